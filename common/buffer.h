@@ -1,0 +1,35 @@
+/* A growing run of bytes, and a cursor that cannot read past the end of one. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "common/error.h"
+
+/* Starts zeroed. Once anything was added, a NUL follows the last byte. */
+struct buffer {
+    uint8_t *data;
+    size_t length;
+    size_t capacity;
+};
+
+void buffer_add(struct buffer *buffer, const void *bytes, size_t length);
+void buffer_add_text(struct buffer *buffer, const char *text);
+void buffer_printf(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
+/* Removes the first `length` bytes, which must be there. */
+void buffer_drop(struct buffer *buffer, size_t length);
+void buffer_clear(struct buffer *buffer);
+/* The contents as a string; "" when there are none. */
+const char *buffer_text(const struct buffer *buffer);
+/* Hands the contents to the caller as a string, and empties the buffer. */
+char *buffer_release(struct buffer *buffer);
+void buffer_free(struct buffer *buffer);
+
+struct cursor {
+    const uint8_t *data;
+    size_t left;
+};
+
+/* Returns the next `length` bytes and moves past them, or NULL when fewer are left. */
+const uint8_t *cursor_take(struct cursor *cursor, size_t length);
+bool cursor_copy(struct cursor *cursor, void *destination, size_t length);

@@ -1,0 +1,26 @@
+/* Whole reads and writes, and folders. Functions with no `error` leave the cause in errno. */
+#pragma once
+
+#include "common/buffer.h"
+#include "common/memory.h"
+
+bool write_all(int fd, const void *bytes, size_t length);
+/* Appends everything up to the end of the file. Fails with EFBIG past `limit` bytes. */
+bool read_all(int fd, size_t limit, struct buffer *contents);
+bool read_file(int folder, const char *name, size_t limit, struct buffer *contents, struct error *error);
+/* The file appears whole or not at all. */
+bool write_file(int folder, const char *name, const void *bytes, size_t length, struct error *error);
+
+/* Maps a whole file for reading. An empty one gives a cursor with nothing left. */
+bool map_file(int fd, struct cursor *contents, struct error *error);
+void unmap_file(struct cursor contents);
+
+/* Adds a file, or each regular file below a folder, in the order of their names. Follows links. */
+bool list_files(const char *path, struct strings *files, struct error *error);
+/* Makes a folder and those above it, for their owner alone. */
+bool make_folders(const char *path, struct error *error);
+/* Follows no link and crosses no mount. A path that is not there is a success. */
+bool remove_tree(const char *path, struct error *error);
+
+/* Closes the descriptor unless it is negative, and makes it so. */
+void close_fd(int *fd);

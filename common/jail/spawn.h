@@ -1,0 +1,38 @@
+/* The supervisor's side of a role: the one way to start it, hear from it and end it. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "common/jail/message.h"
+#include "common/jail/roles.h"
+
+struct role;
+
+/*
+ * Starts the role's program in new user, mount, pid, IPC, UTS and network namespaces, with nothing open
+ * but `fds`. The program finishes the jail with jail_close. The kernel kills it, with all that it
+ * started, when the calling thread ends. `arguments` ends with NULL, or is NULL.
+ */
+struct role *role_spawn(enum role_id id, char *const *arguments, const int *fds, size_t fd_count,
+                        struct error *error);
+/* Kills the role and waits until it has gone. Accepts NULL. */
+void role_end(struct role *role);
+
+/* For poll. */
+int role_fd(const struct role *role);
+
+/* Neither blocks, so a stuck role cannot hold up the supervisor. */
+bool role_send(struct role *role, uint32_t type, const void *data, size_t length, struct error *error);
+bool role_send_fd(struct role *role, uint32_t type, int fd, struct error *error);
+
+/*
+ * Waits for a message until `deadline`, a time of clock_steady. Returns NULL with the reason if the role
+ * failed, died or stayed silent. The message, and a descriptor in it, last until the next call.
+ */
+struct message *role_receive(struct role *role, int64_t deadline, struct error *error);
+
+/* A deadline for an answer that needs no long work. */
+int64_t role_answer_deadline(void);
+
+/* Reports a message that makes no sense from this role. Returns false. */
+bool role_misbehaved(const struct role *role, struct error *error);

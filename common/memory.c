@@ -1,0 +1,72 @@
+#include "common/memory.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static void *or_abort(void *block)
+{
+    if (!block)
+        abort();
+    return block;
+}
+
+void *xcalloc(size_t count, size_t size)
+{
+    return or_abort(calloc(count ? count : 1, size));
+}
+
+void *xreallocarray(void *block, size_t count, size_t size)
+{
+    return or_abort(reallocarray(block, count ? count : 1, size));
+}
+
+char *xstrdup(const char *text)
+{
+    return or_abort(strdup(text));
+}
+
+static char *format_text(const char *format, va_list arguments)
+{
+    char *text;
+
+    return or_abort(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
+char *xasprintf(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    char *text = format_text(format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void *array_grow(void *array, size_t count, size_t element_size)
+{
+    /* The capacity is the next power of two, so it need not be stored. */
+    if ((count & (count - 1)) == 0)
+        array = xreallocarray(array, count * 2, element_size);
+    memset((char *)array + count * element_size, 0, element_size);
+    return array;
+}
+
+void strings_add(struct strings *list, const char *format, ...)
+{
+    va_list arguments;
+
+    list->items = xreallocarray(list->items, list->count + 2, sizeof *list->items);
+    va_start(arguments, format);
+    list->items[list->count++] = format_text(format, arguments);
+    va_end(arguments);
+    list->items[list->count] = NULL;
+}
+
+void strings_free(struct strings *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        free(list->items[i]);
+    free(list->items);
+    *list = (struct strings){0};
+}

@@ -1,0 +1,26 @@
+/* Allocation that aborts instead of failing. Callers bound every size that comes from outside. */
+#pragma once
+
+#include <stddef.h>
+#include <stdlib.h>
+
+#include "common/error.h"
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
+void *xreallocarray(void *block, size_t count, size_t size) __attribute__((returns_nonnull));
+char *xstrdup(const char *text) __attribute__((returns_nonnull));
+char *xasprintf(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
+
+/* Returns an array that holds `count` elements with room for one more, which is zeroed. */
+void *array_grow(void *array, size_t count, size_t element_size) __attribute__((returns_nonnull));
+
+/* An owned list of strings. Unless it is empty, `items` ends with NULL as execve wants. */
+struct strings {
+    char **items;
+    size_t count;
+};
+
+void strings_add(struct strings *list, const char *format, ...) PRINTF_LIKE(2);
+void strings_free(struct strings *list);

@@ -1,0 +1,88 @@
+#include "common/stored/digest.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <openssl/evp.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/io.h"
+#include "common/limits.h"
+#include "common/memory.h"
+
+static EVP_MD_CTX *begin(const char *algorithm)
+{
+    EVP_MD_CTX *context = EVP_MD_CTX_new();
+
+    if (!context || !EVP_DigestInit_ex(context, EVP_get_digestbyname(algorithm), NULL))
+        abort();
+    return context;
+}
+
+static struct digest finish(EVP_MD_CTX *context)
+{
+    unsigned char raw[EVP_MAX_MD_SIZE];
+    unsigned length = 0;
+    struct digest digest = {""};
+
+    EVP_DigestFinal_ex(context, raw, &length);
+    EVP_MD_CTX_free(context);
+    for (size_t i = 0; i < length && i < sizeof digest.hex / 2; i++)
+        snprintf(digest.hex + 2 * i, 3, "%02x", raw[i]);
+    return digest;
+}
+
+struct digest digest_with(const char *algorithm, const void *bytes, size_t length)
+{
+    EVP_MD_CTX *context = begin(algorithm);
+
+    EVP_DigestUpdate(context, bytes, length);
+    return finish(context);
+}
+
+struct digest digest_of_text(const char *text)
+{
+    return digest_with("SHA256", text, strlen(text));
+}
+
+bool digest_of_fd(int fd, struct digest *digest, struct error *error)
+{
+    EVP_MD_CTX *context = begin("SHA256");
+    char *block = xcalloc(MIB, 1);
+    ssize_t count;
+
+    for (off_t at = 0; (count = TEMP_FAILURE_RETRY(pread(fd, block, MIB, at))) > 0; at += count)
+        EVP_DigestUpdate(context, block, (size_t)count);
+    if (count < 0)
+        error_system(error, "cannot read a file to hash it");
+    free(block);
+    *digest = finish(context);
+    return count == 0;
+}
+
+static bool list_digest(struct buffer *listing, const char *path, const char *name, struct error *error)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    struct digest digest;
+    bool ok = fd >= 0 ? digest_of_fd(fd, &digest, error) : error_system(error, "cannot read %s", path);
+
+    if (ok)
+        buffer_printf(listing, "%s %s\n", digest.hex, name);
+    close_fd(&fd);
+    return ok;
+}
+
+bool digest_of_path(const char *path, struct digest *digest, struct error *error)
+{
+    struct strings files = {0};
+    struct buffer listing = {0};
+    bool ok = list_files(path, &files, error);
+
+    for (size_t i = 0; ok && i < files.count; i++)
+        ok = list_digest(&listing, files.items[i], files.items[i] + strlen(path), error);
+    *digest = digest_of_text(buffer_text(&listing));
+    buffer_free(&listing);
+    strings_free(&files);
+    return ok;
+}

@@ -1,0 +1,20 @@
+/* Hashes as lower-case hexadecimal text. */
+#pragma once
+
+#include <stddef.h>
+
+#include "common/error.h"
+
+struct digest {
+    char hex[65];
+};
+
+/* `algorithm` is "MD5", "SHA1" or "SHA256". */
+struct digest digest_with(const char *algorithm, const void *bytes, size_t length);
+
+/* These use SHA-256. */
+struct digest digest_of_text(const char *text);
+/* Reads the whole file, and leaves its offset alone. */
+bool digest_of_fd(int fd, struct digest *digest, struct error *error);
+/* Of a file, or of the names and contents of all files below a folder. */
+bool digest_of_path(const char *path, struct digest *digest, struct error *error);

@@ -1,0 +1,117 @@
+#include "common/text.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "common/memory.h"
+
+/* The length of the well-formed character at `bytes` (RFC 3629), or 0. */
+static size_t decode(const uint8_t *bytes, size_t left, uint32_t *character)
+{
+    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+    size_t length = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
+
+    *character = bytes[0];
+    if (bytes[0] < 0x80)
+        return 1;
+    if (bytes[0] < 0xc0 || bytes[0] > 0xf4 || length > left)
+        return 0;
+    *character &= 0x7fU >> length;
+    for (size_t i = 1; i < length; i++) {
+        if ((bytes[i] & 0xc0) != 0x80)
+            return 0;
+        *character = *character << 6 | (bytes[i] & 0x3f);
+    }
+    if (*character < smallest[length] || *character > 0x10ffff || (*character & ~0x7ffU) == 0xd800)
+        return 0;
+    return length;
+}
+
+static bool is_escape(const uint8_t *bytes, size_t left)
+{
+    return left >= 4 && bytes[0] == '\\' && bytes[1] == 'x' && isxdigit(bytes[2]) && isxdigit(bytes[3]);
+}
+
+static bool stands_in_text(uint32_t character, const uint8_t *bytes, size_t left)
+{
+    return character != 0 && !is_escape(bytes, left);
+}
+
+static bool stands_on_terminal(uint32_t character, const uint8_t *bytes, size_t left)
+{
+    (void)bytes, (void)left;
+    return character >= 0x20 && !(character >= 0x7f && character <= 0x9f) && character != 0x61c &&
+           !(character >= 0x200b && character <= 0x200f) && !(character >= 0x2028 && character <= 0x202e) &&
+           !(character >= 0x2066 && character <= 0x2069);
+}
+
+static void escape_unless(bool (*stands)(uint32_t, const uint8_t *, size_t), struct buffer *text,
+                          const uint8_t *bytes, size_t length)
+{
+    size_t copied = 0;
+
+    for (size_t at = 0; at < length;) {
+        uint32_t character;
+        size_t size = decode(bytes + at, length - at, &character);
+
+        if (size && stands(character, bytes + at, length - at)) {
+            at += size;
+            continue;
+        }
+        buffer_add(text, bytes + copied, at - copied);
+        buffer_printf(text, "\\x%02x", bytes[at]);
+        copied = ++at;
+    }
+    if (copied < length)
+        buffer_add(text, bytes + copied, length - copied);
+}
+
+void text_escape(struct buffer *text, const void *bytes, size_t length)
+{
+    escape_unless(stands_in_text, text, bytes, length);
+}
+
+void text_for_terminal(struct buffer *line, const char *text)
+{
+    escape_unless(stands_on_terminal, line, (const uint8_t *)text, strlen(text));
+}
+
+void text_unescape(struct buffer *bytes, const char *text)
+{
+    size_t length = strlen(text);
+
+    for (size_t at = 0; at < length; at++) {
+        uint8_t byte = (uint8_t)text[at];
+
+        if (is_escape((const uint8_t *)text + at, length - at)) {
+            byte = (uint8_t)strtoul((char[]){text[at + 2], text[at + 3], '\0'}, NULL, 16);
+            at += 3;
+        }
+        buffer_add(bytes, &byte, 1);
+    }
+}
+
+char *text_last_line(const char *text)
+{
+    size_t end = strlen(text);
+
+    while (end && isspace((unsigned char)text[end - 1]))
+        end--;
+
+    const char *newline = memrchr(text, '\n', end);
+    const char *start = newline ? newline + 1 : text;
+
+    return xasprintf("%.*s", (int)(text + end - start), start);
+}
+
+bool text_starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool text_ends_with(const char *text, const char *suffix)
+{
+    size_t length = strlen(text), wanted = strlen(suffix);
+
+    return length >= wanted && strcmp(text + length - wanted, suffix) == 0;
+}

@@ -1,0 +1,20 @@
+/* Turns hostile bytes into text. */
+#pragma once
+
+#include "common/buffer.h"
+
+/*
+ * Appends the bytes as valid UTF-8 with no NUL. Each byte that cannot stand becomes \xNN, and so does
+ * a backslash that would read as such an escape, so text_unescape recovers the bytes exactly.
+ */
+void text_escape(struct buffer *text, const void *bytes, size_t length);
+void text_unescape(struct buffer *bytes, const char *text);
+
+/* Appends one line that is safe on a terminal: controls and direction marks become \xNN too. */
+void text_for_terminal(struct buffer *line, const char *text);
+
+/* The last line that is not blank, as a new string. */
+char *text_last_line(const char *text);
+
+bool text_starts_with(const char *text, const char *prefix);
+bool text_ends_with(const char *text, const char *suffix);
