@@ -13,13 +13,11 @@ union rights {
     char space[CMSG_SPACE(sizeof(int))];
 };
 
-static bool transmit(int socket, uint32_t type, const void *data, size_t length, int fd)
+static bool transmit(int socket, struct iovec *parts, size_t count, int fd)
 {
-    struct iovec parts[] = {{&type, sizeof type}, {(void *)data, length}};
-    struct msghdr packet = {.msg_iov = parts, .msg_iovlen = 2};
+    struct msghdr packet = {.msg_iov = parts, .msg_iovlen = count};
     union rights rights = {.space = {0}};
 
-    assert(length <= MESSAGE_MAX_BYTES);
     if (fd >= 0) {
         rights.header.cmsg_len = CMSG_LEN(sizeof fd);
         rights.header.cmsg_level = SOL_SOCKET;
@@ -33,12 +31,18 @@ static bool transmit(int socket, uint32_t type, const void *data, size_t length,
 
 bool message_send(int socket, uint32_t type, const void *data, size_t length)
 {
-    return transmit(socket, type, data, length, -1);
+    assert(length <= MESSAGE_MAX_BYTES);
+    return transmit(socket, (struct iovec[]){{&type, sizeof type}, {(void *)data, length}}, 2, -1);
 }
 
 bool message_send_fd(int socket, uint32_t type, int fd)
 {
-    return transmit(socket, type, NULL, 0, fd);
+    return transmit(socket, &(struct iovec){&type, sizeof type}, 1, fd);
+}
+
+bool message_send_plain(int socket, const void *data, size_t length, int fd)
+{
+    return transmit(socket, &(struct iovec){(void *)data, length}, 1, fd);
 }
 
 bool message_send_stream(int socket, uint32_t type, const void *data, size_t length)

@@ -23,6 +23,8 @@ struct message {
 
 bool message_send(int socket, uint32_t type, const void *data, size_t length);
 bool message_send_fd(int socket, uint32_t type, int fd);
+/* For other protocols: the bytes alone, with a descriptor unless `fd` is negative. */
+bool message_send_plain(int socket, const void *data, size_t length, int fd);
 /* Sends any amount, as that many messages of one type. */
 bool message_send_stream(int socket, uint32_t type, const void *data, size_t length);
 

@@ -21,7 +21,7 @@ static const struct role_description roles[] = {
                                "set_robust_list set_tid_address setsockopt shutdown sigaltstack signalfd4 "
                                "socketpair statfs sysinfo tgkill uname wait4 writev",
                                "/usr/bin/qemu-system-x86_64 /usr/lib /usr/lib64 /lib /lib64 "
-                               "/usr/share/qemu /usr/share/seabios /etc/ld.so.cache",
+                               "/usr/share/qemu /usr/share/seabios /etc/ld.so.cache /tmp",
                                0},
     [ROLE_RECEIVER] = {"receiver", "the agent's receiver", ALLOCATING "getrandom", "", 256 * MIB},
     [ROLE_RECORDER] = {"recorder", "the packet recorder", ALLOCATING "getsockopt ioctl", "", 256 * MIB},

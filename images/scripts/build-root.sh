@@ -95,7 +95,8 @@ unpack_kernel() {
     modprobe -C /dev/null -d "$work/kernel" -S "$release" --show-depends -a "${boot_modules[@]}" |
         sed -n 's/^insmod \(.*\.ko[.a-z]*\).*/\1/p' | awk '!seen[$0]++' >"$work/modules"
     while read -r file; do
-        xz -dcf "$file" >"$work/initramfs/modules/$((number++))-$(basename "$file" .xz)"
+        xz -dcf "$file" >"$work/initramfs/modules/$number-$(basename "$file" .xz)"
+        number=$((number + 1))
     done <"$work/modules"
     archive "$work/initramfs" >"$output/modules"
 }

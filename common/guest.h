@@ -1,0 +1,9 @@
+/* The guest's place on its network. The machine, the agent and the capture must agree on it. */
+#pragma once
+
+#define GUEST_ADDRESS "10.24.0.17"
+#define GUEST_NETMASK "255.255.255.0"
+#define GUEST_GATEWAY "10.24.0.1" /* also the name server in the recipes' resolv.conf */
+
+#define GUEST_MAC 0xfa, 0x16, 0x3e, 0x4b, 0x7c, 0x21
+#define GUEST_GATEWAY_MAC 0xfa, 0x16, 0x3e, 0x09, 0xd2, 0x5e

@@ -1,0 +1,100 @@
+/* The emulated engine: drives QEMU's software emulation, inside the same jail as QEMU itself. */
+#include <string.h>
+
+#include "common/jail/jail.h"
+#include "vmm/emulated/monitor.h"
+
+#define RFLAGS_INTERRUPTS (1U << 9)
+
+/* RAM is in a file of its own, so a migration carries only the rest. */
+#define CAPABILITIES                                                                                         \
+    "{\"capabilities\": [{\"capability\": \"x-ignore-shared\", \"state\": true},"                            \
+    " {\"capability\": \"events\", \"state\": true}]}"
+
+static bool restore(struct monitor *monitor, struct error *error)
+{
+    char *source = xasprintf("{\"uri\": \"fd:%d\"}", MACHINE_FD_STATE);
+    /* Otherwise QEMU announces the guest's address on the network, in packets that the guest never sent. */
+    bool ok = monitor_execute(monitor, "migrate-set-parameters", "{\"announce-rounds\": 0}", -1, error) &&
+              monitor_execute(monitor, "migrate-incoming", source, -1, error) &&
+              monitor_await_migration(monitor, error);
+
+    free(source);
+    return ok;
+}
+
+static bool save(struct monitor *monitor, struct error *error)
+{
+    return monitor_execute(monitor, "getfd", "{\"fdname\": \"state\"}", MACHINE_FD_STATE, error) &&
+           monitor_execute(monitor, "migrate", "{\"uri\": \"fd:state\"}", -1, error) &&
+           monitor_await_migration(monitor, error);
+}
+
+static bool probe(struct monitor *monitor, struct error *error)
+{
+    if (!monitor_execute(monitor, "human-monitor-command", "{\"command-line\": \"info registers\"}", -1, error))
+        return false;
+
+    const char *registers = json_text(monitor->reply, "return"), *flags = strstr(registers, "FL=");
+
+    if (!monitor->down && flags && strstr(registers, "HLT=1") &&
+        !(strtoul(flags + strlen("FL="), NULL, 16) & RFLAGS_INTERRUPTS)) {
+        monitor->down = true;
+        monitor->cause = MACHINE_HALT;
+    }
+    return true;
+}
+
+static bool obey(struct monitor *monitor, struct error *error)
+{
+    struct message command;
+    bool ok;
+
+    if (!message_receive(ROLE_CONTROL_FD, &command, false, 0))
+        return error_system(error, "cannot hear the supervisor");
+    switch (command.type) {
+    case MACHINE_RESUME:
+        return monitor_execute(monitor, "cont", "{}", -1, error);
+    case MACHINE_PROBE:
+        return probe(monitor, error);
+    case MACHINE_HOLD:
+        ok = monitor_execute(monitor, "stop", "{}", -1, error);
+        break;
+    case MACHINE_SAVE:
+        ok = save(monitor, error);
+        break;
+    case MACHINE_ADVANCE:
+        return error_set(error, "QEMU cannot move a guest's clocks on from outside");
+    default:
+        return error_set(error, "there is no command %u", command.type);
+    }
+    return ok && (message_send(ROLE_CONTROL_FD, MESSAGE_DONE, NULL, 0) || error_system(error, "cannot answer"));
+}
+
+static bool run(struct monitor *monitor, struct machine_arguments arguments, struct error *error)
+{
+    bool ok = qemu_start(&monitor->qemu, arguments, error) &&
+              monitor_execute(monitor, "qmp_capabilities", "{}", -1, error) &&
+              monitor_execute(monitor, "migrate-set-capabilities", CAPABILITIES, -1, error) &&
+              (arguments.boot || restore(monitor, error));
+
+    for (bool commanded; ok && !monitor->down;)
+        ok = monitor_wait(monitor, ROLE_CONTROL_FD, &commanded, error) && (!commanded || obey(monitor, error));
+    if (ok) {
+        monitor_drain(monitor);
+        message_send(ROLE_CONTROL_FD, MACHINE_DOWN, &(uint32_t){monitor->cause}, sizeof(uint32_t));
+    }
+    return ok;
+}
+
+/* This is the first process of its namespace, so QEMU ends with it. */
+int main(int argc, char **argv)
+{
+    struct monitor monitor = {0};
+    struct machine_arguments arguments;
+    struct error error;
+    bool ok = machine_parse_arguments(argc, argv, &arguments, &error) && qemu_stage_files(arguments, &error) &&
+              jail_close(ROLE_MACHINE_EMULATED, &error) && run(&monitor, arguments, &error);
+
+    return ok ? EXIT_SUCCESS : jail_fail(&error);
+}

@@ -1,0 +1,150 @@
+#include "vmm/emulated/qemu.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <seccomp.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mount.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/io.h"
+#include "vmm/engine.h"
+#include "vmm/machine.h"
+
+#define STAGE "/tmp" /* among the role's visible paths */
+#define MODERN ",disable-legacy=on,indirect_desc=off,event_idx=off"
+
+static bool stage_file(int fd, const char *path, struct error *error)
+{
+    struct cursor contents;
+    bool ok = map_file(fd, &contents, error) && write_file(AT_FDCWD, path, contents.data, contents.left, error);
+
+    unmap_file(contents);
+    return ok;
+}
+
+bool qemu_stage_files(struct machine_arguments arguments, struct error *error)
+{
+    if (getpid() != 1)
+        return error_set(error, "this program is started by detonator, not by hand");
+    umask(022);
+    if (mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) < 0 ||
+        mount("stage", STAGE, "tmpfs", MS_NOSUID | MS_NODEV | MS_NOEXEC, "mode=755") < 0)
+        return error_system(error, "cannot make a folder for the kernel");
+    return !arguments.boot || (stage_file(MACHINE_FD_KERNEL, STAGE "/kernel", error) &&
+                               stage_file(MACHINE_FD_INITRAMFS, STAGE "/initramfs", error));
+}
+
+static void add_words(struct strings *command, const char *words)
+{
+    for (size_t length; *words; words += length + (words[length] == ' ')) {
+        length = strcspn(words, " ");
+        strings_add(command, "%.*s", (int)length, words);
+    }
+}
+
+/* QEMU 7.2 faults on a user-mode IRET when SMAP is on. The log of resets is what tells of a triple fault. */
+static void describe_board(struct strings *command, struct machine_arguments arguments)
+{
+    add_words(command, ENGINE_QEMU " -nodefaults -no-user-config -display none -S -d cpu_reset "
+                                   "-action reboot=shutdown,shutdown=pause -accel tcg,tb-size=256");
+    strings_add(command, "-machine");
+    strings_add(command, "pc,memory-backend=ram,vmport=off,i8042=off,smm=off,x-oem-id=" MACHINE_ACPI_OEM
+                         ",x-oem-table-id=" MACHINE_ACPI_TABLE);
+    strings_add(command, "-cpu");
+    strings_add(command, "max,-smap,-la57,-svm,tcg-cpuid=off,model-id=" MACHINE_AMD_CPU);
+    strings_add(command, "-smbios");
+    strings_add(command, "type=0,vendor=" MACHINE_BIOS_VENDOR ",version=" MACHINE_BIOS_VERSION
+                         ",date=" MACHINE_BIOS_DATE);
+    strings_add(command, "-smbios");
+    strings_add(command, "type=1,manufacturer=" MACHINE_VENDOR ",product=" MACHINE_PRODUCT
+                         ",version=" MACHINE_PRODUCT_VERSION);
+    strings_add(command, "-smbios");
+    strings_add(command, "type=3,manufacturer=" MACHINE_VENDOR ",version=" MACHINE_PRODUCT_VERSION);
+    strings_add(command, "-object");
+    strings_add(command, "memory-backend-file,id=ram,mem-path=/memory,size=%zuM,share=%s", arguments.memory_mib,
+                arguments.boot ? "on" : "off");
+    if (arguments.boot) {
+        add_words(command, "-kernel " STAGE "/kernel -initrd " STAGE "/initramfs -append");
+        strings_add(command, MACHINE_COMMAND_LINE);
+    } else {
+        /* The saved machine has the ROM that started its kernel, so this one needs a place for it. */
+        add_words(command, "-incoming defer -option-rom pvh.bin");
+    }
+}
+
+static void describe_devices(struct strings *command, int monitor, int serial)
+{
+    static const uint8_t mac[] = {GUEST_MAC};
+    struct buffer words = {0};
+
+    buffer_printf(&words, "-chardev socket,id=qmp,fd=%d -mon chardev=qmp,mode=control ", monitor);
+    buffer_printf(&words, "-chardev socket,id=serial,fd=%d -serial chardev:serial ", serial);
+    buffer_printf(&words, "-netdev tap,id=net,fd=%d -device virtio-net-pci,addr=%d,netdev=net,romfile=" MODERN,
+                  MACHINE_FD_TAP, MACHINE_SLOT_NET);
+    buffer_printf(&words, ",ctrl_vq=off,ctrl_rx=off,ctrl_vlan=off,ctrl_mac_addr=off,guest_announce=off");
+    buffer_printf(&words, ",ctrl_rx_extra=off,ctrl_guest_offloads=off,mac=%02x:%02x:%02x:%02x:%02x:%02x ", mac[0],
+                  mac[1], mac[2], mac[3], mac[4], mac[5]);
+    buffer_printf(&words, "-add-fd fd=%d,set=1 ", MACHINE_FD_DISK);
+    buffer_printf(&words, "-blockdev file,node-name=disk,filename=/dev/fdset/1,read-only=on,locking=off ");
+    buffer_printf(&words, "-device virtio-blk-pci,addr=%d,drive=disk,serial=" MACHINE_DISK_SERIAL MODERN " ",
+                  MACHINE_SLOT_DISK);
+    buffer_printf(&words, "-device virtio-serial-pci,addr=%d,max_ports=%d" MODERN " ", MACHINE_SLOT_CHANNEL,
+                  MACHINE_CHANNEL_PORT + 1);
+    buffer_printf(&words, "-chardev socket,id=channel,fd=%d -device virtserialport,nr=%d,chardev=channel ",
+                  MACHINE_FD_CHANNEL, MACHINE_CHANNEL_PORT);
+    buffer_printf(&words, "-device virtio-rng-pci,addr=%d" MODERN, MACHINE_SLOT_ENTROPY);
+    add_words(command, buffer_text(&words));
+    buffer_free(&words);
+}
+
+/*
+ * QEMU opens its memory file by name and for writing, even to map it privately, which would let it poison
+ * the snapshot. It opens nothing else that way. So that call is made to return 0 without running, and
+ * descriptor 0 is the memory file as the supervisor opened it.
+ */
+static bool redirect_memory_file(void)
+{
+    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+
+    return filter && dup2(MACHINE_FD_MEMORY, STDIN_FILENO) == STDIN_FILENO &&
+           seccomp_rule_add(filter, SCMP_ACT_ERRNO(0), SCMP_SYS(openat), 1,
+                            SCMP_A2_32(SCMP_CMP_EQ, O_RDWR)) == 0 &&
+           seccomp_load(filter) == 0;
+}
+
+static _Noreturn void become_qemu(struct machine_arguments arguments, int monitor, int serial, int log)
+{
+    struct strings command = {0};
+
+    describe_board(&command, arguments);
+    describe_devices(&command, dup(monitor), dup(serial));
+    close(ROLE_CONTROL_FD);
+    if (dup2(log, STDERR_FILENO) >= 0 && redirect_memory_file())
+        execve(ENGINE_QEMU, command.items, (char *[]){NULL});
+    dprintf(STDERR_FILENO, "cannot start " ENGINE_QEMU ": %s\n", strerror(errno));
+    _exit(127);
+}
+
+bool qemu_start(struct qemu *qemu, struct machine_arguments arguments, struct error *error)
+{
+    int *ours[] = {&qemu->monitor, &qemu->serial, &qemu->log}, theirs[COUNT_OF(ours)];
+
+    for (size_t i = 0; i < COUNT_OF(ours); i++) {
+        int pair[2];
+
+        if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) < 0)
+            return error_system(error, "cannot make a socket for QEMU");
+        *ours[i] = pair[0];
+        theirs[i] = pair[1];
+    }
+    qemu->pid = fork();
+    if (qemu->pid == 0)
+        become_qemu(arguments, theirs[0], theirs[1], theirs[2]);
+    for (size_t i = 0; i < COUNT_OF(theirs); i++)
+        close(theirs[i]);
+    return qemu->pid > 0 || error_system(error, "cannot start QEMU");
+}

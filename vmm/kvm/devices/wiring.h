@@ -1,0 +1,39 @@
+/*
+ * What a device can reach outside itself. Devices know nothing of KVM, so tests can drive them without it.
+ * They run only while the vCPU does not, so the guest cannot change memory under them.
+ */
+#pragma once
+
+#include "common/error.h"
+#include "vmm/kvm/guest_memory.h"
+
+struct wiring {
+    struct guest_memory memory;
+    int disk, tap, channel;
+    uint64_t disk_bytes;
+
+    void *context;
+    void (*send_msi)(void *context, uint64_t address, uint32_t data);
+    void (*pulse_irq)(void *context, uint32_t line);
+    void (*print)(void *context, const uint8_t *bytes, size_t length);
+
+    /* Set when the guest broke a device's rules. The machine must not run on. */
+    bool broken;
+    struct error fault;
+};
+
+/* One read or write of a register. */
+struct access {
+    bool write;
+    unsigned size; /* 1 to 8 bytes */
+    uint64_t value;
+};
+
+/* Records the first fault. Returns false. */
+static inline bool wiring_fault(struct wiring *wiring, const char *device, const char *what)
+{
+    if (!wiring->broken)
+        error_set(&wiring->fault, "the guest gave its %s %s", device, what);
+    wiring->broken = true;
+    return false;
+}

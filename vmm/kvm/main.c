@@ -1,0 +1,179 @@
+/*
+ * The kvm engine. One thread runs the vCPU and the devices in turn. Whatever arrives from the host raises
+ * SIGIO, which ends KVM_RUN, so there is no second thread and nothing to lock.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/io.h"
+#include "common/jail/jail.h"
+#include "common/limits.h"
+#include "vmm/kvm/boot/boot.h"
+#include "vmm/kvm/vm.h"
+
+struct machine {
+    struct vm vm;
+    bool held;
+    sigset_t wake;
+    struct message command;
+};
+
+static void print(void *context, const uint8_t *bytes, size_t length)
+{
+    (void)context;
+    message_send(ROLE_CONTROL_FD, MACHINE_CONSOLE, bytes, length);
+}
+
+static bool wake_on_input(int fd, int flags, struct error *error)
+{
+    return (fcntl(fd, F_SETOWN, getpid()) == 0 && fcntl(fd, F_SETFL, O_ASYNC | flags) == 0) ||
+           error_system(error, "cannot watch a descriptor");
+}
+
+static bool map_memory(struct machine_arguments arguments, struct guest_memory *memory, struct error *error)
+{
+    struct stat file;
+
+    memory->size = arguments.memory_mib * MIB;
+    if (fstat(MACHINE_FD_MEMORY, &file) < 0 || (uint64_t)file.st_size != memory->size)
+        return error_set(error, "the snapshot's memory has the wrong size");
+    memory->base = mmap(NULL, memory->size, PROT_READ | PROT_WRITE,
+                        (arguments.boot ? MAP_SHARED : MAP_PRIVATE) | MAP_NORESERVE, MACHINE_FD_MEMORY, 0);
+    return memory->base != MAP_FAILED || error_system(error, "cannot map the guest's memory");
+}
+
+static bool boot(struct vm *vm, struct error *error)
+{
+    struct cursor kernel = {0}, initramfs = {0};
+    uint32_t entry;
+    bool ok = map_file(MACHINE_FD_KERNEL, &kernel, error) && map_file(MACHINE_FD_INITRAMFS, &initramfs, error) &&
+              boot_load(&vm->board.wiring.memory, kernel, initramfs, &entry, error) &&
+              cpu_prepare_boot(vm, entry, error) && clocks_hold(vm, error);
+
+    unmap_file(initramfs);
+    unmap_file(kernel);
+    return ok;
+}
+
+static bool restore(struct vm *vm, struct error *error)
+{
+    struct cursor state;
+    bool ok = map_file(MACHINE_FD_STATE, &state, error) && snapshot_restore(vm, state, error);
+
+    unmap_file(state);
+    return ok;
+}
+
+static bool prepare(struct machine *machine, struct machine_arguments arguments, struct error *error)
+{
+    struct wiring wiring = {
+        .disk = MACHINE_FD_DISK, .tap = MACHINE_FD_TAP, .channel = MACHINE_FD_CHANNEL, .print = print};
+    struct stat disk;
+
+    if (fstat(MACHINE_FD_DISK, &disk) < 0)
+        return error_system(error, "cannot examine the disk");
+    wiring.disk_bytes = (uint64_t)disk.st_size;
+    machine->held = true;
+    sigemptyset(&machine->wake);
+    sigaddset(&machine->wake, SIGIO);
+    sigprocmask(SIG_BLOCK, &machine->wake, NULL);
+    return wake_on_input(ROLE_CONTROL_FD, 0, error) && wake_on_input(MACHINE_FD_CHANNEL, 0, error) &&
+           wake_on_input(MACHINE_FD_TAP, O_NONBLOCK, error) && map_memory(arguments, &wiring.memory, error) &&
+           vm_create(&machine->vm, wiring, SIGIO, error) &&
+           (arguments.boot ? boot(&machine->vm, error) : restore(&machine->vm, error));
+}
+
+static bool obey_while_held(struct machine *machine, struct error *error)
+{
+    int64_t step;
+
+    switch (machine->command.type) {
+    case MACHINE_RESUME:
+        machine->held = false;
+        return clocks_release(&machine->vm, error);
+    case MACHINE_PROBE:
+        return true;
+    case MACHINE_SAVE:
+        if (!snapshot_save(&machine->vm, MACHINE_FD_STATE, error))
+            return false;
+        break;
+    case MACHINE_ADVANCE:
+        if (!message_unpack(&machine->command, &step, sizeof step) || step < 0)
+            return error_set(error, "time can only be moved forward");
+        clocks_advance(&machine->vm.clocks, (uint64_t)step);
+        break;
+    default:
+        return error_set(error, "the command %u is not for a held guest", machine->command.type);
+    }
+    return message_send(ROLE_CONTROL_FD, MESSAGE_DONE, NULL, 0) || error_system(error, "cannot answer");
+}
+
+static bool obey_while_running(struct machine *machine, struct error *error)
+{
+    struct board *board = &machine->vm.board;
+
+    serial_flush(&board->serial, &board->wiring);
+    switch (machine->command.type) {
+    case MACHINE_PROBE:
+        if (vm_has_halted(&machine->vm)) {
+            board->down = true;
+            board->cause = MACHINE_HALT;
+        }
+        return true;
+    case MACHINE_HOLD:
+        machine->held = true;
+        return clocks_hold(&machine->vm, error) &&
+               (message_send(ROLE_CONTROL_FD, MESSAGE_DONE, NULL, 0) || error_system(error, "cannot answer"));
+    default:
+        return error_set(error, "the command %u is not for a running guest", machine->command.type);
+    }
+}
+
+/* Returns once the guest is to run and no command is waiting. */
+static bool obey_commands(struct machine *machine, struct error *error)
+{
+    while (message_receive(ROLE_CONTROL_FD, &machine->command, false, machine->held ? 0 : MSG_DONTWAIT))
+        if (!(machine->held ? obey_while_held(machine, error) : obey_while_running(machine, error)))
+            return false;
+    return errno == EAGAIN || error_system(error, "cannot hear the supervisor");
+}
+
+/* The signal is taken before anything is read, so what arrives later raises it again. */
+static bool run(struct machine *machine, struct error *error)
+{
+    struct board *board = &machine->vm.board;
+
+    while (!board->down && !board->wiring.broken) {
+        sigtimedwait(&machine->wake, NULL, &(struct timespec){0});
+        if (!obey_commands(machine, error))
+            return false;
+        board_deliver(board);
+        if (!vm_run(&machine->vm, error))
+            return false;
+    }
+    serial_flush(&board->serial, &board->wiring);
+    if (board->down)
+        message_send(ROLE_CONTROL_FD, MACHINE_DOWN, &(uint32_t){board->cause}, sizeof(uint32_t));
+    else
+        message_send(ROLE_CONTROL_FD, MACHINE_FAULT, board->wiring.fault.message,
+                     strlen(board->wiring.fault.message));
+    return true;
+}
+
+int main(int argc, char **argv)
+{
+    struct machine *machine = xcalloc(1, sizeof *machine);
+    struct machine_arguments arguments;
+    struct error error;
+    bool ok = machine_parse_arguments(argc, argv, &arguments, &error) && prepare(machine, arguments, &error) &&
+              jail_close(ROLE_MACHINE_KVM, &error) && run(machine, &error);
+
+    free(machine);
+    return ok ? EXIT_SUCCESS : jail_fail(&error);
+}
