@@ -64,6 +64,15 @@ bool write_file(int folder, const char *name, const void *bytes, size_t length, 
     return ok;
 }
 
+bool write_setting(const char *path, const char *value)
+{
+    int fd = open(path, O_WRONLY | O_CLOEXEC);
+    bool ok = fd >= 0 && write_all(fd, value, strlen(value));
+
+    close_fd(&fd);
+    return ok;
+}
+
 bool map_file(int fd, struct cursor *contents, struct error *error)
 {
     struct stat status;

@@ -10,6 +10,8 @@ bool read_all(int fd, size_t limit, struct buffer *contents);
 bool read_file(int folder, const char *name, size_t limit, struct buffer *contents, struct error *error);
 /* The file appears whole or not at all. */
 bool write_file(int folder, const char *name, const void *bytes, size_t length, struct error *error);
+/* Writes to a file of /proc or /sys. */
+bool write_setting(const char *path, const char *value);
 
 /* Maps a whole file for reading. An empty one gives a cursor with nothing left. */
 bool map_file(int fd, struct cursor *contents, struct error *error);

@@ -65,11 +65,8 @@ static _Noreturn void become_role(int program, char **command, int *fds, int cou
 static bool write_proc(pid_t pid, const char *name, const char *text, struct error *error)
 {
     char *path = xasprintf("/proc/%d/%s", pid, name);
-    int fd = open(path, O_WRONLY | O_CLOEXEC);
-    bool ok = (fd >= 0 && write_all(fd, text, strlen(text))) ||
-              error_system(error, "cannot set up a user namespace (%s)", name);
+    bool ok = write_setting(path, text) || error_system(error, "cannot set up a user namespace (%s)", name);
 
-    close_fd(&fd);
     free(path);
     return ok;
 }

@@ -36,7 +36,7 @@ interruptible() {
 
 step() { echo "  $*" >&3; }
 
-extract() { dpkg-deb --fsys-tarfile "$1" | tar -x --no-same-owner --keep-directory-symlink -C "$2"; }
+extract() { dpkg-deb --fsys-tarfile "$1" | tar -xp --no-same-owner --keep-directory-symlink -C "$2"; }
 
 # Decompressing is slow under emulation, so the packages are handed over uncompressed.
 copy_uncompressed() {

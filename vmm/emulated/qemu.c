@@ -15,7 +15,7 @@
 #include "vmm/machine.h"
 
 #define STAGE "/tmp" /* among the role's visible paths */
-#define MODERN ",disable-legacy=on,indirect_desc=off,event_idx=off"
+#define MODERN ",disable-legacy=on,ioeventfd=off,indirect_desc=off,event_idx=off"
 
 static bool stage_file(int fd, const char *path, struct error *error)
 {

@@ -12,6 +12,3 @@ systemctl mask apt-daily.timer apt-daily-upgrade.timer dpkg-db-backup.timer e2sc
 # Nobody logs in at a console, and the agent has set up the network and the root already.
 systemctl mask getty-static.service getty@tty1.service serial-getty@ttyS0.service \
     systemd-remount-fs.service systemd-pstore.service
-
-# Without these stamps systemd rebuilds its caches at boot, which takes long under emulation.
-/lib/systemd/systemd-update-done

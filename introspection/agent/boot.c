@@ -1,0 +1,146 @@
+#include "introspection/agent/boot.h"
+
+#include <arpa/inet.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <net/if.h>
+#include <net/if_arp.h>
+#include <net/route.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "common/guest.h"
+#include "common/io.h"
+
+#define INTERFACE "eth0"
+#define DEVICE_WAIT_TRIES 6000 /* 10 ms apart */
+
+static bool mount_at(const char *source, const char *target, const char *type, unsigned long flags,
+                     const char *options, struct error *error)
+{
+    mkdir(target, 0755);
+    return mount(source, target, type, flags, options) == 0 || error_system(error, "cannot mount %s", target);
+}
+
+/* A module for a feature that this processor lacks answers ENODEV. */
+static bool load_module(const char *path, struct error *error)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    bool ok = (fd >= 0 && (syscall(SYS_finit_module, fd, "", 0) == 0 || errno == ENODEV)) ||
+              error_system(error, "cannot load %s", path);
+
+    close_fd(&fd);
+    unlink(path);
+    return ok;
+}
+
+bool boot_prepare(struct error *error)
+{
+    glob_t modules = {0};
+    bool ok = mount_at("udev", "/dev", "devtmpfs", MS_NOSUID, "mode=755", error) &&
+              mount_at("proc", "/proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC, NULL, error) &&
+              mount_at("sysfs", "/sys", "sysfs", MS_NOSUID | MS_NODEV | MS_NOEXEC, NULL, error);
+
+    glob("/modules/*", 0, NULL, &modules);
+    for (size_t i = 0; ok && i < modules.gl_pathc; i++)
+        ok = load_module(modules.gl_pathv[i], error);
+    globfree(&modules);
+    return ok;
+}
+
+/* Devices appear a little after their drivers are loaded. Returns a new string, or NULL. */
+static char *await_device(const char *pattern, struct error *error)
+{
+    for (int tries = 0; tries < DEVICE_WAIT_TRIES; tries++, usleep(10000)) {
+        glob_t found;
+
+        if (glob(pattern, 0, NULL, &found) == 0) {
+            char *path = xstrdup(found.gl_pathv[0]);
+
+            globfree(&found);
+            return path;
+        }
+    }
+    error_set(error, "the machine has no %s", pattern);
+    return NULL;
+}
+
+int boot_open_channel(struct error *error)
+{
+    char *path = await_device("/dev/vport*p1", error);
+    int fd = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
+
+    if (path && fd < 0)
+        error_system(error, "cannot open %s", path);
+    if (path)
+        unlink(path);
+    free(path);
+    return fd;
+}
+
+static struct sockaddr address_of(const char *text)
+{
+    union {
+        struct sockaddr_in inet;
+        struct sockaddr any;
+    } address = {.inet.sin_family = AF_INET};
+
+    inet_pton(AF_INET, text, &address.inet.sin_addr);
+    return address.any;
+}
+
+/*
+ * The gateway's hardware address is fixed, so packets leave even when nothing would answer ARP. IPv6 is off
+ * on the card, so the guest sends nothing of its own accord.
+ */
+bool boot_configure_network(struct error *error)
+{
+    struct ifreq address = {.ifr_name = INTERFACE, .ifr_addr = address_of(GUEST_ADDRESS)};
+    struct ifreq mask = {.ifr_name = INTERFACE, .ifr_netmask = address_of(GUEST_NETMASK)};
+    struct ifreq flags = {.ifr_name = INTERFACE, .ifr_flags = IFF_UP | IFF_BROADCAST | IFF_MULTICAST};
+    struct rtentry route = {.rt_dst = address_of("0.0.0.0"),
+                            .rt_genmask = address_of("0.0.0.0"),
+                            .rt_gateway = address_of(GUEST_GATEWAY),
+                            .rt_flags = RTF_UP | RTF_GATEWAY};
+    struct arpreq gateway = {.arp_pa = address_of(GUEST_GATEWAY),
+                             .arp_ha.sa_family = ARPHRD_ETHER,
+                             .arp_flags = ATF_COM | ATF_PERM,
+                             .arp_dev = INTERFACE};
+    int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+
+    memcpy(gateway.arp_ha.sa_data, (const uint8_t[]){GUEST_GATEWAY_MAC}, 6);
+    write_setting("/proc/sys/net/ipv6/conf/" INTERFACE "/disable_ipv6", "1");
+
+    bool ok = (ioctl(fd, SIOCSIFADDR, &address) == 0 && ioctl(fd, SIOCSIFNETMASK, &mask) == 0 &&
+               ioctl(fd, SIOCSIFFLAGS, &flags) == 0 && ioctl(fd, SIOCADDRT, &route) == 0 &&
+               ioctl(fd, SIOCSARP, &gateway) == 0) ||
+              error_system(error, "cannot set up " INTERFACE);
+
+    close_fd(&fd);
+    return ok;
+}
+
+bool boot_enter_root(struct error *error)
+{
+    char *disk = await_device("/dev/vda", error);
+    bool ok = disk && mount_at(disk, "/ro", "erofs", MS_RDONLY, NULL, error) &&
+              mount_at("tmpfs", "/rw", "tmpfs", 0, "size=60%,mode=755", error) &&
+              ((mkdir("/rw/upper", 0755) == 0 && mkdir("/rw/work", 0755) == 0) ||
+               error_system(error, "cannot make the overlay's folders")) &&
+              mount_at(disk, "/root", "overlay", MS_NOATIME,
+                       "lowerdir=/ro,upperdir=/rw/upper,workdir=/rw/work,redirect_dir=on", error) &&
+              mount_at("/dev", "/root/dev", NULL, MS_MOVE, NULL, error) &&
+              mount_at("/proc", "/root/proc", NULL, MS_MOVE, NULL, error) &&
+              mount_at("/sys", "/root/sys", NULL, MS_MOVE, NULL, error) &&
+              ((chdir("/root") == 0 && mount(".", "/", NULL, MS_MOVE, NULL) == 0 && chroot(".") == 0 &&
+                chdir("/") == 0) ||
+               error_system(error, "cannot enter the root"));
+
+    free(disk);
+    return ok;
+}

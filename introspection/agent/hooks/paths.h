@@ -1,0 +1,89 @@
+/* Paths as the kernel resolved them, from the root of the mount namespace. */
+#pragma once
+
+#include "introspection/agent/hooks/record.h"
+
+#define PATH_MASK (LIMIT_PATH_BYTES - 1)
+#define MAX_DEPTH LIMIT_PATH_BYTES
+
+/* A path grows backwards from the middle of `bytes`. A name that was not resolved follows it. */
+static struct {
+    struct dentry *dentry;
+    struct mount *mount;
+    __u32 start;
+    char bytes[2 * LIMIT_PATH_BYTES + 8];
+} walk;
+
+static __always_inline struct mount *mount_of(struct vfsmount *visible)
+{
+    return (void *)visible - bpf_core_field_offset(struct mount, mnt);
+}
+
+static long walk_up(__u32 step, void *unused)
+{
+    struct dentry *dentry = walk.dentry;
+    struct mount *mount = walk.mount;
+
+    if (dentry == BPF_CORE_READ(mount, mnt.mnt_root)) {
+        walk.dentry = BPF_CORE_READ(mount, mnt_mountpoint);
+        walk.mount = BPF_CORE_READ(mount, mnt_parent);
+        return walk.mount == mount;
+    }
+
+    __u32 length = (BPF_CORE_READ(dentry, d_name.hash_len) >> 32) & 0xff;
+
+    if (length + 1 > walk.start) {
+        record.event.flags |= FLAG_CUT;
+        return true;
+    }
+    walk.start -= length + 1;
+
+    char *place = walk.bytes + (walk.start & PATH_MASK);
+
+    place[0] = '/';
+    bpf_probe_read_kernel(place + 1, length, BPF_CORE_READ(dentry, d_name.name));
+    walk.dentry = BPF_CORE_READ(dentry, d_parent);
+    return walk.dentry == dentry;
+}
+
+/* `name` may be NULL. The text lasts until the next call. Of a path that is too long, the end is kept. */
+static __noinline const char *path_of(struct vfsmount *mount, struct dentry *dentry, const char *name)
+{
+    walk.dentry = dentry;
+    walk.mount = mount_of(mount);
+    walk.start = PATH_MASK;
+    bpf_loop(MAX_DEPTH, walk_up, NULL, 0);
+    walk.bytes[PATH_MASK] = name || walk.start == PATH_MASK ? '/' : '\0';
+    walk.bytes[PATH_MASK + 1] = '\0';
+    if (name)
+        bpf_probe_read_kernel_str(walk.bytes + PATH_MASK + 1, LIMIT_PATH_BYTES, name);
+    return walk.bytes + (walk.start & PATH_MASK);
+}
+
+static __noinline const char *path_text(const struct path *path, const char *name)
+{
+    return path_of(BPF_CORE_READ(path, mnt), BPF_CORE_READ(path, dentry), name);
+}
+
+static __always_inline const char *path_of_file(struct file *file)
+{
+    return path_text(&file->f_path, NULL);
+}
+
+/* For a name that the kernel could not resolve: where the search began, and then the name as it was given. */
+static __noinline const char *path_as_named(int folder, struct filename *filename)
+{
+    struct task_struct *task = (void *)bpf_get_current_task();
+    struct fs_struct *fs = BPF_CORE_READ(task, fs);
+    struct fdtable *table = BPF_CORE_READ(task, files, fdt);
+    const char *name = BPF_CORE_READ(filename, name);
+    struct file *file = NULL;
+    char first = '\0';
+
+    bpf_probe_read_kernel(&first, sizeof first, name);
+    if (first == '/')
+        return path_text(&fs->root, name + 1);
+    if (folder >= 0 && (unsigned)folder < BPF_CORE_READ(table, max_fds))
+        bpf_probe_read_kernel(&file, sizeof(void *), BPF_CORE_READ(table, fd) + folder);
+    return path_text(file ? &file->f_path : &fs->pwd, name);
+}

@@ -1,0 +1,106 @@
+/* Hooks for the birth, change and death of processes. */
+#pragma once
+
+#include "introspection/agent/hooks/paths.h"
+
+SEC("tp_btf/sched_process_fork")
+int on_fork(__u64 *context)
+{
+    struct task_struct *parent = (void *)context[0], *child = (void *)context[1];
+    struct hooks_shared *state = get_shared();
+    __u32 pid = child->tgid;
+
+    if (!state || child->pid != child->tgid)
+        return 0;
+
+    struct process *origin = get_process(parent->tgid);
+    struct process process = {++state->last_image, !origin || origin->of_job, !origin};
+
+    if (bpf_map_update_elem(&processes, &pid, &process, BPF_ANY)) {
+        state->events_lost++;
+        return 0;
+    }
+    state->job_processes += process.of_job;
+    if (!(child->flags & PF_KTHREAD) && begin_event_of(child, process.image, KIND_FORK, 0)) {
+        record.event.number = origin ? origin->image : 0;
+        record.event.flags = origin ? 0 : FLAG_SAMPLE;
+        submit_event(false);
+    }
+    return 0;
+}
+
+static __always_inline void add_arguments(unsigned index, struct mm_struct *memory)
+{
+    unsigned long start = BPF_CORE_READ(memory, arg_start);
+    __u64 length = BPF_CORE_READ(memory, arg_end) - start;
+
+    if (length > LIMIT_ARGV_BYTES) {
+        length = LIMIT_ARGV_BYTES;
+        record.event.flags |= FLAG_CUT;
+    }
+    if (bpf_probe_read_user(next_part(), length, (void *)start) == 0)
+        end_part(index, length);
+    else
+        record.event.flags |= FLAG_CUT;
+}
+
+SEC("tp_btf/sched_process_exec")
+int on_exec(__u64 *context)
+{
+    struct task_struct *task = (void *)bpf_get_current_task();
+    struct linux_binprm *program = (void *)context[2];
+    struct process *process = get_process(bpf_get_current_pid_tgid() >> 32);
+    struct hooks_shared *state = get_shared();
+
+    if (!process || !state)
+        return 0;
+
+    __u32 replaced = process->image;
+
+    process->image = ++state->last_image;
+    process->launching = false;
+    if (!begin_event(KIND_EXEC, 0, true))
+        return 0;
+    record.event.number = replaced;
+    add_text(0, path_of_file(BPF_CORE_READ(task, mm, exe_file)));
+    add_text(1, program->filename);
+    add_text(2, path_text(&BPF_CORE_READ(task, fs)->pwd, NULL));
+    add_arguments(3, BPF_CORE_READ(task, mm));
+    submit_event(true);
+    return 0;
+}
+
+/* A program that cannot be opened never gets this far: it is a failed open. */
+SEC("fexit/bprm_execve")
+int after_exec(void *context)
+{
+    struct linux_binprm *program = POINTER(context, 0);
+    int result = (int)returned(context);
+
+    if (result < 0 && begin_event(KIND_EXEC, result, true)) {
+        add_text(1, BPF_CORE_READ(program, filename));
+        submit_event(true);
+    }
+    return 0;
+}
+
+SEC("tp_btf/sched_process_exit")
+int on_exit(void *context)
+{
+    struct task_struct *task = bpf_get_current_task_btf();
+    __u32 pid = task->tgid;
+    struct process *process = bpf_map_lookup_elem(&processes, &pid);
+    struct hooks_shared *state = get_shared();
+
+    if (!process || !state || task->signal->live.counter > 0)
+        return 0;
+    state->job_processes -= process->of_job;
+    if (!(task->flags & PF_KTHREAD) && begin_event_of(task, process->image, KIND_EXIT, 0)) {
+        record.event.number = task->signal->flags & SIGNAL_GROUP_EXIT
+                                  ? BPF_CORE_READ(task, signal, group_exit_code)
+                                  : BPF_CORE_READ(task, exit_code);
+        submit_event(state->job_processes == 0);
+    }
+    bpf_map_delete_elem(&processes, &pid);
+    return 0;
+}

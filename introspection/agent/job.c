@@ -1,0 +1,213 @@
+#include "introspection/agent/job.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <grp.h>
+#include <pwd.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "common/clock.h"
+#include "common/io.h"
+#include "common/limits.h"
+
+struct identity {
+    bool found;
+    uid_t uid;
+    gid_t groups[32]; /* the first is the primary one */
+    size_t group_count;
+};
+
+void job_init(struct job *job)
+{
+    *job = (struct job){.file = -1, .input = -1, .streams = {{.fd = -1}, {.fd = -1}}, .wait_status = -1};
+}
+
+void job_clear(struct job *job)
+{
+    strings_free(&job->files);
+    strings_free(&job->arguments);
+    strings_free(&job->variables);
+    close_fd(&job->file);
+    close_fd(&job->input);
+    close_fd(&job->streams[0].fd);
+    close_fd(&job->streams[1].fd);
+    job_init(job);
+}
+
+static void note_failure(struct job *job)
+{
+    if (!job->start_error)
+        job->start_error = errno;
+}
+
+static void add_text(struct strings *list, struct cursor text)
+{
+    strings_add(list, "%.*s", (int)text.left, (const char *)text.data);
+}
+
+static void make_file(struct job *job, struct cursor payload)
+{
+    struct wire_file file = {0};
+
+    cursor_copy(&payload, &file, sizeof file);
+    close_fd(&job->file);
+    if (file.is_input) {
+        job->input = open(WIRE_JOB_FOLDER, O_RDWR | O_TMPFILE | O_CLOEXEC, file.mode);
+        job->file = fcntl(job->input, F_DUPFD_CLOEXEC, 0);
+    } else {
+        add_text(&job->files, payload);
+        job->file = open(job->files.items[job->files.count - 1], O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                         file.mode);
+    }
+    if (job->file < 0)
+        note_failure(job);
+}
+
+void job_prepare(struct job *job, struct frame frame)
+{
+    if (frame.type == WIRE_FILE)
+        make_file(job, frame.payload);
+    else if (frame.type == WIRE_ARGUMENT)
+        add_text(&job->arguments, frame.payload);
+    else if (frame.type == WIRE_VARIABLE)
+        add_text(&job->variables, frame.payload);
+    else if (!write_all(job->file, frame.payload.data, frame.payload.left))
+        note_failure(job);
+}
+
+static void report(struct outbox *outbox, enum wire_kind kind, uint32_t number, const void *part, size_t length,
+                   bool cut)
+{
+    struct wire_event event = {.time = (uint64_t)clock_read(CLOCK_BOOTTIME),
+                               .repeat = 1,
+                               .number = number,
+                               .kind = kind,
+                               .flags = cut ? FLAG_CUT : 0,
+                               .lengths = {(uint16_t)length}};
+
+    outbox_add_event(outbox, event, part);
+}
+
+/* A static program has no name service, so this reads the files itself. */
+static struct identity look_up_user(const char *name, struct outbox *outbox)
+{
+    struct identity identity = {0};
+    FILE *users = fopen("/etc/passwd", "re"), *groups = fopen("/etc/group", "re");
+
+    for (const struct passwd *user; users && (user = fgetpwent(users));) {
+        report(outbox, KIND_USER, user->pw_uid, user->pw_name, strnlen(user->pw_name, 256), false);
+        if (strcmp(user->pw_name, name) == 0)
+            identity = (struct identity){true, user->pw_uid, {user->pw_gid}, 1};
+    }
+    for (const struct group *group; groups && (group = fgetgrent(groups));)
+        for (char **member = group->gr_mem; *member; member++)
+            if (strcmp(*member, name) == 0 && identity.group_count < COUNT_OF(identity.groups))
+                identity.groups[identity.group_count++] = group->gr_gid;
+    if (users)
+        fclose(users);
+    if (groups)
+        fclose(groups);
+    return identity;
+}
+
+/* The job keeps none of the agent's standing. Its scheduling class was reset by the fork. */
+static _Noreturn void become_job(const struct job *job, const struct identity *identity, const int fds[3],
+                                 int failure_pipe)
+{
+    setsid();
+    write_setting("/proc/self/oom_score_adj", "0");
+    if (dup2(fds[0], 0) >= 0 && dup2(fds[1], 1) >= 0 && dup2(fds[2], 2) >= 0 && chdir(WIRE_JOB_FOLDER) == 0 &&
+        setgroups(identity->group_count, identity->groups) == 0 && setgid(identity->groups[0]) == 0 &&
+        setuid(identity->uid) == 0)
+        execve(job->arguments.items[0], job->arguments.items, job->variables.items);
+
+    int cause = errno;
+
+    write_all(failure_pipe, &cause, sizeof cause);
+    _exit(127);
+}
+
+/* The pipes are the user's, or the program could not reopen them as /dev/stdout. */
+static int open_stream(struct job_stream *stream, const struct identity *identity)
+{
+    int ends[2];
+
+    if (pipe2(ends, O_CLOEXEC) < 0)
+        return -1;
+    stream->fd = ends[0];
+    fcntl(ends[0], F_SETFL, O_NONBLOCK);
+    (void)!fchown(ends[1], identity->uid, identity->groups[0]);
+    return ends[1];
+}
+
+static void launch(struct job *job, const struct identity *identity)
+{
+    int failure[2] = {-1, -1};
+    int fds[] = {job->input >= 0 ? dup(job->input) : open("/dev/null", O_RDONLY),
+                 open_stream(&job->streams[0], identity), open_stream(&job->streams[1], identity)};
+
+    fcntl(fds[0], F_SETFD, FD_CLOEXEC);
+    lseek(fds[0], 0, SEEK_SET);
+    job->pid = pipe2(failure, O_CLOEXEC) == 0 ? fork() : -1;
+    if (job->pid == 0)
+        become_job(job, identity, fds, failure[1]);
+    if (job->pid < 0)
+        note_failure(job);
+    for (size_t i = 0; i < COUNT_OF(fds); i++)
+        close_fd(&fds[i]);
+    close_fd(&failure[1]);
+    if (job->pid > 0 && read(failure[0], &job->start_error, sizeof job->start_error) > 0)
+        waitpid(job->pid, NULL, 0);
+    close_fd(&failure[0]);
+}
+
+void job_start(struct job *job, struct cursor user, struct outbox *outbox)
+{
+    char *name = xasprintf("%.*s", (int)user.left, (const char *)user.data);
+    struct identity identity = look_up_user(name, outbox);
+
+    free(name);
+    close_fd(&job->file);
+    errno = EINVAL;
+    if (!identity.found || !job->arguments.count)
+        note_failure(job);
+    for (size_t i = 0; i < job->files.count; i++)
+        if (chown(job->files.items[i], identity.uid, identity.groups[0]) < 0)
+            note_failure(job);
+    if (!job->start_error)
+        launch(job, &identity);
+}
+
+/* Output past the limit is still read, so that the program is never held up. */
+static void collect_stream(struct job_stream *stream, uint32_t number, struct outbox *outbox)
+{
+    char block[32768];
+    ssize_t count = -1;
+
+    while (stream->fd >= 0 && (count = read(stream->fd, block, sizeof block)) > 0) {
+        size_t room = LIMIT_OUTPUT_BYTES - stream->sent;
+        bool cut = (size_t)count > room;
+
+        if (stream->sent > LIMIT_OUTPUT_BYTES)
+            continue;
+        report(outbox, KIND_OUTPUT, number, block, cut ? room : (size_t)count, cut);
+        stream->sent += (size_t)count;
+    }
+    if (count == 0)
+        close_fd(&stream->fd);
+}
+
+/* The hooks see a process end a moment before it can be waited for. */
+void job_collect(struct job *job, struct outbox *outbox, bool all_ended)
+{
+    collect_stream(&job->streams[0], STDOUT_FILENO, outbox);
+    collect_stream(&job->streams[1], STDERR_FILENO, outbox);
+    if (job->pid > 0 && waitpid(job->pid, &job->wait_status, all_ended ? 0 : WNOHANG) != 0)
+        job->pid = 0;
+}

@@ -1,0 +1,208 @@
+/*
+ * The guest agent, which is the initramfs's /init. It attaches the hooks before the root is entered, then
+ * forks: the first process becomes the image's init, and the second serves the host.
+ */
+#include <fcntl.h>
+#include <linux/random.h>
+#include <malloc.h>
+#include <poll.h>
+#include <sched.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "common/clock.h"
+#include "common/io.h"
+#include "introspection/agent/boot.h"
+#include "introspection/agent/job.h"
+#include "introspection/agent/monitor.h"
+
+/* At shutdown, systemd spares a process whose command line starts with "@". */
+#define COVER_NAME "acpid"
+#define COVER_COMMAND "@usr/sbin/" COVER_NAME
+
+struct agent {
+    struct outbox outbox;
+    struct monitor monitor;
+    struct job job;
+    struct buffer inbox;
+    int random, load;
+    bool watching;
+    int64_t started, next_status;
+};
+
+static void say_hello(struct agent *agent)
+{
+    outbox_add(&agent->outbox, WIRE_HELLO, &(uint32_t){WIRE_VERSION}, sizeof(uint32_t));
+}
+
+/* Every run starts from one snapshot, with the date and the random state of the day when it was taken. */
+static void synchronise(struct agent *agent, struct cursor payload)
+{
+    struct wire_sync sync = {0};
+    struct {
+        int bits, size;
+        uint8_t bytes[sizeof sync.seed];
+    } entropy = {8 * sizeof sync.seed, sizeof sync.seed, {0}};
+
+    cursor_copy(&payload, &sync, sizeof sync);
+    memcpy(entropy.bytes, sync.seed, sizeof sync.seed);
+    ioctl(agent->random, RNDADDENTROPY, &entropy);
+    ioctl(agent->random, RNDRESEEDCRNG);
+    clock_settime(CLOCK_REALTIME, &(struct timespec){sync.date / SECOND, sync.date % SECOND});
+    job_clear(&agent->job);
+    agent->outbox.sequence = 0;
+    agent->monitor.shared->events_lost = 0;
+    say_hello(agent);
+    outbox_flush(&agent->outbox);
+}
+
+/* The fourth field of /proc/loadavg starts with the count of runnable threads, this one included. */
+static bool guest_is_idle(const struct agent *agent)
+{
+    char text[128] = "";
+
+    return pread(agent->load, text, sizeof text - 1, 0) > 0 && strstr(text, " 1/");
+}
+
+static void send_status(struct agent *agent, bool last)
+{
+    struct wire_status status = {
+        .time = (uint64_t)clock_read(CLOCK_BOOTTIME),
+        .started = (uint64_t)agent->started,
+        .events_lost = agent->monitor.shared->events_lost,
+        .processes = agent->monitor.shared->job_processes,
+        .start_error = agent->job.start_error,
+        .wait_status = agent->job.wait_status,
+        .idle = guest_is_idle(agent),
+        .last = last,
+    };
+
+    outbox_add(&agent->outbox, WIRE_STATUS, &status, sizeof status);
+    agent->next_status = clock_steady() + WIRE_STATUS_INTERVAL_MS * MILLISECOND;
+}
+
+/* The count is read first, so that every event of a job that has ended is in the ring already. */
+static void watch(struct agent *agent, bool stop)
+{
+    bool ended = agent->monitor.shared->job_processes == 0;
+
+    if (ended || stop) {
+        agent->monitor.shared->recording = false;
+        agent->watching = false;
+    }
+    monitor_drain(&agent->monitor);
+    job_collect(&agent->job, &agent->outbox, ended);
+    if (!agent->watching || clock_steady() >= agent->next_status)
+        send_status(agent, !agent->watching);
+}
+
+static void obey(struct agent *agent, struct frame frame)
+{
+    switch (frame.type) {
+    case WIRE_SYNC:
+        synchronise(agent, frame.payload);
+        break;
+    case WIRE_START:
+        agent->watching = true;
+        agent->monitor.shared->recording = true;
+        agent->started = clock_read(CLOCK_BOOTTIME);
+        send_status(agent, false);
+        outbox_flush(&agent->outbox);
+        job_start(&agent->job, frame.payload, &agent->outbox);
+        break;
+    case WIRE_STOP:
+        if (agent->watching)
+            watch(agent, true);
+        break;
+    default:
+        job_prepare(&agent->job, frame);
+    }
+}
+
+static void hear_host(struct agent *agent)
+{
+    char block[65536];
+    ssize_t count = read(agent->outbox.channel, block, sizeof block);
+    struct frame frame;
+
+    /* The port reads as ended while the host's side is not connected, as for a moment after a restore. */
+    if (count <= 0) {
+        usleep(1000);
+        return;
+    }
+    buffer_add(&agent->inbox, block, (size_t)count);
+
+    struct cursor stream = {agent->inbox.data, agent->inbox.length};
+
+    while (frame_take(&stream, &frame) == FRAME_WHOLE)
+        obey(agent, frame);
+    buffer_drop(&agent->inbox, agent->inbox.length - stream.left);
+}
+
+/* With one vCPU, a real-time agent whose memory is locked empties the ring before a sample can fill it. */
+static void take_position(struct agent *agent)
+{
+    char *command = xstrdup(COVER_COMMAND);
+
+    agent->monitor.shared->agent_pid = (uint32_t)getpid();
+    agent->random = open("/dev/urandom", O_WRONLY | O_CLOEXEC);
+    agent->load = open("/proc/loadavg", O_RDONLY | O_CLOEXEC);
+    setsid();
+    prctl(PR_SET_NAME, COVER_NAME);
+    prctl(PR_SET_MM, PR_SET_MM_ARG_START, command, 0, 0);
+    prctl(PR_SET_MM, PR_SET_MM_ARG_END, command + sizeof COVER_COMMAND, 0, 0);
+    write_setting("/proc/self/oom_score_adj", "-1000");
+    sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK, &(struct sched_param){99});
+    malloc_trim(0);
+    mlockall(MCL_CURRENT | MCL_FUTURE | MCL_ONFAULT);
+}
+
+static _Noreturn void serve(struct agent *agent)
+{
+    take_position(agent);
+    job_init(&agent->job);
+    say_hello(agent);
+    for (;;) {
+        struct pollfd fds[] = {{agent->outbox.channel, POLLIN, 0},
+                               {monitor_fd(&agent->monitor), POLLIN, 0},
+                               {agent->job.streams[0].fd, POLLIN, 0},
+                               {agent->job.streams[1].fd, POLLIN, 0}};
+
+        outbox_flush(&agent->outbox);
+        poll(fds, agent->watching ? COUNT_OF(fds) : 1,
+             agent->watching ? clock_milliseconds_until(agent->next_status) : -1);
+        if (fds[0].revents)
+            hear_host(agent);
+        if (agent->watching)
+            watch(agent, false);
+    }
+}
+
+int main(void)
+{
+    struct agent agent = {0};
+    struct error error;
+
+    if (getpid() != 1) {
+        fputs("this program runs only as a guest's first process\n", stderr);
+        return EXIT_FAILURE;
+    }
+    if (boot_prepare(&error) && (agent.outbox.channel = boot_open_channel(&error)) >= 0 &&
+        monitor_attach(&agent.monitor, &agent.outbox, &error) && boot_configure_network(&error) &&
+        boot_enter_root(&error)) {
+        pid_t pid = fork();
+
+        if (pid == 0)
+            serve(&agent);
+        if (pid > 0)
+            execl("/sbin/init", "/sbin/init", NULL);
+        error_system(&error, "cannot start init");
+    }
+    fprintf(stderr, "agent: %s\n", error.message);
+    sleep(1); /* for the console to print it before the kernel panics */
+    return EXIT_FAILURE;
+}

@@ -1,0 +1,16 @@
+/* What the agent has yet to send. Events are numbered here, and a run of equal ones is folded into one. */
+#pragma once
+
+#include "introspection/frames.h"
+
+struct outbox {
+    int channel;
+    struct buffer frames;
+    uint64_t sequence;
+    size_t last_event; /* where the last frame's payload starts, if it is an event; else 0 */
+};
+
+/* `parts` has the sum of the event's lengths. */
+void outbox_add_event(struct outbox *outbox, struct wire_event event, const void *parts);
+void outbox_add(struct outbox *outbox, enum wire_type type, const void *payload, size_t length);
+void outbox_flush(struct outbox *outbox);

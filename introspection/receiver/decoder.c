@@ -1,0 +1,181 @@
+#include "introspection/receiver/decoder.h"
+
+#include <arpa/inet.h>
+#include <string.h>
+
+#include "common/limits.h"
+#include "common/stored/json.h"
+
+#define MAX_TIME (UINT64_C(1) << 62) /* so that sums and differences of times cannot overflow */
+
+enum part_type { PART_TEXT, PART_ARGUMENTS, PART_SOCKET };
+
+static const struct kind {
+    const char *name, *number;
+    struct {
+        const char *name;
+        enum part_type type;
+    } parts[WIRE_PARTS];
+} kinds[KIND_END] = {
+    [KIND_FORK] = {"fork", "parent", {{0}}},
+    [KIND_EXEC] = {"exec",
+                   "replaced",
+                   {{"exe", PART_TEXT}, {"invoked", PART_TEXT}, {"cwd", PART_TEXT}, {"argv", PART_ARGUMENTS}}},
+    [KIND_EXIT] = {"exit", "status", {{0}}},
+    [KIND_OPEN] = {"open", NULL, {{"path", PART_TEXT}}},
+    [KIND_WRITE] = {"write", NULL, {{"path", PART_TEXT}}},
+    [KIND_TRUNCATE] = {"truncate", NULL, {{"path", PART_TEXT}}},
+    [KIND_DELETE] = {"delete", NULL, {{"path", PART_TEXT}}},
+    [KIND_MAKE] = {"make", "mode", {{"path", PART_TEXT}}},
+    [KIND_RENAME] = {"rename", NULL, {{"path", PART_TEXT}, {"to", PART_TEXT}}},
+    [KIND_LINK] = {"link", NULL, {{"path", PART_TEXT}, {"target", PART_TEXT}}},
+    [KIND_SYMLINK] = {"symlink", NULL, {{"path", PART_TEXT}, {"target", PART_TEXT}}},
+    [KIND_CHMOD] = {"chmod", "mode", {{"path", PART_TEXT}}},
+    [KIND_CHOWN] = {"chown", "owner", {{"path", PART_TEXT}}},
+    [KIND_CONNECT] = {"connect", NULL, {{"address", PART_SOCKET}}},
+    [KIND_CONNECTED] = {"connected", NULL, {{"address", PART_SOCKET}}},
+    [KIND_SEND] = {"send", NULL, {{"address", PART_SOCKET}}},
+    [KIND_LISTEN] = {"listen", NULL, {{"address", PART_SOCKET}}},
+    [KIND_OUTPUT] = {"output", "fd", {{"data", PART_TEXT}}},
+    [KIND_USER] = {"user", "id", {{"name", PART_TEXT}}},
+};
+
+/* In the order of their bits. */
+static const char *const flag_names[] = {"cut", "sample", "read", "write", "create", "execute", "folder"};
+
+static void put_arguments(json_object *object, const char *key, struct cursor part)
+{
+    json_object *list = json_put(object, key, json_object_new_array());
+
+    while (part.left) {
+        size_t length = strnlen((const char *)part.data, part.left);
+
+        json_append(list, json_bytes(cursor_take(&part, length), length));
+        cursor_take(&part, 1);
+    }
+}
+
+static bool put_socket(json_object *object, const char *key, struct cursor part)
+{
+    struct wire_socket place;
+    char text[INET6_ADDRSTRLEN];
+
+    if (!cursor_copy(&part, &place, sizeof place) || part.left ||
+        !inet_ntop(place.family, place.address, text, sizeof text))
+        return false;
+    json_put_text(object, key, text);
+    json_put_int(object, "port", place.port);
+    json_put_int(object, "type", place.type);
+    json_put_int(object, "protocol", place.protocol);
+    return true;
+}
+
+static bool put_parts(json_object *object, const struct wire_event *event, struct cursor rest)
+{
+    for (size_t i = 0; i < WIRE_PARTS; i++) {
+        const char *key = kinds[event->kind].parts[i].name;
+        enum part_type type = kinds[event->kind].parts[i].type;
+        struct cursor part = {cursor_take(&rest, event->lengths[i]), event->lengths[i]};
+
+        if (!part.data || (!key && part.left) || (type == PART_SOCKET && !put_socket(object, key, part)))
+            return false;
+        if (type == PART_ARGUMENTS)
+            put_arguments(object, key, part);
+        else if (key && type == PART_TEXT)
+            json_put(object, key, json_bytes(part.data, part.left));
+    }
+    return rest.left == 0;
+}
+
+static void put_fields(json_object *object, const struct wire_event *event)
+{
+    json_put_int(object, "seq", (int64_t)event->sequence);
+    json_put_int(object, "time", (int64_t)event->time);
+    json_put_text(object, "event", kinds[event->kind].name);
+    json_put_int(object, "image", event->image);
+    json_put_int(object, "pid", event->pid);
+    json_put_int(object, "ppid", event->ppid);
+    json_put_int(object, "uid", event->uid);
+    json_put_int(object, "result", event->result);
+    json_put_int(object, "repeat", event->repeat);
+    if (kinds[event->kind].number)
+        json_put_int(object, kinds[event->kind].number, event->number);
+    for (size_t bit = 0; bit < COUNT_OF(flag_names); bit++)
+        if (event->flags & 1U << bit)
+            json_put_bool(object, flag_names[bit], true);
+}
+
+/* Events about files come in floods, so they give way first. */
+static void keep(struct decoder *decoder, const struct wire_event *event, const char *line)
+{
+    bool about_file = event->kind >= KIND_OPEN && event->kind <= KIND_CHOWN;
+    size_t size = strlen(line) + 1;
+
+    if (decoder->bytes_kept + size > (about_file ? LIMIT_FILE_EVENT_BYTES : LIMIT_EVENT_BYTES)) {
+        decoder->events_dropped += event->repeat;
+        return;
+    }
+    decoder->bytes_kept += size;
+    buffer_add_text(&decoder->lines, line);
+    buffer_add_text(&decoder->lines, "\n");
+}
+
+static bool take_event(struct decoder *decoder, struct cursor payload, struct error *error)
+{
+    struct wire_event event;
+
+    if (!cursor_copy(&payload, &event, sizeof event) || event.kind >= KIND_END || !kinds[event.kind].name ||
+        event.time > MAX_TIME || event.repeat == 0)
+        return error_set(error, "sent an event that makes no sense");
+    if (event.sequence != ++decoder->sequence)
+        return error_set(error, "sent an event out of order");
+
+    json_object *object = json_object_new_object();
+
+    put_fields(object, &event);
+
+    bool ok = put_parts(object, &event, payload);
+
+    if (ok)
+        keep(decoder, &event, json_compact(object));
+    json_object_put(object);
+    return ok || error_set(error, "sent an event whose parts do not fit it");
+}
+
+static bool take_status(struct decoder *decoder, struct cursor payload, struct error *error)
+{
+    struct wire_status status;
+
+    if (!cursor_copy(&payload, &status, sizeof status) || payload.left || status.time > MAX_TIME ||
+        status.started > status.time || status.time < decoder->status.time || status.events_lost > MAX_TIME ||
+        status.events_lost < decoder->status.events_lost)
+        return error_set(error, "sent a status that makes no sense");
+    decoder->status = status;
+    return true;
+}
+
+static bool take_hello(struct decoder *decoder, struct cursor payload, struct error *error)
+{
+    uint32_t version = 0;
+
+    cursor_copy(&payload, &version, sizeof version);
+    if (version != WIRE_VERSION)
+        return error_set(error, "speaks version %u of the protocol, not %d", version, WIRE_VERSION);
+    if (decoder->status.time)
+        return error_set(error, "started again in the middle of a run");
+    decoder->greeted = true;
+    return true;
+}
+
+bool decoder_take(struct decoder *decoder, struct frame frame, struct error *error)
+{
+    if (frame.type == WIRE_HELLO)
+        return take_hello(decoder, frame.payload, error);
+    if (!decoder->greeted)
+        return error_set(error, "did not start with a greeting");
+    if (frame.type == WIRE_EVENT)
+        return take_event(decoder, frame.payload, error);
+    if (frame.type == WIRE_STATUS)
+        return take_status(decoder, frame.payload, error);
+    return error_set(error, "sent a frame of the unknown type %u", frame.type);
+}

@@ -1,0 +1,15 @@
+/* Checks what the agent sends, which may be anything, and turns its events into lines of JSON. */
+#pragma once
+
+#include "introspection/frames.h"
+
+/* Starts zeroed. */
+struct decoder {
+    struct buffer lines; /* the caller takes them away */
+    struct wire_status status;
+    bool greeted;
+    uint64_t sequence, bytes_kept, events_dropped;
+};
+
+/* After a WIRE_STATUS, `status` is new. The error completes "the agent ...". */
+bool decoder_take(struct decoder *decoder, struct frame frame, struct error *error);

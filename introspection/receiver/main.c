@@ -1,0 +1,61 @@
+/* The receiver: reads the agent's channel in a jail, and gives the supervisor only checked messages. */
+#include <string.h>
+#include <unistd.h>
+
+#include "common/jail/jail.h"
+#include "introspection/receiver/decoder.h"
+#include "introspection/receiver/role.h"
+
+#define CHANNEL_FD ROLE_FIRST_FD
+
+static void pass_events(struct decoder *decoder)
+{
+    message_send_stream(ROLE_CONTROL_FD, RECEIVER_EVENTS, decoder->lines.data, decoder->lines.length);
+    buffer_clear(&decoder->lines);
+}
+
+static bool take_frames(struct decoder *decoder, struct buffer *input, struct error *error)
+{
+    struct cursor stream = {input->data, input->length};
+    struct frame frame;
+    enum frame_result result;
+
+    while ((result = frame_take(&stream, &frame)) == FRAME_WHOLE) {
+        if (!decoder_take(decoder, frame, error))
+            return false;
+        if (frame.type == WIRE_HELLO) {
+            message_send(ROLE_CONTROL_FD, RECEIVER_HELLO, NULL, 0);
+        } else if (frame.type == WIRE_STATUS) {
+            pass_events(decoder);
+            message_send(ROLE_CONTROL_FD, RECEIVER_STATUS, &decoder->status, sizeof decoder->status);
+        }
+    }
+    buffer_drop(input, input->length - stream.left);
+    return result == FRAME_INCOMPLETE || error_set(error, "sent bytes that are no frame");
+}
+
+int main(void)
+{
+    struct decoder decoder = {0};
+    struct buffer input = {0};
+    struct error error;
+    char block[65536];
+    bool sound = true;
+
+    if (!jail_close(ROLE_RECEIVER, &error))
+        return jail_fail(&error);
+    for (ssize_t count; (count = read(CHANNEL_FD, block, sizeof block)) > 0;) {
+        if (!sound)
+            continue;
+        buffer_add(&input, block, (size_t)count);
+        sound = take_frames(&decoder, &input, &error);
+        pass_events(&decoder);
+        if (!sound)
+            message_send(ROLE_CONTROL_FD, RECEIVER_BROKEN, error.message, strlen(error.message));
+    }
+
+    struct receiver_totals totals = {decoder.events_dropped};
+
+    message_send(ROLE_CONTROL_FD, MESSAGE_DONE, &totals, sizeof totals);
+    return 0;
+}

@@ -1,0 +1,17 @@
+/* The receiver, as the supervisor sees it. It is given the channel, and only reads from it. */
+#pragma once
+
+#include "common/jail/message.h"
+#include "introspection/wire.h"
+
+/* When the channel closes, it sends MESSAGE_DONE with a struct receiver_totals. */
+enum {
+    RECEIVER_HELLO = MESSAGE_OF_ROLE,
+    RECEIVER_STATUS, /* a checked struct wire_status; every earlier event has been sent */
+    RECEIVER_EVENTS, /* more of events.jsonl */
+    RECEIVER_BROKEN, /* a sentence about how the agent broke the protocol; the rest is ignored */
+};
+
+struct receiver_totals {
+    uint64_t events_dropped; /* for want of room in events.jsonl */
+};
