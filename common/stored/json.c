@@ -67,7 +67,7 @@ void json_put_int(json_object *object, const char *key, int64_t value)
     json_put(object, key, json_object_new_int64(value));
 }
 
-void json_put_bool(json_object *object, const char *key, bool value)
+void json_put_flag(json_object *object, const char *key, bool value)
 {
     json_put(object, key, json_object_new_boolean(value));
 }
@@ -123,7 +123,7 @@ int64_t json_int(json_object *object, const char *key)
     return json_object_is_type(value, json_type_int) ? json_object_get_int64(value) : 0;
 }
 
-bool json_bool(json_object *object, const char *key)
+bool json_flag(json_object *object, const char *key)
 {
     json_object *value = json_get(object, key);
 

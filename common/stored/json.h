@@ -18,7 +18,7 @@ json_object *json_append(json_object *array, json_object *value);
 void json_put_text(json_object *object, const char *key, const char *text);
 void json_put_bytes(json_object *object, const char *key, const char *bytes);
 void json_put_int(json_object *object, const char *key, int64_t value);
-void json_put_bool(json_object *object, const char *key, bool value);
+void json_put_flag(json_object *object, const char *key, bool value);
 /* Gives `object` the member that `source` has under the same key. */
 void json_share(json_object *object, const char *key, json_object *source);
 void json_append_text(json_object *array, const char *text);
@@ -32,7 +32,7 @@ const char *json_as_text(json_object *value);
 const char *json_text(json_object *object, const char *key);
 bool json_text_is(json_object *object, const char *key, const char *text);
 int64_t json_int(json_object *object, const char *key);
-bool json_bool(json_object *object, const char *key);
+bool json_flag(json_object *object, const char *key);
 size_t json_count(json_object *array);
 json_object *json_at(json_object *array, size_t index);
 

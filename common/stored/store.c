@@ -112,7 +112,8 @@ static bool seal_file(struct stored *stored, int folder, const char *name, json_
     struct stat status = {0};
     struct digest digest;
 
-    fchmodat(folder, name, 0444, 0);
+    if (fchmodat(folder, name, 0444, 0) < 0)
+        return error_system(error, "cannot protect \"%s\"", name);
     if (!open_file(stored, folder, name, &status, error))
         return false;
 

@@ -102,7 +102,7 @@ static void put_fields(json_object *object, const struct wire_event *event)
         json_put_int(object, kinds[event->kind].number, event->number);
     for (size_t bit = 0; bit < COUNT_OF(flag_names); bit++)
         if (event->flags & 1U << bit)
-            json_put_bool(object, flag_names[bit], true);
+            json_put_flag(object, flag_names[bit], true);
 }
 
 /* Events about files come in floods, so they give way first. */

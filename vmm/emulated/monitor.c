@@ -1,5 +1,6 @@
 #include "vmm/emulated/monitor.h"
 
+#include <errno.h>
 #include <poll.h>
 #include <string.h>
 #include <sys/socket.h>

@@ -9,6 +9,7 @@
 
 #define LAYOUT_PCI_WINDOW 0xe0000000
 #define LAYOUT_PCI_WINDOW_SIZE 0x10000000
+#define LAYOUT_PCI_WINDOW_LAST 0xefffffff /* spelt out, since iasl does no sums in a resource */
 #define LAYOUT_IOAPIC 0xfec00000
 #define LAYOUT_LAPIC 0xfee00000
 #define LAYOUT_TSS 0xfffbd000 /* three pages that Intel's KVM needs for itself */

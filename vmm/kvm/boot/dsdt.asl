@@ -33,7 +33,7 @@ DefinitionBlock ("", "DSDT", 2, "", "", 1)
                 WordBusNumber (ResourceProducer, MinFixed, MaxFixed, PosDecode, 0, 0, 0, 0, 1)
                 IO (Decode16, PORT_PCI_ADDRESS, PORT_PCI_ADDRESS, 1, 8)
                 DWordMemory (ResourceProducer, PosDecode, MinFixed, MaxFixed, NonCacheable, ReadWrite, 0,
-                    LAYOUT_PCI_WINDOW, LAYOUT_PCI_WINDOW + LAYOUT_PCI_WINDOW_SIZE - 1, 0,
+                    LAYOUT_PCI_WINDOW, LAYOUT_PCI_WINDOW_LAST, 0,
                     LAYOUT_PCI_WINDOW_SIZE)
             })
         }

@@ -1,0 +1,3 @@
+library(images SOURCES image.c script.c USES stored)
+share(recipes)
+share(scripts)

@@ -1,0 +1,17 @@
+find_program(CLANG NAMES clang clang-14 REQUIRED)
+add_custom_command(OUTPUT hooks.o
+    COMMAND ${CLANG} -target bpf -mcpu=v3 -O2 -g -Wall -Wextra -Wno-unused-parameter -Werror
+            -ffile-prefix-map=${PROJECT_SOURCE_DIR}=. -fdebug-compilation-dir=.
+            -I ${PROJECT_SOURCE_DIR} -idirafter /usr/include/${CMAKE_LIBRARY_ARCHITECTURE}
+            -MD -MF hooks.d -c ${CMAKE_CURRENT_SOURCE_DIR}/agent/hooks/hooks.bpf.c -o hooks.o
+    DEPENDS agent/hooks/hooks.bpf.c
+    DEPFILE hooks.d)
+embed(hooks_object ${CMAKE_CURRENT_BINARY_DIR}/hooks.o)
+
+library(wire SOURCES frames.c agent/outbox.c USES common)
+library(introspection SOURCES events.c receiver/decoder.c USES wire stored)
+
+helper_program(receiver SOURCES receiver/main.c USES introspection jail)
+helper_program(agent
+    SOURCES agent/boot.c agent/job.c agent/main.c agent/monitor.c USES wire hooks_object bpf elf z)
+target_link_options(agent PRIVATE -static -s)
