@@ -30,6 +30,7 @@
 #define LIMIT_REPORT_BYTES (512 * MIB)
 
 /* Real time, in seconds */
+#define LIMIT_RUN_SECONDS 604800 /* the most that --timeout and --guest-time take */
 #define LIMIT_BOOT_SECONDS 900
 #define LIMIT_SILENCE_SECONDS 20 /* without a word from the agent */
 #define LIMIT_ROLE_SECONDS 60    /* for a role to start or answer */

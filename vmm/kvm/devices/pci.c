@@ -54,7 +54,7 @@ void pci_add_capability(struct pci_function *function, const void *capability, s
 
 void pci_add_bar(struct pci_function *function, uint32_t address)
 {
-    const uint32_t msix[] = {PCI_CAP_ID_MSIX | (PCI_VECTORS - 1) << 16, PCI_MSIX_TABLE_OFFSET, PENDING_OFFSET};
+    const uint32_t msix[] = {PCI_CAP_ID_MSIX | (PCI_VECTORS - 1) << 16, PCI_BAR_MSIX_START, PENDING_OFFSET};
 
     put(function->config, PCI_BASE_ADDRESS_0, address, 4);
     put(function->writable, PCI_BASE_ADDRESS_0, ~(PCI_BAR_BYTES - 1U), 4);
@@ -120,7 +120,7 @@ bool pci_decode(const struct pci_function *function, uint64_t address, unsigned 
 void pci_access_msix(struct pci_function *function, struct wiring *wiring, unsigned offset,
                      struct access *access)
 {
-    size_t in_table = offset - PCI_MSIX_TABLE_OFFSET;
+    size_t in_table = offset - PCI_BAR_MSIX_START;
 
     if (access->write && in_table + access->size <= sizeof function->vectors) {
         memcpy((uint8_t *)function->vectors + in_table, &access->value, access->size);

@@ -7,7 +7,7 @@
 #include "vmm/kvm/state_file.h"
 
 #define PCI_BAR_BYTES 0x4000
-#define PCI_MSIX_TABLE_OFFSET 0x2000 /* the BAR is the device's below this, and MSI-X's from here */
+#define PCI_BAR_MSIX_START 0x2000 /* the BAR is the device's below this, and MSI-X's from here */
 #define PCI_VECTORS 8
 
 struct pci_function {

@@ -209,7 +209,7 @@ void virtio_access(struct virtio *device, unsigned offset, struct access *access
 {
     unsigned region = offset / REGION_BYTES, within = offset % REGION_BYTES;
 
-    if (offset >= PCI_MSIX_TABLE_OFFSET) {
+    if (offset >= PCI_BAR_MSIX_START) {
         pci_access_msix(&device->pci, device->wiring, offset, access);
     } else if (access->write && region == REGION_COMMON) {
         write_common(device, within, (uint32_t)access->value);

@@ -1,0 +1,152 @@
+#include "detonator/cli/configuration.h"
+
+#include <fcntl.h>
+#include <ini.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/io.h"
+#include "common/limits.h"
+
+#define FILE_NAME "detonator.conf"
+#define MAX_FILE_BYTES (64 * KIB)
+
+static const char *variable(const char *name)
+{
+    const char *value = getenv(name);
+
+    return value && *value ? value : NULL;
+}
+
+/* NULL if neither the variable nor HOME is set. */
+static char *user_folder(const char *name, const char *below_home)
+{
+    if (variable(name))
+        return xasprintf("%s/detonator", variable(name));
+    return variable("HOME") ? xasprintf("%s/%s/detonator", variable("HOME"), below_home) : NULL;
+}
+
+char *configuration_find_home(struct error *error)
+{
+    char *home = variable("DETONATOR_HOME") ? xstrdup(variable("DETONATOR_HOME"))
+                                            : user_folder("XDG_STATE_HOME", ".local/state");
+
+    if (!home)
+        error_refuse(error, "there is nowhere to keep state; set DETONATOR_HOME");
+    if (!home || *home == '/')
+        return home;
+
+    char *here = get_current_dir_name(), *absolute = here ? xasprintf("%s/%s", here, home) : NULL;
+
+    if (!absolute)
+        error_system(error, "cannot find the working folder");
+    free(here);
+    free(home);
+    return absolute;
+}
+
+char *configuration_find_file(const char *home)
+{
+    char *own = user_folder("XDG_CONFIG_HOME", ".config"), *found = NULL;
+    const char *const folders[] = {home, own, "/etc/detonator"};
+
+    for (size_t i = 0; !found && i < COUNT_OF(folders); i++) {
+        found = folders[i] ? xasprintf("%s/" FILE_NAME, folders[i]) : NULL;
+        if (found && access(found, F_OK) < 0) {
+            free(found);
+            found = NULL;
+        }
+    }
+    free(own);
+    return found;
+}
+
+struct reading {
+    const char *path;
+    struct options *options;
+    unsigned set_before; /* an OPTION_BIT for each that a flag or a variable has set */
+    struct error *error;
+    bool failed;
+};
+
+static char *unquote(const char *value)
+{
+    size_t length = strlen(value);
+    bool quoted = length >= 2 && (*value == '"' || *value == '\'') && value[length - 1] == *value;
+
+    return quoted ? xasprintf("%.*s", (int)length - 2, value + 1) : xstrdup(value);
+}
+
+static void set_option(const struct reading *reading, enum option_id id, const char *value)
+{
+    const char *slash = strrchr(reading->path, '/');
+    int folder_length = id == OPTION_YARA && *value != '/' && slash ? (int)(slash - reading->path) + 1 : 0;
+    char *whole = xasprintf("%.*s%s", folder_length, reading->path, value);
+
+    options_add(reading->options, id, whole, xasprintf("%s in %s", option_describe(id)->name, reading->path));
+    free(whole);
+}
+
+static bool take_value(struct reading *reading, const char *name, const char *value)
+{
+    enum option_id id = option_find(name, strlen(name));
+
+    if (strcasecmp(name, "format") == 0)
+        return strtol(value, NULL, 10) == CONFIGURATION_FORMAT ||
+               error_refuse(reading->error, "it has format %s, and this version reads format %d", value,
+                            CONFIGURATION_FORMAT);
+    if (id == OPTION_COUNT || !option_describe(id)->is_setting)
+        return error_refuse(reading->error, "there is no setting \"%s\"", name);
+    if (!*value)
+        return error_refuse(reading->error, "%s has no value", name);
+    if (!(reading->set_before & OPTION_BIT(id)))
+        set_option(reading, id, value);
+    return true;
+}
+
+static int take_line(void *context, const char *section, const char *name, const char *raw_value)
+{
+    struct reading *reading = context;
+    char *value = unquote(raw_value);
+
+    reading->failed = *section ? !error_refuse(reading->error, "there is no section [%s]", section)
+                               : !take_value(reading, name, value);
+    free(value);
+    return !reading->failed;
+}
+
+/* inih would take a file whose lines end in CR alone for one line. */
+static int parse(struct buffer *text, struct reading *reading)
+{
+    for (size_t i = 0; i < text->length; i++)
+        if (text->data[i] == '\r' && text->data[i + 1] != '\n')
+            text->data[i] = '\n';
+    ini_allow_multiline = false;
+    ini_stop_on_first_error = true;
+    ini_inline_comment_prefixes = "#;";
+    ini_max_line = MAX_FILE_BYTES + 3;
+    return ini_parse_string(buffer_text(text), take_line, reading);
+}
+
+bool configuration_read(const char *path, struct options *options, struct error *error)
+{
+    struct reading reading = {path, options, 0, error, false};
+    struct buffer text = {0};
+    bool ok = read_file(AT_FDCWD, path, MAX_FILE_BYTES, &text, error) &&
+              (strlen(buffer_text(&text)) == text.length ||
+               error_set(error, "%s is not plain text; save it as UTF-8", path));
+
+    for (enum option_id id = 0; id < OPTION_COUNT; id++)
+        reading.set_before |= options->values[id].count ? OPTION_BIT(id) : 0;
+
+    int bad_line = ok ? parse(&text, &reading) : 0;
+
+    if (bad_line && !reading.failed)
+        error_set(error, "expected NAME = VALUE");
+    if (bad_line)
+        ok = error_prefix(error, "%s, line %d", path, bad_line);
+    if (!ok)
+        error->refused = true;
+    buffer_free(&text);
+    return ok;
+}

@@ -1,0 +1,178 @@
+/* The doctor command: tries each thing that a run needs, and says how to mend what fails. */
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "detonator/cli/commands.h"
+#include "detonator/cli/terminal.h"
+#include "detonator/cli/values.h"
+#include "detonator/run/snapshot.h"
+#include "images/image.h"
+
+struct examination {
+    const struct invocation *invocation;
+    struct run_request request;
+    const struct engine *engine;
+    struct stored image;
+    bool jail_works;
+};
+
+enum finding { FINE, NOTABLE, BROKEN };
+
+struct result {
+    enum finding finding;
+    struct error text;
+    const char *remedy;
+};
+
+static void check_settings(struct examination *examination, struct result *result)
+{
+    const char *file = examination->invocation->configuration;
+
+    if (values_make_request(&examination->invocation->options, &examination->request, &result->text))
+        error_set(&result->text, "%s", file ? file : "no detonator.conf, so the defaults apply");
+    else
+        *result = (struct result){BROKEN, result->text, "correct that setting"};
+    if (result->finding == BROKEN)
+        examination->request.engine = "auto";
+}
+
+static void check_state(struct examination *examination, struct result *result)
+{
+    const char *home = examination->invocation->home;
+
+    if (make_folders(home, &result->text) &&
+        (access(home, W_OK | X_OK) == 0 || error_system(&result->text, "cannot write in %s", home)))
+        error_set(&result->text, "%s", home);
+    else
+        *result = (struct result){BROKEN, result->text, "export DETONATOR_HOME=/a/folder/of/yours"};
+}
+
+static void check_engine(struct examination *examination, struct result *result)
+{
+    const struct engine *best = engine_at(0);
+    const char *wanted = examination->request.engine;
+
+    examination->engine = engine_choose(wanted, &result->text);
+    if (!examination->engine) {
+        result->finding = BROKEN;
+        for (size_t i = 0; engine_at(i); i++)
+            if (strcmp(wanted, "auto") == 0 || strcmp(wanted, engine_at(i)->name) == 0)
+                result->remedy = engine_at(i)->remedy;
+    } else if (!best->usable(&result->text)) {
+        error_prefix(&result->text, "%s, which is slower and a weaker boundary; %s cannot run here",
+                     examination->engine->name, best->name);
+        *result = (struct result){NOTABLE, result->text, best->remedy};
+    } else {
+        error_set(&result->text, "%s", examination->engine->name);
+    }
+}
+
+/* Starts a real role, and waits for its first message. */
+static bool try_role(enum role_id id, const int *fds, size_t count, struct error *error)
+{
+    struct role *role = role_spawn(id, NULL, fds, count, error);
+    bool ok = role && role_receive(role, role_answer_deadline(), error);
+
+    role_end(role);
+    return ok;
+}
+
+static const char *namespace_remedy(void)
+{
+    static const struct {
+        const char *path, *forbidding, *remedy;
+    } switches[] = {
+        {"/proc/sys/kernel/unprivileged_userns_clone", "0\n", "sudo sysctl kernel.unprivileged_userns_clone=1"},
+        {"/proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1\n",
+         "sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0"},
+        {"/proc/sys/user/max_user_namespaces", "0\n", "sudo sysctl user.max_user_namespaces=15000"},
+    };
+    const char *remedy = "allow user namespaces and mounts; a container needs --privileged for that";
+
+    for (size_t i = 0; i < COUNT_OF(switches); i++) {
+        struct buffer value = {0};
+        struct error absent;
+
+        if (read_file(AT_FDCWD, switches[i].path, 64, &value, &absent) &&
+            strcmp(buffer_text(&value), switches[i].forbidding) == 0)
+            remedy = switches[i].remedy;
+        buffer_free(&value);
+    }
+    return remedy;
+}
+
+/* A receiver whose channel is at its end closes its jail and finishes. */
+static void check_jail(struct examination *examination, struct result *result)
+{
+    int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
+
+    examination->jail_works = try_role(ROLE_RECEIVER, &nothing, 1, &result->text);
+    if (examination->jail_works)
+        error_set(&result->text, "namespaces and seccomp work");
+    else
+        *result = (struct result){BROKEN, result->text, namespace_remedy()};
+    close_fd(&nothing);
+}
+
+static void check_network(struct examination *examination, struct result *result)
+{
+    if (!examination->jail_works)
+        *result = (struct result){NOTABLE, {.message = "not tried, since it needs the jail"}, NULL};
+    else if (try_role(ROLE_RECORDER, NULL, 0, &result->text))
+        error_set(&result->text, "a tap can be made and recorded");
+    else
+        *result = (struct result){BROKEN, result->text,
+                                  access("/dev/net/tun", F_OK) == 0 ? "sudo chmod 666 /dev/net/tun"
+                                                                    : "sudo modprobe tun"};
+}
+
+static void check_image(struct examination *examination, struct result *result)
+{
+    const char *name = examination->request.image;
+
+    if (image_verify(examination->invocation->home, name, &examination->image, &result->text)) {
+        error_set(&result->text, "%s %s", name, json_text(examination->image.manifest, "digest"));
+    } else {
+        error_prefix(&result->text, "%s", name);
+        *result = (struct result){BROKEN, result->text, "detonator image build"};
+    }
+}
+
+static void check_snapshot(struct examination *examination, struct result *result)
+{
+    if (!examination->engine || !examination->image.manifest) {
+        *result = (struct result){NOTABLE, {.message = "not tried, since it needs an engine and the image"}, NULL};
+    } else if (snapshot_verify(examination->invocation->home, examination->engine, &examination->image,
+                               &result->text)) {
+        error_set(&result->text, "its hashes are right");
+    } else {
+        error_prefix(&result->text, "the next run will take a new one");
+        result->finding = NOTABLE;
+    }
+}
+
+bool command_doctor(const struct invocation *invocation, struct error *error)
+{
+    static const struct {
+        const char *name;
+        void (*check)(struct examination *, struct result *);
+    } checks[] = {{"settings", check_settings}, {"state", check_state},     {"engine", check_engine},
+                  {"jail", check_jail},         {"network", check_network}, {"image", check_image},
+                  {"snapshot", check_snapshot}};
+    static const char *const marks[] = {[FINE] = "ok", [NOTABLE] = "note", [BROKEN] = "FAIL"};
+    struct examination examination = {.invocation = invocation};
+    size_t broken = 0;
+
+    for (size_t i = 0; i < COUNT_OF(checks); i++) {
+        struct result result = {FINE};
+
+        checks[i].check(&examination, &result);
+        terminal_line(stdout, "%-5s %-9s %s", marks[result.finding], checks[i].name, result.text.message);
+        if (result.remedy)
+            terminal_line(stdout, "%15s to mend: %s", "", result.remedy);
+        broken += result.finding == BROKEN;
+    }
+    stored_close(&examination.image);
+    return !broken || error_set(error, "%zu of %zu checks failed", broken, COUNT_OF(checks));
+}

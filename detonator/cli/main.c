@@ -1,0 +1,115 @@
+/* The table of commands, and the program's exit status. */
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "detonator/cli/commands.h"
+#include "detonator/cli/configuration.h"
+#include "detonator/cli/terminal.h"
+
+enum { EXIT_REFUSED = 2, EXIT_BROKEN = 3 };
+
+#define RUN_OPTIONS (OPTION_BIT(OPTION_FORCE) - 1)
+
+static const struct command {
+    const char *words[2], *usage;
+    size_t least_operands, most_operands;
+    bool takes_rest;
+    unsigned options;
+    bool (*run)(const struct invocation *invocation, struct error *error);
+    const char *help;
+} commands[] = {
+    {{"run"}, "run FILE [-- ARG...]", 1, 1, true, RUN_OPTIONS, command_run,
+     "detonate a file in a clean guest, and report what it did"},
+    {{"analyse"}, "analyse RUN", 1, 1, false, OPTION_BIT(OPTION_JSON) | OPTION_BIT(OPTION_YARA), command_analyse,
+     "rebuild a run's reports from its folder, with today's rules"},
+    {{"image", "build"}, "image build [NAME]", 0, 1, false, OPTION_BIT(OPTION_FORCE), command_image_build,
+     "make a guest image from its recipe, unless it is current"},
+    {{"doctor"}, "doctor", 0, 0, false, OPTION_BIT(OPTION_ENGINE) | OPTION_BIT(OPTION_IMAGE), command_doctor,
+     "check that this computer can run samples, and say how to mend it"},
+};
+
+static void print_overview(FILE *stream)
+{
+    fputs("Usage: detonator COMMAND [OPTION...]\n\n", stream);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        fprintf(stream, "  %-23s%s\n", commands[i].usage, commands[i].help);
+    fputs("\n`detonator COMMAND --help` lists a command's options, and --version prints the version.\n"
+          "Exit status: 0 done, whatever the verdict; 2 bad usage or refused input; 3 the appliance failed.\n",
+          stream);
+}
+
+static bool perform(const struct command *command, char **arguments, struct invocation *invocation,
+                    struct error *error)
+{
+    struct options *options = &invocation->options;
+    unsigned allowed = command->options | OPTION_BIT(OPTION_HELP);
+
+    if (!options_parse(options, arguments, allowed, error))
+        return false;
+    if (options_get(options, OPTION_HELP)) {
+        printf("detonator %s: %s\n\n", command->usage, command->help);
+        options_print_help(stdout, allowed);
+        return true;
+    }
+    if (options->operands.count < command->least_operands || options->operands.count > command->most_operands ||
+        (options->rest.count && !command->takes_rest))
+        return error_refuse(error, "usage: detonator %s", command->usage);
+    invocation->home = configuration_find_home(error);
+    if (!invocation->home)
+        return false;
+    invocation->configuration = configuration_find_file(invocation->home);
+    options_read_environment(options);
+    return (!invocation->configuration || configuration_read(invocation->configuration, options, error)) &&
+           command->run(invocation, error);
+}
+
+static bool dispatch(char **words, struct invocation *invocation, struct error *error)
+{
+    if (strcmp(words[0], "--version") == 0) {
+        puts("detonator " DETONATOR_VERSION);
+        return true;
+    }
+    if (strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0 || strcmp(words[0], "help") == 0) {
+        print_overview(stdout);
+        return true;
+    }
+    error_refuse(error, "there is no command \"%s\"; see detonator --help", words[0]);
+    for (const struct command *command = commands; command < commands + COUNT_OF(commands); command++) {
+        if (strcmp(words[0], command->words[0]) != 0)
+            continue;
+        if (!command->words[1] || (words[1] && strcmp(words[1], command->words[1]) == 0))
+            return perform(command, words + (command->words[1] ? 2 : 1), invocation, error);
+        error_refuse(error, "usage: detonator %s", command->usage);
+    }
+    return false;
+}
+
+/* No signal is handled: the kernel ends every role when this process dies, however it dies. */
+int main(int argc, char **argv)
+{
+    struct invocation invocation = {0};
+    struct error error;
+
+    /* A caller may leave a standard stream closed, or children unwaitable. */
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) != fd)
+            return EXIT_BROKEN;
+    signal(SIGCHLD, SIG_DFL);
+    if (argc < 2) {
+        print_overview(stderr);
+        return EXIT_REFUSED;
+    }
+
+    bool ok = dispatch(argv + 1, &invocation, &error);
+
+    if ((fflush(stdout) != 0 || ferror(stdout)) && ok)
+        ok = error_system(&error, "cannot write to standard output");
+    if (!ok)
+        terminal_say(error.message);
+    options_free(&invocation.options);
+    free(invocation.configuration);
+    free(invocation.home);
+    return ok ? EXIT_SUCCESS : error.refused ? EXIT_REFUSED : EXIT_BROKEN;
+}

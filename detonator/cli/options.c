@@ -1,0 +1,133 @@
+#include "detonator/cli/options.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "images/image.h"
+
+static const struct option_description table[OPTION_COUNT] = {
+    [OPTION_OUT] = {"out", "DIR", NULL, false, false, "where the evidence and the reports go"},
+    [OPTION_JSON] = {"json", NULL, NULL, false, false, "print report.json instead of the summary"},
+    [OPTION_NET] = {"net", "MODE", "air-gapped", false, true, "the network mode"},
+    [OPTION_TIMEOUT] = {"timeout", "SECONDS", "120", false, true, "limit on real time"},
+    [OPTION_GUEST_TIME] = {"guest-time", "SECONDS", "600", false, true, "limit by the guest's clock"},
+    [OPTION_ENGINE] = {"engine", "NAME", "auto", false, true, "auto, kvm or emulated"},
+    [OPTION_IMAGE] = {"image", "NAME", IMAGE_DEFAULT, false, true, "the guest image"},
+    [OPTION_USER] = {"user", "NAME", "root", false, true, "who runs the sample: root or user"},
+    [OPTION_CLOCK] = {"clock", "ISO8601", NULL, false, true, "the guest's date, as in 2031-04-01T09:30Z"},
+    [OPTION_ENV] = {"env", "K=V", NULL, true, true, "a variable for the sample"},
+    [OPTION_STDIN] = {"stdin", "FILE", NULL, false, false, "the sample's standard input"},
+    [OPTION_WITH] = {"with", "FILE", NULL, true, false, "a file to put beside the sample"},
+    [OPTION_YARA] = {"yara", "PATH", NULL, true, true, "more YARA rules, a file or a folder"},
+    [OPTION_FORCE] = {"force", NULL, NULL, false, false, "build afresh, with today's packages"},
+    [OPTION_HELP] = {"help", NULL, NULL, false, false, "show this text"},
+};
+
+const struct option_description *option_describe(enum option_id id)
+{
+    return &table[id];
+}
+
+enum option_id option_find(const char *name, size_t length)
+{
+    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+        bool same = strlen(table[id].name) == length;
+
+        for (size_t i = 0; same && i < length; i++)
+            same = table[id].name[i] == (name[i] == '_' ? '-' : tolower((unsigned char)name[i]));
+        if (same)
+            return id;
+    }
+    return OPTION_COUNT;
+}
+
+void options_print_help(FILE *stream, unsigned wanted)
+{
+    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+        const struct option_description *option = &table[id];
+
+        if (!(wanted & OPTION_BIT(id)))
+            continue;
+        fprintf(stream, "  --%s %-*s%s%s", option->name, 20 - (int)strlen(option->name),
+                option->value ? option->value : "", option->help, option->repeats ? "; may be repeated" : "");
+        if (option->fallback)
+            fprintf(stream, " (default: %s)", option->fallback);
+        fputc('\n', stream);
+    }
+}
+
+void options_add(struct options *options, enum option_id id, const char *value, char *origin)
+{
+    if (!table[id].repeats)
+        strings_free(&options->values[id]);
+    strings_add(&options->values[id], "%s", value);
+    free(options->origins[id]);
+    options->origins[id] = origin;
+}
+
+/* Moves `*arguments` to the last word that it used. */
+static bool parse_option(struct options *options, char *const **arguments, unsigned allowed, struct error *error)
+{
+    const char *word = strcmp(**arguments, "-h") == 0 ? "--help" : **arguments;
+    size_t length = strcspn(word, "=");
+    enum option_id id = word[1] == '-' ? option_find(word + 2, length - 2) : OPTION_COUNT;
+    const char *value = word[length] ? word + length + 1 : NULL;
+
+    if (!(allowed & OPTION_BIT(id)))
+        return error_refuse(error, "there is no option %.*s%s", (int)length, word,
+                            allowed & OPTION_BIT(OPTION_OUT) ? "; the sample's own arguments follow --" : "");
+    if (!table[id].value && value)
+        return error_refuse(error, "--%s takes no value", table[id].name);
+    if (table[id].value && !value)
+        value = *++*arguments;
+    if (table[id].value && (!value || !*value))
+        return error_refuse(error, "--%s needs a value: %s", table[id].name, table[id].value);
+    options_add(options, id, value ? value : "", xasprintf("--%s", table[id].name));
+    return true;
+}
+
+bool options_parse(struct options *options, char *const *arguments, unsigned allowed, struct error *error)
+{
+    for (; *arguments && strcmp(*arguments, "--") != 0; arguments++) {
+        if ((*arguments)[0] != '-' || !(*arguments)[1])
+            strings_add(&options->operands, "%s", *arguments);
+        else if (!parse_option(options, &arguments, allowed, error))
+            return false;
+    }
+    /* With no operand before it, "--" also lets the operand start with a dash. */
+    while (*arguments && arguments[1])
+        strings_add(options->operands.count ? &options->rest : &options->operands, "%s", *++arguments);
+    return true;
+}
+
+void options_read_environment(struct options *options)
+{
+    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+        char *name = xasprintf("DETONATOR_%s", table[id].name);
+
+        for (char *letter = name; *letter; letter++)
+            *letter = (char)(*letter == '-' ? '_' : toupper((unsigned char)*letter));
+
+        const char *value = getenv(name);
+
+        if (table[id].is_setting && !options->values[id].count && value && *value)
+            options_add(options, id, value, name);
+        else
+            free(name);
+    }
+}
+
+const char *options_get(const struct options *options, enum option_id id)
+{
+    return options->values[id].count ? options->values[id].items[0] : table[id].fallback;
+}
+
+void options_free(struct options *options)
+{
+    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+        strings_free(&options->values[id]);
+        free(options->origins[id]);
+    }
+    strings_free(&options->operands);
+    strings_free(&options->rest);
+}

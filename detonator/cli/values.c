@@ -1,0 +1,123 @@
+#include "detonator/cli/values.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "common/clock.h"
+#include "common/limits.h"
+
+#define LAST_YEAR 2199 /* the kernel refuses dates not long after this */
+
+bool values_parse_seconds(const char *text, int64_t *duration)
+{
+    char *end;
+    double seconds = strtod(text, &end);
+
+    if (text[strspn(text, "0123456789.")] || *end || seconds < 0.001 || seconds > LIMIT_RUN_SECONDS)
+        return false;
+    *duration = (int64_t)(seconds * (double)SECOND + 0.5);
+    return true;
+}
+
+/* Moves past the format if the text starts with it. */
+static bool take_fields(const char **text, const char *format, struct tm *fields)
+{
+    struct tm changed = *fields;
+    const char *rest = strptime(*text, format, &changed);
+
+    if (rest) {
+        *text = rest;
+        *fields = changed;
+    }
+    return rest != NULL;
+}
+
+bool values_parse_date(const char *text, int64_t *date)
+{
+    struct tm fields = {0};
+
+    if (!take_fields(&text, "%Y-%m-%d", &fields))
+        return false;
+    if (take_fields(&text, "T%H:%M", &fields) || take_fields(&text, " %H:%M", &fields)) {
+        if (take_fields(&text, ":%S", &fields) && *text == '.' && isdigit((unsigned char)text[1]))
+            text += 1 + strspn(text + 1, "0123456789");
+        take_fields(&text, "%z", &fields);
+    }
+
+    struct tm given = fields;
+    time_t seconds = timegm(&fields) - given.tm_gmtoff;
+
+    /* timegm turns the 31st of a short month into the next month's first day. */
+    if (*text || fields.tm_mday != given.tm_mday || given.tm_year <= 70 || given.tm_year > LAST_YEAR - 1900)
+        return false;
+    *date = seconds * SECOND;
+    return true;
+}
+
+static bool refuse(const struct options *options, enum option_id id, const char *wanted, struct error *error)
+{
+    return error_refuse(error, "%s is \"%s\", but must be %s", options->origins[id], options_get(options, id),
+                        wanted);
+}
+
+/* `choices` ends with NULL. */
+static bool choose(const struct options *options, enum option_id id, const char *const *choices,
+                   const char *wanted, const char **choice, struct error *error)
+{
+    for (; *choices; choices++) {
+        *choice = *choices;
+        if (strcasecmp(options_get(options, id), *choices) == 0)
+            return true;
+    }
+    return refuse(options, id, wanted, error);
+}
+
+static bool take_seconds(const struct options *options, enum option_id id, int64_t *duration, struct error *error)
+{
+    char wanted[64];
+
+    snprintf(wanted, sizeof wanted, "a number of seconds above 0 and up to %d", LIMIT_RUN_SECONDS);
+    return values_parse_seconds(options_get(options, id), duration) || refuse(options, id, wanted, error);
+}
+
+static bool check_words(const struct strings *words, const char *what, struct error *error)
+{
+    for (size_t i = 0; i < words->count; i++)
+        if (strlen(words->items[i]) > LIMIT_ARGUMENT_BYTES)
+            return error_refuse(error, "%s %zu is longer than %lu KiB", what, i + 1, LIMIT_ARGUMENT_BYTES / KIB);
+    return true;
+}
+
+static bool check_variables(const struct options *options, struct error *error)
+{
+    const struct strings *variables = &options->values[OPTION_ENV];
+
+    for (size_t i = 0; i < variables->count; i++)
+        if (*variables->items[i] == '=' || !strchr(variables->items[i], '='))
+            return error_refuse(error, "%s is \"%s\", but must be NAME=VALUE", options->origins[OPTION_ENV],
+                                variables->items[i]);
+    return check_words(variables, "variable", error);
+}
+
+bool values_make_request(const struct options *options, struct run_request *request, struct error *error)
+{
+    const char *clock = options_get(options, OPTION_CLOCK);
+
+    request->out = options_get(options, OPTION_OUT);
+    request->input = options_get(options, OPTION_STDIN);
+    request->image = options_get(options, OPTION_IMAGE);
+    request->arguments = options->rest;
+    request->variables = options->values[OPTION_ENV];
+    request->companions = options->values[OPTION_WITH];
+    return choose(options, OPTION_NET, (const char *[]){"air-gapped", NULL},
+                  "air-gapped, the only mode in this version", &request->net, error) &&
+           choose(options, OPTION_ENGINE, (const char *[]){"auto", "kvm", "emulated", NULL},
+                  "auto, kvm or emulated", &request->engine, error) &&
+           choose(options, OPTION_USER, (const char *[]){"root", "user", NULL}, "root or user", &request->user,
+                  error) &&
+           take_seconds(options, OPTION_TIMEOUT, &request->timeout, error) &&
+           take_seconds(options, OPTION_GUEST_TIME, &request->guest_time, error) &&
+           (!clock || values_parse_date(clock, &request->clock) ||
+            refuse(options, OPTION_CLOCK, "a date from 1971 to 2199, as in 2031-04-01T09:30Z", error)) &&
+           check_variables(options, error) && check_words(&options->rest, "argument", error);
+}

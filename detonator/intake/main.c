@@ -1,0 +1,48 @@
+/* Intake: works out, in a jail, what a submitted file is and how to start it. */
+#include <magic.h>
+#include <string.h>
+
+#include "common/io.h"
+#include "common/jail/jail.h"
+#include "detonator/intake/role.h"
+#include "detonator/intake/script.h"
+
+#define SAMPLE_FD ROLE_FIRST_FD
+#define MAX_TEXT_BYTES 1024
+
+static void send_text(uint32_t type, const char *text)
+{
+    message_send(ROLE_CONTROL_FD, type, text, strnlen(text, MAX_TEXT_BYTES));
+}
+
+/* libmagic reads an ELF file's details only from a descriptor. The text lasts until the next call. */
+static const char *ask(magic_t magic, int flags, const char *otherwise)
+{
+    magic_setflags(magic, flags);
+
+    const char *answer = magic_descriptor(magic, SAMPLE_FD);
+
+    return answer ? answer : otherwise;
+}
+
+int main(void)
+{
+    magic_t magic = magic_open(MAGIC_NONE);
+    struct adaptation adaptation = {0};
+    struct cursor file;
+    struct error error = {.message = "libmagic cannot load its database"};
+
+    if (!magic || magic_load(magic, NULL) < 0 || !jail_close(ROLE_INTAKE, &error) ||
+        !map_file(SAMPLE_FD, &file, &error))
+        return jail_fail(&error);
+    send_text(INTAKE_TYPE, ask(magic, MAGIC_NONE, "data"));
+    script_adapt(file, ask(magic, MAGIC_MIME_TYPE, "application/octet-stream"), &adaptation);
+    for (size_t i = 0; i < adaptation.notes.count; i++)
+        send_text(INTAKE_ADAPTED, adaptation.notes.items[i]);
+    if (adaptation.interpreter)
+        send_text(INTAKE_INTERPRETER, adaptation.interpreter);
+    message_send_stream(ROLE_CONTROL_FD, INTAKE_CONTENT, adaptation.content.data, adaptation.content.length);
+    message_send(ROLE_CONTROL_FD, MESSAGE_DONE, NULL, 0);
+    adaptation_free(&adaptation);
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,247 @@
+#include "detonator/run/guest.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/socket.h>
+
+#include "capture/recorder/role.h"
+#include "common/clock.h"
+#include "common/limits.h"
+#include "images/image.h"
+#include "introspection/receiver/role.h"
+
+#define CONSOLE_END_BYTES (32 * KIB)
+#define PROBE_INTERVAL (3 * WIRE_STATUS_INTERVAL_MS * MILLISECOND)
+#define PANIC_LINE "Kernel panic - not syncing: "
+
+static bool start_machine(struct guest *guest, int tap, struct error *error)
+{
+    const struct guest_plan *plan = &guest->plan;
+    const int *image = plan->image->fds;
+    int pair[2];
+
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) < 0)
+        return error_system(error, "cannot make the agent's channel");
+    guest->channel = pair[0];
+    guest->machine = engine_start(
+        plan->engine, (struct machine_arguments){plan->boot, (size_t)json_int(plan->image->manifest, "memory_mib")},
+        &(struct machine_files){plan->memory, plan->state, image[IMAGE_ROOT], tap, pair[1], image[IMAGE_KERNEL],
+                                image[IMAGE_INITRAMFS]},
+        error);
+    close_fd(&pair[1]);
+    return guest->machine != NULL;
+}
+
+bool guest_start(struct guest *guest, struct guest_plan plan, struct error *error)
+{
+    const struct message *tap;
+
+    *guest = (struct guest){.plan = plan, .channel = -1};
+
+    bool ok = (guest->recorder = role_spawn(ROLE_RECORDER, NULL, NULL, 0, error)) &&
+              (tap = role_receive(guest->recorder, role_answer_deadline(), error)) &&
+              ((tap->type == RECORDER_TAP && tap->fd >= 0) || role_misbehaved(guest->recorder, error)) &&
+              start_machine(guest, tap->fd, error) &&
+              (guest->receiver = role_spawn(ROLE_RECEIVER, NULL, &guest->channel, 1, error)) &&
+              guest_command(guest, MACHINE_RESUME, NULL, 0, error);
+
+    guest->last_sign = clock_steady();
+    return ok;
+}
+
+/* The roles keep to the limits themselves. One that does not has been taken over. */
+static bool keep_evidence(int fd, size_t *total, size_t limit, const struct message *message, struct error *error)
+{
+    *total += message->length;
+    if (*total > limit)
+        return error_set(error, "a role sent more evidence than its limit");
+    return fd < 0 || write_all(fd, message->data, message->length) ||
+           error_system(error, "cannot write the evidence");
+}
+
+static void keep_console(struct guest *guest, const struct message *message)
+{
+    size_t room = LIMIT_CONSOLE_BYTES - guest->console.length;
+    size_t kept = message->length < room ? message->length : room;
+
+    buffer_add(&guest->console, message->data, kept);
+    guest->console_dropped += message->length - kept;
+    buffer_add(&guest->console_end, message->data, message->length);
+    if (guest->console_end.length > 2 * CONSOLE_END_BYTES)
+        buffer_drop(&guest->console_end, guest->console_end.length - CONSOLE_END_BYTES);
+}
+
+static void set_condition(struct guest *guest, enum guest_condition condition, const char *start, const char *end)
+{
+    if (guest->condition != GUEST_UP)
+        return;
+    guest->condition = condition;
+    snprintf(guest->reason, sizeof guest->reason, "%s%.*s", start, (int)strcspn(end, "\r\n"), end);
+}
+
+/* To the machine, a panic is only the reset or the halt that follows it. */
+static bool take_down(struct guest *guest, const struct message *message)
+{
+    static const char *const causes[] = {[MACHINE_RESET] = "rebooted",
+                                         [MACHINE_POWER_OFF] = "powered off",
+                                         [MACHINE_HALT] = "halted",
+                                         [MACHINE_TRIPLE_FAULT] = "had a triple fault"};
+    const char *panic =
+        memmem(buffer_text(&guest->console_end), guest->console_end.length, PANIC_LINE, strlen(PANIC_LINE));
+    uint32_t cause;
+
+    if (!message_unpack(message, &cause, sizeof cause) || cause >= COUNT_OF(causes))
+        return false;
+    if (panic)
+        set_condition(guest, GUEST_DOWN, "the guest's kernel panicked: ", panic + strlen(PANIC_LINE));
+    else
+        set_condition(guest, GUEST_DOWN, "the guest ", causes[cause]);
+    return true;
+}
+
+static bool hear_machine(struct guest *guest, const struct message *message, struct error *error)
+{
+    if (message->type == MACHINE_CONSOLE)
+        keep_console(guest, message);
+    else if (message->type == MACHINE_FAULT)
+        set_condition(guest, GUEST_DOWN, "", message->data);
+    else if (message->type == MESSAGE_DONE && guest->answers_due)
+        guest->answers_due--;
+    else if (message->type != MACHINE_DOWN || !take_down(guest, message))
+        return role_misbehaved(guest->machine, error);
+    return true;
+}
+
+static bool hear_receiver(struct guest *guest, const struct message *message, struct error *error)
+{
+    guest->last_sign = clock_steady();
+    if (message->type == RECEIVER_EVENTS)
+        return keep_evidence(guest->plan.events, &guest->event_bytes, LIMIT_EVENT_BYTES, message, error);
+    if (message->type == RECEIVER_HELLO)
+        guest->greetings++;
+    else if (message->type == RECEIVER_BROKEN)
+        set_condition(guest, GUEST_LOST, "the agent ", message->data);
+    else if (message->type == MESSAGE_DONE && message->length == sizeof(struct receiver_totals))
+        return true; /* the machine has gone, and will say why */
+    else if (message->type != RECEIVER_STATUS || !message_unpack(message, &guest->status, sizeof guest->status))
+        return role_misbehaved(guest->receiver, error);
+    return true;
+}
+
+static bool hear_recorder(struct guest *guest, const struct message *message, struct error *error)
+{
+    if (message->type == RECORDER_PCAP)
+        return keep_evidence(guest->plan.capture, &guest->capture_bytes, LIMIT_CAPTURE_BYTES, message, error);
+    return (message->type == MESSAGE_DONE && !guest->machine) || role_misbehaved(guest->recorder, error);
+}
+
+/* A role that has given its totals has finished. */
+static void take_totals(struct role **role, const struct message *message, uint64_t *dropped)
+{
+    _Static_assert(sizeof(struct receiver_totals) == sizeof *dropped, "the totals are one count");
+    _Static_assert(sizeof(struct recorder_totals) == sizeof *dropped, "the totals are one count");
+    message_unpack(message, dropped, sizeof *dropped);
+    role_end(*role);
+    *role = NULL;
+}
+
+static void send_frames(struct guest *guest)
+{
+    ssize_t count = send(guest->channel, guest->outbox.data + guest->sent, guest->outbox.length - guest->sent,
+                         MSG_DONTWAIT | MSG_NOSIGNAL);
+
+    if (count > 0) {
+        guest->sent += (size_t)count;
+        guest->last_sign = clock_steady();
+    }
+    if (guest->sent == guest->outbox.length || (count < 0 && errno != EAGAIN)) {
+        buffer_free(&guest->outbox);
+        guest->sent = 0;
+    }
+}
+
+/* A halted guest tells nobody, so the machine is asked about one that has gone quiet. */
+static bool probe_if_quiet(struct guest *guest, struct error *error)
+{
+    int64_t now = clock_steady();
+
+    if (now < guest->next_probe)
+        return true;
+    guest->next_probe = now + PROBE_INTERVAL;
+    return !guest->machine || guest->answers_due || now < guest->last_sign + PROBE_INTERVAL ||
+           role_send(guest->machine, MACHINE_PROBE, NULL, 0, error);
+}
+
+bool guest_wait(struct guest *guest, int64_t deadline, struct error *error)
+{
+    const struct {
+        struct role **role;
+        bool (*hear)(struct guest *, const struct message *, struct error *);
+        uint64_t *dropped;
+    } speakers[] = {{&guest->machine, hear_machine, NULL},
+                    {&guest->receiver, hear_receiver, &guest->events_dropped},
+                    {&guest->recorder, hear_recorder, &guest->packets_dropped}};
+    struct pollfd fds[COUNT_OF(speakers) + 1] = {{guest->outbox.length ? guest->channel : -1, POLLOUT, 0}};
+
+    for (size_t i = 0; i < COUNT_OF(speakers); i++)
+        fds[i + 1] = (struct pollfd){*speakers[i].role ? role_fd(*speakers[i].role) : -1, POLLIN, 0};
+    if (!probe_if_quiet(guest, error))
+        return false;
+    poll(fds, COUNT_OF(fds), clock_milliseconds_until(deadline < guest->next_probe ? deadline : guest->next_probe));
+    if (fds[0].revents)
+        send_frames(guest);
+    for (size_t i = 0; i < COUNT_OF(speakers); i++) {
+        if (!fds[i + 1].revents)
+            continue;
+
+        const struct message *message = role_receive(*speakers[i].role, role_answer_deadline(), error);
+
+        if (!message || !speakers[i].hear(guest, message, error))
+            return false;
+        if (message->type == MESSAGE_DONE && speakers[i].dropped)
+            take_totals(speakers[i].role, message, speakers[i].dropped);
+    }
+    return true;
+}
+
+bool guest_command(struct guest *guest, uint32_t type, const void *data, size_t length, struct error *error)
+{
+    int64_t deadline = role_answer_deadline();
+    bool ok = role_send(guest->machine, type, data, length, error);
+
+    guest->answers_due += type != MACHINE_RESUME;
+    while (ok && guest->answers_due)
+        ok = (guest->condition == GUEST_UP || error_set(error, "%s", guest->reason)) &&
+             (clock_steady() < deadline || error_set(error, "the machine did not answer in time")) &&
+             guest_wait(guest, deadline, error);
+    return ok;
+}
+
+/* The receiver finishes when the machine's end of the channel closes. */
+bool guest_stop(struct guest *guest, struct error *error)
+{
+    int64_t deadline = role_answer_deadline();
+
+    role_end(guest->machine);
+    guest->machine = NULL;
+
+    bool ok = role_send(guest->recorder, RECORDER_STOP, NULL, 0, error);
+
+    while (ok && (guest->receiver || guest->recorder))
+        ok = (clock_steady() < deadline || error_set(error, "the evidence did not arrive in time")) &&
+             guest_wait(guest, deadline, error);
+    return ok;
+}
+
+void guest_close(struct guest *guest)
+{
+    role_end(guest->machine);
+    role_end(guest->receiver);
+    role_end(guest->recorder);
+    close_fd(&guest->channel);
+    buffer_free(&guest->outbox);
+    buffer_free(&guest->console);
+    buffer_free(&guest->console_end);
+}

@@ -1,0 +1,52 @@
+/*
+ * A running guest and the three roles around it: the recorder, the machine and the receiver. This moves
+ * their messages to the evidence files, and keeps what they say of the guest. It decides nothing.
+ */
+#pragma once
+
+#include "common/stored/store.h"
+#include "introspection/wire.h"
+#include "vmm/engine.h"
+
+struct guest_plan {
+    const struct engine *engine;
+    const struct stored *image;
+    bool boot;
+    int memory, state;   /* the snapshot's files */
+    int events, capture; /* where that evidence goes; negative for nowhere */
+};
+
+enum guest_condition { GUEST_UP, GUEST_DOWN, GUEST_LOST };
+
+struct guest {
+    struct buffer outbox; /* frames for the agent; add to it, and guest_wait sends them */
+
+    enum guest_condition condition;
+    char reason[600]; /* why it is not up */
+    unsigned greetings;
+    struct wire_status status; /* the latest; its time is 0 until there is one */
+    int64_t last_sign;         /* when the agent last spoke or listened, by clock_steady */
+    struct buffer console;     /* its start, up to the limit */
+    struct buffer console_end;
+    uint64_t console_dropped, events_dropped, packets_dropped; /* the last two are set by guest_stop */
+
+    struct guest_plan plan;
+    struct role *recorder, *machine, *receiver;
+    int channel;
+    size_t sent, event_bytes, capture_bytes;
+    unsigned answers_due;
+    int64_t next_probe;
+};
+
+/* Returns with the guest running and its network recorded. Call guest_close whether or not it fails. */
+bool guest_start(struct guest *guest, struct guest_plan plan, struct error *error);
+/*
+ * Handles what happens next, waiting no later than `deadline`, a time of clock_steady. A guest that is down
+ * or lost is no failure: these fail only when the appliance does.
+ */
+bool guest_wait(struct guest *guest, int64_t deadline, struct error *error);
+/* Sends the machine a message of vmm/role.h, and waits for the answer if it has one. */
+bool guest_command(struct guest *guest, uint32_t type, const void *data, size_t length, struct error *error);
+/* Ends the machine, and takes in the evidence that is still on its way. */
+bool guest_stop(struct guest *guest, struct error *error);
+void guest_close(struct guest *guest);

@@ -1,0 +1,100 @@
+#include "detonator/run/job.h"
+
+#include <string.h>
+#include <sys/random.h>
+
+#include "introspection/frames.h"
+
+static void add_text(struct buffer *frames, enum wire_type type, const char *text)
+{
+    frame_add(frames, type, text, strlen(text), NULL, 0);
+}
+
+void job_add_sync(struct buffer *frames, int64_t date)
+{
+    struct wire_sync sync = {.date = date};
+
+    if (getrandom(sync.seed, sizeof sync.seed, 0) != sizeof sync.seed)
+        abort();
+    frame_add(frames, WIRE_SYNC, &sync, sizeof sync, NULL, 0);
+}
+
+static void add_file(struct buffer *frames, struct wire_file file, const char *name, const struct buffer *content)
+{
+    char *path = xasprintf(WIRE_JOB_FOLDER "/%s", name);
+
+    frame_add(frames, WIRE_FILE, &file, sizeof file, path, strlen(path));
+    for (size_t done = 0; done < content->length; done += WIRE_MAX_PAYLOAD) {
+        size_t left = content->length - done;
+
+        frame_add(frames, WIRE_DATA, content->data + done, left < WIRE_MAX_PAYLOAD ? left : WIRE_MAX_PAYLOAD,
+                  NULL, 0);
+    }
+    free(path);
+}
+
+static bool is_set_later(const struct strings *variables, size_t index)
+{
+    size_t length = strcspn(variables->items[index], "=") + 1;
+
+    for (size_t i = index + 1; i < variables->count; i++)
+        if (strncmp(variables->items[i], variables->items[index], length) == 0)
+            return true;
+    return false;
+}
+
+/* The environment is a login's, and then the caller's. */
+static void add_start(struct buffer *frames, const char *user, const struct strings *chosen)
+{
+    bool root = strcmp(user, "root") == 0;
+    struct strings variables = {0};
+
+    strings_add(&variables, "SHELL=/bin/bash");
+    strings_add(&variables, "PWD=" WIRE_JOB_FOLDER);
+    strings_add(&variables, "LOGNAME=%s", user);
+    strings_add(&variables, "HOME=%s/%s", root ? "" : "/home", user);
+    strings_add(&variables, "LANG=C.UTF-8");
+    strings_add(&variables, "USER=%s", user);
+    strings_add(&variables, "PATH=%s",
+                root ? "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+                     : "/usr/local/bin:/usr/bin:/bin");
+    for (size_t i = 0; i < chosen->count; i++)
+        strings_add(&variables, "%s", chosen->items[i]);
+    for (size_t i = 0; i < variables.count; i++)
+        if (!is_set_later(&variables, i))
+            add_text(frames, WIRE_VARIABLE, variables.items[i]);
+    add_text(frames, WIRE_START, user);
+    strings_free(&variables);
+}
+
+void job_add_sample(struct buffer *frames, const struct run_request *request,
+                    const struct submission *submission)
+{
+    const struct wire_file program = {.mode = 0755}, input = {.mode = 0644, .is_input = true};
+    char *path = xasprintf(WIRE_JOB_FOLDER "/%s", submission->sample.name);
+
+    add_file(frames, program, submission->sample.name,
+             submission->runnable.length ? &submission->runnable : &submission->sample.content);
+    for (size_t i = 0; i < submission->companion_count; i++)
+        add_file(frames, program, submission->companions[i].name, &submission->companions[i].content);
+    if (request->input)
+        add_file(frames, input, "", &submission->input.content);
+    if (submission->interpreter)
+        add_text(frames, WIRE_ARGUMENT, submission->interpreter);
+    add_text(frames, WIRE_ARGUMENT, path);
+    for (size_t i = 0; i < request->arguments.count; i++)
+        add_text(frames, WIRE_ARGUMENT, request->arguments.items[i]);
+    add_start(frames, request->user, &request->variables);
+    free(path);
+}
+
+void job_add_script(struct buffer *frames, const char *script)
+{
+    char *command = xasprintf("exec 2>/dev/console\n%s", script);
+
+    add_text(frames, WIRE_ARGUMENT, "/bin/sh");
+    add_text(frames, WIRE_ARGUMENT, "-c");
+    add_text(frames, WIRE_ARGUMENT, command);
+    add_start(frames, "root", &(struct strings){0});
+    free(command);
+}

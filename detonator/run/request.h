@@ -1,0 +1,17 @@
+/* What a caller asks of one detonation. Everything in it has been checked, and is borrowed. */
+#pragma once
+
+#include <stdint.h>
+
+#include "common/memory.h"
+
+struct run_request {
+    const char *home; /* the state folder, as an absolute path */
+    const char *sample;
+    const char *out;   /* NULL for a new folder in the state folder */
+    const char *input; /* a file for the sample's standard input, or NULL */
+    const char *engine, *image, *net, *user;
+    struct strings arguments, variables, companions;
+    int64_t timeout, guest_time; /* nanoseconds */
+    int64_t clock;               /* nanoseconds since 1970, or 0 for the host's date */
+};

@@ -1,0 +1,173 @@
+#include "detonator/run/snapshot.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "common/clock.h"
+#include "common/limits.h"
+#include "detonator/run/guest.h"
+#include "detonator/run/job.h"
+#include "images/image.h"
+
+#define PAGE_BYTES 4096
+
+static const char *const snapshot_files[] = {"memory", "state", NULL};
+
+struct build {
+    struct guest_plan plan;
+    const struct progress *progress;
+    char *path, *log;
+    struct digest key;
+};
+
+static bool wait_while_up(struct guest *guest, int64_t deadline, struct error *error)
+{
+    return guest_wait(guest, deadline, error) &&
+           (guest->condition == GUEST_UP || error_set(error, "%s", guest->reason)) &&
+           (clock_steady() < deadline || error_set(error, "the guest was not ready in %d s", LIMIT_BOOT_SECONDS));
+}
+
+static bool send_ready_script(struct guest *guest, struct error *error)
+{
+    char script[LIMIT_ARGUMENT_BYTES + 1] = "";
+
+    if (pread(guest->plan.image->fds[IMAGE_READY], script, LIMIT_ARGUMENT_BYTES, 0) < 0)
+        return error_system(error, "cannot read the image's ready script");
+    job_add_sync(&guest->outbox, clock_read(CLOCK_REALTIME));
+    job_add_script(&guest->outbox, script);
+    return true;
+}
+
+static bool bring_to_rest(struct guest *guest, struct error *error)
+{
+    int64_t deadline = clock_steady() + LIMIT_BOOT_SECONDS * SECOND;
+    bool ok = true;
+
+    while (ok && !guest->greetings)
+        ok = wait_while_up(guest, deadline, error);
+    ok = ok && send_ready_script(guest, error);
+    while (ok && !guest->status.last)
+        ok = wait_while_up(guest, deadline, error);
+    return ok && (guest->status.wait_status == 0 || error_set(error, "the image's ready script failed")) &&
+           guest_command(guest, MACHINE_HOLD, NULL, 0, error) &&
+           guest_command(guest, MACHINE_SAVE, NULL, 0, error);
+}
+
+static bool boot_and_save(const struct build *build, struct error *error)
+{
+    struct guest guest;
+    struct error ignored;
+    bool ok = guest_start(&guest, build->plan, error) && bring_to_rest(&guest, error);
+
+    write_file(AT_FDCWD, build->log, guest.console.data, guest.console.length, &ignored);
+    if (!ok && guest.console.length) {
+        struct error cause = *error;
+
+        error_set(error, "%s (its console is in %s)", cause.message, build->log);
+    }
+    guest_close(&guest);
+    return ok;
+}
+
+/* Pages of zeros, which most of a fresh guest's are, become holes. */
+static bool copy_sparsely(int from, const char *folder, const char *name, struct error *error)
+{
+    static const uint8_t zeros[PAGE_BYTES];
+    char *path = xasprintf("%s/%s", folder, name);
+    uint8_t *block = xcalloc(MIB, 1);
+    int to = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+    ssize_t count = -1;
+    off_t at = 0;
+    bool ok = to >= 0;
+
+    for (; ok && (count = pread(from, block, MIB, at)) > 0; at += count) {
+        for (size_t start = 0, end; ok && start < (size_t)count; start = end + PAGE_BYTES) {
+            for (end = start; end < (size_t)count && memcmp(block + end, zeros, PAGE_BYTES) != 0;)
+                end += PAGE_BYTES;
+            ok = end == start ||
+                 (lseek(to, at + (off_t)start, SEEK_SET) >= 0 && write_all(to, block + start, end - start));
+        }
+    }
+    ok = (ok && count == 0 && ftruncate(to, at) == 0) || error_system(error, "cannot write %s", path);
+    close_fd(&to);
+    free(block);
+    free(path);
+    return ok;
+}
+
+/* The machine writes to memory alone, so it never holds a descriptor that can change a stored file. */
+static bool build_files(void *context, const char *folder, json_object *manifest, const char *why,
+                        struct error *error)
+{
+    struct build *build = context;
+    struct guest_plan *plan = &build->plan;
+    off_t size = json_int(plan->image->manifest, "memory_mib") * (off_t)MIB;
+
+    progress_say(build->progress, "booting the image on the %s engine to take its snapshot, since %s",
+                 plan->engine->name, why);
+    json_put_text(manifest, "image", json_text(plan->image->manifest, "digest"));
+    plan->memory = memfd_create("memory", MFD_CLOEXEC);
+    plan->state = memfd_create("state", MFD_CLOEXEC);
+
+    bool ok = ((plan->memory >= 0 && plan->state >= 0 && ftruncate(plan->memory, size) == 0) ||
+               error_system(error, "cannot make the guest's memory")) &&
+              boot_and_save(build, error) &&
+              copy_sparsely(plan->memory, folder, snapshot_files[SNAPSHOT_MEMORY], error) &&
+              copy_sparsely(plan->state, folder, snapshot_files[SNAPSHOT_STATE], error);
+
+    close_fd(&plan->state);
+    close_fd(&plan->memory);
+    return ok || error_prefix(error, "cannot take a snapshot");
+}
+
+/* Call forget whether or not this fails. */
+static bool locate(struct build *build, const char *home, const struct engine *engine, const struct stored *image,
+                   struct error *error)
+{
+    build->plan = (struct guest_plan){.engine = engine, .image = image, .boot = true, .events = -1, .capture = -1};
+    build->path = xasprintf("%s/snapshots/%s-%s", home, json_text(image->manifest, "name"), engine->name);
+    build->log = xasprintf("%s.log", build->path);
+    if (!engine_identify(engine, &build->key, error))
+        return false;
+
+    char *all = xasprintf("%s %s %ld", build->key.hex, json_text(image->manifest, "digest"),
+                          json_int(image->manifest, "memory_mib"));
+
+    build->key = digest_of_text(all);
+    free(all);
+    return true;
+}
+
+static void forget(struct build *build)
+{
+    free(build->log);
+    free(build->path);
+}
+
+bool snapshot_obtain(const char *home, const struct engine *engine, const struct stored *image,
+                     const struct progress *progress, struct stored *snapshot, struct error *error)
+{
+    struct build build = {.progress = progress};
+    bool ok = locate(&build, home, engine, image, error) &&
+              store_obtain(&(struct store_item){build.path, build.key.hex, snapshot_files},
+                           &(struct store_builder){build_files, &build, false, progress}, snapshot, error);
+
+    forget(&build);
+    return ok;
+}
+
+bool snapshot_verify(const char *home, const struct engine *engine, const struct stored *image,
+                     struct error *error)
+{
+    struct build build = {0};
+    struct stored snapshot = {0};
+    bool ok = locate(&build, home, engine, image, error) &&
+              store_open(&(struct store_item){build.path, build.key.hex, snapshot_files}, STORE_HASH_ALL,
+                         &snapshot, error);
+
+    stored_close(&snapshot);
+    forget(&build);
+    return ok;
+}
