@@ -7,6 +7,7 @@
 /* Input */
 #define LIMIT_SAMPLE_BYTES (128 * MIB)
 #define LIMIT_ARGUMENT_BYTES (32 * KIB) /* one argument or variable given to the sample */
+#define LIMIT_RULE_FILE_BYTES (64 * MIB)
 
 /* In the guest */
 #define LIMIT_PATH_BYTES 4096
@@ -23,7 +24,7 @@
 
 /* Report */
 #define LIMIT_REPORT_PROCESSES 5000
-#define LIMIT_REPORT_FILES 10000
+#define LIMIT_REPORT_FILES 10000 /* of changed paths, and again of those only looked at */
 #define LIMIT_REPORT_CONNECTIONS 5000
 #define LIMIT_REPORT_NAMES 2000
 #define LIMIT_REPORT_FILE_PROCESSES 32 /* processes named for one file */

@@ -91,6 +91,13 @@ void text_unescape(struct buffer *bytes, const char *text)
     }
 }
 
+void text_end_lines_with_lf(struct buffer *text)
+{
+    for (size_t i = 0; i < text->length; i++)
+        if (text->data[i] == '\r' && text->data[i + 1] != '\n')
+            text->data[i] = '\n';
+}
+
 char *text_last_line(const char *text)
 {
     size_t end = strlen(text);

@@ -3,6 +3,8 @@
 
 #include "common/buffer.h"
 
+#define TEXT_BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 /*
  * Appends the bytes as valid UTF-8 with no NUL. Each byte that cannot stand becomes \xNN, and so does
  * a backslash that would read as such an escape, so text_unescape recovers the bytes exactly.
@@ -12,6 +14,9 @@ void text_unescape(struct buffer *bytes, const char *text);
 
 /* Appends one line that is safe on a terminal: controls and direction marks become \xNN too. */
 void text_for_terminal(struct buffer *line, const char *text);
+
+/* Changes each CR that no LF follows into an LF, for parsers that would see one long line. */
+void text_end_lines_with_lf(struct buffer *text);
 
 /* The last line that is not blank, as a new string. */
 char *text_last_line(const char *text);

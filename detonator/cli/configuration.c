@@ -7,6 +7,7 @@
 
 #include "common/io.h"
 #include "common/limits.h"
+#include "common/text.h"
 
 #define FILE_NAME "detonator.conf"
 #define MAX_FILE_BYTES (64 * KIB)
@@ -115,12 +116,9 @@ static int take_line(void *context, const char *section, const char *name, const
     return !reading->failed;
 }
 
-/* inih would take a file whose lines end in CR alone for one line. */
 static int parse(struct buffer *text, struct reading *reading)
 {
-    for (size_t i = 0; i < text->length; i++)
-        if (text->data[i] == '\r' && text->data[i + 1] != '\n')
-            text->data[i] = '\n';
+    text_end_lines_with_lf(text);
     ini_allow_multiline = false;
     ini_stop_on_first_error = true;
     ini_inline_comment_prefixes = "#;";

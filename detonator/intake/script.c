@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "common/limits.h"
+#include "common/text.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define EXAMINED_BYTES (16 * KIB)
 
 /* libmagic calls most short scripts plain text, so a language is also known by a line that only it has. */
@@ -66,10 +66,10 @@ static void add_with_unix_lines(struct buffer *content, struct cursor file)
 
 void script_adapt(struct cursor file, const char *mime_type, struct adaptation *adaptation)
 {
-    bool marked = starts_with(file, BYTE_ORDER_MARK);
+    bool marked = starts_with(file, TEXT_BYTE_ORDER_MARK);
 
     if (marked)
-        cursor_take(&file, strlen(BYTE_ORDER_MARK));
+        cursor_take(&file, strlen(TEXT_BYTE_ORDER_MARK));
     if (!starts_with(file, "#!")) {
         adaptation->interpreter = choose_interpreter(file, mime_type);
         if (!adaptation->interpreter)

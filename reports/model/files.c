@@ -1,0 +1,185 @@
+#include "reports/model/files.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#include "common/limits.h"
+
+/* Events other than "open", by their name. */
+static const struct change {
+    const char *event, *operation;
+} changes[] = {{"write", "write"}, {"truncate", "truncate"}, {"delete", "delete"},
+               {"make", "create"}, {"rename", "rename"},     {"link", "link"},
+               {"symlink", "link"}, {"chmod", "chmod"},      {"chown", "chown"}};
+
+bool files_is_change(const char *operation)
+{
+    for (size_t i = 0; i < COUNT_OF(changes); i++)
+        if (strcmp(operation, changes[i].operation) == 0)
+            return true;
+    return false;
+}
+
+struct files files_make(void)
+{
+    return (struct files){table_make(LIMIT_REPORT_FILES), table_make(LIMIT_REPORT_FILES)};
+}
+
+void files_free(struct files *files)
+{
+    table_free(&files->changed);
+    table_free(&files->seen);
+}
+
+/* The path of a failed call is as the program spelt it. Where ".." leads depends on links, so it stays. */
+static char *tidy_path(const char *path)
+{
+    struct buffer tidy = {0};
+
+    for (size_t length; *path; path += length + (path[length] == '/')) {
+        length = strcspn(path, "/");
+        if (length && !(length == 1 && *path == '.'))
+            buffer_printf(&tidy, "/%.*s", (int)length, path);
+    }
+    if (!tidy.length)
+        buffer_add_text(&tidy, "/");
+    return buffer_release(&tidy);
+}
+
+/* A path has one row, in the table of what first happened to it. */
+static json_object *find_row(struct files *files, const char *path, bool change)
+{
+    json_object *row = table_find(&files->changed, path);
+
+    if (!row)
+        row = table_find(&files->seen, path);
+    return row ? row : table_row(change ? &files->changed : &files->seen, path);
+}
+
+static void include_process(json_object *list, int64_t id)
+{
+    for (size_t i = 0; i < json_count(list); i++)
+        if (json_object_get_int64(json_at(list, i)) == id)
+            return;
+    if (id && json_count(list) < LIMIT_REPORT_FILE_PROCESSES)
+        json_append(list, json_object_new_int64(id));
+}
+
+static void start_row(json_object *row, const char *path, json_object *time)
+{
+    json_put_text(row, "path", path);
+    json_put(row, "ops", json_object_new_array());
+    json_put(row, "failed", json_object_new_array());
+    json_put(row, "errors", json_object_new_array());
+    json_put(row, "processes", json_object_new_array());
+    json_put(row, "sha256", NULL);
+    json_put(row, "t", time);
+}
+
+struct act {
+    struct files *files;
+    const struct processes *processes;
+    json_object *event;
+};
+
+/* Returns the path's row if the operation succeeded and there is room for it. */
+static json_object *note(const struct act *act, const char *path_key, const char *operation, bool change)
+{
+    char *path = tidy_path(json_text(act->event, path_key));
+    json_object *row = find_row(act->files, path, change);
+    int64_t result = json_int(act->event, "result");
+
+    if (table_row_is_new(row))
+        start_row(row, path, processes_time(act->processes, json_int(act->event, "time")));
+    free(path);
+    if (!row)
+        return NULL;
+    include_process(json_get(row, "processes"), processes_id(act->processes, act->event));
+    if (operation)
+        json_include_text(json_get(row, result < 0 ? "failed" : "ops"), operation);
+    if (result >= 0)
+        return row;
+
+    const char *name = result > -4096 ? strerrorname_np((int)-result) : NULL;
+
+    json_include_text(json_get(row, "errors"), name ? name : "unknown");
+    return NULL;
+}
+
+/* An open for writing that succeeds changes nothing yet: the write has an event of its own. */
+static void take_open(const struct act *act)
+{
+    json_object *event = act->event;
+    bool failed = json_int(event, "result") < 0, writes = json_flag(event, "write");
+
+    if (json_flag(event, "execute"))
+        note(act, "path", "execute", false);
+    else if (failed && (writes || json_flag(event, "create")))
+        note(act, "path", "write", true);
+    else if (json_flag(event, "create"))
+        note(act, "path", "create", true);
+    else if (json_flag(event, "read"))
+        note(act, "path", json_flag(event, "folder") ? "list" : "read", writes);
+    else
+        note(act, "path", NULL, writes);
+}
+
+static void take_change(const struct act *act, const char *operation)
+{
+    json_object *event = act->event, *row = note(act, "path", operation, true);
+    json_object *other = json_get(event, "to") ? note(act, "to", operation, true) : NULL;
+
+    if (other)
+        json_put_text(other, "from", json_text(event, "path"));
+    if (!row)
+        return;
+    if (json_get(event, "to"))
+        json_put_text(row, "to", json_text(event, "to"));
+    if (json_get(event, "target"))
+        json_put_text(row, "target", json_text(event, "target"));
+    if (json_text_is(event, "event", "make") && S_ISDIR(json_int(event, "mode")))
+        json_put_flag(row, "folder", true);
+    if (json_text_is(event, "event", "chmod")) {
+        char *mode = xasprintf("%04o", (unsigned)(json_int(event, "mode") & 07777));
+
+        json_put_text(row, "mode", mode);
+        free(mode);
+    }
+}
+
+void files_take(struct files *files, const struct processes *processes, json_object *event)
+{
+    const struct act act = {files, processes, event};
+
+    if (json_text_is(event, "event", "open"))
+        take_open(&act);
+    else if (json_text_is(event, "event", "exec") && json_int(event, "result") < 0 &&
+             *json_text(event, "invoked") == '/')
+        note(&act, "invoked", "execute", false);
+    for (size_t i = 0; i < COUNT_OF(changes); i++)
+        if (json_text_is(event, "event", changes[i].event))
+            take_change(&act, changes[i].operation);
+}
+
+static double time_of(json_object *row)
+{
+    return json_object_get_double(json_get(row, "t"));
+}
+
+json_object *files_finish(struct files *files, size_t *omitted)
+{
+    json_object *list = json_object_new_array(), *changed = files->changed.rows, *seen = files->seen.rows;
+
+    for (size_t i = 0, j = 0; i < json_count(changed) || j < json_count(seen);) {
+        bool first = j == json_count(seen) ||
+                     (i < json_count(changed) && time_of(json_at(changed, i)) < time_of(json_at(seen, j)));
+        json_object *row = json_append(list, json_object_get(first ? json_at(changed, i++) : json_at(seen, j++)));
+
+        if (!json_count(json_get(row, "ops")) && !json_count(json_get(row, "failed")))
+            json_append_text(json_get(row, "ops"), "open");
+    }
+    *omitted = files->changed.omitted + files->seen.omitted;
+    json_object_object_foreach (files->seen.by_key, path, row)
+        *omitted -= !row && json_object_object_get_ex(files->changed.by_key, path, NULL);
+    return list;
+}

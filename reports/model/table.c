@@ -1,0 +1,30 @@
+#include "reports/model/table.h"
+
+struct table table_make(size_t limit)
+{
+    return (struct table){json_object_new_array(), json_object_new_object(), limit, 0};
+}
+
+json_object *table_find(const struct table *table, const char *key)
+{
+    return json_get(table->by_key, key);
+}
+
+json_object *table_row(struct table *table, const char *key)
+{
+    json_object *row = NULL;
+
+    if (json_object_object_get_ex(table->by_key, key, &row))
+        return row;
+    if (json_count(table->rows) < table->limit)
+        row = json_append(table->rows, json_object_new_object());
+    else
+        table->omitted++;
+    return json_put(table->by_key, key, json_object_get(row));
+}
+
+void table_free(struct table *table)
+{
+    json_object_put(table->by_key);
+    json_object_put(table->rows);
+}

@@ -1,0 +1,7 @@
+/* How the run ended, with what the evidence adds to the supervisor's account. */
+#pragma once
+
+#include "reports/model/behaviour.h"
+
+/* Adds "outcome" and "reason" to the report's `run`. */
+void outcome_explain(json_object *run, json_object *record, const struct behaviour *behaviour);

@@ -1,0 +1,226 @@
+#include "reports/output/summary.h"
+
+#include <string.h>
+
+#include "common/text.h"
+#include "reports/model/files.h"
+
+#define MAX_ROWS 15
+#define MAX_LINE_BYTES 150
+#define MAX_INDENT 12
+
+/* Takes the line's contents away. It is cut between characters. */
+static void end_line(struct buffer *text, struct buffer *line)
+{
+    struct buffer safe = {0};
+
+    text_for_terminal(&safe, buffer_text(line));
+
+    size_t length = safe.length > MAX_LINE_BYTES ? MAX_LINE_BYTES - 3 : safe.length;
+
+    while (length && (safe.data[length] & 0xc0) == 0x80)
+        length--;
+    buffer_printf(text, "%.*s%s\n", (int)length, buffer_text(&safe), length < safe.length ? "..." : "");
+    buffer_free(&safe);
+    buffer_free(line);
+}
+
+static void add_field(struct buffer *text, const char *name, const char *value)
+{
+    struct buffer line = {0};
+
+    buffer_printf(&line, "%-10s%s", name, value);
+    end_line(text, &line);
+}
+
+static void add_ending(struct buffer *line, json_object *object, const char *exit_key, const char *before)
+{
+    if (json_get(object, exit_key))
+        buffer_printf(line, "%sexit %ld", before, json_int(object, exit_key));
+    else if (json_get(object, "signal"))
+        buffer_printf(line, "%skilled by %s", before, json_text(object, "signal"));
+}
+
+static void add_head(struct buffer *text, json_object *report)
+{
+    json_object *sample = json_get(report, "sample"), *run = json_get(report, "run");
+    json_object *verdict = json_get(report, "verdict");
+    struct buffer line = {0};
+
+    add_field(text, "Sample", json_text(sample, "name"));
+    add_field(text, "Type", json_text(sample, "type"));
+    add_field(text, "SHA-256", json_text(sample, "sha256"));
+    buffer_printf(&line, "Verdict   %s, %ld of 10", json_text(verdict, "label"), json_int(verdict, "score"));
+    end_line(text, &line);
+    buffer_printf(&line, "Outcome   %s", json_text(run, "outcome"));
+    add_ending(&line, run, "exit_code", ", ");
+    buffer_printf(&line, ", %.2f s on the %s engine, %s", json_object_get_double(json_get(run, "wall_seconds")),
+                  json_text(run, "engine"), json_text(run, "net"));
+    end_line(text, &line);
+    if (*json_text(run, "reason"))
+        add_field(text, "Reason", json_text(run, "reason"));
+}
+
+typedef void describer(struct buffer *line, json_object *row);
+
+static void add_section(struct buffer *text, const char *title, json_object *rows, describer *describe)
+{
+    if (json_count(rows))
+        buffer_printf(text, "\n%s\n", title);
+    for (size_t i = 0; i < json_count(rows) && i < MAX_ROWS; i++) {
+        struct buffer line = {0};
+
+        buffer_add_text(&line, "  ");
+        describe(&line, json_at(rows, i));
+        end_line(text, &line);
+    }
+    if (json_count(rows) > MAX_ROWS)
+        buffer_printf(text, "  and %zu more\n", json_count(rows) - MAX_ROWS);
+}
+
+static void add_words(struct buffer *line, json_object *words, const char *separator)
+{
+    for (size_t i = 0; i < json_count(words); i++) {
+        const char *word = json_as_text(json_at(words, i));
+        const char *quote = !*word || strchr(word, ' ') ? (strchr(word, '\'') ? "\"" : "'") : "";
+
+        buffer_printf(line, "%s%s%s%s", i ? separator : "", quote, word, quote);
+    }
+}
+
+static void describe_process(struct buffer *line, json_object *row)
+{
+    json_object *process = json_get(row, "process");
+
+    buffer_printf(line, "%*s", 2 * (int)(json_int(row, "depth") % MAX_INDENT), "");
+    if (json_text_is(process, "cause", "fork"))
+        buffer_add_text(line, "(a fork of it)");
+    else
+        add_words(line, json_get(process, "argv"), " ");
+    if (json_int(process, "exit") || json_get(process, "signal")) {
+        add_ending(line, process, "exit", "  [");
+        buffer_add_text(line, "]");
+    }
+}
+
+/* Lists the processes depth first. A child's id is above its parent's, and an id is a place in the list. */
+static json_object *walk_tree(json_object *processes)
+{
+    json_object *rows = json_object_new_array();
+    int64_t parent = 0, depth = 0;
+
+    for (size_t next = 0; parent || next < json_count(processes);) {
+        json_object *process = json_at(processes, next++);
+
+        if (!process) {
+            next = (size_t)parent;
+            parent = json_int(json_at(processes, next - 1), "parent");
+            depth--;
+        } else if (json_int(process, "parent") == parent) {
+            json_object *row = json_append(rows, json_object_new_object());
+
+            json_put(row, "process", json_object_get(process));
+            json_put_int(row, "depth", depth++);
+            parent = json_int(process, "id");
+        }
+    }
+    return rows;
+}
+
+static bool has_change(json_object *operations)
+{
+    for (size_t i = 0; i < json_count(operations); i++)
+        if (files_is_change(json_as_text(json_at(operations, i))))
+            return true;
+    return false;
+}
+
+static json_object *select_changes(json_object *files)
+{
+    json_object *rows = json_object_new_array();
+
+    for (size_t i = 0; i < json_count(files); i++) {
+        json_object *file = json_at(files, i);
+
+        if ((has_change(json_get(file, "ops")) || has_change(json_get(file, "failed"))) &&
+            !json_text_is(file, "path", "/dev/null"))
+            json_append(rows, json_object_get(file));
+    }
+    return rows;
+}
+
+static void describe_file(struct buffer *line, json_object *file)
+{
+    buffer_printf(line, "%s  ", json_text(file, "path"));
+    add_words(line, json_get(file, "ops"), ", ");
+    if (json_count(json_get(file, "failed"))) {
+        buffer_add_text(line, json_count(json_get(file, "ops")) ? "; failed to " : "failed to ");
+        add_words(line, json_get(file, "failed"), ", ");
+    }
+}
+
+static void describe_connection(struct buffer *line, json_object *connection)
+{
+    buffer_printf(line, "%s %s", json_text(connection, "proto"), json_text(connection, "dst"));
+    if (json_int(connection, "dport"))
+        buffer_printf(line, " port %ld", json_int(connection, "dport"));
+    buffer_printf(line, "  %s", json_text(connection, "result"));
+}
+
+static void describe_query(struct buffer *line, json_object *query)
+{
+    buffer_printf(line, "%s %s", json_text(query, "query"), json_text(query, "type"));
+}
+
+static void describe_listener(struct buffer *line, json_object *listener)
+{
+    buffer_printf(line, "%s %s port %ld", json_text(listener, "proto"), json_text(listener, "address"),
+                  json_int(listener, "port"));
+}
+
+static void describe_match(struct buffer *line, json_object *match)
+{
+    buffer_printf(line, "%s (%s)  %s", json_text(match, "rule"), json_text(match, "level"),
+                  json_text(match, "description"));
+}
+
+static void describe_sentence(struct buffer *line, json_object *sentence)
+{
+    buffer_add_text(line, json_as_text(sentence));
+}
+
+static json_object *split_lines(const char *text)
+{
+    json_object *lines = json_object_new_array();
+
+    for (size_t length; *text; text += length + (text[length] == '\n')) {
+        length = strcspn(text, "\n");
+        json_append(lines, json_object_new_string_len(text, (int)length));
+    }
+    return lines;
+}
+
+/* Takes over `rows`. */
+static void add_made_section(struct buffer *text, const char *title, json_object *rows, describer *describe)
+{
+    add_section(text, title, rows, describe);
+    json_object_put(rows);
+}
+
+void summary_write(struct buffer *text, json_object *report)
+{
+    json_object *network = json_get(report, "network"), *run = json_get(report, "run");
+
+    add_head(text, report);
+    add_section(text, "Adapted", json_get(json_get(report, "sample"), "adapted"), describe_sentence);
+    add_section(text, "YARA", json_get(report, "yara"), describe_match);
+    add_made_section(text, "Processes", walk_tree(json_get(report, "processes")), describe_process);
+    add_made_section(text, "Files changed", select_changes(json_get(report, "files")), describe_file);
+    add_section(text, "Connections", json_get(network, "connections"), describe_connection);
+    add_section(text, "DNS queries", json_get(network, "dns"), describe_query);
+    add_section(text, "Listening", json_get(network, "listening"), describe_listener);
+    add_made_section(text, "Standard output", split_lines(json_text(run, "stdout")), describe_sentence);
+    add_made_section(text, "Standard error", split_lines(json_text(run, "stderr")), describe_sentence);
+    add_section(text, "Left out", json_get(run, "truncated"), describe_sentence);
+    add_section(text, "Caveats", json_get(json_get(report, "verdict"), "caveats"), describe_sentence);
+}

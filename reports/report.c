@@ -1,0 +1,141 @@
+#include "reports/report.h"
+
+#include <time.h>
+
+#include "common/clock.h"
+#include "common/run_folder.h"
+#include "reports/digest.h"
+#include "reports/model/processes.h"
+#include "reports/outcome.h"
+#include "reports/verdict.h"
+
+static void copy_texts(json_object *object, const char *key, json_object *source)
+{
+    json_object *list = json_put(object, key, json_object_new_array());
+
+    for (size_t i = 0; i < json_count(json_get(source, key)); i++)
+        json_append_text(list, json_as_text(json_at(json_get(source, key), i)));
+}
+
+static json_object *describe_sample(const struct evidence *evidence)
+{
+    json_object *sample = json_object_new_object(), *recorded = json_get(evidence->record, "sample");
+    const struct cursor *bytes = &evidence->sample;
+
+    json_put_text(sample, "name", json_text(recorded, "name"));
+    json_put_int(sample, "size", (int64_t)bytes->left);
+    json_put_text(sample, "type", json_text(recorded, "type"));
+    json_put_text(sample, "md5", digest_with("MD5", bytes->data, bytes->left).hex);
+    json_put_text(sample, "sha1", digest_with("SHA1", bytes->data, bytes->left).hex);
+    json_put_text(sample, "sha256", digest_with("SHA256", bytes->data, bytes->left).hex);
+    json_put(sample, "members", json_object_new_array());
+    copy_texts(sample, "adapted", recorded);
+    return sample;
+}
+
+/* A count or a time from run.json, bounded so that sums of them cannot overflow. */
+static int64_t amount(json_object *record, const char *key)
+{
+    int64_t value = json_int(record, key);
+
+    return value < 0 ? 0 : value > INT64_MAX / 4 ? INT64_MAX / 4 : value;
+}
+
+static void put_times(json_object *run, json_object *record, const struct behaviour *behaviour)
+{
+    int64_t started = amount(record, "guest_started"), ended = amount(record, "guest_ended");
+    time_t seconds = json_int(record, "date") / SECOND;
+    struct tm fields;
+    char date[32];
+
+    ended = behaviour->last_time > ended ? behaviour->last_time : ended;
+    strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&seconds, &fields));
+    json_put_text(run, "date", date);
+    json_put(run, "guest_seconds", json_seconds(ended > started ? ended - started : 0));
+    json_put(run, "wall_seconds", json_seconds(amount(record, "wall_time")));
+}
+
+static json_object *describe_run(json_object *record, const struct behaviour *behaviour, const struct yara *yara)
+{
+    json_object *run = json_object_new_object(), *image = json_object_new_object();
+
+    json_put(run, "task", NULL);
+    json_put_text(run, "engine", json_text(record, "engine"));
+    json_put(run, "image", image);
+    json_put_text(image, "name", json_text(json_get(record, "image"), "name"));
+    json_put_text(image, "digest", json_text(json_get(record, "image"), "digest"));
+    json_put_text(run, "rules", yara_digest(yara).hex);
+    json_put_text(run, "net", json_text(json_get(record, "options"), "net"));
+    outcome_explain(run, record, behaviour);
+    json_put_text(run, "limit", *json_text(record, "limit") ? json_text(record, "limit") : NULL);
+    processes_put_status(run, "exit_code", json_int(record, "wait_status"));
+    json_put(run, "stdout", json_bytes(behaviour->output[0].data, behaviour->output[0].length));
+    json_put(run, "stderr", json_bytes(behaviour->output[1].data, behaviour->output[1].length));
+    put_times(run, record, behaviour);
+    json_put_int(run, "events_lost",
+                 amount(record, "events_lost") + amount(record, "events_dropped") +
+                     (int64_t)behaviour->events_damaged);
+    json_put(run, "truncated", json_object_get(behaviour->truncated));
+    return run;
+}
+
+static bool check_record(json_object *record, json_object *sample, struct error *error)
+{
+    static const char *const outcomes[] = {OUTCOME_COMPLETED, OUTCOME_TIMEOUT, OUTCOME_NOT_EXECUTED,
+                                           OUTCOME_GUEST_DOWN, OUTCOME_MONITOR_LOST};
+
+    if (json_int(record, "format") != RUN_FORMAT)
+        return error_refuse(error, RUN_RECORD " has format %ld, and this version reads format %d",
+                            json_int(record, "format"), RUN_FORMAT);
+    if (!json_text_is(json_get(record, "sample"), "sha256", json_text(sample, "sha256")))
+        return error_refuse(error, RUN_SAMPLE " is not the file that ran");
+    for (size_t i = 0; i < COUNT_OF(outcomes); i++)
+        if (json_text_is(record, "outcome", outcomes[i]))
+            return true;
+    return error_refuse(error, RUN_RECORD " does not say how the run ended");
+}
+
+static void judge(json_object *report, const struct evidence *evidence, const struct yara *yara)
+{
+    struct strings problems = {0};
+    struct error error;
+
+    for (size_t i = 0; i < yara_problems(yara)->count; i++)
+        strings_add(&problems, "%s", yara_problems(yara)->items[i]);
+    if (!yara_scan(yara, evidence->sample, json_text(json_get(report, "sample"), "name"), "sample",
+                   json_get(report, "yara"), &error))
+        strings_add(&problems, "%s", error.message);
+    json_put(report, "verdict", verdict_decide(report, &problems));
+    strings_free(&problems);
+}
+
+json_object *report_make(const struct evidence *evidence, const struct yara *yara, struct error *error)
+{
+    json_object *sample = describe_sample(evidence);
+
+    if (!check_record(evidence->record, sample, error)) {
+        json_object_put(sample);
+        return NULL;
+    }
+
+    struct behaviour behaviour = behaviour_read(evidence);
+    json_object *report = json_object_new_object();
+
+    json_put_int(report, "schema_version", REPORT_SCHEMA_VERSION);
+    json_put(report, "sample", sample);
+    json_put(report, "run", describe_run(evidence->record, &behaviour, yara));
+    json_put(report, "verdict", NULL);
+    json_put(report, "processes", json_object_get(behaviour.processes));
+    json_put(report, "files", json_object_get(behaviour.files));
+    json_put(report, "dropped", json_object_new_array());
+    json_put(report, "persistence", json_object_new_array());
+    json_put(report, "registry", json_object_new_array());
+    json_put(report, "network", json_object_get(behaviour.network));
+    json_put(report, "signatures", json_object_new_array());
+    json_put(report, "yara", json_object_new_array());
+    json_put(report, "iocs", json_object_new_array());
+    json_put_text(report, "behaviour_digest", behaviour_digest(&behaviour).hex);
+    judge(report, evidence, yara);
+    behaviour_free(&behaviour);
+    return report;
+}
