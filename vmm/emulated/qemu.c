@@ -89,7 +89,7 @@ static void describe_devices(struct strings *command, int monitor, int serial)
     buffer_printf(&words, ",ctrl_rx_extra=off,ctrl_guest_offloads=off,mac=%02x:%02x:%02x:%02x:%02x:%02x ", mac[0],
                   mac[1], mac[2], mac[3], mac[4], mac[5]);
     buffer_printf(&words, "-add-fd fd=%d,set=1 ", MACHINE_FD_DISK);
-    buffer_printf(&words, "-blockdev file,node-name=disk,filename=/dev/fdset/1,read-only=on,locking=off ");
+    buffer_printf(&words, "-blockdev file,node-name=disk,filename=/dev/fdset/1,read-only=on,locking=off,drop-cache=off ");
     buffer_printf(&words, "-device virtio-blk-pci,addr=%d,drive=disk,serial=" MACHINE_DISK_SERIAL MODERN " ",
                   MACHINE_SLOT_DISK);
     buffer_printf(&words, "-device virtio-serial-pci,addr=%d,max_ports=%d" MODERN " ", MACHINE_SLOT_CHANNEL,
