@@ -49,6 +49,8 @@ struct digest behaviour_digest(const struct behaviour *behaviour)
     for (size_t i = 0; i < json_count(behaviour->files); i++) {
         json_object *file = json_at(behaviour->files, i);
 
+        if (!json_flag(file, "changed"))
+            continue;
         add_changes(&lines, json_text(file, "path"), json_get(file, "ops"));
         add_changes(&lines, json_text(file, "path"), json_get(file, "failed"));
     }

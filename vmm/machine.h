@@ -30,5 +30,5 @@ enum machine_slot { MACHINE_SLOT_NET = 3, MACHINE_SLOT_DISK, MACHINE_SLOT_CHANNE
 
 /* A panic resets the machine at once, and nothing wakes an idle guest to check on its clocks. */
 #define MACHINE_COMMAND_LINE                                                                                 \
-    "root=/dev/vda ro quiet console=ttyS0 net.ifnames=0 panic=-1 reboot=acpi mitigations=off "              \
+    "root=/dev/vda ro quiet console=ttyS0 net.ifnames=0 panic=-1 reboot=pci mitigations=off "               \
     "tsc=reliable nowatchdog no_timer_check cryptomgr.notests"

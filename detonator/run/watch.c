@@ -17,6 +17,7 @@ struct watch {
     int64_t started;   /* by clock_steady; 0 until the agent starts the sample */
     int64_t give_up;   /* when an agent that has been told to stop must have done so */
     const char *limit; /* the option whose limit was reached */
+    bool silent;
     json_object *clock_pairs;
     uint64_t paired_time;
     int64_t clock_offset;
@@ -72,8 +73,10 @@ static bool follow(struct watch *watch, struct error *error)
         int64_t lost = earlier(guest->last_sign + LIMIT_SILENCE_SECONDS * SECOND, watch->give_up);
         bool timing = watch->started && !watch->limit;
 
-        if (clock_steady() >= lost)
+        if (clock_steady() >= lost) {
+            watch->silent = clock_steady() - guest->last_sign >= LIMIT_SILENCE_SECONDS * SECOND / 2;
             break;
+        }
         if (!guest_wait(guest, timing ? earlier(lost, watch->started + watch->request->timeout) : lost, error))
             return false;
         pair_clocks(watch);
@@ -91,8 +94,7 @@ static const char *judge(const struct watch *watch, struct buffer *reason)
         return guest->condition == GUEST_DOWN ? OUTCOME_GUEST_DOWN : OUTCOME_MONITOR_LOST;
     }
     if (!guest->status.last) {
-        buffer_add_text(reason, clock_steady() - guest->last_sign >= 2 * SECOND ? "the agent fell silent"
-                                                                                : "the agent would not stop");
+        buffer_add_text(reason, watch->silent ? "the agent fell silent" : "the agent would not stop");
         return OUTCOME_MONITOR_LOST;
     }
     if (guest->status.start_error) {

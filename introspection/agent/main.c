@@ -24,14 +24,19 @@
 #define COVER_NAME "acpid"
 #define COVER_COMMAND "@usr/sbin/" COVER_NAME
 
+/* A job is over once the guest has also come to rest, since it may have asked init for a reboot, say. */
+#define QUIET_CHECKS 3
+#define QUIET_INTERVAL (10 * MILLISECOND)
+
 struct agent {
     struct outbox outbox;
     struct monitor monitor;
     struct job job;
     struct buffer inbox;
-    int random, load;
+    int random, statistics;
     bool watching;
-    int64_t started, next_status;
+    unsigned quiet_checks; /* in a row, since the job's last process ended */
+    int64_t started, next_status, next_check;
 };
 
 static void say_hello(struct agent *agent)
@@ -60,12 +65,14 @@ static void synchronise(struct agent *agent, struct cursor payload)
     outbox_flush(&agent->outbox);
 }
 
-/* The fourth field of /proc/loadavg starts with the count of runnable threads, this one included. */
+/* The one thread that is running is this one. A blocked one waits for the disk. */
 static bool guest_is_idle(const struct agent *agent)
 {
-    char text[128] = "";
+    char text[8192];
+    ssize_t count = pread(agent->statistics, text, sizeof text, 0);
+    static const char idle[] = "procs_running 1\nprocs_blocked 0\n";
 
-    return pread(agent->load, text, sizeof text - 1, 0) > 0 && strstr(text, " 1/");
+    return count > 0 && memmem(text, (size_t)count, idle, strlen(idle));
 }
 
 static void send_status(struct agent *agent, bool last)
@@ -85,12 +92,21 @@ static void send_status(struct agent *agent, bool last)
     agent->next_status = clock_steady() + WIRE_STATUS_INTERVAL_MS * MILLISECOND;
 }
 
+static bool has_come_to_rest(struct agent *agent)
+{
+    if (clock_steady() >= agent->next_check) {
+        agent->quiet_checks = guest_is_idle(agent) ? agent->quiet_checks + 1 : 0;
+        agent->next_check = clock_steady() + QUIET_INTERVAL;
+    }
+    return agent->quiet_checks >= QUIET_CHECKS;
+}
+
 /* The count is read first, so that every event of a job that has ended is in the ring already. */
 static void watch(struct agent *agent, bool stop)
 {
     bool ended = agent->monitor.shared->job_processes == 0;
 
-    if (ended || stop) {
+    if (stop || (ended && has_come_to_rest(agent))) {
         agent->monitor.shared->recording = false;
         agent->watching = false;
     }
@@ -98,6 +114,13 @@ static void watch(struct agent *agent, bool stop)
     job_collect(&agent->job, &agent->outbox, ended);
     if (!agent->watching || clock_steady() >= agent->next_status)
         send_status(agent, !agent->watching);
+}
+
+static int milliseconds_to_sleep(const struct agent *agent)
+{
+    if (!agent->watching)
+        return -1;
+    return clock_milliseconds_until(agent->monitor.shared->job_processes ? agent->next_status : agent->next_check);
 }
 
 static void obey(struct agent *agent, struct frame frame)
@@ -108,6 +131,7 @@ static void obey(struct agent *agent, struct frame frame)
         break;
     case WIRE_START:
         agent->watching = true;
+        agent->quiet_checks = 0;
         agent->monitor.shared->recording = true;
         agent->started = clock_read(CLOCK_BOOTTIME);
         send_status(agent, false);
@@ -150,7 +174,7 @@ static void take_position(struct agent *agent)
 
     agent->monitor.shared->agent_pid = (uint32_t)getpid();
     agent->random = open("/dev/urandom", O_WRONLY | O_CLOEXEC);
-    agent->load = open("/proc/loadavg", O_RDONLY | O_CLOEXEC);
+    agent->statistics = open("/proc/stat", O_RDONLY | O_CLOEXEC);
     setsid();
     prctl(PR_SET_NAME, COVER_NAME);
     prctl(PR_SET_MM, PR_SET_MM_ARG_START, command, 0, 0);
@@ -173,8 +197,7 @@ static _Noreturn void serve(struct agent *agent)
                                {agent->job.streams[1].fd, POLLIN, 0}};
 
         outbox_flush(&agent->outbox);
-        poll(fds, agent->watching ? COUNT_OF(fds) : 1,
-             agent->watching ? clock_milliseconds_until(agent->next_status) : -1);
+        poll(fds, agent->watching ? COUNT_OF(fds) : 1, milliseconds_to_sleep(agent));
         if (fds[0].revents)
             hear_host(agent);
         if (agent->watching)

@@ -161,6 +161,24 @@ void files_take(struct files *files, const struct processes *processes, json_obj
             take_change(&act, changes[i].operation);
 }
 
+static bool has_change(json_object *operations)
+{
+    for (size_t i = 0; i < json_count(operations); i++)
+        if (files_is_change(json_as_text(json_at(operations, i))))
+            return true;
+    return false;
+}
+
+/* Nearly every shell script writes to these devices, which keep nothing. */
+static bool is_changed(json_object *row)
+{
+    json_object *done = json_get(row, "ops");
+
+    if (json_text_is(row, "path", "/dev/null") || json_text_is(row, "path", "/dev/tty"))
+        return json_has_text(done, "delete") || json_has_text(done, "rename") || json_has_text(done, "chmod");
+    return has_change(done) || has_change(json_get(row, "failed"));
+}
+
 static double time_of(json_object *row)
 {
     return json_object_get_double(json_get(row, "t"));
@@ -177,6 +195,7 @@ json_object *files_finish(struct files *files, size_t *omitted)
 
         if (!json_count(json_get(row, "ops")) && !json_count(json_get(row, "failed")))
             json_append_text(json_get(row, "ops"), "open");
+        json_put_flag(row, "changed", is_changed(row));
     }
     *omitted = files->changed.omitted + files->seen.omitted;
     json_object_object_foreach (files->seen.by_key, path, row)

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "common/text.h"
-#include "reports/model/files.h"
 
 #define MAX_ROWS 15
 #define MAX_LINE_BYTES 150
@@ -127,25 +126,13 @@ static json_object *walk_tree(json_object *processes)
     return rows;
 }
 
-static bool has_change(json_object *operations)
-{
-    for (size_t i = 0; i < json_count(operations); i++)
-        if (files_is_change(json_as_text(json_at(operations, i))))
-            return true;
-    return false;
-}
-
 static json_object *select_changes(json_object *files)
 {
     json_object *rows = json_object_new_array();
 
-    for (size_t i = 0; i < json_count(files); i++) {
-        json_object *file = json_at(files, i);
-
-        if ((has_change(json_get(file, "ops")) || has_change(json_get(file, "failed"))) &&
-            !json_text_is(file, "path", "/dev/null"))
-            json_append(rows, json_object_get(file));
-    }
+    for (size_t i = 0; i < json_count(files); i++)
+        if (json_flag(json_at(files, i), "changed"))
+            json_append(rows, json_object_get(json_at(files, i)));
     return rows;
 }
 
@@ -189,13 +176,18 @@ static void describe_sentence(struct buffer *line, json_object *sentence)
     buffer_add_text(line, json_as_text(sentence));
 }
 
+/* Of a line that redraws itself, such as a progress bar, only what a terminal would end up with is kept. */
 static json_object *split_lines(const char *text)
 {
     json_object *lines = json_object_new_array();
 
     for (size_t length; *text; text += length + (text[length] == '\n')) {
         length = strcspn(text, "\n");
-        json_append(lines, json_object_new_string_len(text, (int)length));
+
+        size_t end = length - (length && text[length - 1] == '\r');
+        const char *redrawn = memrchr(text, '\r', end), *start = redrawn ? redrawn + 1 : text;
+
+        json_append(lines, json_object_new_string_len(start, (int)(text + end - start)));
     }
     return lines;
 }
@@ -215,7 +207,7 @@ void summary_write(struct buffer *text, json_object *report)
     add_section(text, "Adapted", json_get(json_get(report, "sample"), "adapted"), describe_sentence);
     add_section(text, "YARA", json_get(report, "yara"), describe_match);
     add_made_section(text, "Processes", walk_tree(json_get(report, "processes")), describe_process);
-    add_made_section(text, "Files changed", select_changes(json_get(report, "files")), describe_file);
+    add_made_section(text, "Files changed or tried", select_changes(json_get(report, "files")), describe_file);
     add_section(text, "Connections", json_get(network, "connections"), describe_connection);
     add_section(text, "DNS queries", json_get(network, "dns"), describe_query);
     add_section(text, "Listening", json_get(network, "listening"), describe_listener);

@@ -4,7 +4,7 @@
  * @typedef {{id: number, parent: ?number, cause: string, pid: number, user: string, exe: string,
  *     argv: string[], exit: ?number, signal: ?string, t: number}} Process
  * @typedef {{path: string, ops: string[], failed: string[], errors: string[], processes: number[], t: number,
- *     to?: string, from?: string, target?: string, mode?: string, folder?: boolean}} FileUse
+ *     changed: boolean, to?: string, from?: string, target?: string, mode?: string, folder?: boolean}} FileUse
  * @typedef {{
  *     sample: {name: string, size: number, type: string, md5: string, sha1: string, sha256: string,
  *         adapted: string[]},
@@ -26,7 +26,6 @@
 
 const FIRST_ROWS = 200;
 const MAX_DEPTH = 20;
-const LOOKING = ["read", "list", "execute", "open"];
 // Controls and direction marks would let a name hide part of itself.
 const HIDDEN = /[^\P{Cc}\n\t]|[\p{Cf}\p{Zl}\p{Zp}]/gu;
 
@@ -117,16 +116,11 @@ function count(number, one, many) {
   return `${number} ${number === 1 ? one : many}`;
 }
 
-/** @param {FileUse} file */
-function isChange(file) {
-  return file.path !== "/dev/null" && [...file.ops, ...file.failed].some((op) => !LOOKING.includes(op));
-}
-
 function drawHead() {
   const { sample, run, verdict, network } = report;
   const totals = [
     count(report.processes.length, "process", "processes"),
-    count(report.files.filter(isChange).length, "file changed or tried", "files changed or tried"),
+    count(report.files.filter((file) => file.changed).length, "file changed or tried", "files changed or tried"),
     count(network.connections.length, "connection", "connections"),
     count(network.dns.length, "DNS query", "DNS queries"),
   ];
@@ -214,8 +208,8 @@ function fileTable(files) {
 }
 
 function drawFiles() {
-  const changed = report.files.filter(isChange);
-  const others = report.files.filter((file) => !isChange(file));
+  const changed = report.files.filter((file) => file.changed);
+  const others = report.files.filter((file) => !file.changed);
   const summary = make("summary", `${count(others.length, "other path", "other paths")} read, run or looked for`);
   return make(
     "section",

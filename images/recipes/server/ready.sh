@@ -14,3 +14,7 @@ python3 -B -c 'import os, socket, subprocess'
 perl -e 1
 curl --version >/dev/null
 wget --version >/dev/null
+
+# Work that is unfinished now would be done again in every run.
+udevadm settle
+while pgrep -x '\(udev-worker\)' >/dev/null; do sleep 1; done

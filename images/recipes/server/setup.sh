@@ -12,3 +12,10 @@ systemctl mask apt-daily.timer apt-daily-upgrade.timer dpkg-db-backup.timer e2sc
 # Nobody logs in at a console, and the agent has set up the network and the root already.
 systemctl mask getty-static.service getty@tty1.service serial-getty@ttyS0.service \
     systemd-remount-fs.service systemd-pstore.service
+
+# A server that nobody has ever used gives itself away.
+chmod 700 /root
+chmod 600 /root/.bash_history
+sed 's/^\(apt\|systemctl restart\|nano\)/sudo &/' /root/.bash_history >/home/user/.bash_history
+chown user: /home/user/.bash_history
+chmod 600 /home/user/.bash_history
