@@ -1,0 +1,6 @@
+add_subdirectory(samples-benign)
+add_subdirectory(unit)
+
+add_executable(hold-and-advance e2e/hold_and_advance.c)
+target_link_libraries(hold-and-advance PRIVATE run)
+set_target_properties(hold-and-advance PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

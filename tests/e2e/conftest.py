@@ -1,0 +1,52 @@
+import os
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("appliance")
+from appliance import SOURCES, Appliance  # noqa: E402
+
+
+def pytest_addoption(parser):
+    parser.addoption("--engine", choices=["kvm", "emulated"], default="emulated")
+    parser.addoption("--long", action="store_true", help="also run the slow tests")
+    parser.addoption("--home", type=Path, help="keep the snapshot in this folder, to save a boot next time")
+
+
+def pytest_collection_modifyitems(config, items):
+    kvm = config.getoption("engine") == "kvm"
+    elsewhere = [item for item in items if kvm and item.get_closest_marker("any_engine")]
+    config.hook.pytest_deselected(items=elsewhere)
+    items[:] = [item for item in items if item not in elsewhere]
+    for item in items:
+        long = item.get_closest_marker("long") or (kvm and item.get_closest_marker("long_on_kvm"))
+        if long and not config.getoption("long"):
+            item.add_marker(pytest.mark.skip(reason="slow; ./detonate --test --long runs it"))
+
+
+def users_home():
+    state = os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state"
+    return Path(os.environ.get("DETONATOR_HOME") or Path(state) / "detonator").resolve()
+
+
+@pytest.fixture(scope="session")
+def home(request, tmp_path_factory):
+    """A state folder of the tests' own, which borrows the user's image and has a snapshot."""
+    folder = request.config.getoption("home") or tmp_path_factory.mktemp("home")
+    folder.mkdir(exist_ok=True)
+    if not (folder / "images").exists():
+        (folder / "images").symlink_to(users_home() / "images")
+    Appliance(folder, request.config.getoption("engine"), tmp_path_factory.mktemp("first")).shell("true")
+    return folder
+
+
+@pytest.fixture
+def appliance(request, home, tmp_path):
+    return Appliance(home, request.config.getoption("engine"), tmp_path)
+
+
+@pytest.fixture(scope="session")
+def dropper_run(request, home, tmp_path_factory):
+    """One run of the shell dropper, for tests that only read it."""
+    appliance = Appliance(home, request.config.getoption("engine"), tmp_path_factory.mktemp("dropper"))
+    return appliance.detonate(SOURCES / "dropper.sh", "--", "-x")

@@ -1,0 +1,77 @@
+"""Every way for a run to end has its outcome and its reason, and keeps the evidence."""
+import subprocess
+
+import pytest
+
+from appliance import BUILD, PATIENCE, PROGRAMS
+
+SECOND = 10**9
+
+
+@pytest.mark.parametrize("command, reason", [
+    ("reboot -f", "the guest rebooted"),
+    ("reboot", "the guest rebooted"),
+    ("poweroff -f", "the guest powered off"),
+    ("halt -f", "the guest halted"),
+    ("echo c >/proc/sysrq-trigger", "the guest's kernel panicked: sysrq triggered crash"),
+    ("echo triple >/sys/kernel/reboot/type; echo b >/proc/sysrq-trigger", "the guest had a triple fault"),
+])
+def test_guest_goes_down(appliance, command, reason):
+    run = appliance.shell(f"echo >/root/before; {command}")
+    assert (run.run["outcome"], run.run["reason"], run.verdict) == ("guest_down", reason, "inconclusive")
+    assert run.changes()["/root/before"] == ["create", "write"]
+
+
+@pytest.mark.parametrize("option, verdict", [("--timeout", "inconclusive"), ("--guest-time", "clean")])
+def test_a_daemon_is_stopped_at_a_limit(appliance, option, verdict):
+    run = appliance.shell("while :; do :; done &", option, "5")
+    assert (run.run["outcome"], run.verdict) == ("timeout", verdict)
+    assert option in run.run["reason"]
+    assert [(process["cause"], process["exit"]) for process in run.processes] == [("sample", 0), ("fork", None)]
+
+
+def test_a_crash_reports_its_signal(appliance):
+    run = appliance.shell("kill -SEGV $$")
+    assert (run.run["outcome"], run.run["exit_code"], run.run["signal"]) == ("completed", None, "SIGSEGV")
+
+
+def test_a_silenced_agent_is_noticed(appliance):
+    run = appliance.shell("""echo >/root/before
+cd /sys/bus/virtio/drivers/virtio_console && echo virtio* >unbind""")
+    assert (run.run["outcome"], run.run["reason"]) == ("monitor_lost", "the agent fell silent")
+    assert run.verdict == "inconclusive"
+    assert "/root/before" in run.changes()
+
+
+@pytest.mark.any_engine
+@pytest.mark.parametrize("content, cause", [
+    (b"#!/usr/bin/ruby\n", "its interpreter /usr/bin/ruby is not in the guest"),
+    (b"#!/usr/bin/env ruby\n", "its interpreter ruby is not in the guest"),
+    (b"%PDF-1.4\n", "PDF document"),
+    (PROGRAMS / "needs-library", "libyara.so"),
+])
+def test_a_sample_that_cannot_start_says_why(appliance, content, cause):
+    run = appliance.detonate(appliance.file("sample", content) if isinstance(content, bytes) else content)
+    assert (run.run["outcome"], run.verdict) == ("not_executed", "inconclusive")
+    assert cause in run.run["reason"]
+
+
+def hold_and_advance(appliance, script, hold, advance):
+    return subprocess.run([BUILD / "tests/hold-and-advance", appliance.home, appliance.engine, script,
+                           str(hold), str(advance)], capture_output=True, text=True, timeout=PATIENCE)
+
+
+def test_a_held_guest_sees_no_time_pass(appliance):
+    result = hold_and_advance(appliance, "sleep 5", hold=3, advance=0)
+    assert result.returncode == 0, result.stderr
+    guest, host = map(int, result.stdout.split())
+    assert 5 * SECOND <= guest <= host - 2.9 * SECOND
+
+
+def test_advancing_the_clocks_ends_a_sleep(appliance):
+    result = hold_and_advance(appliance, "sleep 3000", hold=0, advance=3000)
+    if appliance.engine == "emulated":
+        assert "QEMU cannot move a guest's clocks" in result.stderr
+    else:
+        assert result.returncode == 0, result.stderr
+        assert int(result.stdout.split()[0]) >= 3000 * SECOND

@@ -1,0 +1,132 @@
+"""A run leaves nothing behind, in the guest or on the host, and sees no other run."""
+import hashlib
+import json
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from appliance import PATIENCE, SOURCES
+
+
+def stored_hashes(appliance):
+    hashes = {}
+    for folder in appliance.home / "images/server", appliance.snapshot:
+        for name in json.loads((folder / "manifest.json").read_text())["files"]:
+            with open(folder / name, "rb") as file:
+                hashes[folder / name] = hashlib.file_digest(file, "sha256").hexdigest()
+    return hashes
+
+
+def manifest_hashes(appliance):
+    return {folder / name: entry["sha256"]
+            for folder in (appliance.home / "images/server", appliance.snapshot)
+            for name, entry in json.loads((folder / "manifest.json").read_text())["files"].items()}
+
+
+def test_every_change_is_reverted(appliance):
+    before = manifest_hashes(appliance)
+    vandal = appliance.detonate(SOURCES / "vandal.sh")
+    assert vandal.stdout.split() == [
+        "/", "/etc", "/usr/bin", "/root", "/home/user", "/var/log", "/tmp", "/run", "/dev", "/dev/shm", "/boot",
+        "account", "program", "hostname", "setting", "address", "memory"]
+    check = appliance.detonate(SOURCES / "vandal.sh", "--", "check")
+    assert (check.run["outcome"], check.stdout, check.progress) == ("completed", "", "")
+    assert stored_hashes(appliance) == before
+
+
+def events_of(folder):
+    path = folder / "events.jsonl"
+    return path.read_text() if path.exists() else ""
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+
+
+def test_four_runs_at_once_see_only_themselves(appliance):
+    sample = appliance.script("""echo >/tmp/mark-$1
+nc -u -l -b -p 7000 </dev/null &
+for second in 1 2 3 4 5 6 7 8 9 10; do echo "from $1" | nc -u -b -q 0 10.24.0.255 700$1; sleep 1; done
+kill $!; echo /tmp/mark-*; cat /sys/class/net/eth0/statistics/rx_packets""")
+    started = {number: appliance.start(sample, "--", str(number)) for number in range(1, 5)}
+    wait_until(lambda: all("mark-" in events_of(folder) or process.poll() for process, folder in started.values()))
+    assert [process.poll() for process, _ in started.values()] == [None] * 4
+    for number, (process, folder) in started.items():
+        run = appliance.finish(process, folder)
+        assert run.stdout == f"/tmp/mark-{number}\n0\n"
+        assert [packet.split(" > ")[1] for packet in run.packets()] == [f"10.24.0.255.700{number}: UDP, length 7"] * 10
+
+
+def descendants(pid):
+    children = [int(child) for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+    return children + [later for child in children for later in descendants(child)]
+
+
+def namespaces_of(pid):
+    try:
+        return {os.readlink(f"/proc/{pid}/ns/{kind}") for kind in ("net", "mnt", "pid", "user")}
+    except OSError:
+        return set()
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+    except OSError:
+        return False
+
+
+def host_view():
+    return sorted(os.listdir("/sys/class/net")), Path("/proc/self/mountinfo").read_text()
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL, "timeout"], ids=["ctrl-c", "kill", "timeout"])
+def test_nothing_is_left_on_the_host(appliance, ending):
+    before = host_view()
+    # A test runner in the background ignores SIGINT, and its children would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    process, folder = appliance.start(appliance.script("echo >/tmp/started; sleep 9999"),
+                                      "--timeout", "10" if ending == "timeout" else "600")
+    wait_until(lambda: "/tmp/started" in events_of(folder))
+    roles = descendants(process.pid)
+    namespaces = set().union(*map(namespaces_of, roles))
+    assert len(roles) >= 3 and namespaces and not namespaces & namespaces_of("self")
+    assert host_view() == before
+
+    if ending == "timeout":
+        assert appliance.finish(process, folder).run["outcome"] == "timeout"
+    else:
+        process.send_signal(ending)
+        process.communicate()
+        assert process.returncode == -ending
+        assert appliance.call("analyse", folder).returncode == 2
+    wait_until(lambda: not any(map(is_running, roles)))
+    assert not any(namespaces & namespaces_of(pid) for pid in os.listdir("/proc") if pid.isdigit() and is_running(pid))
+    assert host_view() == before
+
+
+def test_roles_are_jailed_and_the_death_of_one_fails_the_run(appliance):
+    process, folder = appliance.start(appliance.script("echo >/tmp/started; sleep 9999"))
+    wait_until(lambda: "/tmp/started" in events_of(folder))
+    roles = descendants(process.pid)
+    for pid in roles:
+        status = dict(line.split(":\t", 1) for line in Path(f"/proc/{pid}/status").read_text().splitlines())
+        assert (status["Seccomp"], status["NoNewPrivs"], int(status["CapPrm"], 16)) == ("2", "1", 0)
+        assert status["Uid"].split()[0] != "0"
+    os.kill(next(pid for pid in roles if b"receiver" in Path(f"/proc/{pid}/cmdline").read_bytes()), signal.SIGKILL)
+    _, errors = process.communicate(timeout=PATIENCE)
+    assert process.returncode == 3 and "the agent's receiver died" in errors
+
+
+def test_the_vmm_links_only_libc_and_libseccomp():
+    machine = SOURCES.parents[1] / "build/libexec/detonator/machine-kvm"
+    needed = subprocess.run(["objdump", "-p", machine], check=True, capture_output=True, text=True).stdout
+    assert sorted(line.split()[1] for line in needed.splitlines() if "NEEDED" in line) == [
+        "libc.so.6", "libseccomp.so.2"]

@@ -1,0 +1,18 @@
+import js from "@eslint/js";
+
+export default [
+  js.configs.recommended,
+  {
+    languageOptions: { globals: { document: "readonly" } },
+    rules: {
+      eqeqeq: "error",
+      "no-restricted-properties": [
+        "error",
+        ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({
+          property,
+          message: "A sample's text must never be parsed as markup.",
+        })),
+      ],
+    },
+  },
+];
