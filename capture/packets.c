@@ -84,8 +84,8 @@ bool packet_decode(struct cursor frame, struct packet *packet)
            decode_transport(&frame, packet);
 }
 
-bool packets_read(struct cursor file, void (*visit)(void *context, const struct packet *packet), void *context,
-                  struct error *error)
+bool packets_read(struct cursor file, void (*visit)(void *context, const struct packet *packet),
+                  void *context, struct error *error)
 {
     char reason[PCAP_ERRBUF_SIZE] = "it is empty";
     FILE *stream = file.left ? fmemopen((void *)file.data, file.left, "r") : NULL;
@@ -115,11 +115,10 @@ bool packets_read(struct cursor file, void (*visit)(void *context, const struct 
 
 struct protocol_name protocol_name(unsigned protocol)
 {
-    static const char *const names[] = {[IPPROTO_ICMP] = "icmp",    [IPPROTO_IGMP] = "igmp",
-                                        [IPPROTO_TCP] = "tcp",      [IPPROTO_UDP] = "udp",
-                                        [IPPROTO_GRE] = "gre",      [IPPROTO_ICMPV6] = "icmpv6",
-                                        [IPPROTO_SCTP] = "sctp",    [IPPROTO_RAW] = "raw",
-                                        [IPPROTO_MPTCP] = "tcp"};
+    static const char *const names[] = {
+        [IPPROTO_ICMP] = "icmp", [IPPROTO_IGMP] = "igmp", [IPPROTO_TCP] = "tcp",
+        [IPPROTO_UDP] = "udp",   [IPPROTO_GRE] = "gre",   [IPPROTO_ICMPV6] = "icmpv6",
+        [IPPROTO_SCTP] = "sctp", [IPPROTO_RAW] = "raw",   [IPPROTO_MPTCP] = "tcp"};
     struct protocol_name name;
 
     if (protocol < sizeof names / sizeof *names && names[protocol])

@@ -18,8 +18,8 @@ struct packet {
 bool packet_decode(struct cursor frame, struct packet *packet);
 
 /* Calls `visit` with each IP packet. Of a damaged file, those before the damage are visited. */
-bool packets_read(struct cursor file, void (*visit)(void *context, const struct packet *packet), void *context,
-                  struct error *error);
+bool packets_read(struct cursor file, void (*visit)(void *context, const struct packet *packet),
+                  void *context, struct error *error);
 
 /* "tcp", "udp", "icmp" and so on; "ip-N" for one with no name. */
 struct protocol_name {

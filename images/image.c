@@ -78,7 +78,8 @@ static bool build_files(void *context, const char *folder, json_object *manifest
     const struct build *build = context;
     struct stored old = {0};
     struct error unusable;
-    bool ok, exists = store_open(&(struct store_item){build->path, NULL, image_files}, STORE_QUICK, &old, &unusable);
+    bool ok, exists = store_open(&(struct store_item){build->path, NULL, image_files}, STORE_QUICK, &old,
+                                 &unusable);
     bool current = json_text_is(old.manifest, "recipe", build->recipe_digest.hex);
 
     unlink(build->log);

@@ -9,7 +9,13 @@
 #define IMAGE_DEFAULT "server"
 
 /* Indexes into an open image's `fds`. */
-enum image_file { IMAGE_KERNEL, IMAGE_ROOT, IMAGE_MODULES, IMAGE_READY, IMAGE_INITRAMFS };
+enum image_file {
+    IMAGE_KERNEL,
+    IMAGE_ROOT,
+    IMAGE_MODULES,
+    IMAGE_READY,
+    IMAGE_INITRAMFS
+};
 
 enum image_effort {
     IMAGE_AS_BUILT, /* only renew the agent in it, which is quick; fail if there is no image */

@@ -13,7 +13,11 @@ struct frame {
     struct cursor payload;
 };
 
-enum frame_result { FRAME_WHOLE, FRAME_INCOMPLETE, FRAME_MALFORMED };
+enum frame_result {
+    FRAME_WHOLE,
+    FRAME_INCOMPLETE,
+    FRAME_MALFORMED
+};
 
 /* Moves the cursor only past a whole frame. */
 enum frame_result frame_take(struct cursor *stream, struct frame *frame);

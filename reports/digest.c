@@ -43,7 +43,8 @@ struct digest behaviour_digest(const struct behaviour *behaviour)
     struct buffer text = {0};
 
     add_lines(&lines, "run", behaviour->processes, (const char *[]){"exe", "argv", NULL});
-    add_lines(&lines, "contact", json_get(network, "connections"), (const char *[]){"proto", "dst", "dport", NULL});
+    add_lines(&lines, "contact", json_get(network, "connections"),
+              (const char *[]){"proto", "dst", "dport", NULL});
     add_lines(&lines, "listen", json_get(network, "listening"), (const char *[]){"proto", NULL});
     add_lines(&lines, "ask", json_get(network, "dns"), (const char *[]){"query", NULL});
     for (size_t i = 0; i < json_count(behaviour->files); i++) {

@@ -48,9 +48,11 @@ static char *explain_early_exit(const struct behaviour *behaviour)
 
     if (library) {
         library += strlen(LOADER_FAILURE);
-        reason = xasprintf("a library that it needs cannot be loaded: %.*s", (int)strcspn(library, "\n"), library);
+        reason =
+            xasprintf("a library that it needs cannot be loaded: %.*s", (int)strcspn(library, "\n"), library);
     } else if (json_text_is(only, "exe", "/usr/bin/env") && !json_text_is(only, "invoked", "/usr/bin/env")) {
-        reason = xasprintf("its interpreter %s is not in the guest", json_as_text(json_at(json_get(only, "argv"), 1)));
+        reason = xasprintf("its interpreter %s is not in the guest",
+                           json_as_text(json_at(json_get(only, "argv"), 1)));
     }
     buffer_free(&complaint);
     return reason;

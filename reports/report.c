@@ -55,7 +55,8 @@ static void put_times(json_object *run, json_object *record, const struct behavi
     json_put(run, "wall_seconds", json_seconds(amount(record, "wall_time")));
 }
 
-static json_object *describe_run(json_object *record, const struct behaviour *behaviour, const struct yara *yara)
+static json_object *describe_run(json_object *record, const struct behaviour *behaviour,
+                                 const struct yara *yara)
 {
     json_object *run = json_object_new_object(), *image = json_object_new_object();
 

@@ -44,7 +44,8 @@ static void list_doubts(json_object *run, struct strings *doubts)
         strings_add(doubts, "The sample did not run, so only the file itself was examined.");
     else if (json_text_is(run, "outcome", OUTCOME_TIMEOUT) && !json_text_is(run, "limit", "guest-time"))
         strings_add(doubts, "The sample was stopped early. A longer --timeout may show more.");
-    else if (!json_text_is(run, "outcome", OUTCOME_TIMEOUT) && !json_text_is(run, "outcome", OUTCOME_COMPLETED))
+    else if (!json_text_is(run, "outcome", OUTCOME_TIMEOUT) &&
+             !json_text_is(run, "outcome", OUTCOME_COMPLETED))
         strings_add(doubts, "The run was cut short, and its last events may be missing.");
     if (json_int(run, "events_lost"))
         strings_add(doubts, "Events were lost: %ld.", json_int(run, "events_lost"));

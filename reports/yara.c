@@ -165,10 +165,11 @@ bool yara_scan(const struct yara *yara, struct cursor bytes, const char *target,
                json_object *matches, struct error *error)
 {
     struct scan scan = {target, where, matches};
-    int result = yr_rules_scan_mem(yara->rules, bytes.data, bytes.left, SCAN_FLAGS_NO_TRYCATCH, take_match, &scan,
-                                   LIMIT_SCAN_SECONDS);
+    int result = yr_rules_scan_mem(yara->rules, bytes.data, bytes.left, SCAN_FLAGS_NO_TRYCATCH, take_match,
+                                   &scan, LIMIT_SCAN_SECONDS);
 
     if (result == ERROR_SCAN_TIMEOUT)
         return error_set(error, "the YARA scan of the %s was stopped after %d s", where, LIMIT_SCAN_SECONDS);
-    return result == ERROR_SUCCESS || error_set(error, "the YARA scan of the %s failed with error %d", where, result);
+    return result == ERROR_SUCCESS ||
+           error_set(error, "the YARA scan of the %s failed with error %d", where, result);
 }

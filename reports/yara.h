@@ -6,7 +6,8 @@
 
 struct yara;
 
-/* `paths` ends with NULL. A file that does not compile is skipped. This reads files, so it precedes the jail. */
+/* `paths` ends with NULL. A file that does not compile is skipped. This reads files, so it precedes the jail.
+ */
 struct yara *yara_compile(char *const *paths, struct error *error);
 void yara_free(struct yara *yara);
 

@@ -78,8 +78,8 @@ struct role *engine_start(const struct engine *engine, struct machine_arguments 
     const int fds[] = {files->memory,  files->state,  files->disk,     files->tap,
                        files->channel, files->kernel, files->initramfs};
     char *size = xasprintf("%zu", arguments.memory_mib);
-    struct role *machine = role_spawn(engine->role, (char *[]){arguments.boot ? "boot" : "restore", size, NULL},
-                                      fds, COUNT_OF(fds), error);
+    struct role *machine = role_spawn(
+        engine->role, (char *[]){arguments.boot ? "boot" : "restore", size, NULL}, fds, COUNT_OF(fds), error);
 
     free(size);
     return machine;

@@ -9,7 +9,12 @@
 #define MACHINE_MIN_MIB 128
 #define MACHINE_MAX_MIB 3072 /* RAM ends below the devices' addresses */
 
-enum machine_slot { MACHINE_SLOT_NET = 3, MACHINE_SLOT_DISK, MACHINE_SLOT_CHANNEL, MACHINE_SLOT_ENTROPY };
+enum machine_slot {
+    MACHINE_SLOT_NET = 3,
+    MACHINE_SLOT_DISK,
+    MACHINE_SLOT_CHANNEL,
+    MACHINE_SLOT_ENTROPY
+};
 
 /* The agent's channel is this port of the virtio console. Port 0 would be a terminal, which drops bytes. */
 #define MACHINE_CHANNEL_PORT 1
@@ -30,5 +35,5 @@ enum machine_slot { MACHINE_SLOT_NET = 3, MACHINE_SLOT_DISK, MACHINE_SLOT_CHANNE
 
 /* A panic resets the machine at once, and nothing wakes an idle guest to check on its clocks. */
 #define MACHINE_COMMAND_LINE                                                                                 \
-    "root=/dev/vda ro quiet console=ttyS0 net.ifnames=0 panic=-1 reboot=pci mitigations=off "               \
+    "root=/dev/vda ro quiet console=ttyS0 net.ifnames=0 panic=-1 reboot=pci mitigations=off "                \
     "tsc=reliable nowatchdog no_timer_check cryptomgr.notests"

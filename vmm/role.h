@@ -31,7 +31,12 @@ enum {
     MACHINE_FAULT,   /* from the engine: a sentence about how the guest broke the machine's rules */
 };
 
-enum machine_down { MACHINE_RESET, MACHINE_POWER_OFF, MACHINE_HALT, MACHINE_TRIPLE_FAULT };
+enum machine_down {
+    MACHINE_RESET,
+    MACHINE_POWER_OFF,
+    MACHINE_HALT,
+    MACHINE_TRIPLE_FAULT
+};
 
 struct machine_arguments {
     bool boot;

@@ -70,7 +70,8 @@ static bool drain(struct recorder *recorder, struct error *error)
 /* The only message from the supervisor is RECORDER_STOP, which it sends after the machine has ended. */
 static bool record(struct recorder *recorder, struct error *error)
 {
-    struct pollfd fds[] = {{ROLE_CONTROL_FD, POLLIN, 0}, {pcap_get_selectable_fd(recorder->capture), POLLIN, 0}};
+    struct pollfd fds[] = {{ROLE_CONTROL_FD, POLLIN, 0},
+                           {pcap_get_selectable_fd(recorder->capture), POLLIN, 0}};
     struct pcap_stat statistics;
 
     while (!fds[0].revents) {

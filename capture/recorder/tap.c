@@ -18,7 +18,8 @@ static bool bring_up(struct error *error)
         return error_system(error, "cannot turn off IPv6 on the tap");
 
     int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-    bool ok = (fd >= 0 && ioctl(fd, SIOCSIFFLAGS, &request) == 0) || error_system(error, "cannot bring up the tap");
+    bool ok =
+        (fd >= 0 && ioctl(fd, SIOCSIFFLAGS, &request) == 0) || error_system(error, "cannot bring up the tap");
 
     close_fd(&fd);
     return ok;

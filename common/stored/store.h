@@ -23,7 +23,10 @@ struct stored {
     size_t count;
 };
 
-enum store_check { STORE_QUICK, STORE_HASH_ALL };
+enum store_check {
+    STORE_QUICK,
+    STORE_HASH_ALL
+};
 
 /* The error says why the item cannot be used, as in "it has not been built". */
 bool store_open(const struct store_item *item, enum store_check check, struct stored *stored,

@@ -57,11 +57,13 @@ bool command_analyse(const struct invocation *invocation, struct error *error)
 bool command_image_build(const struct invocation *invocation, struct error *error)
 {
     const struct options *options = &invocation->options;
-    const char *name = options->operands.count ? options->operands.items[0] : options_get(options, OPTION_IMAGE);
+    const char *name =
+        options->operands.count ? options->operands.items[0] : options_get(options, OPTION_IMAGE);
     struct stored image = {0};
 
-    if (!image_obtain(invocation->home, name, options_get(options, OPTION_FORCE) ? IMAGE_AFRESH : IMAGE_CURRENT,
-                      &to_terminal, &image, error))
+    if (!image_obtain(invocation->home, name,
+                      options_get(options, OPTION_FORCE) ? IMAGE_AFRESH : IMAGE_CURRENT, &to_terminal, &image,
+                      error))
         return false;
     terminal_line(stdout, "%s %s", name, json_text(image.manifest, "digest"));
     stored_close(&image);

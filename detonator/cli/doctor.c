@@ -17,7 +17,11 @@ struct examination {
     bool jail_works;
 };
 
-enum finding { FINE, NOTABLE, BROKEN };
+enum finding {
+    FINE,
+    NOTABLE,
+    BROKEN
+};
 
 struct result {
     enum finding finding;
@@ -83,7 +87,8 @@ static const char *namespace_remedy(void)
     static const struct {
         const char *path, *forbidding, *remedy;
     } switches[] = {
-        {"/proc/sys/kernel/unprivileged_userns_clone", "0\n", "sudo sysctl kernel.unprivileged_userns_clone=1"},
+        {"/proc/sys/kernel/unprivileged_userns_clone", "0\n",
+         "sudo sysctl kernel.unprivileged_userns_clone=1"},
         {"/proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1\n",
          "sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0"},
         {"/proc/sys/user/max_user_namespaces", "0\n", "sudo sysctl user.max_user_namespaces=15000"},
@@ -142,7 +147,8 @@ static void check_image(struct examination *examination, struct result *result)
 static void check_snapshot(struct examination *examination, struct result *result)
 {
     if (!examination->engine || !examination->image.manifest) {
-        *result = (struct result){NOTABLE, {.message = "not tried, since it needs an engine and the image"}, NULL};
+        *result =
+            (struct result){NOTABLE, {.message = "not tried, since it needs an engine and the image"}, NULL};
     } else if (snapshot_verify(examination->invocation->home, examination->engine, &examination->image,
                                &result->text)) {
         error_set(&result->text, "its hashes are right");

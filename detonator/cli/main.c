@@ -8,7 +8,10 @@
 #include "detonator/cli/configuration.h"
 #include "detonator/cli/terminal.h"
 
-enum { EXIT_REFUSED = 2, EXIT_BROKEN = 3 };
+enum {
+    EXIT_REFUSED = 2,
+    EXIT_BROKEN = 3
+};
 
 #define RUN_OPTIONS (OPTION_BIT(OPTION_FORCE) - 1)
 
@@ -20,13 +23,37 @@ static const struct command {
     bool (*run)(const struct invocation *invocation, struct error *error);
     const char *help;
 } commands[] = {
-    {{"run"}, "run FILE [-- ARG...]", 1, 1, true, RUN_OPTIONS, command_run,
+    {{"run"},
+     "run FILE [-- ARG...]",
+     1,
+     1,
+     true,
+     RUN_OPTIONS,
+     command_run,
      "detonate a file in a clean guest, and report what it did"},
-    {{"analyse"}, "analyse RUN", 1, 1, false, OPTION_BIT(OPTION_JSON) | OPTION_BIT(OPTION_YARA), command_analyse,
+    {{"analyse"},
+     "analyse RUN",
+     1,
+     1,
+     false,
+     OPTION_BIT(OPTION_JSON) | OPTION_BIT(OPTION_YARA),
+     command_analyse,
      "rebuild a run's reports from its folder, with today's rules"},
-    {{"image", "build"}, "image build [NAME]", 0, 1, false, OPTION_BIT(OPTION_FORCE), command_image_build,
+    {{"image", "build"},
+     "image build [NAME]",
+     0,
+     1,
+     false,
+     OPTION_BIT(OPTION_FORCE),
+     command_image_build,
      "make a guest image from its recipe, unless it is current"},
-    {{"doctor"}, "doctor", 0, 0, false, OPTION_BIT(OPTION_ENGINE) | OPTION_BIT(OPTION_IMAGE), command_doctor,
+    {{"doctor"},
+     "doctor",
+     0,
+     0,
+     false,
+     OPTION_BIT(OPTION_ENGINE) | OPTION_BIT(OPTION_IMAGE),
+     command_doctor,
      "check that this computer can run samples, and say how to mend it"},
 };
 
@@ -35,9 +62,10 @@ static void print_overview(FILE *stream)
     fputs("Usage: detonator COMMAND [OPTION...]\n\n", stream);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         fprintf(stream, "  %-23s%s\n", commands[i].usage, commands[i].help);
-    fputs("\n`detonator COMMAND --help` lists a command's options, and --version prints the version.\n"
-          "Exit status: 0 done, whatever the verdict; 2 bad usage or refused input; 3 the appliance failed.\n",
-          stream);
+    fputs(
+        "\n`detonator COMMAND --help` lists a command's options, and --version prints the version.\n"
+        "Exit status: 0 done, whatever the verdict; 2 bad usage or refused input; 3 the appliance failed.\n",
+        stream);
 }
 
 static bool perform(const struct command *command, char **arguments, struct invocation *invocation,
@@ -53,8 +81,8 @@ static bool perform(const struct command *command, char **arguments, struct invo
         options_print_help(stdout, allowed);
         return true;
     }
-    if (options->operands.count < command->least_operands || options->operands.count > command->most_operands ||
-        (options->rest.count && !command->takes_rest))
+    if (options->operands.count < command->least_operands ||
+        options->operands.count > command->most_operands || (options->rest.count && !command->takes_rest))
         return error_refuse(error, "usage: detonator %s", command->usage);
     invocation->home = configuration_find_home(error);
     if (!invocation->home)

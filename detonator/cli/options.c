@@ -66,7 +66,8 @@ void options_add(struct options *options, enum option_id id, const char *value, 
 }
 
 /* Moves `*arguments` to the last word that it used. */
-static bool parse_option(struct options *options, char *const **arguments, unsigned allowed, struct error *error)
+static bool parse_option(struct options *options, char *const **arguments, unsigned allowed,
+                         struct error *error)
 {
     const char *word = strcmp(**arguments, "-h") == 0 ? "--help" : **arguments;
     size_t length = strcspn(word, "=");

@@ -72,7 +72,8 @@ static bool choose(const struct options *options, enum option_id id, const char 
     return refuse(options, id, wanted, error);
 }
 
-static bool take_seconds(const struct options *options, enum option_id id, int64_t *duration, struct error *error)
+static bool take_seconds(const struct options *options, enum option_id id, int64_t *duration,
+                         struct error *error)
 {
     char wanted[64];
 
@@ -84,7 +85,8 @@ static bool check_words(const struct strings *words, const char *what, struct er
 {
     for (size_t i = 0; i < words->count; i++)
         if (strlen(words->items[i]) > LIMIT_ARGUMENT_BYTES)
-            return error_refuse(error, "%s %zu is longer than %lu KiB", what, i + 1, LIMIT_ARGUMENT_BYTES / KIB);
+            return error_refuse(error, "%s %zu is longer than %lu KiB", what, i + 1,
+                                LIMIT_ARGUMENT_BYTES / KIB);
     return true;
 }
 
@@ -113,8 +115,8 @@ bool values_make_request(const struct options *options, struct run_request *requ
                   "air-gapped, the only mode in this version", &request->net, error) &&
            choose(options, OPTION_ENGINE, (const char *[]){"auto", "kvm", "emulated", NULL},
                   "auto, kvm or emulated", &request->engine, error) &&
-           choose(options, OPTION_USER, (const char *[]){"root", "user", NULL}, "root or user", &request->user,
-                  error) &&
+           choose(options, OPTION_USER, (const char *[]){"root", "user", NULL}, "root or user",
+                  &request->user, error) &&
            take_seconds(options, OPTION_TIMEOUT, &request->timeout, error) &&
            take_seconds(options, OPTION_GUEST_TIME, &request->guest_time, error) &&
            (!clock || values_parse_date(clock, &request->clock) ||

@@ -13,7 +13,8 @@ static const struct language {
     const char *interpreter, *mime_type, *telling_line;
 } languages[] = {
     {"/usr/bin/perl", "text/x-perl", "^(use [A-Za-z:]+.*;|my [$@%(].*;)"},
-    {"/usr/bin/python3", "text/x-script.python", "^(import [a-z_]|from [a-z_.]+ import |def .*\\):|print\\()"},
+    {"/usr/bin/python3", "text/x-script.python",
+     "^(import [a-z_]|from [a-z_.]+ import |def .*\\):|print\\()"},
     {"/bin/bash", "text/x-shellscript", "."},
 };
 
@@ -24,7 +25,8 @@ static bool starts_with(struct cursor file, const char *prefix)
 
 static bool has_line(struct cursor file, const char *pattern)
 {
-    char *start = xasprintf("%.*s", (int)(file.left < EXAMINED_BYTES ? file.left : EXAMINED_BYTES), file.data);
+    char *start =
+        xasprintf("%.*s", (int)(file.left < EXAMINED_BYTES ? file.left : EXAMINED_BYTES), file.data);
     regex_t compiled;
 
     if (regcomp(&compiled, pattern, REG_EXTENDED | REG_NEWLINE | REG_NOSUB) != 0)

@@ -91,7 +91,8 @@ static bool run_guest(const struct run *run, struct error *error)
         ok = watch_guest(&guest, request, record, error);
     }
     json_put_int(record, "wall_time", clock_steady() - start);
-    ok = write_file(run->folder.fd, RUN_CONSOLE, guest.console.data, guest.console.length, ok ? error : &ignored) &&
+    ok = write_file(run->folder.fd, RUN_CONSOLE, guest.console.data, guest.console.length,
+                    ok ? error : &ignored) &&
          ok && json_write(run->folder.fd, RUN_RECORD, record, error);
     guest_close(&guest);
     json_object_put(record);

@@ -26,9 +26,10 @@ static bool start_machine(struct guest *guest, int tap, struct error *error)
         return error_system(error, "cannot make the agent's channel");
     guest->channel = pair[0];
     guest->machine = engine_start(
-        plan->engine, (struct machine_arguments){plan->boot, (size_t)json_int(plan->image->manifest, "memory_mib")},
-        &(struct machine_files){plan->memory, plan->state, image[IMAGE_ROOT], tap, pair[1], image[IMAGE_KERNEL],
-                                image[IMAGE_INITRAMFS]},
+        plan->engine,
+        (struct machine_arguments){plan->boot, (size_t)json_int(plan->image->manifest, "memory_mib")},
+        &(struct machine_files){plan->memory, plan->state, image[IMAGE_ROOT], tap, pair[1],
+                                image[IMAGE_KERNEL], image[IMAGE_INITRAMFS]},
         error);
     close_fd(&pair[1]);
     return guest->machine != NULL;
@@ -52,7 +53,8 @@ bool guest_start(struct guest *guest, struct guest_plan plan, struct error *erro
 }
 
 /* The roles keep to the limits themselves. One that does not has been taken over. */
-static bool keep_evidence(int fd, size_t *total, size_t limit, const struct message *message, struct error *error)
+static bool keep_evidence(int fd, size_t *total, size_t limit, const struct message *message,
+                          struct error *error)
 {
     *total += message->length;
     if (*total > limit)
@@ -73,7 +75,8 @@ static void keep_console(struct guest *guest, const struct message *message)
         buffer_drop(&guest->console_end, guest->console_end.length - CONSOLE_END_BYTES);
 }
 
-static void set_condition(struct guest *guest, enum guest_condition condition, const char *start, const char *end)
+static void set_condition(struct guest *guest, enum guest_condition condition, const char *start,
+                          const char *end)
 {
     if (guest->condition != GUEST_UP)
         return;
@@ -125,7 +128,8 @@ static bool hear_receiver(struct guest *guest, const struct message *message, st
         set_condition(guest, GUEST_LOST, "the agent ", message->data);
     else if (message->type == MESSAGE_DONE && message->length == sizeof(struct receiver_totals))
         return true; /* the machine has gone, and will say why */
-    else if (message->type != RECEIVER_STATUS || !message_unpack(message, &guest->status, sizeof guest->status))
+    else if (message->type != RECEIVER_STATUS ||
+             !message_unpack(message, &guest->status, sizeof guest->status))
         return role_misbehaved(guest->receiver, error);
     return true;
 }
@@ -189,7 +193,8 @@ bool guest_wait(struct guest *guest, int64_t deadline, struct error *error)
         fds[i + 1] = (struct pollfd){*speakers[i].role ? role_fd(*speakers[i].role) : -1, POLLIN, 0};
     if (!probe_if_quiet(guest, error))
         return false;
-    poll(fds, COUNT_OF(fds), clock_milliseconds_until(deadline < guest->next_probe ? deadline : guest->next_probe));
+    poll(fds, COUNT_OF(fds),
+         clock_milliseconds_until(deadline < guest->next_probe ? deadline : guest->next_probe));
     if (fds[0].revents)
         send_frames(guest);
     for (size_t i = 0; i < COUNT_OF(speakers); i++) {

@@ -16,7 +16,11 @@ struct guest_plan {
     int events, capture; /* where that evidence goes; negative for nowhere */
 };
 
-enum guest_condition { GUEST_UP, GUEST_DOWN, GUEST_LOST };
+enum guest_condition {
+    GUEST_UP,
+    GUEST_DOWN,
+    GUEST_LOST
+};
 
 struct guest {
     struct buffer outbox; /* frames for the agent; add to it, and guest_wait sends them */

@@ -19,7 +19,8 @@ void job_add_sync(struct buffer *frames, int64_t date)
     frame_add(frames, WIRE_SYNC, &sync, sizeof sync, NULL, 0);
 }
 
-static void add_file(struct buffer *frames, struct wire_file file, const char *name, const struct buffer *content)
+static void add_file(struct buffer *frames, struct wire_file file, const char *name,
+                     const struct buffer *content)
 {
     char *path = xasprintf(WIRE_JOB_FOLDER "/%s", name);
 

@@ -26,7 +26,8 @@ static bool wait_while_up(struct guest *guest, int64_t deadline, struct error *e
 {
     return guest_wait(guest, deadline, error) &&
            (guest->condition == GUEST_UP || error_set(error, "%s", guest->reason)) &&
-           (clock_steady() < deadline || error_set(error, "the guest was not ready in %d s", LIMIT_BOOT_SECONDS));
+           (clock_steady() < deadline ||
+            error_set(error, "the guest was not ready in %d s", LIMIT_BOOT_SECONDS));
 }
 
 static bool send_ready_script(struct guest *guest, struct error *error)
@@ -123,10 +124,11 @@ static bool build_files(void *context, const char *folder, json_object *manifest
 }
 
 /* Call forget whether or not this fails. */
-static bool locate(struct build *build, const char *home, const struct engine *engine, const struct stored *image,
-                   struct error *error)
+static bool locate(struct build *build, const char *home, const struct engine *engine,
+                   const struct stored *image, struct error *error)
 {
-    build->plan = (struct guest_plan){.engine = engine, .image = image, .boot = true, .events = -1, .capture = -1};
+    build->plan =
+        (struct guest_plan){.engine = engine, .image = image, .boot = true, .events = -1, .capture = -1};
     build->path = xasprintf("%s/snapshots/%s-%s", home, json_text(image->manifest, "name"), engine->name);
     build->log = xasprintf("%s.log", build->path);
     if (!engine_identify(engine, &build->key, error))

@@ -5,7 +5,10 @@
 #include "vmm/engine.h"
 
 /* Indexes into an open snapshot's `fds`. */
-enum snapshot_file { SNAPSHOT_MEMORY, SNAPSHOT_STATE };
+enum snapshot_file {
+    SNAPSHOT_MEMORY,
+    SNAPSHOT_STATE
+};
 
 /* Boots the image and takes a snapshot first if there is none, or it is stale or damaged. */
 bool snapshot_obtain(const char *home, const struct engine *engine, const struct stored *image,

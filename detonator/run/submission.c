@@ -92,9 +92,10 @@ bool submission_examine(struct submission *submission, struct error *error)
     const struct buffer *content = &submission->sample.content;
     int copy = memfd_create("sample", MFD_CLOEXEC);
     struct role *intake = NULL;
-    bool ok = ((copy >= 0 && write_all(copy, content->data, content->length) && lseek(copy, 0, SEEK_SET) == 0) ||
-               error_system(error, "cannot copy the sample")) &&
-              (intake = role_spawn(ROLE_INTAKE, NULL, &copy, 1, error)) && hear_intake(submission, intake, error);
+    bool ok =
+        ((copy >= 0 && write_all(copy, content->data, content->length) && lseek(copy, 0, SEEK_SET) == 0) ||
+         error_system(error, "cannot copy the sample")) &&
+        (intake = role_spawn(ROLE_INTAKE, NULL, &copy, 1, error)) && hear_intake(submission, intake, error);
 
     role_end(intake);
     close_fd(&copy);

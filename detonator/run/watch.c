@@ -77,7 +77,8 @@ static bool follow(struct watch *watch, struct error *error)
             watch->silent = clock_steady() - guest->last_sign >= LIMIT_SILENCE_SECONDS * SECOND / 2;
             break;
         }
-        if (!guest_wait(guest, timing ? earlier(lost, watch->started + watch->request->timeout) : lost, error))
+        if (!guest_wait(guest, timing ? earlier(lost, watch->started + watch->request->timeout) : lost,
+                        error))
             return false;
         pair_clocks(watch);
         enforce_limits(watch);

@@ -62,8 +62,8 @@ static void make_file(struct job *job, struct cursor payload)
         job->file = fcntl(job->input, F_DUPFD_CLOEXEC, 0);
     } else {
         add_text(&job->files, payload);
-        job->file = open(job->files.items[job->files.count - 1], O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                         file.mode);
+        job->file =
+            open(job->files.items[job->files.count - 1], O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, file.mode);
     }
     if (job->file < 0)
         note_failure(job);
@@ -81,8 +81,8 @@ void job_prepare(struct job *job, struct frame frame)
         note_failure(job);
 }
 
-static void report(struct outbox *outbox, enum wire_kind kind, uint32_t number, const void *part, size_t length,
-                   bool cut)
+static void report(struct outbox *outbox, enum wire_kind kind, uint32_t number, const void *part,
+                   size_t length, bool cut)
 {
     struct wire_event event = {.time = (uint64_t)clock_read(CLOCK_BOOTTIME),
                                .repeat = 1,

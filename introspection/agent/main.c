@@ -120,7 +120,8 @@ static int milliseconds_to_sleep(const struct agent *agent)
 {
     if (!agent->watching)
         return -1;
-    return clock_milliseconds_until(agent->monitor.shared->job_processes ? agent->next_status : agent->next_check);
+    return clock_milliseconds_until(agent->monitor.shared->job_processes ? agent->next_status
+                                                                         : agent->next_check);
 }
 
 static void obey(struct agent *agent, struct frame frame)

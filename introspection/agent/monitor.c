@@ -33,7 +33,8 @@ bool monitor_attach(struct monitor *monitor, struct outbox *outbox, struct error
                         bpf_object__find_map_fd_by_name(object, "shared"), 0);
 
     monitor->shared = shared;
-    monitor->ring = ring_buffer__new(bpf_object__find_map_fd_by_name(object, "events"), take_event, outbox, NULL);
+    monitor->ring =
+        ring_buffer__new(bpf_object__find_map_fd_by_name(object, "events"), take_event, outbox, NULL);
     return (shared != MAP_FAILED && monitor->ring) || error_system(error, "cannot map the hooks' memory");
 }
 

@@ -19,7 +19,8 @@ static bool fold_into_last(struct outbox *outbox, const struct wire_event *event
     uint8_t *place = outbox->frames.data + outbox->last_event;
 
     memcpy(&last, place, sizeof last);
-    if (memcmp(place + COMPARED_FROM, (const uint8_t *)event + COMPARED_FROM, sizeof last - COMPARED_FROM) != 0 ||
+    if (memcmp(place + COMPARED_FROM, (const uint8_t *)event + COMPARED_FROM, sizeof last - COMPARED_FROM) !=
+            0 ||
         memcmp(place + sizeof last, parts, length) != 0 || last.repeat == UINT32_MAX)
         return false;
     last.repeat++;

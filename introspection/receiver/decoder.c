@@ -8,7 +8,11 @@
 
 #define MAX_TIME (UINT64_C(1) << 62) /* so that sums and differences of times cannot overflow */
 
-enum part_type { PART_TEXT, PART_ARGUMENTS, PART_SOCKET };
+enum part_type {
+    PART_TEXT,
+    PART_ARGUMENTS,
+    PART_SOCKET
+};
 
 static const struct kind {
     const char *name, *number;
@@ -18,9 +22,10 @@ static const struct kind {
     } parts[WIRE_PARTS];
 } kinds[KIND_END] = {
     [KIND_FORK] = {"fork", "parent", {{0}}},
-    [KIND_EXEC] = {"exec",
-                   "replaced",
-                   {{"exe", PART_TEXT}, {"invoked", PART_TEXT}, {"cwd", PART_TEXT}, {"argv", PART_ARGUMENTS}}},
+    [KIND_EXEC] =
+        {"exec",
+         "replaced",
+         {{"exe", PART_TEXT}, {"invoked", PART_TEXT}, {"cwd", PART_TEXT}, {"argv", PART_ARGUMENTS}}},
     [KIND_EXIT] = {"exit", "status", {{0}}},
     [KIND_OPEN] = {"open", NULL, {{"path", PART_TEXT}}},
     [KIND_WRITE] = {"write", NULL, {{"path", PART_TEXT}}},

@@ -4,7 +4,13 @@
 #include "common/jail/message.h"
 
 /* The order of the descriptors that it is given. */
-enum { ANALYSIS_RECORD, ANALYSIS_SAMPLE, ANALYSIS_EVENTS, ANALYSIS_CAPTURE, ANALYSIS_FILES };
+enum {
+    ANALYSIS_RECORD,
+    ANALYSIS_SAMPLE,
+    ANALYSIS_EVENTS,
+    ANALYSIS_CAPTURE,
+    ANALYSIS_FILES
+};
 
 enum {
     ANALYSIS_WARNING = MESSAGE_OF_ROLE, /* a sentence about a rule file that was skipped */

@@ -87,8 +87,9 @@ struct behaviour behaviour_read(const struct evidence *evidence)
 {
     struct behaviour behaviour = {.truncated = json_object_new_array()};
     int64_t started = json_int(evidence->record, "guest_started");
-    struct reading reading = {
-        .behaviour = &behaviour, .processes = processes_make(started > 0 ? started : 0), .files = files_make()};
+    struct reading reading = {.behaviour = &behaviour,
+                              .processes = processes_make(started > 0 ? started : 0),
+                              .files = files_make()};
     size_t omitted;
 
     reading.network = network_make(reading.processes, json_get(evidence->record, "clock_pairs"));

@@ -8,9 +8,9 @@
 /* Events other than "open", by their name. */
 static const struct change {
     const char *event, *operation;
-} changes[] = {{"write", "write"}, {"truncate", "truncate"}, {"delete", "delete"},
-               {"make", "create"}, {"rename", "rename"},     {"link", "link"},
-               {"symlink", "link"}, {"chmod", "chmod"},      {"chown", "chown"}};
+} changes[] = {{"write", "write"},  {"truncate", "truncate"}, {"delete", "delete"},
+               {"make", "create"},  {"rename", "rename"},     {"link", "link"},
+               {"symlink", "link"}, {"chmod", "chmod"},       {"chown", "chown"}};
 
 bool files_is_change(const char *operation)
 {
@@ -191,7 +191,8 @@ json_object *files_finish(struct files *files, size_t *omitted)
     for (size_t i = 0, j = 0; i < json_count(changed) || j < json_count(seen);) {
         bool first = j == json_count(seen) ||
                      (i < json_count(changed) && time_of(json_at(changed, i)) < time_of(json_at(seen, j)));
-        json_object *row = json_append(list, json_object_get(first ? json_at(changed, i++) : json_at(seen, j++)));
+        json_object *row =
+            json_append(list, json_object_get(first ? json_at(changed, i++) : json_at(seen, j++)));
 
         if (!json_count(json_get(row, "ops")) && !json_count(json_get(row, "failed")))
             json_append_text(json_get(row, "ops"), "open");

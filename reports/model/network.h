@@ -9,7 +9,8 @@ struct network {
     const struct processes *processes;
     json_object *clock_pairs; /* borrowed from run.json */
     struct table connections, listening, dns;
-    json_object *by_destination; /* for each "PROTO ADDRESS PORT", the connections that no packet has told of */
+    json_object
+        *by_destination; /* for each "PROTO ADDRESS PORT", the connections that no packet has told of */
 };
 
 struct network network_make(const struct processes *processes, json_object *clock_pairs);

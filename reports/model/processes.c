@@ -7,10 +7,10 @@
 #include "common/limits.h"
 
 struct image {
-    int64_t number;        /* the events' "image"; first, as the key of the search tree */
-    struct image *origin;  /* the one that forked or became it */
-    struct image *next;    /* in the order of their birth */
-    json_object *program;  /* exe, invoked, cwd and argv; a fork shares its origin's */
+    int64_t number;       /* the events' "image"; first, as the key of the search tree */
+    struct image *origin; /* the one that forked or became it */
+    struct image *next;   /* in the order of their birth */
+    json_object *program; /* exe, invoked, cwd and argv; a fork shares its origin's */
     int64_t pid, ppid, uid, time, status, id;
     bool by_exec, replaced, has_children;
 };

@@ -53,8 +53,9 @@ static void add_head(struct buffer *text, json_object *report)
     end_line(text, &line);
     buffer_printf(&line, "Outcome   %s", json_text(run, "outcome"));
     add_ending(&line, run, "exit_code", ", ");
-    buffer_printf(&line, ", %.2f s on the %s engine, %s", json_object_get_double(json_get(run, "wall_seconds")),
-                  json_text(run, "engine"), json_text(run, "net"));
+    buffer_printf(&line, ", %.2f s on the %s engine, %s",
+                  json_object_get_double(json_get(run, "wall_seconds")), json_text(run, "engine"),
+                  json_text(run, "net"));
     end_line(text, &line);
     if (*json_text(run, "reason"))
         add_field(text, "Reason", json_text(run, "reason"));
@@ -207,7 +208,8 @@ void summary_write(struct buffer *text, json_object *report)
     add_section(text, "Adapted", json_get(json_get(report, "sample"), "adapted"), describe_sentence);
     add_section(text, "YARA", json_get(report, "yara"), describe_match);
     add_made_section(text, "Processes", walk_tree(json_get(report, "processes")), describe_process);
-    add_made_section(text, "Files changed or tried", select_changes(json_get(report, "files")), describe_file);
+    add_made_section(text, "Files changed or tried", select_changes(json_get(report, "files")),
+                     describe_file);
     add_section(text, "Connections", json_get(network, "connections"), describe_connection);
     add_section(text, "DNS queries", json_get(network, "dns"), describe_query);
     add_section(text, "Listening", json_get(network, "listening"), describe_listener);

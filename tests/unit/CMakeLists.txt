@@ -1,0 +1,18 @@
+# unit_test(NAME library...) builds test_NAME.c against those libraries, all under ASan and UBSan.
+function(unit_test name)
+    list(TRANSFORM ARGN APPEND _checked)
+    add_executable(test_${name} test_${name}.c)
+    target_link_libraries(test_${name} PRIVATE ${ARGN} cmocka)
+    target_compile_options(test_${name} PRIVATE -Wno-unused-parameter)
+    add_test(NAME ${name} COMMAND test_${name})
+endfunction()
+
+unit_test(board board)
+unit_test(host vmm)
+unit_test(packets capture)
+unit_test(protocol introspection)
+unit_test(report reports)
+unit_test(script adapt)
+unit_test(settings settings)
+unit_test(store stored)
+unit_test(text stored)

@@ -32,7 +32,8 @@ static bool save(struct monitor *monitor, struct error *error)
 
 static bool probe(struct monitor *monitor, struct error *error)
 {
-    if (!monitor_execute(monitor, "human-monitor-command", "{\"command-line\": \"info registers\"}", -1, error))
+    if (!monitor_execute(monitor, "human-monitor-command", "{\"command-line\": \"info registers\"}", -1,
+                         error))
         return false;
 
     const char *registers = json_text(monitor->reply, "return"), *flags = strstr(registers, "FL=");
@@ -68,7 +69,8 @@ static bool obey(struct monitor *monitor, struct error *error)
     default:
         return error_set(error, "there is no command %u", command.type);
     }
-    return ok && (message_send(ROLE_CONTROL_FD, MESSAGE_DONE, NULL, 0) || error_system(error, "cannot answer"));
+    return ok &&
+           (message_send(ROLE_CONTROL_FD, MESSAGE_DONE, NULL, 0) || error_system(error, "cannot answer"));
 }
 
 static bool run(struct monitor *monitor, struct machine_arguments arguments, struct error *error)
@@ -79,7 +81,8 @@ static bool run(struct monitor *monitor, struct machine_arguments arguments, str
               (arguments.boot || restore(monitor, error));
 
     for (bool commanded; ok && !monitor->down;)
-        ok = monitor_wait(monitor, ROLE_CONTROL_FD, &commanded, error) && (!commanded || obey(monitor, error));
+        ok =
+            monitor_wait(monitor, ROLE_CONTROL_FD, &commanded, error) && (!commanded || obey(monitor, error));
     if (ok) {
         monitor_drain(monitor);
         message_send(ROLE_CONTROL_FD, MACHINE_DOWN, &(uint32_t){monitor->cause}, sizeof(uint32_t));
@@ -93,8 +96,9 @@ int main(int argc, char **argv)
     struct monitor monitor = {0};
     struct machine_arguments arguments;
     struct error error;
-    bool ok = machine_parse_arguments(argc, argv, &arguments, &error) && qemu_stage_files(arguments, &error) &&
-              jail_close(ROLE_MACHINE_EMULATED, &error) && run(&monitor, arguments, &error);
+    bool ok = machine_parse_arguments(argc, argv, &arguments, &error) &&
+              qemu_stage_files(arguments, &error) && jail_close(ROLE_MACHINE_EMULATED, &error) &&
+              run(&monitor, arguments, &error);
 
     return ok ? EXIT_SUCCESS : jail_fail(&error);
 }

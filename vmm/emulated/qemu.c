@@ -20,7 +20,8 @@
 static bool stage_file(int fd, const char *path, struct error *error)
 {
     struct cursor contents;
-    bool ok = map_file(fd, &contents, error) && write_file(AT_FDCWD, path, contents.data, contents.left, error);
+    bool ok =
+        map_file(fd, &contents, error) && write_file(AT_FDCWD, path, contents.data, contents.left, error);
 
     unmap_file(contents);
     return ok;
@@ -65,8 +66,8 @@ static void describe_board(struct strings *command, struct machine_arguments arg
     strings_add(command, "-smbios");
     strings_add(command, "type=3,manufacturer=" MACHINE_VENDOR ",version=" MACHINE_PRODUCT_VERSION);
     strings_add(command, "-object");
-    strings_add(command, "memory-backend-file,id=ram,mem-path=/memory,size=%zuM,share=%s", arguments.memory_mib,
-                arguments.boot ? "on" : "off");
+    strings_add(command, "memory-backend-file,id=ram,mem-path=/memory,size=%zuM,share=%s",
+                arguments.memory_mib, arguments.boot ? "on" : "off");
     if (arguments.boot) {
         add_words(command, "-kernel " STAGE "/kernel -initrd " STAGE "/initramfs -append");
         strings_add(command, MACHINE_COMMAND_LINE);
@@ -83,13 +84,16 @@ static void describe_devices(struct strings *command, int monitor, int serial)
 
     buffer_printf(&words, "-chardev socket,id=qmp,fd=%d -mon chardev=qmp,mode=control ", monitor);
     buffer_printf(&words, "-chardev socket,id=serial,fd=%d -serial chardev:serial ", serial);
-    buffer_printf(&words, "-netdev tap,id=net,fd=%d -device virtio-net-pci,addr=%d,netdev=net,romfile=" MODERN,
+    buffer_printf(&words,
+                  "-netdev tap,id=net,fd=%d -device virtio-net-pci,addr=%d,netdev=net,romfile=" MODERN,
                   MACHINE_FD_TAP, MACHINE_SLOT_NET);
     buffer_printf(&words, ",ctrl_vq=off,ctrl_rx=off,ctrl_vlan=off,ctrl_mac_addr=off,guest_announce=off");
-    buffer_printf(&words, ",ctrl_rx_extra=off,ctrl_guest_offloads=off,mac=%02x:%02x:%02x:%02x:%02x:%02x ", mac[0],
-                  mac[1], mac[2], mac[3], mac[4], mac[5]);
+    buffer_printf(&words, ",ctrl_rx_extra=off,ctrl_guest_offloads=off,mac=%02x:%02x:%02x:%02x:%02x:%02x ",
+                  mac[0], mac[1], mac[2], mac[3], mac[4], mac[5]);
     buffer_printf(&words, "-add-fd fd=%d,set=1 ", MACHINE_FD_DISK);
-    buffer_printf(&words, "-blockdev file,node-name=disk,filename=/dev/fdset/1,read-only=on,locking=off,drop-cache=off ");
+    buffer_printf(
+        &words,
+        "-blockdev file,node-name=disk,filename=/dev/fdset/1,read-only=on,locking=off,drop-cache=off ");
     buffer_printf(&words, "-device virtio-blk-pci,addr=%d,drive=disk,serial=" MACHINE_DISK_SERIAL MODERN " ",
                   MACHINE_SLOT_DISK);
     buffer_printf(&words, "-device virtio-serial-pci,addr=%d,max_ports=%d" MODERN " ", MACHINE_SLOT_CHANNEL,

@@ -97,7 +97,8 @@ static bool set_registers(const struct vm *vm, uint32_t entry, struct error *err
     special.tr = (struct kvm_segment){.limit = 0x67, .selector = 0x18, .type = 0xb, .present = 1};
     special.cr0 = 0x11; /* protected mode, with no paging */
     special.cr4 = 0;
-    return VM_CALL(vm->vcpu, KVM_SET_SREGS, &special, error) && VM_CALL(vm->vcpu, KVM_SET_REGS, &general, error);
+    return VM_CALL(vm->vcpu, KVM_SET_SREGS, &special, error) &&
+           VM_CALL(vm->vcpu, KVM_SET_REGS, &general, error);
 }
 
 bool cpu_prepare_boot(struct vm *vm, uint32_t entry, struct error *error)

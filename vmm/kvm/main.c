@@ -52,7 +52,8 @@ static bool boot(struct vm *vm, struct error *error)
 {
     struct cursor kernel = {0}, initramfs = {0};
     uint32_t entry;
-    bool ok = map_file(MACHINE_FD_KERNEL, &kernel, error) && map_file(MACHINE_FD_INITRAMFS, &initramfs, error) &&
+    bool ok = map_file(MACHINE_FD_KERNEL, &kernel, error) &&
+              map_file(MACHINE_FD_INITRAMFS, &initramfs, error) &&
               boot_load(&vm->board.wiring.memory, kernel, initramfs, &entry, error) &&
               cpu_prepare_boot(vm, entry, error) && clocks_hold(vm, error);
 
@@ -171,8 +172,9 @@ int main(int argc, char **argv)
     struct machine *machine = xcalloc(1, sizeof *machine);
     struct machine_arguments arguments;
     struct error error;
-    bool ok = machine_parse_arguments(argc, argv, &arguments, &error) && prepare(machine, arguments, &error) &&
-              jail_close(ROLE_MACHINE_KVM, &error) && run(machine, &error);
+    bool ok = machine_parse_arguments(argc, argv, &arguments, &error) &&
+              prepare(machine, arguments, &error) && jail_close(ROLE_MACHINE_KVM, &error) &&
+              run(machine, &error);
 
     free(machine);
     return ok ? EXIT_SUCCESS : jail_fail(&error);

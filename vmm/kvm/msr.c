@@ -22,7 +22,8 @@ bool msr_write(const struct vm *vm, uint32_t index, uint64_t value, struct error
 {
     struct one_msr one = {.header.nmsrs = 1, .entry = {.index = index, .data = value}};
 
-    return ioctl(vm->vcpu, KVM_SET_MSRS, &one) == 1 || error_set(error, "cannot set the vCPU's MSR %#x", index);
+    return ioctl(vm->vcpu, KVM_SET_MSRS, &one) == 1 ||
+           error_set(error, "cannot set the vCPU's MSR %#x", index);
 }
 
 static bool is_wanted(uint32_t index)

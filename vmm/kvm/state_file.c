@@ -31,7 +31,8 @@ struct state_file state_file_for_loading(struct cursor contents, struct error *e
 void state_require(struct state_file *file, bool valid)
 {
     if (!valid && !file->failed)
-        file->failed = !error_set(file->error, "the snapshot is damaged in its section \"%s\"", file->section);
+        file->failed =
+            !error_set(file->error, "the snapshot is damaged in its section \"%s\"", file->section);
 }
 
 void state_bytes(struct state_file *file, void *bytes, size_t length)

@@ -13,7 +13,8 @@
 /* A guest may aim an interrupt at nothing, so neither of these can fail the machine. */
 static void send_msi(void *context, uint64_t address, uint32_t data)
 {
-    struct kvm_msi msi = {.address_lo = (uint32_t)address, .address_hi = (uint32_t)(address >> 32), .data = data};
+    struct kvm_msi msi = {
+        .address_lo = (uint32_t)address, .address_hi = (uint32_t)(address >> 32), .data = data};
 
     ioctl(((struct vm *)context)->fd, KVM_SIGNAL_MSI, &msi);
 }

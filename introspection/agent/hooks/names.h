@@ -29,7 +29,8 @@ static __noinline void keep(bool second, const char *text)
     struct pending *pending = get_pending();
 
     if (pending)
-        bpf_probe_read_kernel_str(second ? pending->paths[1] : pending->paths[0], sizeof *pending->paths, text);
+        bpf_probe_read_kernel_str(second ? pending->paths[1] : pending->paths[0], sizeof *pending->paths,
+                                  text);
 }
 
 /* The arguments at `index` are a folder's descriptor and a name. */

@@ -51,8 +51,16 @@ struct PACKED fadt { /* section 5.2.9 */
 
 _Static_assert(sizeof(struct fadt) == 276, "the size of an FADT of revision 6");
 
-enum { BOOT_NO_VGA = 1 << 2, BOOT_NO_RTC = 1 << 5 };
-enum { NO_POWER_BUTTON = 1 << 4, NO_SLEEP_BUTTON = 1 << 5, HAS_RESET = 1 << 10, HARDWARE_REDUCED = 1 << 20 };
+enum {
+    BOOT_NO_VGA = 1 << 2,
+    BOOT_NO_RTC = 1 << 5
+};
+enum {
+    NO_POWER_BUTTON = 1 << 4,
+    NO_SLEEP_BUTTON = 1 << 5,
+    HAS_RESET = 1 << 10,
+    HARDWARE_REDUCED = 1 << 20
+};
 
 struct PACKED madt { /* section 5.2.12 */
     struct header header;
@@ -78,7 +86,8 @@ struct area {
 };
 
 /* Copies a table to the guest, with its header filled in. Returns its address. */
-static uint64_t place(struct area *area, const char *signature, uint8_t revision, const void *table, size_t size)
+static uint64_t place(struct area *area, const char *signature, uint8_t revision, const void *table,
+                      size_t size)
 {
     uint64_t address = area->next;
     struct header *header = guest_memory_span(area->memory, address, size);
@@ -86,7 +95,8 @@ static uint64_t place(struct area *area, const char *signature, uint8_t revision
     area->next += (size + 15) & ~15UL;
     assert(header && area->next <= LAYOUT_SMBIOS);
     memcpy(header, table, size);
-    *header = (struct header){"", (uint32_t)size, revision, 0, MACHINE_ACPI_OEM, MACHINE_ACPI_TABLE, 1, "AMI ", 1};
+    *header =
+        (struct header){"", (uint32_t)size, revision, 0, MACHINE_ACPI_OEM, MACHINE_ACPI_TABLE, 1, "AMI ", 1};
     memcpy(header->signature, signature, sizeof header->signature);
     header->checksum = boot_checksum(header, size);
     return address;
@@ -116,7 +126,8 @@ void acpi_write_tables(const struct guest_memory *memory)
         .ioapic = {.type = 1, .length = sizeof madt.ioapic, .address = LAYOUT_IOAPIC},
     };
     struct xsdt xsdt = {0};
-    struct rsdp rsdp = {.signature = "RSD PTR ", .oem = MACHINE_ACPI_OEM, .revision = 2, .length = sizeof rsdp};
+    struct rsdp rsdp = {
+        .signature = "RSD PTR ", .oem = MACHINE_ACPI_OEM, .revision = 2, .length = sizeof rsdp};
 
     xsdt.tables[0] = place(&area, "FACP", 6, &fadt, sizeof fadt);
     xsdt.tables[1] = place(&area, "APIC", 5, &madt, sizeof madt);

@@ -10,7 +10,10 @@
 #define START_INFO_MAGIC 0x336ec578
 #define PAGE_BYTES 4096UL
 
-enum { RANGE_RAM = 1, RANGE_RESERVED };
+enum {
+    RANGE_RAM = 1,
+    RANGE_RESERVED
+};
 
 /* The protocol's start_info, followed by what it points at. */
 struct start_info {

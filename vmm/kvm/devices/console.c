@@ -6,8 +6,17 @@
 #include "vmm/kvm/devices/virtio.h"
 #include "vmm/machine.h"
 
-enum { QUEUE_CONTROL_IN = 2, QUEUE_CONTROL_OUT, QUEUE_PORT_IN, QUEUE_PORT_OUT, QUEUE_COUNT };
-enum { OWE_PORT_ADD = 1, OWE_PORT_OPEN = 2 };
+enum {
+    QUEUE_CONTROL_IN = 2,
+    QUEUE_CONTROL_OUT,
+    QUEUE_PORT_IN,
+    QUEUE_PORT_OUT,
+    QUEUE_COUNT
+};
+enum {
+    OWE_PORT_ADD = 1,
+    OWE_PORT_OPEN = 2
+};
 
 _Static_assert(QUEUE_PORT_IN == 2 + 2 * MACHINE_CHANNEL_PORT, "the queues are those of the channel's port");
 

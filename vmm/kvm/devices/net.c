@@ -8,7 +8,10 @@
 #include "vmm/kvm/devices/virtio.h"
 #include "vmm/machine.h"
 
-enum { QUEUE_RECEIVE, QUEUE_TRANSMIT };
+enum {
+    QUEUE_RECEIVE,
+    QUEUE_TRANSMIT
+};
 
 static void describe(const struct wiring *wiring, void *config)
 {

@@ -5,7 +5,12 @@
 
 #define PENDING_OFFSET 0x3000
 
-enum { VECTOR_ADDRESS_LOW, VECTOR_ADDRESS_HIGH, VECTOR_DATA, VECTOR_CONTROL };
+enum {
+    VECTOR_ADDRESS_LOW,
+    VECTOR_ADDRESS_HIGH,
+    VECTOR_DATA,
+    VECTOR_CONTROL
+};
 
 static void put(uint8_t *space, unsigned offset, uint32_t value, size_t size)
 {
@@ -37,7 +42,8 @@ void pci_init(struct pci_function *function, struct pci_identity identity)
     put(function->config, PCI_CLASS_DEVICE, identity.class, 2);
     put(function->config, PCI_SUBSYSTEM_VENDOR_ID, identity.vendor, 2);
     put(function->config, PCI_SUBSYSTEM_ID, identity.subsystem, 2);
-    put(function->writable, PCI_COMMAND, PCI_COMMAND_MEMORY | PCI_COMMAND_MASTER | PCI_COMMAND_INTX_DISABLE, 2);
+    put(function->writable, PCI_COMMAND, PCI_COMMAND_MEMORY | PCI_COMMAND_MASTER | PCI_COMMAND_INTX_DISABLE,
+        2);
 }
 
 void pci_add_capability(struct pci_function *function, const void *capability, size_t size)
@@ -60,7 +66,8 @@ void pci_add_bar(struct pci_function *function, uint32_t address)
     put(function->writable, PCI_BASE_ADDRESS_0, ~(PCI_BAR_BYTES - 1U), 4);
     function->msix = function->next_capability;
     pci_add_capability(function, msix, sizeof msix);
-    put(function->writable, function->msix + PCI_MSIX_FLAGS, PCI_MSIX_FLAGS_ENABLE | PCI_MSIX_FLAGS_MASKALL, 2);
+    put(function->writable, function->msix + PCI_MSIX_FLAGS, PCI_MSIX_FLAGS_ENABLE | PCI_MSIX_FLAGS_MASKALL,
+        2);
     for (unsigned i = 0; i < PCI_VECTORS; i++)
         function->vectors[i][VECTOR_CONTROL] = PCI_MSIX_ENTRY_CTRL_MASKBIT;
 }

@@ -8,7 +8,12 @@
 
 /* The regions of the BAR. */
 #define REGION_BYTES 0x100
-enum { REGION_COMMON, REGION_ISR, REGION_DEVICE, REGION_NOTIFY };
+enum {
+    REGION_COMMON,
+    REGION_ISR,
+    REGION_DEVICE,
+    REGION_NOTIFY
+};
 
 static uint64_t offered_features(const struct virtio *device)
 {
@@ -26,7 +31,8 @@ static void reset(struct virtio *device)
 /* With a multiplier of zero, all queues share one notification register. */
 static void add_region(struct virtio *device, uint8_t type, unsigned region)
 {
-    uint8_t size = region == REGION_NOTIFY ? sizeof(struct virtio_pci_notify_cap) : sizeof(struct virtio_pci_cap);
+    uint8_t size =
+        region == REGION_NOTIFY ? sizeof(struct virtio_pci_notify_cap) : sizeof(struct virtio_pci_cap);
     struct virtio_pci_notify_cap capability = {.cap = {.cap_vndr = PCI_CAP_ID_VNDR,
                                                        .cap_len = size,
                                                        .cfg_type = type,
@@ -39,8 +45,8 @@ static void add_region(struct virtio *device, uint8_t type, unsigned region)
 void virtio_init(struct virtio *device, const struct virtio_kind *kind, struct wiring *wiring, uint32_t bar)
 {
     *device = (struct virtio){.kind = kind, .wiring = wiring};
-    pci_init(&device->pci,
-             (struct pci_identity){VIRTIO_VENDOR, FIRST_MODERN_DEVICE + kind->id, kind->pci_class, 0x1100, 1});
+    pci_init(&device->pci, (struct pci_identity){VIRTIO_VENDOR, FIRST_MODERN_DEVICE + kind->id,
+                                                 kind->pci_class, 0x1100, 1});
     pci_add_bar(&device->pci, bar);
     add_region(device, VIRTIO_PCI_CAP_COMMON_CFG, REGION_COMMON);
     add_region(device, VIRTIO_PCI_CAP_ISR_CFG, REGION_ISR);

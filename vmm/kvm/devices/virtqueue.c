@@ -89,7 +89,7 @@ int virtqueue_peek(const struct virtqueue *queue, const struct guest_memory *mem
 }
 
 bool virtqueue_finish(struct virtqueue *queue, const struct guest_memory *memory, const struct chain *chain,
-                     uint32_t written)
+                      uint32_t written)
 {
     struct rings rings;
 

@@ -36,7 +36,7 @@ int virtqueue_peek(const struct virtqueue *queue, const struct guest_memory *mem
                    const char **fault);
 /* Finishes the request that virtqueue_peek just gave. Returns whether the driver wants an interrupt. */
 bool virtqueue_finish(struct virtqueue *queue, const struct guest_memory *memory, const struct chain *chain,
-                     uint32_t written);
+                      uint32_t written);
 
 /* Each copies up to `length` bytes, moves past them, and returns how many there were. */
 size_t pieces_read(struct pieces *pieces, void *destination, size_t length);

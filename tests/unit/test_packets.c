@@ -1,0 +1,59 @@
+#include "tests/unit/testing.h"
+
+#include "capture/dns.h"
+#include "capture/packets.h"
+
+/* A query for "Gate.test" in Ethernet, IPv4 and UDP, with two bytes of padding. */
+static const char query[] = "\1\1\1\1\1\1\2\2\2\2\2\2\x08\x00"
+                            "\x45\0\0\x37\0\0\0\0\x40\x11\0\0\x0a\x18\0\x11\xc0\0\x02\x35"
+                            "\x30\x39\0\x35\0\x23\0\0"
+                            "\0\1\1\0\0\1\0\0\0\0\0\0\4Gate\4test\0\0\1\0\1"
+                            "\0";
+
+static void a_query_is_decoded(void **state)
+{
+    struct packet packet;
+    struct dns_question question;
+
+    assert_true(packet_decode((struct cursor){(const uint8_t *)query, sizeof query}, &packet));
+    assert_string_equal(packet.source, "10.24.0.17");
+    assert_string_equal(packet.destination, "192.0.2.53");
+    assert_string_equal(protocol_name(packet.protocol).text, "udp");
+    assert_int_equal(packet.source_port, 12345);
+    assert_int_equal(packet.destination_port, 53);
+    assert_int_equal(packet.payload.left, 27);
+    assert_true(dns_decode_query(packet.payload, &question));
+    assert_string_equal(question.name, "gate.test");
+    assert_string_equal(question.type, "A");
+    free(question.name);
+    free(question.type);
+}
+
+static void a_damaged_frame_is_never_read_past_its_end(void **state)
+{
+    struct dice dice = dice_make();
+    unsigned decoded = 0;
+
+    for (int round = 0; round < 50000; round++) {
+        struct cursor frame = damage(&dice, query, sizeof query);
+        struct packet packet;
+        struct dns_question question = {0};
+
+        if (packet_decode(frame, &packet)) {
+            assert_true(packet.payload.data + packet.payload.left <= frame.data + frame.left);
+            decoded += dns_decode_query(packet.payload, &question);
+        }
+        free(question.name);
+        free(question.type);
+        free((void *)frame.data);
+    }
+    assert_in_range(decoded, 1, 49999);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(a_query_is_decoded),
+                                       cmocka_unit_test(a_damaged_frame_is_never_read_past_its_end)};
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,53 @@
+#include "tests/unit/testing.h"
+
+#include "detonator/intake/script.h"
+
+static void scripts_are_adapted_and_other_files_are_not(void **state)
+{
+    static const struct {
+        const char *file, *type, *interpreter, *content;
+    } cases[] = {
+        {"#!/bin/sh\necho\n", "text/x-shellscript", "", ""},
+        {"#!/bin/sh\r\necho\r\n\rx", "text/x-shellscript", "", "#!/bin/sh\necho\n\rx"},
+        {"#!/bin/sh\nexit\npayload\r\n", "application/octet-stream", "", ""},
+        {"\xef\xbb\xbf#!/bin/sh\n", "text/plain", "", "#!/bin/sh\n"},
+        {"cd /tmp\n", "text/plain", "/bin/bash", ""},
+        {"# note\nimport os\n", "text/plain", "/usr/bin/python3", ""},
+        {"my $x = 1;\r\n", "text/plain", "/usr/bin/perl", "my $x = 1;\n"},
+        {"%PDF-1.4\r\n", "application/pdf", "", ""},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct adaptation adaptation = {0};
+
+        script_adapt(cursor_of(cases[i].file), cases[i].type, &adaptation);
+        assert_string_equal(adaptation.interpreter ? adaptation.interpreter : "", cases[i].interpreter);
+        assert_string_equal(buffer_text(&adaptation.content), cases[i].content);
+        assert_int_equal(adaptation.notes.count > 0, *cases[i].interpreter || *cases[i].content);
+        adaptation_free(&adaptation);
+    }
+}
+
+static void an_adapted_file_never_grows(void **state)
+{
+    static const char script[] = "\xef\xbb\xbf#!/bin/sh\r\n\r\r\nimport x\r\n";
+    struct dice dice = dice_make();
+
+    for (int round = 0; round < 2000; round++) {
+        struct cursor file = damage(&dice, script, sizeof script - 1);
+        struct adaptation adaptation = {0};
+
+        script_adapt(file, "text/plain", &adaptation);
+        assert_true(adaptation.content.length < file.left);
+        adaptation_free(&adaptation);
+        free((void *)file.data);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(scripts_are_adapted_and_other_files_are_not),
+                                       cmocka_unit_test(an_adapted_file_never_grows)};
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
