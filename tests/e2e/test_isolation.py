@@ -52,16 +52,15 @@ def wait_until(condition):
 
 def test_four_runs_at_once_see_only_themselves(appliance):
     sample = appliance.script("""echo >/tmp/mark-$1
-nc -u -l -b -p 7000 </dev/null &
-for second in 1 2 3 4 5 6 7 8 9 10; do echo "from $1" | nc -u -b -q 0 10.24.0.255 700$1; sleep 1; done
-kill $!; echo /tmp/mark-*; cat /sys/class/net/eth0/statistics/rx_packets""")
+for second in 1 2 3 4 5 6 7 8 9 10; do echo "from $1" | nc -u -b -q 0 10.24.0.255 910$1; sleep 1; done
+echo /tmp/mark-*; cat /sys/class/net/eth0/statistics/rx_packets""")
     started = {number: appliance.start(sample, "--", str(number)) for number in range(1, 5)}
     wait_until(lambda: all("mark-" in events_of(folder) or process.poll() for process, folder in started.values()))
     assert [process.poll() for process, _ in started.values()] == [None] * 4
     for number, (process, folder) in started.items():
         run = appliance.finish(process, folder)
         assert run.stdout == f"/tmp/mark-{number}\n0\n"
-        assert [packet.split(" > ")[1] for packet in run.packets()] == [f"10.24.0.255.700{number}: UDP, length 7"] * 10
+        assert [packet.split(" > ")[1] for packet in run.packets()] == [f"10.24.0.255.910{number}: UDP, length 7"] * 10
 
 
 def descendants(pid):
