@@ -5,7 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
-static void compose(struct error *error, const char *cause, const char *format, va_list arguments)
+__attribute__((format(printf, 3, 0))) static void compose(struct error *error, const char *cause,
+                                                          const char *format, va_list arguments)
 {
     vsnprintf(error->message, sizeof error->message, format, arguments);
     if (cause) {

@@ -26,7 +26,7 @@ char *xstrdup(const char *text)
     return or_abort(strdup(text));
 }
 
-static char *format_text(const char *format, va_list arguments)
+__attribute__((format(printf, 1, 0))) static char *format_text(const char *format, va_list arguments)
 {
     char *text;
 

@@ -171,7 +171,7 @@ bool command_doctor(const struct invocation *invocation, struct error *error)
     size_t broken = 0;
 
     for (size_t i = 0; i < COUNT_OF(checks); i++) {
-        struct result result = {FINE};
+        struct result result = {.finding = FINE};
 
         checks[i].check(&examination, &result);
         terminal_line(stdout, "%-5s %-9s %s", marks[result.finding], checks[i].name, result.text.message);
