@@ -29,6 +29,7 @@ static bool add_file(YR_COMPILER *compiler, const char *path, struct buffer *dig
 {
     struct buffer text = {0};
     bool ok = read_file(AT_FDCWD, path, LIMIT_RULE_FILE_BYTES, &text, error) &&
+              (text.length || error_set(error, "%s is empty", path)) &&
               (strlen(buffer_text(&text)) == text.length ||
                error_set(error, "%s is not plain text; save it as UTF-8", path));
 

@@ -10,6 +10,7 @@
 #include "common/text.h"
 
 #define FILE_NAME "detonator.conf"
+#define NO_BREAK_SPACE "\xc2\xa0" /* what a copy from a web page brings */
 #define MAX_FILE_BYTES (64 * KIB)
 
 static const char *variable(const char *name)
@@ -119,6 +120,8 @@ static int take_line(void *context, const char *section, const char *name, const
 static int parse(struct buffer *text, struct reading *reading)
 {
     text_end_lines_with_lf(text);
+    for (char *space; (space = strstr(buffer_text(text), NO_BREAK_SPACE));)
+        memset(space, ' ', strlen(NO_BREAK_SPACE));
     ini_allow_multiline = false;
     ini_stop_on_first_error = true;
     ini_inline_comment_prefixes = "#;";

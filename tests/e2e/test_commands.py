@@ -95,12 +95,13 @@ def test_analyse_needs_only_the_folder(appliance, dropper_run, copied_run):
 def test_analyse_applies_new_rules_and_names_a_broken_file(appliance, copied_run):
     (appliance.scratch / "rules").mkdir()
     appliance.file("rules/broken.yar", "rule A {\n condition: nonsense }")
+    appliance.file("rules/empty.yar", "")
     appliance.file("rules/GOOD.YAR", '\ufeffrule A {\r\n meta: level = "High"\r\n'
                                      ' strings: $a = "second stage" condition: $a }\r\n')
     run = appliance.analyse(copied_run, "--yara", "rules")
     assert [(match["rule"], match["where"]) for match in run.report["yara"]] == [("A", "sample")]
     assert (run.verdict, run.report["verdict"]["score"]) == ("malicious", 8)
-    assert "rules/broken.yar, line 2" in run.progress
+    assert "rules/broken.yar, line 2" in run.progress and "rules/empty.yar is empty" in run.progress
 
 
 def test_built_in_rules_match(appliance):

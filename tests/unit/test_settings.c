@@ -63,6 +63,7 @@ static void a_file_is_read_however_it_was_saved(void **state)
         "format = 1\nguest-time = 5\nyara = rules\n",
         "\xef\xbb\xbf# mine\r\nGuest_Time=5 # short\r\n\r\n\t YARA : \"rules\"  ",
         "guest-time\t=\t5\ryara='rules'\r",
+        "guest-time\xc2\xa0=\xc2\xa0 5\nyara = rules\n",
     };
 
     assert_int_equal(chdir(*state), 0);
