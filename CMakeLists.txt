@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(detonator VERSION 0.1.0 LANGUAGES C ASM)
+project(detonator VERSION 0.1.0 LANGUAGES C CXX ASM)
 
 option(BUILD_TESTING "Build the unit tests and the test samples" OFF)
 if(NOT CMAKE_BUILD_TYPE)
@@ -8,9 +8,10 @@ endif()
 
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_FLAGS_HARDENED "-O2 -g -D_FORTIFY_SOURCE=2 -fstack-protector-strong -fstack-clash-protection")
+set(CMAKE_CXX_FLAGS_HARDENED ${CMAKE_C_FLAGS_HARDENED})
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE)
-add_compile_options("$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Werror;-Wshadow;-Wformat=2;-Wvla>")
+add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Werror;-Wshadow;-Wformat=2;-Wvla>")
 add_link_options(LINKER:--as-needed,-z,relro,-z,now,-z,noexecstack)
 include_directories(${PROJECT_SOURCE_DIR})
 

@@ -73,6 +73,17 @@ bool write_setting(const char *path, const char *value)
     return ok;
 }
 
+int memory_file(const void *bytes, size_t length, struct error *error)
+{
+    int fd = memfd_create("copy", MFD_CLOEXEC);
+
+    if (fd < 0 || !write_all(fd, bytes, length) || lseek(fd, 0, SEEK_SET) < 0) {
+        error_system(error, "cannot make a file in memory");
+        close_fd(&fd);
+    }
+    return fd;
+}
+
 bool map_file(int fd, struct cursor *contents, struct error *error)
 {
     struct stat status;

@@ -6,7 +6,11 @@
 
 /* Input */
 #define LIMIT_SAMPLE_BYTES (128 * MIB)
-#define LIMIT_ARGUMENT_BYTES (32 * KIB) /* one argument or variable given to the sample */
+#define LIMIT_ARGUMENT_BYTES (32 * KIB)  /* one argument or variable given to the sample */
+#define LIMIT_UNPACKED_BYTES (128 * MIB) /* of all members of an archive, nested ones too */
+#define LIMIT_MEMBERS 2000
+#define LIMIT_NESTING 5
+#define LIMIT_ENTRIES 8 /* members that are run */
 #define LIMIT_RULE_FILE_BYTES (64 * MIB)
 
 /* In the guest */
@@ -14,9 +18,23 @@
 #define LIMIT_ARGV_BYTES 16384
 #define LIMIT_OUTPUT_BYTES (64 * KIB) /* each of standard output and standard error */
 #define LIMIT_RING_BYTES (8 * MIB)
+#define LIMIT_DROPPED_FILES 2000
+#define LIMIT_DROPPED_PROGRAMS 500 /* beyond those */
+#define LIMIT_DROPPED_VERSIONS 8   /* of one file, besides its last */
+#define LIMIT_DROPPED_FILE_BYTES (32 * MIB)
+#define LIMIT_DROPPED_BYTES (192 * MIB)
+#define LIMIT_ORIGINALS 200
+#define LIMIT_DIFF_BYTES (256 * KIB) /* of each text that is compared */
+#define LIMIT_DUMPS 32
+#define LIMIT_DUMP_BYTES (32 * MIB)
+#define LIMIT_DUMPS_BYTES (128 * MIB)
+
+/* What the host accepts of those, which an agent that keeps to them never reaches */
+#define LIMIT_CONTENT_BYTES (32 * MIB)
+#define LIMIT_CONTENTS (LIMIT_DROPPED_FILES + LIMIT_DROPPED_PROGRAMS + LIMIT_ORIGINALS + LIMIT_DUMPS)
+#define LIMIT_CONTENTS_BYTES (LIMIT_DROPPED_BYTES + LIMIT_ORIGINALS * LIMIT_DIFF_BYTES + LIMIT_DUMPS_BYTES)
 
 /* Evidence */
-#define LIMIT_FILE_EVENT_BYTES (96 * MIB) /* past this, events.jsonl takes no more events about files */
 #define LIMIT_EVENT_BYTES (128 * MIB)
 #define LIMIT_CAPTURE_BYTES (64 * MIB)
 #define LIMIT_CONSOLE_BYTES (1 * MIB)
@@ -24,16 +42,25 @@
 
 /* Report */
 #define LIMIT_REPORT_PROCESSES 5000
+#define LIMIT_REPORT_FORKS 2000
+#define LIMIT_REPORT_REPEATS 100   /* processes with one program and the same arguments */
+#define LIMIT_REPORT_ACTIONS 300   /* of each kind */
+#define LIMIT_REPORT_STRINGS 100   /* with an address, and again with a path or a command */
+#define LIMIT_REPORT_NEW_DIFFS 100 /* for new files in temporary folders, and again for those outside */
+#define LIMIT_REPORT_DIFF_BYTES (16 * KIB)
 #define LIMIT_REPORT_FILES 10000 /* of changed paths, and again of those only looked at */
 #define LIMIT_REPORT_CONNECTIONS 5000
 #define LIMIT_REPORT_NAMES 2000
-#define LIMIT_REPORT_FILE_PROCESSES 32 /* processes named for one file */
+#define LIMIT_REPORT_FILE_PROCESSES 32 /* processes named for one path, and paths for one content */
 #define LIMIT_REPORT_BYTES (512 * MIB)
 
 /* Real time, in seconds */
 #define LIMIT_RUN_SECONDS 604800 /* the most that --timeout and --guest-time take */
 #define LIMIT_BOOT_SECONDS 900
 #define LIMIT_SILENCE_SECONDS 20 /* without a word from the agent */
+#define LIMIT_STOP_SECONDS 120   /* for it to send what is left after it is told to stop */
 #define LIMIT_ROLE_SECONDS 60    /* for a role to start or answer */
+#define LIMIT_INTAKE_SECONDS 120
 #define LIMIT_SCAN_SECONDS 30
+#define LIMIT_SCANS_SECONDS 120
 #define LIMIT_ANALYSIS_SECONDS 300

@@ -1,14 +1,22 @@
-library(adapt SOURCES intake/script.c USES common)
-helper_program(intake SOURCES intake/main.c USES adapt jail magic)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(GMIME REQUIRED IMPORTED_TARGET gmime-3.0)
+
+library(launch SOURCES intake/launch.c USES binary)
+helper_program(intake SOURCES intake/main.c USES launch jail magic)
+library(archives
+    SOURCES intake/archives/archive.c intake/archives/container.c intake/archives/mail.c
+            intake/archives/seven_zip.c
+    USES common SYSTEM archive PkgConfig::GMIME)
+helper_program(unpacker SOURCES intake/archives/main.c USES archives launch jail magic)
 
 library(run
-    SOURCES run/analyse.c run/detonate.c run/folder.c run/guest.c run/job.c run/snapshot.c
-            run/submission.c run/watch.c
+    SOURCES run/analyse.c run/detonate.c run/examination.c run/folder.c run/guest.c run/job.c run/ranking.c
+            run/record.c run/snapshot.c run/submission.c run/watch.c
     USES images vmm wire)
 library(settings SOURCES cli/configuration.c cli/options.c cli/values.c USES common SYSTEM inih)
 
 add_executable(detonator cli/commands.c cli/doctor.c cli/main.c cli/terminal.c)
 target_link_libraries(detonator PRIVATE run settings)
 set_target_properties(detonator PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-set_source_files_properties(cli/main.c run/detonate.c
+set_source_files_properties(cli/main.c run/record.c
     PROPERTIES COMPILE_DEFINITIONS DETONATOR_VERSION="${PROJECT_VERSION}")

@@ -6,7 +6,7 @@
 
 #include <linux/types.h>
 
-#define WIRE_VERSION 1
+#define WIRE_VERSION 2
 #define WIRE_MAGIC 0xd37a
 #define WIRE_MAX_PAYLOAD 60000
 
@@ -29,67 +29,104 @@ enum wire_type {
     WIRE_HELLO = 0x100, /* a __u32 of WIRE_VERSION; also sent once at boot */
     WIRE_EVENT,         /* struct wire_event, then its parts */
     WIRE_STATUS,        /* struct wire_status */
+    WIRE_CONTENT, /* more of the bytes that the next KIND_DROPPED, KIND_ORIGINAL or KIND_MEMORY is about */
 };
 
 struct wire_sync {
     __s64 date; /* nanoseconds since 1970 */
     __u8 seed[64];
+    __u64 record; /* 0 for a job of our own, during which the guest may start what it likes */
+};
+
+enum wire_use {
+    USE_PROGRAM,   /* the job starts in its folder */
+    USE_COMPANION, /* is left out if its path is taken */
+    USE_INPUT,     /* the program's standard input; the path is ignored */
 };
 
 struct wire_file {
-    __u32 mode;
-    __u32 is_input; /* the file is the program's standard input, and the path is ignored */
+    __u32 mode, use;
 };
 
-#define WIRE_JOB_FOLDER "/tmp" /* where a job starts */
+#define WIRE_JOB_FOLDER "/tmp"
 #define WIRE_STATUS_INTERVAL_MS 500
 
-/* Guest times are nanoseconds of its CLOCK_BOOTTIME. */
+/* Guest times are nanoseconds of its CLOCK_MONOTONIC. */
 struct wire_status {
     __u64 time, started;
     __u64 events_lost;
-    __u32 processes;   /* the job's that are alive */
-    __s32 start_error; /* the errno that kept the program from starting */
-    __s32 wait_status; /* of the job's first process, or -1 while it lives */
-    __u8 idle;         /* nothing but the agent was ready to run */
-    __u8 last;         /* the job has ended or was stopped, and every event has been sent */
+    __u32 files_omitted, dumps_omitted; /* contents that were not sent */
+    __u32 processes;                    /* the job's that are alive; one that cron is yet to start counts */
+    __s32 start_error;                  /* the errno that kept the program from starting */
+    __s32 wait_status;                  /* of the job's first process, or -1 while it lives */
+    __u8 idle;                          /* nothing but the agent was ready to run */
+    __u8 last;                          /* the job has ended or was stopped, and every event has been sent */
     __u8 reserved[2];
 };
 
-/* The comments name the event's `number` and its parts. */
+/* The table in receiver/kinds.c names each kind's numbers and parts. */
 enum wire_kind {
-    KIND_FORK = 1,  /* the parent's image; the event is the child's */
-    KIND_EXEC,      /* the image replaced; executable, path as invoked, working folder, arguments */
-    KIND_EXIT,      /* wait status */
-    KIND_OPEN,      /* path */
-    KIND_WRITE,     /* path; once for each file and image */
-    KIND_TRUNCATE,  /* path */
-    KIND_DELETE,    /* path */
-    KIND_MAKE,      /* mode; path of a folder or a node */
-    KIND_RENAME,    /* path, new path */
-    KIND_LINK,      /* new path, existing path */
-    KIND_SYMLINK,   /* new path, its text */
-    KIND_CHMOD,     /* mode; path */
-    KIND_CHOWN,     /* owner; path */
-    KIND_CONNECT,   /* struct wire_socket; sent as the attempt begins */
-    KIND_CONNECTED, /* struct wire_socket; sent if it returns */
-    KIND_SEND,      /* struct wire_socket; once for each destination of datagrams and image */
-    KIND_LISTEN,    /* struct wire_socket */
-    KIND_OUTPUT,    /* descriptor; what the job wrote to it */
-    KIND_USER,      /* uid; name */
+    KIND_FORK = 1, /* the event is the child's */
+    KIND_EXEC,
+    KIND_EXIT,
+    KIND_OPEN,
+    KIND_FIND,  /* only when it fails */
+    KIND_WRITE, /* once for each file and image */
+    KIND_TRUNCATE,
+    KIND_DELETE,
+    KIND_MAKE,
+    KIND_RENAME,
+    KIND_LINK,
+    KIND_SYMLINK,
+    KIND_CHMOD,
+    KIND_CHOWN,
+    KIND_XATTR,
+    KIND_CHATTR,
+    KIND_TIMES,
+    KIND_CONNECT,   /* sent as the attempt begins */
+    KIND_CONNECTED, /* sent if it returns */
+    KIND_SEND,      /* once for each destination of datagrams and image */
+    KIND_LISTEN,
+    KIND_SOCKET, /* of any kind but TCP, UDP and Unix */
+    KIND_UNIX_CONNECT,
+    KIND_UNIX_BIND,
+    KIND_SIGNAL,
+    KIND_NAME,
+    KIND_CREDENTIALS,
+    KIND_PTRACE,
+    KIND_INJECT,
+    KIND_CODE,
+    KIND_MODULE,
+    KIND_BPF,
+    KIND_MOUNT,
+    KIND_UNMOUNT,
+    KIND_NAMESPACE,
+    KIND_CHROOT,
+    KIND_TAMPER,
+    KIND_OUTPUT, /* this and the rest are the agent's own */
+    KIND_USER,
+    KIND_SCHEDULE,
+    KIND_DROPPED,
+    KIND_ORIGINAL,
+    KIND_MEMORY,
     KIND_END,
 };
 
 enum wire_flag {
-    FLAG_CUT = 1 << 0,    /* a part was too long to send whole */
+    FLAG_CUT = 1 << 0,    /* a part or a content was too long to send whole */
     FLAG_SAMPLE = 1 << 1, /* the fork that starts the job */
-    FLAG_READ = 1 << 2,   /* this and the rest: what an open asked for, or did */
+    FLAG_READ = 1 << 2,   /* these five: what an open asked for, or did */
     FLAG_WRITE = 1 << 3,
     FLAG_CREATE = 1 << 4,
     FLAG_EXECUTE = 1 << 5,
     FLAG_FOLDER = 1 << 6,
+    FLAG_SCRIPT = 1 << 7, /* these three: what an exec ran */
+    FLAG_DELETED = 1 << 8,
+    FLAG_MEMFD = 1 << 9,
+    FLAG_REMOVE = 1 << 10, /* an extended attribute is removed, not set */
 };
 
+#define WIRE_NUMBERS 3
 #define WIRE_PARTS 4
 
 struct wire_event {
@@ -99,9 +136,15 @@ struct wire_event {
     __u32 image;  /* a process has a new image after each fork and exec, and no number is used twice */
     __u32 pid, ppid, uid;
     __s32 result; /* 0, or a negative errno */
-    __u32 number;
     __u16 kind, flags;
     __u16 lengths[WIRE_PARTS];
+    __u32 reserved;
+    __u64 numbers[WIRE_NUMBERS];
+};
+
+/* A stretch of a process's memory. A dump is its stretches, end to end. */
+struct wire_region {
+    __u64 address, length;
 };
 
 struct wire_socket {

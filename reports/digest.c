@@ -46,6 +46,7 @@ struct digest behaviour_digest(const struct behaviour *behaviour)
     add_lines(&lines, "contact", json_get(network, "connections"),
               (const char *[]){"proto", "dst", "dport", NULL});
     add_lines(&lines, "listen", json_get(network, "listening"), (const char *[]){"proto", NULL});
+    add_lines(&lines, "act", behaviour->actions, (const char *[]){"action", NULL});
     add_lines(&lines, "ask", json_get(network, "dns"), (const char *[]){"query", NULL});
     for (size_t i = 0; i < json_count(behaviour->files); i++) {
         json_object *file = json_at(behaviour->files, i);

@@ -4,5 +4,6 @@
 #include "common/stored/digest.h"
 #include "reports/model/behaviour.h"
 
-/* Of the set of programs run, changes tried and places contacted; not of order, pids, times or results. */
+/* Of the set of programs run, kinds of action, changes tried and places contacted; not of order, pids, times
+ * or results. */
 struct digest behaviour_digest(const struct behaviour *behaviour);

@@ -7,6 +7,7 @@
 #include "common/text.h"
 
 #define LOADER_FAILURE "error while loading shared libraries: "
+#define PRELOAD_FAILURE "from --preload cannot be preloaded"
 #define CANNOT_RUN_STATUS 127
 
 /* The kernel gives one error for a missing program and a missing interpreter, but opens each in turn. */
@@ -21,16 +22,39 @@ static const char *missing_interpreter(json_object *files)
     return NULL;
 }
 
-static char *explain_start(json_object *record, const struct behaviour *behaviour)
+static char *explain_elf(json_object *elf)
+{
+    if (json_flag(elf, "foreign"))
+        return xasprintf("it is for %s, and the guest runs only x86-64 and x86", json_text(elf, "machine"));
+    if (json_flag(elf, "cut_off"))
+        return xstrdup("the ELF file is cut off: its headers promise more bytes than it has");
+    if (json_text_is(elf, "type", "object file") || json_text_is(elf, "type", "core dump"))
+        return xasprintf("it is an ELF %s, not a program", json_text(elf, "type"));
+    return NULL;
+}
+
+static char *explain_start(json_object *record, json_object *elf, const struct behaviour *behaviour)
 {
     int64_t cause = json_int(record, "start_error");
+    json_object *file = json_get(record, json_get(record, "entry") ? "entry" : "sample");
+    char *reason = cause ? explain_elf(elf) : NULL;
 
-    if (cause == ENOENT && missing_interpreter(behaviour->files))
+    if (!reason && cause == ENOENT && missing_interpreter(behaviour->files))
         return xasprintf("its interpreter %s is not in the guest", missing_interpreter(behaviour->files));
-    if (cause == ENOEXEC)
-        return xasprintf("the guest cannot run a file of this kind: %s",
-                         json_text(json_get(record, "sample"), "type"));
-    return NULL;
+    if (!reason && cause == ENOEXEC)
+        return xasprintf("the guest cannot run a file of this kind: %s", json_text(file, "type"));
+    return reason;
+}
+
+/* A header may lie about the file's size and still run, so only a crash shows that the missing part mattered.
+ */
+static char *explain_crash(json_object *run, json_object *elf, const struct behaviour *behaviour)
+{
+    bool crashed = json_text_is(run, "signal", "SIGSEGV") || json_text_is(run, "signal", "SIGBUS");
+
+    if (crashed && json_count(behaviour->processes) <= 1 && json_flag(elf, "cut_off"))
+        return explain_elf(elf);
+    return json_count(behaviour->processes) ? NULL : xstrdup("the guest's kernel gave up while loading it");
 }
 
 /* To the kernel, a program whose loader gives up did start. So did the env of "#!/usr/bin/env". */
@@ -39,18 +63,23 @@ static char *explain_early_exit(const struct behaviour *behaviour)
     json_object *only = json_at(behaviour->processes, 0);
     struct buffer complaint = {0};
     char *reason = NULL;
+    bool gave_up = json_int(only, "exit") == CANNOT_RUN_STATUS;
 
-    if (json_count(behaviour->processes) != 1 || json_int(only, "exit") != CANNOT_RUN_STATUS)
+    if (json_count(behaviour->processes) != 1)
         return NULL;
     text_escape(&complaint, behaviour->output[1].data, behaviour->output[1].length);
 
     const char *library = strstr(buffer_text(&complaint), LOADER_FAILURE);
 
-    if (library) {
+    if (strstr(buffer_text(&complaint), PRELOAD_FAILURE) && strstr(json_text(only, "exe"), "/ld-linux")) {
+        reason = xasprintf("the shared object cannot be loaded: %.*s",
+                           (int)strcspn(buffer_text(&complaint), "\n"), buffer_text(&complaint));
+    } else if (gave_up && library) {
         library += strlen(LOADER_FAILURE);
         reason =
             xasprintf("a library that it needs cannot be loaded: %.*s", (int)strcspn(library, "\n"), library);
-    } else if (json_text_is(only, "exe", "/usr/bin/env") && !json_text_is(only, "invoked", "/usr/bin/env")) {
+    } else if (gave_up && json_text_is(only, "exe", "/usr/bin/env") &&
+               !json_text_is(only, "invoked", "/usr/bin/env")) {
         reason = xasprintf("its interpreter %s is not in the guest",
                            json_as_text(json_at(json_get(only, "argv"), 1)));
     }
@@ -58,12 +87,16 @@ static char *explain_early_exit(const struct behaviour *behaviour)
     return reason;
 }
 
-void outcome_explain(json_object *run, json_object *record, const struct behaviour *behaviour)
+void outcome_explain(json_object *run, json_object *record, json_object *elf,
+                     const struct behaviour *behaviour)
 {
-    char *reason = json_text_is(record, "outcome", OUTCOME_NOT_EXECUTED) ? explain_start(record, behaviour)
-                   : json_text_is(record, "outcome", OUTCOME_COMPLETED)  ? explain_early_exit(behaviour)
-                                                                         : NULL;
+    char *reason = NULL;
 
+    if (json_text_is(record, "outcome", OUTCOME_NOT_EXECUTED))
+        reason = explain_start(record, elf, behaviour);
+    else if (json_text_is(record, "outcome", OUTCOME_COMPLETED) &&
+             !(reason = explain_crash(run, elf, behaviour)))
+        reason = explain_early_exit(behaviour);
     json_put_text(run, "outcome", reason ? OUTCOME_NOT_EXECUTED : json_text(record, "outcome"));
     json_put_text(run, "reason", reason ? reason : json_text(record, "reason"));
     free(reason);

@@ -3,5 +3,6 @@
 
 #include "reports/model/behaviour.h"
 
-/* Adds "outcome" and "reason" to the report's `run`. */
-void outcome_explain(json_object *run, json_object *record, const struct behaviour *behaviour);
+/* Adds "outcome" and "reason" to the report's `run`. `elf` is that of its `static`. */
+void outcome_explain(json_object *run, json_object *record, json_object *elf,
+                     const struct behaviour *behaviour);

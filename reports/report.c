@@ -5,8 +5,10 @@
 #include "common/clock.h"
 #include "common/run_folder.h"
 #include "reports/digest.h"
+#include "reports/members.h"
 #include "reports/model/processes.h"
 #include "reports/outcome.h"
+#include "reports/static/facts.h"
 #include "reports/verdict.h"
 
 static void copy_texts(json_object *object, const char *key, json_object *source)
@@ -29,7 +31,11 @@ static json_object *describe_sample(const struct evidence *evidence)
     json_put_text(sample, "sha1", digest_with("SHA1", bytes->data, bytes->left).hex);
     json_put_text(sample, "sha256", digest_with("SHA256", bytes->data, bytes->left).hex);
     json_put(sample, "members", json_object_new_array());
+    json_put_text(sample, "entry",
+                  json_get(evidence->record, "entry") ? json_text(json_get(evidence->record, "entry"), "path")
+                                                      : NULL);
     copy_texts(sample, "adapted", recorded);
+    copy_texts(sample, "unexamined", recorded);
     return sample;
 }
 
@@ -55,7 +61,7 @@ static void put_times(json_object *run, json_object *record, const struct behavi
     json_put(run, "wall_seconds", json_seconds(amount(record, "wall_time")));
 }
 
-static json_object *describe_run(json_object *record, const struct behaviour *behaviour,
+static json_object *describe_run(json_object *record, json_object *facts, const struct behaviour *behaviour,
                                  const struct yara *yara)
 {
     json_object *run = json_object_new_object(), *image = json_object_new_object();
@@ -67,9 +73,11 @@ static json_object *describe_run(json_object *record, const struct behaviour *be
     json_put_text(image, "digest", json_text(json_get(record, "image"), "digest"));
     json_put_text(run, "rules", yara_digest(yara).hex);
     json_put_text(run, "net", json_text(json_get(record, "options"), "net"));
-    outcome_explain(run, record, behaviour);
+    json_put(run, "outcome", NULL);
+    json_put(run, "reason", NULL);
     json_put_text(run, "limit", *json_text(record, "limit") ? json_text(record, "limit") : NULL);
     processes_put_status(run, "exit_code", json_int(record, "wait_status"));
+    outcome_explain(run, record, json_get(facts, "elf"), behaviour);
     json_put(run, "stdout", json_bytes(behaviour->output[0].data, behaviour->output[0].length));
     json_put(run, "stderr", json_bytes(behaviour->output[1].data, behaviour->output[1].length));
     put_times(run, record, behaviour);
@@ -96,21 +104,24 @@ static bool check_record(json_object *record, json_object *sample, struct error 
     return error_refuse(error, RUN_RECORD " does not say how the run ended");
 }
 
-static void judge(json_object *report, const struct evidence *evidence, const struct yara *yara)
+static void judge(json_object *report, const struct evidence *evidence, const struct instruments *instruments,
+                  struct behaviour *behaviour)
 {
+    const struct strings *skipped = yara_problems(instruments->yara);
     struct strings problems = {0};
-    struct error error;
 
-    for (size_t i = 0; i < yara_problems(yara)->count; i++)
-        strings_add(&problems, "%s", yara_problems(yara)->items[i]);
-    if (!yara_scan(yara, evidence->sample, json_text(json_get(report, "sample"), "name"), "sample",
-                   json_get(report, "yara"), &error))
-        strings_add(&problems, "%s", error.message);
-    json_put(report, "verdict", verdict_decide(report, &problems));
+    for (size_t i = 0; i < skipped->count; i++)
+        strings_add(&problems, "%s", skipped->items[i]);
+    inspect(evidence, instruments, behaviour, json_get(report, "yara"), &problems);
+
+    json_object *verdict = json_put(report, "verdict", verdict_decide(report, &problems));
+
+    json_put(json_get(report, "sample"), "members", members_describe(evidence, verdict));
     strings_free(&problems);
 }
 
-json_object *report_make(const struct evidence *evidence, const struct yara *yara, struct error *error)
+json_object *report_make(const struct evidence *evidence, const struct instruments *instruments,
+                         struct error *error)
 {
     json_object *sample = describe_sample(evidence);
 
@@ -120,23 +131,27 @@ json_object *report_make(const struct evidence *evidence, const struct yara *yar
     }
 
     struct behaviour behaviour = behaviour_read(evidence);
-    json_object *report = json_object_new_object();
+    json_object *report = json_object_new_object(), *facts = facts_gather(evidence->entry);
 
     json_put_int(report, "schema_version", REPORT_SCHEMA_VERSION);
     json_put(report, "sample", sample);
-    json_put(report, "run", describe_run(evidence->record, &behaviour, yara));
+    json_put(report, "run", describe_run(evidence->record, facts, &behaviour, instruments->yara));
     json_put(report, "verdict", NULL);
     json_put(report, "processes", json_object_get(behaviour.processes));
+    json_put(report, "actions", json_object_get(behaviour.actions));
     json_put(report, "files", json_object_get(behaviour.files));
-    json_put(report, "dropped", json_object_new_array());
+    json_put(report, "missing_programs", json_object_get(behaviour.missing_programs));
+    json_put(report, "dropped", json_object_get(behaviour.dropped));
+    json_put(report, "memory", json_object_get(behaviour.memory));
     json_put(report, "persistence", json_object_new_array());
     json_put(report, "registry", json_object_new_array());
     json_put(report, "network", json_object_get(behaviour.network));
     json_put(report, "signatures", json_object_new_array());
     json_put(report, "yara", json_object_new_array());
     json_put(report, "iocs", json_object_new_array());
+    json_put(report, "static", facts);
     json_put_text(report, "behaviour_digest", behaviour_digest(&behaviour).hex);
-    judge(report, evidence, yara);
+    judge(report, evidence, instruments, &behaviour);
     behaviour_free(&behaviour);
     return report;
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/run_folder.h"
+#include "common/text.h"
 
 #define SUSPICIOUS_SCORE 4
 #define MALICIOUS_SCORE 7
@@ -54,12 +55,21 @@ static void list_doubts(json_object *run, struct strings *doubts)
 json_object *verdict_decide(json_object *report, const struct strings *problems)
 {
     json_object *verdict = json_object_new_object(), *run = json_get(report, "run");
+    json_object *unexamined = json_get(json_get(report, "sample"), "unexamined");
     int score = highest_score(json_get(report, "yara"));
     struct strings caveats = {0};
 
     list_doubts(run, &caveats);
-    for (size_t i = 0; i < problems->count; i++)
-        strings_add(&caveats, "Not every rule was tried: %s.", problems->items[i]);
+    for (size_t i = 0; i < json_count(unexamined); i++)
+        strings_add(&caveats, "Not all of the archive was examined: %s.",
+                    json_as_text(json_at(unexamined, i)));
+    for (size_t i = 0; i < problems->count; i++) {
+        struct buffer text = {0};
+
+        text_escape(&text, problems->items[i], strlen(problems->items[i]));
+        strings_add(&caveats, "Not every rule was tried: %s.", buffer_text(&text));
+        buffer_free(&text);
+    }
     json_put_text(verdict, "label",
                   score >= MALICIOUS_SCORE    ? "malicious"
                   : score >= SUSPICIOUS_SCORE ? "suspicious"
@@ -67,12 +77,16 @@ json_object *verdict_decide(json_object *report, const struct strings *problems)
                                               : "clean");
     json_put_int(verdict, "score", score);
 
-    strings_add(&caveats, "No rule judges behaviour: the verdict rests on YARA's scan of the file alone.");
+    strings_add(&caveats, "No rule judges behaviour: the verdict rests on YARA's scans of files and memory.");
     if (json_count(json_get(json_get(report, "network"), "connections")))
         strings_add(&caveats, "The network was air-gapped, so the sample got no answers from outside.");
     if (json_text_is(run, "engine", "emulated"))
         strings_add(&caveats, "The guest ran in QEMU's software emulation, a weaker boundary than KVM.");
-    json_put(verdict, "caveats", json_bytes_list(&caveats));
+
+    json_object *list = json_put(verdict, "caveats", json_object_new_array());
+
+    for (size_t i = 0; i < caveats.count; i++)
+        json_append_text(list, caveats.items[i]);
     strings_free(&caveats);
     return verdict;
 }

@@ -74,6 +74,10 @@ static bool enter_empty_root(const struct role_description *role, struct error *
         return error_system(error, "cannot make the jail's root");
     if (!for_each_word(role->visible_paths, show_path, NULL, error))
         return false;
+    if (role->has_scratch && (mkdir(STAGE ROLE_SCRATCH, 0755) < 0 ||
+                              mount("scratch", STAGE ROLE_SCRATCH, "tmpfs", MS_NOSUID | MS_NODEV | MS_NOEXEC,
+                                    "size=130m,nr_inodes=16,mode=777") < 0))
+        return error_system(error, "cannot make the jail's scratch folder");
     if (chdir(STAGE) < 0 || syscall(SYS_pivot_root, ".", ".") < 0 || umount2(".", MNT_DETACH) < 0 ||
         chdir("/") < 0 || mount(NULL, "/", NULL, MS_REMOUNT | MS_BIND | MS_RDONLY | MS_NOSUID, NULL) < 0)
         return error_system(error, "cannot enter the jail's root");
@@ -114,7 +118,7 @@ static bool lower_limit(int resource, rlim_t value)
 static bool limit_resources(const struct role_description *role, struct error *error)
 {
     return (lower_limit(RLIMIT_CORE, 0) && lower_limit(RLIMIT_NOFILE, 256) &&
-            lower_limit(RLIMIT_FSIZE, 64 * MIB) &&
+            lower_limit(RLIMIT_FSIZE, LIMIT_SAMPLE_BYTES) &&
             (!role->address_space_bytes || lower_limit(RLIMIT_AS, role->address_space_bytes))) ||
            error_system(error, "cannot limit resources");
 }

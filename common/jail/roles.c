@@ -6,9 +6,17 @@
 #define READING_FILES "newfstatat fstat lseek pread64 fcntl dup "
 
 static const struct role_description roles[] = {
-    [ROLE_INTAKE] = {"intake", "intake", ALLOCATING READING_FILES "getrandom futex", "", 2048 * MIB},
+    [ROLE_INTAKE] = {"intake", "intake", ALLOCATING READING_FILES "getrandom futex", "", 2048 * MIB, false},
+    [ROLE_UNPACKER] = {"unpacker", "the unpacker",
+                       ALLOCATING READING_FILES
+                       "access arch_prctl clone close_range dup2 execve futex getcwd getdents64 getpid "
+                       "getrandom ioctl mprotect "
+                       "openat pipe2 prlimit64 readlink rseq rt_sigaction rt_sigprocmask sched_getaffinity "
+                       "set_robust_list set_tid_address sysinfo times umask uname wait4",
+                       ROLE_7ZIP " /usr/lib /usr/lib64 /lib /lib64 /etc/ld.so.cache", 4096 * MIB, true},
     [ROLE_MACHINE_KVM] = {"machine-kvm", "the virtual machine",
-                          "ioctl readv writev preadv getrandom rt_sigtimedwait brk mmap munmap", "", 0},
+                          "ioctl readv writev preadv getrandom rt_sigtimedwait brk mmap munmap", "", 0,
+                          false},
     [ROLE_MACHINE_EMULATED] = {"machine-emulated", "the emulated machine",
                                ALLOCATING READING_FILES
                                "access arch_prctl clock_getres clock_nanosleep clone clone3 close_range "
@@ -22,12 +30,14 @@ static const struct role_description roles[] = {
                                "socketpair statfs sysinfo tgkill uname wait4 writev",
                                "/usr/bin/qemu-system-x86_64 /usr/lib /usr/lib64 /lib /lib64 "
                                "/usr/share/qemu /usr/share/seabios /etc/ld.so.cache /tmp",
-                               0},
-    [ROLE_RECEIVER] = {"receiver", "the agent's receiver", ALLOCATING "getrandom", "", 256 * MIB},
-    [ROLE_RECORDER] = {"recorder", "the packet recorder", ALLOCATING "getsockopt ioctl", "", 256 * MIB},
+                               0, false},
+    [ROLE_RECEIVER] = {"receiver", "the agent's receiver", ALLOCATING "getrandom futex", "", 256 * MIB,
+                       false},
+    [ROLE_RECORDER] = {"recorder", "the packet recorder", ALLOCATING "getsockopt ioctl", "", 256 * MIB,
+                       false},
     [ROLE_ANALYSIS] = {"analysis", "the analysis",
                        ALLOCATING READING_FILES "getrandom futex rt_sigaction rt_sigprocmask sysinfo", "",
-                       4096 * MIB},
+                       4096 * MIB, false},
 };
 
 const struct role_description *role_describe(enum role_id id)

@@ -3,8 +3,8 @@
 #include "common/run_folder.h"
 #include "detonator/cli/terminal.h"
 #include "detonator/cli/values.h"
-#include "detonator/run/analyse.h"
 #include "detonator/run/detonate.h"
+#include "detonator/run/ranking.h"
 #include "images/image.h"
 
 static const struct progress to_terminal = {terminal_say};
@@ -13,7 +13,7 @@ static bool report(const struct options *options, const char *folder, const stru
                    struct error *error)
 {
     struct reports reports = {0};
-    bool ok = analyse(folder, rules, &to_terminal, &reports, error);
+    bool ok = analyse_and_rank(folder, rules, &to_terminal, &reports, error);
 
     if (ok && options_get(options, OPTION_JSON)) {
         fwrite(reports.json.data, 1, reports.json.length, stdout);

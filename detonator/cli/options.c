@@ -18,6 +18,8 @@ static const struct option_description table[OPTION_COUNT] = {
     [OPTION_ENV] = {"env", "K=V", NULL, true, true, "a variable for the sample"},
     [OPTION_STDIN] = {"stdin", "FILE", NULL, false, false, "the sample's standard input"},
     [OPTION_WITH] = {"with", "FILE", NULL, true, false, "a file to put beside the sample"},
+    [OPTION_PASSWORD] = {"password", "P", NULL, true, true, "tried on an archive before the customary ones"},
+    [OPTION_ENTRY] = {"entry", "PATH", NULL, true, false, "the member of an archive to run"},
     [OPTION_YARA] = {"yara", "PATH", NULL, true, true, "more YARA rules, a file or a folder"},
     [OPTION_FORCE] = {"force", NULL, NULL, false, false, "build afresh, with today's packages"},
     [OPTION_HELP] = {"help", NULL, NULL, false, false, "show this text"},

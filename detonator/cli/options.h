@@ -18,6 +18,8 @@ enum option_id {
     OPTION_ENV,
     OPTION_STDIN,
     OPTION_WITH,
+    OPTION_PASSWORD,
+    OPTION_ENTRY,
     OPTION_YARA,
     OPTION_FORCE,
     OPTION_HELP,

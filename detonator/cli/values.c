@@ -111,6 +111,8 @@ bool values_make_request(const struct options *options, struct run_request *requ
     request->arguments = options->rest;
     request->variables = options->values[OPTION_ENV];
     request->companions = options->values[OPTION_WITH];
+    request->passwords = options->values[OPTION_PASSWORD];
+    request->entries = options->values[OPTION_ENTRY];
     return choose(options, OPTION_NET, (const char *[]){"air-gapped", NULL},
                   "air-gapped, the only mode in this version", &request->net, error) &&
            choose(options, OPTION_ENGINE, (const char *[]){"auto", "kvm", "emulated", NULL},

@@ -4,8 +4,8 @@
 
 #include "common/io.h"
 #include "common/jail/jail.h"
+#include "detonator/intake/launch.h"
 #include "detonator/intake/role.h"
-#include "detonator/intake/script.h"
 
 #define SAMPLE_FD ROLE_FIRST_FD
 #define MAX_TEXT_BYTES 1024
@@ -13,6 +13,12 @@
 static void send_text(uint32_t type, const char *text)
 {
     message_send(ROLE_CONTROL_FD, type, text, strnlen(text, MAX_TEXT_BYTES));
+}
+
+static void send_texts(uint32_t type, const struct strings *texts)
+{
+    for (size_t i = 0; i < texts->count; i++)
+        send_text(type, texts->items[i]);
 }
 
 /* libmagic reads an ELF file's details only from a descriptor. The text lasts until the next call. */
@@ -28,7 +34,7 @@ static const char *ask(magic_t magic, int flags, const char *otherwise)
 int main(void)
 {
     magic_t magic = magic_open(MAGIC_NONE);
-    struct adaptation adaptation = {0};
+    struct launch launch = {0};
     struct cursor file;
     struct error error = {.message = "libmagic cannot load its database"};
 
@@ -36,13 +42,20 @@ int main(void)
         !map_file(SAMPLE_FD, &file, &error))
         return jail_fail(&error);
     send_text(INTAKE_TYPE, ask(magic, MAGIC_NONE, "data"));
-    script_adapt(file, ask(magic, MAGIC_MIME_TYPE, "application/octet-stream"), &adaptation);
-    for (size_t i = 0; i < adaptation.notes.count; i++)
-        send_text(INTAKE_ADAPTED, adaptation.notes.items[i]);
-    if (adaptation.interpreter)
-        send_text(INTAKE_INTERPRETER, adaptation.interpreter);
-    message_send_stream(ROLE_CONTROL_FD, INTAKE_CONTENT, adaptation.content.data, adaptation.content.length);
+
+    const char *mime_type = ask(magic, MAGIC_MIME_TYPE, "application/octet-stream");
+    bool container = launch_is_container(file, mime_type);
+
+    if (!container)
+        launch_plan(file, mime_type, &launch);
+    send_texts(INTAKE_ADAPTED, &launch.notes);
+    send_texts(INTAKE_BEFORE, &launch.before);
+    send_texts(INTAKE_AFTER, &launch.after);
+    message_send(ROLE_CONTROL_FD, INTAKE_TRAITS,
+                 &(struct intake_traits){container, launch.needs_root, launch.needs_plain_name},
+                 sizeof(struct intake_traits));
+    message_send_stream(ROLE_CONTROL_FD, INTAKE_CONTENT, launch.content.data, launch.content.length);
     message_send(ROLE_CONTROL_FD, MESSAGE_DONE, NULL, 0);
-    adaptation_free(&adaptation);
+    launch_free(&launch);
     return EXIT_SUCCESS;
 }

@@ -1,11 +1,33 @@
-/* Intake, as the supervisor sees it. It is given the submitted file, and ends with MESSAGE_DONE. */
+/* The two roles of intake, as the supervisor sees them. Each is given a file, and ends with MESSAGE_DONE. */
 #pragma once
 
 #include "common/jail/message.h"
 
+/* ROLE_INTAKE tells how to start the file. */
 enum {
     INTAKE_TYPE = MESSAGE_OF_ROLE, /* libmagic's description */
     INTAKE_ADAPTED,                /* a sentence about one thing that was changed to make the file run */
-    INTAKE_INTERPRETER,            /* the guest's program that is to be given the file */
+    INTAKE_BEFORE,                 /* a word of the command, before the file's path */
+    INTAKE_AFTER,                  /* and one after it */
     INTAKE_CONTENT,                /* more of the file to run in its place, if that differs */
+    INTAKE_TRAITS,                 /* a struct intake_traits */
+};
+
+struct intake_traits {
+    uint8_t is_container, needs_root, needs_plain_name;
+};
+
+/* ROLE_UNPACKER lists a container's members. Its arguments are the container's name, and passwords. */
+enum {
+    UNPACKER_CONTENT = MESSAGE_OF_ROLE, /* more of the next member */
+    UNPACKER_MEMBER,                    /* a struct unpacker_member, then its path; ends that member */
+    UNPACKER_SPECIAL,                   /* links or device files were left out */
+    UNPACKER_UNEXAMINED,                /* a sentence about something that could not be opened */
+    UNPACKER_REFUSED,                   /* a sentence about why the whole file is refused */
+};
+
+struct unpacker_member {
+    uint32_t container; /* the number of the member that holds it, counting from 1; 0 for the file itself */
+    uint32_t promise;   /* an enum promise */
+    char type[256];
 };

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "common/clock.h"
 #include "common/io.h"
@@ -11,7 +12,6 @@
 #include "common/layout.h"
 #include "common/limits.h"
 #include "common/run_folder.h"
-#include "reports/analysis/role.h"
 
 static bool is_named_as_rules(const char *path)
 {
@@ -47,66 +47,115 @@ bool analyse_find_rules(const struct strings *paths, struct strings *files, stru
     return ok;
 }
 
-static bool open_evidence(int folder, const char *path, int *fds, struct error *error)
+/* Returns -1, with the cause in errno, for anything but a regular file. */
+static int open_plain(int folder, const char *name)
 {
-    static const char *const names[ANALYSIS_FILES] = {[ANALYSIS_RECORD] = RUN_RECORD,
-                                                      [ANALYSIS_SAMPLE] = RUN_SAMPLE,
-                                                      [ANALYSIS_EVENTS] = RUN_EVENTS,
-                                                      [ANALYSIS_CAPTURE] = RUN_CAPTURE};
+    int fd = openat(folder, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
     struct stat status;
 
-    for (size_t i = 0; i < ANALYSIS_FILES; i++) {
-        fds[i] = openat(folder, names[i], O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
-        if (fds[i] < 0 || fstat(fds[i], &status) < 0)
+    if (fd >= 0 && (fstat(fd, &status) < 0 || !S_ISREG(status.st_mode))) {
+        close_fd(&fd);
+        errno = EINVAL;
+    }
+    return fd;
+}
+
+static bool open_evidence(int folder, const char *path, const char *siblings, int *fds, struct error *error)
+{
+    const char *const names[ANALYSIS_SIBLINGS] = {
+        [ANALYSIS_RECORD] = RUN_RECORD,
+        [ANALYSIS_SAMPLE] = RUN_SAMPLE,
+        [ANALYSIS_EVENTS] = RUN_EVENTS,
+        [ANALYSIS_CAPTURE] = RUN_CAPTURE,
+        [ANALYSIS_ENTRY] = faccessat(folder, RUN_ENTRY, F_OK, 0) == 0 ? RUN_ENTRY : RUN_SAMPLE};
+
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        fds[i] = open_plain(folder, names[i]);
+        if (fds[i] < 0)
             return error_refuse(error, "%s is not a finished run: cannot read %s: %s", path, names[i],
                                 strerror(errno));
-        if (!S_ISREG(status.st_mode))
-            return error_refuse(error, "%s is not a finished run: %s is not a file", path, names[i]);
     }
+    fds[ANALYSIS_SIBLINGS] = memory_file(siblings, strlen(siblings), error);
+    return fds[ANALYSIS_SIBLINGS] >= 0;
+}
+
+struct hearing {
+    struct role *role;
+    int folder;
+    const char *path;
+    const struct progress *progress;
+    struct reports *reports;
+};
+
+static bool serve_fetch(const struct hearing *hearing, struct message *message, struct error *error)
+{
+    char *slash = strchr(message->data, '/');
+
+    if (!slash)
+        return role_misbehaved(hearing->role, error);
+    *slash = '\0';
+    if (!run_is_content_folder(message->data) || !run_is_content_name(slash + 1))
+        return role_misbehaved(hearing->role, error);
+    *slash = '/';
+
+    int fd = open_plain(hearing->folder, message->data);
+    bool ok = role_send_fd(hearing->role, ANALYSIS_FETCH, fd, error);
+
+    close_fd(&fd);
+    return ok;
+}
+
+static bool hear(const struct hearing *hearing, struct message *message, struct error *error)
+{
+    struct reports *reports = hearing->reports;
+    struct buffer *part = message->type == ANALYSIS_JSON      ? &reports->json
+                          : message->type == ANALYSIS_PAGE    ? &reports->page
+                          : message->type == ANALYSIS_SUMMARY ? &reports->summary
+                                                              : NULL;
+
+    if (message->type == ANALYSIS_FETCH)
+        return serve_fetch(hearing, message, error);
+    if (message->type == ANALYSIS_REFUSED)
+        return error_refuse(error, "%s", message->data);
+    if (message->type == ANALYSIS_WARNING)
+        progress_say(hearing->progress, "%s", message->data);
+    else if (part && part->length < LIMIT_REPORT_BYTES)
+        buffer_add(part, message->data, message->length);
+    else if (message->type != ANALYSIS_STANDING ||
+             !message_unpack(message, &reports->standing, sizeof reports->standing))
+        return role_misbehaved(hearing->role, error);
     return true;
 }
 
-static bool hear_analysis(struct role *role, const char *path, const struct progress *progress,
-                          struct reports *reports, struct error *error)
+static bool hear_all(const struct hearing *hearing, struct error *error)
 {
     int64_t deadline = clock_steady() + LIMIT_ANALYSIS_SECONDS * SECOND;
 
-    for (const struct message *message; (message = role_receive(role, deadline, error));) {
-        struct buffer *part = message->type == ANALYSIS_JSON      ? &reports->json
-                              : message->type == ANALYSIS_PAGE    ? &reports->page
-                              : message->type == ANALYSIS_SUMMARY ? &reports->summary
-                                                                  : NULL;
-
+    for (struct message *message; (message = role_receive(hearing->role, deadline, error));) {
         if (message->type == MESSAGE_DONE)
             return true;
-        if (message->type == ANALYSIS_REFUSED)
-            return error_refuse(error, "cannot analyse %s: %s", path, message->data);
-        if (message->type == ANALYSIS_WARNING)
-            progress_say(progress, "%s", message->data);
-        else if (part && part->length < LIMIT_REPORT_BYTES)
-            buffer_add(part, message->data, message->length);
-        else
-            return role_misbehaved(role, error);
+        if (!hear(hearing, message, error))
+            break;
     }
-    return error_prefix(error, "cannot analyse %s", path);
+    return error_prefix(error, "cannot analyse %s", hearing->path);
 }
 
-bool analyse(const char *path, const struct strings *rule_files, const struct progress *progress,
-             struct reports *reports, struct error *error)
+bool analyse(const char *path, const struct strings *rule_files, const char *siblings,
+             const struct progress *progress, struct reports *reports, struct error *error)
 {
     int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC), fds[ANALYSIS_FILES];
-    struct role *role = NULL;
+    struct hearing hearing = {NULL, folder, path, progress, reports};
 
     memset(fds, -1, sizeof fds);
 
     bool ok = (folder >= 0 || error_refuse(error, "%s is not a run's folder: %s", path, strerror(errno))) &&
-              open_evidence(folder, path, fds, error) &&
-              (role = role_spawn(ROLE_ANALYSIS, rule_files->items, fds, ANALYSIS_FILES, error)) &&
-              hear_analysis(role, path, progress, reports, error) &&
+              open_evidence(folder, path, siblings, fds, error) &&
+              (hearing.role = role_spawn(ROLE_ANALYSIS, rule_files->items, fds, ANALYSIS_FILES, error)) &&
+              hear_all(&hearing, error) &&
               write_file(folder, RUN_PAGE, reports->page.data, reports->page.length, error) &&
               write_file(folder, RUN_REPORT, reports->json.data, reports->json.length, error);
 
-    role_end(role);
+    role_end(hearing.role);
     for (size_t i = 0; i < ANALYSIS_FILES; i++)
         close_fd(&fds[i]);
     close_fd(&folder);

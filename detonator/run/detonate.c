@@ -1,118 +1,142 @@
 #include "detonator/run/detonate.h"
 
-#include <string.h>
-
 #include "common/clock.h"
 #include "common/run_folder.h"
 #include "detonator/run/folder.h"
 #include "detonator/run/job.h"
+#include "detonator/run/record.h"
 #include "detonator/run/snapshot.h"
 #include "detonator/run/watch.h"
 #include "images/image.h"
 
 struct run {
     const struct run_request *request;
+    const struct progress *progress;
     const struct engine *engine;
     struct submission submission;
+    struct examination examination;
+    struct archive archive;
+    size_t chosen[LIMIT_ENTRIES], chosen_count;
     struct stored image, snapshot;
-    struct run_folder folder;
+    char *path;
 };
 
-static void record_sample(json_object *sample, const struct submission *submission)
-{
-    const struct buffer *content = &submission->sample.content;
-
-    json_put_bytes(sample, "name", submission->sample.name);
-    json_put_text(sample, "sha256", digest_with("SHA256", content->data, content->length).hex);
-    json_put_bytes(sample, "type", submission->type);
-    json_put(sample, "adapted", json_bytes_list(&submission->adapted));
-}
-
-static void record_options(json_object *options, const struct run *run)
-{
-    const struct run_request *request = run->request;
-
-    json_put(options, "arguments", json_bytes_list(&request->arguments));
-    json_put(options, "env", json_bytes_list(&request->variables));
-    json_put_text(options, "net", request->net);
-    json_put_text(options, "user", request->user);
-    json_put_int(options, "timeout", request->timeout);
-    json_put_int(options, "guest_time", request->guest_time);
-    json_put(options, "clock", request->clock ? json_object_new_int64(request->clock) : NULL);
-    json_put_bytes(options, "stdin", run->submission.input.name);
-
-    json_object *companions = json_put(options, "with", json_object_new_array());
-
-    for (size_t i = 0; i < run->submission.companion_count; i++) {
-        const char *name = run->submission.companions[i].name;
-
-        json_append(companions, json_bytes(name, strlen(name)));
-    }
-}
-
-static json_object *begin_record(const struct run *run)
-{
-    json_object *record = json_object_new_object();
-
-    json_put_int(record, "format", RUN_FORMAT);
-    json_put_text(record, "version", DETONATOR_VERSION);
-    json_put_int(record, "date", clock_read(CLOCK_REALTIME));
-    record_sample(json_put(record, "sample", json_object_new_object()), &run->submission);
-    record_options(json_put(record, "options", json_object_new_object()), run);
-    json_put_text(record, "engine", run->engine->name);
-
-    json_object *image = json_put(record, "image", json_object_new_object());
-
-    json_share(image, "name", run->image.manifest);
-    json_share(image, "digest", run->image.manifest);
-    json_share(image, "files", run->image.manifest);
-    json_put_text(record, "snapshot", json_text(run->snapshot.manifest, "digest"));
-    return record;
-}
-
-static bool run_guest(const struct run *run, struct error *error)
+static bool run_guest(const struct run *run, const struct trial *trial, const struct run_folder *folder,
+                      json_object *record, struct error *error)
 {
     const struct run_request *request = run->request;
     struct guest_plan plan = {.engine = run->engine,
                               .image = &run->image,
                               .memory = run->snapshot.fds[SNAPSHOT_MEMORY],
                               .state = run->snapshot.fds[SNAPSHOT_STATE],
-                              .events = run->folder.events,
-                              .capture = run->folder.capture};
-    json_object *record = begin_record(run);
+                              .events = folder->events,
+                              .capture = folder->capture,
+                              .folder = folder->fd};
     int64_t start = clock_steady();
     struct guest guest;
     struct error ignored;
     bool ok = guest_start(&guest, plan, error);
 
+    json_put_text(record, "snapshot", json_text(run->snapshot.manifest, "digest"));
     if (ok) {
-        job_add_sync(&guest.outbox, request->clock ? request->clock : clock_read(CLOCK_REALTIME));
-        job_add_sample(&guest.outbox, request, &run->submission);
+        job_add_sync(&guest.outbox, request->clock ? request->clock : clock_read(CLOCK_REALTIME), true);
+        job_add_trial(&guest.outbox, trial);
         ok = watch_guest(&guest, request, record, error);
     }
     json_put_int(record, "wall_time", clock_steady() - start);
-    ok = write_file(run->folder.fd, RUN_CONSOLE, guest.console.data, guest.console.length,
+    ok = write_file(folder->fd, RUN_CONSOLE, guest.console.data, guest.console.length,
                     ok ? error : &ignored) &&
-         ok && json_write(run->folder.fd, RUN_RECORD, record, error);
+         ok;
     guest_close(&guest);
+    return ok || error_prefix(error, "the run in %s failed", folder->path);
+}
+
+static bool has_nothing_to_run(const struct run *run)
+{
+    return run->examination.traits.is_container && !run->chosen_count;
+}
+
+static void record_no_run(const struct run *run, json_object *record)
+{
+    const struct strings *unexamined = &run->archive.unexamined;
+
+    json_put_text(record, "outcome", OUTCOME_NOT_EXECUTED);
+    json_put_bytes(record, "reason",
+                   unexamined->count ? unexamined->items[0] : "it holds no program or script");
+    json_put_int(record, "wait_status", -1);
+}
+
+static bool hold_trial(const struct run *run, const struct archive_member *member, const char *path,
+                       struct error *error)
+{
+    struct examination of_member = {0};
+    struct trial trial = {run->request,  &run->submission, run->examination.type,
+                          &run->archive, member,           member ? &of_member : &run->examination};
+    struct run_folder folder = RUN_FOLDER_CLOSED;
+    bool ok = (!member || examine(&member->file.content, &of_member, error)) &&
+              run_folder_create(&folder, path, &trial, error);
+    json_object *record = ok ? record_begin(&trial, run->engine->name, &run->image) : NULL;
+
+    if (ok && has_nothing_to_run(run))
+        record_no_run(run, record);
+    else if (ok)
+        ok = run_guest(run, &trial, &folder, record, error);
+    ok = ok && json_write(folder.fd, RUN_RECORD, record, error);
     json_object_put(record);
-    return ok || error_prefix(error, "the run in %s failed", run->folder.path);
+    run_folder_close(&folder);
+    examination_free(&of_member);
+    return ok;
+}
+
+/* The first member has the run's own folder until the analysis has found the worst. */
+static bool hold_trials(const struct run *run, struct error *error)
+{
+    bool ok = run->chosen_count || hold_trial(run, NULL, run->path, error);
+
+    for (size_t i = 0; ok && i < run->chosen_count; i++) {
+        const struct archive_member *member = &run->archive.members[run->chosen[i]];
+        char *path =
+            i ? xasprintf("%s/" RUN_MEMBERS "/%zu", run->path, run->chosen[i] + 1) : xstrdup(run->path);
+
+        if (run->chosen_count > 1)
+            progress_say(run->progress, "running member %zu of %zu: %s", i + 1, run->chosen_count,
+                         member->full_path);
+        ok = hold_trial(run, member, path, error);
+        free(path);
+    }
+    return ok;
+}
+
+static bool take_in(struct run *run, struct error *error)
+{
+    const struct run_request *request = run->request;
+
+    if (!examine(&run->submission.sample.content, &run->examination, error))
+        return false;
+    if (!run->examination.traits.is_container)
+        return !request->entries.count ||
+               error_refuse(error, "--entry is for archives, and %s is none", request->sample);
+    return archive_unpack(&run->submission.sample, &request->passwords, &run->archive, error) &&
+           archive_choose(&run->archive, &request->entries, run->chosen, &run->chosen_count, error);
 }
 
 char *detonate(const struct run_request *request, const struct progress *progress, struct error *error)
 {
-    struct run run = {.request = request, .folder = RUN_FOLDER_CLOSED};
+    struct run run = {.request = request, .progress = progress};
     bool ok = submission_read(request, &run.submission, error) &&
-              (run.engine = engine_choose(request->engine, error)) &&
+              (run.engine = engine_choose(request->engine, error)) && take_in(&run, error) &&
               image_obtain(request->home, request->image, IMAGE_AS_BUILT, progress, &run.image, error) &&
-              submission_examine(&run.submission, error) &&
-              snapshot_obtain(request->home, run.engine, &run.image, progress, &run.snapshot, error) &&
-              run_folder_create(&run.folder, request, &run.submission, error) && run_guest(&run, error);
-    char *path = ok ? xstrdup(run.folder.path) : NULL;
+              (has_nothing_to_run(&run) ||
+               snapshot_obtain(request->home, run.engine, &run.image, progress, &run.snapshot, error)) &&
+              (run.path = run_folder_choose(request, error)) && hold_trials(&run, error);
 
-    run_folder_close(&run.folder);
     stored_close(&run.snapshot);
     stored_close(&run.image);
+    archive_free(&run.archive);
+    examination_free(&run.examination);
     submission_free(&run.submission);
-    return path;
+    if (ok)
+        return run.path;
+    free(run.path);
+    return NULL;
 }

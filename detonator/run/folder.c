@@ -1,6 +1,8 @@
 #include "detonator/run/folder.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -8,6 +10,10 @@
 
 #include "common/io.h"
 #include "common/run_folder.h"
+
+/* All that one run may have, with run.json last. */
+static const char *const own_names[] = {RUN_INPUT,     RUN_EVENTS, RUN_CAPTURE, RUN_CONSOLE, RUN_DROPPED,
+                                        RUN_ORIGINALS, RUN_MEMORY, RUN_PAGE,    RUN_REPORT,  RUN_RECORD};
 
 static char *make_new_folder(const char *home, struct error *error)
 {
@@ -26,18 +32,27 @@ static char *make_new_folder(const char *home, struct error *error)
     return path;
 }
 
+char *run_folder_choose(const struct run_request *request, struct error *error)
+{
+    return request->out ? xstrdup(request->out) : make_new_folder(request->home, error);
+}
+
+static bool check_absent(const struct run_folder *folder, const char *name, struct error *error)
+{
+    return faccessat(folder->fd, name, F_OK, AT_SYMLINK_NOFOLLOW) < 0 ||
+           error_set(error, "%s already holds %s; choose another --out", folder->path, name);
+}
+
 /* Making input/ is what claims the folder, so of two runs that are given the same one, one is refused. */
 static bool claim(struct run_folder *folder, struct error *error)
 {
-    static const char *const names[] = {RUN_RECORD,  RUN_REPORT,  RUN_PAGE, RUN_EVENTS,
-                                        RUN_CAPTURE, RUN_CONSOLE, RUN_INPUT};
-
     folder->fd = open(folder->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    for (size_t i = 0; folder->fd >= 0 && i < COUNT_OF(names); i++)
-        if (faccessat(folder->fd, names[i], F_OK, AT_SYMLINK_NOFOLLOW) == 0)
-            return error_set(error, "%s already holds %s; choose another --out", folder->path, names[i]);
-    return (folder->fd >= 0 && mkdirat(folder->fd, RUN_INPUT, 0755) == 0) ||
-           error_system(error, "cannot write in %s", folder->path);
+    for (size_t i = COUNT_OF(own_names); i-- > 0;)
+        if (!check_absent(folder, own_names[i], error))
+            return false;
+    return check_absent(folder, RUN_MEMBERS, error) &&
+           ((folder->fd >= 0 && mkdirat(folder->fd, RUN_INPUT, 0755) == 0) ||
+            error_system(error, "cannot write in %s", folder->path));
 }
 
 static bool store_file(int folder, const char *name, const struct submitted_file *file, struct error *error)
@@ -65,17 +80,32 @@ static bool create_file(int folder, const char *name, int *fd, struct error *err
     return *fd >= 0 || error_system(error, "cannot write %s", name);
 }
 
-bool run_folder_create(struct run_folder *folder, const struct run_request *request,
-                       const struct submission *submission, struct error *error)
+bool run_folder_create(struct run_folder *folder, const char *path, const struct trial *trial,
+                       struct error *error)
 {
-    folder->path = request->out ? xstrdup(request->out) : make_new_folder(request->home, error);
-    if (!folder->path || !make_folders(folder->path, error) || !claim(folder, error)) {
-        error->refused = request->out != NULL;
+    folder->path = xstrdup(path);
+    if (!make_folders(path, error) || !claim(folder, error)) {
+        error->refused = trial->request->out != NULL;
         return false;
     }
-    return store_input(folder->fd, submission, error) &&
+    return store_input(folder->fd, trial->submission, error) &&
+           (!trial->member || store_file(folder->fd, RUN_ENTRY, &trial->member->file, error)) &&
            create_file(folder->fd, RUN_EVENTS, &folder->events, error) &&
            create_file(folder->fd, RUN_CAPTURE, &folder->capture, error);
+}
+
+bool run_folder_move(const char *from, const char *to, struct error *error)
+{
+    bool ok = make_folders(to, error);
+
+    for (size_t i = 0; ok && i < COUNT_OF(own_names); i++) {
+        char *old = xasprintf("%s/%s", from, own_names[i]), *new = xasprintf("%s/%s", to, own_names[i]);
+
+        ok = rename(old, new) == 0 || errno == ENOENT || error_system(error, "cannot move %s", old);
+        free(new);
+        free(old);
+    }
+    return ok;
 }
 
 void run_folder_close(struct run_folder *folder)

@@ -1,7 +1,7 @@
 /* Making a run's folder. The supervisor names every file in it. */
 #pragma once
 
-#include "detonator/run/submission.h"
+#include "detonator/run/trial.h"
 
 struct run_folder {
     char *path;
@@ -10,7 +10,11 @@ struct run_folder {
 
 #define RUN_FOLDER_CLOSED ((struct run_folder){NULL, -1, -1, -1})
 
-/* Stores the submitted files and opens the evidence files. Refuses to write over anything. */
-bool run_folder_create(struct run_folder *folder, const struct run_request *request,
-                       const struct submission *submission, struct error *error);
+/* The request's folder, or a new one, as a new string. Returns NULL with the reason. */
+char *run_folder_choose(const struct run_request *request, struct error *error);
+/* Stores the trial's files and opens the evidence files. Refuses to write over anything. */
+bool run_folder_create(struct run_folder *folder, const char *path, const struct trial *trial,
+                       struct error *error);
+/* Moves one run's evidence and reports, and leaves its members where they are. */
+bool run_folder_move(const char *from, const char *to, struct error *error);
 void run_folder_close(struct run_folder *folder);

@@ -5,10 +5,12 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 
 #include "capture/recorder/role.h"
 #include "common/clock.h"
 #include "common/limits.h"
+#include "common/run_folder.h"
 #include "images/image.h"
 #include "introspection/receiver/role.h"
 
@@ -61,6 +63,27 @@ static bool keep_evidence(int fd, size_t *total, size_t limit, const struct mess
         return error_set(error, "a role sent more evidence than its limit");
     return fd < 0 || write_all(fd, message->data, message->length) ||
            error_system(error, "cannot write the evidence");
+}
+
+static bool keep_content(struct guest *guest, const struct message *message, struct error *error)
+{
+    struct buffer *content = &guest->content;
+
+    if (message->type == RECEIVER_CONTENT) {
+        buffer_add(content, message->data, message->length);
+        return keep_evidence(-1, &guest->content_bytes, LIMIT_CONTENTS_BYTES, message, error);
+    }
+    if (!run_is_content_folder(message->data) || ++guest->contents > LIMIT_CONTENTS)
+        return role_misbehaved(guest->receiver, error);
+
+    char *path = xasprintf("%s/%s", message->data, digest_with("SHA256", content->data, content->length).hex);
+    bool ok = guest->plan.folder < 0 ||
+              (mkdirat(guest->plan.folder, message->data, 0755),
+               write_file(guest->plan.folder, path, content->data, content->length, error));
+
+    buffer_free(content);
+    free(path);
+    return ok;
 }
 
 static void keep_console(struct guest *guest, const struct message *message)
@@ -122,6 +145,8 @@ static bool hear_receiver(struct guest *guest, const struct message *message, st
     guest->last_sign = clock_steady();
     if (message->type == RECEIVER_EVENTS)
         return keep_evidence(guest->plan.events, &guest->event_bytes, LIMIT_EVENT_BYTES, message, error);
+    if (message->type == RECEIVER_CONTENT || message->type == RECEIVER_KEEP)
+        return keep_content(guest, message, error);
     if (message->type == RECEIVER_HELLO)
         guest->greetings++;
     else if (message->type == RECEIVER_BROKEN)
@@ -247,6 +272,7 @@ void guest_close(struct guest *guest)
     role_end(guest->recorder);
     close_fd(&guest->channel);
     buffer_free(&guest->outbox);
+    buffer_free(&guest->content);
     buffer_free(&guest->console);
     buffer_free(&guest->console_end);
 }

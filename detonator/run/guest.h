@@ -12,8 +12,8 @@ struct guest_plan {
     const struct engine *engine;
     const struct stored *image;
     bool boot;
-    int memory, state;   /* the snapshot's files */
-    int events, capture; /* where that evidence goes; negative for nowhere */
+    int memory, state;           /* the snapshot's files */
+    int events, capture, folder; /* where the evidence goes; negative for nowhere */
 };
 
 enum guest_condition {
@@ -37,7 +37,8 @@ struct guest {
     struct guest_plan plan;
     struct role *recorder, *machine, *receiver;
     int channel;
-    size_t sent, event_bytes, capture_bytes;
+    struct buffer content;
+    size_t sent, event_bytes, capture_bytes, content_bytes, contents;
     unsigned answers_due;
     int64_t next_probe;
 };

@@ -10,9 +10,9 @@ static void add_text(struct buffer *frames, enum wire_type type, const char *tex
     frame_add(frames, type, text, strlen(text), NULL, 0);
 }
 
-void job_add_sync(struct buffer *frames, int64_t date)
+void job_add_sync(struct buffer *frames, int64_t date, bool record)
 {
-    struct wire_sync sync = {.date = date};
+    struct wire_sync sync = {.date = date, .record = record};
 
     if (getrandom(sync.seed, sizeof sync.seed, 0) != sizeof sync.seed)
         abort();
@@ -68,24 +68,54 @@ static void add_start(struct buffer *frames, const char *user, const struct stri
     strings_free(&variables);
 }
 
-void job_add_sample(struct buffer *frames, const struct run_request *request,
-                    const struct submission *submission)
+static void add_words(struct buffer *frames, const struct strings *words)
 {
-    const struct wire_file program = {.mode = 0755}, input = {.mode = 0644, .is_input = true};
-    char *path = xasprintf(WIRE_JOB_FOLDER "/%s", submission->sample.name);
+    for (size_t i = 0; i < words->count; i++)
+        add_text(frames, WIRE_ARGUMENT, words->items[i]);
+}
 
-    add_file(frames, program, submission->sample.name,
-             submission->runnable.length ? &submission->runnable : &submission->sample.content);
-    for (size_t i = 0; i < submission->companion_count; i++)
-        add_file(frames, program, submission->companions[i].name, &submission->companions[i].content);
+/* A member has the rest of its own container around it. `name` is where the program is. */
+static void add_companions(struct buffer *frames, const struct trial *trial, const char *name)
+{
+    const struct wire_file companion = {0755, USE_COMPANION};
+    const struct submission *submission = trial->submission;
+
+    for (size_t i = 0; i < submission->companion_count; i++) {
+        char *beside =
+            xasprintf("%.*s%s", (int)(basename(name) - name), name, submission->companions[i].name);
+
+        add_file(frames, companion, beside, &submission->companions[i].content);
+        free(beside);
+    }
+    for (size_t i = 0; trial->member && i < trial->archive->count; i++) {
+        const struct archive_member *other = &trial->archive->members[i];
+
+        if (other != trial->member && other->facts.container == trial->member->facts.container)
+            add_file(frames, companion, other->file.name, &other->file.content);
+    }
+}
+
+void job_add_trial(struct buffer *frames, const struct trial *trial)
+{
+    const struct run_request *request = trial->request;
+    const struct examination *examination = trial->examination;
+    const struct submitted_file *file = trial->member ? &trial->member->file : &trial->submission->sample;
+    char *path = xasprintf(WIRE_JOB_FOLDER "/%s", file->name);
+    const char *name = path + strlen(WIRE_JOB_FOLDER "/");
+
+    /* The loader splits a list of libraries at spaces and colons, and expands what follows a dollar. */
+    for (char *odd; examination->traits.needs_plain_name && (odd = strpbrk(path, " :$"));)
+        *odd = '_';
+    add_file(frames, (struct wire_file){0755, USE_PROGRAM}, name,
+             examination->runnable.length ? &examination->runnable : &file->content);
+    add_companions(frames, trial, name);
     if (request->input)
-        add_file(frames, input, "", &submission->input.content);
-    if (submission->interpreter)
-        add_text(frames, WIRE_ARGUMENT, submission->interpreter);
+        add_file(frames, (struct wire_file){0644, USE_INPUT}, "", &trial->submission->input.content);
+    add_words(frames, &examination->before);
     add_text(frames, WIRE_ARGUMENT, path);
-    for (size_t i = 0; i < request->arguments.count; i++)
-        add_text(frames, WIRE_ARGUMENT, request->arguments.items[i]);
-    add_start(frames, request->user, &request->variables);
+    add_words(frames, &examination->after);
+    add_words(frames, &request->arguments);
+    add_start(frames, examination->traits.needs_root ? "root" : request->user, &request->variables);
     free(path);
 }
 

@@ -12,6 +12,7 @@ struct run_request {
     const char *input; /* a file for the sample's standard input, or NULL */
     const char *engine, *image, *net, *user;
     struct strings arguments, variables, companions;
-    int64_t timeout, guest_time; /* nanoseconds */
-    int64_t clock;               /* nanoseconds since 1970, or 0 for the host's date */
+    struct strings passwords, entries; /* for an archive */
+    int64_t timeout, guest_time;       /* nanoseconds */
+    int64_t clock;                     /* nanoseconds since 1970, or 0 for the host's date */
 };

@@ -36,7 +36,7 @@ static bool send_ready_script(struct guest *guest, struct error *error)
 
     if (pread(guest->plan.image->fds[IMAGE_READY], script, LIMIT_ARGUMENT_BYTES, 0) < 0)
         return error_system(error, "cannot read the image's ready script");
-    job_add_sync(&guest->outbox, clock_read(CLOCK_REALTIME));
+    job_add_sync(&guest->outbox, clock_read(CLOCK_REALTIME), false);
     job_add_script(&guest->outbox, script);
     return true;
 }
@@ -127,8 +127,8 @@ static bool build_files(void *context, const char *folder, json_object *manifest
 static bool locate(struct build *build, const char *home, const struct engine *engine,
                    const struct stored *image, struct error *error)
 {
-    build->plan =
-        (struct guest_plan){.engine = engine, .image = image, .boot = true, .events = -1, .capture = -1};
+    build->plan = (struct guest_plan){
+        .engine = engine, .image = image, .boot = true, .events = -1, .capture = -1, .folder = -1};
     build->path = xasprintf("%s/snapshots/%s-%s", home, json_text(image->manifest, "name"), engine->name);
     build->log = xasprintf("%s.log", build->path);
     if (!engine_identify(engine, &build->key, error))

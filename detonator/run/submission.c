@@ -3,15 +3,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "common/io.h"
-#include "common/jail/spawn.h"
 #include "common/limits.h"
-#include "detonator/intake/role.h"
-
-#define MAX_NOTES 16
 
 /* Opening a pipe that has no writer must not wait, but reading one that has must. */
 static bool read_submitted(const char *path, struct submitted_file *file, size_t *room, struct error *error)
@@ -58,51 +52,7 @@ bool submission_read(const struct run_request *request, struct submission *submi
     return ok;
 }
 
-static bool take_finding(struct submission *submission, const struct message *message)
-{
-    if (message->type == INTAKE_TYPE && !submission->type)
-        submission->type = xstrdup(message->data);
-    else if (message->type == INTAKE_INTERPRETER && !submission->interpreter &&
-             message->length < LIMIT_PATH_BYTES)
-        submission->interpreter = xstrdup(message->data);
-    else if (message->type == INTAKE_ADAPTED && submission->adapted.count < MAX_NOTES)
-        strings_add(&submission->adapted, "%s", message->data);
-    else if (message->type == INTAKE_CONTENT && submission->runnable.length < LIMIT_SAMPLE_BYTES)
-        buffer_add(&submission->runnable, message->data, message->length);
-    else
-        return false;
-    return true;
-}
-
-static bool hear_intake(struct submission *submission, struct role *intake, struct error *error)
-{
-    int64_t deadline = role_answer_deadline();
-
-    for (const struct message *message; (message = role_receive(intake, deadline, error));) {
-        if (message->type == MESSAGE_DONE && submission->type)
-            return true;
-        if (!take_finding(submission, message))
-            return role_misbehaved(intake, error);
-    }
-    return false;
-}
-
-bool submission_examine(struct submission *submission, struct error *error)
-{
-    const struct buffer *content = &submission->sample.content;
-    int copy = memfd_create("sample", MFD_CLOEXEC);
-    struct role *intake = NULL;
-    bool ok =
-        ((copy >= 0 && write_all(copy, content->data, content->length) && lseek(copy, 0, SEEK_SET) == 0) ||
-         error_system(error, "cannot copy the sample")) &&
-        (intake = role_spawn(ROLE_INTAKE, NULL, &copy, 1, error)) && hear_intake(submission, intake, error);
-
-    role_end(intake);
-    close_fd(&copy);
-    return ok;
-}
-
-static void free_file(struct submitted_file *file)
+void submitted_file_free(struct submitted_file *file)
 {
     free(file->name);
     buffer_free(&file->content);
@@ -110,13 +60,9 @@ static void free_file(struct submitted_file *file)
 
 void submission_free(struct submission *submission)
 {
-    free_file(&submission->sample);
-    free_file(&submission->input);
+    submitted_file_free(&submission->sample);
+    submitted_file_free(&submission->input);
     for (size_t i = 0; i < submission->companion_count; i++)
-        free_file(&submission->companions[i]);
+        submitted_file_free(&submission->companions[i]);
     free(submission->companions);
-    free(submission->type);
-    free(submission->interpreter);
-    strings_free(&submission->adapted);
-    buffer_free(&submission->runnable);
 }

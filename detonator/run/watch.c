@@ -56,7 +56,7 @@ static void enforce_limits(struct watch *watch)
     else
         return;
     frame_add(&watch->guest->outbox, WIRE_STOP, NULL, 0, NULL, 0);
-    watch->give_up = clock_steady() + LIMIT_SILENCE_SECONDS * SECOND;
+    watch->give_up = clock_steady() + LIMIT_STOP_SECONDS * SECOND;
 }
 
 static int64_t earlier(int64_t one, int64_t other)
@@ -121,6 +121,8 @@ static void record_totals(const struct guest *guest, json_object *record)
     json_put_int(record, "guest_ended", (int64_t)guest->status.time);
     json_put_int(record, "events_lost", (int64_t)guest->status.events_lost);
     json_put_int(record, "events_dropped", (int64_t)guest->events_dropped);
+    json_put_int(record, "files_omitted", guest->status.files_omitted);
+    json_put_int(record, "dumps_omitted", guest->status.dumps_omitted);
     json_put_int(record, "packets_dropped", (int64_t)guest->packets_dropped);
     json_put_int(record, "console_bytes_dropped", (int64_t)guest->console_dropped);
 }

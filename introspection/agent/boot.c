@@ -7,6 +7,7 @@
 #include <net/if.h>
 #include <net/if_arp.h>
 #include <net/route.h>
+#include <sched.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mount.h>
@@ -18,6 +19,7 @@
 #include "common/io.h"
 
 #define INTERFACE "eth0"
+#define AGE_SECONDS "1048211"  /* twelve days and some hours */
 #define DEVICE_WAIT_TRIES 6000 /* 10 ms apart */
 
 static bool mount_at(const char *source, const char *target, const char *type, unsigned long flags,
@@ -73,7 +75,7 @@ static char *await_device(const char *pattern, struct error *error)
 int boot_open_channel(struct error *error)
 {
     char *path = await_device("/dev/vport*p1", error);
-    int fd = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
+    int fd = path ? open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK) : -1;
 
     if (path && fd < 0)
         error_system(error, "cannot open %s", path);
@@ -125,7 +127,50 @@ bool boot_configure_network(struct error *error)
     return ok;
 }
 
-bool boot_enter_root(struct error *error)
+/* Both of the kernel's guards against a real-time thread that hogs the processor would let a sample run on.
+ */
+void boot_free_real_time(void)
+{
+    struct error ignored;
+
+    write_setting("/proc/sys/kernel/sched_rt_runtime_us", "-1");
+    mount_at("debugfs", "/debug", "debugfs", 0, NULL, &ignored);
+    write_setting("/debug/sched/fair_server/cpu0/runtime", "0");
+    umount("/debug");
+}
+
+/* A time namespace moves the boot clock alone, so the hooks' times still agree with the agent's. */
+void boot_age(void)
+{
+    int fd = unshare(CLONE_NEWTIME) == 0 &&
+                     write_setting("/proc/self/timens_offsets", "boottime " AGE_SECONDS " 0")
+                 ? open("/proc/self/ns/time_for_children", O_RDONLY | O_CLOEXEC)
+                 : -1;
+
+    setns(fd, CLONE_NEWTIME);
+    close_fd(&fd);
+}
+
+/* A mount that is attached nowhere cannot be covered or taken away. */
+static int open_own_proc(void)
+{
+    int source = fsopen("proc", FSOPEN_CLOEXEC);
+    int fd =
+        fsconfig(source, FSCONFIG_CMD_CREATE, NULL, NULL, 0) == 0 ? fsmount(source, FSMOUNT_CLOEXEC, 0) : -1;
+
+    close_fd(&source);
+    return fd;
+}
+
+static bool hold_folders(struct boot_folders *folders, struct error *error)
+{
+    *folders = (struct boot_folders){open_own_proc(), open("/ro", O_RDONLY | O_CLOEXEC),
+                                     open("/rw", O_RDONLY | O_CLOEXEC)};
+    return (folders->proc >= 0 && folders->image >= 0 && folders->changes >= 0) ||
+           error_system(error, "cannot open the agent's folders");
+}
+
+bool boot_enter_root(struct boot_folders *folders, struct error *error)
 {
     char *disk = await_device("/dev/vda", error);
     bool ok = disk && mount_at(disk, "/ro", "erofs", MS_RDONLY, NULL, error) &&
@@ -134,7 +179,7 @@ bool boot_enter_root(struct error *error)
                error_system(error, "cannot make the overlay's folders")) &&
               mount_at(disk, "/root", "overlay", MS_NOATIME,
                        "lowerdir=/ro,upperdir=/rw/upper,workdir=/rw/work,redirect_dir=on", error) &&
-              mount_at("/dev", "/root/dev", NULL, MS_MOVE, NULL, error) &&
+              hold_folders(folders, error) && mount_at("/dev", "/root/dev", NULL, MS_MOVE, NULL, error) &&
               mount_at("/proc", "/root/proc", NULL, MS_MOVE, NULL, error) &&
               mount_at("/sys", "/root/sys", NULL, MS_MOVE, NULL, error) &&
               ((chdir("/root") == 0 && mount(".", "/", NULL, MS_MOVE, NULL) == 0 && chroot(".") == 0 &&

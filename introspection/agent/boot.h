@@ -8,5 +8,15 @@ bool boot_prepare(struct error *error);
 /* Returns the descriptor of the channel to the host, or -1. */
 int boot_open_channel(struct error *error);
 bool boot_configure_network(struct error *error);
+/* Lets the agent keep the processor for as long as it needs. */
+void boot_free_real_time(void);
+/* Gives this process and its children the uptime of a server that has been running for a while. */
+void boot_age(void);
+
+/* What stays within the agent's reach, whatever is done to the root. */
+struct boot_folders {
+    int proc, image, changes; /* the last two are the overlay's layers */
+};
+
 /* Makes the disk, under an overlay in RAM, the root. */
-bool boot_enter_root(struct error *error);
+bool boot_enter_root(struct boot_folders *folders, struct error *error);

@@ -3,16 +3,17 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <grp.h>
+#include <libgen.h>
 #include <pwd.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "common/clock.h"
 #include "common/io.h"
 #include "common/limits.h"
 
@@ -30,6 +31,7 @@ void job_init(struct job *job)
 
 void job_clear(struct job *job)
 {
+    free(job->folder);
     strings_free(&job->files);
     strings_free(&job->arguments);
     strings_free(&job->variables);
@@ -51,22 +53,39 @@ static void add_text(struct strings *list, struct cursor text)
     strings_add(list, "%.*s", (int)text.left, (const char *)text.data);
 }
 
+static void make_folders_for(struct job *job, char *path)
+{
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (mkdir(path, 0755) == 0)
+            strings_add(&job->files, "%s", path);
+        *slash = '/';
+    }
+}
+
 static void make_file(struct job *job, struct cursor payload)
 {
     struct wire_file file = {0};
 
     cursor_copy(&payload, &file, sizeof file);
     close_fd(&job->file);
-    if (file.is_input) {
+
+    char *path = xasprintf("%.*s", (int)payload.left, (const char *)payload.data);
+
+    if (file.use == USE_INPUT) {
         job->input = open(WIRE_JOB_FOLDER, O_RDWR | O_TMPFILE | O_CLOEXEC, file.mode);
         job->file = fcntl(job->input, F_DUPFD_CLOEXEC, 0);
     } else {
-        add_text(&job->files, payload);
-        job->file =
-            open(job->files.items[job->files.count - 1], O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, file.mode);
+        make_folders_for(job, path);
+        job->file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, file.mode);
+        if (job->file >= 0)
+            strings_add(&job->files, "%s", path);
     }
-    if (job->file < 0)
+    if (job->file < 0 && file.use != USE_COMPANION)
         note_failure(job);
+    if (file.use == USE_PROGRAM && !job->folder)
+        job->folder = xstrdup(dirname(path));
+    free(path);
 }
 
 void job_prepare(struct job *job, struct frame frame)
@@ -77,21 +96,8 @@ void job_prepare(struct job *job, struct frame frame)
         add_text(&job->arguments, frame.payload);
     else if (frame.type == WIRE_VARIABLE)
         add_text(&job->variables, frame.payload);
-    else if (!write_all(job->file, frame.payload.data, frame.payload.left))
+    else if (job->file >= 0 && !write_all(job->file, frame.payload.data, frame.payload.left))
         note_failure(job);
-}
-
-static void report(struct outbox *outbox, enum wire_kind kind, uint32_t number, const void *part,
-                   size_t length, bool cut)
-{
-    struct wire_event event = {.time = (uint64_t)clock_read(CLOCK_BOOTTIME),
-                               .repeat = 1,
-                               .number = number,
-                               .kind = kind,
-                               .flags = cut ? FLAG_CUT : 0,
-                               .lengths = {(uint16_t)length}};
-
-    outbox_add_event(outbox, event, part);
 }
 
 /* A static program has no name service, so this reads the files itself. */
@@ -101,7 +107,8 @@ static struct identity look_up_user(const char *name, struct outbox *outbox)
     FILE *users = fopen("/etc/passwd", "re"), *groups = fopen("/etc/group", "re");
 
     for (const struct passwd *user; users && (user = fgetpwent(users));) {
-        report(outbox, KIND_USER, user->pw_uid, user->pw_name, strnlen(user->pw_name, 256), false);
+        outbox_report(outbox, (struct wire_event){.kind = KIND_USER, .numbers = {user->pw_uid}},
+                      user->pw_name, strnlen(user->pw_name, 256));
         if (strcmp(user->pw_name, name) == 0)
             identity = (struct identity){true, user->pw_uid, {user->pw_gid}, 1};
     }
@@ -122,7 +129,9 @@ static _Noreturn void become_job(const struct job *job, const struct identity *i
 {
     setsid();
     write_setting("/proc/self/oom_score_adj", "0");
-    if (dup2(fds[0], 0) >= 0 && dup2(fds[1], 1) >= 0 && dup2(fds[2], 2) >= 0 && chdir(WIRE_JOB_FOLDER) == 0 &&
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){1024, 524288}); /* as systemd gives a login */
+    if (dup2(fds[0], 0) >= 0 && dup2(fds[1], 1) >= 0 && dup2(fds[2], 2) >= 0 &&
+        chdir(job->folder ? job->folder : "/") == 0 &&
         setgroups(identity->group_count, identity->groups) == 0 && setgid(identity->groups[0]) == 0 &&
         setuid(identity->uid) == 0)
         execve(job->arguments.items[0], job->arguments.items, job->variables.items);
@@ -196,7 +205,10 @@ static void collect_stream(struct job_stream *stream, uint32_t number, struct ou
 
         if (stream->sent > LIMIT_OUTPUT_BYTES)
             continue;
-        report(outbox, KIND_OUTPUT, number, block, cut ? room : (size_t)count, cut);
+        outbox_report(
+            outbox,
+            (struct wire_event){.kind = KIND_OUTPUT, .flags = cut ? FLAG_CUT : 0, .numbers = {number}}, block,
+            cut ? room : (size_t)count);
         stream->sent += (size_t)count;
     }
     if (count == 0)

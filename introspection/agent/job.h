@@ -13,8 +13,9 @@ struct job_stream {
 
 struct job {
     struct strings files, arguments, variables;
-    int file;  /* the one being received */
-    int input; /* the program's standard input */
+    char *folder; /* where it starts */
+    int file;     /* the one being received */
+    int input;    /* the program's standard input */
     struct job_stream streams[2];
     pid_t pid;
     int start_error; /* an errno; the first failure to prepare the job is kept until it is started */

@@ -12,13 +12,16 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "common/clock.h"
 #include "common/io.h"
 #include "introspection/agent/boot.h"
+#include "introspection/agent/drops.h"
+#include "introspection/agent/dumps.h"
 #include "introspection/agent/job.h"
-#include "introspection/agent/monitor.h"
+#include "introspection/agent/schedule.h"
 
 /* At shutdown, systemd spares a process whose command line starts with "@". */
 #define COVER_NAME "acpid"
@@ -32,12 +35,28 @@ struct agent {
     struct outbox outbox;
     struct monitor monitor;
     struct job job;
+    struct boot_folders folders;
+    struct drops drops;
+    struct dumps dumps;
+    struct schedule schedule;
     struct buffer inbox;
     int random, statistics;
-    bool watching;
+    bool watching, records;
     unsigned quiet_checks; /* in a row, since the job's last process ended */
     int64_t started, next_status, next_check;
 };
+
+static void take_event(void *context, const struct wire_event *event, const char *parts)
+{
+    struct agent *agent = context;
+
+    if (event->kind < KIND_END)
+        outbox_add_event(&agent->outbox, *event, parts);
+    if (event->kind == REQUEST_DUMP)
+        dumps_take_request(&agent->dumps, event);
+    drops_notice(&agent->drops, event, parts);
+    schedule_notice(&agent->schedule, event, parts);
+}
 
 static void say_hello(struct agent *agent)
 {
@@ -58,6 +77,7 @@ static void synchronise(struct agent *agent, struct cursor payload)
     ioctl(agent->random, RNDADDENTROPY, &entropy);
     ioctl(agent->random, RNDRESEEDCRNG);
     clock_settime(CLOCK_REALTIME, &(struct timespec){sync.date / SECOND, sync.date % SECOND});
+    agent->records = sync.record;
     job_clear(&agent->job);
     agent->outbox.sequence = 0;
     agent->monitor.shared->events_lost = 0;
@@ -78,10 +98,12 @@ static bool guest_is_idle(const struct agent *agent)
 static void send_status(struct agent *agent, bool last)
 {
     struct wire_status status = {
-        .time = (uint64_t)clock_read(CLOCK_BOOTTIME),
+        .time = (uint64_t)clock_steady(),
         .started = (uint64_t)agent->started,
         .events_lost = agent->monitor.shared->events_lost,
-        .processes = agent->monitor.shared->job_processes,
+        .files_omitted = agent->drops.omitted,
+        .dumps_omitted = agent->dumps.omitted,
+        .processes = agent->monitor.shared->job_processes + schedule_is_due(&agent->schedule),
         .start_error = agent->job.start_error,
         .wait_status = agent->job.wait_status,
         .idle = guest_is_idle(agent),
@@ -95,7 +117,8 @@ static void send_status(struct agent *agent, bool last)
 static bool has_come_to_rest(struct agent *agent)
 {
     if (clock_steady() >= agent->next_check) {
-        agent->quiet_checks = guest_is_idle(agent) ? agent->quiet_checks + 1 : 0;
+        agent->quiet_checks =
+            !schedule_is_due(&agent->schedule) && guest_is_idle(agent) ? agent->quiet_checks + 1 : 0;
         agent->next_check = clock_steady() + QUIET_INTERVAL;
     }
     return agent->quiet_checks >= QUIET_CHECKS;
@@ -106,11 +129,17 @@ static void watch(struct agent *agent, bool stop)
 {
     bool ended = agent->monitor.shared->job_processes == 0;
 
+    if (!ended)
+        agent->quiet_checks = 0;
+    monitor_drain(&agent->monitor);
+    drops_keep_closed(&agent->drops);
     if (stop || (ended && has_come_to_rest(agent))) {
         agent->monitor.shared->recording = false;
         agent->watching = false;
+        monitor_drain(&agent->monitor);
+        drops_keep_rest(&agent->drops);
+        dumps_take_living(&agent->dumps);
     }
-    monitor_drain(&agent->monitor);
     job_collect(&agent->job, &agent->outbox, ended);
     if (!agent->watching || clock_steady() >= agent->next_status)
         send_status(agent, !agent->watching);
@@ -133,8 +162,11 @@ static void obey(struct agent *agent, struct frame frame)
     case WIRE_START:
         agent->watching = true;
         agent->quiet_checks = 0;
-        agent->monitor.shared->recording = true;
-        agent->started = clock_read(CLOCK_BOOTTIME);
+        drops_begin(&agent->drops);
+        dumps_begin(&agent->dumps);
+        schedule_begin(&agent->schedule, &agent->outbox);
+        agent->monitor.shared->recording = agent->records;
+        agent->started = clock_steady();
         send_status(agent, false);
         outbox_flush(&agent->outbox);
         job_start(&agent->job, frame.payload, &agent->outbox);
@@ -175,13 +207,14 @@ static void take_position(struct agent *agent)
 
     agent->monitor.shared->agent_pid = (uint32_t)getpid();
     agent->random = open("/dev/urandom", O_WRONLY | O_CLOEXEC);
-    agent->statistics = open("/proc/stat", O_RDONLY | O_CLOEXEC);
+    agent->statistics = openat(agent->folders.proc, "stat", O_RDONLY | O_CLOEXEC);
     setsid();
     prctl(PR_SET_NAME, COVER_NAME);
     prctl(PR_SET_MM, PR_SET_MM_ARG_START, command, 0, 0);
     prctl(PR_SET_MM, PR_SET_MM_ARG_END, command + sizeof COVER_COMMAND, 0, 0);
     write_setting("/proc/self/oom_score_adj", "-1000");
-    sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK, &(struct sched_param){99});
+    sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK, &(struct sched_param){AGENT_PRIORITY});
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){DROPS_MAX_DESCRIPTORS, 1 << 20});
     malloc_trim(0);
     mlockall(MCL_CURRENT | MCL_FUTURE | MCL_ONFAULT);
 }
@@ -190,10 +223,14 @@ static _Noreturn void serve(struct agent *agent)
 {
     take_position(agent);
     job_init(&agent->job);
+    drops_init(&agent->drops, &agent->outbox, &agent->monitor, agent->folders);
+    agent->dumps =
+        (struct dumps){.outbox = &agent->outbox, .monitor = &agent->monitor, .proc = agent->folders.proc};
     say_hello(agent);
     for (;;) {
         struct pollfd fds[] = {{agent->outbox.channel, POLLIN, 0},
                                {monitor_fd(&agent->monitor), POLLIN, 0},
+                               {agent->drops.closings, POLLIN, 0},
                                {agent->job.streams[0].fd, POLLIN, 0},
                                {agent->job.streams[1].fd, POLLIN, 0}};
 
@@ -216,8 +253,10 @@ int main(void)
         return EXIT_FAILURE;
     }
     if (boot_prepare(&error) && (agent.outbox.channel = boot_open_channel(&error)) >= 0 &&
-        monitor_attach(&agent.monitor, &agent.outbox, &error) && boot_configure_network(&error) &&
-        boot_enter_root(&error)) {
+        monitor_attach(&agent.monitor, take_event, &agent, &error) && boot_configure_network(&error) &&
+        (boot_free_real_time(), boot_enter_root(&agent.folders, &error))) {
+        boot_age();
+
         pid_t pid = fork();
 
         if (pid == 0)

@@ -1,17 +1,23 @@
 /* The agent's side of the hooks. */
 #pragma once
 
+#include "common/error.h"
 #include "introspection/agent/hooks/shared.h"
-#include "introspection/agent/outbox.h"
+
+/* `parts` has the sum of the event's lengths. */
+typedef void event_taker(void *context, const struct wire_event *event, const char *parts);
 
 struct monitor {
     volatile struct hooks_shared *shared;
     struct ring_buffer *ring;
+    int processes, written; /* maps */
+    event_taker *take;
+    void *context;
 };
 
 /* Loads and attaches every hook. They stay for as long as this process or a child of it. */
-bool monitor_attach(struct monitor *monitor, struct outbox *outbox, struct error *error);
+bool monitor_attach(struct monitor *monitor, event_taker *take, void *context, struct error *error);
 /* Readable when there is an urgent event. */
 int monitor_fd(const struct monitor *monitor);
-/* Moves the waiting events to the outbox. */
+/* Hands over the waiting events. */
 void monitor_drain(struct monitor *monitor);

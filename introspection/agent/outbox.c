@@ -1,8 +1,10 @@
 #include "introspection/agent/outbox.h"
 
+#include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
-#include "common/io.h"
+#include "common/clock.h"
 #include "common/limits.h"
 
 #define FLUSH_BYTES (128 * KIB)
@@ -13,7 +15,7 @@ static bool fold_into_last(struct outbox *outbox, const struct wire_event *event
 {
     struct wire_event last;
 
-    if (!outbox->last_event || event->kind == KIND_OUTPUT)
+    if (!outbox->last_event || event->kind >= KIND_OUTPUT)
         return false;
 
     uint8_t *place = outbox->frames.data + outbox->last_event;
@@ -49,10 +51,42 @@ void outbox_add(struct outbox *outbox, enum wire_type type, const void *payload,
     outbox->last_event = 0;
 }
 
-/* If the channel fails there is nobody to tell. The host notices the silence. */
+void outbox_report(struct outbox *outbox, struct wire_event event, const void *part, size_t length)
+{
+    event.time = (uint64_t)clock_steady();
+    event.repeat = 1;
+    event.lengths[0] = (uint16_t)length;
+    outbox_add_event(outbox, event, part);
+}
+
+void outbox_add_content(struct outbox *outbox, const void *bytes, size_t length)
+{
+    if (outbox->frames.length >= FLUSH_BYTES)
+        outbox_flush(outbox);
+    outbox_add(outbox, WIRE_CONTENT, bytes, length);
+}
+
+/*
+ * While the host is behind, this spins, which keeps the sample from running on unwatched. After a second it
+ * sleeps instead, since the port may need a kernel thread. If the channel fails, the host notices the
+ * silence.
+ */
 void outbox_flush(struct outbox *outbox)
 {
-    write_all(outbox->channel, outbox->frames.data, outbox->frames.length);
+    int64_t progressed = clock_steady();
+
+    for (size_t done = 0; done < outbox->frames.length;) {
+        ssize_t count = write(outbox->channel, outbox->frames.data + done, outbox->frames.length - done);
+
+        if (count > 0) {
+            done += (size_t)count;
+            progressed = clock_steady();
+        } else if (errno != EAGAIN && errno != ENOMEM && errno != EINTR) {
+            break;
+        } else if (errno == ENOMEM || clock_steady() - progressed > SECOND) {
+            usleep(1000);
+        }
+    }
     buffer_clear(&outbox->frames);
     outbox->last_event = 0;
 }

@@ -12,5 +12,9 @@ struct outbox {
 
 /* `parts` has the sum of the event's lengths. */
 void outbox_add_event(struct outbox *outbox, struct wire_event event, const void *parts);
+/* For the agent's own events, which have one part. This stamps them. */
+void outbox_report(struct outbox *outbox, struct wire_event event, const void *part, size_t length);
+/* At most WIRE_MAX_PAYLOAD bytes. */
+void outbox_add_content(struct outbox *outbox, const void *bytes, size_t length);
 void outbox_add(struct outbox *outbox, enum wire_type type, const void *payload, size_t length);
 void outbox_flush(struct outbox *outbox);

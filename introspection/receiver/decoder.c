@@ -4,49 +4,15 @@
 #include <string.h>
 
 #include "common/limits.h"
+#include "common/stored/digest.h"
 #include "common/stored/json.h"
+#include "introspection/receiver/kinds.h"
 
 #define MAX_TIME (UINT64_C(1) << 62) /* so that sums and differences of times cannot overflow */
 
-enum part_type {
-    PART_TEXT,
-    PART_ARGUMENTS,
-    PART_SOCKET
-};
-
-static const struct kind {
-    const char *name, *number;
-    struct {
-        const char *name;
-        enum part_type type;
-    } parts[WIRE_PARTS];
-} kinds[KIND_END] = {
-    [KIND_FORK] = {"fork", "parent", {{0}}},
-    [KIND_EXEC] =
-        {"exec",
-         "replaced",
-         {{"exe", PART_TEXT}, {"invoked", PART_TEXT}, {"cwd", PART_TEXT}, {"argv", PART_ARGUMENTS}}},
-    [KIND_EXIT] = {"exit", "status", {{0}}},
-    [KIND_OPEN] = {"open", NULL, {{"path", PART_TEXT}}},
-    [KIND_WRITE] = {"write", NULL, {{"path", PART_TEXT}}},
-    [KIND_TRUNCATE] = {"truncate", NULL, {{"path", PART_TEXT}}},
-    [KIND_DELETE] = {"delete", NULL, {{"path", PART_TEXT}}},
-    [KIND_MAKE] = {"make", "mode", {{"path", PART_TEXT}}},
-    [KIND_RENAME] = {"rename", NULL, {{"path", PART_TEXT}, {"to", PART_TEXT}}},
-    [KIND_LINK] = {"link", NULL, {{"path", PART_TEXT}, {"target", PART_TEXT}}},
-    [KIND_SYMLINK] = {"symlink", NULL, {{"path", PART_TEXT}, {"target", PART_TEXT}}},
-    [KIND_CHMOD] = {"chmod", "mode", {{"path", PART_TEXT}}},
-    [KIND_CHOWN] = {"chown", "owner", {{"path", PART_TEXT}}},
-    [KIND_CONNECT] = {"connect", NULL, {{"address", PART_SOCKET}}},
-    [KIND_CONNECTED] = {"connected", NULL, {{"address", PART_SOCKET}}},
-    [KIND_SEND] = {"send", NULL, {{"address", PART_SOCKET}}},
-    [KIND_LISTEN] = {"listen", NULL, {{"address", PART_SOCKET}}},
-    [KIND_OUTPUT] = {"output", "fd", {{"data", PART_TEXT}}},
-    [KIND_USER] = {"user", "id", {{"name", PART_TEXT}}},
-};
-
 /* In the order of their bits. */
-static const char *const flag_names[] = {"cut", "sample", "read", "write", "create", "execute", "folder"};
+static const char *const flag_names[] = {"cut",    "sample", "read",    "write", "create", "execute",
+                                         "folder", "script", "deleted", "memfd", "remove"};
 
 static void put_arguments(json_object *object, const char *key, struct cursor part)
 {
@@ -75,17 +41,31 @@ static bool put_socket(json_object *object, const char *key, struct cursor part)
     return true;
 }
 
+static void put_regions(json_object *object, const char *key, struct cursor part)
+{
+    json_object *list = json_put(object, key, json_object_new_array());
+
+    for (struct wire_region region; cursor_copy(&part, &region, sizeof region);) {
+        json_object *pair = json_append(list, json_object_new_array());
+
+        json_append(pair, json_object_new_int64((int64_t)region.address));
+        json_append(pair, json_object_new_int64((int64_t)region.length));
+    }
+}
+
 static bool put_parts(json_object *object, const struct wire_event *event, struct cursor rest)
 {
     for (size_t i = 0; i < WIRE_PARTS; i++) {
-        const char *key = kinds[event->kind].parts[i].name;
-        enum part_type type = kinds[event->kind].parts[i].type;
+        const char *key = kind_describe(event->kind)->parts[i].name;
+        enum part_type type = kind_describe(event->kind)->parts[i].type;
         struct cursor part = {cursor_take(&rest, event->lengths[i]), event->lengths[i]};
 
         if (!part.data || (!key && part.left) || (type == PART_SOCKET && !put_socket(object, key, part)))
             return false;
         if (type == PART_ARGUMENTS)
             put_arguments(object, key, part);
+        else if (type == PART_REGIONS)
+            put_regions(object, key, part);
         else if (key && type == PART_TEXT)
             json_put(object, key, json_bytes(part.data, part.left));
     }
@@ -96,27 +76,29 @@ static void put_fields(json_object *object, const struct wire_event *event)
 {
     json_put_int(object, "seq", (int64_t)event->sequence);
     json_put_int(object, "time", (int64_t)event->time);
-    json_put_text(object, "event", kinds[event->kind].name);
+    json_put_text(object, "event", kind_describe(event->kind)->name);
     json_put_int(object, "image", event->image);
     json_put_int(object, "pid", event->pid);
     json_put_int(object, "ppid", event->ppid);
     json_put_int(object, "uid", event->uid);
     json_put_int(object, "result", event->result);
     json_put_int(object, "repeat", event->repeat);
-    if (kinds[event->kind].number)
-        json_put_int(object, kinds[event->kind].number, event->number);
+    for (size_t i = 0; i < WIRE_NUMBERS && kind_describe(event->kind)->numbers[i]; i++)
+        json_put_int(object, kind_describe(event->kind)->numbers[i], (int64_t)event->numbers[i]);
     for (size_t bit = 0; bit < COUNT_OF(flag_names); bit++)
         if (event->flags & 1U << bit)
             json_put_flag(object, flag_names[bit], true);
 }
 
-/* Events about files come in floods, so they give way first. */
+/* Each rank leaves the next an eighth of the file. An open that changes something is an act. */
 static void keep(struct decoder *decoder, const struct wire_event *event, const char *line)
 {
-    bool about_file = event->kind >= KIND_OPEN && event->kind <= KIND_CHOWN;
+    enum rank rank = event->kind == KIND_OPEN && (event->flags & FLAG_CREATE)
+                         ? RANK_ACT
+                         : kind_describe(event->kind)->rank;
     size_t size = strlen(line) + 1;
 
-    if (decoder->bytes_kept + size > (about_file ? LIMIT_FILE_EVENT_BYTES : LIMIT_EVENT_BYTES)) {
+    if (decoder->bytes_kept + size > LIMIT_EVENT_BYTES - LIMIT_EVENT_BYTES / 8 * (RANK_VITAL - rank)) {
         decoder->events_dropped += event->repeat;
         return;
     }
@@ -125,12 +107,33 @@ static void keep(struct decoder *decoder, const struct wire_event *event, const 
     buffer_add_text(&decoder->lines, "\n");
 }
 
+static bool take_content(struct decoder *decoder, struct cursor payload, struct error *error)
+{
+    decoder->content_bytes += payload.left;
+    if (decoder->content.length + payload.left > LIMIT_CONTENT_BYTES ||
+        decoder->content_bytes > LIMIT_CONTENTS_BYTES)
+        return error_set(error, "sent more content than its limit");
+    buffer_add(&decoder->content, payload.data, payload.left);
+    return true;
+}
+
+static bool name_content(struct decoder *decoder, json_object *object, const char *folder,
+                         struct error *error)
+{
+    if (++decoder->contents > LIMIT_CONTENTS)
+        return error_set(error, "sent more files than its limit");
+    json_put_text(object, "sha256",
+                  digest_with("SHA256", decoder->content.data, decoder->content.length).hex);
+    decoder->content_folder = folder;
+    return true;
+}
+
 static bool take_event(struct decoder *decoder, struct cursor payload, struct error *error)
 {
     struct wire_event event;
 
-    if (!cursor_copy(&payload, &event, sizeof event) || event.kind >= KIND_END || !kinds[event.kind].name ||
-        event.time > MAX_TIME || event.repeat == 0)
+    if (!cursor_copy(&payload, &event, sizeof event) || !kind_describe(event.kind) || event.time > MAX_TIME ||
+        event.repeat == 0)
         return error_set(error, "sent an event that makes no sense");
     if (event.sequence != ++decoder->sequence)
         return error_set(error, "sent an event out of order");
@@ -139,12 +142,15 @@ static bool take_event(struct decoder *decoder, struct cursor payload, struct er
 
     put_fields(object, &event);
 
-    bool ok = put_parts(object, &event, payload);
+    const char *folder = kind_describe(event.kind)->folder;
+    bool ok =
+        (put_parts(object, &event, payload) || error_set(error, "sent an event whose parts do not fit it")) &&
+        (!folder || name_content(decoder, object, folder, error));
 
     if (ok)
         keep(decoder, &event, json_compact(object));
     json_object_put(object);
-    return ok || error_set(error, "sent an event whose parts do not fit it");
+    return ok;
 }
 
 static bool take_status(struct decoder *decoder, struct cursor payload, struct error *error)
@@ -174,12 +180,17 @@ static bool take_hello(struct decoder *decoder, struct cursor payload, struct er
 
 bool decoder_take(struct decoder *decoder, struct frame frame, struct error *error)
 {
+    if (decoder->content_folder)
+        buffer_free(&decoder->content);
+    decoder->content_folder = NULL;
     if (frame.type == WIRE_HELLO)
         return take_hello(decoder, frame.payload, error);
     if (!decoder->greeted)
         return error_set(error, "did not start with a greeting");
     if (frame.type == WIRE_EVENT)
         return take_event(decoder, frame.payload, error);
+    if (frame.type == WIRE_CONTENT)
+        return take_content(decoder, frame.payload, error);
     if (frame.type == WIRE_STATUS)
         return take_status(decoder, frame.payload, error);
     return error_set(error, "sent a frame of the unknown type %u", frame.type);

@@ -7,8 +7,10 @@
 struct decoder {
     struct buffer lines; /* the caller takes them away */
     struct wire_status status;
+    struct buffer content;
+    const char *content_folder; /* set by the frame that completes `content` */
     bool greeted;
-    uint64_t sequence, bytes_kept, events_dropped;
+    uint64_t sequence, bytes_kept, events_dropped, contents, content_bytes;
 };
 
 /* After a WIRE_STATUS, `status` is new. The error completes "the agent ...". */

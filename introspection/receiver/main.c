@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "common/jail/jail.h"
+#include "common/stored/digest.h"
 #include "introspection/receiver/decoder.h"
 #include "introspection/receiver/role.h"
 
@@ -25,6 +26,11 @@ static bool take_frames(struct decoder *decoder, struct buffer *input, struct er
             return false;
         if (frame.type == WIRE_HELLO) {
             message_send(ROLE_CONTROL_FD, RECEIVER_HELLO, NULL, 0);
+        } else if (frame.type == WIRE_CONTENT) {
+            message_send(ROLE_CONTROL_FD, RECEIVER_CONTENT, frame.payload.data, frame.payload.left);
+        } else if (decoder->content_folder) {
+            message_send(ROLE_CONTROL_FD, RECEIVER_KEEP, decoder->content_folder,
+                         strlen(decoder->content_folder));
         } else if (frame.type == WIRE_STATUS) {
             pass_events(decoder);
             message_send(ROLE_CONTROL_FD, RECEIVER_STATUS, &decoder->status, sizeof decoder->status);
@@ -42,6 +48,7 @@ int main(void)
     char block[65536];
     bool sound = true;
 
+    digest_of_text(""); /* OpenSSL reads its settings at first use */
     if (!jail_close(ROLE_RECEIVER, &error))
         return jail_fail(&error);
     for (ssize_t count; (count = read(CHANNEL_FD, block, sizeof block)) > 0;) {

@@ -5,6 +5,8 @@
 #include "common/limits.h"
 #include "common/text.h"
 #include "introspection/events.h"
+#include "reports/model/actions.h"
+#include "reports/model/contents.h"
 #include "reports/model/files.h"
 #include "reports/model/network.h"
 
@@ -13,6 +15,8 @@ struct reading {
     struct processes *processes;
     struct files files;
     struct network network;
+    struct actions actions;
+    struct contents contents;
     bool output_cut[2];
     size_t events_cut;
 };
@@ -40,11 +44,13 @@ static void take_act(void *context, json_object *event)
 {
     struct reading *reading = context;
 
+    contents_take(&reading->contents, reading->processes, event);
     if (json_text_is(event, "event", "output")) {
         take_output(reading, event);
     } else if (processes_owns(reading->processes, event)) {
         files_take(&reading->files, reading->processes, event);
         network_take_event(&reading->network, event);
+        actions_take(&reading->actions, reading->processes, event);
         reading->events_cut += json_flag(event, "cut");
     }
 }
@@ -62,7 +68,8 @@ static void read_capture(struct reading *reading, struct cursor capture)
 {
     struct error error;
 
-    if (packets_read(capture, network_take_packet, &reading->network, &error))
+    /* A run that started no guest has no capture. */
+    if (!capture.left || packets_read(capture, network_take_packet, &reading->network, &error))
         return;
     error_prefix(&error, "capture.pcap is damaged");
     json_append(reading->behaviour->truncated, json_bytes(error.message, strlen(error.message)));
@@ -72,10 +79,14 @@ static void note_limits(const struct reading *reading, json_object *record)
 {
     struct behaviour *behaviour = reading->behaviour;
 
+    note_omitted(behaviour, reading->actions.table.omitted, "actions not listed");
+    note_omitted(behaviour, (uint64_t)json_int(record, "files_omitted"),
+                 "written files or versions not kept");
+    note_omitted(behaviour, (uint64_t)json_int(record, "dumps_omitted"), "memory dumps not kept");
     note_omitted(behaviour, reading->network.connections.omitted, "connections not listed");
     note_omitted(behaviour, reading->network.listening.omitted, "listening ports not listed");
     note_omitted(behaviour, reading->network.dns.omitted, "DNS queries not listed");
-    note_omitted(behaviour, reading->events_cut, "events with a path or arguments cut short");
+    note_omitted(behaviour, reading->events_cut, "paths, arguments or contents cut short");
     note_omitted(behaviour, reading->output_cut[0] ? LIMIT_OUTPUT_BYTES : 0, "stdout cut after byte");
     note_omitted(behaviour, reading->output_cut[1] ? LIMIT_OUTPUT_BYTES : 0, "stderr cut after byte");
     note_omitted(behaviour, (uint64_t)json_int(record, "packets_dropped"), "packets not captured");
@@ -89,7 +100,9 @@ struct behaviour behaviour_read(const struct evidence *evidence)
     int64_t started = json_int(evidence->record, "guest_started");
     struct reading reading = {.behaviour = &behaviour,
                               .processes = processes_make(started > 0 ? started : 0),
-                              .files = files_make()};
+                              .files = files_make(),
+                              .actions = actions_make(),
+                              .contents = contents_make()};
     size_t omitted;
 
     reading.network = network_make(reading.processes, json_get(evidence->record, "clock_pairs"));
@@ -97,12 +110,19 @@ struct behaviour behaviour_read(const struct evidence *evidence)
     behaviour.processes = processes_finish(reading.processes, &omitted);
     note_omitted(&behaviour, omitted, "processes not listed");
     events_read(evidence->events, take_act, &reading);
-    behaviour.files = files_finish(&reading.files, &omitted);
+    behaviour.files = files_finish(&reading.files, reading.contents.latest, &omitted);
     note_omitted(&behaviour, omitted, "files not listed");
+    behaviour.missing_programs = files_missing_programs(&reading.files);
+    behaviour.actions = json_object_get(reading.actions.table.rows);
+    behaviour.dropped = json_object_get(reading.contents.dropped.rows);
+    behaviour.memory = json_object_get(reading.contents.memory.rows);
+    behaviour.originals = json_object_get(reading.contents.originals);
     read_capture(&reading, evidence->capture);
     behaviour.network = network_finish(&reading.network);
     note_limits(&reading, evidence->record);
 
+    contents_free(&reading.contents);
+    actions_free(&reading.actions);
     network_free(&reading.network);
     files_free(&reading.files);
     processes_free(reading.processes);
@@ -111,10 +131,12 @@ struct behaviour behaviour_read(const struct evidence *evidence)
 
 void behaviour_free(struct behaviour *behaviour)
 {
-    json_object_put(behaviour->processes);
-    json_object_put(behaviour->files);
-    json_object_put(behaviour->network);
-    json_object_put(behaviour->truncated);
+    json_object *const parts[] = {behaviour->processes,        behaviour->actions,   behaviour->files,
+                                  behaviour->missing_programs, behaviour->dropped,   behaviour->memory,
+                                  behaviour->network,          behaviour->originals, behaviour->truncated};
+
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        json_object_put(parts[i]);
     buffer_free(&behaviour->output[0]);
     buffer_free(&behaviour->output[1]);
 }

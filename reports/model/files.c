@@ -4,13 +4,18 @@
 #include <sys/stat.h>
 
 #include "common/limits.h"
+#include "common/text.h"
+
+/* Programs look for a name before they make it, so this member becomes a failure only if nothing else
+ * happens. */
+#define NOT_FOUND "not found"
 
 /* Events other than "open", by their name. */
 static const struct change {
     const char *event, *operation;
-} changes[] = {{"write", "write"},  {"truncate", "truncate"}, {"delete", "delete"},
-               {"make", "create"},  {"rename", "rename"},     {"link", "link"},
-               {"symlink", "link"}, {"chmod", "chmod"},       {"chown", "chown"}};
+} changes[] = {{"write", "write"},   {"truncate", "truncate"}, {"delete", "delete"}, {"make", "create"},
+               {"rename", "rename"}, {"link", "link"},         {"symlink", "link"},  {"chmod", "chmod"},
+               {"chown", "chown"},   {"xattr", "xattr"},       {"chattr", "chattr"}, {"times", "times"}};
 
 bool files_is_change(const char *operation)
 {
@@ -22,13 +27,15 @@ bool files_is_change(const char *operation)
 
 struct files files_make(void)
 {
-    return (struct files){table_make(LIMIT_REPORT_FILES), table_make(LIMIT_REPORT_FILES)};
+    return (struct files){table_make(LIMIT_REPORT_FILES), table_make(LIMIT_REPORT_FILES),
+                          json_object_new_object()};
 }
 
 void files_free(struct files *files)
 {
     table_free(&files->changed);
     table_free(&files->seen);
+    json_object_put(files->tallies);
 }
 
 /* The path of a failed call is as the program spelt it. Where ".." leads depends on links, so it stays. */
@@ -46,14 +53,25 @@ static char *tidy_path(const char *path)
     return buffer_release(&tidy);
 }
 
-/* A path has one row, in the table of what first happened to it. */
+/* A path has one row, in the table of what first happened to it. A crowded one turns away a flooded folder.
+ */
 static json_object *find_row(struct files *files, const char *path, bool change)
 {
     json_object *row = table_find(&files->changed, path);
 
     if (!row)
         row = table_find(&files->seen, path);
-    return row ? row : table_row(change ? &files->changed : &files->seen, path);
+    if (row)
+        return row;
+
+    struct table *table = change ? &files->changed : &files->seen;
+    const char *slash = strrchr(path, '/');
+    char *folder = xasprintf("%.*s", (int)(slash - path), path);
+    int64_t siblings = json_int(files->tallies, folder);
+
+    json_put_int(files->tallies, folder, siblings + 1);
+    free(folder);
+    return table_row_if(table, path, !table_is_crowded(table) || siblings < LIMIT_REPORT_REPEATS);
 }
 
 static void include_process(json_object *list, int64_t id)
@@ -87,7 +105,7 @@ static json_object *note(const struct act *act, const char *path_key, const char
 {
     char *path = tidy_path(json_text(act->event, path_key));
     json_object *row = find_row(act->files, path, change);
-    int64_t result = json_int(act->event, "result");
+    const char *failure = processes_error(act->event);
 
     if (table_row_is_new(row))
         start_row(row, path, processes_time(act->processes, json_int(act->event, "time")));
@@ -96,14 +114,12 @@ static json_object *note(const struct act *act, const char *path_key, const char
         return NULL;
     include_process(json_get(row, "processes"), processes_id(act->processes, act->event));
     if (operation)
-        json_include_text(json_get(row, result < 0 ? "failed" : "ops"), operation);
-    if (result >= 0)
-        return row;
-
-    const char *name = result > -4096 ? strerrorname_np((int)-result) : NULL;
-
-    json_include_text(json_get(row, "errors"), name ? name : "unknown");
-    return NULL;
+        json_include_text(json_get(row, failure ? "failed" : "ops"), operation);
+    if (failure && operation)
+        json_include_text(json_get(row, "errors"), failure);
+    else if (failure)
+        json_put_text(row, NOT_FOUND, failure);
+    return failure ? NULL : row;
 }
 
 /* An open for writing that succeeds changes nothing yet: the write has an event of its own. */
@@ -137,6 +153,8 @@ static void take_change(const struct act *act, const char *operation)
         json_put_text(row, "to", json_text(event, "to"));
     if (json_get(event, "target"))
         json_put_text(row, "target", json_text(event, "target"));
+    if (json_text_is(event, "event", "xattr"))
+        json_put_text(row, "attribute", json_text(event, "name"));
     if (json_text_is(event, "event", "make") && S_ISDIR(json_int(event, "mode")))
         json_put_flag(row, "folder", true);
     if (json_text_is(event, "event", "chmod")) {
@@ -153,6 +171,8 @@ void files_take(struct files *files, const struct processes *processes, json_obj
 
     if (json_text_is(event, "event", "open"))
         take_open(&act);
+    else if (json_text_is(event, "event", "find"))
+        note(&act, "path", NULL, false);
     else if (json_text_is(event, "event", "exec") && json_int(event, "result") < 0 &&
              *json_text(event, "invoked") == '/')
         note(&act, "invoked", "execute", false);
@@ -184,19 +204,52 @@ static double time_of(json_object *row)
     return json_object_get_double(json_get(row, "t"));
 }
 
-json_object *files_finish(struct files *files, size_t *omitted)
+static void finish_row(json_object *row, json_object *latest)
+{
+    bool idle = !json_count(json_get(row, "ops")) && !json_count(json_get(row, "failed"));
+
+    if (idle && json_get(row, NOT_FOUND)) {
+        json_append_text(json_get(row, "failed"), "find");
+        json_append_text(json_get(row, "errors"), json_text(row, NOT_FOUND));
+    } else if (idle) {
+        json_append_text(json_get(row, "ops"), "open");
+    }
+    json_object_object_del(row, NOT_FOUND);
+    json_put(row, "sha256", json_object_get(json_get(latest, json_text(row, "path"))));
+    json_put_flag(row, "changed", is_changed(row));
+}
+
+static bool is_absent(const struct files *files, const char *path)
+{
+    json_object *row = table_find(&files->seen, path);
+
+    return json_has_text(json_get(row, "errors"), "ENOENT") && !json_count(json_get(row, "ops"));
+}
+
+/* /bin is the last folder in PATH, so a search that gets there has found nothing. */
+json_object *files_missing_programs(const struct files *files)
+{
+    json_object *list = json_object_new_array();
+
+    for (size_t i = 0; i < json_count(files->seen.rows); i++) {
+        const char *path = json_text(json_at(files->seen.rows, i), "path");
+
+        if (text_starts_with(path, "/bin/") && is_absent(files, path))
+            json_append_text(list, path + strlen("/bin/"));
+    }
+    return list;
+}
+
+json_object *files_finish(struct files *files, json_object *latest, size_t *omitted)
 {
     json_object *list = json_object_new_array(), *changed = files->changed.rows, *seen = files->seen.rows;
 
     for (size_t i = 0, j = 0; i < json_count(changed) || j < json_count(seen);) {
         bool first = j == json_count(seen) ||
                      (i < json_count(changed) && time_of(json_at(changed, i)) < time_of(json_at(seen, j)));
-        json_object *row =
-            json_append(list, json_object_get(first ? json_at(changed, i++) : json_at(seen, j++)));
 
-        if (!json_count(json_get(row, "ops")) && !json_count(json_get(row, "failed")))
-            json_append_text(json_get(row, "ops"), "open");
-        json_put_flag(row, "changed", is_changed(row));
+        finish_row(json_append(list, json_object_get(first ? json_at(changed, i++) : json_at(seen, j++))),
+                   latest);
     }
     *omitted = files->changed.omitted + files->seen.omitted;
     json_object_object_foreach (files->seen.by_key, path, row)

@@ -18,6 +18,7 @@ struct network network_make(const struct processes *processes, json_object *cloc
                             table_make(LIMIT_REPORT_CONNECTIONS),
                             table_make(LIMIT_REPORT_CONNECTIONS),
                             table_make(LIMIT_REPORT_NAMES),
+                            json_object_new_object(),
                             json_object_new_object()};
 }
 
@@ -27,6 +28,7 @@ void network_free(struct network *network)
     table_free(&network->listening);
     table_free(&network->dns);
     json_object_put(network->by_destination);
+    json_object_put(network->tallies);
 }
 
 struct destination {
@@ -40,12 +42,25 @@ static char *destination_key(const struct destination *to)
     return xasprintf("%s %s %ld", to->protocol.text, to->address, to->port);
 }
 
+/* A scan repeats either its port or its address, so it cannot push out a connection that repeats neither. */
+static bool has_room(struct network *network, const char *service, const char *address)
+{
+    int64_t for_service = json_int(network->tallies, service),
+            for_address = json_int(network->tallies, address);
+
+    json_put_int(network->tallies, service, for_service + 1);
+    json_put_int(network->tallies, address, for_address + 1);
+    return !table_is_crowded(&network->connections) ||
+           (for_service < LIMIT_REPORT_REPEATS && for_address < LIMIT_REPORT_REPEATS);
+}
+
 /* A process of 0 is none that the monitor saw. */
 static json_object *connection_row(struct network *network, const struct destination *to, int64_t process,
                                    int64_t time)
 {
     char *place = destination_key(to), *key = xasprintf("%s %ld", place, process);
-    json_object *row = table_row(&network->connections, key);
+    char *service = xasprintf("%s %ld", to->protocol.text, to->port);
+    json_object *row = table_row_if(&network->connections, key, has_room(network, service, to->address));
 
     if (!json_get(network->by_destination, place))
         json_put(network->by_destination, place, json_object_new_array());
@@ -58,6 +73,7 @@ static json_object *connection_row(struct network *network, const struct destina
         json_put(row, "t", processes_time(network->processes, time));
         json_append(json_get(network->by_destination, place), json_object_get(row));
     }
+    free(service);
     free(key);
     free(place);
     return row;

@@ -10,7 +10,8 @@ struct network {
     json_object *clock_pairs; /* borrowed from run.json */
     struct table connections, listening, dns;
     json_object
-        *by_destination; /* for each "PROTO ADDRESS PORT", the connections that no packet has told of */
+        *by_destination;  /* for each "PROTO ADDRESS PORT", the connections that no packet has told of */
+    json_object *tallies; /* how often each address and each "PROTO PORT" has been met */
 };
 
 struct network network_make(const struct processes *processes, json_object *clock_pairs);

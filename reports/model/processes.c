@@ -1,10 +1,12 @@
 #include "reports/model/processes.h"
 
 #include <search.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
 
 #include "common/limits.h"
+#include "reports/model/causes.h"
 
 struct image {
     int64_t number;       /* the events' "image"; first, as the key of the search tree */
@@ -12,7 +14,8 @@ struct image {
     struct image *next;   /* in the order of their birth */
     json_object *program; /* exe, invoked, cwd and argv; a fork shares its origin's */
     int64_t pid, ppid, uid, time, status, id;
-    bool by_exec, replaced, has_children;
+    char service[12]; /* what started it on the sample's behalf, or "" */
+    bool by_exec, replaced, has_children, daemon;
 };
 
 struct processes {
@@ -20,6 +23,8 @@ struct processes {
     void *by_number;
     struct image *first, *last;
     json_object *users;
+    struct causes causes;
+    json_object *asked; /* by sequence number: the image on whose behalf init did that */
 };
 
 static int compare_numbers(const void *left, const void *right)
@@ -29,11 +34,27 @@ static int compare_numbers(const void *left, const void *right)
     return (one > other) - (one < other);
 }
 
-static struct image *find(const struct processes *processes, json_object *event, const char *key)
+static struct image *find_number(const struct processes *processes, int64_t number)
 {
-    void **found = tfind(&(int64_t){json_int(event, key)}, &processes->by_number, compare_numbers);
+    void **found = tfind(&number, &processes->by_number, compare_numbers);
 
     return found ? *found : NULL;
+}
+
+static struct image *find(const struct processes *processes, json_object *event, const char *key)
+{
+    return find_number(processes, json_int(event, key));
+}
+
+static struct image *find_actor(const struct processes *processes, json_object *event)
+{
+    char key[24];
+
+    if (json_int(event, "pid") != 1)
+        return find(processes, event, "image");
+    snprintf(key, sizeof key, "%ld", json_int(event, "seq"));
+    return json_get(processes->asked, key) ? find(processes, processes->asked, key)
+                                           : find(processes, event, "image");
 }
 
 struct processes *processes_make(int64_t started)
@@ -42,6 +63,8 @@ struct processes *processes_make(int64_t started)
 
     processes->started = started;
     processes->users = json_object_new_object();
+    processes->causes = causes_make();
+    processes->asked = json_object_new_object();
     return processes;
 }
 
@@ -55,6 +78,8 @@ void processes_free(struct processes *processes)
 {
     tdestroy(processes->by_number, free_image);
     json_object_put(processes->users);
+    json_object_put(processes->asked);
+    causes_free(&processes->causes);
     free(processes);
 }
 
@@ -76,57 +101,87 @@ static struct image *add_image(struct processes *processes, json_object *event, 
     return image;
 }
 
-static void take_fork(struct processes *processes, json_object *event)
+static json_object *describe_program(json_object *exec)
 {
-    struct image *parent = find(processes, event, "parent");
+    json_object *program = json_object_new_object(), *given = json_get(exec, "argv");
 
-    if (parent) {
-        parent->has_children = true;
-        add_image(processes, event, parent)->program = json_object_get(parent->program);
-    } else if (json_flag(event, "sample") && !processes->first) {
-        add_image(processes, event, NULL);
-    }
-}
+    json_put_text(program, "exe", json_text(exec, "exe"));
+    json_put_text(program, "invoked", json_text(exec, "invoked"));
 
-static void take_exec(struct processes *processes, json_object *event)
-{
-    struct image *replaced = find(processes, event, "replaced");
-
-    if (!replaced)
-        return;
-
-    struct image *image = add_image(processes, event, replaced);
-    json_object *given = json_get(event, "argv");
-
-    replaced->replaced = true;
-    image->by_exec = true;
-    image->program = json_object_new_object();
-    json_put_text(image->program, "exe", json_text(event, "exe"));
-    json_put_text(image->program, "invoked", json_text(event, "invoked"));
-
-    json_object *argv = json_put(image->program, "argv", json_object_new_array());
+    json_object *argv = json_put(program, "argv", json_object_new_array());
 
     for (size_t i = 0; i < json_count(given); i++)
         json_append_text(argv, json_as_text(json_at(given, i)));
-    json_put_text(image->program, "cwd", json_text(event, "cwd"));
+    json_put_text(program, "cwd", json_text(exec, "cwd"));
+    json_put_flag(program, "script", json_flag(exec, "script"));
+    json_put_flag(program, "memfd", json_flag(exec, "memfd"));
+    json_put_flag(program, "deleted", json_flag(exec, "deleted"));
+    return program;
+}
+
+static struct image *add_program(struct processes *processes, json_object *exec, struct image *origin)
+{
+    struct image *image = add_image(processes, exec, origin);
+
+    image->by_exec = true;
+    image->program = describe_program(exec);
+    return image;
+}
+
+/* With no better guess, a service's program is put under the sample's first. */
+static void take_foreign(struct processes *processes, json_object *event)
+{
+    struct cause cause = causes_judge(&processes->causes, event);
+    struct image *origin = find_number(processes, cause.image);
+
+    if (!origin && processes->first)
+        origin = processes->first->next;
+    if (!cause.name || !origin)
+        return;
+    if (json_text_is(event, "event", "exec")) {
+        struct image *image = add_program(processes, event, origin);
+
+        snprintf(image->service, sizeof image->service, "%s", cause.name);
+        image->daemon = cause.daemon;
+    } else {
+        char *key = xasprintf("%ld", json_int(event, "seq"));
+
+        json_put_int(processes->asked, key, origin->number);
+        free(key);
+    }
+}
+
+static void take_user(struct processes *processes, json_object *event)
+{
+    char *uid = xasprintf("%ld", json_int(event, "id"));
+
+    if (!json_get(processes->users, uid))
+        json_put_text(processes->users, uid, json_text(event, "name"));
+    free(uid);
 }
 
 void processes_take(struct processes *processes, json_object *event)
 {
+    bool fork = json_text_is(event, "event", "fork"), exec = json_text_is(event, "event", "exec");
     struct image *image = find(processes, event, "image");
+    struct image *origin = fork || exec ? find(processes, event, fork ? "parent" : "replaced") : NULL;
 
-    if (json_text_is(event, "event", "fork") && !image) {
-        take_fork(processes, event);
-    } else if (json_text_is(event, "event", "exec") && !image) {
-        take_exec(processes, event);
-    } else if (json_text_is(event, "event", "exit") && image) {
+    if (image && json_text_is(event, "event", "exit")) {
         image->status = json_int(event, "status");
+    } else if (image) {
+        causes_note_act(&processes->causes, event);
+    } else if (fork && origin && !origin->daemon) {
+        origin->has_children = true;
+        add_image(processes, event, origin)->program = json_object_get(origin->program);
+    } else if (fork && json_flag(event, "sample") && !processes->first) {
+        add_image(processes, event, NULL);
+    } else if (exec && origin) {
+        origin->replaced = true;
+        add_program(processes, event, origin);
     } else if (json_text_is(event, "event", "user")) {
-        char *uid = xasprintf("%ld", json_int(event, "id"));
-
-        if (!json_get(processes->users, uid))
-            json_put_text(processes->users, uid, json_text(event, "name"));
-        free(uid);
+        take_user(processes, event);
+    } else {
+        take_foreign(processes, event);
     }
 }
 
@@ -138,11 +193,21 @@ static bool is_folded(const struct image *image)
 
 static const char *cause_of(const struct image *image)
 {
+    if (*image->service)
+        return image->service;
     if (!image->by_exec)
         return "fork";
     if (!image->origin->program)
         return "sample";
     return is_folded(image->origin) ? "spawn" : "exec";
+}
+
+const char *processes_error(json_object *event)
+{
+    int64_t result = json_int(event, "result");
+    const char *name = result < 0 && result > -4096 ? strerrorname_np((int)-result) : NULL;
+
+    return name || result >= 0 ? name : "unknown";
 }
 
 void processes_put_status(json_object *object, const char *exit_key, int64_t status)
@@ -176,16 +241,41 @@ static json_object *describe(const struct processes *processes, const struct ima
     return process;
 }
 
+/* Counts one more under the key, and returns how many there were before. */
+static int64_t tally(json_object *tallies, const char *kind, json_object *value)
+{
+    char *key = xasprintf("%s %s", kind, json_compact(value));
+    int64_t count = json_int(tallies, key);
+
+    json_put_int(tallies, key, count + 1);
+    free(key);
+    return count;
+}
+
+/* Forks and repeated commands have limits of their own, and the list's last fifth is for new programs. */
+static bool has_room(json_object *tallies, size_t listed, const struct image *image)
+{
+    bool crowded = listed >= LIMIT_REPORT_PROCESSES / 5 * 4;
+
+    if (!image->by_exec)
+        return tally(tallies, "fork", NULL) < LIMIT_REPORT_FORKS && !crowded;
+
+    bool new_program = tally(tallies, "file", json_get(image->program, "invoked")) == 0;
+
+    return listed < LIMIT_REPORT_PROCESSES &&
+           tally(tallies, "command", image->program) < LIMIT_REPORT_REPEATS && (!crowded || new_program);
+}
+
 /* An image that is not listed takes its origin's id, so what it did is listed under its nearest ancestor. */
 json_object *processes_finish(struct processes *processes, size_t *omitted)
 {
-    json_object *list = json_object_new_array();
+    json_object *list = json_object_new_array(), *tallies = json_object_new_object();
 
     *omitted = 0;
     for (struct image *image = processes->first; image; image = image->next) {
         if (!image->origin)
             continue;
-        if (is_folded(image) || json_count(list) == LIMIT_REPORT_PROCESSES) {
+        if (is_folded(image) || !has_room(tallies, json_count(list), image)) {
             image->id = image->origin->id;
             *omitted += !is_folded(image);
         } else {
@@ -193,17 +283,18 @@ json_object *processes_finish(struct processes *processes, size_t *omitted)
             json_append(list, describe(processes, image));
         }
     }
+    json_object_put(tallies);
     return list;
 }
 
 bool processes_owns(const struct processes *processes, json_object *event)
 {
-    return find(processes, event, "image") != NULL;
+    return find_actor(processes, event) != NULL;
 }
 
 int64_t processes_id(const struct processes *processes, json_object *event)
 {
-    const struct image *image = find(processes, event, "image");
+    const struct image *image = find_actor(processes, event);
 
     return image ? image->id : 0;
 }

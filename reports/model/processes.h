@@ -24,5 +24,8 @@ int64_t processes_id(const struct processes *processes, json_object *event);
 /* An event's `t`. */
 json_object *processes_time(const struct processes *processes, int64_t guest_time);
 
+/* The name of the errno that an event failed with, or NULL. */
+const char *processes_error(json_object *event);
+
 /* Adds `exit_key` and "signal" for a status of wait, or nulls for a negative one. */
 void processes_put_status(json_object *object, const char *exit_key, int64_t status);

@@ -10,13 +10,23 @@ json_object *table_find(const struct table *table, const char *key)
     return json_get(table->by_key, key);
 }
 
+bool table_is_crowded(const struct table *table)
+{
+    return json_count(table->rows) >= table->limit / 5 * 4;
+}
+
 json_object *table_row(struct table *table, const char *key)
+{
+    return table_row_if(table, key, true);
+}
+
+json_object *table_row_if(struct table *table, const char *key, bool room)
 {
     json_object *row = NULL;
 
     if (json_object_object_get_ex(table->by_key, key, &row))
         return row;
-    if (json_count(table->rows) < table->limit)
+    if (room && json_count(table->rows) < table->limit)
         row = json_append(table->rows, json_object_new_object());
     else
         table->omitted++;

@@ -13,6 +13,10 @@ struct table table_make(size_t limit);
 json_object *table_find(const struct table *table, const char *key);
 /* Finds the row, or adds an empty one. Returns NULL when there is no room for it. */
 json_object *table_row(struct table *table, const char *key);
+/* The same, for a caller with its own rule for which rows there is room for. */
+json_object *table_row_if(struct table *table, const char *key, bool room);
+/* Whether only the last fifth is left, which callers keep for rows of a kind that the table lacks. */
+bool table_is_crowded(const struct table *table);
 void table_free(struct table *table);
 
 static inline bool table_row_is_new(json_object *row)

@@ -48,6 +48,8 @@ static void add_head(struct buffer *text, json_object *report)
 
     add_field(text, "Sample", json_text(sample, "name"));
     add_field(text, "Type", json_text(sample, "type"));
+    if (json_get(sample, "entry"))
+        add_field(text, "Member", json_text(sample, "entry"));
     add_field(text, "SHA-256", json_text(sample, "sha256"));
     buffer_printf(&line, "Verdict   %s, %ld of 10", json_text(verdict, "label"), json_int(verdict, "score"));
     end_line(text, &line);
@@ -97,6 +99,10 @@ static void describe_process(struct buffer *line, json_object *row)
         buffer_add_text(line, "(a fork of it)");
     else
         add_words(line, json_get(process, "argv"), " ");
+    if (!strstr("sample spawn fork exec", json_text(process, "cause")))
+        buffer_printf(line, "  [by %s]", json_text(process, "cause"));
+    if (json_flag(process, "memfd") || json_flag(process, "deleted"))
+        buffer_add_text(line, json_flag(process, "memfd") ? "  [from memory]" : "  [from a deleted file]");
     if (json_int(process, "exit") || json_get(process, "signal")) {
         add_ending(line, process, "exit", "  [");
         buffer_add_text(line, "]");
@@ -127,14 +133,37 @@ static json_object *walk_tree(json_object *processes)
     return rows;
 }
 
-static json_object *select_changes(json_object *files)
+/* The rows whose member is neither null nor false. */
+static json_object *select_rows(json_object *rows, const char *key)
 {
-    json_object *rows = json_object_new_array();
+    json_object *chosen = json_object_new_array();
 
-    for (size_t i = 0; i < json_count(files); i++)
-        if (json_flag(json_at(files, i), "changed"))
-            json_append(rows, json_object_get(json_at(files, i)));
-    return rows;
+    for (size_t i = 0; i < json_count(rows); i++)
+        if (json_object_get_boolean(json_get(json_at(rows, i), key)))
+            json_append(chosen, json_object_get(json_at(rows, i)));
+    return chosen;
+}
+
+static void describe_member(struct buffer *line, json_object *member)
+{
+    buffer_printf(line, "%-13s %s", json_text(member, "verdict"), json_text(member, "path"));
+    if (!json_text_is(member, "folder", "."))
+        buffer_printf(line, "  (in %s)", json_text(member, "folder"));
+}
+
+static void describe_action(struct buffer *line, json_object *action)
+{
+    buffer_printf(line, "%s: %s", json_text(action, "action"), json_text(action, "detail"));
+    if (json_get(action, "error"))
+        buffer_printf(line, "  [%s]", json_text(action, "error"));
+}
+
+static void describe_dropped(struct buffer *line, json_object *file)
+{
+    json_object *paths = json_get(file, "paths");
+
+    buffer_printf(line, "%.12s  %s  %.60s", json_text(file, "sha256"),
+                  json_as_text(json_at(paths, json_count(paths) - 1)), json_text(file, "type"));
 }
 
 static void describe_file(struct buffer *line, json_object *file)
@@ -168,8 +197,8 @@ static void describe_listener(struct buffer *line, json_object *listener)
 
 static void describe_match(struct buffer *line, json_object *match)
 {
-    buffer_printf(line, "%s (%s)  %s", json_text(match, "rule"), json_text(match, "level"),
-                  json_text(match, "description"));
+    buffer_printf(line, "%s (%s, in %s)  %s", json_text(match, "rule"), json_text(match, "level"),
+                  json_text(match, "where"), json_text(match, "description"));
 }
 
 static void describe_sentence(struct buffer *line, json_object *sentence)
@@ -206,10 +235,16 @@ void summary_write(struct buffer *text, json_object *report)
 
     add_head(text, report);
     add_section(text, "Adapted", json_get(json_get(report, "sample"), "adapted"), describe_sentence);
+    add_made_section(text, "Members run",
+                     select_rows(json_get(json_get(report, "sample"), "members"), "verdict"),
+                     describe_member);
     add_section(text, "YARA", json_get(report, "yara"), describe_match);
     add_made_section(text, "Processes", walk_tree(json_get(report, "processes")), describe_process);
-    add_made_section(text, "Files changed or tried", select_changes(json_get(report, "files")),
+    add_made_section(text, "Files changed or tried", select_rows(json_get(report, "files"), "changed"),
                      describe_file);
+    add_section(text, "Files kept", json_get(report, "dropped"), describe_dropped);
+    add_section(text, "Programs not found", json_get(report, "missing_programs"), describe_sentence);
+    add_section(text, "Other actions", json_get(report, "actions"), describe_action);
     add_section(text, "Connections", json_get(network, "connections"), describe_connection);
     add_section(text, "DNS queries", json_get(network, "dns"), describe_query);
     add_section(text, "Listening", json_get(network, "listening"), describe_listener);

@@ -43,6 +43,16 @@ class Run:
     def connections(self):
         return [(c["proto"], c["dst"], c["dport"], c["process"], c["result"]) for c in self.network["connections"]]
 
+    def actions(self):
+        return [(action["action"], action["detail"], action["error"]) for action in self.report["actions"]]
+
+    def content(self, entry):
+        return (self.folder / "dropped" / entry["sha256"]).read_bytes()
+
+    def kept(self, path):
+        """What was last written to the path."""
+        return self.content(self.files[path])
+
     def packets(self):
         """The capture as tcpdump reads it."""
         with open(self.folder / "capture.pcap", "rb") as capture:

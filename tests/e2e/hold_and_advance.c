@@ -26,7 +26,7 @@ static bool interrupt_script(struct guest *guest, const char *script, unsigned h
 {
     bool ok = true;
 
-    job_add_sync(&guest->outbox, clock_read(CLOCK_REALTIME));
+    job_add_sync(&guest->outbox, clock_read(CLOCK_REALTIME), false);
     while (ok && !guest->greetings)
         ok = wait_a_moment(guest, error);
 
@@ -59,7 +59,8 @@ int main(int argc, char **argv)
                                               .memory = snapshot.fds[SNAPSHOT_MEMORY],
                                               .state = snapshot.fds[SNAPSHOT_STATE],
                                               .events = -1,
-                                              .capture = -1},
+                                              .capture = -1,
+                                              .folder = -1},
                           &error) &&
               interrupt_script(&guest, argv[3], (unsigned)strtoul(argv[4], NULL, 10),
                                strtol(argv[5], NULL, 10) * SECOND, &error);

@@ -126,8 +126,9 @@ def test_a_later_format_is_refused(appliance, copied_run):
 
 def test_nothing_in_a_run_is_executable(dropper_run):
     files = [path for path in dropper_run.folder.rglob("*") if path.is_file()]
-    assert sorted(str(path.relative_to(dropper_run.folder)) for path in files) == [
-        "capture.pcap", "console.log", "events.jsonl", "input/sample", "report.html", "report.json", "run.json"]
+    assert sorted(re.sub("[0-9a-f]{64}", "HASH", str(path.relative_to(dropper_run.folder))) for path in files) == [
+        "capture.pcap", "console.log", "dropped/HASH", "events.jsonl", "input/sample", "memory/HASH", "report.html",
+        "report.json", "run.json"]
     assert not any(path.stat().st_mode & 0o111 for path in files)
 
 

@@ -6,3 +6,14 @@ target_link_options(dropper-static PRIVATE -static)
 
 add_executable(needs-library needs-library.c)
 target_link_libraries(needs-library PRIVATE -Wl,--no-as-needed yara)
+
+foreach(name flood routes tricks)
+    add_executable(${name} ${name}.c)
+endforeach()
+
+add_library(library SHARED library.c)
+set_target_properties(library PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+
+add_executable(program-32 program-32.c)
+target_compile_options(program-32 PRIVATE -m32 -fno-stack-protector -fno-pie)
+target_link_options(program-32 PRIVATE -m32 -nostdlib -static)

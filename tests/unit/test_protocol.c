@@ -94,7 +94,7 @@ static void breaches_of_the_protocol_are_named(void **state)
 static void a_flood_of_files_leaves_room_for_other_events(void **state)
 {
     struct outbox outbox = greet();
-    struct decoder decoder = {.bytes_kept = LIMIT_FILE_EVENT_BYTES};
+    struct decoder decoder = {.bytes_kept = LIMIT_EVENT_BYTES / 4 * 3};
     struct error error;
 
     add_open(&outbox, "/a");
@@ -132,6 +132,7 @@ static void whatever_arrives_only_valid_lines_leave(void **state)
         assert_int_equal(
             events_read((struct cursor){decoder.lines.data, decoder.lines.length}, count_event, &events), 0);
         buffer_free(&decoder.lines);
+        buffer_free(&decoder.content);
         free((void *)stream.data);
     }
     assert_in_range(events, 10000, 29999);

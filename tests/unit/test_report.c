@@ -46,10 +46,11 @@ static json_object *analyse(const struct yara *yara, const char *record, struct 
          *events_text = with_quotes(events.data, events.left);
     struct evidence evidence = {.record = json_parse_object(record_text, strlen(record_text)),
                                 .sample = cursor_of("x"),
+                                .entry = cursor_of("x"),
                                 .events = {(uint8_t *)events_text, events.left},
                                 .capture = {(const uint8_t *)no_packets, sizeof no_packets}};
     struct error error;
-    json_object *report = report_make(&evidence, yara, &error);
+    json_object *report = report_make(&evidence, &(struct instruments){yara, NULL}, &error);
 
     json_object_put(evidence.record);
     free(events_text);
@@ -133,13 +134,59 @@ static void reads_cannot_push_out_a_change(void **state)
 
     buffer_add_text(&events, START);
     for (int i = 0; i < LIMIT_REPORT_FILES + 3; i++)
-        buffer_printf(&events, "{'event':'open','image':11,'path':'/%d','read':true}\n", i);
-    buffer_printf(&events, "{'event':'delete','image':11,'path':'/%d'}\n", LIMIT_REPORT_FILES);
+        buffer_printf(&events, "{'event':'open','image':11,'path':'/%d/x','read':true}\n", i);
+    buffer_printf(&events, "{'event':'delete','image':11,'path':'/%d/x'}\n", LIMIT_REPORT_FILES);
 
     json_object *report = analyse(*state, RECORD, cursor_of(buffer_text(&events)));
 
     assert_true(json_flag(json_at(json_get(report, "files"), LIMIT_REPORT_FILES), "changed"));
     assert_true(json_has_text(json_get(json_get(report, "run"), "truncated"), "files not listed: 2"));
+    json_object_put(report);
+    buffer_free(&events);
+}
+
+static void services_act_for_the_sample_but_their_own_work_stays_out(void **state)
+{
+    static const char events[] =
+        START "{'event':'schedule','line':'17 * * * * root run-parts /etc/cron.hourly'}\n"
+              "{'event':'write','image':11,'path':'/etc/cron.hourly/x'}\n"
+              "{'event':'fork','image':20,'parent':3,'name':'cron'}\n"
+              "{'event':'exec','image':21,'replaced':20,'argv':['sh','-c','run-parts /etc/cron.hourly']}\n"
+              "{'event':'fork','image':22,'parent':21,'name':'sh'}\n"
+              "{'event':'exec','image':23,'replaced':22,'invoked':'/etc/cron.hourly/stock'}\n"
+              "{'event':'fork','image':24,'parent':21,'name':'sh'}\n"
+              "{'event':'exec','image':25,'replaced':24,'invoked':'/etc/cron.hourly/x'}\n"
+              "{'event':'fork','image':30,'parent':3,'name':'cron'}\n"
+              "{'event':'exec','image':31,'replaced':30,'invoked':'/sh','argv':['sh','-c','id; run-parts "
+              "/etc/cron.hourly']}\n"
+              "{'event':'fork','image':40,'parent':2,'name':'kworker/u4:0'}\n"
+              "{'event':'exec','image':41,'replaced':40,'exe':'/usr/bin/kmod'}\n"
+              "{'event':'exec','image':51,'replaced':50,'invoked':'/orphan'}\n";
+    json_object *report = analyse(*state, RECORD, cursor_of(events));
+
+    assert_rows(
+        json_get(report, "processes"), (const char *[]){"parent", "cause", "invoked", NULL},
+        "[[null,'sample',''],[1,'other','/etc/cron.hourly/x'],[1,'cron','/sh'],[1,'other','/orphan']]");
+    json_object_put(report);
+}
+
+static void a_scan_cannot_push_out_another_connection(void **state)
+{
+    struct buffer events = {0};
+
+    buffer_add_text(&events, START);
+    for (int i = 1; i <= 2 * LIMIT_REPORT_CONNECTIONS; i++)
+        buffer_printf(&events,
+                      "{'event':'connect','image':11,'address':'2001:db8::%x','port':23,'protocol':6}\n", i);
+    buffer_add_text(&events,
+                    "{'event':'connect','image':11,'address':'192.0.2.1','port':443,'protocol':6}\n");
+
+    json_object *report = analyse(*state, RECORD, cursor_of(buffer_text(&events)));
+    json_object *connections = json_get(json_get(report, "network"), "connections");
+
+    assert_string_equal(json_text(json_at(connections, json_count(connections) - 1), "dst"), "192.0.2.1");
+    assert_true(
+        json_has_text(json_get(json_get(report, "run"), "truncated"), "connections not listed: 6000"));
     json_object_put(report);
     buffer_free(&events);
 }
@@ -183,11 +230,14 @@ static int free_rules(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(acts_belong_to_the_right_process),
-                                       cmocka_unit_test(the_summary_draws_the_tree_depth_first),
-                                       cmocka_unit_test(clean_needs_a_whole_run),
-                                       cmocka_unit_test(reads_cannot_push_out_a_change),
-                                       cmocka_unit_test(damaged_events_still_give_a_sound_report)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(acts_belong_to_the_right_process),
+        cmocka_unit_test(the_summary_draws_the_tree_depth_first),
+        cmocka_unit_test(clean_needs_a_whole_run),
+        cmocka_unit_test(services_act_for_the_sample_but_their_own_work_stays_out),
+        cmocka_unit_test(a_scan_cannot_push_out_another_connection),
+        cmocka_unit_test(reads_cannot_push_out_a_change),
+        cmocka_unit_test(damaged_events_still_give_a_sound_report)};
 
     return cmocka_run_group_tests(tests, load_rules, free_rules);
 }

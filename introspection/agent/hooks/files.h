@@ -31,27 +31,50 @@ int after_open(void *context)
     return 0;
 }
 
-/* overlayfs repeats each write on a file of its own, in a mount that is in no namespace. So is a memfd. */
-static __always_inline bool is_behind_overlay(struct file *file, struct dentry *dentry)
-{
-    struct mount *mount = mount_of(BPF_CORE_READ(file, f_path.mnt));
+struct {
+    __uint(type, BPF_MAP_TYPE_LRU_HASH);
+    __uint(max_entries, 16384);
+    __type(key, struct file_identity);
+    __type(value, struct file_writer);
+} written SEC(".maps");
 
-    return is_error((__u64)BPF_CORE_READ(mount, mnt_ns)) && BPF_CORE_READ(dentry, d_parent) != dentry;
+/* Tells the agent that this file is worth keeping once it is closed. */
+static __noinline void mark_written(struct file *file, bool mapped)
+{
+    struct process *process = current_process();
+
+    if (magic_of(file) == OVERLAYFS_SUPER_MAGIC)
+        file = BPF_CORE_READ(file, private_data);
+
+    __u64 magic = magic_of(file);
+    struct file_identity identity = {BPF_CORE_READ(file, f_inode, i_sb, s_dev),
+                                     BPF_CORE_READ(file, f_inode, i_ino)};
+    struct file_writer *known = bpf_map_lookup_elem(&written, &identity);
+
+    if (!process || !process->of_job || type_of(file) != S_IFREG ||
+        (magic != TMPFS_MAGIC && magic != RAMFS_MAGIC && magic != EXT4_SUPER_MAGIC))
+        return;
+    if (known)
+        *known = (struct file_writer){process->image, mapped || known->mapped};
+    else
+        bpf_map_update_elem(&written, &identity, &(struct file_writer){process->image, mapped}, BPF_ANY);
 }
 
-static __noinline void report_write(struct file *file)
+static __noinline void report_write(struct file *file, bool mapped)
 {
     struct dentry *dentry = BPF_CORE_READ(file, f_path.dentry);
     __u16 type = type_of(file);
 
-    if ((type != S_IFREG && type != S_IFCHR && type != S_IFBLK) || is_behind_overlay(file, dentry))
+    if ((type != S_IFREG && type != S_IFCHR && type != S_IFBLK) || (!mapped && is_behind_overlay(file)) ||
+        !begin_event(KIND_WRITE, 0, false))
         return;
 
     struct habit habit = {.subject = {(__u64)dentry, BPF_CORE_READ(file, f_inode, i_ino),
                                       BPF_CORE_READ(dentry, d_name.hash_len)}};
 
-    if (begin_event(KIND_WRITE, 0, false) && is_news(&habit)) {
-        add_text(0, path_of_file(file));
+    mark_written(file, mapped);
+    if (is_news(&habit)) {
+        add_text(0, path_of_mapped(file));
         submit_event(true);
     }
 }
@@ -60,26 +83,31 @@ SEC("lsm/file_permission")
 int on_file_access(__u64 *context)
 {
     if (context[1] & MAY_WRITE)
-        report_write(POINTER(context, 0));
+        report_write(POINTER(context, 0), false);
     return 0;
 }
 
-SEC("lsm/mmap_file")
-int on_map(__u64 *context)
+/* What a shell does for each folder of PATH, and what precedes a chmod or a stat. */
+SEC("fexit/filename_lookup")
+int after_lookup(void *context)
 {
-    if ((context[2] & PROT_WRITE) && (context[3] & MAP_SHARED) && argument(context, 0))
-        report_write(POINTER(context, 0));
-    return 0;
-}
+    int result = (int)returned(context);
 
-static __noinline int report_change(enum wire_kind kind, const struct path *path, __u32 number, int result)
-{
-    if (begin_event(kind, result, false)) {
-        record.event.number = number;
-        add_text(0, path_text(path, NULL));
-        submit_event(true);
+    if (result < 0 && begin_event(KIND_FIND, result, false)) {
+        add_text(0, path_as_named((int)argument(context, 0), POINTER(context, 1)));
+        submit_event(false);
     }
     return 0;
+}
+
+/* The agent opens the file through /proc before the call returns. */
+AFTER_SYSTEM_CALL(memfd_create,
+                  if ((int)returned(context) >= 0)
+                      REPORT(REQUEST_MEMFD, 0, NULL, returned(context), (__u32)bpf_get_current_pid_tgid()))
+
+static __noinline void report_change(enum wire_kind kind, const struct path *path, __u64 number, int result)
+{
+    REPORT(kind, result, path_text(path, NULL), number);
 }
 
 SEC("lsm/file_truncate")
@@ -87,27 +115,61 @@ int on_truncate_open_file(void *context)
 {
     struct file *file = POINTER(context, 0);
 
+    mark_written(file, false);
     report_change(KIND_TRUNCATE, &file->f_path, 0, 0);
     return 0;
 }
 
-SEC("fexit/vfs_truncate")
-int after_truncate(void *context)
+HOOK("fexit/vfs_truncate", after_truncate,
+     report_change(KIND_TRUNCATE, POINTER(context, 0), 0, (int)returned(context)))
+HOOK("fexit/chmod_common", after_chmod,
+     report_change(KIND_CHMOD, POINTER(context, 0), argument(context, 1) & 07777, (int)returned(context)))
+HOOK("fexit/chown_common", after_chown,
+     report_change(KIND_CHOWN, POINTER(context, 0), (__u32)argument(context, 1), (int)returned(context)))
+HOOK("fexit/vfs_utimes", after_utimes,
+     report_change(KIND_TIMES, POINTER(context, 0), 0, (int)returned(context)))
+
+SEC("fexit/do_vfs_ioctl")
+int after_ioctl(void *context)
 {
-    report_change(KIND_TRUNCATE, POINTER(context, 0), 0, (int)returned(context));
+    struct file *file = POINTER(context, 0);
+    __u32 request = argument(context, 2), flags = 0;
+
+    if (request != FS_IOC_SETFLAGS && request != FS_IOC32_SETFLAGS && request != FS_IOC_FSSETXATTR)
+        return 0;
+    bpf_probe_read_user(&flags, sizeof flags, POINTER(context, 3));
+    report_change(KIND_CHATTR, &file->f_path, flags, (int)returned(context));
     return 0;
 }
 
-SEC("fexit/chmod_common")
-int after_chmod(void *context)
+/* The calls for extended attributes know no mount. It is the last that the process asked to write to. */
+SEC("fentry/mnt_want_write")
+int on_want_write(void *context)
 {
-    report_change(KIND_CHMOD, POINTER(context, 0), argument(context, 1) & 07777, (int)returned(context));
+    struct process *process = current_process();
+    struct mount *mount = mount_of(POINTER(context, 0));
+
+    if (process && !is_error((__u64)BPF_CORE_READ(mount, mnt_ns)))
+        process->mount_to_write = argument(context, 0);
     return 0;
 }
 
-SEC("fexit/chown_common")
-int after_chown(void *context)
+/* overlayfs repeats the call on a file system of its own. */
+static __noinline void report_xattr(void *context, const char *name, __u16 flags)
 {
-    report_change(KIND_CHOWN, POINTER(context, 0), argument(context, 1), (int)returned(context));
-    return 0;
+    struct process *process = current_process();
+    struct vfsmount *mount = process ? (void *)process->mount_to_write : NULL;
+    struct dentry *dentry = POINTER(context, 1);
+
+    if (BPF_CORE_READ(mount, mnt_sb) != BPF_CORE_READ(dentry, d_sb) ||
+        !begin_event(KIND_XATTR, (int)returned(context), false))
+        return;
+    record.event.flags = flags;
+    add_text(0, path_of(mount, dentry, NULL));
+    add_text(1, name);
+    submit_event(true);
 }
+
+HOOK("fexit/do_setxattr", after_set_xattr, struct xattr_ctx *request = POINTER(context, 2);
+     report_xattr(context, (const char *)BPF_CORE_READ(request, kname), 0))
+HOOK("fexit/vfs_removexattr", after_remove_xattr, report_xattr(context, POINTER(context, 2), FLAG_REMOVE))

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <linux/bpf.h>
+#include <linux/magic.h>
 #include <stdbool.h>
 
 #include <bpf/bpf_core_read.h>
@@ -16,8 +17,6 @@
 #define O_PATH 010000000
 #define OPEN_FOR_EXEC 040 /* __FMODE_EXEC */
 #define FMODE_CREATED (1 << 20)
-#define PROT_WRITE 2
-#define MAP_SHARED 1
 #define S_IFMT 0170000
 #define S_IFREG 0100000
 #define S_IFBLK 0060000
@@ -29,6 +28,21 @@
 #define AF_INET6 10
 #define SOCK_STREAM 1
 #define SOCK_DGRAM 2
+#define AF_UNIX 1
+#define IPPROTO_TCP 6
+#define IPPROTO_UDP 17
+#define EPERM 1
+#define FMODE_WRITE 2
+#define VM_WRITE 2
+#define VM_EXEC 4
+#define VM_SHARED 8
+#define FOLL_WRITE 1
+#define PTRACE_MODE_ATTACH 2
+#define SCHED_DEADLINE 6
+#define CLONE_NAMESPACES 0x7e020080
+#define FS_IOC_SETFLAGS 0x40086602
+#define FS_IOC32_SETFLAGS 0x40046602
+#define FS_IOC_FSSETXATTR 0x401c5820
 
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
 
@@ -45,18 +59,48 @@ struct qstr {
     const char *name;
 };
 
+typedef struct {
+    __u32 val;
+} kgid_t;
+
+typedef struct {
+    __u64 val;
+} kernel_cap_t;
+
+struct super_block {
+    __u32 s_dev;
+    unsigned long s_magic;
+};
+
 struct inode {
     __u16 i_mode;
     unsigned long i_ino;
+    unsigned i_nlink;
+    struct super_block *i_sb;
+};
+
+struct upid {
+    int nr;
+};
+
+struct pid {
+    struct upid numbers[1];
+};
+
+struct proc_inode {
+    struct pid *pid;
+    struct inode vfs_inode;
 };
 
 struct dentry {
     struct dentry *d_parent;
     struct qstr d_name;
+    struct super_block *d_sb;
 };
 
 struct vfsmount {
     struct dentry *mnt_root;
+    struct super_block *mnt_sb;
 };
 
 struct mount {
@@ -75,6 +119,29 @@ struct file {
     unsigned f_mode;
     struct inode *f_inode;
     struct path f_path;
+    void *private_data;
+};
+
+struct backing_file {
+    struct path user_path;
+};
+
+struct vm_area_struct {
+    unsigned long vm_start, vm_end, vm_flags;
+    struct file *vm_file;
+    void *vm_ops;
+};
+
+struct xattr_ctx {
+    void *kname;
+};
+
+struct module {
+    char name[1];
+};
+
+struct sched_attr {
+    __u32 sched_policy, sched_priority;
 };
 
 struct filename {
@@ -102,10 +169,13 @@ struct files_struct {
 struct mm_struct {
     unsigned long arg_start, arg_end;
     struct file *exe_file;
+    struct task_struct *owner;
 };
 
 struct cred {
-    kuid_t euid;
+    kuid_t uid, euid;
+    kgid_t gid, egid;
+    kernel_cap_t cap_effective;
 };
 
 struct signal_struct {
@@ -117,6 +187,7 @@ struct signal_struct {
 struct task_struct {
     unsigned flags;
     int exit_code, pid, tgid;
+    char comm[16];
     struct task_struct *real_parent;
     struct mm_struct *mm;
     const struct cred *cred;
@@ -126,7 +197,7 @@ struct task_struct {
 };
 
 struct linux_binprm {
-    const char *filename;
+    const char *filename, *interp;
 };
 
 struct in6_addr {
@@ -178,3 +249,16 @@ static __always_inline bool is_error(__u64 pointer)
 {
     return pointer >= (__u64)-MAX_ERRNO;
 }
+
+#define HOOK(section, name, ...)                                                                             \
+    SEC(section) int name(void *context)                                                                     \
+    {                                                                                                        \
+        __VA_ARGS__;                                                                                         \
+        return 0;                                                                                            \
+    }
+
+/* For a system call with no inner function that can be hooked: the return of its 64-bit and 32-bit entries.
+ */
+#define AFTER_SYSTEM_CALL(call, ...)                                                                         \
+    HOOK("fexit/__x64_sys_" #call, after_##call, __VA_ARGS__)                                                \
+    HOOK("fexit/__ia32_sys_" #call, after_##call##_32, __VA_ARGS__)

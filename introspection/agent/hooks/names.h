@@ -57,19 +57,12 @@ static __noinline void report_names(void *context, enum wire_kind kind, bool two
         state->events_lost++;
         return;
     }
-    record.event.number = number;
+    record.event.numbers[0] = number;
     add_text(0, pending->paths[0]);
     if (two)
         add_text(1, pending->paths[1]);
     submit_event(true);
 }
-
-#define HOOK(section, name, ...)                                                                             \
-    SEC(section) int name(void *context)                                                                     \
-    {                                                                                                        \
-        __VA_ARGS__;                                                                                         \
-        return 0;                                                                                            \
-    }
 
 HOOK("fentry/do_unlinkat", before_unlink, keep_named(0, context, 0))
 HOOK("lsm/path_unlink", on_unlink, keep_resolved(0, context, 0, 1))

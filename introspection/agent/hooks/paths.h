@@ -65,9 +65,36 @@ static __noinline const char *path_text(const struct path *path, const char *nam
     return path_of(BPF_CORE_READ(path, mnt), BPF_CORE_READ(path, dentry), name);
 }
 
+static __always_inline __u64 magic_of(struct file *file)
+{
+    return BPF_CORE_READ(file, f_inode, i_sb, s_magic);
+}
+
+static __always_inline bool is_memfd(struct file *file)
+{
+    struct dentry *dentry = BPF_CORE_READ(file, f_path.dentry);
+
+    return BPF_CORE_READ(dentry, d_parent) == dentry && magic_of(file) == TMPFS_MAGIC;
+}
+
+/* overlayfs does its work on files of its own, in a mount that is in no namespace. So is a memfd. */
+static __noinline bool is_behind_overlay(struct file *file)
+{
+    struct mount *mount = mount_of(BPF_CORE_READ(file, f_path.mnt));
+
+    return is_error((__u64)BPF_CORE_READ(mount, mnt_ns)) && !is_memfd(file);
+}
+
 static __always_inline const char *path_of_file(struct file *file)
 {
     return path_text(&file->f_path, NULL);
+}
+
+/* A mapping holds the file behind the overlay, which remembers the path that was opened. */
+static __noinline const char *path_of_mapped(struct file *file)
+{
+    return path_text(is_behind_overlay(file) ? &((struct backing_file *)file)->user_path : &file->f_path,
+                     NULL);
 }
 
 /* For a name that the kernel could not resolve: where the search began, and then the name as it was given. */

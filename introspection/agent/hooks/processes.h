@@ -14,7 +14,12 @@ int on_fork(__u64 *context)
         return 0;
 
     struct process *origin = get_process(parent->tgid);
-    struct process process = {++state->last_image, !origin || origin->of_job, !origin};
+    struct process process = {.image = ++state->last_image,
+                              .of_job = !origin || origin->of_job,
+                              .launching = !origin,
+                              .dump = !origin                                                 ? DUMP_SAMPLE
+                                      : origin->dump == DUMP_OWN || origin->dump == DUMP_COPY ? DUMP_COPY
+                                                                                              : DUMP_NONE};
 
     if (bpf_map_update_elem(&processes, &pid, &process, BPF_ANY)) {
         state->events_lost++;
@@ -22,8 +27,9 @@ int on_fork(__u64 *context)
     }
     state->job_processes += process.of_job;
     if (!(child->flags & PF_KTHREAD) && begin_event_of(child, process.image, KIND_FORK, 0)) {
-        record.event.number = origin ? origin->image : 0;
+        record.event.numbers[0] = origin ? origin->image : 0;
         record.event.flags = origin ? 0 : FLAG_SAMPLE;
+        add_text(0, parent->comm);
         submit_event(false);
     }
     return 0;
@@ -44,12 +50,32 @@ static __always_inline void add_arguments(unsigned index, struct mm_struct *memo
         record.event.flags |= FLAG_CUT;
 }
 
+/* Init starts these again when they are killed. They never end, so the job cannot wait for them. */
+static __always_inline bool is_stock_daemon(void)
+{
+    char name[16] = "";
+
+    bpf_get_current_comm(name, sizeof name);
+    return !bpf_strncmp(name, sizeof name, "cron") || !bpf_strncmp(name, sizeof name, "atd") ||
+           !bpf_strncmp(name, sizeof name, "sshd") || !bpf_strncmp(name, sizeof name, "dbus-daemon") ||
+           !bpf_strncmp(name, sizeof "systemd" - 1, "systemd");
+}
+
+/* The guest starts next to nothing of its own accord, so the job waits for whatever else is run. */
+static __always_inline void adopt(struct process *process, struct hooks_shared *state)
+{
+    if (state->recording && !process->of_job && (process->dump || !is_stock_daemon())) {
+        process->of_job = true;
+        state->job_processes++;
+    }
+}
+
 SEC("tp_btf/sched_process_exec")
 int on_exec(__u64 *context)
 {
     struct task_struct *task = (void *)bpf_get_current_task();
     struct linux_binprm *program = (void *)context[2];
-    struct process *process = get_process(bpf_get_current_pid_tgid() >> 32);
+    struct process *process = current_process();
     struct hooks_shared *state = get_shared();
 
     if (!process || !state)
@@ -59,10 +85,18 @@ int on_exec(__u64 *context)
 
     process->image = ++state->last_image;
     process->launching = false;
+    adopt(process, state);
     if (!begin_event(KIND_EXEC, 0, true))
         return 0;
-    record.event.number = replaced;
-    add_text(0, path_of_file(BPF_CORE_READ(task, mm, exe_file)));
+    record.event.numbers[0] = replaced;
+
+    struct file *file = BPF_CORE_READ(task, mm, exe_file);
+
+    record.event.flags = (program->interp != program->filename ? FLAG_SCRIPT : 0) |
+                         (is_memfd(file)                           ? FLAG_MEMFD
+                          : !BPF_CORE_READ(file, f_inode, i_nlink) ? FLAG_DELETED
+                                                                   : 0);
+    add_text(0, path_of_file(file));
     add_text(1, program->filename);
     add_text(2, path_text(&BPF_CORE_READ(task, fs)->pwd, NULL));
     add_arguments(3, BPF_CORE_READ(task, mm));
@@ -96,9 +130,9 @@ int on_exit(void *context)
         return 0;
     state->job_processes -= process->of_job;
     if (!(task->flags & PF_KTHREAD) && begin_event_of(task, process->image, KIND_EXIT, 0)) {
-        record.event.number = task->signal->flags & SIGNAL_GROUP_EXIT
-                                  ? BPF_CORE_READ(task, signal, group_exit_code)
-                                  : BPF_CORE_READ(task, exit_code);
+        record.event.numbers[0] = task->signal->flags & SIGNAL_GROUP_EXIT
+                                      ? BPF_CORE_READ(task, signal, group_exit_code)
+                                      : BPF_CORE_READ(task, exit_code);
         submit_event(state->job_processes == 0);
     }
     bpf_map_delete_elem(&processes, &pid);

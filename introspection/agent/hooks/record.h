@@ -13,12 +13,6 @@
 #define PARTS_MASK 0x7fff
 _Static_assert(3 * LIMIT_PATH_BYTES + LIMIT_ARGV_BYTES <= PARTS_MASK, "the largest event fits");
 
-struct process {
-    __u32 image;
-    bool of_job;
-    bool launching; /* it is still the agent's code, preparing the job's first exec */
-};
-
 struct {
     __uint(type, BPF_MAP_TYPE_ARRAY);
     __uint(map_flags, BPF_F_MMAPABLE);
@@ -85,7 +79,7 @@ static __noinline bool begin_event_of(struct task_struct *task, __u32 image, enu
         return false;
     record.used = 0;
     record.event = (struct wire_event){
-        .time = bpf_ktime_get_boot_ns(),
+        .time = bpf_ktime_get_ns(),
         .repeat = 1,
         .image = image,
         .pid = task->tgid,
@@ -146,4 +140,30 @@ static __noinline void submit_event(bool urgent)
 
     if (bpf_ringbuf_output(&events, &record, size, wake ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP) && state)
         state->events_lost++;
+}
+
+/* Reports an act that has at most one text and three numbers. */
+#define REPORT(kind, result, text, ...) report_act(kind, result, text, (__u64[WIRE_NUMBERS]){__VA_ARGS__})
+
+static __noinline void report_act(enum wire_kind kind, int result, const char *text, const __u64 *numbers)
+{
+    if (!begin_event(kind, result, false))
+        return;
+    for (int i = 0; i < WIRE_NUMBERS; i++)
+        record.event.numbers[i] = numbers[i];
+    if (text)
+        add_text(0, text);
+    submit_event(true);
+}
+
+static __always_inline struct process *current_process(void)
+{
+    return get_process(bpf_get_current_pid_tgid() >> 32);
+}
+
+static __always_inline bool is_recording(void)
+{
+    struct hooks_shared *state = get_shared();
+
+    return state && state->recording;
 }

@@ -1,12 +1,49 @@
-/* The memory that the hooks and the agent share: the one value of the map "shared". */
+/* What the hooks and the agent share besides events: the values of their maps. */
 #pragma once
 
-#include <linux/types.h>
+#include <stdbool.h>
 
+#include "introspection/wire.h"
+
+#define AGENT_PRIORITY 99 /* real-time; no other process may have it */
+
+/* The one value of the map "shared". */
 struct hooks_shared {
     __u64 events_lost;
     __u32 agent_pid;
     __u32 recording;
-    __u32 job_processes; /* live descendants of the agent */
+    __u32 job_processes; /* those alive */
     __u32 last_image;
+    __u32 last_program_id, last_map_id, last_link_id; /* BPF objects up to these are the monitor's */
 };
+
+/* Why a process's memory is worth keeping. */
+enum dump_reason {
+    DUMP_NONE,
+    DUMP_COPY,   /* it is a fork of a process with code of its own */
+    DUMP_SAMPLE, /* it is the job's first process, which may be an interpreter */
+    DUMP_OWN,    /* it has code that is not from the image */
+};
+
+/* The map "processes", by pid. */
+struct process {
+    __u32 image;
+    bool of_job;
+    bool launching; /* it is still the agent's code, preparing the job's first exec */
+    __u8 dump;
+    __u64 mount_to_write;
+};
+
+/* The map "written": the files that the job has changed since they were last kept. */
+struct file_identity {
+    __u64 device, inode; /* the device is in the kernel's form */
+};
+
+struct file_writer {
+    __u32 image;
+    __u32 mapped; /* it may change again with no call to tell of it */
+};
+
+/* Kinds of event that ask something of the agent, and go no further. The second number is a thread's id. */
+#define REQUEST_DUMP (KIND_END + 1)  /* the first is a dump_reason */
+#define REQUEST_MEMFD (KIND_END + 2) /* the first is the new descriptor */

@@ -1,4 +1,4 @@
-/* Hooks for IPv4 and IPv6 sockets. */
+/* Hooks for sockets. */
 #pragma once
 
 #include "introspection/agent/hooks/record.h"
@@ -145,3 +145,45 @@ int after_bind_six(void *context)
 {
     return report_bind(context);
 }
+
+/* TCP, UDP and Unix sockets show in what is done with them. */
+SEC("fexit/__sock_create")
+int after_socket(void *context)
+{
+    __u32 family = argument(context, 1), type = argument(context, 2), protocol = argument(context, 3);
+    bool inet = family == AF_INET || family == AF_INET6;
+    bool ordinary = (type == SOCK_STREAM || type == SOCK_DGRAM) &&
+                    (protocol == 0 || protocol == IPPROTO_TCP || protocol == IPPROTO_UDP);
+
+    if (!(int)argument(context, 5) && family != AF_UNIX && !(inet && ordinary))
+        REPORT(KIND_SOCKET, (int)returned(context), NULL, family, type, protocol);
+    return 0;
+}
+
+/* An abstract name starts with a NUL, which is shown as "@". */
+static __noinline void report_unix(enum wire_kind kind, int result, const char *address, __u64 size)
+{
+    static char name[112];
+
+    size = (__u32)size - 2;
+    if (size == 0 || size > 108)
+        return;
+    bpf_probe_read_kernel(name, size, address + 2);
+    name[size] = '\0';
+    if (!name[0])
+        name[0] = '@';
+    REPORT(kind, result, name, 0);
+}
+
+static __always_inline void report_unix_call(void *context, enum wire_kind kind)
+{
+    report_unix(kind, (int)returned(context), POINTER(context, 1), argument(context, 2));
+}
+
+HOOK("fexit/unix_stream_connect", after_unix_connect, report_unix_call(context, KIND_UNIX_CONNECT))
+HOOK("fexit/unix_dgram_connect", after_unix_aim, report_unix_call(context, KIND_UNIX_CONNECT))
+HOOK("fexit/unix_bind", after_unix_bind, report_unix_call(context, KIND_UNIX_BIND))
+HOOK("fexit/unix_dgram_sendmsg", after_unix_send, struct msghdr *message = POINTER(context, 1);
+     int result = (int)returned(context);
+     report_unix(KIND_UNIX_CONNECT, result < 0 ? result : 0, BPF_CORE_READ(message, msg_name),
+                 BPF_CORE_READ(message, msg_namelen)))

@@ -1,6 +1,6 @@
 #include "tests/unit/testing.h"
 
-#include "detonator/intake/script.h"
+#include "detonator/intake/launch.h"
 
 static void scripts_are_adapted_and_other_files_are_not(void **state)
 {
@@ -18,13 +18,13 @@ static void scripts_are_adapted_and_other_files_are_not(void **state)
     };
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct adaptation adaptation = {0};
+        struct launch launch = {0};
 
-        script_adapt(cursor_of(cases[i].file), cases[i].type, &adaptation);
-        assert_string_equal(adaptation.interpreter ? adaptation.interpreter : "", cases[i].interpreter);
-        assert_string_equal(buffer_text(&adaptation.content), cases[i].content);
-        assert_int_equal(adaptation.notes.count > 0, *cases[i].interpreter || *cases[i].content);
-        adaptation_free(&adaptation);
+        launch_plan(cursor_of(cases[i].file), cases[i].type, &launch);
+        assert_string_equal(launch.before.count ? launch.before.items[0] : "", cases[i].interpreter);
+        assert_string_equal(buffer_text(&launch.content), cases[i].content);
+        assert_int_equal(launch.notes.count > 0, *cases[i].interpreter || *cases[i].content);
+        launch_free(&launch);
     }
 }
 
@@ -35,11 +35,11 @@ static void an_adapted_file_never_grows(void **state)
 
     for (int round = 0; round < 2000; round++) {
         struct cursor file = damage(&dice, script, sizeof script - 1);
-        struct adaptation adaptation = {0};
+        struct launch launch = {0};
 
-        script_adapt(file, "text/plain", &adaptation);
-        assert_true(adaptation.content.length < file.left);
-        adaptation_free(&adaptation);
+        launch_plan(file, "text/plain", &launch);
+        assert_true(launch.content.length < file.left);
+        launch_free(&launch);
         free((void *)file.data);
     }
 }

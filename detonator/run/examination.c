@@ -1,0 +1,210 @@
+#include "detonator/run/examination.h"
+
+#include <string.h>
+
+#include "common/clock.h"
+#include "common/io.h"
+#include "common/jail/spawn.h"
+#include "detonator/intake/launch.h"
+
+#define MAX_SENTENCES 16
+
+/* Returns false for a message that makes no sense, or with the error set. */
+typedef bool listener(void *context, const struct message *message, struct error *error);
+
+static bool consult(enum role_id id, char *const *arguments, const struct buffer *file, listener *listen,
+                    void *context, struct error *error)
+{
+    int copy = memory_file(file->data, file->length, error);
+    int64_t deadline = clock_steady() + LIMIT_INTAKE_SECONDS * SECOND;
+    struct role *role = copy >= 0 ? role_spawn(id, arguments, &copy, 1, error) : NULL;
+    const struct message *message = NULL;
+
+    while (role && (message = role_receive(role, deadline, error)) && message->type != MESSAGE_DONE) {
+        role_misbehaved(role, error);
+        if (!listen(context, message, error))
+            break;
+    }
+
+    bool ok = message && message->type == MESSAGE_DONE;
+
+    role_end(role);
+    close_fd(&copy);
+    return ok;
+}
+
+static bool add_text(struct strings *list, const struct message *message)
+{
+    if (list->count < MAX_SENTENCES)
+        strings_add(list, "%s", message->data);
+    return message->length < LIMIT_PATH_BYTES;
+}
+
+static bool hear_intake(void *context, const struct message *message, struct error *error)
+{
+    struct examination *examination = context;
+
+    (void)error;
+    switch (message->type) {
+    case INTAKE_TYPE:
+        free(examination->type);
+        examination->type = xstrdup(message->data);
+        return true;
+    case INTAKE_ADAPTED:
+        return add_text(&examination->adapted, message);
+    case INTAKE_BEFORE:
+        return add_text(&examination->before, message);
+    case INTAKE_AFTER:
+        return add_text(&examination->after, message);
+    case INTAKE_CONTENT:
+        buffer_add(&examination->runnable, message->data, message->length);
+        return examination->runnable.length <= LIMIT_SAMPLE_BYTES;
+    default:
+        return message->type == INTAKE_TRAITS &&
+               message_unpack(message, &examination->traits, sizeof examination->traits);
+    }
+}
+
+bool examine(const struct buffer *file, struct examination *examination, struct error *error)
+{
+    return consult(ROLE_INTAKE, NULL, file, hear_intake, examination, error);
+}
+
+void examination_free(struct examination *examination)
+{
+    free(examination->type);
+    strings_free(&examination->before);
+    strings_free(&examination->after);
+    strings_free(&examination->adapted);
+    buffer_free(&examination->runnable);
+}
+
+struct unpacking {
+    struct archive *archive;
+    const char *name;
+    struct buffer content;
+    size_t bytes;
+};
+
+static bool take_member(struct unpacking *unpacking, const struct message *message)
+{
+    struct archive *archive = unpacking->archive;
+    struct unpacker_member facts;
+
+    if (message->length <= sizeof facts || message->length - sizeof facts > LIMIT_PATH_BYTES / 2 ||
+        archive->count == LIMIT_MEMBERS)
+        return false;
+    memcpy(&facts, message->data, sizeof facts);
+    facts.type[sizeof facts.type - 1] = '\0';
+    if (facts.container > archive->count)
+        return false;
+
+    const char *path = message->data + sizeof facts;
+    const char *around = facts.container ? archive->members[facts.container - 1].full_path : "";
+
+    archive->members = array_grow(archive->members, archive->count, sizeof *archive->members);
+    archive->members[archive->count++] =
+        (struct archive_member){{xstrdup(path), unpacking->content},
+                                xasprintf("%.8000s%s%s", around, *around ? "/" : "", path),
+                                facts};
+    unpacking->content = (struct buffer){0};
+    return true;
+}
+
+static bool hear_unpacker(void *context, const struct message *message, struct error *error)
+{
+    struct unpacking *unpacking = context;
+
+    switch (message->type) {
+    case UNPACKER_CONTENT:
+        buffer_add(&unpacking->content, message->data, message->length);
+        return (unpacking->bytes += message->length) <= LIMIT_UNPACKED_BYTES;
+    case UNPACKER_MEMBER:
+        return take_member(unpacking, message);
+    case UNPACKER_SPECIAL:
+        return unpacking->archive->had_special_files = true;
+    case UNPACKER_UNEXAMINED:
+        return add_text(&unpacking->archive->unexamined, message);
+    case UNPACKER_REFUSED:
+        return error_refuse(error, "%s is refused: %s", unpacking->name, message->data);
+    default:
+        return false;
+    }
+}
+
+bool archive_unpack(const struct submitted_file *file, const struct strings *passwords,
+                    struct archive *archive, struct error *error)
+{
+    struct unpacking unpacking = {archive, file->name, {0}, 0};
+    struct strings arguments = {0};
+
+    strings_add(&arguments, "%s", file->name);
+    for (size_t i = 0; i < passwords->count; i++)
+        strings_add(&arguments, "%s", passwords->items[i]);
+
+    bool ok = consult(ROLE_UNPACKER, arguments.items, &file->content, hear_unpacker, &unpacking, error);
+
+    buffer_free(&unpacking.content);
+    strings_free(&arguments);
+    return ok;
+}
+
+/* With a path to look for, a member is either wanted or not. */
+static unsigned priority(const struct archive_member *member, const struct strings *wanted)
+{
+    for (size_t i = 0; i < wanted->count; i++)
+        if (strcmp(wanted->items[i], member->full_path) == 0)
+            return PROMISE_PROGRAM;
+    return wanted->count ? PROMISE_NONE : member->facts.promise;
+}
+
+static bool check_wanted(const struct archive *archive, const struct strings *wanted, struct error *error)
+{
+    for (size_t i = 0; i < wanted->count; i++) {
+        struct buffer paths = {0};
+        size_t at = 0;
+
+        for (; at < archive->count && strcmp(archive->members[at].full_path, wanted->items[i]) != 0; at++)
+            buffer_printf(&paths, "%s%s", at ? ", " : "", archive->members[at].full_path);
+        if (at == archive->count)
+            error_refuse(error, "the archive has no member %s; it has: %s", wanted->items[i],
+                         at ? buffer_text(&paths) : "none that can be read");
+        buffer_free(&paths);
+        if (at == archive->count)
+            return false;
+    }
+    return true;
+}
+
+/* A file that is all that its archive holds is tried whatever it is, as it would be if it were submitted. */
+bool archive_choose(struct archive *archive, const struct strings *wanted, size_t chosen[LIMIT_ENTRIES],
+                    size_t *count, struct error *error)
+{
+    size_t passed_over = 0;
+    bool alone = archive->count > 0 && !archive->unexamined.count;
+
+    *count = 0;
+    for (unsigned rank = PROMISE_PROGRAM; rank > PROMISE_NONE; rank--)
+        for (size_t i = 0; i < archive->count; i++)
+            if (priority(&archive->members[i], wanted) == rank)
+                *count < LIMIT_ENTRIES ? chosen[(*count)++] = i : passed_over++;
+    for (size_t i = 0; i < archive->count; i++)
+        alone &= archive->members[i].facts.container == i;
+    if (alone && !*count && archive->members[archive->count - 1].file.content.length)
+        chosen[(*count)++] = archive->count - 1;
+    if (passed_over)
+        strings_add(&archive->unexamined,
+                    "only %d of its %zu runnable members were run; --entry chooses others", LIMIT_ENTRIES,
+                    LIMIT_ENTRIES + passed_over);
+    return check_wanted(archive, wanted, error);
+}
+
+void archive_free(struct archive *archive)
+{
+    for (size_t i = 0; i < archive->count; i++) {
+        submitted_file_free(&archive->members[i].file);
+        free(archive->members[i].full_path);
+    }
+    free(archive->members);
+    strings_free(&archive->unexamined);
+}

@@ -1,0 +1,286 @@
+#include "introspection/agent/drops.h"
+
+#include <bpf/bpf.h>
+#include <dirent.h>
+#include <fcntl.h>
+#include <linux/openat2.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/fanotify.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+#include "common/io.h"
+#include "common/limits.h"
+#include "common/text.h"
+
+#define DELETED " (deleted)"
+#define KERNEL_MINOR_BITS 20
+
+_Static_assert(LIMIT_DROPPED_FILES + LIMIT_DROPPED_PROGRAMS + 1024 < DROPS_MAX_DESCRIPTORS,
+               "every known file can be held, beside the hooks' descriptors");
+
+struct known_file {
+    struct file_identity identity;
+    unsigned versions;
+    int held;       /* a file that keeps changing is held, and sent once more at the end; else -1 */
+    uint32_t image; /* its last writer */
+};
+
+void drops_init(struct drops *drops, struct outbox *outbox, const struct monitor *monitor,
+                struct boot_folders folders)
+{
+    *drops = (struct drops){.closings = fanotify_init(FAN_CLOEXEC | FAN_NONBLOCK | FAN_UNLIMITED_QUEUE,
+                                                      O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOATIME),
+                            .outbox = outbox,
+                            .monitor = monitor,
+                            .folders = folders};
+}
+
+static void watch_file_system(const struct drops *drops, int folder, const char *path)
+{
+    fanotify_mark(drops->closings, FAN_MARK_ADD | FAN_MARK_FILESYSTEM, FAN_CLOSE_WRITE, folder, path);
+}
+
+/* The root is watched behind the overlay, where a mapped file is closed only once it is unmapped too. */
+void drops_begin(struct drops *drops)
+{
+    static const char *const others[] = {"/dev", "/dev/shm", "/run", "/run/lock"};
+
+    drops->omitted = 0;
+    drops->known_count = drops->files = drops->bytes = 0;
+    strings_free(&drops->originals);
+    watch_file_system(drops, drops->folders.changes, NULL);
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        watch_file_system(drops, AT_FDCWD, others[i]);
+}
+
+/* Returns whether all of it was sent. */
+static bool send_content(struct drops *drops, int fd, size_t limit)
+{
+    char block[WIRE_MAX_PAYLOAD];
+    size_t sent = 0;
+
+    for (ssize_t count; (count = pread(fd, block, sizeof block, (off_t)sent)) > 0;) {
+        size_t taken = (size_t)count < limit - sent ? (size_t)count : limit - sent;
+
+        outbox_add_content(drops->outbox, block, taken);
+        sent += taken;
+        drops->bytes += taken;
+        if (taken < (size_t)count)
+            return false;
+    }
+    return true;
+}
+
+/* The analysis shows a changed text as its difference from this. */
+static void send_original(struct drops *drops, const char *path)
+{
+    struct open_how how = {.flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK, .resolve = RESOLVE_IN_ROOT};
+    struct stat status;
+
+    for (size_t i = 0; i < drops->originals.count; i++)
+        if (strcmp(drops->originals.items[i], path) == 0)
+            return;
+    if (drops->originals.count == LIMIT_ORIGINALS)
+        return;
+
+    int fd = (int)syscall(SYS_openat2, drops->folders.image, path, &how, sizeof how);
+
+    if (fd >= 0 && fstat(fd, &status) == 0 && S_ISREG(status.st_mode)) {
+        bool small = (size_t)status.st_size <= LIMIT_DIFF_BYTES;
+        size_t before = drops->bytes;
+
+        strings_add(&drops->originals, "%s", path);
+        send_content(drops, fd, small ? LIMIT_DIFF_BYTES : 0);
+        drops->bytes = before;
+        outbox_report(drops->outbox,
+                      (struct wire_event){.kind = KIND_ORIGINAL,
+                                          .flags = small ? 0 : FLAG_CUT,
+                                          .numbers = {(uint64_t)status.st_size}},
+                      path, strlen(path));
+    }
+    close_fd(&fd);
+}
+
+/* Programs have a reserve of their own, so that a flood of other files cannot push out a later one. */
+static size_t room_for(const struct drops *drops, int fd)
+{
+    char start[4] = "";
+    bool program = pread(fd, start, sizeof start, 0) > 0 &&
+                   (memcmp(start, "\177ELF", 4) == 0 || memcmp(start, "#!", 2) == 0);
+    size_t files = LIMIT_DROPPED_FILES + (program ? LIMIT_DROPPED_PROGRAMS : 0);
+    size_t bytes = LIMIT_DROPPED_BYTES - (program ? 0 : LIMIT_DROPPED_FILE_BYTES);
+
+    if (drops->files >= files || drops->bytes >= bytes)
+        return 0;
+    return bytes - drops->bytes < LIMIT_DROPPED_FILE_BYTES ? bytes - drops->bytes : LIMIT_DROPPED_FILE_BYTES;
+}
+
+static bool send_file(struct drops *drops, int fd, uint32_t image)
+{
+    char link[32], path[LIMIT_PATH_BYTES + 1] = "";
+    size_t room = room_for(drops, fd);
+    struct stat status;
+
+    snprintf(link, sizeof link, "self/fd/%d", fd);
+    if (!room || fstat(fd, &status) < 0) {
+        drops->omitted++;
+        return false;
+    }
+    if (readlinkat(drops->folders.proc, link, path, sizeof path - 1) > 0 && status.st_nlink == 0 &&
+        text_ends_with(path, DELETED))
+        path[strlen(path) - strlen(DELETED)] = '\0';
+
+    bool whole = send_content(drops, fd, room);
+
+    drops->files++;
+    outbox_report(drops->outbox,
+                  (struct wire_event){.kind = KIND_DROPPED,
+                                      .image = image,
+                                      .flags = whole ? 0 : FLAG_CUT,
+                                      .numbers = {(uint64_t)status.st_size}},
+                  path, strlen(path));
+    send_original(drops, path);
+    return true;
+}
+
+static struct known_file *find_known(const struct drops *drops, struct file_identity identity)
+{
+    for (size_t i = drops->known_count; i-- > 0;)
+        if (memcmp(&drops->known[i].identity, &identity, sizeof identity) == 0)
+            return &drops->known[i];
+    return NULL;
+}
+
+static struct file_identity identify(const struct stat *status)
+{
+    return (struct file_identity){major(status->st_dev) << KERNEL_MINOR_BITS | minor(status->st_dev),
+                                  status->st_ino};
+}
+
+/* Takes over the descriptor. */
+static void keep(struct drops *drops, int fd, bool last)
+{
+    struct stat status = {0};
+    struct file_writer writer;
+
+    fstat(fd, &status);
+
+    struct file_identity identity = identify(&status);
+    struct known_file *known = find_known(drops, identity);
+    bool changed = bpf_map_lookup_elem(drops->monitor->written, &identity, &writer) == 0;
+
+    if (changed && (last || !writer.mapped))
+        bpf_map_delete_elem(drops->monitor->written, &identity);
+    if (!changed || status.st_size == 0) {
+        close(fd);
+    } else if (known && known->versions >= LIMIT_DROPPED_VERSIONS) {
+        drops->omitted += known->held >= 0;
+        close_fd(&known->held);
+        *known = (struct known_file){identity, known->versions, fd, writer.image};
+    } else {
+        if (send_file(drops, fd, writer.image) && !known) {
+            drops->known = array_grow(drops->known, drops->known_count, sizeof *drops->known);
+            known = &drops->known[drops->known_count++];
+            *known = (struct known_file){identity, 0, -1, writer.image};
+        }
+        if (known)
+            known->versions++;
+        close(fd);
+    }
+}
+
+/* Returns whether there were any. A memfd's own mark would keep it in memory. */
+static bool keep_some(struct drops *drops)
+{
+    struct fanotify_event_metadata closed[32];
+    ssize_t bytes = read(drops->closings, closed, sizeof closed);
+
+    for (ssize_t i = 0; i < bytes / (ssize_t)sizeof *closed; i++) {
+        fanotify_mark(drops->closings, FAN_MARK_REMOVE, FAN_CLOSE_WRITE, closed[i].fd, NULL);
+        keep(drops, closed[i].fd, false);
+    }
+    return bytes > 0;
+}
+
+void drops_keep_closed(struct drops *drops)
+{
+    keep_some(drops);
+}
+
+void drops_notice(struct drops *drops, const struct wire_event *event, const char *parts)
+{
+    char *path = NULL;
+
+    if (event->kind == REQUEST_MEMFD) {
+        path = xasprintf("%llu/fd/%llu", event->numbers[1], event->numbers[0]);
+        drops->omitted +=
+            fanotify_mark(drops->closings, FAN_MARK_ADD, FAN_CLOSE_WRITE, drops->folders.proc, path) < 0;
+    } else if (event->kind == KIND_MOUNT && event->result == 0) {
+        path = xasprintf("%u/root%.*s", event->pid, event->lengths[0], parts);
+        watch_file_system(drops, drops->folders.proc, path);
+    } else if (event->kind == KIND_RENAME && event->result == 0) {
+        path = xasprintf("%.*s", event->lengths[1], parts + event->lengths[0]);
+        send_original(drops, path);
+    }
+    free(path);
+}
+
+/* A file that is opened through the overlay is not the one that the hooks marked, so look behind it. */
+static int open_behind(const struct drops *drops, int folder, const char *name)
+{
+    char path[LIMIT_PATH_BYTES + 8] = "upper";
+    struct stat status;
+    struct file_writer writer;
+
+    if (fstatat(folder, name, &status, 0) < 0 || !S_ISREG(status.st_mode))
+        return -1;
+
+    struct file_identity identity = identify(&status);
+
+    if (bpf_map_lookup_elem(drops->monitor->written, &identity, &writer) == 0)
+        return openat(folder, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    return readlinkat(folder, name, path + strlen(path), LIMIT_PATH_BYTES) > 0
+               ? openat(drops->folders.changes, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW)
+               : -1;
+}
+
+static void keep_open_files(struct drops *drops, uint32_t pid, const char *kind)
+{
+    char *path = xasprintf("%u/%s", pid, kind);
+    DIR *list = fdopendir(openat(drops->folders.proc, path, O_RDONLY | O_CLOEXEC));
+
+    for (const struct dirent *entry; list && (entry = readdir(list));) {
+        int fd = open_behind(drops, dirfd(list), entry->d_name);
+
+        if (fd >= 0)
+            keep(drops, fd, true);
+    }
+    if (list)
+        closedir(list);
+    free(path);
+}
+
+void drops_keep_rest(struct drops *drops)
+{
+    struct process process;
+    uint32_t pid;
+
+    while (keep_some(drops))
+        continue;
+    for (const uint32_t *last = NULL; bpf_map_get_next_key(drops->monitor->processes, last, &pid) == 0;
+         last = &pid) {
+        if (bpf_map_lookup_elem(drops->monitor->processes, &pid, &process) == 0 && process.of_job) {
+            keep_open_files(drops, pid, "fd");
+            keep_open_files(drops, pid, "map_files");
+        }
+    }
+    for (struct known_file *known = drops->known; known < drops->known + drops->known_count; known++) {
+        if (known->held >= 0)
+            send_file(drops, known->held, known->image);
+        close_fd(&known->held);
+    }
+}

@@ -1,0 +1,34 @@
+/*
+ * Sends the host each file that the job writes, when it is closed. fanotify tells of that with a descriptor,
+ * which still reads the file after it has been deleted.
+ */
+#pragma once
+
+#include "common/memory.h"
+#include "introspection/agent/boot.h"
+#include "introspection/agent/monitor.h"
+#include "introspection/agent/outbox.h"
+
+#define DROPS_MAX_DESCRIPTORS 4096
+
+struct drops {
+    int closings; /* readable when a file has been closed */
+    uint32_t omitted;
+
+    struct outbox *outbox;
+    const struct monitor *monitor;
+    struct boot_folders folders;
+    struct known_file *known;
+    size_t known_count, files, bytes;
+    struct strings originals; /* the paths whose version in the image has been sent */
+};
+
+void drops_init(struct drops *drops, struct outbox *outbox, const struct monitor *monitor,
+                struct boot_folders folders);
+void drops_begin(struct drops *drops);
+/* Give it every event. */
+void drops_notice(struct drops *drops, const struct wire_event *event, const char *parts);
+/* Sends some of the files that have been closed. */
+void drops_keep_closed(struct drops *drops);
+/* At the end of the job: sends the others, and those that are still open. */
+void drops_keep_rest(struct drops *drops);

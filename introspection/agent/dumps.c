@@ -1,0 +1,161 @@
+#include "introspection/agent/dumps.h"
+
+#include <bpf/bpf.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/io.h"
+#include "common/limits.h"
+#include "common/text.h"
+
+#define PAGE_BYTES 4096
+#define PAGE_PRESENT (1ULL << 63) /* bits of /proc/PID/pagemap */
+#define PAGE_OF_FILE (1ULL << 61)
+#define MAX_REGIONS 2048
+#define MAX_SEARCHED_BYTES (64 * KIB * MIB) /* a program may reserve far more than it could ever touch */
+
+struct dump {
+    struct outbox *outbox;
+    int memory, pagemap;
+    size_t bytes, room, searched;
+    struct wire_region regions[MAX_REGIONS];
+    size_t region_count;
+    bool cut;
+};
+
+void dumps_begin(struct dumps *dumps)
+{
+    dumps->omitted = 0;
+    dumps->count = dumps->bytes = 0;
+}
+
+static void send_pages(struct dump *dump, uint64_t address, size_t length)
+{
+    char block[WIRE_MAX_PAYLOAD / PAGE_BYTES * PAGE_BYTES];
+
+    for (ssize_t count; length && !dump->cut; address += (size_t)count, length -= (size_t)count) {
+        struct wire_region *last = dump->region_count ? &dump->regions[dump->region_count - 1] : NULL;
+        bool follows = last && last->address + last->length == address;
+
+        count = pread(dump->memory, block, length < sizeof block ? length : sizeof block, (off_t)address);
+        if (count <= 0)
+            return;
+        dump->cut =
+            dump->bytes + (size_t)count > dump->room || (!follows && dump->region_count == MAX_REGIONS);
+        if (dump->cut)
+            return;
+        if (follows)
+            last->length += (size_t)count;
+        else
+            dump->regions[dump->region_count++] = (struct wire_region){address, (size_t)count};
+        outbox_add_content(dump->outbox, block, (size_t)count);
+        dump->bytes += (size_t)count;
+    }
+}
+
+/* A page that is not in memory was never touched. A library's page that is still the file's is unchanged. */
+static void send_area(struct dump *dump, uint64_t address, uint64_t end, bool library)
+{
+    uint64_t entries[512], mask = PAGE_PRESENT | (library ? PAGE_OF_FILE : 0);
+
+    while (address < end && !dump->cut) {
+        size_t count = (end - address) / PAGE_BYTES < COUNT_OF(entries) ? (end - address) / PAGE_BYTES
+                                                                        : COUNT_OF(entries);
+
+        if (pread(dump->pagemap, entries, count * sizeof *entries,
+                  (off_t)(address / PAGE_BYTES * sizeof *entries)) != (ssize_t)(count * sizeof *entries))
+            return;
+        for (size_t first = 0, past; first < count; first = past + 1) {
+            for (past = first; past < count && (entries[past] & mask) == PAGE_PRESENT;)
+                past++;
+            send_pages(dump, address + first * PAGE_BYTES, (past - first) * PAGE_BYTES);
+        }
+        address += count * PAGE_BYTES;
+        dump->searched += count * PAGE_BYTES;
+        dump->cut |= dump->searched > MAX_SEARCHED_BYTES;
+    }
+}
+
+/* A line is "START-END PERMISSIONS OFFSET DEVICE INODE NAME". Code goes first, in case the room runs out. */
+static void send_areas(struct dump *dump, const char *maps, bool executable)
+{
+    for (size_t length; *maps; maps += length + (maps[length] == '\n')) {
+        char *rest;
+        uint64_t start = strtoull(maps, &rest, 16), end = *rest ? strtoull(rest + 1, &rest, 16) : 0;
+        const char *name = rest + strcspn(rest, "/[\n");
+
+        length = strcspn(maps, "\n");
+        if (strnlen(rest, 4) == 4 && (rest[3] == 'x') == executable && !text_starts_with(name, "[v"))
+            send_area(dump, start, end, text_starts_with(name, "/usr/") || text_starts_with(name, "/etc/"));
+    }
+}
+
+static int open_of(const struct dumps *dumps, uint64_t thread, const char *name)
+{
+    char path[48];
+
+    snprintf(path, sizeof path, "%lu/%s", thread, name);
+    return openat(dumps->proc, path, O_RDONLY | O_CLOEXEC);
+}
+
+/* Copies get only the first of the room, and the processes that are alive at the end have the last. */
+static void dump_process(struct dumps *dumps, struct wire_event about, uint64_t thread, size_t most)
+{
+    static struct dump dump;
+    struct buffer maps = {0};
+    size_t left = LIMIT_DUMPS_BYTES - dumps->bytes;
+
+    if (dumps->count >= most) {
+        dumps->omitted++;
+        return;
+    }
+
+    int list = open_of(dumps, thread, "maps");
+
+    dump = (struct dump){.outbox = dumps->outbox,
+                         .memory = open_of(dumps, thread, "mem"),
+                         .pagemap = open_of(dumps, thread, "pagemap"),
+                         .room = left < LIMIT_DUMP_BYTES ? left : LIMIT_DUMP_BYTES};
+    read_all(list, MIB, &maps);
+    send_areas(&dump, buffer_text(&maps), true);
+    send_areas(&dump, buffer_text(&maps), false);
+    if (dump.bytes)
+        outbox_report(dumps->outbox,
+                      (struct wire_event){.kind = KIND_MEMORY,
+                                          .image = about.image,
+                                          .pid = about.pid,
+                                          .flags = dump.cut ? FLAG_CUT : 0,
+                                          .numbers = {dump.bytes}},
+                      dump.regions, dump.region_count * sizeof *dump.regions);
+    dumps->count += dump.bytes != 0;
+    dumps->omitted += dump.bytes == 0;
+    dumps->bytes += dump.bytes;
+    buffer_free(&maps);
+    close_fd(&list);
+    close_fd(&dump.memory);
+    close_fd(&dump.pagemap);
+}
+
+void dumps_take_request(struct dumps *dumps, const struct wire_event *request)
+{
+    size_t most = request->numbers[0] == DUMP_COPY     ? LIMIT_DUMPS / 4
+                  : request->numbers[0] == DUMP_SAMPLE ? LIMIT_DUMPS
+                                                       : LIMIT_DUMPS * 3 / 4;
+
+    dump_process(dumps, *request, request->numbers[1], most);
+}
+
+void dumps_take_living(struct dumps *dumps)
+{
+    struct process process;
+    uint32_t pid;
+
+    for (unsigned reason = DUMP_OWN; reason != DUMP_NONE; reason--)
+        for (const uint32_t *last = NULL; bpf_map_get_next_key(dumps->monitor->processes, last, &pid) == 0;
+             last = &pid)
+            if (bpf_map_lookup_elem(dumps->monitor->processes, &pid, &process) == 0 && process.dump == reason)
+                dump_process(dumps, (struct wire_event){.image = process.image, .pid = pid}, pid,
+                             LIMIT_DUMPS);
+}

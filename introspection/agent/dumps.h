@@ -1,0 +1,20 @@
+/* Sends the host the memory of the processes that the hooks have marked. */
+#pragma once
+
+#include "introspection/agent/monitor.h"
+#include "introspection/agent/outbox.h"
+
+struct dumps {
+    struct outbox *outbox;
+    const struct monitor *monitor;
+    int proc;
+
+    uint32_t omitted;
+    size_t count, bytes;
+};
+
+void dumps_begin(struct dumps *dumps);
+/* For a REQUEST_DUMP. The agent must not sleep between the event and this. */
+void dumps_take_request(struct dumps *dumps, const struct wire_event *request);
+/* At the end of the job. */
+void dumps_take_living(struct dumps *dumps);

@@ -1,0 +1,68 @@
+#include "introspection/receiver/kinds.h"
+
+#include "common/run_folder.h"
+
+#define TEXT(name)                                                                                           \
+    {                                                                                                        \
+        name, PART_TEXT                                                                                      \
+    }
+#define PATH TEXT("path")
+#define ADDRESS                                                                                              \
+    {                                                                                                        \
+        "address", PART_SOCKET                                                                               \
+    }
+
+static const struct kind kinds[KIND_END] = {
+    [KIND_FORK] = {"fork", RANK_ACT, {"parent"}, {TEXT("name")}, NULL},
+    [KIND_EXEC] = {"exec",
+                   RANK_VITAL,
+                   {"replaced"},
+                   {TEXT("exe"), TEXT("invoked"), TEXT("cwd"), {"argv", PART_ARGUMENTS}},
+                   NULL},
+    [KIND_EXIT] = {"exit", RANK_ACT, {"status"}, {{0}}, NULL},
+    [KIND_OPEN] = {"open", RANK_LOOK, {0}, {PATH}, NULL},
+    [KIND_FIND] = {"find", RANK_LOOK, {0}, {PATH}, NULL},
+    [KIND_WRITE] = {"write", RANK_ACT, {0}, {PATH}, NULL},
+    [KIND_TRUNCATE] = {"truncate", RANK_ACT, {0}, {PATH}, NULL},
+    [KIND_DELETE] = {"delete", RANK_ACT, {0}, {PATH}, NULL},
+    [KIND_MAKE] = {"make", RANK_ACT, {"mode"}, {PATH}, NULL},
+    [KIND_RENAME] = {"rename", RANK_ACT, {0}, {PATH, TEXT("to")}, NULL},
+    [KIND_LINK] = {"link", RANK_ACT, {0}, {PATH, TEXT("target")}, NULL},
+    [KIND_SYMLINK] = {"symlink", RANK_ACT, {0}, {PATH, TEXT("target")}, NULL},
+    [KIND_CHMOD] = {"chmod", RANK_ACT, {"mode"}, {PATH}, NULL},
+    [KIND_CHOWN] = {"chown", RANK_ACT, {"owner"}, {PATH}, NULL},
+    [KIND_XATTR] = {"xattr", RANK_ACT, {0}, {PATH, TEXT("name")}, NULL},
+    [KIND_CHATTR] = {"chattr", RANK_ACT, {"flags"}, {PATH}, NULL},
+    [KIND_TIMES] = {"times", RANK_ACT, {0}, {PATH}, NULL},
+    [KIND_CONNECT] = {"connect", RANK_VITAL, {0}, {ADDRESS}, NULL},
+    [KIND_CONNECTED] = {"connected", RANK_ACT, {0}, {ADDRESS}, NULL},
+    [KIND_SEND] = {"send", RANK_VITAL, {0}, {ADDRESS}, NULL},
+    [KIND_LISTEN] = {"listen", RANK_VITAL, {0}, {ADDRESS}, NULL},
+    [KIND_SOCKET] = {"socket", RANK_ACT, {"family", "type", "protocol"}, {{0}}, NULL},
+    [KIND_UNIX_CONNECT] = {"unix_connect", RANK_LOOK, {0}, {PATH}, NULL},
+    [KIND_UNIX_BIND] = {"unix_bind", RANK_ACT, {0}, {PATH}, NULL},
+    [KIND_SIGNAL] = {"signal", RANK_ACT, {"target", "signal"}, {TEXT("name")}, NULL},
+    [KIND_NAME] = {"name", RANK_ACT, {0}, {TEXT("name")}, NULL},
+    [KIND_CREDENTIALS] = {"credentials", RANK_ACT, {"user", "group", "capabilities"}, {{0}}, NULL},
+    [KIND_PTRACE] = {"ptrace", RANK_ACT, {"target"}, {TEXT("name")}, NULL},
+    [KIND_INJECT] = {"inject", RANK_ACT, {"target", "start", "length"}, {{0}}, NULL},
+    [KIND_CODE] = {"code", RANK_ACT, {"start", "length"}, {PATH}, NULL},
+    [KIND_MODULE] = {"module", RANK_ACT, {0}, {TEXT("name")}, NULL},
+    [KIND_BPF] = {"bpf", RANK_ACT, {"type"}, {{0}}, NULL},
+    [KIND_MOUNT] = {"mount", RANK_ACT, {"flags"}, {PATH, TEXT("source"), TEXT("type")}, NULL},
+    [KIND_UNMOUNT] = {"unmount", RANK_ACT, {0}, {PATH}, NULL},
+    [KIND_NAMESPACE] = {"namespace", RANK_ACT, {"flags"}, {TEXT("call")}, NULL},
+    [KIND_CHROOT] = {"chroot", RANK_ACT, {0}, {PATH}, NULL},
+    [KIND_TAMPER] = {"tamper", RANK_ACT, {0}, {TEXT("how")}, NULL},
+    [KIND_OUTPUT] = {"output", RANK_VITAL, {"fd"}, {TEXT("data")}, NULL},
+    [KIND_USER] = {"user", RANK_VITAL, {"id"}, {TEXT("name")}, NULL},
+    [KIND_SCHEDULE] = {"schedule", RANK_VITAL, {0}, {TEXT("line")}, NULL},
+    [KIND_DROPPED] = {"dropped", RANK_VITAL, {"size"}, {PATH}, RUN_DROPPED},
+    [KIND_ORIGINAL] = {"original", RANK_VITAL, {"size"}, {PATH}, RUN_ORIGINALS},
+    [KIND_MEMORY] = {"memory", RANK_VITAL, {"size"}, {{"regions", PART_REGIONS}}, RUN_MEMORY},
+};
+
+const struct kind *kind_describe(unsigned number)
+{
+    return number < KIND_END && kinds[number].name ? &kinds[number] : NULL;
+}

@@ -1,0 +1,123 @@
+#include "reports/inspection.h"
+
+#include <string.h>
+
+#include "common/clock.h"
+#include "common/limits.h"
+#include "common/run_folder.h"
+#include "common/text.h"
+#include "reports/static/diff.h"
+
+#define TYPED_BYTES (64 * KIB)
+
+struct inspection {
+    const struct evidence *evidence;
+    const struct instruments *instruments;
+    json_object *matches;
+    struct strings *problems;
+    int64_t deadline;
+    size_t unscanned, missing;
+};
+
+static void scan(struct inspection *inspection, struct cursor bytes, const char *target, const char *where)
+{
+    struct error error;
+
+    if (clock_steady() > inspection->deadline)
+        inspection->unscanned++;
+    else if (!yara_scan(inspection->instruments->yara, bytes, target, where, inspection->matches, &error))
+        strings_add(inspection->problems, "%s", error.message);
+}
+
+static void inspect_list(struct inspection *inspection, json_object *list, const char *folder)
+{
+    const struct evidence *evidence = inspection->evidence;
+
+    for (size_t i = 0; i < json_count(list); i++) {
+        json_object *row = json_at(list, i);
+        struct cursor bytes;
+
+        if (!evidence->fetch(folder, json_text(row, "sha256"), &bytes)) {
+            inspection->missing++;
+            continue;
+        }
+        if (json_get(row, "type")) {
+            const char *type = magic_buffer(inspection->instruments->magic, bytes.data,
+                                            bytes.left < TYPED_BYTES ? bytes.left : TYPED_BYTES);
+
+            json_put_bytes(row, "type", type ? type : "data");
+        }
+        scan(inspection, bytes, json_text(row, "sha256"), folder);
+        evidence->release(bytes);
+    }
+}
+
+static bool is_small_text(struct cursor bytes)
+{
+    return bytes.left <= LIMIT_DIFF_BYTES && !memchr(bytes.data, '\0', bytes.left);
+}
+
+/* A file that the image lacks is compared with an empty one. Returns whether there is a difference to show.
+ */
+static bool add_diff(const struct evidence *evidence, json_object *file, const char *original)
+{
+    struct cursor before = {(const uint8_t *)"", 0}, after = before;
+    struct buffer diff = {0};
+
+    if (evidence->fetch(RUN_DROPPED, json_text(file, "sha256"), &after) && is_small_text(after) &&
+        (!original || evidence->fetch(RUN_ORIGINALS, original, &before)) && is_small_text(before))
+        diff_write(&diff, before, after);
+    if (diff.length > LIMIT_REPORT_DIFF_BYTES) {
+        diff.length = LIMIT_REPORT_DIFF_BYTES;
+        buffer_add_text(&diff, "\n\\ The rest is left out\n");
+    }
+
+    bool shown = diff.length > 0;
+
+    if (shown)
+        json_put(file, "diff", json_bytes(diff.data, diff.length));
+    buffer_free(&diff);
+    evidence->release(before);
+    evidence->release(after);
+    return shown;
+}
+
+/* New files have one allowance in the folders for temporary files and another outside, where they matter
+ * more. */
+static void add_diffs(const struct evidence *evidence, struct behaviour *behaviour)
+{
+    size_t shown[2] = {0};
+
+    for (size_t i = 0; i < json_count(behaviour->files); i++) {
+        json_object *file = json_at(behaviour->files, i), *original;
+        const char *path = json_text(file, "path");
+        size_t *count = &shown[strstr(path, "/tmp/") || text_starts_with(path, "/dev/shm/")];
+
+        if (!json_get(file, "sha256") || json_get(file, "to"))
+            continue;
+        if (json_object_object_get_ex(behaviour->originals, path, &original)) {
+            if (original)
+                add_diff(evidence, file, json_as_text(original));
+        } else if (*count < LIMIT_REPORT_NEW_DIFFS)
+            *count += add_diff(evidence, file, NULL);
+    }
+}
+
+void inspect(const struct evidence *evidence, const struct instruments *instruments,
+             struct behaviour *behaviour, json_object *matches, struct strings *problems)
+{
+    struct inspection inspection = {
+        evidence, instruments, matches, problems, clock_steady() + LIMIT_SCANS_SECONDS * SECOND, 0, 0};
+    json_object *entry = json_get(evidence->record, "entry");
+
+    scan(&inspection, evidence->sample, json_text(json_get(evidence->record, "sample"), "name"), "sample");
+    if (entry)
+        scan(&inspection, evidence->entry, json_text(entry, "path"), "sample");
+    inspect_list(&inspection, behaviour->memory, RUN_MEMORY);
+    inspect_list(&inspection, behaviour->dropped, RUN_DROPPED);
+    add_diffs(evidence, behaviour);
+    if (inspection.unscanned)
+        strings_add(problems, "there was no time to scan %zu files", inspection.unscanned);
+    if (inspection.missing)
+        strings_add(problems, "the run's folder lacks %zu of its files", inspection.missing);
+}
