@@ -9,7 +9,7 @@ static const struct role_description roles[] = {
     [ROLE_INTAKE] = {"intake", "intake", ALLOCATING READING_FILES "getrandom futex", "", 2048 * MIB, false},
     [ROLE_UNPACKER] = {"unpacker", "the unpacker",
                        ALLOCATING READING_FILES
-                       "access arch_prctl clone close_range dup2 execve futex getcwd getdents64 getpid "
+                       "access arch_prctl clone close_range dup2 execve exit futex getcwd getdents64 getpid "
                        "getrandom ioctl mprotect "
                        "openat pipe2 prlimit64 readlink rseq rt_sigaction rt_sigprocmask sched_getaffinity "
                        "set_robust_list set_tid_address sysinfo times umask uname wait4",

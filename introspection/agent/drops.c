@@ -161,19 +161,20 @@ static struct file_identity identify(const struct stat *status)
                                   status->st_ino};
 }
 
-/* Takes over the descriptor. */
-static void keep(struct drops *drops, int fd, bool last)
+/* Takes over the descriptor. `behind` is its identity if that is not what fstat says, as through the overlay.
+ */
+static void keep(struct drops *drops, int fd, const struct file_identity *behind)
 {
     struct stat status = {0};
     struct file_writer writer;
 
     fstat(fd, &status);
 
-    struct file_identity identity = identify(&status);
+    struct file_identity identity = behind ? *behind : identify(&status);
     struct known_file *known = find_known(drops, identity);
     bool changed = bpf_map_lookup_elem(drops->monitor->written, &identity, &writer) == 0;
 
-    if (changed && (last || !writer.mapped))
+    if (changed && (behind || !writer.mapped))
         bpf_map_delete_elem(drops->monitor->written, &identity);
     if (!changed || status.st_size == 0) {
         close(fd);
@@ -201,7 +202,7 @@ static bool keep_some(struct drops *drops)
 
     for (ssize_t i = 0; i < bytes / (ssize_t)sizeof *closed; i++) {
         fanotify_mark(drops->closings, FAN_MARK_REMOVE, FAN_CLOSE_WRITE, closed[i].fd, NULL);
-        keep(drops, closed[i].fd, false);
+        keep(drops, closed[i].fd, NULL);
     }
     return bytes > 0;
 }
@@ -229,23 +230,34 @@ void drops_notice(struct drops *drops, const struct wire_event *event, const cha
     free(path);
 }
 
-/* A file that is opened through the overlay is not the one that the hooks marked, so look behind it. */
-static int open_behind(const struct drops *drops, int folder, const char *name)
+static bool is_written(const struct drops *drops, const struct stat *status, struct file_identity *identity)
 {
-    char path[LIMIT_PATH_BYTES + 8] = "upper";
-    struct stat status;
     struct file_writer writer;
 
-    if (fstatat(folder, name, &status, 0) < 0 || !S_ISREG(status.st_mode))
-        return -1;
+    *identity = identify(status);
+    return bpf_map_lookup_elem(drops->monitor->written, identity, &writer) == 0;
+}
 
-    struct file_identity identity = identify(&status);
+/* The hooks mark the file behind the overlay. It has the same path there or, if it is new, the same number.
+ */
+static bool find_written(const struct drops *drops, int folder, const char *link,
+                         struct file_identity *identity)
+{
+    char path[LIMIT_PATH_BYTES + 8] = "upper";
+    struct stat seen, behind;
 
-    if (bpf_map_lookup_elem(drops->monitor->written, &identity, &writer) == 0)
-        return openat(folder, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    return readlinkat(folder, name, path + strlen(path), LIMIT_PATH_BYTES) > 0
-               ? openat(drops->folders.changes, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW)
-               : -1;
+    if (fstatat(folder, link, &seen, 0) < 0 || !S_ISREG(seen.st_mode))
+        return false;
+    if (is_written(drops, &seen, identity))
+        return true;
+    if (seen.st_nlink)
+        return readlinkat(folder, link, path + strlen(path), LIMIT_PATH_BYTES) > 0 &&
+               fstatat(drops->folders.changes, path, &behind, AT_SYMLINK_NOFOLLOW) == 0 &&
+               is_written(drops, &behind, identity);
+    if (fstat(drops->folders.changes, &behind) < 0)
+        return false;
+    behind.st_ino = seen.st_ino;
+    return is_written(drops, &behind, identity);
 }
 
 static void keep_open_files(struct drops *drops, uint32_t pid, const char *kind)
@@ -254,10 +266,13 @@ static void keep_open_files(struct drops *drops, uint32_t pid, const char *kind)
     DIR *list = fdopendir(openat(drops->folders.proc, path, O_RDONLY | O_CLOEXEC));
 
     for (const struct dirent *entry; list && (entry = readdir(list));) {
-        int fd = open_behind(drops, dirfd(list), entry->d_name);
+        struct file_identity identity;
+        int fd = find_written(drops, dirfd(list), entry->d_name, &identity)
+                     ? openat(dirfd(list), entry->d_name, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
+                     : -1;
 
         if (fd >= 0)
-            keep(drops, fd, true);
+            keep(drops, fd, &identity);
     }
     if (list)
         closedir(list);

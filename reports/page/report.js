@@ -2,12 +2,16 @@
 
 /**
  * @typedef {{id: number, parent: ?number, cause: string, pid: number, user: string, exe: string,
- *     argv: string[], exit: ?number, signal: ?string, t: number}} Process
+ *     memfd: boolean, deleted: boolean, argv: string[], exit: ?number, signal: ?string, t: number}} Process
  * @typedef {{path: string, ops: string[], failed: string[], errors: string[], processes: number[], t: number,
- *     changed: boolean, to?: string, from?: string, target?: string, mode?: string, folder?: boolean}} FileUse
+ *     changed: boolean, to?: string, from?: string, target?: string, mode?: string, folder?: boolean,
+ *     attribute?: string, diff?: string}} FileUse
+ * @typedef {{machine: string, bits: number, type: string, interpreter: ?string, libraries: string[],
+ *     imports: string[], cut_off: boolean, sections_damaged: boolean}} Elf
  * @typedef {{
  *     sample: {name: string, size: number, type: string, md5: string, sha1: string, sha256: string,
- *         adapted: string[]},
+ *         adapted: string[], entry: ?string,
+ *         members: {path: string, size: number, type: string, verdict: ?string, folder: ?string}[]},
  *     run: {engine: string, image: {name: string, digest: string}, net: string, outcome: string,
  *         reason: string, exit_code: ?number, signal: ?string, stdout: string, stderr: string, date: string,
  *         guest_seconds: number, wall_seconds: number, truncated: string[]},
@@ -19,13 +23,19 @@
  *         connections: {proto: string, dst: string, dport: number, process: ?number, result: string,
  *             t: number}[],
  *         listening: {proto: string, address: string, port: number, process: number}[]},
- *     yara: {rule: string, level: string, description: string}[],
+ *     actions: {action: string, detail: string, error: ?string, process: number, count: number, t: number}[],
+ *     missing_programs: string[],
+ *     dropped: {sha256: string, size: number, type: string, paths: string[], process: number}[],
+ *     memory: {sha256: string, size: number, process: number, t: number}[],
+ *     static: {tlsh: ?string, ssdeep: ?string, entropy: number, strings: string[], elf: ?Elf},
+ *     yara: {rule: string, level: string, description: string, where: string, target: string}[],
  * }} Report
  * @typedef {Node | string} Content
  */
 
 const FIRST_ROWS = 200;
 const MAX_DEPTH = 20;
+const OWN_CAUSES = ["sample", "spawn", "fork", "exec"];
 // Controls and direction marks would let a name hide part of itself.
 const HIDDEN = /[^\P{Cc}\n\t]|[\p{Cf}\p{Zl}\p{Zp}]/gu;
 
@@ -57,6 +67,13 @@ function code(text) {
 /** @param {Content} content */
 function short(content) {
   return make("span.short", content);
+}
+
+/** @param {string} text a SHA-256, which is shortened, or a name */
+function hash(text) {
+  const element = make("code.short", /^[0-9a-f]{64}$/.test(text) ? text.slice(0, 12) : text);
+  element.title = visible(text);
+  return element;
 }
 
 /** @param {number} time */
@@ -130,6 +147,7 @@ function drawHead() {
     "section",
     make("div.verdict", make(`span.${verdict.label}`, `${verdict.label}, ${verdict.score} of 10`)),
     make("h1", sample.name),
+    sample.entry === null ? "" : make("p", "This report is about its member ", code(sample.entry), "."),
     make("p", make("strong", outcome[0].toUpperCase() + outcome.slice(1)), details ? `: ${details}.` : "."),
     make("p", `${totals.join(", ")}.`),
     make("div.faint", list([...verdict.caveats, ...sample.adapted, ...run.truncated])),
@@ -138,10 +156,24 @@ function drawHead() {
 
 function drawMatches() {
   if (!report.yara.length) return "";
-  const rows = table(["Rule", "Level", "Meaning"], report.yara, (match) => [
-    code(match.rule), match.level, match.description,
+  const rows = table(["Rule", "Level", "Found in", "Meaning"], report.yara, (match) => [
+    code(match.rule), match.level, make("span", `${match.where} `, hash(match.target)), match.description,
   ]);
   return make("section", make("h2", "YARA matches"), rows);
+}
+
+function drawMembers() {
+  const { members } = report.sample;
+  if (!members.length) return "";
+  const ranFirst = [...members].sort((one, other) => Number(!one.verdict) - Number(!other.verdict));
+  const rows = table(["Path", "Verdict", "Report", "Bytes", "Type"], ranFirst, (member) => [
+    code(member.path),
+    member.verdict ? make(`span.${member.verdict}`, member.verdict) : make("span.faint", "not run"),
+    short(member.folder === "." ? "this one" : member.folder ?? ""),
+    `${member.size}`,
+    member.type,
+  ]);
+  return make("section", make("h2", "Members"), rows);
 }
 
 /** Lists the processes depth first, each with the lines that join it to its parent. */
@@ -172,7 +204,12 @@ function drawProcesses() {
   const headings = ["#", "Command", "Program", "User", "Pid", "Start", "End"];
   const rows = table(headings, walkTree(), ({ process, guide }) => {
     const command = process.cause === "fork" ? make("span.faint", "a fork") : code(process.argv.map(quote).join(" "));
-    const branch = make("div.branch", make("span.guide", guide), command);
+    const notes = [
+      !OWN_CAUSES.includes(process.cause) && `by ${process.cause}`,
+      process.memfd && "from memory",
+      process.deleted && "from a deleted file",
+    ].flatMap((note) => (note ? [make("span.tag", note)] : []));
+    const branch = make("div.branch", make("span.guide", guide), command, ...notes);
     const end = ending(process.exit, process.signal) || (replaced.has(process.id) ? "exec" : "running");
     branch.id = `process-${process.id}`;
     return [`${process.id}`, branch, code(process.exe), process.user, `${process.pid}`, seconds(process.t), short(end)];
@@ -185,6 +222,7 @@ function describeFile(file) {
   const notes = [
     file.folder && "a folder",
     file.mode && `mode ${file.mode}`,
+    file.attribute,
     file.from && `was ${file.from}`,
     file.to && `became ${file.to}`,
     file.target && `to ${file.target}`,
@@ -197,11 +235,22 @@ function describeFile(file) {
   );
 }
 
+/** @param {FileUse} file */
+function drawDiff({ diff, ops }) {
+  if (!diff) return "";
+  const lines = diff.trimEnd().split("\n");
+  const kinds = /** @type {Record<string, string>} */ ({ "+": "added", "-": "removed", "@": "faint" });
+  const text = make("pre", ...lines.map((line) => make(`div.${kinds[line[0]] ?? "same"}`, line)));
+  const details = make("details.diff", make("summary", diff.startsWith("@@ -0,0") ? "contents" : "changes"), text);
+  details.toggleAttribute("open", lines.length < 12 && !ops.includes("create"));
+  return details;
+}
+
 /** @param {FileUse[]} files */
 function fileTable(files) {
   return table(["Path", "What", "By", "First"], files, (file) => [
     code(file.path),
-    describeFile(file),
+    make("div", describeFile(file), drawDiff(file)),
     make("span", ...file.processes.flatMap((id) => [processLink(id), " "])),
     seconds(file.t),
   ]);
@@ -209,6 +258,7 @@ function fileTable(files) {
 
 function drawFiles() {
   const changed = report.files.filter((file) => file.changed);
+  const missing = report.missing_programs;
   const others = report.files.filter((file) => !file.changed);
   const summary = make("summary", `${count(others.length, "other path", "other paths")} read, run or looked for`);
   return make(
@@ -216,6 +266,7 @@ function drawFiles() {
     make("h2", "Files"),
     changed.length ? fileTable(changed) : make("p.faint", "None was changed."),
     others.length ? make("details", summary, fileTable(others)) : "",
+    part("Programs looked for in vain", missing, code(missing.join(", "))),
   );
 }
 
@@ -226,6 +277,36 @@ function drawFiles() {
  */
 function part(title, subject, content) {
   return subject.length ? make("div", make("h3", title), content) : "";
+}
+
+function drawActions() {
+  if (!report.actions.length) return "";
+  const rows = table(["Action", "Detail", "Times", "By", "First"], report.actions, (row) => [
+    short(row.action.replace("_", " ")),
+    make("span", code(row.detail), row.error ? make("span.failed", ` failed: ${row.error}`) : ""),
+    `${row.count}`,
+    processLink(row.process),
+    seconds(row.t),
+  ]);
+  return make("section", make("h2", "Other actions"), rows);
+}
+
+function drawKept() {
+  const { dropped, memory } = report;
+  if (!dropped.length && !memory.length) return "";
+  const files = table(["SHA-256", "Paths", "Bytes", "By", "Type"], dropped, (file) => [
+    hash(file.sha256), make("div", ...file.paths.map((path) => make("div", code(path)))), `${file.size}`,
+    processLink(file.process), file.type,
+  ]);
+  const dumps = table(["SHA-256", "Process", "Bytes", "Taken"], memory, (dump) => [
+    hash(dump.sha256), processLink(dump.process), `${dump.size}`, seconds(dump.t),
+  ]);
+  return make(
+    "section",
+    make("h2", "Kept from the guest"),
+    part("Files, in dropped/", dropped, files),
+    part("Memory, in memory/", memory, dumps),
+  );
 }
 
 function drawNetwork() {
@@ -257,6 +338,28 @@ function drawOutput() {
   );
 }
 
+/** @param {Record<string, Content | null | undefined>} facts those with no value are left out */
+function definitions(facts) {
+  const rows = Object.entries(facts).flatMap(([name, fact]) => (fact ? [make("dt", name), make("dd", fact)] : []));
+  return make("dl", ...rows);
+}
+
+function drawStatic() {
+  const { tlsh, ssdeep, entropy, elf, strings } = report.static;
+  const damage = [elf?.cut_off && "cut off", elf?.sections_damaged && "section headers damaged"].filter(Boolean);
+  const facts = definitions({
+    ELF: elf && [`${elf.bits}-bit ${elf.machine} ${elf.type}`, ...damage].join("; "),
+    Interpreter: elf?.interpreter && code(elf.interpreter),
+    Libraries: elf?.libraries.join(", "),
+    Imports: elf?.imports.join(", "),
+    Entropy: `${entropy} bits in each byte`,
+    TLSH: tlsh && code(tlsh),
+    ssdeep: ssdeep && code(ssdeep),
+  });
+  const notable = part("Notable strings", strings, make("pre", strings.join("\n")));
+  return make("section", make("h2", "The file itself"), facts, notable);
+}
+
 function drawFacts() {
   const { sample, run } = report;
   const facts = {
@@ -271,11 +374,12 @@ function drawFacts() {
     Network: run.net,
     Image: make("span", `${run.image.name} `, code(run.image.digest)),
   };
-  const rows = Object.entries(facts).flatMap(([name, value]) => [make("dt", name), make("dd", value)]);
-  return make("section", make("h2", "Sample and run"), make("dl", ...rows));
+  return make("section", make("h2", "Sample and run"), definitions(facts));
 }
 
+const sections = [
+  drawHead, drawMatches, drawMembers, drawProcesses, drawFiles, drawNetwork, drawActions, drawKept, drawOutput,
+  drawStatic, drawFacts,
+];
 document.title = `${visible(report.sample.name)}: ${report.verdict.label}`;
-document
-  .querySelector("main")
-  ?.append(drawHead(), drawMatches(), drawProcesses(), drawFiles(), drawNetwork(), drawOutput(), drawFacts());
+document.querySelector("main")?.append(...sections.map((draw) => draw()));

@@ -5,8 +5,9 @@
 #include "common/memory.h"
 
 #define CONTEXT_LINES 2
-#define MAX_CELLS 4000000 /* past this, the lines between the equal start and end are all shown as replaced  \
-                           */
+#define MAX_CELLS                                                                                            \
+    4000000 /* past this, the lines between the equal start and end are all shown as replaced                \
+             */
 
 struct lines {
     struct cursor *items; /* each with its line end */

@@ -12,7 +12,7 @@ DETONATOR = BUILD / "bin/detonator"
 SOURCES = ROOT / "tests/samples-benign"
 PROGRAMS = BUILD / "samples"
 MARKER = "SAMPLE_IN_TEST_GUEST"
-PATIENCE = 900  # seconds; only so that a hang ends
+PATIENCE = int(os.environ.get("TEST_PATIENCE", 900))  # seconds; only so that a hang ends
 SCHEMA = jsonschema.Draft202012Validator(json.loads((ROOT / "reports/report.schema.json").read_text()))
 
 

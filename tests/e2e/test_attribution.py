@@ -36,7 +36,7 @@ systemctl enable --now x""")
         ("systemctl", "systemd", "/bin/sh -c sleep 2; echo served >/tmp/proof"),
         ("/bin/sh", "spawn", "sleep 2")]
     assert run.changes() == {
-        "/etc/systemd/system/x.service": ["create", "write", "read"],
+        "/etc/systemd/system/x.service": ["create", "write"],
         "/etc/systemd/system/multi-user.target.wants/x.service": ["link"],
         "/tmp/proof": ["create", "write"]}
     assert run.kept("/tmp/proof") == b"served\n"

@@ -19,9 +19,9 @@ def test_every_route_gives_the_same_evidence(appliance):
     run = appliance.detonate(PROGRAMS / "routes")
     assert (run.run["exit_code"], run.run["stderr"]) == (0, "")
     changes = run.changes()
-    assert changes.pop("/tmp/routes") == ["create"]
+    assert changes.pop("/tmp/made") == ["create"]
     for name in "libc", "raw", "32-bit", "io_uring", "mapping", "mprotect", "sendfile", "relative":
-        path = f"/tmp/routes/{name}"
+        path = f"/tmp/made/{name}"
         assert [op for op in changes.pop(path) if op != "truncate"] == ["create", "write"], name
         assert run.kept(path) == name.encode()
     assert changes == {}

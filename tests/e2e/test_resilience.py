@@ -64,7 +64,7 @@ def test_a_flood_is_counted_and_hides_nothing_that_follows(appliance, kind, coun
     if left_out:
         assert (run.run["truncated"], run.run["events_lost"]) == (left_out, 0)
     else:
-        listed = sum(path.startswith("/tmp/flood/") for path in run.files)
+        listed = sum(path.startswith("/tmp/noise/") for path in run.files)
         [omitted] = [int(line.split(": ")[1]) for line in run.run["truncated"] if line.startswith("files not")]
         # Once events.jsonl takes no more reads, those of the programs that follow are lost too.
         slack = 200 if run.run["events_lost"] else 0

@@ -18,7 +18,7 @@ static void make_noise(const char *kind, long number)
 {
     char path[48];
 
-    snprintf(path, sizeof path, "/tmp/flood/%ld", number);
+    snprintf(path, sizeof path, "/tmp/noise/%ld", number);
     if (strcmp(kind, "forks") == 0 && MUST(fork()) == 0)
         _exit(0);
     if (strcmp(kind, "forks") == 0)
@@ -34,7 +34,7 @@ static void make_noise(const char *kind, long number)
 int main(int argc, char **argv)
 {
     exit_unless_in_test_guest();
-    MUST(argc == 3 ? mkdir("/tmp/flood", 0755) : -1);
+    MUST(argc == 3 ? mkdir("/tmp/noise", 0755) : -1);
     for (long number = 0, count = strtol(argv[2], NULL, 10); number < count; number++)
         make_noise(argv[1], number);
     fflush(stdout);

@@ -1,4 +1,4 @@
-/* Creates and writes one file by each route into the kernel. Each is /tmp/routes/NAME, and holds its name. */
+/* Creates and writes one file by each route into the kernel. Each is /tmp/made/NAME, and holds its name. */
 #include <fcntl.h>
 #include <linux/io_uring.h>
 #include <stdint.h>
@@ -85,10 +85,10 @@ static void by_sendfile(void)
 int main(void)
 {
     exit_unless_in_test_guest();
-    MUST(mkdir("/tmp/routes", 0755));
-    MUST(chdir("/tmp/routes"));
+    MUST(mkdir("/tmp/made", 0755));
+    MUST(chdir("/tmp/made"));
 
-    FILE *file = fopen("/tmp/routes/libc", "w");
+    FILE *file = fopen("/tmp/made/libc", "w");
 
     MUST(file ? fputs("libc", file) : -1);
     fclose(file);
@@ -98,7 +98,7 @@ int main(void)
     by_mapping("mapping", PROT_READ | PROT_WRITE);
     by_mapping("mprotect", PROT_READ);
     by_sendfile();
-    MUST(write((int)MUST(openat(open("/var", O_PATH), "run/../tmp/./routes/relative", CREATE, 0644)),
+    MUST(write((int)MUST(openat(open("/var", O_PATH), "run/../tmp/./made/relative", CREATE, 0644)),
                "relative", 8));
     return 0;
 }

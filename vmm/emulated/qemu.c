@@ -27,6 +27,19 @@ static bool stage_file(int fd, const char *path, struct error *error)
     return ok;
 }
 
+/* QEMU reads its state from where the descriptor stands, and other machines share that place. */
+static bool copy_state(struct error *error)
+{
+    struct cursor state;
+    int copy = map_file(MACHINE_FD_STATE, &state, error) ? memory_file(state.data, state.left, error) : -1;
+    bool ok = copy >= 0 &&
+              (dup2(copy, MACHINE_FD_STATE) >= 0 || error_system(error, "cannot copy the snapshot's state"));
+
+    unmap_file(state);
+    close_fd(&copy);
+    return ok;
+}
+
 bool qemu_stage_files(struct machine_arguments arguments, struct error *error)
 {
     if (getpid() != 1)
@@ -35,8 +48,10 @@ bool qemu_stage_files(struct machine_arguments arguments, struct error *error)
     if (mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) < 0 ||
         mount("stage", STAGE, "tmpfs", MS_NOSUID | MS_NODEV | MS_NOEXEC, "mode=755") < 0)
         return error_system(error, "cannot make a folder for the kernel");
-    return !arguments.boot || (stage_file(MACHINE_FD_KERNEL, STAGE "/kernel", error) &&
-                               stage_file(MACHINE_FD_INITRAMFS, STAGE "/initramfs", error));
+    if (!arguments.boot)
+        return copy_state(error);
+    return stage_file(MACHINE_FD_KERNEL, STAGE "/kernel", error) &&
+           stage_file(MACHINE_FD_INITRAMFS, STAGE "/initramfs", error);
 }
 
 static void add_words(struct strings *command, const char *words)

@@ -6,22 +6,24 @@
 #include "detonator/intake/archives/container.h"
 
 /* Named one by one, since libarchive's whole list has formats that open other files or start programs. */
-static struct archive *open_archive(const struct container *container)
+static struct archive *open_archive(const struct container *container, bool only_decompress)
 {
-    static int (*const abilities[])(struct archive *) = {
-        archive_read_support_filter_gzip,    archive_read_support_filter_bzip2,
-        archive_read_support_filter_xz,      archive_read_support_filter_zstd,
+    static int (*const always[])(struct archive *) = {
+        archive_read_support_filter_gzip, archive_read_support_filter_bzip2, archive_read_support_filter_xz,
+        archive_read_support_filter_zstd, archive_read_support_format_raw};
+    static int (*const formats[])(struct archive *) = {
         archive_read_support_format_zip,     archive_read_support_format_7zip,
         archive_read_support_format_rar,     archive_read_support_format_rar5,
         archive_read_support_format_iso9660, archive_read_support_format_cab,
-        archive_read_support_format_tar,     archive_read_support_format_cpio,
-        archive_read_support_format_raw};
+        archive_read_support_format_tar,     archive_read_support_format_cpio};
     struct archive *archive = archive_read_new();
 
     if (!archive)
         abort();
-    for (size_t i = 0; i < COUNT_OF(abilities); i++)
-        abilities[i](archive);
+    for (size_t i = 0; i < COUNT_OF(always); i++)
+        always[i](archive);
+    for (size_t i = 0; !only_decompress && i < COUNT_OF(formats); i++)
+        formats[i](archive);
     for (char *const *password = container->passwords; *password; password++)
         archive_read_add_passphrase(archive, *password);
     archive_read_open_memory(archive, container->file.data, container->file.left);
@@ -73,9 +75,10 @@ static void read_member(struct container *container, struct archive *archive, st
     buffer_free(&content);
 }
 
-void container_read_archive(struct container *container)
+/* Returns whether it was compressed and seemed to have no entries. */
+static bool read_members(struct container *container, bool only_decompress)
 {
-    struct archive *archive = open_archive(container);
+    struct archive *archive = open_archive(container, only_decompress);
     struct archive_entry *entry;
     int result = ARCHIVE_EOF;
 
@@ -95,5 +98,17 @@ void container_read_archive(struct container *container)
     }
     if (result != ARCHIVE_EOF)
         note_failure(container, archive);
+
+    bool hollow =
+        result == ARCHIVE_EOF && archive_filter_count(archive) > 1 && archive_file_count(archive) == 0;
+
     archive_read_free(archive);
+    return hollow;
+}
+
+/* Anything that starts with zeros looks like an empty tar. */
+void container_read_archive(struct container *container)
+{
+    if (read_members(container, false))
+        read_members(container, true);
 }
