@@ -1,4 +1,5 @@
 """report.html, as Chromium shows it."""
+import gzip
 import os
 import subprocess
 from html.parser import HTMLParser
@@ -44,6 +45,12 @@ def test_the_page_shows_the_tree_the_files_and_the_connection(dropper_run, tmp_p
     for text in ["dropper.sh", "clean, 0 of 10", "└─ ", "/bin/sh stage/payload 'two words' -x", "/tmp/stage/part",
                  "192.0.2.10", "4444", "no answer", dropper_run.run["image"]["digest"]]:
         assert text in page.texts
+
+
+def test_the_page_shows_members_diffs_actions_and_kept_files(appliance, tmp_path):
+    script = appliance.script("echo '<b>' >>/etc/hosts; unshare -n true; tftp").read_bytes()
+    page = Page(appliance.detonate(appliance.file("kit.gz", gzip.compress(script))), tmp_path / "profile")
+    assert {"Members", "this one", "+<b>", "unshare net", "tftp", "Files, in dropped/", "ssdeep"} <= set(page.texts)
 
 
 def test_hostile_text_stays_text(appliance, tmp_path):
