@@ -2,13 +2,12 @@
 
 #include <string.h>
 
+#include "common/binary/type.h"
 #include "common/clock.h"
 #include "common/limits.h"
 #include "common/run_folder.h"
 #include "common/text.h"
 #include "reports/static/diff.h"
-
-#define TYPED_BYTES (64 * KIB)
 
 struct inspection {
     const struct evidence *evidence;
@@ -42,10 +41,10 @@ static void inspect_list(struct inspection *inspection, json_object *list, const
             continue;
         }
         if (json_get(row, "type")) {
-            const char *type = magic_buffer(inspection->instruments->magic, bytes.data,
-                                            bytes.left < TYPED_BYTES ? bytes.left : TYPED_BYTES);
+            char *type = type_describe(inspection->instruments->magic, MAGIC_NONE, bytes);
 
-            json_put_bytes(row, "type", type ? type : "data");
+            json_put_bytes(row, "type", type);
+            free(type);
         }
         scan(inspection, bytes, json_text(row, "sha256"), folder);
         evidence->release(bytes);

@@ -66,44 +66,49 @@ static void record_no_run(const struct run *run, json_object *record)
     json_put_int(record, "wait_status", -1);
 }
 
-static bool hold_trial(const struct run *run, const struct archive_member *member, const char *path,
-                       struct error *error)
+/* Returns the contents of run.json, or NULL. */
+static json_object *hold_trial(const struct run *run, size_t turn, struct run_folder *folder,
+                               const char *path, struct error *error)
 {
+    const struct archive_member *member = run->chosen_count ? &run->archive.members[run->chosen[turn]] : NULL;
     struct examination of_member = {0};
     struct trial trial = {run->request,  &run->submission, run->examination.type,
                           &run->archive, member,           member ? &of_member : &run->examination};
-    struct run_folder folder = RUN_FOLDER_CLOSED;
+
+    if (member && run->chosen_count > 1)
+        progress_say(run->progress, "running member %zu of %zu: %s", turn + 1, run->chosen_count,
+                     member->full_path);
+
     bool ok = (!member || examine(&member->file.content, &of_member, error)) &&
-              run_folder_create(&folder, path, &trial, error);
+              run_folder_create(folder, path, &trial, error);
     json_object *record = ok ? record_begin(&trial, run->engine->name, &run->image) : NULL;
 
-    if (ok && has_nothing_to_run(run))
+    if (ok && has_nothing_to_run(run)) {
         record_no_run(run, record);
-    else if (ok)
-        ok = run_guest(run, &trial, &folder, record, error);
-    ok = ok && json_write(folder.fd, RUN_RECORD, record, error);
-    json_object_put(record);
-    run_folder_close(&folder);
+    } else if (ok && !run_guest(run, &trial, folder, record, error)) {
+        json_object_put(record);
+        record = NULL;
+    }
     examination_free(&of_member);
-    return ok;
+    return record;
 }
 
-/* The first member has the run's own folder until the analysis has found the worst. */
-static bool hold_trials(const struct run *run, struct error *error)
+/*
+ * The first member has the run's own folder until the analysis has found the worst. Its run.json is written
+ * after those of the rest, so an interrupted run is never taken for a whole one.
+ */
+static bool hold_trials(const struct run *run, size_t turn, struct error *error)
 {
-    bool ok = run->chosen_count || hold_trial(run, NULL, run->path, error);
+    char *path =
+        turn ? xasprintf("%s/" RUN_MEMBERS "/%zu", run->path, run->chosen[turn] + 1) : xstrdup(run->path);
+    struct run_folder folder = RUN_FOLDER_CLOSED;
+    json_object *record = hold_trial(run, turn, &folder, path, error);
+    bool ok = record && (turn + 1 >= run->chosen_count || hold_trials(run, turn + 1, error)) &&
+              json_write(folder.fd, RUN_RECORD, record, error);
 
-    for (size_t i = 0; ok && i < run->chosen_count; i++) {
-        const struct archive_member *member = &run->archive.members[run->chosen[i]];
-        char *path =
-            i ? xasprintf("%s/" RUN_MEMBERS "/%zu", run->path, run->chosen[i] + 1) : xstrdup(run->path);
-
-        if (run->chosen_count > 1)
-            progress_say(run->progress, "running member %zu of %zu: %s", i + 1, run->chosen_count,
-                         member->full_path);
-        ok = hold_trial(run, member, path, error);
-        free(path);
-    }
+    json_object_put(record);
+    run_folder_close(&folder);
+    free(path);
     return ok;
 }
 
@@ -128,7 +133,7 @@ char *detonate(const struct run_request *request, const struct progress *progres
               image_obtain(request->home, request->image, IMAGE_AS_BUILT, progress, &run.image, error) &&
               (has_nothing_to_run(&run) ||
                snapshot_obtain(request->home, run.engine, &run.image, progress, &run.snapshot, error)) &&
-              (run.path = run_folder_choose(request, error)) && hold_trials(&run, error);
+              (run.path = run_folder_choose(request, error)) && hold_trials(&run, 0, error);
 
     stored_close(&run.snapshot);
     stored_close(&run.image);

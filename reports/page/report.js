@@ -11,7 +11,8 @@
  * @typedef {{
  *     sample: {name: string, size: number, type: string, md5: string, sha1: string, sha256: string,
  *         adapted: string[], entry: ?string,
- *         members: {path: string, size: number, type: string, verdict: ?string, folder: ?string}[]},
+ *         members: {path: string, size: number, type: string, runnable: boolean, verdict: ?string,
+ *             folder: ?string}[]},
  *     run: {engine: string, image: {name: string, digest: string}, net: string, outcome: string,
  *         reason: string, exit_code: ?number, signal: ?string, stdout: string, stderr: string, date: string,
  *         guest_seconds: number, wall_seconds: number, truncated: string[]},
@@ -168,7 +169,7 @@ function drawMembers() {
   const ranFirst = [...members].sort((one, other) => Number(!one.verdict) - Number(!other.verdict));
   const rows = table(["Path", "Verdict", "Report", "Bytes", "Type"], ranFirst, (member) => [
     code(member.path),
-    member.verdict ? make(`span.${member.verdict}`, member.verdict) : make("span.faint", "not run"),
+    short(make(`span.${member.verdict ?? "faint"}`, member.verdict ?? (member.runnable ? "runnable" : "not run"))),
     short(member.folder === "." ? "this one" : member.folder ?? ""),
     `${member.size}`,
     member.type,

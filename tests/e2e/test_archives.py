@@ -125,6 +125,14 @@ def test_the_worst_member_stands_and_new_rules_can_change_which(appliance):
     assert appliance.analyse(run.folder / "members/3").kept("/tmp/z/x") == b"payload\n"
 
 
+def test_a_run_that_is_interrupted_between_members_is_not_whole(appliance):
+    process, folder = appliance.start(appliance.file("kit.zip", zipped({"a.sh": "true", "b.sh": "sleep 999"})))
+    assert any("member 2 of 2" in line for line in process.stderr)
+    process.kill()
+    process.communicate()
+    assert "is not a finished run" in appliance.call("analyse", folder).stderr
+
+
 def test_entry_picks_a_member(appliance):
     sample = appliance.file("kit.zip", zipped(DECOYS))
     run = appliance.detonate(sample, "--entry", "a-decoy.sh")

@@ -35,7 +35,7 @@ def test_programs_with_no_file_are_marked_and_kept(appliance):
     assert sorted(file["paths"] for file in run.report["dropped"]) == [["/dev/shm/gone"], ["/memfd:ghost"]]
     for file in run.report["dropped"]:
         content = (run.folder / "dropped" / file["sha256"]).read_bytes()
-        assert file["type"].startswith("ELF 64-bit") and file["size"] == len(content) > 10000
+        assert file["type"].startswith("ELF 64-bit LSB pie executable") and file["size"] == len(content) > 10000
         assert file["sha256"] == hashlib.sha256(content).hexdigest()
 
 

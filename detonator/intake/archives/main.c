@@ -1,10 +1,10 @@
 /* The unpacker: opens a container, and those inside it, in a jail. */
 #include <gmime/gmime.h>
 #include <locale.h>
-#include <magic.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "common/binary/type.h"
 #include "common/io.h"
 #include "common/jail/jail.h"
 #include "common/limits.h"
@@ -34,15 +34,6 @@ static void say(uint32_t type, const struct place *place, const char *what)
     free(sentence);
 }
 
-static char *ask(const struct unpacking *unpacking, struct cursor file, int flags)
-{
-    magic_setflags(unpacking->magic, flags);
-
-    const char *answer = magic_buffer(unpacking->magic, file.data, file.left);
-
-    return xstrdup(answer ? answer : "data");
-}
-
 /* libmagic cannot tell a shell script with no #! line from prose, so its name has to. */
 static enum promise promise_of(struct cursor file, const char *mime_type, const char *path)
 {
@@ -65,7 +56,7 @@ static void send_member(struct unpacking *unpacking, const struct member *member
     struct cursor file = {member->content.data, member->content.length};
     struct unpacker_member head = {container, promise_of(file, mime_type, member->path), ""};
     struct buffer message = {0};
-    char *type = ask(unpacking, file, MAGIC_NONE);
+    char *type = type_describe(unpacking->magic, MAGIC_NONE, file);
 
     snprintf(head.type, sizeof head.type, "%s", type);
     buffer_add(&message, &head, sizeof head);
@@ -116,7 +107,7 @@ static bool unpack(struct unpacking *unpacking, struct cursor file, const char *
     for (size_t i = 0; ok && i < container.count; i++) {
         const struct member *member = &container.members[i];
         struct cursor inner = {member->content.data, member->content.length};
-        char *inner_type = ask(unpacking, inner, MAGIC_MIME_TYPE);
+        char *inner_type = type_describe(unpacking->magic, MAGIC_MIME_TYPE, inner);
 
         send_member(unpacking, member, inner_type, place.number);
         if (launch_is_container(inner, inner_type))
@@ -146,7 +137,7 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < COUNT_OF(customary); i++)
         strings_add(&unpacking.passwords, "%s", customary[i]);
 
-    char *mime_type = ask(&unpacking, file, MAGIC_MIME_TYPE);
+    char *mime_type = type_describe(unpacking.magic, MAGIC_MIME_TYPE, file);
 
     unpack(&unpacking, file, mime_type, (struct place){argc > 1 ? argv[1] : "", 0, 0});
     message_send(ROLE_CONTROL_FD, MESSAGE_DONE, NULL, 0);
