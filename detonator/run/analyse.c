@@ -64,7 +64,7 @@ static bool open_evidence(int folder, const char *path, const char *siblings, in
 {
     const char *const names[ANALYSIS_SIBLINGS] = {
         [ANALYSIS_RECORD] = RUN_RECORD,
-        [ANALYSIS_SAMPLE] = RUN_SAMPLE,
+        [ANALYSIS_SAMPLE] = (RUN_SAMPLE),
         [ANALYSIS_EVENTS] = RUN_EVENTS,
         [ANALYSIS_CAPTURE] = RUN_CAPTURE,
         [ANALYSIS_ENTRY] = faccessat(folder, RUN_ENTRY, F_OK, 0) == 0 ? RUN_ENTRY : RUN_SAMPLE};

@@ -131,12 +131,15 @@ struct behaviour behaviour_read(const struct evidence *evidence)
 
 void behaviour_free(struct behaviour *behaviour)
 {
-    json_object *const parts[] = {behaviour->processes,        behaviour->actions,   behaviour->files,
-                                  behaviour->missing_programs, behaviour->dropped,   behaviour->memory,
-                                  behaviour->network,          behaviour->originals, behaviour->truncated};
-
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        json_object_put(parts[i]);
+    json_object_put(behaviour->processes);
+    json_object_put(behaviour->actions);
+    json_object_put(behaviour->files);
+    json_object_put(behaviour->missing_programs);
+    json_object_put(behaviour->dropped);
+    json_object_put(behaviour->memory);
+    json_object_put(behaviour->network);
+    json_object_put(behaviour->originals);
+    json_object_put(behaviour->truncated);
     buffer_free(&behaviour->output[0]);
     buffer_free(&behaviour->output[1]);
 }

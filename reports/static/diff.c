@@ -78,7 +78,10 @@ static void align(struct script *script, size_t rows, size_t columns)
     while (script->before < top + rows && script->after < left + columns) {
         const uint16_t *cell = &table[(script->before - top) * width + script->after - left];
 
-        step(script, same(script, script->before, script->after) ? ' ' : cell[width] >= cell[1] ? '-' : '+');
+        if (same(script, script->before, script->after))
+            step(script, ' ');
+        else
+            step(script, cell[width] >= cell[1] ? '-' : '+');
     }
     free(table);
 }
