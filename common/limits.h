@@ -18,6 +18,8 @@
 #define LIMIT_ARGV_BYTES 16384
 #define LIMIT_OUTPUT_BYTES (64 * KIB) /* each of standard output and standard error */
 #define LIMIT_RING_BYTES (8 * MIB)
+#define LIMIT_JOB_THREADS 1024
+#define LIMIT_RESERVED_BYTES (128 * MIB) /* of its memory, for the kernel, the services and the agent */
 #define LIMIT_DROPPED_FILES 2000
 #define LIMIT_DROPPED_PROGRAMS 500 /* beyond those */
 #define LIMIT_DROPPED_VERSIONS 8   /* of one file, besides its last */

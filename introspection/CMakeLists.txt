@@ -13,6 +13,7 @@ library(introspection SOURCES events.c receiver/decoder.c receiver/kinds.c USES 
 
 helper_program(receiver SOURCES receiver/main.c USES introspection jail)
 helper_program(agent
-    SOURCES agent/boot.c agent/drops.c agent/dumps.c agent/job.c agent/main.c agent/monitor.c agent/schedule.c
+    SOURCES agent/boot.c agent/drops.c agent/dumps.c agent/groups.c agent/job.c agent/main.c
+            agent/monitor.c agent/schedule.c
     USES wire hooks_object bpf elf z)
 target_link_options(agent PRIVATE -static -s)

@@ -279,6 +279,13 @@ static void keep_open_files(struct drops *drops, uint32_t pid, const char *kind)
     free(path);
 }
 
+static bool any_written(const struct drops *drops)
+{
+    struct file_identity first;
+
+    return bpf_map_get_next_key(drops->monitor->written, NULL, &first) == 0;
+}
+
 void drops_keep_rest(struct drops *drops)
 {
     struct process process;
@@ -286,11 +293,15 @@ void drops_keep_rest(struct drops *drops)
 
     while (keep_some(drops))
         continue;
-    for (const uint32_t *last = NULL; bpf_map_get_next_key(drops->monitor->processes, last, &pid) == 0;
+    for (const uint32_t *last = NULL;
+         any_written(drops) && bpf_map_get_next_key(drops->monitor->processes, last, &pid) == 0;
          last = &pid) {
         if (bpf_map_lookup_elem(drops->monitor->processes, &pid, &process) == 0 && process.of_job) {
             keep_open_files(drops, pid, "fd");
             keep_open_files(drops, pid, "map_files");
+            /* With a thousand processes this is slow, and the host must not take it for silence. */
+            outbox_add_content(drops->outbox, NULL, 0);
+            outbox_flush(drops->outbox);
         }
     }
     for (struct known_file *known = drops->known; known < drops->known + drops->known_count; known++) {

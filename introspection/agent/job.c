@@ -16,6 +16,7 @@
 
 #include "common/io.h"
 #include "common/limits.h"
+#include "introspection/agent/groups.h"
 
 struct identity {
     bool found;
@@ -163,7 +164,7 @@ static void launch(struct job *job, const struct identity *identity)
 
     fcntl(fds[0], F_SETFD, FD_CLOEXEC);
     lseek(fds[0], 0, SEEK_SET);
-    job->pid = pipe2(failure, O_CLOEXEC) == 0 ? fork() : -1;
+    job->pid = pipe2(failure, O_CLOEXEC) == 0 ? groups_fork() : -1;
     if (job->pid == 0)
         become_job(job, identity, fds, failure[1]);
     if (job->pid < 0)

@@ -20,6 +20,7 @@
 #include "introspection/agent/boot.h"
 #include "introspection/agent/drops.h"
 #include "introspection/agent/dumps.h"
+#include "introspection/agent/groups.h"
 #include "introspection/agent/job.h"
 #include "introspection/agent/schedule.h"
 
@@ -114,15 +115,6 @@ static void send_status(struct agent *agent, bool last)
     agent->next_status = clock_steady() + WIRE_STATUS_INTERVAL_MS * MILLISECOND;
 }
 
-/*
- * systemd puts the agent in its own group while it boots. The root group cannot be frozen or killed as a
- * whole, and systemd does not end it when one of its processes runs out of memory.
- */
-static void leave_control_group(void)
-{
-    write_setting("/sys/fs/cgroup/cgroup.procs", "0");
-}
-
 static bool has_come_to_rest(struct agent *agent)
 {
     if (clock_steady() >= agent->next_check) {
@@ -149,7 +141,7 @@ static void watch(struct agent *agent, bool stop)
         drops_keep_rest(&agent->drops);
         dumps_take_living(&agent->dumps);
         if (!agent->records)
-            leave_control_group();
+            groups_arrange();
     }
     job_collect(&agent->job, &agent->outbox, ended);
     if (!agent->watching || clock_steady() >= agent->next_status)

@@ -1,5 +1,6 @@
 #include "reports/model/files.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -140,8 +141,12 @@ static void take_open(const struct act *act)
         note(act, "path", NULL, writes);
 }
 
+/* Making a folder that is there already is how programs make sure of it. */
 static void take_change(const struct act *act, const char *operation)
 {
+    if (json_text_is(act->event, "event", "make") && json_int(act->event, "result") == -EEXIST)
+        return;
+
     json_object *event = act->event, *row = note(act, "path", operation, true);
     json_object *other = json_get(event, "to") ? note(act, "to", operation, true) : NULL;
 

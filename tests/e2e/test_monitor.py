@@ -95,7 +95,8 @@ def test_modules_and_mounts(appliance):
 
 def test_attributes_and_failures(appliance):
     run = appliance.shell("""echo x >f; ln f hard; ln -s f soft; chown user f; touch -d 2001-01-01 f; chattr +d f
-cat /etc/absent; tftp; command -v wget; rm /proc/version""")
+cat /etc/absent; tftp; command -v wget; rm /proc/version; mkdir -p /var/tmp""")
+    assert "/var" not in run.changes()
     assert {"chown", "times", "chattr"} <= set(run.files["/tmp/f"]["ops"] + run.files["/tmp/f"]["failed"])
     assert [(run.files[path]["ops"], run.files[path]["target"]) for path in ("/tmp/hard", "/tmp/soft")] == [
         (["link"], "/tmp/f"), (["link"], "f")]

@@ -30,13 +30,21 @@ kill -9 -1
     pytest.param("rm -rf /usr/lib/x86_64-linux-gnu /usr/bin /usr/sbin /etc /var", id="wiped disk",
                  marks=pytest.mark.long_on_kvm),
     pytest.param("fallocate -l 270M /big; cat /dev/zero >/rest", id="full disk", marks=pytest.mark.long_on_kvm),
-    pytest.param("tail /dev/zero", id="no memory", marks=pytest.mark.long),
+    pytest.param("tail /dev/zero", id="no memory", marks=pytest.mark.long_on_kvm),
     pytest.param("echo 1 >/sys/fs/cgroup/init.scope/cgroup.freeze", id="frozen init"),
     pytest.param("umount -l /proc; chrt -f 98 sh -c 'n=0; while [ $n -lt 9999 ]; do n=$((n+1)); done'",
                  id="no proc, and a real-time hog"),
 ])
 def test_the_agent_survives(appliance, attack):
     check_still_watched(appliance.shell(f"{attack}\n{PROOF}"))
+
+
+@pytest.mark.long_on_kvm
+def test_a_fork_bomb_is_watched_to_the_end(appliance):
+    run = appliance.shell("bash -c 'bomb() { bomb | bomb & }; bomb' 2>/dev/null; while :; do :; done",
+                          "--timeout", "25")
+    assert (run.run["outcome"], run.run["events_lost"]) == ("timeout", 0)
+    assert len(run.processes) > 100
 
 
 def test_the_guest_looks_lived_in_and_names_nobody(appliance):

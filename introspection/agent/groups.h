@@ -1,0 +1,9 @@
+/* Control groups, which keep a job from taking the memory that the agent needs. */
+#pragma once
+
+#include <sys/types.h>
+
+/* Call once init has booted. Moves the agent to the root group, and makes the group for jobs. */
+void groups_arrange(void);
+/* As fork, with the child in the group for jobs if there is one. */
+pid_t groups_fork(void);
