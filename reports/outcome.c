@@ -22,6 +22,11 @@ static const char *missing_interpreter(json_object *files)
     return NULL;
 }
 
+static const char *type_of_entry(json_object *record)
+{
+    return json_text(json_get(record, json_get(record, "entry") ? "entry" : "sample"), "type");
+}
+
 static char *explain_elf(json_object *elf)
 {
     if (json_flag(elf, "foreign"))
@@ -36,13 +41,12 @@ static char *explain_elf(json_object *elf)
 static char *explain_start(json_object *record, json_object *elf, const struct behaviour *behaviour)
 {
     int64_t cause = json_int(record, "start_error");
-    json_object *file = json_get(record, json_get(record, "entry") ? "entry" : "sample");
     char *reason = cause ? explain_elf(elf) : NULL;
 
     if (!reason && cause == ENOENT && missing_interpreter(behaviour->files))
         return xasprintf("its interpreter %s is not in the guest", missing_interpreter(behaviour->files));
     if (!reason && cause == ENOEXEC)
-        return xasprintf("the guest cannot run a file of this kind: %s", json_text(file, "type"));
+        return xasprintf("the guest cannot run a file of this kind: %s", type_of_entry(record));
     return reason;
 }
 
@@ -87,16 +91,34 @@ static char *explain_early_exit(const struct behaviour *behaviour)
     return reason;
 }
 
+/* Any text with no #! line is given to bash, which ends with 2 on bad syntax and 126 or 127 on a bad command.
+ */
+static char *explain_prose(json_object *record, const struct behaviour *behaviour)
+{
+    json_object *first = json_at(behaviour->processes, 0);
+    int64_t status = json_int(first, "exit");
+    bool acted = json_count(json_get(behaviour->network, "connections")) || json_count(behaviour->dropped);
+
+    for (size_t i = 1; i < json_count(behaviour->processes); i++)
+        acted |= !json_text_is(json_at(behaviour->processes, i), "cause", "fork");
+    if (acted || !json_text_is(first, "invoked", "/bin/bash") ||
+        (status != 2 && status != CANNOT_RUN_STATUS - 1 && status != CANNOT_RUN_STATUS))
+        return NULL;
+    return xasprintf("it is text in which bash found nothing to run: %s", type_of_entry(record));
+}
+
 void outcome_explain(json_object *run, json_object *record, json_object *elf,
                      const struct behaviour *behaviour)
 {
     char *reason = NULL;
 
-    if (json_text_is(record, "outcome", OUTCOME_NOT_EXECUTED))
+    if (json_text_is(record, "outcome", OUTCOME_NOT_EXECUTED)) {
         reason = explain_start(record, elf, behaviour);
-    else if (json_text_is(record, "outcome", OUTCOME_COMPLETED) &&
-             !(reason = explain_crash(run, elf, behaviour)))
-        reason = explain_early_exit(behaviour);
+    } else if (json_text_is(record, "outcome", OUTCOME_COMPLETED)) {
+        reason = explain_crash(run, elf, behaviour);
+        reason = reason ? reason : explain_early_exit(behaviour);
+        reason = reason ? reason : explain_prose(record, behaviour);
+    }
     json_put_text(run, "outcome", reason ? OUTCOME_NOT_EXECUTED : json_text(record, "outcome"));
     json_put_text(run, "reason", reason ? reason : json_text(record, "reason"));
     free(reason);

@@ -88,8 +88,9 @@ static json_object *describe_run(json_object *record, json_object *facts, const 
     return run;
 }
 
-static bool check_record(json_object *record, json_object *sample, struct error *error)
+static bool check_record(const struct evidence *evidence, json_object *sample, struct error *error)
 {
+    json_object *record = evidence->record, *entry = json_get(record, "entry");
     static const char *const outcomes[] = {OUTCOME_COMPLETED, OUTCOME_TIMEOUT, OUTCOME_NOT_EXECUTED,
                                            OUTCOME_GUEST_DOWN, OUTCOME_MONITOR_LOST};
 
@@ -98,6 +99,9 @@ static bool check_record(json_object *record, json_object *sample, struct error 
                             json_int(record, "format"), RUN_FORMAT);
     if (!json_text_is(json_get(record, "sample"), "sha256", json_text(sample, "sha256")))
         return error_refuse(error, RUN_SAMPLE " is not the file that ran");
+    if (entry &&
+        !json_text_is(entry, "sha256", digest_with("SHA256", evidence->entry.data, evidence->entry.left).hex))
+        return error_refuse(error, RUN_ENTRY " is not the member that ran");
     for (size_t i = 0; i < COUNT_OF(outcomes); i++)
         if (json_text_is(record, "outcome", outcomes[i]))
             return true;
@@ -125,7 +129,7 @@ json_object *report_make(const struct evidence *evidence, const struct instrumen
 {
     json_object *sample = describe_sample(evidence);
 
-    if (!check_record(evidence->record, sample, error)) {
+    if (!check_record(evidence, sample, error)) {
         json_object_put(sample);
         return NULL;
     }

@@ -137,6 +137,8 @@ def test_entry_picks_a_member(appliance):
     sample = appliance.file("kit.zip", zipped(DECOYS))
     run = appliance.detonate(sample, "--entry", "a-decoy.sh")
     assert run.stdout == "decoy\n" and not (run.folder / "members").exists()
+    (run.folder / "input/entry").unlink()
+    assert "input/entry is not the member that ran" in appliance.call("analyse", run.folder).stderr
     result = appliance.call("run", sample, "--entry", "absent")
     assert result.returncode == 2 and "it has: a-decoy.sh, README, z/payload" in result.stderr
 

@@ -99,7 +99,8 @@ def test_analyse_applies_new_rules_and_names_a_broken_file(appliance, copied_run
     appliance.file("rules/GOOD.YAR", '\ufeffrule A {\r\n meta: level = "High"\r\n'
                                      ' strings: $a = "second stage" condition: $a }\r\n')
     run = appliance.analyse(copied_run, "--yara", "rules")
-    assert [(match["rule"], match["where"]) for match in run.report["yara"]] == [("A", "sample")]
+    assert [(match["rule"], match["where"]) for match in run.report["yara"]] == [
+        ("A", "sample"), ("A", "memory"), ("A", "dropped")]
     assert (run.verdict, run.report["verdict"]["score"]) == ("malicious", 8)
     assert "rules/broken.yar, line 2" in run.progress and "rules/empty.yar is empty" in run.progress
 

@@ -47,6 +47,7 @@ cd /sys/bus/virtio/drivers/virtio_console && echo virtio* >unbind""")
 @pytest.mark.parametrize("content, cause", [
     (b"#!/usr/bin/ruby\n", "its interpreter /usr/bin/ruby is not in the guest"),
     (b"#!/usr/bin/env ruby\n", "its interpreter ruby is not in the guest"),
+    (b"Dear customer,\nyour invoice (number 7) is overdue.\n", "bash found nothing to run: ASCII text"),
     (b"%PDF-1.4\n", "PDF document"),
     (PROGRAMS / "needs-library", "libyara.so"),
 ])
