@@ -151,9 +151,10 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return remove(path);
 }
 
+/* FTW_MOUNT would skip every file on overlayfs, where files and folders have different device numbers. */
 bool remove_tree(const char *path, struct error *error)
 {
-    if (nftw(path, remove_entry, 32, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) < 0 && errno != ENOENT)
+    if (nftw(path, remove_entry, 32, FTW_DEPTH | FTW_PHYS) < 0 && errno != ENOENT)
         return error_system(error, "cannot remove %s", path);
     return true;
 }

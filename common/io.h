@@ -24,7 +24,7 @@ void unmap_file(struct cursor contents);
 bool list_files(const char *path, struct strings *files, struct error *error);
 /* Makes a folder and those above it, for their owner alone. */
 bool make_folders(const char *path, struct error *error);
-/* Follows no link and crosses no mount. A path that is not there is a success. */
+/* Follows no link. A path that is not there is a success. */
 bool remove_tree(const char *path, struct error *error);
 
 /* Closes the descriptor unless it is negative, and makes it so. */

@@ -57,8 +57,8 @@ def test_sudo(appliance):
 @pytest.mark.long_on_kvm
 def test_cron_runs_the_samples_job_and_its_own_stays_out(appliance):
     # A restarted cron wakes at the next minute, which is when the image's hourly job is due too.
-    run = appliance.shell("""echo '* * * * * touch /tmp/proof' | crontab -
-date -s 12:16:50 >/dev/null; systemctl restart cron""")
+    run = appliance.shell("""systemctl stop cron; echo '* * * * * touch /tmp/proof' | crontab -
+date -s 12:16:40 >/dev/null; systemctl start cron""")
     assert story(run)[-2:] == [("crontab", "cron", "/bin/sh -c touch /tmp/proof"),
                                ("/bin/sh", "spawn", "touch /tmp/proof")]
     assert "run-parts" in (run.folder / "events.jsonl").read_text().split('"event":"exec"', 1)[1]

@@ -46,6 +46,11 @@ def test_a_bad_snapshot_is_rebuilt_once(appliance, damage, why):
     assert [run.stdout for run in runs] == ["ran\n", "ran\n"]
 
 
+def test_the_store_works_on_this_file_system():
+    """In the rig, that is overlayfs, as it is in many containers."""
+    subprocess.run([BUILD / "tests/unit/test_store"], check=True, timeout=PATIENCE)
+
+
 @pytest.fixture
 def as_nobody(appliance):
     """Calls a copy of the programs as nobody, who has an empty state folder."""
