@@ -93,6 +93,10 @@ static void plan_script(struct cursor file, const char *mime_type, struct launch
     if (has_windows_lines(file)) {
         strings_add(&launch->notes, "Its CRLF line ends were changed to LF.");
         add_with_unix_lines(&launch->content, file);
+    } else if (!memchr(file.data, '\n', file.left) && memchr(file.data, '\r', file.left)) {
+        strings_add(&launch->notes, "Its CR line ends were changed to LF.");
+        buffer_add(&launch->content, file.data, file.left);
+        text_end_lines_with_lf(&launch->content);
     } else if (marked) {
         buffer_add(&launch->content, file.data, file.left);
     }

@@ -11,6 +11,7 @@ static void scripts_are_adapted_and_other_files_are_not(void **state)
         {"#!/bin/sh\r\necho\r\n\rx", "text/x-shellscript", "", "#!/bin/sh\necho\n\rx"},
         {"#!/bin/sh\nexit\npayload\r\n", "application/octet-stream", "", ""},
         {"\xef\xbb\xbf#!/bin/sh\n", "text/plain", "", "#!/bin/sh\n"},
+        {"#!/bin/sh\recho\r", "text/plain", "", "#!/bin/sh\necho\n"},
         {"cd /tmp\n", "text/plain", "/bin/bash", ""},
         {"# note\nimport os\n", "text/plain", "/usr/bin/python3", ""},
         {"my $x = 1;\r\n", "text/plain", "/usr/bin/perl", "my $x = 1;\n"},
@@ -38,7 +39,7 @@ static void an_adapted_file_never_grows(void **state)
         struct launch launch = {0};
 
         launch_plan(file, "text/plain", &launch);
-        assert_true(launch.content.length < file.left);
+        assert_true(launch.content.length <= file.left);
         launch_free(&launch);
         free((void *)file.data);
     }
