@@ -49,6 +49,13 @@ bool read_file(int folder, const char *name, size_t limit, struct buffer *conten
     return ok;
 }
 
+bool read_text_file(const char *path, size_t limit, struct buffer *text, struct error *error)
+{
+    return read_file(AT_FDCWD, path, limit, text, error) &&
+           (strlen(buffer_text(text)) == text->length ||
+            error_set(error, "%s is not plain text; save it as UTF-8", path));
+}
+
 bool write_file(int folder, const char *name, const void *bytes, size_t length, struct error *error)
 {
     char *partial = xasprintf("%s.%d.part", name, getpid());

@@ -8,6 +8,8 @@ bool write_all(int fd, const void *bytes, size_t length);
 /* Appends everything up to the end of the file. Fails with EFBIG past `limit` bytes. */
 bool read_all(int fd, size_t limit, struct buffer *contents);
 bool read_file(int folder, const char *name, size_t limit, struct buffer *contents, struct error *error);
+/* For a file that a person wrote. Refuses one with a NUL in it, as UTF-16 has. */
+bool read_text_file(const char *path, size_t limit, struct buffer *text, struct error *error);
 /* The file appears whole or not at all. */
 bool write_file(int folder, const char *name, const void *bytes, size_t length, struct error *error);
 /* Writes to a file of /proc or /sys. */

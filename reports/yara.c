@@ -1,6 +1,5 @@
 #include "reports/yara.h"
 
-#include <fcntl.h>
 #include <string.h>
 #include <yara.h>
 
@@ -28,10 +27,8 @@ static void keep_first_error(int level, const char *file, int line, const YR_RUL
 static bool add_file(YR_COMPILER *compiler, const char *path, struct buffer *digests, struct error *error)
 {
     struct buffer text = {0};
-    bool ok = read_file(AT_FDCWD, path, LIMIT_RULE_FILE_BYTES, &text, error) &&
-              (text.length || error_set(error, "%s is empty", path)) &&
-              (strlen(buffer_text(&text)) == text.length ||
-               error_set(error, "%s is not plain text; save it as UTF-8", path));
+    bool ok = read_text_file(path, LIMIT_RULE_FILE_BYTES, &text, error) &&
+              (text.length || error_set(error, "%s is empty", path));
 
     if (text_starts_with(buffer_text(&text), TEXT_BYTE_ORDER_MARK))
         buffer_drop(&text, strlen(TEXT_BYTE_ORDER_MARK));

@@ -7,6 +7,17 @@
 #define TYPED_BYTES 65536 /* its patterns for text are slow, and there may be thousands of files */
 #define SHARED "shared object"
 
+magic_t type_load(struct error *error)
+{
+    magic_t magic = magic_open(MAGIC_NONE);
+
+    if (magic && magic_load(magic, NULL) == 0)
+        return magic;
+    magic_close(magic);
+    error_set(error, "libmagic cannot load its database");
+    return NULL;
+}
+
 /* Without a descriptor, libmagic takes every position-independent program for a library. */
 char *type_describe(magic_t magic, int flags, struct cursor file)
 {

@@ -1,6 +1,5 @@
 #include "detonator/cli/configuration.h"
 
-#include <fcntl.h>
 #include <ini.h>
 #include <string.h>
 #include <unistd.h>
@@ -133,9 +132,7 @@ bool configuration_read(const char *path, struct options *options, struct error 
 {
     struct reading reading = {path, options, 0, error, false};
     struct buffer text = {0};
-    bool ok = read_file(AT_FDCWD, path, MAX_FILE_BYTES, &text, error) &&
-              (strlen(buffer_text(&text)) == text.length ||
-               error_set(error, "%s is not plain text; save it as UTF-8", path));
+    bool ok = read_text_file(path, MAX_FILE_BYTES, &text, error);
 
     for (enum option_id id = 0; id < OPTION_COUNT; id++)
         reading.set_before |= options->values[id].count ? OPTION_BIT(id) : 0;

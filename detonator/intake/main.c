@@ -1,7 +1,7 @@
 /* Intake: works out, in a jail, what a submitted file is and how to start it. */
-#include <magic.h>
 #include <string.h>
 
+#include "common/binary/type.h"
 #include "common/io.h"
 #include "common/jail/jail.h"
 #include "detonator/intake/launch.h"
@@ -33,13 +33,12 @@ static const char *ask(magic_t magic, int flags, const char *otherwise)
 
 int main(void)
 {
-    magic_t magic = magic_open(MAGIC_NONE);
+    struct error error;
+    magic_t magic = type_load(&error);
     struct launch launch = {0};
     struct cursor file;
-    struct error error = {.message = "libmagic cannot load its database"};
 
-    if (!magic || magic_load(magic, NULL) < 0 || !jail_close(ROLE_INTAKE, &error) ||
-        !map_file(SAMPLE_FD, &file, &error))
+    if (!magic || !jail_close(ROLE_INTAKE, &error) || !map_file(SAMPLE_FD, &file, &error))
         return jail_fail(&error);
     send_text(INTAKE_TYPE, ask(magic, MAGIC_NONE, "data"));
 

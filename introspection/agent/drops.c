@@ -194,8 +194,8 @@ static void keep(struct drops *drops, int fd, const struct file_identity *behind
     }
 }
 
-/* Returns whether there were any. A memfd's own mark would keep it in memory. */
-static bool keep_some(struct drops *drops)
+/* A memfd's own mark would keep it in memory. */
+bool drops_keep_closed(struct drops *drops)
 {
     struct fanotify_event_metadata closed[32];
     ssize_t bytes = read(drops->closings, closed, sizeof closed);
@@ -205,11 +205,6 @@ static bool keep_some(struct drops *drops)
         keep(drops, closed[i].fd, NULL);
     }
     return bytes > 0;
-}
-
-void drops_keep_closed(struct drops *drops)
-{
-    keep_some(drops);
 }
 
 void drops_notice(struct drops *drops, const struct wire_event *event, const char *parts)
@@ -291,7 +286,7 @@ void drops_keep_rest(struct drops *drops)
     struct process process;
     uint32_t pid;
 
-    while (keep_some(drops))
+    while (drops_keep_closed(drops))
         continue;
     for (const uint32_t *last = NULL;
          any_written(drops) && bpf_map_get_next_key(drops->monitor->processes, last, &pid) == 0;

@@ -28,7 +28,7 @@ void drops_init(struct drops *drops, struct outbox *outbox, const struct monitor
 void drops_begin(struct drops *drops);
 /* Give it every event. */
 void drops_notice(struct drops *drops, const struct wire_event *event, const char *parts);
-/* Sends some of the files that have been closed. */
-void drops_keep_closed(struct drops *drops);
+/* Sends some of the files that have been closed, and returns whether there were any. */
+bool drops_keep_closed(struct drops *drops);
 /* At the end of the job: sends the others, and those that are still open. */
 void drops_keep_rest(struct drops *drops);

@@ -1,6 +1,7 @@
 /* The analysis: compiles the rules, closes its jail, and streams the reports to the supervisor. */
 #include <string.h>
 
+#include "common/binary/type.h"
 #include "common/jail/jail.h"
 #include "common/run_folder.h"
 #include "reports/analysis/role.h"
@@ -88,13 +89,10 @@ int main(int argc, char **argv)
     struct evidence evidence = {0};
     struct error error;
     struct yara *yara = yara_compile(argv + (argc > 0), &error);
-    struct instruments instruments = {yara, magic_open(MAGIC_NONE)};
+    struct instruments instruments = {yara, yara ? type_load(&error) : NULL};
     json_object *report = NULL;
 
-    if (!yara ||
-        !((instruments.magic && magic_load(instruments.magic, NULL) == 0) ||
-          error_set(&error, "libmagic cannot load its database")) ||
-        !jail_close(ROLE_ANALYSIS, &error) || !map_evidence(&evidence, &error) ||
+    if (!instruments.magic || !jail_close(ROLE_ANALYSIS, &error) || !map_evidence(&evidence, &error) ||
         !(report = report_make(&evidence, &instruments, &error))) {
         if (error.refused)
             send_sentence(ANALYSIS_REFUSED, error.message);

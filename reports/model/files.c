@@ -68,9 +68,8 @@ static json_object *find_row(struct files *files, const char *path, bool change)
     struct table *table = change ? &files->changed : &files->seen;
     const char *slash = strrchr(path, '/');
     char *folder = xasprintf("%.*s", (int)(slash - path), path);
-    int64_t siblings = json_int(files->tallies, folder);
+    int64_t siblings = table_tally(files->tallies, folder);
 
-    json_put_int(files->tallies, folder, siblings + 1);
     free(folder);
     return table_row_if(table, path, !table_is_crowded(table) || siblings < LIMIT_REPORT_REPEATS);
 }

@@ -45,11 +45,9 @@ static char *destination_key(const struct destination *to)
 /* A scan repeats either its port or its address, so it cannot push out a connection that repeats neither. */
 static bool has_room(struct network *network, const char *service, const char *address)
 {
-    int64_t for_service = json_int(network->tallies, service),
-            for_address = json_int(network->tallies, address);
+    int64_t for_service = table_tally(network->tallies, service);
+    int64_t for_address = table_tally(network->tallies, address);
 
-    json_put_int(network->tallies, service, for_service + 1);
-    json_put_int(network->tallies, address, for_address + 1);
     return !table_is_crowded(&network->connections) ||
            (for_service < LIMIT_REPORT_REPEATS && for_address < LIMIT_REPORT_REPEATS);
 }

@@ -7,6 +7,7 @@
 
 #include "common/limits.h"
 #include "reports/model/causes.h"
+#include "reports/model/table.h"
 
 struct image {
     int64_t number;       /* the events' "image"; first, as the key of the search tree */
@@ -241,13 +242,11 @@ static json_object *describe(const struct processes *processes, const struct ima
     return process;
 }
 
-/* Counts one more under the key, and returns how many there were before. */
 static int64_t tally(json_object *tallies, const char *kind, json_object *value)
 {
     char *key = xasprintf("%s %s", kind, json_compact(value));
-    int64_t count = json_int(tallies, key);
+    int64_t count = table_tally(tallies, key);
 
-    json_put_int(tallies, key, count + 1);
     free(key);
     return count;
 }

@@ -38,3 +38,11 @@ void table_free(struct table *table)
     json_object_put(table->by_key);
     json_object_put(table->rows);
 }
+
+int64_t table_tally(json_object *tallies, const char *key)
+{
+    int64_t count = json_int(tallies, key);
+
+    json_put_int(tallies, key, count + 1);
+    return count;
+}

@@ -19,6 +19,9 @@ json_object *table_row_if(struct table *table, const char *key, bool room);
 bool table_is_crowded(const struct table *table);
 void table_free(struct table *table);
 
+/* Counts one more under the key, and returns how many there were before. */
+int64_t table_tally(json_object *tallies, const char *key);
+
 static inline bool table_row_is_new(json_object *row)
 {
     return row && json_object_object_length(row) == 0;

@@ -123,14 +123,14 @@ int main(int argc, char **argv)
 {
     static const char *const customary[] = {"infected", "malware",   "virus",
                                             "password", "dangerous", "infected!"};
-    struct unpacking unpacking = {magic_open(MAGIC_NONE), {0}, LIMIT_UNPACKED_BYTES, LIMIT_MEMBERS, 0};
-    struct error error = {.message = "libmagic cannot load its database"};
+    struct unpacking unpacking = {NULL, {0}, LIMIT_UNPACKED_BYTES, LIMIT_MEMBERS, 0};
+    struct error error;
     struct cursor file;
 
     setlocale(LC_CTYPE, "C.UTF-8");
     g_mime_init();
-    if (!unpacking.magic || magic_load(unpacking.magic, NULL) < 0 || !jail_close(ROLE_UNPACKER, &error) ||
-        !map_file(ROLE_FIRST_FD, &file, &error))
+    unpacking.magic = type_load(&error);
+    if (!unpacking.magic || !jail_close(ROLE_UNPACKER, &error) || !map_file(ROLE_FIRST_FD, &file, &error))
         return jail_fail(&error);
     for (int i = 2; i < argc; i++)
         strings_add(&unpacking.passwords, "%s", argv[i]);
