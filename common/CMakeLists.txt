@@ -2,3 +2,7 @@ library(common SOURCES buffer.c error.c io.c layout.c memory.c text.c)
 library(jail SOURCES jail/jail.c jail/message.c jail/roles.c jail/spawn.c USES common SYSTEM seccomp)
 library(stored SOURCES stored/digest.c stored/json.c stored/store.c USES common SYSTEM crypto json-c)
 library(binary SOURCES binary/elf.c binary/type.c USES common SYSTEM elf magic)
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(GMIME REQUIRED IMPORTED_TARGET GLOBAL gmime-3.0)
+library(mime SOURCES mime.c USES common SYSTEM PkgConfig::GMIME)

@@ -98,3 +98,33 @@ bool cursor_copy(struct cursor *cursor, void *destination, size_t length)
         memcpy(destination, taken, length);
     return taken != NULL;
 }
+
+bool cursor_take_number(struct cursor *cursor, size_t width, uint32_t *number)
+{
+    const uint8_t *bytes = cursor_take(cursor, width);
+
+    *number = 0;
+    for (size_t i = 0; bytes && i < width; i++)
+        *number = *number << 8 | bytes[i];
+    return bytes != NULL;
+}
+
+bool cursor_take_counted(struct cursor *cursor, size_t width, struct cursor *part)
+{
+    uint32_t length;
+
+    if (!cursor_take_number(cursor, width, &length) || length > cursor->left)
+        return false;
+    *part = (struct cursor){cursor_take(cursor, length), length};
+    return true;
+}
+
+struct cursor cursor_first(struct cursor cursor, size_t length)
+{
+    return (struct cursor){cursor.data, length < cursor.left ? length : cursor.left};
+}
+
+struct cursor buffer_cursor(const struct buffer *buffer)
+{
+    return (struct cursor){(const uint8_t *)buffer_text(buffer), buffer->length};
+}

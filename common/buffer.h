@@ -33,3 +33,11 @@ struct cursor {
 /* Returns the next `length` bytes and moves past them, or NULL when fewer are left. */
 const uint8_t *cursor_take(struct cursor *cursor, size_t length);
 bool cursor_copy(struct cursor *cursor, void *destination, size_t length);
+/* A big-endian number of up to four bytes. */
+bool cursor_take_number(struct cursor *cursor, size_t width, uint32_t *number);
+/* The bytes that follow their own count, which is such a number. Leaves `part` alone if it fails. */
+bool cursor_take_counted(struct cursor *cursor, size_t width, struct cursor *part);
+/* No more than its first `length` bytes. */
+struct cursor cursor_first(struct cursor cursor, size_t length);
+/* Its data is never NULL. */
+struct cursor buffer_cursor(const struct buffer *buffer);

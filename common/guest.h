@@ -3,6 +3,8 @@
 
 #define GUEST_ADDRESS "10.24.0.17"
 #define GUEST_NETMASK "255.255.255.0"
+#define GUEST_PREFIX_LENGTH 24
+#define GUEST_BROADCAST "10.24.0.255"
 #define GUEST_GATEWAY "10.24.0.1" /* also the name server in the recipes' resolv.conf */
 
 #define GUEST_MAC 0xfa, 0x16, 0x3e, 0x4b, 0x7c, 0x21

@@ -71,6 +71,11 @@ bool write_file(int folder, const char *name, const void *bytes, size_t length, 
     return ok;
 }
 
+char *path_beside(const char *file, const char *name)
+{
+    return xasprintf("%.*s%s", *name == '/' ? 0 : (int)(basename(file) - file), file, name);
+}
+
 bool write_setting(const char *path, const char *value)
 {
     int fd = open(path, O_WRONLY | O_CLOEXEC);

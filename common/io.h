@@ -22,6 +22,8 @@ int memory_file(const void *bytes, size_t length, struct error *error);
 bool map_file(int fd, struct cursor *contents, struct error *error);
 void unmap_file(struct cursor contents);
 
+/* A new path for `name`, which starts from the folder of `file` unless it is absolute. */
+char *path_beside(const char *file, const char *name);
 /* Adds a file, or each regular file below a folder, in the order of their names. Follows links. */
 bool list_files(const char *path, struct strings *files, struct error *error);
 /* Makes a folder and those above it, for their owner alone. */

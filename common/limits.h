@@ -36,6 +36,18 @@
 #define LIMIT_CONTENTS (LIMIT_DROPPED_FILES + LIMIT_DROPPED_PROGRAMS + LIMIT_ORIGINALS + LIMIT_DUMPS)
 #define LIMIT_CONTENTS_BYTES (LIMIT_DROPPED_BYTES + LIMIT_ORIGINALS * LIMIT_DIFF_BYTES + LIMIT_DUMPS_BYTES)
 
+/* The simulated internet and the lab */
+#define LIMIT_SESSIONS 200 /* open at once; the one that has been silent longest makes room */
+#define LIMIT_SESSION_INPUT_BYTES (64 * KIB) /* of a line or a message that is not yet whole */
+#define LIMIT_QUEUED_BYTES (256 * MIB)       /* of answers that the guest has yet to take */
+#define LIMIT_SIMULATED_NAMES 50000          /* that are sure of an address of their own */
+#define LIMIT_CLEAR_TEXT_BYTES (64 * MIB)
+#define LIMIT_STREAMS 4000
+#define LIMIT_JOURNAL_BYTES (16 * MIB) /* each of simulated.jsonl and tls.keys */
+#define LIMIT_RESPONSES_FILE_BYTES (1 * MIB)
+#define LIMIT_RESPONSES_BYTES (32 * MIB) /* of the files that it names */
+#define LIMIT_BLOCKED_RANGES 1024
+
 /* Evidence */
 #define LIMIT_EVENT_BYTES (128 * MIB)
 #define LIMIT_CAPTURE_BYTES (64 * MIB)
@@ -53,6 +65,13 @@
 #define LIMIT_REPORT_FILES 10000 /* of changed paths, and again of those only looked at */
 #define LIMIT_REPORT_CONNECTIONS 5000
 #define LIMIT_REPORT_NAMES 2000
+#define LIMIT_REPORT_SCAN_ROWS 50   /* of one process's addresses on a port, or ports on an address */
+#define LIMIT_REPORT_EXCHANGES 2000 /* in each list of HTTP, TLS, mail, IRC or FTP */
+#define LIMIT_REPORT_PAYLOAD_BYTES 256
+#define LIMIT_REPORT_BODY_BYTES (4 * KIB)
+#define LIMIT_REPORT_ITEMS 100 /* headers, answers, recipients or commands in one row */
+#define LIMIT_TRANSFERS 1000
+#define LIMIT_TRANSFERS_BYTES (128 * MIB)
 #define LIMIT_REPORT_FILE_PROCESSES 32 /* processes named for one path, and paths for one content */
 #define LIMIT_REPORT_BYTES (512 * MIB)
 

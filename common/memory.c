@@ -63,10 +63,29 @@ void strings_add(struct strings *list, const char *format, ...)
     list->items[list->count] = NULL;
 }
 
+static int compare_strings(const void *left, const void *right)
+{
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+void strings_sort(struct strings *list)
+{
+    if (list->count)
+        qsort(list->items, list->count, sizeof *list->items, compare_strings);
+}
+
 void strings_free(struct strings *list)
 {
     for (size_t i = 0; i < list->count; i++)
         free(list->items[i]);
     free(list->items);
     *list = (struct strings){0};
+}
+
+void strings_split(struct strings *list, const char *text, const char *separators)
+{
+    for (size_t length; *(text += strspn(text, separators)); text += length) {
+        length = strcspn(text, separators);
+        strings_add(list, "%.*s", (int)length, text);
+    }
 }

@@ -23,4 +23,7 @@ struct strings {
 };
 
 void strings_add(struct strings *list, const char *format, ...) PRINTF_LIKE(2);
+/* Adds each part of the text that is not empty. Any of the `separators` ends a part. */
+void strings_split(struct strings *list, const char *text, const char *separators);
+void strings_sort(struct strings *list);
 void strings_free(struct strings *list);

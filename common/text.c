@@ -111,6 +111,68 @@ char *text_last_line(const char *text)
     return xasprintf("%.*s", (int)(text + end - start), start);
 }
 
+void text_tidy_typed(struct buffer *text)
+{
+    static const char no_break_space[] = "\xc2\xa0"; /* what a copy from a web page brings */
+
+    if (text_starts_with(buffer_text(text), TEXT_BYTE_ORDER_MARK))
+        buffer_drop(text, strlen(TEXT_BYTE_ORDER_MARK));
+    text_end_lines_with_lf(text);
+    for (char *space = (char *)text->data; space && (space = strstr(space, no_break_space));)
+        memset(space, ' ', strlen(no_break_space));
+}
+
+void text_fill(struct buffer *text, const char *template,
+               void (*fill)(struct buffer *text, const char *slot, void *context), void *context)
+{
+    for (const char *slot; (slot = strstr(template, "{{")); template = strstr(slot, "}}") + 2) {
+        buffer_add(text, template, (size_t)(slot - template));
+        fill(text, slot + 2, context);
+    }
+    buffer_add_text(text, template);
+}
+
+/* Only the latest star need ever take more, so the time is bounded by the product of the lengths. */
+bool text_fits(const char *text, const char *pattern)
+{
+    const char *after_star = NULL, *taken = NULL;
+
+    while (*text) {
+        if (*pattern == '*') {
+            after_star = ++pattern;
+            taken = text;
+        } else if (tolower((unsigned char)*pattern) == tolower((unsigned char)*text)) {
+            pattern++;
+            text++;
+        } else if (after_star) {
+            pattern = after_star;
+            text = ++taken;
+        } else {
+            return false;
+        }
+    }
+    return !pattern[strspn(pattern, "*")];
+}
+
+bool text_fits_any(const char *text, const char *patterns)
+{
+    char *copy = xstrdup(patterns), *rest = copy;
+    bool fits = false;
+
+    while (rest && !fits)
+        fits = text_fits(text, strsep(&rest, " "));
+    free(copy);
+    return fits;
+}
+
+char *text_unquote(const char *text)
+{
+    size_t length = strlen(text);
+    bool quoted = length >= 2 && (*text == '"' || *text == '\'') && text[length - 1] == *text;
+
+    return quoted ? xasprintf("%.*s", (int)length - 2, text + 1) : xstrdup(text);
+}
+
 bool text_starts_with(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;

@@ -18,8 +18,23 @@ void text_for_terminal(struct buffer *line, const char *text);
 /* Changes each CR that no LF follows into an LF, for parsers that would see one long line. */
 void text_end_lines_with_lf(struct buffer *text);
 
+/* For settings that a person typed: also drops a byte order mark, and makes no-break spaces plain. */
+void text_tidy_typed(struct buffer *text);
+
 /* The last line that is not blank, as a new string. */
 char *text_last_line(const char *text);
+
+/* Appends the template. `fill` stands in for each {{slot}}, and is given the text from the slot's name on. */
+void text_fill(struct buffer *text, const char *template,
+               void (*fill)(struct buffer *text, const char *slot, void *context), void *context);
+
+/* Whether the text fits a pattern in which "*" stands for anything. Ignores the case of ASCII letters. */
+bool text_fits(const char *text, const char *pattern);
+/* The patterns are separated by spaces. */
+bool text_fits_any(const char *text, const char *patterns);
+
+/* A new string without the quotes around it, if it has a pair. */
+char *text_unquote(const char *text);
 
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);

@@ -1,19 +1,16 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(GMIME REQUIRED IMPORTED_TARGET gmime-3.0)
-
 library(launch SOURCES intake/launch.c USES binary)
 helper_program(intake SOURCES intake/main.c USES launch jail magic)
 library(archives
     SOURCES intake/archives/archive.c intake/archives/container.c intake/archives/mail.c
             intake/archives/seven_zip.c
-    USES common SYSTEM archive PkgConfig::GMIME)
+    USES mime SYSTEM archive)
 helper_program(unpacker SOURCES intake/archives/main.c USES archives launch jail magic)
 
 library(run
-    SOURCES run/analyse.c run/detonate.c run/examination.c run/folder.c run/guest.c run/job.c run/ranking.c
-            run/record.c run/snapshot.c run/submission.c run/watch.c
-    USES images vmm wire)
-library(settings SOURCES cli/configuration.c cli/options.c cli/values.c USES common SYSTEM inih)
+    SOURCES run/analyse.c run/contents.c run/detonate.c run/examination.c run/folder.c run/guest.c run/job.c
+            run/network.c run/ranking.c run/record.c run/snapshot.c run/submission.c run/watch.c
+    USES images internet_files modes vmm wire)
+library(settings SOURCES cli/configuration.c cli/lab.c cli/options.c cli/values.c USES modes SYSTEM inih)
 
 add_executable(detonator cli/commands.c cli/doctor.c cli/main.c cli/terminal.c)
 target_link_libraries(detonator PRIVATE run settings)

@@ -6,7 +6,7 @@
 
 #include <linux/types.h>
 
-#define WIRE_VERSION 2
+#define WIRE_VERSION 3
 #define WIRE_MAGIC 0xd37a
 #define WIRE_MAX_PAYLOAD 60000
 
@@ -42,6 +42,7 @@ enum wire_use {
     USE_PROGRAM,   /* the job starts in its folder */
     USE_COMPANION, /* is left out if its path is taken */
     USE_INPUT,     /* the program's standard input; the path is ignored */
+    USE_SYSTEM,    /* is added to the end of one of root's files, which is made if its folder exists */
 };
 
 struct wire_file {
@@ -85,7 +86,7 @@ enum wire_kind {
     KIND_TIMES,
     KIND_CONNECT,   /* sent as the attempt begins */
     KIND_CONNECTED, /* sent if it returns */
-    KIND_SEND,      /* once for each destination of datagrams and image */
+    KIND_SEND,      /* once for each destination of datagrams, source port and image */
     KIND_LISTEN,
     KIND_SOCKET, /* of any kind but TCP, UDP and Unix */
     KIND_UNIX_CONNECT,
@@ -148,6 +149,8 @@ struct wire_region {
 };
 
 struct wire_socket {
-    __u16 family, type, protocol, port;
+    __u8 family, type;
+    __u16 protocol, port;
+    __u16 source_port; /* 0 until the socket has one */
     __u8 address[16];
 };

@@ -5,19 +5,19 @@
 #include "common/text.h"
 #include "reports/model/files.h"
 
-static int compare_lines(const void *left, const void *right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 /* A line is its kind and the JSON of the named members. */
 static void add_lines(struct strings *lines, const char *kind, json_object *list, const char *const *keys)
 {
     for (size_t i = 0; i < json_count(list); i++) {
+        if (json_flag(json_at(list, i), "scan"))
+            continue;
+
         json_object *part = json_object_new_object();
 
         for (const char *const *key = keys; *key; key++)
             json_share(part, *key, json_at(list, i));
+        if (json_get(json_at(list, i), "name"))
+            json_put_text(part, "dst", json_text(json_at(list, i), "name"));
         strings_add(lines, "%s %s", kind, json_compact(part));
         json_object_put(part);
     }
@@ -56,8 +56,7 @@ struct digest behaviour_digest(const struct behaviour *behaviour)
         add_changes(&lines, json_text(file, "path"), json_get(file, "ops"));
         add_changes(&lines, json_text(file, "path"), json_get(file, "failed"));
     }
-    if (lines.count)
-        qsort(lines.items, lines.count, sizeof *lines.items, compare_lines);
+    strings_sort(&lines);
     for (size_t i = 0; i < lines.count; i++)
         if (i == 0 || strcmp(lines.items[i], lines.items[i - 1]) != 0)
             buffer_add(&text, lines.items[i], strlen(lines.items[i]) + 1);

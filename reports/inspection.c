@@ -46,7 +46,10 @@ static void inspect_list(struct inspection *inspection, json_object *list, const
             json_put_bytes(row, "type", type);
             free(type);
         }
-        scan(inspection, bytes, json_text(row, "sha256"), folder);
+
+        bool only_transferred = json_count(json_get(row, "transfers")) && !json_count(json_get(row, "paths"));
+
+        scan(inspection, bytes, json_text(row, "sha256"), only_transferred ? "network" : folder);
         evidence->release(bytes);
     }
 }

@@ -78,8 +78,12 @@ json_object *verdict_decide(json_object *report, const struct strings *problems)
     json_put_int(verdict, "score", score);
 
     strings_add(&caveats, "No rule judges behaviour: the verdict rests on YARA's scans of files and memory.");
-    if (json_count(json_get(json_get(report, "network"), "connections")))
+    if (json_count(json_get(json_get(report, "network"), "connections")) &&
+        json_text_is(run, "net", "air-gapped"))
         strings_add(&caveats, "The network was air-gapped, so the sample got no answers from outside.");
+    if (json_count(json_get(json_get(report, "network"), "connections")) &&
+        json_text_is(run, "net", "simulated"))
+        strings_add(&caveats, "The internet was simulated, so every answer that the sample got was ours.");
     if (json_text_is(run, "engine", "emulated"))
         strings_add(&caveats, "The guest ran in QEMU's software emulation, a weaker boundary than KVM.");
 

@@ -6,6 +6,7 @@
 
 #include "capture/recorder/role.h"
 #include "capture/recorder/tap.h"
+#include "capture/recorder/wiring.h"
 #include "common/jail/jail.h"
 #include "common/limits.h"
 
@@ -51,7 +52,7 @@ static void keep_packet(u_char *context, const struct pcap_pkthdr *header, const
 
     recorder->bytes += RECORD_HEADER_BYTES + header->caplen;
     if (recorder->bytes > LIMIT_CAPTURE_BYTES)
-        recorder->totals.packets_dropped++;
+        recorder->totals.packets_over_limit++;
     else
         pcap_dump((u_char *)recorder->dumper, header, bytes);
 }
@@ -81,17 +82,19 @@ static bool record(struct recorder *recorder, struct error *error)
     }
     if (pcap_stats(recorder->capture, &statistics) < 0)
         return error_set(error, "cannot count lost packets: %s", pcap_geterr(recorder->capture));
-    recorder->totals.packets_dropped += statistics.ps_drop;
+    recorder->totals.packets_dropped = statistics.ps_drop;
     message_send(ROLE_CONTROL_FD, MESSAGE_DONE, &recorder->totals, sizeof recorder->totals);
     return true;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     struct recorder recorder = {0};
     struct error error = {.message = "this program is started by detonator, not by hand"};
-    int tap = getpid() == 1 ? tap_create(&error) : -1;
-    bool ok = tap >= 0 && attach(&recorder, &error) && jail_close(ROLE_RECORDER, &error) &&
+    enum net_mode mode = argc == 2 ? net_mode_find(argv[1]) : NET_MODES;
+    int tap = getpid() == 1 && mode != NET_MODES ? tap_create(&error) : -1;
+    bool ok = tap >= 0 && wiring_connect(mode, &error) && attach(&recorder, &error) &&
+              jail_close(ROLE_RECORDER, &error) &&
               (message_send_fd(ROLE_CONTROL_FD, RECORDER_TAP, tap) ||
                error_system(&error, "cannot hand over the tap")) &&
               record(&recorder, &error);

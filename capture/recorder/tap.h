@@ -6,7 +6,7 @@
 #define TAP_NAME "tap0"
 
 /*
- * Makes the tap in the caller's network namespace, up but with no address, so the host neither answers nor
- * speaks. It disappears with its last descriptor. Returns -1 with the reason.
+ * Makes the tap in the caller's network namespace, down and with no address, and turns IPv6 off for it and
+ * for every later link. It disappears with its last descriptor. Returns -1 with the reason.
  */
 int tap_create(struct error *error);

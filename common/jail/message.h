@@ -11,6 +11,8 @@
 enum {
     MESSAGE_FAILED = 1, /* from a role: the reason why it is about to end */
     MESSAGE_DONE,       /* from a role: it has started, or has done what it was asked */
+    MESSAGE_CONTENT,    /* from a role: more of a file that is named by its hash */
+    MESSAGE_KEEP,       /* ends that file: the name of the folder that it belongs in */
     MESSAGE_OF_ROLE,    /* each role numbers its own messages from here */
 };
 
@@ -27,6 +29,8 @@ bool message_send_fd(int socket, uint32_t type, int fd);
 bool message_send_plain(int socket, const void *data, size_t length, int fd);
 /* Sends any amount, as that many messages of one type. */
 bool message_send_stream(int socket, uint32_t type, const void *data, size_t length);
+/* Sends a whole file, as MESSAGE_CONTENT and MESSAGE_KEEP. */
+bool message_send_content(int socket, const char *folder, const void *data, size_t length);
 
 /*
  * Returns false with errno EPIPE when the other side has gone, EBADMSG for a malformed message, and

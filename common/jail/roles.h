@@ -11,6 +11,7 @@ enum role_id {
     ROLE_MACHINE_EMULATED,
     ROLE_RECEIVER,
     ROLE_RECORDER,
+    ROLE_INTERNET,
     ROLE_ANALYSIS,
 };
 

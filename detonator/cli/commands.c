@@ -1,6 +1,10 @@
 #include "detonator/cli/commands.h"
 
+#include <unistd.h>
+
+#include "common/layout.h"
 #include "common/run_folder.h"
+#include "detonator/cli/lab.h"
 #include "detonator/cli/terminal.h"
 #include "detonator/cli/values.h"
 #include "detonator/run/detonate.h"
@@ -68,4 +72,23 @@ bool command_image_build(const struct invocation *invocation, struct error *erro
     terminal_line(stdout, "%s %s", name, json_text(image.manifest, "digest"));
     stored_close(&image);
     return true;
+}
+
+bool command_lab(const struct invocation *invocation, struct error *error)
+{
+    char *verb = invocation->options.operands.items[0];
+    struct lab_hosts hosts;
+
+    if (strcmp(verb, "up") != 0 && strcmp(verb, "down") != 0 && strcmp(verb, "status") != 0)
+        return error_refuse(error, "usage: detonator lab up|down|status");
+    if (!lab_read_hosts(&invocation->options, &hosts, error))
+        return false;
+
+    char *program = layout_program("lab");
+    struct address_text host_only = address_text(hosts.host_only), full = address_text(hosts.full);
+
+    execv(program, (char *[]){program, verb, host_only.text, full.text, NULL});
+    error_system(error, "cannot start %s", program);
+    free(program);
+    return false;
 }

@@ -12,4 +12,5 @@ struct invocation {
 bool command_run(const struct invocation *invocation, struct error *error);
 bool command_analyse(const struct invocation *invocation, struct error *error);
 bool command_image_build(const struct invocation *invocation, struct error *error);
+bool command_lab(const struct invocation *invocation, struct error *error);
 bool command_doctor(const struct invocation *invocation, struct error *error);

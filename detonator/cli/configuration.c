@@ -9,7 +9,6 @@
 #include "common/text.h"
 
 #define FILE_NAME "detonator.conf"
-#define NO_BREAK_SPACE "\xc2\xa0" /* what a copy from a web page brings */
 #define MAX_FILE_BYTES (64 * KIB)
 
 static const char *variable(const char *name)
@@ -65,24 +64,16 @@ char *configuration_find_file(const char *home)
 struct reading {
     const char *path;
     struct options *options;
-    unsigned set_before; /* an OPTION_BIT for each that a flag or a variable has set */
+    uint64_t set_before; /* an OPTION_BIT for each that a flag or a variable has set */
     struct error *error;
     bool failed;
 };
 
-static char *unquote(const char *value)
-{
-    size_t length = strlen(value);
-    bool quoted = length >= 2 && (*value == '"' || *value == '\'') && value[length - 1] == *value;
-
-    return quoted ? xasprintf("%.*s", (int)length - 2, value + 1) : xstrdup(value);
-}
-
 static void set_option(const struct reading *reading, enum option_id id, const char *value)
 {
-    const char *slash = strrchr(reading->path, '/');
-    int folder_length = id == OPTION_YARA && *value != '/' && slash ? (int)(slash - reading->path) + 1 : 0;
-    char *whole = xasprintf("%.*s%s", folder_length, reading->path, value);
+    const char *kind = option_describe(id)->value;
+    bool is_path = strcmp(kind, "PATH") == 0 || strcmp(kind, "FILE") == 0;
+    char *whole = is_path ? path_beside(reading->path, value) : xstrdup(value);
 
     options_add(reading->options, id, whole, xasprintf("%s in %s", option_describe(id)->name, reading->path));
     free(whole);
@@ -108,7 +99,7 @@ static bool take_value(struct reading *reading, const char *name, const char *va
 static int take_line(void *context, const char *section, const char *name, const char *raw_value)
 {
     struct reading *reading = context;
-    char *value = unquote(raw_value);
+    char *value = text_unquote(raw_value);
 
     reading->failed = *section ? !error_refuse(reading->error, "there is no section [%s]", section)
                                : !take_value(reading, name, value);
@@ -118,9 +109,7 @@ static int take_line(void *context, const char *section, const char *name, const
 
 static int parse(struct buffer *text, struct reading *reading)
 {
-    text_end_lines_with_lf(text);
-    for (char *space; (space = strstr(buffer_text(text), NO_BREAK_SPACE));)
-        memset(space, ' ', strlen(NO_BREAK_SPACE));
+    text_tidy_typed(text);
     ini_allow_multiline = false;
     ini_stop_on_first_error = true;
     ini_inline_comment_prefixes = "#;";

@@ -6,6 +6,7 @@
 #include "detonator/cli/commands.h"
 #include "detonator/cli/terminal.h"
 #include "detonator/cli/values.h"
+#include "detonator/run/network.h"
 #include "detonator/run/snapshot.h"
 #include "images/image.h"
 
@@ -14,7 +15,7 @@ struct examination {
     struct run_request request;
     const struct engine *engine;
     struct stored image;
-    bool jail_works;
+    bool settings_work, jail_works, tap_works;
 };
 
 enum finding {
@@ -37,7 +38,8 @@ static void check_settings(struct examination *examination, struct result *resul
         error_set(&result->text, "%s", file ? file : "no detonator.conf, so the defaults apply");
     else
         *result = (struct result){BROKEN, result->text, "correct that setting"};
-    if (result->finding == BROKEN)
+    examination->settings_work = result->finding != BROKEN;
+    if (!examination->settings_work)
         examination->request.engine = "auto";
 }
 
@@ -72,16 +74,6 @@ static void check_engine(struct examination *examination, struct result *result)
     }
 }
 
-/* Starts a real role, and waits for its first message. */
-static bool try_role(enum role_id id, const int *fds, size_t count, struct error *error)
-{
-    struct role *role = role_spawn(id, NULL, fds, count, error);
-    bool ok = role && role_receive(role, role_answer_deadline(), error);
-
-    role_end(role);
-    return ok;
-}
-
 static const char *namespace_remedy(void)
 {
     static const struct {
@@ -111,8 +103,10 @@ static const char *namespace_remedy(void)
 static void check_jail(struct examination *examination, struct result *result)
 {
     int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    struct role *role = role_spawn(ROLE_RECEIVER, NULL, &nothing, 1, &result->text);
 
-    examination->jail_works = try_role(ROLE_RECEIVER, &nothing, 1, &result->text);
+    examination->jail_works = role && role_receive(role, role_answer_deadline(), &result->text);
+    role_end(role);
     if (examination->jail_works)
         error_set(&result->text, "namespaces and seccomp work");
     else
@@ -120,16 +114,45 @@ static void check_jail(struct examination *examination, struct result *result)
     close_fd(&nothing);
 }
 
-static void check_network(struct examination *examination, struct result *result)
+static bool try_network(const struct run_request *request, struct error *error)
+{
+    struct network_plan plan;
+    struct network_roles roles = {0};
+    bool ok = network_plan_make(request, &(struct progress){0}, &plan, error) &&
+              network_start(&plan, &roles, error) >= 0;
+
+    role_end(roles.internet);
+    role_end(roles.recorder);
+    network_plan_free(&plan);
+    return ok;
+}
+
+static void check_tap(struct examination *examination, struct result *result)
 {
     if (!examination->jail_works)
         *result = (struct result){NOTABLE, {.message = "not tried, since it needs the jail"}, NULL};
-    else if (try_role(ROLE_RECORDER, NULL, 0, &result->text))
-        error_set(&result->text, "a tap can be made and recorded");
+    else if ((examination->tap_works =
+                  try_network(&(struct run_request){.net = NET_AIR_GAPPED}, &result->text)))
+        error_set(&result->text, "it can be made and recorded");
     else
         *result = (struct result){BROKEN, result->text,
                                   access("/dev/net/tun", F_OK) == 0 ? "sudo chmod 666 /dev/net/tun"
                                                                     : "sudo modprobe tun"};
+}
+
+static void check_network(struct examination *examination, struct result *result)
+{
+    examination->request.home = examination->invocation->home;
+    if (!examination->tap_works || !examination->settings_work)
+        *result =
+            (struct result){NOTABLE, {.message = "not tried, since it needs the settings and the tap"}, NULL};
+    else if (try_network(&examination->request, &result->text))
+        error_set(&result->text, "the %s mode can be set up", net_mode_name(examination->request.net));
+    else
+        *result = (struct result){BROKEN, result->text,
+                                  strstr(result->text.message, "firewall")
+                                      ? "sudo modprobe -a nf_tables nft_tproxy nft_socket nft_masq veth"
+                                      : NULL};
 }
 
 static void check_image(struct examination *examination, struct result *result)
@@ -163,9 +186,9 @@ bool command_doctor(const struct invocation *invocation, struct error *error)
     static const struct {
         const char *name;
         void (*check)(struct examination *, struct result *);
-    } checks[] = {{"settings", check_settings}, {"state", check_state},     {"engine", check_engine},
-                  {"jail", check_jail},         {"network", check_network}, {"image", check_image},
-                  {"snapshot", check_snapshot}};
+    } checks[] = {{"settings", check_settings}, {"state", check_state},      {"engine", check_engine},
+                  {"jail", check_jail},         {"tap", check_tap},          {"network", check_network},
+                  {"image", check_image},       {"snapshot", check_snapshot}};
     static const char *const marks[] = {[FINE] = "ok", [NOTABLE] = "note", [BROKEN] = "FAIL"};
     struct examination examination = {.invocation = invocation};
     size_t broken = 0;

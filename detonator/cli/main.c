@@ -19,7 +19,7 @@ static const struct command {
     const char *words[2], *usage;
     size_t least_operands, most_operands;
     bool takes_rest;
-    unsigned options;
+    uint64_t options;
     bool (*run)(const struct invocation *invocation, struct error *error);
     const char *help;
 } commands[] = {
@@ -47,12 +47,20 @@ static const struct command {
      OPTION_BIT(OPTION_FORCE),
      command_image_build,
      "make a guest image from its recipe, unless it is current"},
+    {{"lab"},
+     "lab up|down|status",
+     1,
+     1,
+     false,
+     0,
+     command_lab,
+     "manage the networks of the host-only and full modes"},
     {{"doctor"},
      "doctor",
      0,
      0,
      false,
-     OPTION_BIT(OPTION_ENGINE) | OPTION_BIT(OPTION_IMAGE),
+     OPTION_BIT(OPTION_ENGINE) | OPTION_BIT(OPTION_IMAGE) | OPTION_BIT(OPTION_NET),
      command_doctor,
      "check that this computer can run samples, and say how to mend it"},
 };
@@ -72,7 +80,7 @@ static bool perform(const struct command *command, char **arguments, struct invo
                     struct error *error)
 {
     struct options *options = &invocation->options;
-    unsigned allowed = command->options | OPTION_BIT(OPTION_HELP);
+    uint64_t allowed = command->options | OPTION_BIT(OPTION_HELP);
 
     if (!options_parse(options, arguments, allowed, error))
         return false;

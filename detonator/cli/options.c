@@ -8,7 +8,9 @@
 static const struct option_description table[OPTION_COUNT] = {
     [OPTION_OUT] = {"out", "DIR", NULL, false, false, "where the evidence and the reports go"},
     [OPTION_JSON] = {"json", NULL, NULL, false, false, "print report.json instead of the summary"},
-    [OPTION_NET] = {"net", "MODE", "air-gapped", false, true, "the network mode"},
+    [OPTION_NET] = {"net", "MODE", "simulated", false, true, "air-gapped, simulated, host-only or full"},
+    [OPTION_RESPONSES] = {"responses", "FILE", NULL, false, true,
+                          "chosen answers for the simulated internet"},
     [OPTION_TIMEOUT] = {"timeout", "SECONDS", "120", false, true, "limit on real time"},
     [OPTION_GUEST_TIME] = {"guest-time", "SECONDS", "600", false, true, "limit by the guest's clock"},
     [OPTION_ENGINE] = {"engine", "NAME", "auto", false, true, "auto, kvm or emulated"},
@@ -23,6 +25,14 @@ static const struct option_description table[OPTION_COUNT] = {
     [OPTION_YARA] = {"yara", "PATH", NULL, true, true, "more YARA rules, a file or a folder"},
     [OPTION_FORCE] = {"force", NULL, NULL, false, false, "build afresh, with today's packages"},
     [OPTION_HELP] = {"help", NULL, NULL, false, false, "show this text"},
+    [OPTION_ALLOW_FULL] = {"allow-full", "yes|no", "no", false, true, NULL},
+    [OPTION_FULL_BLOCK] = {"full-block", "RANGE", NULL, true, true, NULL},
+    [OPTION_FULL_RESOLVER] = {"full-resolver", "ADDRESS", "1.1.1.1", false, true, NULL},
+    [OPTION_FULL_PACKET_RATE] = {"full-packet-rate", "N", "1000", false, true, NULL},
+    [OPTION_FULL_CONNECTION_RATE] = {"full-connection-rate", "N", "20", false, true, NULL},
+    [OPTION_FULL_NETWORK] = {"full-network", "RANGE", "10.26.0.0/24", false, true, NULL},
+    [OPTION_HOST_ONLY_NETWORK] = {"host-only-network", "RANGE", "10.25.0.0/24", false, true, NULL},
+    [OPTION_LAB_SERVER] = {"lab-server", "ADDRESS", NULL, false, true, NULL},
 };
 
 const struct option_description *option_describe(enum option_id id)
@@ -43,7 +53,7 @@ enum option_id option_find(const char *name, size_t length)
     return OPTION_COUNT;
 }
 
-void options_print_help(FILE *stream, unsigned wanted)
+void options_print_help(FILE *stream, uint64_t wanted)
 {
     for (enum option_id id = 0; id < OPTION_COUNT; id++) {
         const struct option_description *option = &table[id];
@@ -68,7 +78,7 @@ void options_add(struct options *options, enum option_id id, const char *value, 
 }
 
 /* Moves `*arguments` to the last word that it used. */
-static bool parse_option(struct options *options, char *const **arguments, unsigned allowed,
+static bool parse_option(struct options *options, char *const **arguments, uint64_t allowed,
                          struct error *error)
 {
     const char *word = strcmp(**arguments, "-h") == 0 ? "--help" : **arguments;
@@ -89,7 +99,7 @@ static bool parse_option(struct options *options, char *const **arguments, unsig
     return true;
 }
 
-bool options_parse(struct options *options, char *const *arguments, unsigned allowed, struct error *error)
+bool options_parse(struct options *options, char *const *arguments, uint64_t allowed, struct error *error)
 {
     for (; *arguments && strcmp(*arguments, "--") != 0; arguments++) {
         if ((*arguments)[0] != '-' || !(*arguments)[1])

@@ -5,6 +5,8 @@
 
 #include "common/clock.h"
 #include "common/limits.h"
+#include "common/text.h"
+#include "detonator/cli/lab.h"
 
 #define LAST_YEAR 2199 /* the kernel refuses dates not long after this */
 
@@ -54,7 +56,7 @@ bool values_parse_date(const char *text, int64_t *date)
     return true;
 }
 
-static bool refuse(const struct options *options, enum option_id id, const char *wanted, struct error *error)
+bool values_refuse(const struct options *options, enum option_id id, const char *wanted, struct error *error)
 {
     return error_refuse(error, "%s is \"%s\", but must be %s", options->origins[id], options_get(options, id),
                         wanted);
@@ -69,7 +71,7 @@ static bool choose(const struct options *options, enum option_id id, const char 
         if (strcasecmp(options_get(options, id), *choices) == 0)
             return true;
     }
-    return refuse(options, id, wanted, error);
+    return values_refuse(options, id, wanted, error);
 }
 
 static bool take_seconds(const struct options *options, enum option_id id, int64_t *duration,
@@ -78,7 +80,42 @@ static bool take_seconds(const struct options *options, enum option_id id, int64
     char wanted[64];
 
     snprintf(wanted, sizeof wanted, "a number of seconds above 0 and up to %d", LIMIT_RUN_SECONDS);
-    return values_parse_seconds(options_get(options, id), duration) || refuse(options, id, wanted, error);
+    return values_parse_seconds(options_get(options, id), duration) ||
+           values_refuse(options, id, wanted, error);
+}
+
+bool values_take_count(const struct options *options, enum option_id id, unsigned most, unsigned *count,
+                       struct error *error)
+{
+    const char *text = options_get(options, id);
+    unsigned long number = strtoul(text, NULL, 10);
+    char wanted[64];
+
+    snprintf(wanted, sizeof wanted, "a whole number from 1 to %u", most);
+    *count = (unsigned)number;
+    return (!text[strspn(text, "0123456789")] && number >= 1 && number <= most) ||
+           values_refuse(options, id, wanted, error);
+}
+
+bool values_take_switch(const struct options *options, enum option_id id, bool *on, struct error *error)
+{
+    *on = text_fits_any(options_get(options, id), "yes true on 1");
+    return *on || text_fits_any(options_get(options, id), "no false off 0") ||
+           values_refuse(options, id, "yes or no", error);
+}
+
+/* A responses file in the configuration is for the runs that can use it. One that was asked for must be used.
+ */
+static bool take_network(const struct options *options, struct run_request *request, struct error *error)
+{
+    request->net = net_mode_find(options_get(options, OPTION_NET));
+    request->responses = options_get(options, OPTION_RESPONSES);
+    if (request->net == NET_MODES)
+        return values_refuse(options, OPTION_NET, option_describe(OPTION_NET)->help, error);
+    if (request->responses && request->net != NET_SIMULATED && *options->origins[OPTION_RESPONSES] == '-')
+        return error_refuse(error, "--responses is for the simulated mode, and this run is %s",
+                            net_mode_name(request->net));
+    return lab_read_policy(options, request->net, &request->policy, error);
 }
 
 static bool check_words(const struct strings *words, const char *what, struct error *error)
@@ -113,8 +150,7 @@ bool values_make_request(const struct options *options, struct run_request *requ
     request->companions = options->values[OPTION_WITH];
     request->passwords = options->values[OPTION_PASSWORD];
     request->entries = options->values[OPTION_ENTRY];
-    return choose(options, OPTION_NET, (const char *[]){"air-gapped", NULL},
-                  "air-gapped, the only mode in this version", &request->net, error) &&
+    return take_network(options, request, error) &&
            choose(options, OPTION_ENGINE, (const char *[]){"auto", "kvm", "emulated", NULL},
                   "auto, kvm or emulated", &request->engine, error) &&
            choose(options, OPTION_USER, (const char *[]){"root", "user", NULL}, "root or user",
@@ -122,6 +158,7 @@ bool values_make_request(const struct options *options, struct run_request *requ
            take_seconds(options, OPTION_TIMEOUT, &request->timeout, error) &&
            take_seconds(options, OPTION_GUEST_TIME, &request->guest_time, error) &&
            (!clock || values_parse_date(clock, &request->clock) ||
-            refuse(options, OPTION_CLOCK, "a date from 1971 to 2199, as in 2031-04-01T09:30Z", error)) &&
+            values_refuse(options, OPTION_CLOCK, "a date from 1971 to 2199, as in 2031-04-01T09:30Z",
+                          error)) &&
            check_variables(options, error) && check_words(&options->rest, "argument", error);
 }

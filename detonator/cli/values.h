@@ -8,5 +8,11 @@
 bool values_parse_seconds(const char *text, int64_t *duration);
 bool values_parse_date(const char *text, int64_t *date);
 
+/* Says where the option came from, what it is, and what it must be. Returns false. */
+bool values_refuse(const struct options *options, enum option_id id, const char *wanted, struct error *error);
+bool values_take_count(const struct options *options, enum option_id id, unsigned most, unsigned *count,
+                       struct error *error);
+bool values_take_switch(const struct options *options, enum option_id id, bool *on, struct error *error);
+
 /* Fills in all but `home` and `sample`. The request borrows from the options. */
 bool values_make_request(const struct options *options, struct run_request *request, struct error *error);

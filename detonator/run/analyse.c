@@ -12,6 +12,7 @@
 #include "common/layout.h"
 #include "common/limits.h"
 #include "common/run_folder.h"
+#include "detonator/run/contents.h"
 
 static bool is_named_as_rules(const char *path)
 {
@@ -62,7 +63,7 @@ static int open_plain(int folder, const char *name)
 
 static bool open_evidence(int folder, const char *path, const char *siblings, int *fds, struct error *error)
 {
-    const char *const names[ANALYSIS_SIBLINGS] = {
+    const char *const names[ANALYSIS_JOURNAL] = {
         [ANALYSIS_RECORD] = RUN_RECORD,
         [ANALYSIS_SAMPLE] = (RUN_SAMPLE),
         [ANALYSIS_EVENTS] = RUN_EVENTS,
@@ -75,8 +76,11 @@ static bool open_evidence(int folder, const char *path, const char *siblings, in
             return error_refuse(error, "%s is not a finished run: cannot read %s: %s", path, names[i],
                                 strerror(errno));
     }
+    fds[ANALYSIS_JOURNAL] = open_plain(folder, RUN_JOURNAL);
+    if (fds[ANALYSIS_JOURNAL] < 0)
+        fds[ANALYSIS_JOURNAL] = memory_file("", 0, error);
     fds[ANALYSIS_SIBLINGS] = memory_file(siblings, strlen(siblings), error);
-    return fds[ANALYSIS_SIBLINGS] >= 0;
+    return fds[ANALYSIS_JOURNAL] >= 0 && fds[ANALYSIS_SIBLINGS] >= 0;
 }
 
 struct hearing {
@@ -85,6 +89,7 @@ struct hearing {
     const char *path;
     const struct progress *progress;
     struct reports *reports;
+    struct content_sink transfers;
 };
 
 static bool serve_fetch(const struct hearing *hearing, struct message *message, struct error *error)
@@ -105,7 +110,7 @@ static bool serve_fetch(const struct hearing *hearing, struct message *message, 
     return ok;
 }
 
-static bool hear(const struct hearing *hearing, struct message *message, struct error *error)
+static bool hear(struct hearing *hearing, struct message *message, struct error *error)
 {
     struct reports *reports = hearing->reports;
     struct buffer *part = message->type == ANALYSIS_JSON      ? &reports->json
@@ -113,6 +118,8 @@ static bool hear(const struct hearing *hearing, struct message *message, struct 
                           : message->type == ANALYSIS_SUMMARY ? &reports->summary
                                                               : NULL;
 
+    if (is_content(message))
+        return content_sink_take(&hearing->transfers, hearing->role, message, error);
     if (message->type == ANALYSIS_FETCH)
         return serve_fetch(hearing, message, error);
     if (message->type == ANALYSIS_REFUSED)
@@ -127,7 +134,7 @@ static bool hear(const struct hearing *hearing, struct message *message, struct 
     return true;
 }
 
-static bool hear_all(const struct hearing *hearing, struct error *error)
+static bool hear_all(struct hearing *hearing, struct error *error)
 {
     int64_t deadline = clock_steady() + LIMIT_ANALYSIS_SECONDS * SECOND;
 
@@ -144,7 +151,9 @@ bool analyse(const char *path, const struct strings *rule_files, const char *sib
              const struct progress *progress, struct reports *reports, struct error *error)
 {
     int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC), fds[ANALYSIS_FILES];
-    struct hearing hearing = {NULL, folder, path, progress, reports};
+    struct hearing hearing = {NULL,    folder,
+                              path,    progress,
+                              reports, {folder, RUN_DROPPED, LIMIT_TRANSFERS, LIMIT_TRANSFERS_BYTES, {0}}};
 
     memset(fds, -1, sizeof fds);
 
@@ -156,6 +165,7 @@ bool analyse(const char *path, const struct strings *rule_files, const char *sib
               write_file(folder, RUN_REPORT, reports->json.data, reports->json.length, error);
 
     role_end(hearing.role);
+    content_sink_free(&hearing.transfers);
     for (size_t i = 0; i < ANALYSIS_FILES; i++)
         close_fd(&fds[i]);
     close_fd(&folder);

@@ -17,6 +17,7 @@ struct run {
     struct examination examination;
     struct archive archive;
     size_t chosen[LIMIT_ENTRIES], chosen_count;
+    struct network_plan network;
     struct stored image, snapshot;
     char *path;
 };
@@ -29,17 +30,18 @@ static bool run_guest(const struct run *run, const struct trial *trial, const st
                               .image = &run->image,
                               .memory = run->snapshot.fds[SNAPSHOT_MEMORY],
                               .state = run->snapshot.fds[SNAPSHOT_STATE],
-                              .events = folder->events,
-                              .capture = folder->capture,
-                              .folder = folder->fd};
+                              .network = &run->network,
+                              .folder = folder};
     int64_t start = clock_steady();
     struct guest guest;
     struct error ignored;
     bool ok = guest_start(&guest, plan, error);
 
     json_put_text(record, "snapshot", json_text(run->snapshot.manifest, "digest"));
+    json_put(record, "responses", json_object_get(run->network.responses.rules));
     if (ok) {
         job_add_sync(&guest.outbox, request->clock ? request->clock : clock_read(CLOCK_REALTIME), true);
+        job_add_authority(&guest.outbox, &run->network.certificate);
         job_add_trial(&guest.outbox, trial);
         ok = watch_guest(&guest, request, record, error);
     }
@@ -129,7 +131,8 @@ char *detonate(const struct run_request *request, const struct progress *progres
 {
     struct run run = {.request = request, .progress = progress};
     bool ok = submission_read(request, &run.submission, error) &&
-              (run.engine = engine_choose(request->engine, error)) && take_in(&run, error) &&
+              (run.engine = engine_choose(request->engine, error)) &&
+              network_plan_make(request, progress, &run.network, error) && take_in(&run, error) &&
               image_obtain(request->home, request->image, IMAGE_AS_BUILT, progress, &run.image, error) &&
               (has_nothing_to_run(&run) ||
                snapshot_obtain(request->home, run.engine, &run.image, progress, &run.snapshot, error)) &&
@@ -137,6 +140,7 @@ char *detonate(const struct run_request *request, const struct progress *progres
 
     stored_close(&run.snapshot);
     stored_close(&run.image);
+    network_plan_free(&run.network);
     archive_free(&run.archive);
     examination_free(&run.examination);
     submission_free(&run.submission);

@@ -12,8 +12,9 @@
 #include "common/run_folder.h"
 
 /* All that one run may have, with run.json last. */
-static const char *const own_names[] = {RUN_INPUT,     RUN_EVENTS, RUN_CAPTURE, RUN_CONSOLE, RUN_DROPPED,
-                                        RUN_ORIGINALS, RUN_MEMORY, RUN_PAGE,    RUN_REPORT,  RUN_RECORD};
+static const char *const own_names[] = {RUN_INPUT,   RUN_EVENTS,  RUN_CAPTURE, RUN_JOURNAL,   RUN_KEYS,
+                                        RUN_STREAMS, RUN_CONSOLE, RUN_DROPPED, RUN_ORIGINALS, RUN_MEMORY,
+                                        RUN_PAGE,    RUN_REPORT,  RUN_RECORD};
 
 static char *make_new_folder(const char *home, struct error *error)
 {
@@ -90,8 +91,11 @@ bool run_folder_create(struct run_folder *folder, const char *path, const struct
     }
     return store_input(folder->fd, trial->submission, error) &&
            (!trial->member || store_file(folder->fd, RUN_ENTRY, &trial->member->file, error)) &&
-           create_file(folder->fd, RUN_EVENTS, &folder->events, error) &&
-           create_file(folder->fd, RUN_CAPTURE, &folder->capture, error);
+           create_file(folder->fd, RUN_EVENTS, &folder->files[EVIDENCE_EVENTS], error) &&
+           create_file(folder->fd, RUN_CAPTURE, &folder->files[EVIDENCE_CAPTURE], error) &&
+           (trial->request->net != NET_SIMULATED ||
+            (create_file(folder->fd, RUN_JOURNAL, &folder->files[EVIDENCE_JOURNAL], error) &&
+             create_file(folder->fd, RUN_KEYS, &folder->files[EVIDENCE_KEYS], error)));
 }
 
 bool run_folder_move(const char *from, const char *to, struct error *error)
@@ -110,8 +114,8 @@ bool run_folder_move(const char *from, const char *to, struct error *error)
 
 void run_folder_close(struct run_folder *folder)
 {
-    close_fd(&folder->capture);
-    close_fd(&folder->events);
+    for (size_t i = 0; i < EVIDENCE_FILES; i++)
+        close_fd(&folder->files[i]);
     close_fd(&folder->fd);
     free(folder->path);
     folder->path = NULL;

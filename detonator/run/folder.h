@@ -3,12 +3,21 @@
 
 #include "detonator/run/trial.h"
 
-struct run_folder {
-    char *path;
-    int fd, events, capture;
+/* Those that grow while the guest runs. */
+enum evidence_file {
+    EVIDENCE_EVENTS,
+    EVIDENCE_CAPTURE,
+    EVIDENCE_JOURNAL, /* these two are open only in the simulated mode */
+    EVIDENCE_KEYS,
+    EVIDENCE_FILES
 };
 
-#define RUN_FOLDER_CLOSED ((struct run_folder){NULL, -1, -1, -1})
+struct run_folder {
+    char *path;
+    int fd, files[EVIDENCE_FILES];
+};
+
+#define RUN_FOLDER_CLOSED ((struct run_folder){NULL, -1, {-1, -1, -1, -1}})
 
 /* The request's folder, or a new one, as a new string. Returns NULL with the reason. */
 char *run_folder_choose(const struct run_request *request, struct error *error);

@@ -5,14 +5,11 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 
-#include "capture/recorder/role.h"
 #include "common/clock.h"
 #include "common/limits.h"
 #include "common/run_folder.h"
 #include "images/image.h"
-#include "introspection/receiver/role.h"
 
 #define CONSOLE_END_BYTES (32 * KIB)
 #define PROBE_INTERVAL (3 * WIRE_STATUS_INTERVAL_MS * MILLISECOND)
@@ -39,14 +36,19 @@ static bool start_machine(struct guest *guest, int tap, struct error *error)
 
 bool guest_start(struct guest *guest, struct guest_plan plan, struct error *error)
 {
-    const struct message *tap;
+    int folder = plan.folder ? plan.folder->fd : -1;
 
-    *guest = (struct guest){.plan = plan, .channel = -1};
+    *guest = (struct guest){.plan = plan,
+                            .channel = -1,
+                            .contents = {folder,
+                                         RUN_DROPPED " " RUN_ORIGINALS " " RUN_MEMORY,
+                                         LIMIT_CONTENTS,
+                                         LIMIT_CONTENTS_BYTES,
+                                         {0}},
+                            .streams = {folder, RUN_STREAMS, LIMIT_STREAMS, LIMIT_CLEAR_TEXT_BYTES, {0}}};
 
-    bool ok = (guest->recorder = role_spawn(ROLE_RECORDER, NULL, NULL, 0, error)) &&
-              (tap = role_receive(guest->recorder, role_answer_deadline(), error)) &&
-              ((tap->type == RECORDER_TAP && tap->fd >= 0) || role_misbehaved(guest->recorder, error)) &&
-              start_machine(guest, tap->fd, error) &&
+    int tap = network_start(plan.network ? plan.network : &(struct network_plan){0}, &guest->network, error);
+    bool ok = tap >= 0 && start_machine(guest, tap, error) &&
               (guest->receiver = role_spawn(ROLE_RECEIVER, NULL, &guest->channel, 1, error)) &&
               guest_command(guest, MACHINE_RESUME, NULL, 0, error);
 
@@ -55,35 +57,20 @@ bool guest_start(struct guest *guest, struct guest_plan plan, struct error *erro
 }
 
 /* The roles keep to the limits themselves. One that does not has been taken over. */
-static bool keep_evidence(int fd, size_t *total, size_t limit, const struct message *message,
+static bool keep_evidence(struct guest *guest, enum evidence_file file, const struct message *message,
                           struct error *error)
 {
-    *total += message->length;
-    if (*total > limit)
+    static const size_t limits[EVIDENCE_FILES] = {[EVIDENCE_EVENTS] = LIMIT_EVENT_BYTES,
+                                                  [EVIDENCE_CAPTURE] = LIMIT_CAPTURE_BYTES,
+                                                  [EVIDENCE_JOURNAL] = 2 * LIMIT_JOURNAL_BYTES,
+                                                  [EVIDENCE_KEYS] = LIMIT_JOURNAL_BYTES};
+
+    guest->evidence_bytes[file] += message->length;
+    if (guest->evidence_bytes[file] > limits[file])
         return error_set(error, "a role sent more evidence than its limit");
-    return fd < 0 || write_all(fd, message->data, message->length) ||
+    return !guest->plan.folder ||
+           write_all(guest->plan.folder->files[file], message->data, message->length) ||
            error_system(error, "cannot write the evidence");
-}
-
-static bool keep_content(struct guest *guest, const struct message *message, struct error *error)
-{
-    struct buffer *content = &guest->content;
-
-    if (message->type == RECEIVER_CONTENT) {
-        buffer_add(content, message->data, message->length);
-        return keep_evidence(-1, &guest->content_bytes, LIMIT_CONTENTS_BYTES, message, error);
-    }
-    if (!run_is_content_folder(message->data) || ++guest->contents > LIMIT_CONTENTS)
-        return role_misbehaved(guest->receiver, error);
-
-    char *path = xasprintf("%s/%s", message->data, digest_with("SHA256", content->data, content->length).hex);
-    bool ok = guest->plan.folder < 0 ||
-              (mkdirat(guest->plan.folder, message->data, 0755),
-               write_file(guest->plan.folder, path, content->data, content->length, error));
-
-    buffer_free(content);
-    free(path);
-    return ok;
 }
 
 static void keep_console(struct guest *guest, const struct message *message)
@@ -140,40 +127,68 @@ static bool hear_machine(struct guest *guest, const struct message *message, str
     return true;
 }
 
+/* The simulated internet greets a client once it is sure that the client is waiting. */
+static bool take_status(struct guest *guest, const struct message *message)
+{
+    struct error ignored;
+
+    if (!message_unpack(message, &guest->status, sizeof guest->status))
+        return false;
+    if (guest->status.idle && guest->network.internet && guest->machine)
+        role_send(guest->network.internet, INTERNET_IDLE, NULL, 0, &ignored);
+    return true;
+}
+
 static bool hear_receiver(struct guest *guest, const struct message *message, struct error *error)
 {
     guest->last_sign = clock_steady();
     if (message->type == RECEIVER_EVENTS)
-        return keep_evidence(guest->plan.events, &guest->event_bytes, LIMIT_EVENT_BYTES, message, error);
-    if (message->type == RECEIVER_CONTENT || message->type == RECEIVER_KEEP)
-        return keep_content(guest, message, error);
+        return keep_evidence(guest, EVIDENCE_EVENTS, message, error);
+    if (is_content(message))
+        return content_sink_take(&guest->contents, guest->receiver, message, error);
     if (message->type == RECEIVER_HELLO)
         guest->greetings++;
     else if (message->type == RECEIVER_BROKEN)
         set_condition(guest, GUEST_LOST, "the agent ", message->data);
-    else if (message->type == MESSAGE_DONE && message->length == sizeof(struct receiver_totals))
-        return true; /* the machine has gone, and will say why */
-    else if (message->type != RECEIVER_STATUS ||
-             !message_unpack(message, &guest->status, sizeof guest->status))
+    else if (message->type != RECEIVER_STATUS || !take_status(guest, message))
         return role_misbehaved(guest->receiver, error);
     return true;
 }
 
 static bool hear_recorder(struct guest *guest, const struct message *message, struct error *error)
 {
-    if (message->type == RECORDER_PCAP)
-        return keep_evidence(guest->plan.capture, &guest->capture_bytes, LIMIT_CAPTURE_BYTES, message, error);
-    return (message->type == MESSAGE_DONE && !guest->machine) || role_misbehaved(guest->recorder, error);
+    return message->type == RECORDER_PCAP ? keep_evidence(guest, EVIDENCE_CAPTURE, message, error)
+                                          : role_misbehaved(guest->network.recorder, error);
 }
 
-/* A role that has given its totals has finished. */
-static void take_totals(struct role **role, const struct message *message, uint64_t *dropped)
+static bool hear_internet(struct guest *guest, const struct message *message, struct error *error)
 {
-    _Static_assert(sizeof(struct receiver_totals) == sizeof *dropped, "the totals are one count");
-    _Static_assert(sizeof(struct recorder_totals) == sizeof *dropped, "the totals are one count");
-    message_unpack(message, dropped, sizeof *dropped);
-    role_end(*role);
-    *role = NULL;
+    if (is_content(message))
+        return content_sink_take(&guest->streams, guest->network.internet, message, error);
+    if (message->type != INTERNET_JOURNAL && message->type != INTERNET_KEYS)
+        return role_misbehaved(guest->network.internet, error);
+    return keep_evidence(guest, message->type == INTERNET_KEYS ? EVIDENCE_KEYS : EVIDENCE_JOURNAL, message,
+                         error);
+}
+
+struct speaker {
+    struct role **role;
+    bool (*hear)(struct guest *, const struct message *, struct error *);
+    bool may_finish; /* by sending its totals */
+    void *totals;
+    size_t totals_size;
+};
+
+static bool listen_to(struct guest *guest, const struct speaker *speaker, struct error *error)
+{
+    const struct message *message = role_receive(*speaker->role, role_answer_deadline(), error);
+
+    if (!message || message->type != MESSAGE_DONE || !speaker->may_finish ||
+        !message_unpack(message, speaker->totals, speaker->totals_size))
+        return message && speaker->hear(guest, message, error);
+    role_end(*speaker->role);
+    *speaker->role = NULL;
+    return true;
 }
 
 static void send_frames(struct guest *guest)
@@ -205,13 +220,14 @@ static bool probe_if_quiet(struct guest *guest, struct error *error)
 
 bool guest_wait(struct guest *guest, int64_t deadline, struct error *error)
 {
-    const struct {
-        struct role **role;
-        bool (*hear)(struct guest *, const struct message *, struct error *);
-        uint64_t *dropped;
-    } speakers[] = {{&guest->machine, hear_machine, NULL},
-                    {&guest->receiver, hear_receiver, &guest->events_dropped},
-                    {&guest->recorder, hear_recorder, &guest->packets_dropped}};
+    /* The receiver finishes when the machine has gone, which will say why. */
+    const struct speaker speakers[] = {
+        {&guest->machine, hear_machine, false, NULL, 0},
+        {&guest->receiver, hear_receiver, true, &guest->receiver_totals, sizeof guest->receiver_totals},
+        {&guest->network.recorder, hear_recorder, !guest->machine, &guest->recorder_totals,
+         sizeof guest->recorder_totals},
+        {&guest->network.internet, hear_internet, !guest->machine, &guest->internet_totals,
+         sizeof guest->internet_totals}};
     struct pollfd fds[COUNT_OF(speakers) + 1] = {{guest->outbox.length ? guest->channel : -1, POLLOUT, 0}};
 
     for (size_t i = 0; i < COUNT_OF(speakers); i++)
@@ -222,17 +238,9 @@ bool guest_wait(struct guest *guest, int64_t deadline, struct error *error)
          clock_milliseconds_until(deadline < guest->next_probe ? deadline : guest->next_probe));
     if (fds[0].revents)
         send_frames(guest);
-    for (size_t i = 0; i < COUNT_OF(speakers); i++) {
-        if (!fds[i + 1].revents)
-            continue;
-
-        const struct message *message = role_receive(*speakers[i].role, role_answer_deadline(), error);
-
-        if (!message || !speakers[i].hear(guest, message, error))
+    for (size_t i = 0; i < COUNT_OF(speakers); i++)
+        if (fds[i + 1].revents && !listen_to(guest, &speakers[i], error))
             return false;
-        if (message->type == MESSAGE_DONE && speakers[i].dropped)
-            take_totals(speakers[i].role, message, speakers[i].dropped);
-    }
     return true;
 }
 
@@ -257,9 +265,10 @@ bool guest_stop(struct guest *guest, struct error *error)
     role_end(guest->machine);
     guest->machine = NULL;
 
-    bool ok = role_send(guest->recorder, RECORDER_STOP, NULL, 0, error);
+    bool ok = role_send(guest->network.recorder, RECORDER_STOP, NULL, 0, error) &&
+              (!guest->network.internet || role_send(guest->network.internet, INTERNET_STOP, NULL, 0, error));
 
-    while (ok && (guest->receiver || guest->recorder))
+    while (ok && (guest->receiver || guest->network.recorder || guest->network.internet))
         ok = (clock_steady() < deadline || error_set(error, "the evidence did not arrive in time")) &&
              guest_wait(guest, deadline, error);
     return ok;
@@ -269,10 +278,12 @@ void guest_close(struct guest *guest)
 {
     role_end(guest->machine);
     role_end(guest->receiver);
-    role_end(guest->recorder);
+    role_end(guest->network.internet);
+    role_end(guest->network.recorder);
     close_fd(&guest->channel);
     buffer_free(&guest->outbox);
-    buffer_free(&guest->content);
+    content_sink_free(&guest->contents);
+    content_sink_free(&guest->streams);
     buffer_free(&guest->console);
     buffer_free(&guest->console_end);
 }

@@ -1,19 +1,24 @@
 /*
- * A running guest and the three roles around it: the recorder, the machine and the receiver. This moves
+ * A running guest and the roles around it: the machine, the receiver, and those of its network. This moves
  * their messages to the evidence files, and keeps what they say of the guest. It decides nothing.
  */
 #pragma once
 
-#include "common/stored/store.h"
-#include "introspection/wire.h"
+#include "capture/internet/role.h"
+#include "capture/recorder/role.h"
+#include "detonator/run/contents.h"
+#include "detonator/run/folder.h"
+#include "detonator/run/network.h"
+#include "introspection/receiver/role.h"
 #include "vmm/engine.h"
 
 struct guest_plan {
     const struct engine *engine;
     const struct stored *image;
     bool boot;
-    int memory, state;           /* the snapshot's files */
-    int events, capture, folder; /* where the evidence goes; negative for nowhere */
+    int memory, state;                  /* the snapshot's files */
+    const struct network_plan *network; /* NULL for air-gapped */
+    const struct run_folder *folder;    /* where the evidence goes; NULL for nowhere */
 };
 
 enum guest_condition {
@@ -32,13 +37,17 @@ struct guest {
     int64_t last_sign;         /* when the agent last spoke or listened, by clock_steady */
     struct buffer console;     /* its start, up to the limit */
     struct buffer console_end;
-    uint64_t console_dropped, events_dropped, packets_dropped; /* the last two are set by guest_stop */
+    uint64_t console_dropped;
+    struct receiver_totals receiver_totals; /* these three are set by guest_stop */
+    struct recorder_totals recorder_totals;
+    struct internet_totals internet_totals;
 
     struct guest_plan plan;
-    struct role *recorder, *machine, *receiver;
+    struct role *machine, *receiver;
+    struct network_roles network;
     int channel;
-    struct buffer content;
-    size_t sent, event_bytes, capture_bytes, content_bytes, contents;
+    struct content_sink contents, streams;
+    size_t sent, evidence_bytes[EVIDENCE_FILES];
     unsigned answers_due;
     int64_t next_probe;
 };

@@ -19,11 +19,9 @@ void job_add_sync(struct buffer *frames, int64_t date, bool record)
     frame_add(frames, WIRE_SYNC, &sync, sizeof sync, NULL, 0);
 }
 
-static void add_file(struct buffer *frames, struct wire_file file, const char *name,
+static void add_path(struct buffer *frames, struct wire_file file, const char *path,
                      const struct buffer *content)
 {
-    char *path = xasprintf(WIRE_JOB_FOLDER "/%s", name);
-
     frame_add(frames, WIRE_FILE, &file, sizeof file, path, strlen(path));
     for (size_t done = 0; done < content->length; done += WIRE_MAX_PAYLOAD) {
         size_t left = content->length - done;
@@ -31,7 +29,25 @@ static void add_file(struct buffer *frames, struct wire_file file, const char *n
         frame_add(frames, WIRE_DATA, content->data + done, left < WIRE_MAX_PAYLOAD ? left : WIRE_MAX_PAYLOAD,
                   NULL, 0);
     }
+}
+
+static void add_file(struct buffer *frames, struct wire_file file, const char *name,
+                     const struct buffer *content)
+{
+    char *path = xasprintf(WIRE_JOB_FOLDER "/%s", name);
+
+    add_path(frames, file, path, content);
     free(path);
+}
+
+/* Programs read the first. The second keeps it there if the sample runs update-ca-certificates. */
+void job_add_authority(struct buffer *frames, const struct buffer *certificate)
+{
+    static const char *const paths[] = {"/etc/ssl/certs/ca-certificates.crt",
+                                        "/usr/local/share/ca-certificates/corporate-root.crt"};
+
+    for (size_t i = 0; certificate->length && i < COUNT_OF(paths); i++)
+        add_path(frames, (struct wire_file){0644, USE_SYSTEM}, paths[i], certificate);
 }
 
 static bool is_set_later(const struct strings *variables, size_t index)

@@ -5,6 +5,8 @@
 
 /* Begins a job: sets the guest's date and gives it fresh randomness. `date` is nanoseconds since 1970. */
 void job_add_sync(struct buffer *frames, int64_t date, bool record);
+/* Has the guest trust the certificate, unless it is empty. */
+void job_add_authority(struct buffer *frames, const struct buffer *certificate);
 void job_add_trial(struct buffer *frames, const struct trial *trial);
 /* Runs a shell script of our own as root, with its errors on the console. */
 void job_add_script(struct buffer *frames, const char *script);

@@ -45,7 +45,7 @@ static json_object *describe_options(const struct run_request *request, const st
 
     json_put(options, "arguments", json_bytes_list(&request->arguments));
     json_put(options, "env", json_bytes_list(&request->variables));
-    json_put_text(options, "net", request->net);
+    json_put_text(options, "net", net_mode_name(request->net));
     json_put_text(options, "user", request->user);
     json_put_int(options, "timeout", request->timeout);
     json_put_int(options, "guest_time", request->guest_time);

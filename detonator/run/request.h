@@ -3,6 +3,7 @@
 
 #include <stdint.h>
 
+#include "capture/modes.h"
 #include "common/memory.h"
 
 struct run_request {
@@ -10,7 +11,10 @@ struct run_request {
     const char *sample;
     const char *out;   /* NULL for a new folder in the state folder */
     const char *input; /* a file for the sample's standard input, or NULL */
-    const char *engine, *image, *net, *user;
+    const char *engine, *image, *user;
+    enum net_mode net;
+    const char *responses; /* a file for the simulated mode, or NULL */
+    struct lab_policy policy;
     struct strings arguments, variables, companions;
     struct strings passwords, entries; /* for an archive */
     int64_t timeout, guest_time;       /* nanoseconds */

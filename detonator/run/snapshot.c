@@ -127,8 +127,7 @@ static bool build_files(void *context, const char *folder, json_object *manifest
 static bool locate(struct build *build, const char *home, const struct engine *engine,
                    const struct stored *image, struct error *error)
 {
-    build->plan = (struct guest_plan){
-        .engine = engine, .image = image, .boot = true, .events = -1, .capture = -1, .folder = -1};
+    build->plan = (struct guest_plan){.engine = engine, .image = image, .boot = true};
     build->path = xasprintf("%s/snapshots/%s-%s", home, json_text(image->manifest, "name"), engine->name);
     build->log = xasprintf("%s.log", build->path);
     if (!engine_identify(engine, &build->key, error))

@@ -120,10 +120,12 @@ static void record_totals(const struct guest *guest, json_object *record)
     json_put_int(record, "guest_started", (int64_t)guest->status.started);
     json_put_int(record, "guest_ended", (int64_t)guest->status.time);
     json_put_int(record, "events_lost", (int64_t)guest->status.events_lost);
-    json_put_int(record, "events_dropped", (int64_t)guest->events_dropped);
+    json_put_int(record, "events_dropped", (int64_t)guest->receiver_totals.events_dropped);
     json_put_int(record, "files_omitted", guest->status.files_omitted);
     json_put_int(record, "dumps_omitted", guest->status.dumps_omitted);
-    json_put_int(record, "packets_dropped", (int64_t)guest->packets_dropped);
+    json_put_int(record, "packets_dropped", (int64_t)guest->recorder_totals.packets_dropped);
+    json_put_int(record, "packets_over_limit", (int64_t)guest->recorder_totals.packets_over_limit);
+    json_put_int(record, "simulated_records_omitted", (int64_t)guest->internet_totals.records_omitted);
     json_put_int(record, "console_bytes_dropped", (int64_t)guest->console_dropped);
 }
 

@@ -76,13 +76,15 @@ static void make_file(struct job *job, struct cursor payload)
     if (file.use == USE_INPUT) {
         job->input = open(WIRE_JOB_FOLDER, O_RDWR | O_TMPFILE | O_CLOEXEC, file.mode);
         job->file = fcntl(job->input, F_DUPFD_CLOEXEC, 0);
+    } else if (file.use == USE_SYSTEM) {
+        job->file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, file.mode);
     } else {
         make_folders_for(job, path);
         job->file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, file.mode);
         if (job->file >= 0)
             strings_add(&job->files, "%s", path);
     }
-    if (job->file < 0 && file.use != USE_COMPANION)
+    if (job->file < 0 && file.use != USE_COMPANION && file.use != USE_SYSTEM)
         note_failure(job);
     if (file.use == USE_PROGRAM && !job->folder)
         job->folder = xstrdup(dirname(path));

@@ -36,6 +36,7 @@ static bool put_socket(json_object *object, const char *key, struct cursor part)
         return false;
     json_put_text(object, key, text);
     json_put_int(object, "port", place.port);
+    json_put_int(object, "source_port", place.source_port);
     json_put_int(object, "type", place.type);
     json_put_int(object, "protocol", place.protocol);
     return true;

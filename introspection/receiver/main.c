@@ -27,9 +27,9 @@ static bool take_frames(struct decoder *decoder, struct buffer *input, struct er
         if (frame.type == WIRE_HELLO) {
             message_send(ROLE_CONTROL_FD, RECEIVER_HELLO, NULL, 0);
         } else if (frame.type == WIRE_CONTENT) {
-            message_send(ROLE_CONTROL_FD, RECEIVER_CONTENT, frame.payload.data, frame.payload.left);
+            message_send(ROLE_CONTROL_FD, MESSAGE_CONTENT, frame.payload.data, frame.payload.left);
         } else if (decoder->content_folder) {
-            message_send(ROLE_CONTROL_FD, RECEIVER_KEEP, decoder->content_folder,
+            message_send(ROLE_CONTROL_FD, MESSAGE_KEEP, decoder->content_folder,
                          strlen(decoder->content_folder));
         } else if (frame.type == WIRE_STATUS) {
             pass_events(decoder);

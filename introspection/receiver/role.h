@@ -4,14 +4,12 @@
 #include "common/jail/message.h"
 #include "introspection/wire.h"
 
-/* When the channel closes, it sends MESSAGE_DONE with a struct receiver_totals. */
+/* Files come as MESSAGE_CONTENT. When the channel closes, it sends MESSAGE_DONE with its totals. */
 enum {
     RECEIVER_HELLO = MESSAGE_OF_ROLE,
-    RECEIVER_STATUS,  /* a checked struct wire_status; every earlier event has been sent */
-    RECEIVER_EVENTS,  /* more of events.jsonl */
-    RECEIVER_CONTENT, /* more of a file */
-    RECEIVER_KEEP,    /* ends that file: the name of the folder that it belongs in */
-    RECEIVER_BROKEN,  /* a sentence about how the agent broke the protocol; the rest is ignored */
+    RECEIVER_STATUS, /* a checked struct wire_status; every earlier event has been sent */
+    RECEIVER_EVENTS, /* more of events.jsonl */
+    RECEIVER_BROKEN, /* a sentence about how the agent broke the protocol; the rest is ignored */
 };
 
 struct receiver_totals {

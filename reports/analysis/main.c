@@ -3,6 +3,7 @@
 
 #include "common/binary/type.h"
 #include "common/jail/jail.h"
+#include "common/mime.h"
 #include "common/run_folder.h"
 #include "reports/analysis/role.h"
 #include "reports/output/page.h"
@@ -29,6 +30,11 @@ static bool fetch(const char *folder, const char *name, struct cursor *bytes)
     return ok;
 }
 
+static void keep(struct cursor bytes)
+{
+    message_send_content(ROLE_CONTROL_FD, RUN_DROPPED, bytes.data, bytes.left);
+}
+
 static bool map_evidence(struct evidence *evidence, struct error *error)
 {
     struct cursor files[ANALYSIS_FILES];
@@ -42,9 +48,11 @@ static bool map_evidence(struct evidence *evidence, struct error *error)
         .sample = files[ANALYSIS_SAMPLE],
         .events = files[ANALYSIS_EVENTS],
         .capture = files[ANALYSIS_CAPTURE],
+        .journal = files[ANALYSIS_JOURNAL],
         .entry = files[ANALYSIS_ENTRY],
         .fetch = fetch,
-        .release = unmap_file};
+        .release = unmap_file,
+        .keep = keep};
     return evidence->record || error_refuse(error, RUN_RECORD " is not a JSON object");
 }
 
@@ -92,6 +100,7 @@ int main(int argc, char **argv)
     struct instruments instruments = {yara, yara ? type_load(&error) : NULL};
     json_object *report = NULL;
 
+    mime_prepare();
     if (!instruments.magic || !jail_close(ROLE_ANALYSIS, &error) || !map_evidence(&evidence, &error) ||
         !(report = report_make(&evidence, &instruments, &error))) {
         if (error.refused)

@@ -1,4 +1,7 @@
-/* The analysis, as the supervisor sees it. Its arguments are the YARA files. It ends with MESSAGE_DONE. */
+/*
+ * The analysis, as the supervisor sees it. Its arguments are the YARA files. Files that it finds in the
+ * capture come as MESSAGE_CONTENT. It ends with MESSAGE_DONE.
+ */
 #pragma once
 
 #include "common/jail/message.h"
@@ -10,6 +13,7 @@ enum {
     ANALYSIS_EVENTS,
     ANALYSIS_CAPTURE,
     ANALYSIS_ENTRY,    /* the sample again, unless a member of it ran */
+    ANALYSIS_JOURNAL,  /* empty if the run has none */
     ANALYSIS_SIBLINGS, /* a JSON object: by folder, the verdicts of the other members that ran */
     ANALYSIS_FILES
 };

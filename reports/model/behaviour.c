@@ -8,13 +8,13 @@
 #include "reports/model/actions.h"
 #include "reports/model/contents.h"
 #include "reports/model/files.h"
-#include "reports/model/network.h"
+#include "reports/network/network.h"
 
 struct reading {
     struct behaviour *behaviour;
     struct processes *processes;
     struct files files;
-    struct network network;
+    struct contacts contacts;
     struct actions actions;
     struct contents contents;
     bool output_cut[2];
@@ -49,48 +49,31 @@ static void take_act(void *context, json_object *event)
         take_output(reading, event);
     } else if (processes_owns(reading->processes, event)) {
         files_take(&reading->files, reading->processes, event);
-        network_take_event(&reading->network, event);
+        contacts_take_event(&reading->contacts, reading->processes, event);
         actions_take(&reading->actions, reading->processes, event);
         reading->events_cut += json_flag(event, "cut");
     }
 }
 
-static void note_omitted(struct behaviour *behaviour, uint64_t count, const char *what)
-{
-    char *sentence = xasprintf("%s: %lu", what, count);
-
-    if (count)
-        json_append_text(behaviour->truncated, sentence);
-    free(sentence);
-}
-
-static void read_capture(struct reading *reading, struct cursor capture)
-{
-    struct error error;
-
-    /* A run that started no guest has no capture. */
-    if (!capture.left || packets_read(capture, network_take_packet, &reading->network, &error))
-        return;
-    error_prefix(&error, "capture.pcap is damaged");
-    json_append(reading->behaviour->truncated, json_bytes(error.message, strlen(error.message)));
-}
-
 static void note_limits(const struct reading *reading, json_object *record)
 {
-    struct behaviour *behaviour = reading->behaviour;
+    static const char *const counts[][2] = {
+        {"files_omitted", "written files or versions not kept"},
+        {"dumps_omitted", "memory dumps not kept"},
+        {"packets_dropped", "packets not captured"},
+        {"packets_over_limit", "packets left out once capture.pcap reached its limit of 64 MiB"},
+        {"simulated_records_omitted", "clear texts or TLS keys not kept"},
+        {"console_bytes_dropped", "console bytes not kept"}};
+    json_object *truncated = reading->behaviour->truncated;
 
-    note_omitted(behaviour, reading->actions.table.omitted, "actions not listed");
-    note_omitted(behaviour, (uint64_t)json_int(record, "files_omitted"),
-                 "written files or versions not kept");
-    note_omitted(behaviour, (uint64_t)json_int(record, "dumps_omitted"), "memory dumps not kept");
-    note_omitted(behaviour, reading->network.connections.omitted, "connections not listed");
-    note_omitted(behaviour, reading->network.listening.omitted, "listening ports not listed");
-    note_omitted(behaviour, reading->network.dns.omitted, "DNS queries not listed");
-    note_omitted(behaviour, reading->events_cut, "paths, arguments or contents cut short");
-    note_omitted(behaviour, reading->output_cut[0] ? LIMIT_OUTPUT_BYTES : 0, "stdout cut after byte");
-    note_omitted(behaviour, reading->output_cut[1] ? LIMIT_OUTPUT_BYTES : 0, "stderr cut after byte");
-    note_omitted(behaviour, (uint64_t)json_int(record, "packets_dropped"), "packets not captured");
-    note_omitted(behaviour, (uint64_t)json_int(record, "console_bytes_dropped"), "console bytes not kept");
+    _Static_assert(LIMIT_CAPTURE_BYTES == 64 * MIB, "the sentence names the limit");
+    table_note_omitted(truncated, reading->actions.table.omitted, "actions not listed");
+    table_note_omitted(truncated, reading->contents.transfers_omitted, "transferred files not kept");
+    table_note_omitted(truncated, reading->events_cut, "paths, arguments or contents cut short");
+    table_note_omitted(truncated, reading->output_cut[0] ? LIMIT_OUTPUT_BYTES : 0, "stdout cut after byte");
+    table_note_omitted(truncated, reading->output_cut[1] ? LIMIT_OUTPUT_BYTES : 0, "stderr cut after byte");
+    for (size_t i = 0; i < COUNT_OF(counts); i++)
+        table_note_omitted(truncated, (uint64_t)json_int(record, counts[i][0]), counts[i][1]);
 }
 
 /* The events are read twice, since whose an act is depends on whether its process later execs. */
@@ -101,29 +84,29 @@ struct behaviour behaviour_read(const struct evidence *evidence)
     struct reading reading = {.behaviour = &behaviour,
                               .processes = processes_make(started > 0 ? started : 0),
                               .files = files_make(),
+                              .contacts = contacts_make(),
                               .actions = actions_make(),
                               .contents = contents_make()};
     size_t omitted;
 
-    reading.network = network_make(reading.processes, json_get(evidence->record, "clock_pairs"));
     behaviour.events_damaged = events_read(evidence->events, take_for_tree, &reading);
     behaviour.processes = processes_finish(reading.processes, &omitted);
-    note_omitted(&behaviour, omitted, "processes not listed");
+    table_note_omitted(behaviour.truncated, omitted, "processes not listed");
     events_read(evidence->events, take_act, &reading);
     behaviour.files = files_finish(&reading.files, reading.contents.latest, &omitted);
-    note_omitted(&behaviour, omitted, "files not listed");
+    table_note_omitted(behaviour.truncated, omitted, "files not listed");
     behaviour.missing_programs = files_missing_programs(&reading.files);
     behaviour.actions = json_object_get(reading.actions.table.rows);
     behaviour.dropped = json_object_get(reading.contents.dropped.rows);
     behaviour.memory = json_object_get(reading.contents.memory.rows);
     behaviour.originals = json_object_get(reading.contents.originals);
-    read_capture(&reading, evidence->capture);
-    behaviour.network = network_finish(&reading.network);
+    behaviour.network = network_describe(evidence, reading.processes, &reading.contacts, &reading.contents,
+                                         behaviour.truncated);
     note_limits(&reading, evidence->record);
 
     contents_free(&reading.contents);
     actions_free(&reading.actions);
-    network_free(&reading.network);
+    contacts_free(&reading.contacts);
     files_free(&reading.files);
     processes_free(reading.processes);
     return behaviour;

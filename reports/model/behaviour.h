@@ -1,19 +1,7 @@
 /* What the sample did, as read from the evidence. */
 #pragma once
 
-#include "common/stored/json.h"
-
-/* The files of a run's folder. */
-struct evidence {
-    json_object *record;   /* run.json */
-    json_object *siblings; /* by folder: the verdicts of an archive's other members; may be NULL */
-    struct cursor sample, events, capture;
-    struct cursor entry; /* the file that ran: a member, or the sample itself */
-
-    /* Gets a file of one of the folders for contents. Leaves `bytes` alone if it fails. */
-    bool (*fetch)(const char *folder, const char *name, struct cursor *bytes);
-    void (*release)(struct cursor bytes);
-};
+#include "reports/evidence.h"
 
 struct behaviour {
     json_object *processes, *actions, *files, *missing_programs, *dropped, *memory,

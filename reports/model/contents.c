@@ -5,8 +5,11 @@
 
 struct contents contents_make(void)
 {
-    return (struct contents){table_make(LIMIT_CONTENTS), table_make(LIMIT_DUMPS), json_object_new_object(),
-                             json_object_new_object()};
+    return (struct contents){.dropped = table_make(LIMIT_CONTENTS + LIMIT_TRANSFERS),
+                             .memory = table_make(LIMIT_DUMPS),
+                             .latest = json_object_new_object(),
+                             .originals = json_object_new_object(),
+                             .made_up = json_object_new_object()};
 }
 
 void contents_free(struct contents *contents)
@@ -15,6 +18,7 @@ void contents_free(struct contents *contents)
     table_free(&contents->memory);
     json_object_put(contents->latest);
     json_object_put(contents->originals);
+    json_object_put(contents->made_up);
 }
 
 static void place(struct contents *contents, const char *sha256, const char *path)
@@ -26,19 +30,28 @@ static void place(struct contents *contents, const char *sha256, const char *pat
     json_put_text(contents->latest, path, sha256);
 }
 
-static void take_dropped(struct contents *contents, json_object *event, int64_t process)
+static json_object *dropped_row(struct contents *contents, const char *sha256, int64_t size, bool cut,
+                                int64_t process)
 {
-    json_object *row = table_row(&contents->dropped, json_text(event, "sha256"));
+    json_object *row = table_row(&contents->dropped, sha256);
 
     if (table_row_is_new(row)) {
-        json_put_text(row, "sha256", json_text(event, "sha256"));
-        json_put_int(row, "size", json_int(event, "size"));
+        json_put_text(row, "sha256", sha256);
+        json_put_int(row, "size", size);
         json_put_text(row, "type", "");
         json_put(row, "paths", json_object_new_array());
-        json_put_flag(row, "simulated", false);
-        json_put_flag(row, "cut", json_flag(event, "cut"));
+        json_put(row, "transfers", json_object_new_array());
+        json_put_flag(row, "simulated", json_flag(contents->made_up, sha256));
+        json_put_flag(row, "cut", cut);
         json_put_int(row, "process", process);
     }
+    return row;
+}
+
+static void take_dropped(struct contents *contents, json_object *event, int64_t process)
+{
+    dropped_row(contents, json_text(event, "sha256"), json_int(event, "size"), json_flag(event, "cut"),
+                process);
     place(contents, json_text(event, "sha256"), json_text(event, "path"));
 }
 
@@ -81,4 +94,47 @@ void contents_take(struct contents *contents, const struct processes *processes,
         take_memory(contents, processes, event);
     else if (json_text_is(event, "event", "rename") && json_int(event, "result") == 0)
         follow_rename(contents, event);
+}
+
+void contents_mark_made_up(struct contents *contents, const char *sha256)
+{
+    json_object *row = table_find(&contents->dropped, sha256);
+
+    json_put_flag(contents->made_up, sha256, true);
+    if (row)
+        json_put_flag(row, "simulated", true);
+}
+
+static void list_transfer(json_object *list, const struct transfer *transfer)
+{
+    json_object *entry = json_object_new_object();
+    bool wanted = list && json_count(list) < LIMIT_REPORT_FILE_PROCESSES;
+
+    json_put_text(entry, "direction", transfer->direction);
+    json_put_bytes(entry, "url", transfer->url);
+    for (size_t i = 0; wanted && i < json_count(list); i++)
+        wanted = !json_object_equal(json_at(list, i), entry);
+    if (wanted)
+        json_append(list, json_object_get(entry));
+    json_object_put(entry);
+}
+
+bool contents_take_transfer(struct contents *contents, const struct transfer *transfer)
+{
+    json_object *row = table_find(&contents->dropped, transfer->digest.hex);
+    bool is_new = !row;
+
+    if (is_new && (contents->transfers == LIMIT_TRANSFERS ||
+                   transfer->size > LIMIT_TRANSFERS_BYTES - contents->transfer_bytes)) {
+        contents->transfers_omitted++;
+        return false;
+    }
+    if (is_new) {
+        row = dropped_row(contents, transfer->digest.hex, (int64_t)transfer->size, transfer->cut,
+                          transfer->process);
+        contents->transfers++;
+        contents->transfer_bytes += transfer->size;
+    }
+    list_transfer(json_get(row, "transfers"), transfer);
+    return is_new && row;
 }

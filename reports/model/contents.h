@@ -1,6 +1,7 @@
-/* The files and the memory that were kept from the guest, and where each belongs. */
+/* The files and the memory that were kept from the guest or its network, and where each belongs. */
 #pragma once
 
+#include "common/stored/digest.h"
 #include "reports/model/processes.h"
 #include "reports/model/table.h"
 
@@ -8,9 +9,22 @@ struct contents {
     struct table dropped, memory; /* the report's lists, with no types yet */
     json_object *latest;          /* by path: the SHA-256 of what was last written there */
     json_object *originals;       /* by path: that of the image's file, or null if it is too large */
+    json_object *made_up;         /* by SHA-256: whether the simulated internet invented it */
+    size_t transfers, transfer_bytes, transfers_omitted;
+};
+
+struct transfer {
+    struct digest digest;
+    size_t size;
+    bool cut;
+    const char *direction, *url;
+    int64_t process;
 };
 
 struct contents contents_make(void);
 void contents_free(struct contents *contents);
 /* Give it every event. */
 void contents_take(struct contents *contents, const struct processes *processes, json_object *event);
+/* These follow the events. The second returns whether the file is new, and must be kept. */
+void contents_mark_made_up(struct contents *contents, const char *sha256);
+bool contents_take_transfer(struct contents *contents, const struct transfer *transfer);

@@ -229,7 +229,7 @@ static json_object *describe(const struct processes *processes, const struct ima
     char *uid = xasprintf("%ld", image->uid);
 
     json_put_int(process, "id", image->id);
-    json_put(process, "parent", image->origin->id ? json_object_new_int64(image->origin->id) : NULL);
+    json_put(process, "parent", processes_reference(image->origin->id));
     json_put_text(process, "cause", cause_of(image));
     json_put_int(process, "pid", image->pid);
     json_put_int(process, "ppid", image->ppid);
@@ -296,6 +296,11 @@ int64_t processes_id(const struct processes *processes, json_object *event)
     const struct image *image = find_actor(processes, event);
 
     return image ? image->id : 0;
+}
+
+json_object *processes_reference(int64_t id)
+{
+    return id ? json_object_new_int64(id) : NULL;
 }
 
 json_object *processes_time(const struct processes *processes, int64_t guest_time)

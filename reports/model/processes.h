@@ -21,6 +21,8 @@ json_object *processes_finish(struct processes *processes, size_t *omitted);
 bool processes_owns(const struct processes *processes, json_object *event);
 /* The id of the process that an event is listed under; 0 if there is none. */
 int64_t processes_id(const struct processes *processes, json_object *event);
+/* An id as the report has it: null for 0. */
+json_object *processes_reference(int64_t id);
 /* An event's `t`. */
 json_object *processes_time(const struct processes *processes, int64_t guest_time);
 

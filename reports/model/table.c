@@ -46,3 +46,12 @@ int64_t table_tally(json_object *tallies, const char *key)
     json_put_int(tallies, key, count + 1);
     return count;
 }
+
+void table_note_omitted(json_object *truncated, uint64_t count, const char *what)
+{
+    char *sentence = xasprintf("%s: %lu", what, count);
+
+    if (count)
+        json_append_text(truncated, sentence);
+    free(sentence);
+}

@@ -22,6 +22,9 @@ void table_free(struct table *table);
 /* Counts one more under the key, and returns how many there were before. */
 int64_t table_tally(json_object *tallies, const char *key);
 
+/* Adds a sentence to `truncated` unless the count is 0. */
+void table_note_omitted(json_object *truncated, uint64_t count, const char *what);
+
 static inline bool table_row_is_new(json_object *row)
 {
     return row && json_object_object_length(row) == 0;

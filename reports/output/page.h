@@ -3,4 +3,4 @@
 
 #include "common/stored/json.h"
 
-void page_write(struct buffer *page, json_object *report);
+void page_write(struct buffer *text, json_object *report);

@@ -2,34 +2,17 @@
 
 #include <string.h>
 
-#include "common/text.h"
+#include "reports/output/lines.h"
+#include "reports/output/traffic.h"
 
-#define MAX_ROWS 15
-#define MAX_LINE_BYTES 150
 #define MAX_INDENT 12
-
-/* Takes the line's contents away. It is cut between characters. */
-static void end_line(struct buffer *text, struct buffer *line)
-{
-    struct buffer safe = {0};
-
-    text_for_terminal(&safe, buffer_text(line));
-
-    size_t length = safe.length > MAX_LINE_BYTES ? MAX_LINE_BYTES - 3 : safe.length;
-
-    while (length && (safe.data[length] & 0xc0) == 0x80)
-        length--;
-    buffer_printf(text, "%.*s%s\n", (int)length, buffer_text(&safe), length < safe.length ? "..." : "");
-    buffer_free(&safe);
-    buffer_free(line);
-}
 
 static void add_field(struct buffer *text, const char *name, const char *value)
 {
     struct buffer line = {0};
 
     buffer_printf(&line, "%-10s%s", name, value);
-    end_line(text, &line);
+    lines_end(text, &line);
 }
 
 static void add_ending(struct buffer *line, json_object *object, const char *exit_key, const char *before)
@@ -52,42 +35,15 @@ static void add_head(struct buffer *text, json_object *report)
         add_field(text, "Member", json_text(sample, "entry"));
     add_field(text, "SHA-256", json_text(sample, "sha256"));
     buffer_printf(&line, "Verdict   %s, %ld of 10", json_text(verdict, "label"), json_int(verdict, "score"));
-    end_line(text, &line);
+    lines_end(text, &line);
     buffer_printf(&line, "Outcome   %s", json_text(run, "outcome"));
     add_ending(&line, run, "exit_code", ", ");
     buffer_printf(&line, ", %.2f s on the %s engine, %s",
                   json_object_get_double(json_get(run, "wall_seconds")), json_text(run, "engine"),
                   json_text(run, "net"));
-    end_line(text, &line);
+    lines_end(text, &line);
     if (*json_text(run, "reason"))
         add_field(text, "Reason", json_text(run, "reason"));
-}
-
-typedef void describer(struct buffer *line, json_object *row);
-
-static void add_section(struct buffer *text, const char *title, json_object *rows, describer *describe)
-{
-    if (json_count(rows))
-        buffer_printf(text, "\n%s\n", title);
-    for (size_t i = 0; i < json_count(rows) && i < MAX_ROWS; i++) {
-        struct buffer line = {0};
-
-        buffer_add_text(&line, "  ");
-        describe(&line, json_at(rows, i));
-        end_line(text, &line);
-    }
-    if (json_count(rows) > MAX_ROWS)
-        buffer_printf(text, "  and %zu more\n", json_count(rows) - MAX_ROWS);
-}
-
-static void add_words(struct buffer *line, json_object *words, const char *separator)
-{
-    for (size_t i = 0; i < json_count(words); i++) {
-        const char *word = json_as_text(json_at(words, i));
-        const char *quote = !*word || strchr(word, ' ') ? (strchr(word, '\'') ? "\"" : "'") : "";
-
-        buffer_printf(line, "%s%s%s%s", i ? separator : "", quote, word, quote);
-    }
 }
 
 static void describe_process(struct buffer *line, json_object *row)
@@ -98,7 +54,7 @@ static void describe_process(struct buffer *line, json_object *row)
     if (json_text_is(process, "cause", "fork"))
         buffer_add_text(line, "(a fork of it)");
     else
-        add_words(line, json_get(process, "argv"), " ");
+        lines_add_words(line, json_get(process, "argv"), " ");
     if (!strstr("sample spawn fork exec", json_text(process, "cause")))
         buffer_printf(line, "  [by %s]", json_text(process, "cause"));
     if (json_flag(process, "memfd") || json_flag(process, "deleted"))
@@ -163,36 +119,19 @@ static void describe_dropped(struct buffer *line, json_object *file)
     json_object *paths = json_get(file, "paths");
 
     buffer_printf(line, "%.12s  %s  %.60s", json_text(file, "sha256"),
-                  json_as_text(json_at(paths, json_count(paths) - 1)), json_text(file, "type"));
+                  json_count(paths) ? json_as_text(json_at(paths, json_count(paths) - 1))
+                                    : json_text(json_at(json_get(file, "transfers"), 0), "url"),
+                  json_flag(file, "simulated") ? "[our stand-in]" : json_text(file, "type"));
 }
 
 static void describe_file(struct buffer *line, json_object *file)
 {
     buffer_printf(line, "%s  ", json_text(file, "path"));
-    add_words(line, json_get(file, "ops"), ", ");
+    lines_add_words(line, json_get(file, "ops"), ", ");
     if (json_count(json_get(file, "failed"))) {
         buffer_add_text(line, json_count(json_get(file, "ops")) ? "; failed to " : "failed to ");
-        add_words(line, json_get(file, "failed"), ", ");
+        lines_add_words(line, json_get(file, "failed"), ", ");
     }
-}
-
-static void describe_connection(struct buffer *line, json_object *connection)
-{
-    buffer_printf(line, "%s %s", json_text(connection, "proto"), json_text(connection, "dst"));
-    if (json_int(connection, "dport"))
-        buffer_printf(line, " port %ld", json_int(connection, "dport"));
-    buffer_printf(line, "  %s", json_text(connection, "result"));
-}
-
-static void describe_query(struct buffer *line, json_object *query)
-{
-    buffer_printf(line, "%s %s", json_text(query, "query"), json_text(query, "type"));
-}
-
-static void describe_listener(struct buffer *line, json_object *listener)
-{
-    buffer_printf(line, "%s %s port %ld", json_text(listener, "proto"), json_text(listener, "address"),
-                  json_int(listener, "port"));
 }
 
 static void describe_match(struct buffer *line, json_object *match)
@@ -225,7 +164,7 @@ static json_object *split_lines(const char *text)
 /* Takes over `rows`. */
 static void add_made_section(struct buffer *text, const char *title, json_object *rows, describer *describe)
 {
-    add_section(text, title, rows, describe);
+    lines_add_section(text, title, rows, describe);
     json_object_put(rows);
 }
 
@@ -234,22 +173,20 @@ void summary_write(struct buffer *text, json_object *report)
     json_object *network = json_get(report, "network"), *run = json_get(report, "run");
 
     add_head(text, report);
-    add_section(text, "Adapted", json_get(json_get(report, "sample"), "adapted"), describe_sentence);
+    lines_add_section(text, "Adapted", json_get(json_get(report, "sample"), "adapted"), describe_sentence);
     add_made_section(text, "Members run",
                      select_rows(json_get(json_get(report, "sample"), "members"), "verdict"),
                      describe_member);
-    add_section(text, "YARA", json_get(report, "yara"), describe_match);
+    lines_add_section(text, "YARA", json_get(report, "yara"), describe_match);
     add_made_section(text, "Processes", walk_tree(json_get(report, "processes")), describe_process);
     add_made_section(text, "Files changed or tried", select_rows(json_get(report, "files"), "changed"),
                      describe_file);
-    add_section(text, "Files kept", json_get(report, "dropped"), describe_dropped);
-    add_section(text, "Programs not found", json_get(report, "missing_programs"), describe_sentence);
-    add_section(text, "Other actions", json_get(report, "actions"), describe_action);
-    add_section(text, "Connections", json_get(network, "connections"), describe_connection);
-    add_section(text, "DNS queries", json_get(network, "dns"), describe_query);
-    add_section(text, "Listening", json_get(network, "listening"), describe_listener);
+    lines_add_section(text, "Files kept", json_get(report, "dropped"), describe_dropped);
+    lines_add_section(text, "Programs not found", json_get(report, "missing_programs"), describe_sentence);
+    lines_add_section(text, "Other actions", json_get(report, "actions"), describe_action);
+    traffic_write(text, network);
     add_made_section(text, "Standard output", split_lines(json_text(run, "stdout")), describe_sentence);
     add_made_section(text, "Standard error", split_lines(json_text(run, "stderr")), describe_sentence);
-    add_section(text, "Left out", json_get(run, "truncated"), describe_sentence);
-    add_section(text, "Caveats", json_get(json_get(report, "verdict"), "caveats"), describe_sentence);
+    lines_add_section(text, "Left out", json_get(run, "truncated"), describe_sentence);
+    lines_add_section(text, "Caveats", json_get(json_get(report, "verdict"), "caveats"), describe_sentence);
 }

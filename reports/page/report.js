@@ -1,121 +1,10 @@
-// Draws the report that the page holds. Text from the sample becomes text nodes, and never markup or a link.
+// Draws the report that the page holds.
+import { drawNetwork } from "./network.js";
+import { code, count, definitions, hash, list, make, part, processLink, report, seconds } from "./parts.js";
+import { defang, short, table, visible } from "./parts.js";
 
-/**
- * @typedef {{id: number, parent: ?number, cause: string, pid: number, user: string, exe: string,
- *     memfd: boolean, deleted: boolean, argv: string[], exit: ?number, signal: ?string, t: number}} Process
- * @typedef {{path: string, ops: string[], failed: string[], errors: string[], processes: number[], t: number,
- *     changed: boolean, to?: string, from?: string, target?: string, mode?: string, folder?: boolean,
- *     attribute?: string, diff?: string}} FileUse
- * @typedef {{machine: string, bits: number, type: string, interpreter: ?string, libraries: string[],
- *     imports: string[], cut_off: boolean, sections_damaged: boolean}} Elf
- * @typedef {{
- *     sample: {name: string, size: number, type: string, md5: string, sha1: string, sha256: string,
- *         adapted: string[], entry: ?string,
- *         members: {path: string, size: number, type: string, runnable: boolean, verdict: ?string,
- *             folder: ?string}[]},
- *     run: {engine: string, image: {name: string, digest: string}, net: string, outcome: string,
- *         reason: string, exit_code: ?number, signal: ?string, stdout: string, stderr: string, date: string,
- *         guest_seconds: number, wall_seconds: number, truncated: string[]},
- *     verdict: {label: string, score: number, caveats: string[]},
- *     processes: Process[],
- *     files: FileUse[],
- *     network: {
- *         dns: {query: string, type: string}[],
- *         connections: {proto: string, dst: string, dport: number, process: ?number, result: string,
- *             t: number}[],
- *         listening: {proto: string, address: string, port: number, process: number}[]},
- *     actions: {action: string, detail: string, error: ?string, process: number, count: number, t: number}[],
- *     missing_programs: string[],
- *     dropped: {sha256: string, size: number, type: string, paths: string[], process: number}[],
- *     memory: {sha256: string, size: number, process: number, t: number}[],
- *     static: {tlsh: ?string, ssdeep: ?string, entropy: number, strings: string[], elf: ?Elf},
- *     yara: {rule: string, level: string, description: string, where: string, target: string}[],
- * }} Report
- * @typedef {Node | string} Content
- */
-
-const FIRST_ROWS = 200;
 const MAX_DEPTH = 20;
 const OWN_CAUSES = ["sample", "spawn", "fork", "exec"];
-// Controls and direction marks would let a name hide part of itself.
-const HIDDEN = /[^\P{Cc}\n\t]|[\p{Cf}\p{Zl}\p{Zp}]/gu;
-
-/** @type {Report} */
-const report = JSON.parse(document.getElementById("report")?.textContent ?? "");
-
-/** @param {string} text */
-function visible(text) {
-  return text.replace(HIDDEN, (character) => encodeURIComponent(character).toLowerCase().replaceAll("%", "\\x"));
-}
-
-/**
- * @param {string} description a tag, and perhaps a dot and a class
- * @param {Content[]} contents
- */
-function make(description, ...contents) {
-  const [tag, className] = description.split(".");
-  const element = document.createElement(tag);
-  if (className) element.className = className;
-  for (const content of contents) element.append(typeof content === "string" ? visible(content) : content);
-  return element;
-}
-
-/** @param {string} text */
-function code(text) {
-  return make("code", text.replaceAll("\n", "\\x0a"));
-}
-
-/** @param {Content} content */
-function short(content) {
-  return make("span.short", content);
-}
-
-/** @param {string} text a SHA-256, which is shortened, or a name */
-function hash(text) {
-  const element = make("code.short", /^[0-9a-f]{64}$/.test(text) ? text.slice(0, 12) : text);
-  element.title = visible(text);
-  return element;
-}
-
-/** @param {number} time */
-function seconds(time) {
-  return short(`${time.toFixed(2)} s`);
-}
-
-/** @param {string[]} sentences */
-function list(sentences) {
-  return sentences.length ? make("ul", ...sentences.map((sentence) => make("li", sentence))) : "";
-}
-
-/**
- * A long table starts with its first rows, so that a flooded run opens at once.
- * @template Row
- * @param {string[]} headings
- * @param {Row[]} rows
- * @param {(row: Row) => Content[]} cells
- */
-function table(headings, rows, cells) {
-  const body = make("tbody");
-  const more = make("button", `Show all ${rows.length}`);
-  /** @param {Row[]} part */
-  const add = (part) => body.append(...part.map((row) => make("tr", ...cells(row).map((cell) => make("td", cell)))));
-
-  add(rows.slice(0, FIRST_ROWS));
-  more.addEventListener("click", () => {
-    add(rows.slice(FIRST_ROWS));
-    more.remove();
-  });
-  const head = make("thead", make("tr", ...headings.map((heading) => make("th", heading))));
-  return make("div.scroller", make("table", head, body), rows.length > FIRST_ROWS ? more : "");
-}
-
-/** @param {?number} id */
-function processLink(id) {
-  if (!id) return make("span.faint", "unknown");
-  const link = make("a.short", `${report.processes[id - 1].exe.split("/").pop()?.slice(0, 24)} #${id}`);
-  link.setAttribute("href", `#process-${id}`);
-  return link;
-}
 
 /**
  * @param {?number} exit
@@ -123,15 +12,6 @@ function processLink(id) {
  */
 function ending(exit, signal) {
   return exit !== null ? `exit ${exit}` : signal ? `killed by ${signal}` : "";
-}
-
-/**
- * @param {number} number
- * @param {string} one
- * @param {string} many
- */
-function count(number, one, many) {
-  return `${number} ${number === 1 ? one : many}`;
 }
 
 function drawHead() {
@@ -271,15 +151,6 @@ function drawFiles() {
   );
 }
 
-/**
- * @param {string} title
- * @param {{length: number}} subject
- * @param {Content} content
- */
-function part(title, subject, content) {
-  return subject.length ? make("div", make("h3", title), content) : "";
-}
-
 function drawActions() {
   if (!report.actions.length) return "";
   const rows = table(["Action", "Detail", "Times", "By", "First"], report.actions, (row) => [
@@ -295,9 +166,16 @@ function drawActions() {
 function drawKept() {
   const { dropped, memory } = report;
   if (!dropped.length && !memory.length) return "";
-  const files = table(["SHA-256", "Paths", "Bytes", "By", "Type"], dropped, (file) => [
-    hash(file.sha256), make("div", ...file.paths.map((path) => make("div", code(path)))), `${file.size}`,
-    processLink(file.process), file.type,
+  const files = table(["SHA-256", "Where", "Bytes", "By", "Type"], dropped, (file) => [
+    hash(file.sha256),
+    make(
+      "div",
+      ...file.paths.map((path) => make("div", code(path))),
+      ...file.transfers.map(({ direction, url }) => make("div", make("span.faint", `${direction} `), code(defang(url)))),
+    ),
+    `${file.size}`,
+    processLink(file.process),
+    make("span", file.type, file.simulated ? make("span.tag", "our stand-in") : ""),
   ]);
   const dumps = table(["SHA-256", "Process", "Bytes", "Taken"], memory, (dump) => [
     hash(dump.sha256), processLink(dump.process), `${dump.size}`, seconds(dump.t),
@@ -310,24 +188,6 @@ function drawKept() {
   );
 }
 
-function drawNetwork() {
-  const { connections, dns, listening } = report.network;
-  const contacts = table(["Destination", "Port", "Protocol", "Result", "By", "First"], connections, (row) => [
-    code(row.dst), `${row.dport || ""}`, row.proto, short(row.result.replace("_", " ")), processLink(row.process),
-    seconds(row.t),
-  ]);
-  const listeners = table(["Address", "Port", "Protocol", "By"], listening, (row) => [
-    code(row.address), `${row.port}`, row.proto, processLink(row.process),
-  ]);
-  return make(
-    "section",
-    make("h2", "Network"),
-    connections.length ? contacts : make("p.faint", "No connection was tried."),
-    part("DNS queries", dns, table(["Name", "Type"], dns, (row) => [code(row.query), row.type])),
-    part("Listening", listening, listeners),
-  );
-}
-
 function drawOutput() {
   const { stdout, stderr } = report.run;
   if (!stdout && !stderr) return "";
@@ -337,12 +197,6 @@ function drawOutput() {
     part("Standard output", stdout, make("pre", stdout)),
     part("Standard error", stderr, make("pre", stderr)),
   );
-}
-
-/** @param {Record<string, Content | null | undefined>} facts those with no value are left out */
-function definitions(facts) {
-  const rows = Object.entries(facts).flatMap(([name, fact]) => (fact ? [make("dt", name), make("dd", fact)] : []));
-  return make("dl", ...rows);
 }
 
 function drawStatic() {

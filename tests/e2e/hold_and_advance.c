@@ -57,10 +57,7 @@ int main(int argc, char **argv)
                           (struct guest_plan){.engine = engine,
                                               .image = &image,
                                               .memory = snapshot.fds[SNAPSHOT_MEMORY],
-                                              .state = snapshot.fds[SNAPSHOT_STATE],
-                                              .events = -1,
-                                              .capture = -1,
-                                              .folder = -1},
+                                              .state = snapshot.fds[SNAPSHOT_STATE]},
                           &error) &&
               interrupt_script(&guest, argv[3], (unsigned)strtoul(argv[4], NULL, 10),
                                strtol(argv[5], NULL, 10) * SECOND, &error);

@@ -18,6 +18,10 @@ mount -t sysfs sys /new/sys
 mount -t devtmpfs dev /new/dev
 mkdir -p /new/dev/shm
 mount -t tmpfs shm /new/dev/shm
+mount -t tmpfs run /new/run
+# The kernel loads what netfilter and the lab's links need from here.
+mkdir -p "/new/lib/modules/$(uname -r)"
+mount --bind "/host$(cat /module-folder)" "/new/lib/modules/$(uname -r)"
 ln -s /proc/self/fd /new/dev/fd
 chmod 666 /new/dev/kvm /new/dev/net/tun
 

@@ -1,7 +1,7 @@
 #include "tests/unit/testing.h"
 
-#include "capture/dns.h"
-#include "capture/packets.h"
+#include "capture/decode/dns.h"
+#include "capture/decode/packets.h"
 
 /* A query for "Gate.test" in Ethernet, IPv4 and UDP, with two bytes of padding. */
 static const char query[] = "\1\1\1\1\1\1\2\2\2\2\2\2\x08\x00"
@@ -13,7 +13,6 @@ static const char query[] = "\1\1\1\1\1\1\2\2\2\2\2\2\x08\x00"
 static void a_query_is_decoded(void **state)
 {
     struct packet packet;
-    struct dns_question question;
 
     assert_true(packet_decode((struct cursor){(const uint8_t *)query, sizeof query}, &packet));
     assert_string_equal(packet.source, "10.24.0.17");
@@ -22,11 +21,13 @@ static void a_query_is_decoded(void **state)
     assert_int_equal(packet.source_port, 12345);
     assert_int_equal(packet.destination_port, 53);
     assert_int_equal(packet.payload.left, 27);
-    assert_true(dns_decode_query(packet.payload, &question));
-    assert_string_equal(question.name, "gate.test");
-    assert_string_equal(question.type, "A");
-    free(question.name);
-    free(question.type);
+
+    ldns_pkt *message = dns_parse(packet.payload, false);
+    char *name = dns_name_text(ldns_rr_owner(dns_question(message)));
+
+    assert_string_equal(name, "gate.test");
+    free(name);
+    ldns_pkt_free(message);
 }
 
 static void a_damaged_frame_is_never_read_past_its_end(void **state)
@@ -37,14 +38,14 @@ static void a_damaged_frame_is_never_read_past_its_end(void **state)
     for (int round = 0; round < 50000; round++) {
         struct cursor frame = damage(&dice, query, sizeof query);
         struct packet packet;
-        struct dns_question question = {0};
+        ldns_pkt *message = NULL;
 
         if (packet_decode(frame, &packet)) {
             assert_true(packet.payload.data + packet.payload.left <= frame.data + frame.left);
-            decoded += dns_decode_query(packet.payload, &question);
+            message = dns_parse(packet.payload, false);
         }
-        free(question.name);
-        free(question.type);
+        decoded += message != NULL;
+        ldns_pkt_free(message);
         free((void *)frame.data);
     }
     assert_in_range(decoded, 1, 49999);

@@ -1,5 +1,4 @@
 /* The unpacker: opens a container, and those inside it, in a jail. */
-#include <gmime/gmime.h>
 #include <locale.h>
 #include <stdio.h>
 #include <string.h>
@@ -8,6 +7,7 @@
 #include "common/io.h"
 #include "common/jail/jail.h"
 #include "common/limits.h"
+#include "common/mime.h"
 #include "common/text.h"
 #include "detonator/intake/archives/container.h"
 #include "detonator/intake/launch.h"
@@ -128,7 +128,7 @@ int main(int argc, char **argv)
     struct cursor file;
 
     setlocale(LC_CTYPE, "C.UTF-8");
-    g_mime_init();
+    mime_prepare();
     unpacking.magic = type_load(&error);
     if (!unpacking.magic || !jail_close(ROLE_UNPACKER, &error) || !map_file(ROLE_FIRST_FD, &file, &error))
         return jail_fail(&error);

@@ -13,7 +13,8 @@ static __always_inline bool describe_socket(struct sock *sock, struct wire_socke
 {
     *place = (struct wire_socket){.family = BPF_CORE_READ(sock, __sk_common.skc_family),
                                   .type = BPF_CORE_READ(sock, sk_type),
-                                  .protocol = BPF_CORE_READ(sock, sk_protocol)};
+                                  .protocol = BPF_CORE_READ(sock, sk_protocol),
+                                  .source_port = BPF_CORE_READ(sock, __sk_common.skc_num)};
     return place->family == AF_INET || place->family == AF_INET6;
 }
 

@@ -1,4 +1,4 @@
-#include "capture/packets.h"
+#include "capture/decode/packets.h"
 
 #include <arpa/inet.h>
 #include <net/ethernet.h>
@@ -8,16 +8,14 @@
 #include <netinet/udp.h>
 #include <pcap/pcap.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "common/clock.h"
+#include "common/guest.h"
 
-/* Cuts off the padding that Ethernet adds to a short packet. */
-static void keep_only(struct cursor *bytes, size_t length)
-{
-    if (length < bytes->left)
-        bytes->left = length;
-}
+#define ETHERTYPE_OUTER_VLAN 0x88a8
 
+/* Both cut off the padding that Ethernet adds to a short packet. */
 static bool decode_four(struct cursor *bytes, struct packet *packet)
 {
     struct ip header;
@@ -27,7 +25,7 @@ static bool decode_four(struct cursor *bytes, struct packet *packet)
         (size = (size_t)header.ip_hl * 4) < sizeof header || ntohs(header.ip_len) < size ||
         !cursor_take(bytes, size - sizeof header) || (ntohs(header.ip_off) & IP_OFFMASK))
         return false;
-    keep_only(bytes, ntohs(header.ip_len) - size);
+    *bytes = cursor_first(*bytes, ntohs(header.ip_len) - size);
     packet->protocol = header.ip_p;
     inet_ntop(AF_INET, &header.ip_src, packet->source, sizeof packet->source);
     inet_ntop(AF_INET, &header.ip_dst, packet->destination, sizeof packet->destination);
@@ -40,7 +38,7 @@ static bool decode_six(struct cursor *bytes, struct packet *packet)
 
     if (!cursor_copy(bytes, &header, sizeof header) || header.ip6_vfc >> 4 != 6)
         return false;
-    keep_only(bytes, ntohs(header.ip6_plen));
+    *bytes = cursor_first(*bytes, ntohs(header.ip6_plen));
     packet->protocol = header.ip6_nxt;
     while (packet->protocol == IPPROTO_HOPOPTS || packet->protocol == IPPROTO_ROUTING ||
            packet->protocol == IPPROTO_DSTOPTS) {
@@ -70,18 +68,48 @@ static bool decode_transport(struct cursor *bytes, struct packet *packet)
     packet->source_port = ntohs(tcp.th_sport | udp.uh_sport);
     packet->destination_port = ntohs(tcp.th_dport | udp.uh_dport);
     packet->tcp_flags = tcp.th_flags;
-    packet->payload = *bytes;
+    packet->sequence = ntohl(tcp.th_seq);
+    packet->length = ntohs(udp.uh_ulen) >= sizeof udp ? ntohs(udp.uh_ulen) - sizeof udp : bytes->left;
+    packet->payload = cursor_first(*bytes, packet->length);
+    return true;
+}
+
+bool packet_decode_bare(struct cursor bytes, struct packet *packet)
+{
+    return decode_four(&bytes, packet) && decode_transport(&bytes, packet);
+}
+
+/* Only the first eight bytes of the transport's header are sure to be quoted. */
+bool packet_decode_quoted(struct cursor bytes, struct packet *packet)
+{
+    uint32_t source_port, destination_port;
+
+    if (!decode_four(&bytes, packet))
+        return false;
+    packet->payload = bytes;
+    if (packet->protocol != IPPROTO_TCP && packet->protocol != IPPROTO_UDP)
+        return true;
+    if (!cursor_take_number(&bytes, 2, &source_port) || !cursor_take_number(&bytes, 2, &destination_port))
+        return false;
+    packet->source_port = (uint16_t)source_port;
+    packet->destination_port = (uint16_t)destination_port;
     return true;
 }
 
 bool packet_decode(struct cursor frame, struct packet *packet)
 {
-    struct ether_header header;
+    const uint8_t *addresses = cursor_take(&frame, 2 * ETH_ALEN);
+    uint32_t type = 0;
 
-    return cursor_copy(&frame, &header, sizeof header) &&
-           ((ntohs(header.ether_type) == ETHERTYPE_IP && decode_four(&frame, packet)) ||
-            (ntohs(header.ether_type) == ETHERTYPE_IPV6 && decode_six(&frame, packet))) &&
-           decode_transport(&frame, packet);
+    while (addresses && cursor_take_number(&frame, 2, &type) &&
+           (type == ETHERTYPE_VLAN || type == ETHERTYPE_OUTER_VLAN))
+        cursor_take(&frame, 2);
+    if (!((type == ETHERTYPE_IP && decode_four(&frame, packet)) ||
+          (type == ETHERTYPE_IPV6 && decode_six(&frame, packet))))
+        return false;
+    packet->inbound = memcmp(addresses + ETH_ALEN, (const uint8_t[]){GUEST_GATEWAY_MAC}, ETH_ALEN) == 0 &&
+                      strcmp(packet->destination, GUEST_ADDRESS) == 0;
+    return decode_transport(&frame, packet);
 }
 
 bool packets_read(struct cursor file, void (*visit)(void *context, const struct packet *packet),

@@ -1,0 +1,28 @@
+/*
+ * The simulated internet, as the supervisor sees it. It has no network of its own: it is given two sockets of
+ * the run's namespace. Clear text comes as MESSAGE_CONTENT.
+ */
+#pragma once
+
+#include "common/jail/message.h"
+
+/* The order of the descriptors that it is given. */
+enum {
+    INTERNET_LISTENER,
+    INTERNET_DATAGRAMS,
+    INTERNET_AUTHORITY, /* the file AUTHORITY_KEYS */
+    INTERNET_RESPONSES, /* a JSON object whose "rules" are those of struct responses */
+    INTERNET_BODIES,    /* and their bodies */
+    INTERNET_FILES
+};
+
+enum {
+    INTERNET_JOURNAL = MESSAGE_OF_ROLE, /* more of simulated.jsonl */
+    INTERNET_KEYS,                      /* more of tls.keys */
+    INTERNET_IDLE,                      /* to it: nothing in the guest was ready to run just now */
+    INTERNET_STOP,                      /* to it; answered by MESSAGE_DONE with a struct internet_totals */
+};
+
+struct internet_totals {
+    uint64_t records_omitted; /* clear texts, keys and lines of the journal that found no room */
+};

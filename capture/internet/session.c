@@ -1,0 +1,239 @@
+#include "capture/internet/session.h"
+
+#include <stdarg.h>
+#include <string.h>
+
+#include "capture/decode/http.h"
+#include "capture/internet/services/services.h"
+#include "capture/internet/tls.h"
+#include "common/clock.h"
+
+/* A slow client may take seconds between connecting and speaking, so one counts as waiting when its guest is
+ * idle. These are for a guest that never is. */
+#define BUSY_GREETING (3 * SECOND)
+#define BUSY_GUESS (15 * SECOND)
+#define FRESH_REPORT (50 * MILLISECOND) /* a report that comes sooner may be older than the last bytes */
+#define SINK_IDLE_REPORTS 6
+
+#define SMTP_GREETING "220 %s ESMTP ready\r\n"
+
+static const struct custom {
+    uint16_t port;
+    const char *greeting; /* the host's name fills it; NULL where the client speaks first */
+} customs[] = {{21, "220 %s FTP server ready\r\n"},
+               {990, "220 %s FTP server ready\r\n"},
+               {22, "SSH-2.0-OpenSSH_9.2p1 %s\r\n"},
+               {23, "%s " TELNET_LOGIN},
+               {2323, "%s " TELNET_LOGIN},
+               {25, SMTP_GREETING},
+               {465, SMTP_GREETING},
+               {587, SMTP_GREETING},
+               {2525, SMTP_GREETING},
+               {110, "+OK %s POP3 ready\r\n"},
+               {143, "* OK %s IMAP4rev1 ready\r\n"},
+               {53, NULL},
+               {80, NULL},
+               {443, NULL},
+               {6667, NULL},
+               {6697, NULL},
+               {8080, NULL},
+               {8443, NULL}};
+
+static void (*const services[APPLICATIONS])(struct session *) = {
+    [APPLICATION_HTTP] = serve_http, [APPLICATION_DNS] = serve_dns, [APPLICATION_SMTP] = serve_smtp,
+    [APPLICATION_FTP] = serve_ftp,   [APPLICATION_IRC] = serve_irc, [APPLICATION_TELNET] = serve_telnet};
+
+struct session *session_begin(struct internet *internet, struct sockaddr_in to, uint16_t source_port,
+                              int64_t now)
+{
+    struct session *session = xcalloc(1, sizeof *session);
+
+    *session = (struct session){.internet = internet,
+                                .address = address_text(to.sin_addr),
+                                .port = ntohs(to.sin_port),
+                                .source_port = source_port,
+                                .fd = -1,
+                                .last_active = now};
+    internet->sessions[internet->session_count++] = session;
+    ftp_claim(session);
+    return session;
+}
+
+void session_end(struct session *session)
+{
+    struct internet *internet = session->internet;
+
+    for (size_t i = 0; i < internet->session_count; i++)
+        if (internet->sessions[i] == session)
+            internet->sessions[i] = internet->sessions[--internet->session_count];
+    ftp_release(session);
+    tls_end(session);
+    session_start_over(session);
+    close_fd(&session->fd);
+    buffer_free(&session->input);
+    buffer_free(&session->output);
+    free(session);
+}
+
+void session_start_over(struct session *session)
+{
+    http_free(session->http);
+    free(session->word);
+    session->http = NULL;
+    session->word = NULL;
+    session->step = 0;
+    session->answered = 0;
+    session->application = APPLICATION_UNDECIDED;
+}
+
+static const struct custom *custom_of(const struct session *session)
+{
+    for (const struct custom *custom = customs; custom < customs + COUNT_OF(customs); custom++)
+        if (custom->port == session->port)
+            return custom;
+    return NULL;
+}
+
+static bool was_asked_to_log_in(const struct session *session)
+{
+    const struct custom *custom = custom_of(session);
+
+    return custom ? session->greetings && custom->greeting && strstr(custom->greeting, TELNET_LOGIN)
+                  : session->greetings == 2;
+}
+
+static void recognise(struct session *session)
+{
+    session->application = application_recognise(buffer_cursor(&session->input));
+    if (session->application == APPLICATION_UNKNOWN && was_asked_to_log_in(session))
+        session->application = APPLICATION_TELNET;
+    if (session->application == APPLICATION_TELNET && !was_asked_to_log_in(session))
+        session_say(session, "%s " TELNET_LOGIN, session_host(session));
+    /* A script may send its whole side at once, without waiting to be greeted. */
+    if (!session->greetings &&
+        (session->application == APPLICATION_SMTP || session->application == APPLICATION_FTP)) {
+        session_say(session, "220 %s ready\r\n", session_host(session));
+        session->greetings = 1;
+    }
+}
+
+void session_hear(struct session *session, struct cursor bytes, int64_t now)
+{
+    session->last_active = now;
+    session->idle_reports = 0;
+    if (session->tls)
+        tls_hear(session, bytes);
+    else
+        buffer_add(&session->input, bytes.data, bytes.left);
+    if (session->application == APPLICATION_UNDECIDED)
+        recognise(session);
+    if (session->application == APPLICATION_TLS && !session->tls) {
+        session->application = APPLICATION_UNDECIDED;
+        tls_begin(session);
+        recognise(session);
+    }
+    if (services[session->application] && !session->closing)
+        services[session->application](session);
+    else if (session->application != APPLICATION_UNDECIDED)
+        buffer_clear(&session->input);
+    if (session->input.length > LIMIT_SESSION_INPUT_BYTES)
+        buffer_clear(&session->input);
+}
+
+/*
+ * Silence has no bytes to go by, so here the port is a hint. With none, the greeting is one that both mail
+ * and FTP clients take, and a client that still waits is asked to log in.
+ */
+static void greet_if_due(struct session *session, int64_t silence)
+{
+    const struct custom *custom = custom_of(session);
+    const char *greeting = custom               ? custom->greeting
+                           : session->greetings ? "%s " TELNET_LOGIN
+                                                : SMTP_GREETING;
+
+    if (!greeting || session->greetings >= (custom ? 1 : 2) || session->input.length ||
+        tls_is_shaking_hands(session) ||
+        (session->idle_reports < (custom ? 1 : 2) && silence < (custom ? BUSY_GREETING : BUSY_GUESS)))
+        return;
+
+    const char *slot = strstr(greeting, "%s");
+
+    session_say(session, "%.*s%s%s", (int)(slot - greeting), greeting, session_host(session), slot + 2);
+    session->greetings++;
+    session->idle_reports = 0;
+    session->last_active += silence;
+}
+
+/* A client that waits for an answer which no service has would otherwise hold the run up to its limit. */
+void session_attend(struct session *session, bool guest_is_idle, int64_t now)
+{
+    int64_t silence = now - session->last_active;
+
+    session->idle_reports += guest_is_idle && silence >= FRESH_REPORT;
+    if (session->application == APPLICATION_UNDECIDED && !session->closing)
+        greet_if_due(session, silence);
+    if (!services[session->application] && session->application != APPLICATION_FTP_DATA &&
+        session->idle_reports >= SINK_IDLE_REPORTS)
+        session_close(session);
+}
+
+static size_t queued_bytes(const struct internet *internet)
+{
+    size_t total = 0;
+
+    for (size_t i = 0; i < internet->session_count; i++)
+        total += internet->sessions[i]->output.length;
+    return total;
+}
+
+void session_send(struct session *session, struct cursor clear_text)
+{
+    if (queued_bytes(session->internet) + clear_text.left > LIMIT_QUEUED_BYTES)
+        session_close(session);
+    if (session->closing)
+        return;
+    if (session->tls)
+        tls_send(session, clear_text);
+    else
+        buffer_add(&session->output, clear_text.data, clear_text.left);
+}
+
+void session_say(struct session *session, const char *format, ...)
+{
+    va_list arguments;
+    char *text;
+
+    va_start(arguments, format);
+
+    int length = vasprintf(&text, format, arguments);
+
+    va_end(arguments);
+    if (length < 0)
+        abort();
+    session_send(session, (struct cursor){(uint8_t *)text, (size_t)length});
+    free(text);
+}
+
+void session_take_lines(struct session *session, bool (*take)(struct session *session, const char *line))
+{
+    struct cursor rest = buffer_cursor(&session->input);
+    bool more = true;
+
+    for (char *line; more && !session->closing && (line = line_take(&rest)); free(line))
+        more = take(session, line);
+    buffer_drop(&session->input, session->input.length - rest.left);
+}
+
+void session_close(struct session *session)
+{
+    if (session->tls && !session->closing)
+        tls_close(session);
+    session->closing = true;
+}
+
+const char *session_host(const struct session *session)
+{
+    const char *name = json_text(session->internet->names, session->address.text);
+
+    return *name ? name : session->address.text;
+}

@@ -1,0 +1,3 @@
+#!/usr/bin/perl
+# revision 7c41e9
+1;

@@ -1,0 +1,3 @@
+#!/bin/sh
+# revision 7c41e9
+true

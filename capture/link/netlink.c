@@ -1,0 +1,133 @@
+#include "capture/link/netlink.h"
+
+#include <errno.h>
+#include <libmnl/libmnl.h>
+#include <linux/if_link.h>
+#include <linux/rtnetlink.h>
+#include <linux/veth.h>
+#include <net/if.h>
+
+union request {
+    struct nlmsghdr header;
+    char space[1024];
+};
+
+/* Returns the request's own header, zeroed. */
+static void *begin(union request *request, uint16_t type, uint16_t flags, size_t header_size)
+{
+    mnl_nlmsg_put_header(request);
+    request->header.nlmsg_type = type;
+    request->header.nlmsg_flags = NLM_F_REQUEST | NLM_F_ACK | flags;
+    return mnl_nlmsg_put_extra_header(&request->header, header_size);
+}
+
+static bool submit(union request *request)
+{
+    struct mnl_socket *kernel = mnl_socket_open2(NETLINK_ROUTE, SOCK_CLOEXEC);
+    union request answer[2];
+    ssize_t count;
+    bool ok = kernel && mnl_socket_sendto(kernel, request, request->header.nlmsg_len) > 0 &&
+              (count = mnl_socket_recvfrom(kernel, answer, sizeof answer)) > 0 &&
+              mnl_cb_run(answer, (size_t)count, 0, 0, NULL, NULL) >= 0;
+    int cause = errno;
+
+    if (kernel)
+        mnl_socket_close(kernel);
+    errno = cause;
+    return ok;
+}
+
+bool link_bring_up(const char *name, const uint8_t mac[ETH_ALEN])
+{
+    union request request;
+    struct ifinfomsg *link = begin(&request, RTM_SETLINK, 0, sizeof *link);
+
+    link->ifi_flags = link->ifi_change = IFF_UP;
+    mnl_attr_put_strz(&request.header, IFLA_IFNAME, name);
+    if (mac)
+        mnl_attr_put(&request.header, IFLA_ADDRESS, ETH_ALEN, mac);
+    return submit(&request);
+}
+
+bool link_add_address(const char *name, struct prefix address)
+{
+    union request request;
+    struct ifaddrmsg *entry = begin(&request, RTM_NEWADDR, NLM_F_CREATE, sizeof *entry);
+
+    *entry = (struct ifaddrmsg){
+        .ifa_family = AF_INET, .ifa_prefixlen = (uint8_t)address.length, .ifa_index = if_nametoindex(name)};
+    mnl_attr_put_u32(&request.header, IFA_LOCAL, address.address.s_addr);
+    return submit(&request);
+}
+
+bool link_add_neighbour(const char *name, struct in_addr address, const uint8_t mac[ETH_ALEN])
+{
+    union request request;
+    struct ndmsg *entry = begin(&request, RTM_NEWNEIGH, NLM_F_CREATE, sizeof *entry);
+
+    *entry = (struct ndmsg){
+        .ndm_family = AF_INET, .ndm_ifindex = (int)if_nametoindex(name), .ndm_state = NUD_PERMANENT};
+    mnl_attr_put_u32(&request.header, NDA_DST, address.s_addr);
+    mnl_attr_put(&request.header, NDA_LLADDR, ETH_ALEN, mac);
+    return submit(&request);
+}
+
+bool link_add_route(const struct route *route)
+{
+    union request request;
+    struct rtmsg *entry = begin(&request, RTM_NEWROUTE, NLM_F_CREATE, sizeof *entry);
+
+    *entry = (struct rtmsg){.rtm_family = AF_INET,
+                            .rtm_dst_len = (uint8_t)route->to.length,
+                            .rtm_table = route->table,
+                            .rtm_protocol = RTPROT_STATIC,
+                            .rtm_scope = route->type == RTN_LOCAL ? RT_SCOPE_HOST
+                                         : route->gateway.s_addr  ? RT_SCOPE_UNIVERSE
+                                                                  : RT_SCOPE_LINK,
+                            .rtm_type = route->type};
+    mnl_attr_put_u32(&request.header, RTA_DST, route->to.address.s_addr);
+    mnl_attr_put_u32(&request.header, RTA_OIF, if_nametoindex(route->link));
+    if (route->gateway.s_addr)
+        mnl_attr_put_u32(&request.header, RTA_GATEWAY, route->gateway.s_addr);
+    return submit(&request);
+}
+
+static bool isolate(const char *port)
+{
+    union request request;
+    struct ifinfomsg *link = begin(&request, RTM_SETLINK, 0, sizeof *link);
+    struct nlattr *settings = mnl_attr_nest_start(&request.header, IFLA_PROTINFO);
+
+    *link = (struct ifinfomsg){.ifi_family = AF_BRIDGE, .ifi_index = (int)if_nametoindex(port)};
+    mnl_attr_put_u8(&request.header, IFLA_BRPORT_ISOLATED, true);
+    mnl_attr_nest_end(&request.header, settings);
+    return submit(&request);
+}
+
+bool link_add_pair(const char *near, const char *bridge, const char *far, const uint8_t far_mac[ETH_ALEN],
+                   int far_namespace)
+{
+    union request request;
+    struct nlmsghdr *header = &request.header;
+    unsigned master = if_nametoindex(bridge);
+
+    begin(&request, RTM_NEWLINK, NLM_F_CREATE | NLM_F_EXCL, sizeof(struct ifinfomsg));
+    mnl_attr_put_strz(header, IFLA_IFNAME, near);
+    mnl_attr_put_u32(header, IFLA_MASTER, master);
+
+    struct nlattr *kind = mnl_attr_nest_start(header, IFLA_LINKINFO);
+
+    mnl_attr_put_strz(header, IFLA_INFO_KIND, "veth");
+
+    struct nlattr *data = mnl_attr_nest_start(header, IFLA_INFO_DATA);
+    struct nlattr *peer = mnl_attr_nest_start(header, VETH_INFO_PEER);
+
+    mnl_nlmsg_put_extra_header(header, sizeof(struct ifinfomsg));
+    mnl_attr_put_strz(header, IFLA_IFNAME, far);
+    mnl_attr_put(header, IFLA_ADDRESS, ETH_ALEN, far_mac);
+    mnl_attr_put_u32(header, IFLA_NET_NS_FD, (uint32_t)far_namespace);
+    mnl_attr_nest_end(header, peer);
+    mnl_attr_nest_end(header, data);
+    mnl_attr_nest_end(header, kind);
+    return master && submit(&request) && isolate(near) && link_bring_up(near, NULL);
+}

@@ -1,0 +1,28 @@
+/* Links, addresses and routes in the caller's network namespace. Failures leave the cause in errno. */
+#pragma once
+
+#include <net/ethernet.h>
+
+#include "capture/modes.h"
+
+/* `mac` may be NULL. */
+bool link_bring_up(const char *name, const uint8_t mac[ETH_ALEN]);
+bool link_add_address(const char *name, struct prefix address);
+/* An entry that never expires, so the kernel never asks. */
+bool link_add_neighbour(const char *name, struct in_addr address, const uint8_t mac[ETH_ALEN]);
+
+struct route {
+    const char *link;
+    struct prefix to;
+    struct in_addr gateway; /* 0 for none */
+    uint8_t table, type;    /* RT_TABLE_* and RTN_* */
+};
+
+bool link_add_route(const struct route *route);
+
+/*
+ * Makes a veth pair. The near end joins the bridge as an isolated port, which can reach no other such port.
+ * The far end is made in `far_namespace`, and is down. Fails with EEXIST if the near name is taken.
+ */
+bool link_add_pair(const char *near, const char *bridge, const char *far, const uint8_t far_mac[ETH_ALEN],
+                   int far_namespace);

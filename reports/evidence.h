@@ -1,0 +1,18 @@
+/* The files of a run's folder, as the analysis sees them. */
+#pragma once
+
+#include "common/stored/json.h"
+
+struct evidence {
+    json_object *record;   /* run.json */
+    json_object *siblings; /* by folder: the verdicts of an archive's other members; may be NULL */
+    struct cursor sample, events, capture;
+    struct cursor journal; /* empty unless the internet was simulated */
+    struct cursor entry;   /* the file that ran: a member, or the sample itself */
+
+    /* Gets a file of one of the folders for contents. Leaves `bytes` alone if it fails. */
+    bool (*fetch)(const char *folder, const char *name, struct cursor *bytes);
+    void (*release)(struct cursor bytes);
+    /* Adds a file to dropped/, where `fetch` then finds it. */
+    void (*keep)(struct cursor bytes);
+};

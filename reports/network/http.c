@@ -1,0 +1,131 @@
+/* Requests, their responses, and the files in either. */
+#include "capture/decode/http.h"
+
+#include <string.h>
+
+#include "common/limits.h"
+#include "common/mime.h"
+#include "common/stored/digest.h"
+#include "common/text.h"
+#include "reports/network/talk.h"
+
+#define URL_BYTES 8192
+
+/* The port of a request to a proxy, or of a tunnel, is not that of the flow. */
+static char *url_of(const struct talk *talk, const struct http_exchange *exchange,
+                    const struct http_place *place)
+{
+    const char *named = http_header(&exchange->messages[SENT], "Host"), *colon = strrchr(named, ':');
+    unsigned long port = colon && !strchr(colon, ']') ? strtoul(colon + 1, NULL, 10) : talk->flow->port;
+    const char *scheme = talk->encrypted ? "https" : "http";
+
+    if (*exchange->target != '/')
+        return xasprintf("%.*s", URL_BYTES, exchange->target);
+    if (port == (talk->encrypted ? 443 : 80) || (talk->tunnelled && !colon))
+        return xasprintf("%s://%s%.*s", scheme, place->host, URL_BYTES, place->path);
+    return xasprintf("%s://%s:%lu%.*s", scheme, place->host, port, URL_BYTES, place->path);
+}
+
+static json_object *list_headers(const struct http_message *message)
+{
+    json_object *list = json_object_new_array();
+
+    for (size_t i = 0; i < message->headers.count; i++)
+        talk_add_item(list, message->headers.items[i]);
+    return list;
+}
+
+static size_t take_form_files(const struct talk *talk, const struct http_message *request, const char *url)
+{
+    struct buffer message = {0};
+    struct mime form = {0};
+
+    buffer_printf(&message, "Content-Type: %s\r\n\r\n", http_header(request, "Content-Type"));
+    buffer_add(&message, request->body.data, request->body.length);
+    mime_read(buffer_cursor(&message), &form);
+
+    size_t count = form.count;
+
+    for (size_t i = 0; i < count; i++)
+        json_object_put(talk_transfer(talk, SENT, url, buffer_cursor(&form.files[i].content), request->cut));
+    mime_free(&form);
+    buffer_free(&message);
+    return count;
+}
+
+/* A short text that is posted is whole in the report, and is no file. */
+static void take_upload(const struct talk *talk, const struct http_exchange *exchange, const char *url)
+{
+    const struct http_message *request = &exchange->messages[SENT];
+    struct cursor body = buffer_cursor(&request->body);
+
+    if (text_fits(http_header(request, "Content-Type"), "multipart/*") && take_form_files(talk, request, url))
+        return;
+    if (strcmp(exchange->method, "PUT") == 0 || body.left > LIMIT_REPORT_BODY_BYTES ||
+        memchr(body.data, 0, body.left))
+        json_object_put(talk_transfer(talk, SENT, url, body, request->cut || !request->whole));
+}
+
+static json_object *describe_response(const struct talk *talk, const struct http_exchange *exchange,
+                                      const char *url)
+{
+    const struct http_message *message = &exchange->messages[RECEIVED];
+    json_object *response = json_object_new_object();
+
+    json_put(response, "headers", list_headers(message));
+    json_put_int(response, "size", (int64_t)message->body.length);
+    json_put(response, "sha256",
+             exchange->status / 100 == 2 ? talk_transfer(talk, RECEIVED, url, buffer_cursor(&message->body),
+                                                         message->cut || !message->whole)
+                                         : NULL);
+    return response;
+}
+
+static void take_exchange(const struct talk *talk, const struct http_exchange *exchange)
+{
+    const struct http_message *request = &exchange->messages[SENT];
+    struct cursor body = buffer_cursor(&request->body),
+                  answer = buffer_cursor(&exchange->messages[RECEIVED].body);
+    struct http_place place = http_place(exchange, talk_host(talk));
+    char *url = url_of(talk, exchange, &place);
+    char *key = xasprintf("%s %s %d %s %s", exchange->method, url, exchange->status,
+                          digest_with("SHA256", body.data, body.left).hex,
+                          digest_with("SHA256", answer.data, answer.left).hex);
+    json_object *row = talk_add_row(talk, LIST_HTTP, key, exchange->time, NULL);
+    json_object *response = exchange->status ? describe_response(talk, exchange, url) : NULL;
+
+    take_upload(talk, exchange, url);
+    if (row) {
+        json_put(row, "method", json_bytes(exchange->method, strnlen(exchange->method, URL_BYTES)));
+        json_put_bytes(row, "url", url);
+        json_put(row, "host", json_bytes(place.host, strnlen(place.host, URL_BYTES)));
+        json_put(row, "headers", list_headers(request));
+        json_put(row, "body", json_bytes(body.data, cursor_first(body, LIMIT_REPORT_BODY_BYTES).left));
+        json_put_int(row, "body_size", (int64_t)body.left);
+        json_put(row, "status", exchange->status ? json_object_new_int(exchange->status) : NULL);
+        json_put(row, "response", json_object_get(response));
+    }
+    talk->decoding->body_room -= body.left + answer.left;
+    json_object_put(response);
+    free(key);
+    free(url);
+    free(place.host);
+}
+
+void decode_http(const struct talk *talk)
+{
+    struct http *http = http_open(talk->decoding->body_room);
+    const struct stream *sent = talk->sides[SENT];
+    const struct http_exchange *exchange;
+
+    for (size_t i = 0; i < sent->parts && http_take(http, SENT, stream_part(sent, i), sent->marks[i].time);
+         i++)
+        continue;
+    http_take(http, RECEIVED, stream_whole(talk->sides[RECEIVED]), 0);
+    http_finish(http);
+    for (size_t i = 0; (exchange = http_exchange(http, i)); i++)
+        if (exchange->method)
+            take_exchange(talk, exchange);
+    talk->decoding->requests_omitted += http_overflowed(http);
+    http_free(http);
+}

@@ -1,0 +1,103 @@
+#include "reports/output/traffic.h"
+
+#include "reports/output/lines.h"
+
+static void add_count(struct buffer *line, json_object *row)
+{
+    if (json_int(row, "count") > 1)
+        buffer_printf(line, "  (%ld times)", json_int(row, "count"));
+}
+
+static void add_if_known(struct buffer *line, const char *before, json_object *row, const char *key)
+{
+    if (*json_text(row, key))
+        buffer_printf(line, "%s%s", before, json_text(row, key));
+}
+
+static void describe_connection(struct buffer *line, json_object *row)
+{
+    buffer_printf(line, "%s %s", json_text(row, "proto"),
+                  json_text(row, json_get(row, "name") ? "name" : "dst"));
+    if (json_int(row, "dport"))
+        buffer_printf(line, " port %ld", json_int(row, "dport"));
+    buffer_printf(line, "  %s", json_text(row, "result"));
+    add_if_known(line, ", ", row, "service");
+    add_count(line, row);
+    if (!json_get(row, "service"))
+        add_if_known(line, "  sent ", row, "sent");
+}
+
+static void describe_scan(struct buffer *line, json_object *row)
+{
+    buffer_printf(line, "%s, %ld ", json_text(row, "proto"), json_int(row, "targets"));
+    if (json_get(row, "dst"))
+        buffer_printf(line, "ports of %s", json_text(row, "dst"));
+    else
+        buffer_printf(line, json_int(row, "dport") ? "addresses on port %ld" : "addresses",
+                      json_int(row, "dport"));
+    buffer_printf(line, ", %ld answered", json_int(row, "answered"));
+}
+
+static void describe_query(struct buffer *line, json_object *row)
+{
+    buffer_printf(line, "%s %s  ", json_text(row, "query"), json_text(row, "type"));
+    if (json_count(json_get(row, "answers")))
+        lines_add_words(line, json_get(row, "answers"), ", ");
+    else
+        buffer_add_text(line,
+                        json_text_is(row, "result", "answered") ? "no records" : json_text(row, "result"));
+}
+
+static void describe_request(struct buffer *line, json_object *row)
+{
+    buffer_printf(line, "%s %s  ", json_text(row, "method"), json_text(row, "url"));
+    buffer_printf(line, json_get(row, "status") ? "%ld" : "no answer", json_int(row, "status"));
+    add_count(line, row);
+    add_if_known(line, "  sent ", row, "body");
+}
+
+static void describe_session(struct buffer *line, json_object *row)
+{
+    buffer_printf(line, "%s  %s  %s", json_text(row, json_get(row, "sni") ? "sni" : "dst"),
+                  json_text(row, "ja4"), json_text(row, "handshake"));
+}
+
+static void describe_mail(struct buffer *line, json_object *row)
+{
+    buffer_printf(line, "%s to ", json_text(row, "host"));
+    lines_add_words(line, json_get(row, "to"), ", ");
+    add_if_known(line, ": ", row, "subject");
+}
+
+static void describe_login(struct buffer *line, json_object *row)
+{
+    buffer_add_text(line, json_text(row, "host"));
+    add_if_known(line, " as ", row, json_get(row, "nick") ? "nick" : "user");
+    buffer_add_text(line, "  ");
+    lines_add_words(line, json_get(row, json_get(row, "channels") ? "channels" : "commands"), " ");
+}
+
+static void describe_listener(struct buffer *line, json_object *row)
+{
+    buffer_printf(line, "%s %s port %ld", json_text(row, "proto"), json_text(row, "address"),
+                  json_int(row, "port"));
+}
+
+void traffic_write(struct buffer *text, json_object *network)
+{
+    static const struct {
+        const char *title, *key;
+        describer *describe;
+    } sections[] = {{"Scans", "scans", describe_scan},
+                    {"Connections", "connections", describe_connection},
+                    {"DNS queries", "dns", describe_query},
+                    {"HTTP", "http", describe_request},
+                    {"TLS", "tls", describe_session},
+                    {"Mail", "mail", describe_mail},
+                    {"IRC", "irc", describe_login},
+                    {"FTP", "ftp", describe_login},
+                    {"Listening", "listening", describe_listener}};
+
+    for (size_t i = 0; i < COUNT_OF(sections); i++)
+        lines_add_section(text, sections[i].title, json_get(network, sections[i].key), sections[i].describe);
+}

@@ -1,0 +1,85 @@
+// The parts of report.json that the page reads. report.schema.json describes them all.
+
+type Content = Node | string;
+
+interface Process {
+  id: number; parent: number | null; cause: string; pid: number; user: string; exe: string; memfd: boolean;
+  deleted: boolean; argv: string[]; exit: number | null; signal: string | null; t: number;
+}
+
+interface FileUse {
+  path: string; ops: string[]; failed: string[]; errors: string[]; processes: number[]; t: number; changed: boolean;
+  to?: string; from?: string; target?: string; mode?: string; folder?: boolean; attribute?: string; diff?: string;
+}
+
+interface Elf {
+  machine: string; bits: number; type: string; interpreter: string | null; libraries: string[]; imports: string[];
+  cut_off: boolean; sections_damaged: boolean;
+}
+
+interface Exchange {
+  dst: string; dport: number; process: number | null; t: number; encrypted: boolean; simulated: boolean; count: number;
+}
+
+interface Connection extends Omit<Exchange, "encrypted"> {
+  proto: string; name: string | null; service: string | null; result: string; scan: boolean; bytes_sent: number;
+  bytes_received: number; sent: string; received: string; t_last: number;
+}
+
+interface Login extends Exchange {
+  host: string; user: string | null; password: string | null;
+}
+
+interface WebRequest extends Exchange {
+  method: string; url: string; headers: string[]; body: string; body_size: number; status: number | null;
+  response: { headers: string[]; size: number; sha256: string | null } | null;
+}
+
+interface Network {
+  connections: Connection[];
+  scans: {
+    proto: string; dst: string | null; dport: number | null; targets: number; answered: number;
+    process: number | null; t: number;
+  }[];
+  dns: (Exchange & { query: string; type: string; result: string; answers: string[] })[];
+  http: WebRequest[];
+  tls: (Exchange & {
+    sni: string | null; ja3: string; ja4: string; handshake: string; alert: string | null;
+    streams: { sent: string | null; received: string | null }[];
+  })[];
+  mail: (Login & {
+    from: string | null; to: string[]; subject: string | null; body: string;
+    attachments: { name: string; sha256: string | null }[];
+  })[];
+  irc: (Login & { nick: string | null; channels: string[]; sent: string[]; received: string[] })[];
+  ftp: (Login & { commands: string[] })[];
+  listening: { proto: string; address: string; port: number; process: number }[];
+}
+
+interface RunReport {
+  sample: {
+    name: string; size: number; type: string; md5: string; sha1: string; sha256: string; adapted: string[];
+    entry: string | null;
+    members: {
+      path: string; size: number; type: string; runnable: boolean; verdict: string | null; folder: string | null;
+    }[];
+  };
+  run: {
+    engine: string; image: { name: string; digest: string }; net: string; outcome: string; reason: string;
+    exit_code: number | null; signal: string | null; stdout: string; stderr: string; date: string;
+    guest_seconds: number; wall_seconds: number; truncated: string[];
+  };
+  verdict: { label: string; score: number; caveats: string[] };
+  processes: Process[];
+  files: FileUse[];
+  network: Network;
+  actions: { action: string; detail: string; error: string | null; process: number; count: number; t: number }[];
+  missing_programs: string[];
+  dropped: {
+    sha256: string; size: number; type: string; paths: string[]; process: number; simulated: boolean;
+    transfers: { direction: string; url: string }[];
+  }[];
+  memory: { sha256: string; size: number; process: number; t: number }[];
+  static: { tlsh: string | null; ssdeep: string | null; entropy: number; strings: string[]; elf: Elf | null };
+  yara: { rule: string; level: string; description: string; where: string; target: string }[];
+}
