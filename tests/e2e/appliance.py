@@ -2,6 +2,7 @@
 import json
 import os
 import subprocess
+import time
 from pathlib import Path
 
 import jsonschema
@@ -14,6 +15,18 @@ PROGRAMS = BUILD / "samples"
 MARKER = "SAMPLE_IN_TEST_GUEST"
 PATIENCE = int(os.environ.get("TEST_PATIENCE", 900))  # seconds; only so that a hang ends
 SCHEMA = jsonschema.Draft202012Validator(json.loads((ROOT / "reports/report.schema.json").read_text()))
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+
+
+def descendants(pid):
+    children = [int(child) for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+    return children + [later for child in children for later in descendants(child)]
 
 
 class Run:
@@ -66,17 +79,19 @@ class Appliance:
         self.environment = {"PATH": os.environ["PATH"], "DETONATOR_HOME": str(home), "DETONATOR_ENGINE": engine}
         self.snapshot = home / f"snapshots/server-{engine}"
         self.runs = 0
+        self.prefix = []  # a command that starts detonator somewhere else
 
     def call(self, *arguments, **variables):
-        return subprocess.run([DETONATOR, *arguments], env={**self.environment, **variables}, cwd=self.scratch,
-                              capture_output=True, text=True, timeout=PATIENCE, stdin=subprocess.DEVNULL)
+        return subprocess.run([*self.prefix, DETONATOR, *arguments], env={**self.environment, **variables},
+                              cwd=self.scratch, capture_output=True, text=True, timeout=PATIENCE,
+                              stdin=subprocess.DEVNULL)
 
     def start(self, sample, *arguments):
         """Returns the process and the run's folder."""
         self.runs += 1
         folder = self.scratch / f"run-{self.runs}"
         command = [DETONATOR, "run", "--env", f"{MARKER}=1", "--timeout", "600", "--out", folder, sample, *arguments]
-        return subprocess.Popen(command, env=self.environment, cwd=self.scratch, stdin=subprocess.DEVNULL,
+        return subprocess.Popen(self.prefix + command, env=self.environment, cwd=self.scratch, stdin=subprocess.DEVNULL,
                                 stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True), folder
 
     def finish(self, process, folder):

@@ -49,4 +49,4 @@ def appliance(request, home, tmp_path):
 def dropper_run(request, home, tmp_path_factory):
     """One run of the shell dropper, for tests that only read it."""
     appliance = Appliance(home, request.config.getoption("engine"), tmp_path_factory.mktemp("dropper"))
-    return appliance.detonate(SOURCES / "dropper.sh", "--", "-x")
+    return appliance.detonate(SOURCES / "dropper.sh", "--net", "air-gapped", "--", "-x")

@@ -45,7 +45,7 @@ def test_shell_script(dropper_run):
 
 
 def test_python_script(appliance):
-    run = appliance.detonate(SOURCES / "dropper.py", "--", "-x")
+    run = appliance.detonate(SOURCES / "dropper.py", "--net", "air-gapped", "--", "-x")
     assert run.tree() == [
         (None, "sample", "/usr/bin/python3.11", ["/usr/bin/python3", "/tmp/dropper.py", "-x"]), PAYLOAD]
     check_dropper(run, SOURCES / "dropper.py", caller=1)
@@ -54,7 +54,7 @@ def test_python_script(appliance):
 @pytest.mark.parametrize("linking", ["dynamic", "static"])
 def test_elf_program(appliance, linking):
     sample = PROGRAMS / f"dropper-{linking}"
-    run = appliance.detonate(sample, "--", "-x")
+    run = appliance.detonate(sample, "--net", "air-gapped", "--", "-x")
     assert f"{linking}ally linked" in run.report["sample"]["type"]
     assert run.tree() == [(None, "sample", f"/tmp/{sample.name}", [f"/tmp/{sample.name}", "-x"]), PAYLOAD]
     check_dropper(run, sample, caller=1)
@@ -91,8 +91,9 @@ except OSError:
 socket.socket(type=socket.SOCK_DGRAM).sendto(b"beacon", ("198.51.100.3", 9999))
 server = socket.create_server(("127.0.0.1", 5000))
 socket.create_connection(("127.0.0.1", 5000))
-socket.socket().connect_ex(("127.0.0.1", 5001))'""", "--env", "RES_OPTIONS=timeout:1 attempts:1")
-    assert run.network["dns"] == [{"query": "gate.example.test", "type": "A", "answers": []}]
+socket.socket().connect_ex(("127.0.0.1", 5001))'""", "--env", "RES_OPTIONS=timeout:1 attempts:1",
+                          "--net", "air-gapped")
+    assert [(q["query"], q["type"], q["answers"]) for q in run.network["dns"]] == [("gate.example.test", "A", [])]
     assert run.network["listening"] == [{"proto": "tcp", "address": "127.0.0.1", "port": 5000, "process": 2}]
     assert run.connections() == [
         ("udp", "10.24.0.1", 53, 2, "no_answer"),

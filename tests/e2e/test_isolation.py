@@ -4,12 +4,11 @@ import json
 import os
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
 
-from appliance import PATIENCE, SOURCES
+from appliance import PATIENCE, SOURCES, descendants, wait_until
 
 
 def stored_hashes(appliance):
@@ -43,13 +42,6 @@ def events_of(folder):
     return path.read_text() if path.exists() else ""
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
-
-
 def test_four_runs_at_once_see_only_themselves(appliance):
     sample = appliance.script("""echo >/tmp/mark-$1
 for second in 1 2 3 4 5 6 7 8 9 10; do echo "from $1" | nc -u -b -q 0 10.24.0.255 910$1; sleep 1; done
@@ -61,11 +53,6 @@ echo /tmp/mark-*; cat /sys/class/net/eth0/statistics/rx_packets""")
         run = appliance.finish(process, folder)
         assert run.stdout == f"/tmp/mark-{number}\n0\n"
         assert [packet.split(" > ")[1] for packet in run.packets()] == [f"10.24.0.255.910{number}: UDP, length 7"] * 10
-
-
-def descendants(pid):
-    children = [int(child) for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
-    return children + [later for child in children for later in descendants(child)]
 
 
 def namespaces_of(pid):

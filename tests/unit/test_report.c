@@ -185,8 +185,8 @@ static void a_scan_cannot_push_out_another_connection(void **state)
     json_object *connections = json_get(json_get(report, "network"), "connections");
 
     assert_string_equal(json_text(json_at(connections, json_count(connections) - 1), "dst"), "192.0.2.1");
-    assert_true(
-        json_has_text(json_get(json_get(report, "run"), "truncated"), "connections not listed: 6000"));
+    assert_rows(json_get(json_get(report, "network"), "scans"),
+                (const char *[]){"dst", "dport", "targets", NULL}, "[[null,23,10000]]");
     json_object_put(report);
     buffer_free(&events);
 }
