@@ -1,17 +1,18 @@
 #include "common/layout.h"
 
 #include <libgen.h>
-#include <stdlib.h>
+#include <limits.h>
+#include <unistd.h>
 
 #include "common/memory.h"
 
+/* Once an upgrade has replaced the program, its link leads nowhere, but still names the right folder. */
 static char *installed_path(const char *folder, const char *name)
 {
-    char *program = realpath("/proc/self/exe", NULL);
-    char *path = xasprintf("%s/%s/detonator/%s", program ? dirname(dirname(program)) : "/usr", folder, name);
+    char program[PATH_MAX] = "";
+    bool known = readlink("/proc/self/exe", program, sizeof program - 1) > 0;
 
-    free(program);
-    return path;
+    return xasprintf("%s/%s/detonator/%s", known ? dirname(dirname(program)) : "/usr", folder, name);
 }
 
 char *layout_program(const char *name)

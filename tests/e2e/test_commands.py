@@ -30,7 +30,7 @@ def check_refusal(result, reason):
     (["run", SAMPLE, "-x"], "the sample's own arguments follow --"),
     (["run", SAMPLE, "--timeout"], "--timeout needs a value"),
     (["run", SAMPLE, "--timeout", "soon"], '--timeout is "soon"'),
-    (["run", SAMPLE, "--net", "full"], "must be air-gapped"),
+    (["run", SAMPLE, "--net", "wide-open"], "must be air-gapped, simulated, host-only or full"),
     (["run", SAMPLE, "--image", "../server"], 'there is no image "../server"'),
     (["run", SAMPLE, "--with", SAMPLE], "two files are named dropper.sh"),
     (["run", SAMPLE, "--yara", "absent"], "cannot read absent"),

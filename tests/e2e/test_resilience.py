@@ -65,7 +65,7 @@ cat /proc/cpuinfo /proc/cmdline /sys/class/dmi/id/*_* /sys/block/vda/serial 2>/d
     ("output", 20000, ["stdout cut after byte: 65536"]),
 ])
 def test_a_flood_is_counted_and_hides_nothing_that_follows(appliance, kind, count, left_out):
-    run = appliance.detonate(PROGRAMS / "flood", "--", kind, str(count))
+    run = appliance.detonate(PROGRAMS / "flood", "--net", "air-gapped", "--", kind, str(count))
     assert [p["invoked"] for p in run.processes[-2:]] == ["/tmp/after", "/usr/bin/nc"]
     assert run.connections() == [("tcp", "192.0.2.10", 4444, len(run.processes), "no_answer")]
     assert run.kept("/tmp/after").startswith(b"#!/bin/sh\n")

@@ -100,3 +100,15 @@ def test_an_unreadable_file_is_refused(as_nobody):
     (folder / "dropper.sh").chmod(0)
     result = call("run", "dropper.sh")
     assert (result.returncode, result.stderr) == (2, "detonator: cannot read dropper.sh: Permission denied\n")
+
+
+@pytest.mark.any_engine
+def test_a_run_survives_the_replacement_of_its_program(appliance):
+    installation = appliance.scratch / "installation"
+    (installation / "bin").mkdir(parents=True)
+    for folder in "libexec", "share":
+        (installation / folder).symlink_to(BUILD / folder)
+    program = shutil.copy(DETONATOR, installation / "bin")
+    process = subprocess.Popen([program, "run", appliance.script("true")], env=appliance.environment)
+    os.unlink(program)
+    assert process.wait(timeout=PATIENCE) == 0
