@@ -1,6 +1,9 @@
 /* DNS messages, by ldns. */
 #pragma once
 
+/* Unless this comes first, ldns makes bool a signed char. */
+#include <stdbool.h>
+
 #include <ldns/ldns.h>
 
 #include "common/buffer.h"

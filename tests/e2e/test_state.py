@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from appliance import BUILD, PATIENCE, SOURCES, Run
+from appliance import BUILD, DETONATOR, PATIENCE, SOURCES, Run
 
 NOBODY = 65534
 

@@ -28,6 +28,14 @@ static void a_query_is_decoded(void **state)
     assert_string_equal(name, "gate.test");
     free(name);
     ldns_pkt_free(message);
+
+    struct cursor response = {(const uint8_t *)"\0\1\x81\x83\0\1\0\0\0\0\0\0\1a\0\0\1\0\1", 19};
+
+    assert_null(dns_parse(packet.payload, true));
+    assert_null(dns_parse(response, false));
+    message = dns_parse(response, true);
+    assert_non_null(message);
+    ldns_pkt_free(message);
 }
 
 static void a_damaged_frame_is_never_read_past_its_end(void **state)
