@@ -27,7 +27,12 @@ static void (*const decoders[APPLICATIONS])(const struct talk *) = {[APPLICATION
 static enum application decode_clear(const struct talk *talk)
 {
     enum application application = application_recognise(stream_whole(talk->sides[SENT]));
+    struct cursor greeting = cursor_first(stream_whole(talk->sides[RECEIVED]), LIMIT_REPORT_PAYLOAD_BYTES);
 
+    /* A client that only answers a prompt has no bytes of its own to go by. */
+    if (application <= APPLICATION_UNKNOWN &&
+        memmem(greeting.data, greeting.left, "ogin: ", strlen("ogin: ")))
+        return APPLICATION_TELNET;
     if (decoders[application])
         decoders[application](talk);
     return application;
