@@ -162,6 +162,7 @@ def test_nothing_leaks_until_the_guard_is_removed(world, appliance, mode):
             check_block_list(namespace)
         if mode in ("host-only", "full"):
             run_in(namespace, "nft flush ruleset")
+            world.host.do("nft delete table inet detonator")
             wait_for_volleys()
             assert {"neighbour", "spoofed", "vlan", "options"} <= world.host.heard()
             assert "neighbour" in world.neighbour.heard()
