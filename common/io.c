@@ -125,21 +125,35 @@ static int by_name(const FTSENT **left, const FTSENT **right)
     return strcmp((*left)->fts_name, (*right)->fts_name);
 }
 
-bool list_files(const char *path, struct strings *files, struct error *error)
+/* With no `error`, nothing fails. */
+static bool walk_files(const char *path, struct strings *files, struct error *error)
 {
     FTS *walk = fts_open((char *[]){(char *)path, NULL}, FTS_LOGICAL, by_name);
     bool ok = true;
 
     if (!walk)
-        return error_system(error, "cannot read %s", path);
+        return !error || error_system(error, "cannot read %s", path);
     for (FTSENT *entry; ok && (entry = fts_read(walk));) {
-        if (entry->fts_info == FTS_F)
+        bool unreadable =
+            entry->fts_info == FTS_NS || entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR;
+
+        if (entry->fts_info == FTS_F || (unreadable && !error))
             strings_add(files, "%s", entry->fts_path);
-        else if (entry->fts_info == FTS_NS || entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
+        else if (unreadable)
             ok = error_set(error, "cannot read %s: %s", entry->fts_path, strerror(entry->fts_errno));
     }
     fts_close(walk);
     return ok;
+}
+
+bool list_files(const char *path, struct strings *files, struct error *error)
+{
+    return walk_files(path, files, error);
+}
+
+void list_every_file(const char *path, struct strings *files)
+{
+    walk_files(path, files, NULL);
 }
 
 bool make_folders(const char *path, struct error *error)

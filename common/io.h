@@ -26,6 +26,8 @@ void unmap_file(struct cursor contents);
 char *path_beside(const char *file, const char *name);
 /* Adds a file, or each regular file below a folder, in the order of their names. Follows links. */
 bool list_files(const char *path, struct strings *files, struct error *error);
+/* The same, but what cannot be read is added like a file. */
+void list_every_file(const char *path, struct strings *files);
 /* Makes a folder and those above it, for their owner alone. */
 bool make_folders(const char *path, struct error *error);
 /* Follows no link. A path that is not there is a success. */

@@ -12,6 +12,7 @@
 #define LIMIT_NESTING 5
 #define LIMIT_ENTRIES 8 /* members that are run */
 #define LIMIT_RULE_FILE_BYTES (64 * MIB)
+#define LIMIT_YARA_CACHE_BYTES (1024 * MIB)
 
 /* In the guest */
 #define LIMIT_PATH_BYTES 4096
@@ -73,6 +74,12 @@
 #define LIMIT_TRANSFERS 1000
 #define LIMIT_TRANSFERS_BYTES (128 * MIB)
 #define LIMIT_REPORT_FILE_PROCESSES 32 /* processes named for one path, and paths for one content */
+#define LIMIT_REPORT_EVIDENCE 10       /* events cited for one rule */
+#define LIMIT_REPORT_INDICATORS 2000
+#define LIMIT_CORRELATED_MATCHES 50000 /* of one rule */
+#define LIMIT_BODIES 4000              /* network texts that are scanned but are no files */
+#define LIMIT_BODY_BYTES (64 * KIB)
+#define LIMIT_BATCH_DIFFERENCES 200 /* for one sample */
 #define LIMIT_REPORT_BYTES (512 * MIB)
 
 /* Real time, in seconds */
@@ -84,4 +91,5 @@
 #define LIMIT_INTAKE_SECONDS 120
 #define LIMIT_SCAN_SECONDS 30
 #define LIMIT_SCANS_SECONDS 120
+#define LIMIT_SIGMA_SECONDS 90
 #define LIMIT_ANALYSIS_SECONDS 300

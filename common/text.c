@@ -184,3 +184,65 @@ bool text_ends_with(const char *text, const char *suffix)
 
     return length >= wanted && strcmp(text + length - wanted, suffix) == 0;
 }
+
+size_t text_prefix_length(const char *text, size_t limit)
+{
+    size_t length = strnlen(text, limit);
+
+    while (length && (text[length] & 0xc0) == 0x80)
+        length--;
+    return length;
+}
+
+void text_defang(struct buffer *safe, const char *text)
+{
+    for (const char *mark; (mark = strstr(text, "://"));) {
+        size_t start = safe->length;
+
+        buffer_add(safe, text, (size_t)(mark - text));
+
+        size_t end = safe->length - (safe->length > start && tolower(safe->data[safe->length - 1]) == 's');
+
+        if (end >= start + 4 && strncasecmp((char *)safe->data + end - 4, "http", 4) == 0)
+            memset(safe->data + end - 3, 'x', 2);
+        else if (end >= start + 3 && strncasecmp((char *)safe->data + end - 3, "ftp", 3) == 0)
+            safe->data[end - 2] = 'x';
+        buffer_add_text(safe, "://");
+        for (text = mark + strlen("://"); *text && !strchr("/ \t\"'", *text); text++)
+            *text == '.' && text[-1] != '[' && text[1] && text[1] != ' ' ? buffer_add_text(safe, "[.]")
+                                                                         : buffer_add(safe, text, 1);
+    }
+    buffer_add_text(safe, text);
+}
+
+void text_refang(char *word)
+{
+    for (char *mark; (mark = strstr(word, "[.]")) || (mark = strstr(word, "[:]"));) {
+        mark[0] = mark[1];
+        memmove(mark + 1, mark + 3, strlen(mark + 3) + 1);
+    }
+    if (text_fits_any(word, "hxxp*://* fxp://*"))
+        memset(word + 1, 't', text_fits(word, "f*") ? 1 : 2);
+}
+
+static void add_parts(struct buffer *tidy, const char *path)
+{
+    for (size_t length; *path; path += length + (path[length] == '/')) {
+        length = strcspn(path, "/");
+        if (length && !(length == 1 && *path == '.')) {
+            buffer_add_text(tidy, "/");
+            buffer_add(tidy, path, length);
+        }
+    }
+}
+
+char *path_tidy(const char *folder, const char *path)
+{
+    struct buffer tidy = {0};
+
+    add_parts(&tidy, *path == '/' ? "" : folder);
+    add_parts(&tidy, path);
+    if (!tidy.length)
+        buffer_add_text(&tidy, "/");
+    return buffer_release(&tidy);
+}

@@ -38,3 +38,14 @@ char *text_unquote(const char *text);
 
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
+
+/* The length of the longest start of the text that has at most `limit` bytes and cuts no character. */
+size_t text_prefix_length(const char *text, size_t limit);
+
+/* Appends the text with each URL spelt so that nothing makes a link of it: "hxxp://a[.]test/x". */
+void text_defang(struct buffer *safe, const char *text);
+/* Undoes that in place, for a word that was pasted from a report. */
+void text_refang(char *word);
+
+/* A new absolute path with no "." or empty part. Where ".." leads depends on links, so it stays. */
+char *path_tidy(const char *folder, const char *path);

@@ -7,13 +7,15 @@ library(archives
 helper_program(unpacker SOURCES intake/archives/main.c USES archives launch jail magic)
 
 library(run
-    SOURCES run/analyse.c run/contents.c run/detonate.c run/examination.c run/folder.c run/guest.c run/job.c
-            run/network.c run/ranking.c run/record.c run/snapshot.c run/submission.c run/watch.c
+    SOURCES run/contents.c run/detonate.c run/examination.c run/folder.c run/guest.c run/job.c
+            run/network.c run/record.c run/snapshot.c run/submission.c run/watch.c
     USES images internet_files modes vmm wire)
+library(results SOURCES results/analyse.c results/present.c results/ranking.c results/rule_plan.c USES run)
+library(batch SOURCES batch/batch.c batch/jobs.c USES results)
 library(settings SOURCES cli/configuration.c cli/lab.c cli/options.c cli/values.c USES modes SYSTEM inih)
 
-add_executable(detonator cli/commands.c cli/doctor.c cli/main.c cli/terminal.c)
-target_link_libraries(detonator PRIVATE run settings)
+add_executable(detonator cli/batch.c cli/commands.c cli/doctor.c cli/main.c cli/results.c cli/terminal.c)
+target_link_libraries(detonator PRIVATE batch settings)
 set_target_properties(detonator PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set_source_files_properties(cli/main.c run/record.c
     PROPERTIES COMPILE_DEFINITIONS DETONATOR_VERSION="${PROJECT_VERSION}")

@@ -124,7 +124,9 @@ enum wire_flag {
     FLAG_SCRIPT = 1 << 7, /* these three: what an exec ran */
     FLAG_DELETED = 1 << 8,
     FLAG_MEMFD = 1 << 9,
-    FLAG_REMOVE = 1 << 10, /* an extended attribute is removed, not set */
+    FLAG_REMOVE = 1 << 10,       /* an extended attribute is removed, not set */
+    FLAG_INPUT_SOCKET = 1 << 11, /* these two: the new program's standard input; only an IP socket counts */
+    FLAG_INPUT_PIPE = 1 << 12,
 };
 
 #define WIRE_NUMBERS 3

@@ -1,20 +1,36 @@
 embed(page_html page/report.html)
 embed(page_css page/report.css)
-foreach(module parts network report)
+foreach(module batch drawings events files findings network parts processes report run techniques)
     embed(${module}_js page/${module}.js)
     list(APPEND modules ${module}_js)
 endforeach()
 
+library(model
+    SOURCES model/actions.c model/causes.c model/contents.c model/files.c model/persistence.c model/processes.c
+            model/programs.c model/table.c judgement/levels.c
+    USES stored)
+library(sigma
+    SOURCES sigma/correlation.c sigma/detection.c sigma/matching.c sigma/rules.c sigma/sources.c sigma/criterion.c
+            sigma/value.c sigma/yaml.c
+    USES model SYSTEM pcre2-8 yaml)
+library(presentation
+    SOURCES comparison/compare.c comparison/masks.c comparison/normal_form.c
+            exports/csv.c exports/cuckoo.c exports/exports.c exports/misp.c exports/stix.c
+            output/lines.c output/page.c output/summary.c output/traffic.c
+    USES model SYSTEM page_html page_css ${modules})
 library(reports
-    SOURCES model/actions.c model/behaviour.c model/causes.c model/contents.c model/files.c
-            model/processes.c model/table.c
+    SOURCES judgement/indicators.c judgement/stages.c judgement/story.c judgement/verdict.c judgement/well_known.c
+            model/behaviour.c
             network/connections.c network/contacts.c network/dns.c network/ftp.c network/http.c network/irc.c
             network/mail.c network/network.c network/talk.c network/tls.c
-            output/lines.c output/page.c output/summary.c output/traffic.c
+            observation/files.c observation/network.c observation/observe.c observation/observer.c
+            output/catalogue.c output/explanation.c
             static/diff.c static/facts.c static/tlsh.cc
-            digest.c inspection.c members.c outcome.c report.c verdict.c yara.c
-    USES binary decode introspection mime SYSTEM page_html page_css ${modules} fuzzy m magic tlsh yara)
+            yara/cache.c yara/compile.c yara/yara.c
+            inspection.c instruments.c members.c outcome.c report.c
+    USES binary decode introspection mime presentation sigma SYSTEM fuzzy m magic tlsh yara)
 helper_program(analysis SOURCES analysis/main.c USES reports jail)
+helper_program(presenter SOURCES presenter/main.c USES presentation jail)
 
 share(rules)
 share(report.schema.json)

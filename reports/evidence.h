@@ -4,8 +4,9 @@
 #include "common/stored/json.h"
 
 struct evidence {
-    json_object *record;   /* run.json */
-    json_object *siblings; /* by folder: the verdicts of an archive's other members; may be NULL */
+    json_object *record; /* run.json */
+    json_object
+        *siblings; /* by folder: the verdicts of an archive's other members; NULL while they are weighed */
     struct cursor sample, events, capture;
     struct cursor journal; /* empty unless the internet was simulated */
     struct cursor entry;   /* the file that ran: a member, or the sample itself */

@@ -7,25 +7,68 @@
 #include "common/limits.h"
 #include "common/run_folder.h"
 #include "common/text.h"
+#include "reports/judgement/levels.h"
 #include "reports/static/diff.h"
 
 struct inspection {
     const struct evidence *evidence;
     const struct instruments *instruments;
+    const struct behaviour *behaviour;
     json_object *matches;
     struct strings *problems;
     int64_t deadline;
     size_t unscanned, missing;
 };
 
-static void scan(struct inspection *inspection, struct cursor bytes, const char *target, const char *where)
+static void scan(struct inspection *inspection, struct cursor bytes, struct scan_target target)
 {
     struct error error;
 
+    if (!*target.owner)
+        target.owner = json_text(json_get(inspection->evidence->record, "options"), "user");
     if (clock_steady() > inspection->deadline)
         inspection->unscanned++;
-    else if (!yara_scan(inspection->instruments->yara, bytes, target, where, inspection->matches, &error))
+    else if (!yara_scan(inspection->instruments->yara, bytes, &target, inspection->matches, &error))
         strings_add(inspection->problems, "%s", error.message);
+}
+
+/* `recorded` is the sample or a member, as run.json has it. */
+static void scan_submitted(struct inspection *inspection, struct cursor bytes, json_object *recorded)
+{
+    const char *name = json_text(recorded, json_get(recorded, "path") ? "path" : "name");
+    char *path = xasprintf("/tmp/%s", name);
+
+    scan(inspection, bytes, (struct scan_target){name, "sample", path, json_text(recorded, "type"), ""});
+    free(path);
+}
+
+/* A member that ran is scanned in its own run, and the folder lacks it. */
+static void scan_members(struct inspection *inspection)
+{
+    const struct evidence *evidence = inspection->evidence;
+    json_object *members = json_get(json_get(evidence->record, "sample"), "members");
+    struct cursor bytes;
+
+    for (size_t i = 0; evidence->siblings && i < json_count(members); i++) {
+        if (evidence->fetch(RUN_UNPACKED, json_text(json_at(members, i), "sha256"), &bytes)) {
+            scan_submitted(inspection, bytes, json_at(members, i));
+            evidence->release(bytes);
+        }
+    }
+}
+
+static void scan_kept(struct inspection *inspection, struct cursor bytes, json_object *row,
+                      const char *folder)
+{
+    json_object *paths = json_get(row, "paths");
+    json_object *process = json_at(inspection->behaviour->processes, (size_t)json_int(row, "process") - 1);
+    bool only_transferred = json_count(json_get(row, "transfers")) && !json_count(paths);
+    const char *path = only_transferred ? json_text(json_at(json_get(row, "transfers"), 0), "url")
+                                        : json_as_text(json_at(paths, json_count(paths) - 1));
+
+    scan(inspection, bytes,
+         (struct scan_target){json_text(row, "sha256"), only_transferred ? "network" : folder, path,
+                              json_text(row, "type"), json_text(process, "user")});
 }
 
 static void inspect_list(struct inspection *inspection, json_object *list, const char *folder)
@@ -46,11 +89,22 @@ static void inspect_list(struct inspection *inspection, json_object *list, const
             json_put_bytes(row, "type", type);
             free(type);
         }
-
-        bool only_transferred = json_count(json_get(row, "transfers")) && !json_count(json_get(row, "paths"));
-
-        scan(inspection, bytes, json_text(row, "sha256"), only_transferred ? "network" : folder);
+        if (!json_flag(row, "simulated"))
+            scan_kept(inspection, bytes, row, folder);
         evidence->release(bytes);
+    }
+}
+
+static void scan_bodies(struct inspection *inspection)
+{
+    json_object_object_foreach (inspection->behaviour->bodies, sha256, body) {
+        json_object *bytes = json_get(body, "bytes");
+
+        (void)sha256;
+        scan(inspection,
+             (struct cursor){(const uint8_t *)json_object_get_string(bytes),
+                             (size_t)json_object_get_string_len(bytes)},
+             (struct scan_target){json_text(body, "name"), "network", "", "", ""});
     }
 }
 
@@ -109,15 +163,22 @@ void inspect(const struct evidence *evidence, const struct instruments *instrume
              struct behaviour *behaviour, json_object *matches, struct strings *problems)
 {
     struct inspection inspection = {
-        evidence, instruments, matches, problems, clock_steady() + LIMIT_SCANS_SECONDS * SECOND, 0, 0};
+        evidence, instruments, behaviour, matches, problems, clock_steady() + LIMIT_SCANS_SECONDS * SECOND, 0,
+        0};
     json_object *entry = json_get(evidence->record, "entry");
 
-    scan(&inspection, evidence->sample, json_text(json_get(evidence->record, "sample"), "name"), "sample");
+    scan_submitted(&inspection, evidence->sample, json_get(evidence->record, "sample"));
     if (entry)
-        scan(&inspection, evidence->entry, json_text(entry, "path"), "sample");
+        scan_submitted(&inspection, evidence->entry, entry);
+    scan_members(&inspection);
     inspect_list(&inspection, behaviour->memory, RUN_MEMORY);
     inspect_list(&inspection, behaviour->dropped, RUN_DROPPED);
+    scan_bodies(&inspection);
     add_diffs(evidence, behaviour);
+    for (size_t i = json_count(matches); i-- > 0;)
+        if (instruments_silence(instruments, json_text(json_at(matches, i), "rule")))
+            json_object_array_del_idx(matches, i, 1);
+    levels_sort(matches);
     if (inspection.unscanned)
         strings_add(problems, "there was no time to scan %zu files", inspection.unscanned);
     if (inspection.missing)

@@ -1,16 +1,8 @@
 /* Looks inside the sample and the contents that a run kept: their types, their differences, and YARA. */
 #pragma once
 
-#include <magic.h>
-
+#include "reports/instruments.h"
 #include "reports/model/behaviour.h"
-#include "reports/yara.h"
-
-/* What is loaded before the jail closes. */
-struct instruments {
-    const struct yara *yara;
-    magic_t magic;
-};
 
 /* Fills in the behaviour's lists, appends to `matches`, and adds a sentence for each check that was not made.
  */

@@ -4,12 +4,15 @@
 
 #include "common/clock.h"
 #include "common/run_folder.h"
-#include "reports/digest.h"
+#include "reports/comparison/normal_form.h"
+#include "reports/judgement/indicators.h"
+#include "reports/judgement/verdict.h"
 #include "reports/members.h"
+#include "reports/model/persistence.h"
 #include "reports/model/processes.h"
+#include "reports/observation/observe.h"
 #include "reports/outcome.h"
 #include "reports/static/facts.h"
-#include "reports/verdict.h"
 
 static void copy_texts(json_object *object, const char *key, json_object *source)
 {
@@ -62,7 +65,7 @@ static void put_times(json_object *run, json_object *record, const struct behavi
 }
 
 static json_object *describe_run(json_object *record, json_object *facts, const struct behaviour *behaviour,
-                                 const struct yara *yara)
+                                 const struct instruments *instruments)
 {
     json_object *run = json_object_new_object(), *image = json_object_new_object();
 
@@ -71,7 +74,7 @@ static json_object *describe_run(json_object *record, json_object *facts, const 
     json_put(run, "image", image);
     json_put_text(image, "name", json_text(json_get(record, "image"), "name"));
     json_put_text(image, "digest", json_text(json_get(record, "image"), "digest"));
-    json_put_text(run, "rules", yara_digest(yara).hex);
+    json_put_text(run, "rules", instruments_digest(instruments).hex);
     json_put_text(run, "net", json_text(json_get(record, "options"), "net"));
     json_put(run, "outcome", NULL);
     json_put(run, "reason", NULL);
@@ -109,23 +112,29 @@ static bool check_record(const struct evidence *evidence, json_object *sample, s
 }
 
 static void judge(json_object *report, const struct evidence *evidence, const struct instruments *instruments,
-                  struct behaviour *behaviour)
+                  struct behaviour *behaviour, struct strings *explanation)
 {
-    const struct strings *skipped = yara_problems(instruments->yara);
-    struct strings problems = {0};
+    struct shortfalls shortfalls = {.skipped = instruments->skipped};
 
-    for (size_t i = 0; i < skipped->count; i++)
-        strings_add(&problems, "%s", skipped->items[i]);
-    inspect(evidence, instruments, behaviour, json_get(report, "yara"), &problems);
+    inspect(evidence, instruments, behaviour, json_get(report, "yara"), &shortfalls.unchecked);
 
-    json_object *verdict = json_put(report, "verdict", verdict_decide(report, &problems));
+    struct matching *matching = matching_begin(&instruments->sigma, instruments->explained);
+
+    observe(evidence, behaviour, matching);
+    json_put(report, "signatures", matching_finish(matching, &shortfalls.unchecked, behaviour->truncated));
+    if (instruments->explained)
+        matching_explain(matching, explanation);
+    matching_free(matching);
+
+    json_object *verdict = json_put(report, "verdict", verdict_decide(report, evidence->entry, &shortfalls));
 
     json_put(json_get(report, "sample"), "members", members_describe(evidence, verdict));
-    strings_free(&problems);
+    json_put(report, "iocs", indicators_list(report, instruments->well_known));
+    strings_free(&shortfalls.unchecked);
 }
 
 json_object *report_make(const struct evidence *evidence, const struct instruments *instruments,
-                         struct error *error)
+                         struct strings *explanation, struct error *error)
 {
     json_object *sample = describe_sample(evidence);
 
@@ -139,7 +148,7 @@ json_object *report_make(const struct evidence *evidence, const struct instrumen
 
     json_put_int(report, "schema_version", REPORT_SCHEMA_VERSION);
     json_put(report, "sample", sample);
-    json_put(report, "run", describe_run(evidence->record, facts, &behaviour, instruments->yara));
+    json_put(report, "run", describe_run(evidence->record, facts, &behaviour, instruments));
     json_put(report, "verdict", NULL);
     json_put(report, "processes", json_object_get(behaviour.processes));
     json_put(report, "actions", json_object_get(behaviour.actions));
@@ -147,15 +156,16 @@ json_object *report_make(const struct evidence *evidence, const struct instrumen
     json_put(report, "missing_programs", json_object_get(behaviour.missing_programs));
     json_put(report, "dropped", json_object_get(behaviour.dropped));
     json_put(report, "memory", json_object_get(behaviour.memory));
-    json_put(report, "persistence", json_object_new_array());
+    json_put(report, "persistence", persistence_list(&behaviour));
     json_put(report, "registry", json_object_new_array());
     json_put(report, "network", json_object_get(behaviour.network));
     json_put(report, "signatures", json_object_new_array());
     json_put(report, "yara", json_object_new_array());
     json_put(report, "iocs", json_object_new_array());
     json_put(report, "static", facts);
-    json_put_text(report, "behaviour_digest", behaviour_digest(&behaviour).hex);
-    judge(report, evidence, instruments, &behaviour);
+    json_put(report, "behaviour", normal_form_make(report, evidence->entry));
+    json_put_text(report, "behaviour_digest", normal_form_digest(json_get(report, "behaviour")).hex);
+    judge(report, evidence, instruments, &behaviour, explanation);
     behaviour_free(&behaviour);
     return report;
 }

@@ -5,6 +5,7 @@
 
 #define REPORT_SCHEMA_VERSION 1
 
-/* Returns NULL if the evidence is not a run's that this version can read. */
+/* Returns NULL if the evidence is not a run's that this version can read. `explanation` gets the lines of
+ * matching_explain, if a rule is to be explained. */
 json_object *report_make(const struct evidence *evidence, const struct instruments *instruments,
-                         struct error *error);
+                         struct strings *explanation, struct error *error);

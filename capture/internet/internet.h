@@ -3,12 +3,10 @@
 
 #include <openssl/ssl.h>
 
+#include "capture/internet/addresses.h"
 #include "capture/internet/authority.h"
 #include "capture/internet/journal.h"
 #include "common/limits.h"
-
-/* What "what is my IP" says. It is a documentation address, so it can never be anyone's. */
-#define INTERNET_OWN_ADDRESS "203.0.113.74"
 
 /* Starts zeroed. */
 struct internet {

@@ -115,6 +115,10 @@ struct reply reply_choose(struct internet *internet, const struct wish *wish)
         buffer_add(&reply.body, stand_in->file ? (const char *)stand_in->file->data : stand_in->text,
                    stand_in->file ? stand_in->file->size : strlen(stand_in->text));
         journal_note_made_up(&internet->journal, buffer_cursor(&reply.body));
+        if (stand_in->file == &stand_in_tar || stand_in->file == &stand_in_tgz ||
+            stand_in->file == &stand_in_zip)
+            journal_note_made_up(&internet->journal,
+                                 (struct cursor){stand_in_shell.data, stand_in_shell.size});
     }
     return reply;
 }

@@ -85,23 +85,12 @@ static const struct action {
 } actions[] = {{"dns", check_dns}, {"txt", check_name_alone}, {"file", load_file},
                {"text", NULL},     {"status", check_status},  {"header", check_header}};
 
-/* Analysts paste names from reports, where they are defanged. */
-static void refang(char *pattern)
-{
-    for (char *mark; (mark = strstr(pattern, "[.]")) || (mark = strstr(pattern, "[:]"));) {
-        mark[0] = mark[1];
-        memmove(mark + 1, mark + 3, strlen(mark + 3) + 1);
-    }
-    if (text_fits(pattern, "hxxp*://*"))
-        memset(pattern + 1, 't', 2);
-}
-
 static bool take_pattern(const struct reading *reading, char *pattern)
 {
     json_object *rule = reading->rule;
     long port = 0;
 
-    refang(pattern);
+    text_refang(pattern);
 
     char *separator = strstr(pattern, "://"), *host = pattern;
 

@@ -41,6 +41,8 @@ static const struct role_description roles[] = {
     [ROLE_ANALYSIS] = {"analysis", "the analysis",
                        ALLOCATING READING_FILES "getrandom futex rt_sigaction rt_sigprocmask sysinfo", "",
                        4096 * MIB, false},
+    [ROLE_PRESENTER] = {"presenter", "the presenter", ALLOCATING READING_FILES "getrandom futex sysinfo", "",
+                        4096 * MIB, false},
 };
 
 const struct role_description *role_describe(enum role_id id)

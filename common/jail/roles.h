@@ -13,6 +13,7 @@ enum role_id {
     ROLE_RECORDER,
     ROLE_INTERNET,
     ROLE_ANALYSIS,
+    ROLE_PRESENTER,
 };
 
 /* A role talks to the supervisor on this descriptor. Those that it was given follow it, in order. */

@@ -193,3 +193,18 @@ bool json_write(int folder, const char *name, json_object *value, struct error *
     free(text);
     return ok;
 }
+
+json_object *json_index_by(json_object *rows, const char *key)
+{
+    json_object *index = json_object_new_object();
+
+    for (size_t i = 0; i < json_count(rows); i++)
+        json_put_int(index, json_text(json_at(rows, i), key), (int64_t)i);
+    return index;
+}
+
+void json_add_pretty(struct buffer *text, json_object *value)
+{
+    buffer_add_text(text, json_pretty(value));
+    buffer_add_text(text, "\n");
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <json-c/json.h>
+#include <stdio.h>
 
 #include "common/io.h"
 
@@ -35,7 +36,11 @@ int64_t json_int(json_object *object, const char *key);
 bool json_flag(json_object *object, const char *key);
 size_t json_count(json_object *array);
 json_object *json_at(json_object *array, size_t index);
+/* A new object that has each row's index under the text of its `key`. */
+json_object *json_index_by(json_object *rows, const char *key);
 
+/* Appends it as a file has it. */
+void json_add_pretty(struct buffer *text, json_object *value);
 /* The text lasts until the value changes or is released. */
 const char *json_compact(json_object *value);
 const char *json_pretty(json_object *value);

@@ -7,13 +7,13 @@
 #include "detonator/cli/lab.h"
 #include "detonator/cli/terminal.h"
 #include "detonator/cli/values.h"
+#include "detonator/results/ranking.h"
 #include "detonator/run/detonate.h"
-#include "detonator/run/ranking.h"
 #include "images/image.h"
 
 static const struct progress to_terminal = {terminal_say};
 
-static bool report(const struct options *options, const char *folder, const struct strings *rules,
+static bool report(const struct options *options, const char *folder, const struct buffer *rules,
                    struct error *error)
 {
     struct reports reports = {0};
@@ -32,33 +32,33 @@ static bool report(const struct options *options, const char *folder, const stru
     return ok;
 }
 
-bool command_run(const struct invocation *invocation, struct error *error)
+bool command_run(struct invocation *invocation, struct error *error)
 {
     const struct options *options = &invocation->options;
     struct run_request request = {.home = invocation->home, .sample = options->operands.items[0]};
-    struct strings rules = {0};
+    struct buffer rules = {0};
     char *folder = NULL;
     bool ok = values_make_request(options, &request, error) &&
-              analyse_find_rules(&options->values[OPTION_YARA], &rules, error) &&
+              command_plan_rules(invocation, &rules, error) &&
               (folder = detonate(&request, &to_terminal, error)) && report(options, folder, &rules, error);
 
     free(folder);
-    strings_free(&rules);
+    buffer_free(&rules);
     return ok;
 }
 
-bool command_analyse(const struct invocation *invocation, struct error *error)
+bool command_analyse(struct invocation *invocation, struct error *error)
 {
     const struct options *options = &invocation->options;
-    struct strings rules = {0};
-    bool ok = analyse_find_rules(&options->values[OPTION_YARA], &rules, error) &&
+    struct buffer rules = {0};
+    bool ok = command_plan_rules(invocation, &rules, error) &&
               report(options, options->operands.items[0], &rules, error);
 
-    strings_free(&rules);
+    buffer_free(&rules);
     return ok;
 }
 
-bool command_image_build(const struct invocation *invocation, struct error *error)
+bool command_image_build(struct invocation *invocation, struct error *error)
 {
     const struct options *options = &invocation->options;
     const char *name =
@@ -74,7 +74,7 @@ bool command_image_build(const struct invocation *invocation, struct error *erro
     return true;
 }
 
-bool command_lab(const struct invocation *invocation, struct error *error)
+bool command_lab(struct invocation *invocation, struct error *error)
 {
     char *verb = invocation->options.operands.items[0];
     struct lab_hosts hosts;

@@ -181,7 +181,7 @@ static void check_snapshot(struct examination *examination, struct result *resul
     }
 }
 
-bool command_doctor(const struct invocation *invocation, struct error *error)
+bool command_doctor(struct invocation *invocation, struct error *error)
 {
     static const struct {
         const char *name;

@@ -72,11 +72,9 @@ static bool read_blocked(const struct options *options, struct lab_policy *polic
     return ok;
 }
 
-bool lab_read_policy(const struct options *options, enum net_mode mode, struct lab_policy *policy,
-                     struct error *error)
+bool lab_read_policy(const struct options *options, struct lab_policy *policy, struct error *error)
 {
     struct lab_hosts hosts;
-    bool allowed;
 
     *policy = (struct lab_policy){0};
     return lab_read_hosts(options, &hosts, error) &&
@@ -86,8 +84,14 @@ bool lab_read_policy(const struct options *options, enum net_mode mode, struct l
                              error) &&
            values_take_count(options, OPTION_FULL_CONNECTION_RATE, MOST_FOR_EACH_SECOND,
                              &policy->connection_rate, error) &&
-           read_blocked(options, policy, error) &&
-           values_take_switch(options, OPTION_ALLOW_FULL, &allowed, error) &&
+           read_blocked(options, policy, error);
+}
+
+bool lab_check_allowed(const struct options *options, enum net_mode mode, struct error *error)
+{
+    bool allowed;
+
+    return values_take_switch(options, OPTION_ALLOW_FULL, &allowed, error) &&
            (mode != NET_FULL || allowed ||
             error_refuse(error, "the full mode lets the sample reach the real internet, so it is refused "
                                 "until detonator.conf says: allow-full = yes"));

@@ -11,5 +11,6 @@ struct lab_hosts {
 
 bool lab_read_hosts(const struct options *options, struct lab_hosts *hosts, struct error *error);
 /* Checks every setting, and refuses the full mode unless the configuration allows it. */
-bool lab_read_policy(const struct options *options, enum net_mode mode, struct lab_policy *policy,
-                     struct error *error);
+bool lab_read_policy(const struct options *options, struct lab_policy *policy, struct error *error);
+/* Refuses the full mode unless the configuration allows it. */
+bool lab_check_allowed(const struct options *options, enum net_mode mode, struct error *error);

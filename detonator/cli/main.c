@@ -9,18 +9,24 @@
 #include "detonator/cli/terminal.h"
 
 enum {
+    EXIT_DIFFERENT = 1,
     EXIT_REFUSED = 2,
     EXIT_BROKEN = 3
 };
 
 #define RUN_OPTIONS (OPTION_BIT(OPTION_FORCE) - 1)
+#define RULE_OPTIONS                                                                                         \
+    (OPTION_BIT(OPTION_YARA) | OPTION_BIT(OPTION_SIGMA) | OPTION_BIT(OPTION_SILENCE) |                       \
+     OPTION_BIT(OPTION_WELL_KNOWN))
+#define BATCH_OPTIONS                                                                                        \
+    ((RUN_OPTIONS & ~OPTION_BIT(OPTION_JSON)) | OPTION_BIT(OPTION_REPEAT) | OPTION_BIT(OPTION_WORKERS))
 
 static const struct command {
     const char *words[2], *usage;
     size_t least_operands, most_operands;
     bool takes_rest;
     uint64_t options;
-    bool (*run)(const struct invocation *invocation, struct error *error);
+    bool (*run)(struct invocation *invocation, struct error *error);
     const char *help;
 } commands[] = {
     {{"run"},
@@ -31,14 +37,54 @@ static const struct command {
      RUN_OPTIONS,
      command_run,
      "detonate a file in a clean guest, and report what it did"},
+    {{"batch"},
+     "batch PATH... --out DIR",
+     1,
+     SIZE_MAX,
+     true,
+     BATCH_OPTIONS,
+     command_batch,
+     "run files under each of --net A,B,C, and compare what they did"},
     {{"analyse"},
      "analyse RUN",
      1,
      1,
      false,
-     OPTION_BIT(OPTION_JSON) | OPTION_BIT(OPTION_YARA),
+     OPTION_BIT(OPTION_JSON) | RULE_OPTIONS,
      command_analyse,
      "rebuild a run's reports from its folder, with today's rules"},
+    {{"diff"},
+     "diff RUN RUN",
+     2,
+     2,
+     false,
+     OPTION_BIT(OPTION_JSON),
+     command_diff,
+     "show the behaviour that one run has and the other lacks"},
+    {{"export"},
+     "export RUN --format NAME",
+     1,
+     1,
+     false,
+     OPTION_BIT(OPTION_FORMAT),
+     command_export,
+     "write a report as STIX, MISP, CSV or Cuckoo's JSON"},
+    {{"rules", "list"},
+     "rules list",
+     0,
+     0,
+     false,
+     OPTION_BIT(OPTION_JSON) | RULE_OPTIONS,
+     command_rules_list,
+     "list the rules, and why any is not used"},
+    {{"rules", "test"},
+     "rules test RULE RUN",
+     2,
+     2,
+     false,
+     RULE_OPTIONS,
+     command_rules_test,
+     "explain why a rule, or a file of them, does or does not match"},
     {{"image", "build"},
      "image build [NAME]",
      0,
@@ -69,11 +115,11 @@ static void print_overview(FILE *stream)
 {
     fputs("Usage: detonator COMMAND [OPTION...]\n\n", stream);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        fprintf(stream, "  %-23s%s\n", commands[i].usage, commands[i].help);
-    fputs(
-        "\n`detonator COMMAND --help` lists a command's options, and --version prints the version.\n"
-        "Exit status: 0 done, whatever the verdict; 2 bad usage or refused input; 3 the appliance failed.\n",
-        stream);
+        fprintf(stream, "  %-26s%s\n", commands[i].usage, commands[i].help);
+    fputs("\n`detonator COMMAND --help` lists a command's options, and --version prints the version.\n"
+          "Exit status: 0 done, whatever the verdict; 1 diff found a difference;\n"
+          "2 bad usage or refused input; 3 the appliance failed.\n",
+          stream);
 }
 
 static bool perform(const struct command *command, char **arguments, struct invocation *invocation,
@@ -111,13 +157,21 @@ static bool dispatch(char **words, struct invocation *invocation, struct error *
         print_overview(stdout);
         return true;
     }
+
+    bool known = false;
+
     error_refuse(error, "there is no command \"%s\"; see detonator --help", words[0]);
     for (const struct command *command = commands; command < commands + COUNT_OF(commands); command++) {
         if (strcmp(words[0], command->words[0]) != 0)
             continue;
         if (!command->words[1] || (words[1] && strcmp(words[1], command->words[1]) == 0))
             return perform(command, words + (command->words[1] ? 2 : 1), invocation, error);
-        error_refuse(error, "usage: detonator %s", command->usage);
+
+        struct error before = *error;
+
+        error_refuse(error, "%.200s%s detonator %s", known ? before.message : "usage:", known ? ", or" : "",
+                     command->usage);
+        known = true;
     }
     return false;
 }
@@ -147,5 +201,7 @@ int main(int argc, char **argv)
     options_free(&invocation.options);
     free(invocation.configuration);
     free(invocation.home);
-    return ok ? EXIT_SUCCESS : error.refused ? EXIT_REFUSED : EXIT_BROKEN;
+    if (ok)
+        return invocation.different ? EXIT_DIFFERENT : EXIT_SUCCESS;
+    return error.refused ? EXIT_REFUSED : EXIT_BROKEN;
 }

@@ -23,7 +23,13 @@ enum option_id {
     OPTION_PASSWORD,
     OPTION_ENTRY,
     OPTION_YARA,
+    OPTION_SIGMA,
+    OPTION_SILENCE,
+    OPTION_WELL_KNOWN,
     OPTION_FORCE,
+    OPTION_REPEAT,
+    OPTION_WORKERS,
+    OPTION_FORMAT,
     OPTION_HELP,
     OPTION_ALLOW_FULL, /* this and the rest are settings that no command takes as a flag */
     OPTION_FULL_BLOCK,

@@ -62,8 +62,7 @@ bool values_refuse(const struct options *options, enum option_id id, const char 
                         wanted);
 }
 
-/* `choices` ends with NULL. */
-static bool choose(const struct options *options, enum option_id id, const char *const *choices,
+bool values_choose(const struct options *options, enum option_id id, const char *const *choices,
                    const char *wanted, const char **choice, struct error *error)
 {
     for (; *choices; choices++) {
@@ -109,13 +108,13 @@ bool values_take_switch(const struct options *options, enum option_id id, bool *
 static bool take_network(const struct options *options, struct run_request *request, struct error *error)
 {
     request->net = net_mode_find(options_get(options, OPTION_NET));
-    request->responses = options_get(options, OPTION_RESPONSES);
     if (request->net == NET_MODES)
         return values_refuse(options, OPTION_NET, option_describe(OPTION_NET)->help, error);
-    if (request->responses && request->net != NET_SIMULATED && *options->origins[OPTION_RESPONSES] == '-')
+    if (options_get(options, OPTION_RESPONSES) && request->net != NET_SIMULATED &&
+        *options->origins[OPTION_RESPONSES] == '-')
         return error_refuse(error, "--responses is for the simulated mode, and this run is %s",
                             net_mode_name(request->net));
-    return lab_read_policy(options, request->net, &request->policy, error);
+    return true;
 }
 
 static bool check_words(const struct strings *words, const char *what, struct error *error)
@@ -138,11 +137,12 @@ static bool check_variables(const struct options *options, struct error *error)
     return check_words(variables, "variable", error);
 }
 
-bool values_make_request(const struct options *options, struct run_request *request, struct error *error)
+bool values_fill_request(const struct options *options, struct run_request *request, struct error *error)
 {
     const char *clock = options_get(options, OPTION_CLOCK);
 
     request->out = options_get(options, OPTION_OUT);
+    request->responses = options_get(options, OPTION_RESPONSES);
     request->input = options_get(options, OPTION_STDIN);
     request->image = options_get(options, OPTION_IMAGE);
     request->arguments = options->rest;
@@ -150,15 +150,21 @@ bool values_make_request(const struct options *options, struct run_request *requ
     request->companions = options->values[OPTION_WITH];
     request->passwords = options->values[OPTION_PASSWORD];
     request->entries = options->values[OPTION_ENTRY];
-    return take_network(options, request, error) &&
-           choose(options, OPTION_ENGINE, (const char *[]){"auto", "kvm", "emulated", NULL},
-                  "auto, kvm or emulated", &request->engine, error) &&
-           choose(options, OPTION_USER, (const char *[]){"root", "user", NULL}, "root or user",
-                  &request->user, error) &&
+    return lab_read_policy(options, &request->policy, error) &&
+           values_choose(options, OPTION_ENGINE, (const char *[]){"auto", "kvm", "emulated", NULL},
+                         "auto, kvm or emulated", &request->engine, error) &&
+           values_choose(options, OPTION_USER, (const char *[]){"root", "user", NULL}, "root or user",
+                         &request->user, error) &&
            take_seconds(options, OPTION_TIMEOUT, &request->timeout, error) &&
            take_seconds(options, OPTION_GUEST_TIME, &request->guest_time, error) &&
            (!clock || values_parse_date(clock, &request->clock) ||
             values_refuse(options, OPTION_CLOCK, "a date from 1971 to 2199, as in 2031-04-01T09:30Z",
                           error)) &&
            check_variables(options, error) && check_words(&options->rest, "argument", error);
+}
+
+bool values_make_request(const struct options *options, struct run_request *request, struct error *error)
+{
+    return take_network(options, request, error) && values_fill_request(options, request, error) &&
+           lab_check_allowed(options, request->net, error);
 }

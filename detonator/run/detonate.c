@@ -95,6 +95,19 @@ static json_object *hold_trial(const struct run *run, size_t turn, struct run_fo
     return record;
 }
 
+static bool keep_other_members(const struct run *run, const struct run_folder *folder, struct error *error)
+{
+    for (size_t i = 0; i < run->archive.count; i++) {
+        bool chosen = false;
+
+        for (size_t turn = 0; turn < run->chosen_count; turn++)
+            chosen |= run->chosen[turn] == i;
+        if (!chosen && !run_folder_keep_member(folder, &run->archive.members[i].file, error))
+            return false;
+    }
+    return true;
+}
+
 /*
  * The first member has the run's own folder until the analysis has found the worst. Its run.json is written
  * after those of the rest, so an interrupted run is never taken for a whole one.
@@ -106,6 +119,7 @@ static bool hold_trials(const struct run *run, size_t turn, struct error *error)
     struct run_folder folder = RUN_FOLDER_CLOSED;
     json_object *record = hold_trial(run, turn, &folder, path, error);
     bool ok = record && (turn + 1 >= run->chosen_count || hold_trials(run, turn + 1, error)) &&
+              (turn || keep_other_members(run, &folder, error)) &&
               json_write(folder.fd, RUN_RECORD, record, error);
 
     json_object_put(record);

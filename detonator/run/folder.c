@@ -10,6 +10,7 @@
 
 #include "common/io.h"
 #include "common/run_folder.h"
+#include "common/stored/digest.h"
 
 /* All that one run may have, with run.json last. */
 static const char *const own_names[] = {RUN_INPUT,   RUN_EVENTS,  RUN_CAPTURE, RUN_JOURNAL,   RUN_KEYS,
@@ -51,7 +52,7 @@ static bool claim(struct run_folder *folder, struct error *error)
     for (size_t i = COUNT_OF(own_names); i-- > 0;)
         if (!check_absent(folder, own_names[i], error))
             return false;
-    return check_absent(folder, RUN_MEMBERS, error) &&
+    return check_absent(folder, RUN_MEMBERS, error) && check_absent(folder, RUN_UNPACKED, error) &&
            ((folder->fd >= 0 && mkdirat(folder->fd, RUN_INPUT, 0755) == 0) ||
             error_system(error, "cannot write in %s", folder->path));
 }
@@ -96,6 +97,20 @@ bool run_folder_create(struct run_folder *folder, const char *path, const struct
            (trial->request->net != NET_SIMULATED ||
             (create_file(folder->fd, RUN_JOURNAL, &folder->files[EVIDENCE_JOURNAL], error) &&
              create_file(folder->fd, RUN_KEYS, &folder->files[EVIDENCE_KEYS], error)));
+}
+
+bool run_folder_keep_member(const struct run_folder *folder, const struct submitted_file *file,
+                            struct error *error)
+{
+    char *name =
+        xasprintf(RUN_UNPACKED "/%s", digest_with("SHA256", file->content.data, file->content.length).hex);
+
+    mkdirat(folder->fd, RUN_UNPACKED, 0755);
+
+    bool ok = store_file(folder->fd, name, file, error);
+
+    free(name);
+    return ok;
 }
 
 bool run_folder_move(const char *from, const char *to, struct error *error)

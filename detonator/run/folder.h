@@ -27,3 +27,7 @@ bool run_folder_create(struct run_folder *folder, const char *path, const struct
 /* Moves one run's evidence and reports, and leaves its members where they are. */
 bool run_folder_move(const char *from, const char *to, struct error *error);
 void run_folder_close(struct run_folder *folder);
+/* For a member of the archive that is not run. It stays in the top folder, whichever run comes to have that.
+ */
+bool run_folder_keep_member(const struct run_folder *folder, const struct submitted_file *file,
+                            struct error *error);

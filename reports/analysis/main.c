@@ -1,11 +1,12 @@
 /* The analysis: compiles the rules, closes its jail, and streams the reports to the supervisor. */
 #include <string.h>
 
-#include "common/binary/type.h"
 #include "common/jail/jail.h"
 #include "common/mime.h"
 #include "common/run_folder.h"
 #include "reports/analysis/role.h"
+#include "reports/output/catalogue.h"
+#include "reports/output/explanation.h"
 #include "reports/output/page.h"
 #include "reports/output/summary.h"
 #include "reports/report.h"
@@ -39,7 +40,7 @@ static bool map_evidence(struct evidence *evidence, struct error *error)
 {
     struct cursor files[ANALYSIS_FILES];
 
-    for (int i = 0; i < ANALYSIS_FILES; i++)
+    for (int i = ANALYSIS_RECORD; i < ANALYSIS_FILES; i++)
         if (!map_file(ROLE_FIRST_FD + i, &files[i], error))
             return false;
     *evidence = (struct evidence){
@@ -81,38 +82,73 @@ static void send_part(uint32_t type, void (*write)(struct buffer *, json_object 
     buffer_free(&text);
 }
 
-static void write_json(struct buffer *text, json_object *report)
-{
-    buffer_add_text(text, json_pretty(report));
-    buffer_add_text(text, "\n");
-}
-
 static void send_sentence(uint32_t type, const char *sentence)
 {
     message_send(ROLE_CONTROL_FD, type, sentence, strlen(sentence));
 }
 
-int main(int argc, char **argv)
+static void warn(const struct instruments *instruments)
+{
+    size_t unused = 0;
+
+    for (size_t i = 0; i < instruments->skipped.count; i++)
+        send_sentence(ANALYSIS_WARNING, instruments->skipped.items[i]);
+    for (size_t i = 0; i < instruments->sigma.count; i++)
+        unused += instruments->sigma.rules[i].problem && !instruments->sigma.rules[i].broken &&
+                  !instruments->sigma.rules[i].silenced;
+
+    char *sentence = xasprintf("Sigma rules that are not used: %zu; `detonator rules list` says why", unused);
+
+    if (unused && !instruments->listing && !instruments->explained)
+        send_sentence(ANALYSIS_WARNING, sentence);
+    free(sentence);
+}
+
+static bool send_catalogue(const struct instruments *instruments)
+{
+    json_object *catalogue = catalogue_make(instruments);
+
+    send_part(ANALYSIS_JSON, json_add_pretty, catalogue);
+    send_part(ANALYSIS_SUMMARY, catalogue_write, catalogue);
+    return true;
+}
+
+static bool send_reports(const struct instruments *instruments, struct error *error)
 {
     struct evidence evidence = {0};
-    struct error error;
-    struct yara *yara = yara_compile(argv + (argc > 0), &error);
-    struct instruments instruments = {yara, yara ? type_load(&error) : NULL};
-    json_object *report = NULL;
+    struct strings lines = {0};
+    struct buffer text = {0};
+    json_object *report =
+        map_evidence(&evidence, error) ? report_make(&evidence, instruments, &lines, error) : NULL;
 
-    mime_prepare();
-    if (!instruments.magic || !jail_close(ROLE_ANALYSIS, &error) || !map_evidence(&evidence, &error) ||
-        !(report = report_make(&evidence, &instruments, &error))) {
-        if (error.refused)
-            send_sentence(ANALYSIS_REFUSED, error.message);
-        return jail_fail(&error);
-    }
-    for (size_t i = 0; i < yara_problems(yara)->count; i++)
-        send_sentence(ANALYSIS_WARNING, yara_problems(yara)->items[i]);
+    if (!report)
+        return false;
+    if (instruments->explained)
+        return explanation_write(&text, instruments, report, &lines, error) &&
+               message_send_stream(ROLE_CONTROL_FD, ANALYSIS_SUMMARY, text.data, text.length);
     send_standing(&evidence, report);
-    send_part(ANALYSIS_JSON, write_json, report);
+    send_part(ANALYSIS_JSON, json_add_pretty, report);
     send_part(ANALYSIS_PAGE, page_write, report);
     send_part(ANALYSIS_SUMMARY, summary_write, report);
-    message_send(ROLE_CONTROL_FD, MESSAGE_DONE, NULL, 0);
-    return EXIT_SUCCESS;
+    return true;
+}
+
+int main(void)
+{
+    static struct instruments instruments;
+    struct error error = {0};
+    struct cursor plan;
+
+    mime_prepare();
+
+    bool ok = map_file(ROLE_FIRST_FD + ANALYSIS_PLAN, &plan, &error) &&
+              instruments_load(&instruments, plan, &error) && jail_close(ROLE_ANALYSIS, &error);
+
+    if (ok)
+        warn(&instruments);
+    if (ok && (instruments.listing ? send_catalogue(&instruments) : send_reports(&instruments, &error)))
+        return message_send(ROLE_CONTROL_FD, MESSAGE_DONE, NULL, 0) ? EXIT_SUCCESS : EXIT_FAILURE;
+    if (error.refused)
+        send_sentence(ANALYSIS_REFUSED, error.message);
+    return jail_fail(&error);
 }

@@ -1,5 +1,5 @@
 /*
- * The analysis, as the supervisor sees it. Its arguments are the YARA files. Files that it finds in the
+ * The analysis, as the supervisor sees it. Files that it finds in the
  * capture come as MESSAGE_CONTENT. It ends with MESSAGE_DONE.
  */
 #pragma once
@@ -8,14 +8,26 @@
 
 /* The order of the descriptors that it is given. */
 enum {
+    ANALYSIS_PLAN, /* entries, each a letter of enum plan_entry, a value and a NUL; with PLAN_LIST, the only
+                      one */
     ANALYSIS_RECORD,
     ANALYSIS_SAMPLE,
     ANALYSIS_EVENTS,
     ANALYSIS_CAPTURE,
     ANALYSIS_ENTRY,    /* the sample again, unless a member of it ran */
     ANALYSIS_JOURNAL,  /* empty if the run has none */
-    ANALYSIS_SIBLINGS, /* a JSON object: by folder, the verdicts of the other members that ran */
+    ANALYSIS_SIBLINGS, /* a JSON object: by folder, the verdicts of the other members that ran; or empty */
     ANALYSIS_FILES
+};
+
+enum plan_entry {
+    PLAN_YARA = 'y', /* these three: a file */
+    PLAN_SIGMA = 's',
+    PLAN_WELL_KNOWN = 'w',
+    PLAN_SILENCE = 'q', /* a rule's id, name or title */
+    PLAN_CACHE = 'c',   /* a folder for compiled rules */
+    PLAN_EXPLAIN = 'e', /* a rule; the summary then says why it does or does not match */
+    PLAN_LIST = 'l',    /* the JSON and the summary then list the rules */
 };
 
 enum {

@@ -150,7 +150,7 @@ static void add_action(struct actions *actions, const struct processes *processe
 }
 
 /* The C library tries nscd's socket for every name that it looks up. */
-void actions_take(struct actions *actions, const struct processes *processes, json_object *event)
+char *actions_describe(json_object *event)
 {
     for (const struct kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++) {
         struct buffer detail = {0};
@@ -159,7 +159,16 @@ void actions_take(struct actions *actions, const struct processes *processes, js
             continue;
         kind->describe ? kind->describe(&detail, event)
                        : buffer_add_text(&detail, json_text(event, kind->member));
-        add_action(actions, processes, event, buffer_text(&detail));
-        buffer_free(&detail);
+        return buffer_release(&detail);
     }
+    return NULL;
+}
+
+void actions_take(struct actions *actions, const struct processes *processes, json_object *event)
+{
+    char *detail = actions_describe(event);
+
+    if (detail)
+        add_action(actions, processes, event, detail);
+    free(detail);
 }

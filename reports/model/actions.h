@@ -13,3 +13,5 @@ struct actions actions_make(void);
 void actions_free(struct actions *actions);
 /* Give it every event of the sample's. */
 void actions_take(struct actions *actions, const struct processes *processes, json_object *event);
+/* The event's `detail` as a new string, or NULL if it is no action. */
+char *actions_describe(json_object *event);

@@ -69,6 +69,7 @@ static void note_limits(const struct reading *reading, json_object *record)
     _Static_assert(LIMIT_CAPTURE_BYTES == 64 * MIB, "the sentence names the limit");
     table_note_omitted(truncated, reading->actions.table.omitted, "actions not listed");
     table_note_omitted(truncated, reading->contents.transfers_omitted, "transferred files not kept");
+    table_note_omitted(truncated, reading->contents.bodies_omitted, "network texts not scanned");
     table_note_omitted(truncated, reading->events_cut, "paths, arguments or contents cut short");
     table_note_omitted(truncated, reading->output_cut[0] ? LIMIT_OUTPUT_BYTES : 0, "stdout cut after byte");
     table_note_omitted(truncated, reading->output_cut[1] ? LIMIT_OUTPUT_BYTES : 0, "stderr cut after byte");
@@ -102,13 +103,14 @@ struct behaviour behaviour_read(const struct evidence *evidence)
     behaviour.originals = json_object_get(reading.contents.originals);
     behaviour.network = network_describe(evidence, reading.processes, &reading.contacts, &reading.contents,
                                          behaviour.truncated);
+    behaviour.bodies = json_object_get(reading.contents.bodies);
+    behaviour.tree = reading.processes;
     note_limits(&reading, evidence->record);
 
     contents_free(&reading.contents);
     actions_free(&reading.actions);
     contacts_free(&reading.contacts);
     files_free(&reading.files);
-    processes_free(reading.processes);
     return behaviour;
 }
 
@@ -122,6 +124,8 @@ void behaviour_free(struct behaviour *behaviour)
     json_object_put(behaviour->memory);
     json_object_put(behaviour->network);
     json_object_put(behaviour->originals);
+    json_object_put(behaviour->bodies);
+    processes_free(behaviour->tree);
     json_object_put(behaviour->truncated);
     buffer_free(&behaviour->output[0]);
     buffer_free(&behaviour->output[1]);

@@ -2,13 +2,15 @@
 #pragma once
 
 #include "reports/evidence.h"
+#include "reports/model/processes.h"
 
 struct behaviour {
     json_object *processes, *actions, *files, *missing_programs, *dropped, *memory,
-        *network;            /* as in report.json */
-    json_object *originals;  /* as in struct contents */
-    json_object *truncated;  /* a sentence for each thing that was left out */
-    struct buffer output[2]; /* standard output and error, as bytes */
+        *network;                    /* as in report.json */
+    json_object *originals, *bodies; /* as in struct contents */
+    struct processes *tree;          /* for asking whose an event is */
+    json_object *truncated;          /* a sentence for each thing that was left out */
+    struct buffer output[2];         /* standard output and error, as bytes */
     size_t events_damaged;
     int64_t last_time; /* the guest time of the last event */
 };

@@ -9,7 +9,8 @@ struct contents contents_make(void)
                              .memory = table_make(LIMIT_DUMPS),
                              .latest = json_object_new_object(),
                              .originals = json_object_new_object(),
-                             .made_up = json_object_new_object()};
+                             .made_up = json_object_new_object(),
+                             .bodies = json_object_new_object()};
 }
 
 void contents_free(struct contents *contents)
@@ -19,6 +20,7 @@ void contents_free(struct contents *contents)
     json_object_put(contents->latest);
     json_object_put(contents->originals);
     json_object_put(contents->made_up);
+    json_object_put(contents->bodies);
 }
 
 static void place(struct contents *contents, const char *sha256, const char *path)
@@ -137,4 +139,23 @@ bool contents_take_transfer(struct contents *contents, const struct transfer *tr
     }
     list_transfer(json_get(row, "transfers"), transfer);
     return is_new && row;
+}
+
+void contents_take_body(struct contents *contents, const char *name, struct cursor bytes)
+{
+    bytes = cursor_first(bytes, LIMIT_BODY_BYTES);
+
+    struct digest digest = digest_with("SHA256", bytes.data, bytes.left);
+
+    if (!bytes.left || json_get(contents->bodies, digest.hex))
+        return;
+    if (json_object_object_length(contents->bodies) == LIMIT_BODIES) {
+        contents->bodies_omitted++;
+        return;
+    }
+
+    json_object *body = json_put(contents->bodies, digest.hex, json_object_new_object());
+
+    json_put_bytes(body, "name", name);
+    json_put(body, "bytes", json_object_new_string_len((const char *)bytes.data, (int)bytes.left));
 }

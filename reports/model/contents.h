@@ -10,7 +10,8 @@ struct contents {
     json_object *latest;          /* by path: the SHA-256 of what was last written there */
     json_object *originals;       /* by path: that of the image's file, or null if it is too large */
     json_object *made_up;         /* by SHA-256: whether the simulated internet invented it */
-    size_t transfers, transfer_bytes, transfers_omitted;
+    json_object *bodies;          /* by SHA-256: {name, bytes} of what was sent or received but is no file */
+    size_t transfers, transfer_bytes, transfers_omitted, bodies_omitted;
 };
 
 struct transfer {
@@ -28,3 +29,4 @@ void contents_take(struct contents *contents, const struct processes *processes,
 /* These follow the events. The second returns whether the file is new, and must be kept. */
 void contents_mark_made_up(struct contents *contents, const char *sha256);
 bool contents_take_transfer(struct contents *contents, const struct transfer *transfer);
+void contents_take_body(struct contents *contents, const char *name, struct cursor bytes);

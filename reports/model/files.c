@@ -39,21 +39,6 @@ void files_free(struct files *files)
     json_object_put(files->tallies);
 }
 
-/* The path of a failed call is as the program spelt it. Where ".." leads depends on links, so it stays. */
-static char *tidy_path(const char *path)
-{
-    struct buffer tidy = {0};
-
-    for (size_t length; *path; path += length + (path[length] == '/')) {
-        length = strcspn(path, "/");
-        if (length && !(length == 1 && *path == '.'))
-            buffer_printf(&tidy, "/%.*s", (int)length, path);
-    }
-    if (!tidy.length)
-        buffer_add_text(&tidy, "/");
-    return buffer_release(&tidy);
-}
-
 /* A path has one row, in the table of what first happened to it. A crowded one turns away a flooded folder.
  */
 static json_object *find_row(struct files *files, const char *path, bool change)
@@ -103,7 +88,7 @@ struct act {
 /* Returns the path's row if the operation succeeded and there is room for it. */
 static json_object *note(const struct act *act, const char *path_key, const char *operation, bool change)
 {
-    char *path = tidy_path(json_text(act->event, path_key));
+    char *path = path_tidy("/", json_text(act->event, path_key));
     json_object *row = find_row(act->files, path, change);
     const char *failure = processes_error(act->event);
 

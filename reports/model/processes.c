@@ -114,9 +114,10 @@ static json_object *describe_program(json_object *exec)
     for (size_t i = 0; i < json_count(given); i++)
         json_append_text(argv, json_as_text(json_at(given, i)));
     json_put_text(program, "cwd", json_text(exec, "cwd"));
-    json_put_flag(program, "script", json_flag(exec, "script"));
-    json_put_flag(program, "memfd", json_flag(exec, "memfd"));
-    json_put_flag(program, "deleted", json_flag(exec, "deleted"));
+    for (const char *const *key =
+             (const char *[]){"script", "memfd", "deleted", "input_socket", "input_pipe", NULL};
+         *key; key++)
+        json_put_flag(program, *key, json_flag(exec, *key));
     return program;
 }
 

@@ -64,6 +64,8 @@ static void take_upload(const struct talk *talk, const struct http_exchange *exc
     if (strcmp(exchange->method, "PUT") == 0 || body.left > LIMIT_REPORT_BODY_BYTES ||
         memchr(body.data, 0, body.left))
         json_object_put(talk_transfer(talk, SENT, url, body, request->cut || !request->whole));
+    else
+        contents_take_body(talk->decoding->contents, url, body);
 }
 
 static json_object *describe_response(const struct talk *talk, const struct http_exchange *exchange,
@@ -72,6 +74,8 @@ static json_object *describe_response(const struct talk *talk, const struct http
     const struct http_message *message = &exchange->messages[RECEIVED];
     json_object *response = json_object_new_object();
 
+    if (exchange->status / 100 != 2)
+        contents_take_body(talk->decoding->contents, url, buffer_cursor(&message->body));
     json_put(response, "headers", list_headers(message));
     json_put_int(response, "size", (int64_t)message->body.length);
     json_put(response, "sha256",

@@ -24,11 +24,23 @@ static void (*const decoders[APPLICATIONS])(const struct talk *) = {[APPLICATION
                                                                     [APPLICATION_FTP] = decode_ftp,
                                                                     [APPLICATION_IRC] = decode_irc};
 
+static void offer_for_scanning(const struct talk *talk)
+{
+    char *name = xasprintf("%s port %u", talk_host(talk), talk->flow->port);
+
+    contents_take_body(talk->decoding->contents, name, stream_whole(talk->sides[SENT]));
+    if (!talk->decoding->simulated)
+        contents_take_body(talk->decoding->contents, name, stream_whole(talk->sides[RECEIVED]));
+    free(name);
+}
+
 static enum application decode_clear(const struct talk *talk)
 {
     enum application application = application_recognise(stream_whole(talk->sides[SENT]));
     struct cursor greeting = cursor_first(stream_whole(talk->sides[RECEIVED]), LIMIT_REPORT_PAYLOAD_BYTES);
 
+    if (application != APPLICATION_HTTP && application != APPLICATION_DNS && application != APPLICATION_TLS)
+        offer_for_scanning(talk);
     /* A client that only answers a prompt has no bytes of its own to go by. */
     if (application <= APPLICATION_UNKNOWN &&
         memmem(greeting.data, greeting.left, "ogin: ", strlen("ogin: ")))
@@ -80,6 +92,8 @@ static void decode_flow(struct decoding *decoding, struct contacts *contacts, co
         application = decode_ftp_data(&talk) ? APPLICATION_FTP_DATA : decode_stream(&talk);
     else if (flow->protocol == IPPROTO_UDP && decode_dns_datagrams(&talk))
         application = APPLICATION_DNS;
+    else if (flow->protocol == IPPROTO_UDP)
+        offer_for_scanning(&talk);
     contact->name = contact->name ? contact->name : talk.name;
     contact->service = contact->service ? contact->service : application_name(application);
 }

@@ -7,24 +7,23 @@
 #include "common/embed.h"
 #include "common/text.h"
 
-extern const struct embedded page_html, page_css, parts_js, network_js, report_js;
+extern const struct embedded page_html, page_css, parts_js, batch_js, run_js, techniques_js, findings_js,
+    processes_js, files_js, network_js, drawings_js, events_js, report_js;
 
 struct page {
-    json_object *report;
+    json_object *data;
     struct buffer script;
 };
 
-/* The modules become one, each after those that it imports. Their top-level names must differ. */
-static void join_modules(struct buffer *script)
+/* The modules become one, so each must follow those that it imports, and their top-level names must differ.
+ */
+static void join_modules(struct buffer *script, const struct embedded *const *modules)
 {
-    const struct embedded *const modules[] = {&parts_js, &network_js, &report_js};
-
-    for (size_t i = 0; i < COUNT_OF(modules); i++) {
-        for (const char *line = (const char *)modules[i]->data, *end; (end = strchr(line, '\n'));
+    for (; *modules; modules++)
+        for (const char *line = (const char *)(*modules)->data, *end; (end = strchr(line, '\n'));
              line = end + 1)
             if (!text_starts_with(line, "import "))
                 buffer_add(script, line, (size_t)(end + 1 - line));
-    }
 }
 
 /* The content security policy allows only the script and the style with these hashes. */
@@ -36,18 +35,17 @@ static void add_hash(struct buffer *page, struct cursor file)
     buffer_printf(page, "'sha256-%s'", text);
 }
 
-/* Only "<" can end or derail a script element, and in JSON it stands only inside strings. */
-static void add_report(struct buffer *page, json_object *report)
+/*
+ * Only "<" can end or derail a script element. A mail filter that reads the source would fetch what has
+ * "://". In JSON, both stand only inside strings.
+ */
+static void add_data(struct buffer *page, json_object *data)
 {
-    for (const char *text = json_compact(report); *text;) {
-        size_t length = strcspn(text, "<");
-
-        buffer_add(page, text, length);
-        text += length;
-        if (*text) {
-            buffer_add_text(page, "\\u003c");
-            text++;
-        }
+    for (const char *text = json_compact(data); *text; text++) {
+        if (*text == '<' || text_starts_with(text, "://"))
+            buffer_printf(page, "\\u%04x", *text);
+        else
+            buffer_add(page, text, 1);
     }
 }
 
@@ -57,20 +55,40 @@ static void fill_slot(struct buffer *text, const char *slot, void *context)
     struct cursor file = text_starts_with(slot, "style") ? (struct cursor){page_css.data, page_css.size}
                                                          : buffer_cursor(&page->script);
 
-    if (text_starts_with(slot, "report"))
-        add_report(text, page->report);
+    if (text_starts_with(slot, "data"))
+        add_data(text, page->data);
     else if (text_starts_with(slot + strcspn(slot, " }"), " hash"))
         add_hash(text, file);
     else
         buffer_add(text, file.data, file.left);
 }
 
-/* The template's slots are {{report}}, {{style}}, {{script}}, {{style hash}} and {{script hash}}. */
-void page_write(struct buffer *text, json_object *report)
+/* The template's slots are {{data}}, {{style}}, {{script}}, {{style hash}} and {{script hash}}. */
+static void write_page(struct buffer *text, json_object *data, const struct embedded *const *modules)
 {
-    struct page page = {.report = report};
+    struct page page = {.data = data};
 
-    join_modules(&page.script);
+    join_modules(&page.script, modules);
     text_fill(text, (const char *)page_html.data, fill_slot, &page);
     buffer_free(&page.script);
+}
+
+/* The normal form would double the size of a flooded run's page, which never shows it. */
+void page_write(struct buffer *text, json_object *report)
+{
+    json_object *shown = json_object_new_object();
+
+    json_object_object_foreach (report, key, value)
+        if (strcmp(key, "behaviour") != 0)
+            json_put(shown, key, json_object_get(value));
+    write_page(text, shown,
+               (const struct embedded *[]){&parts_js, &run_js, &techniques_js, &findings_js, &processes_js,
+                                           &files_js, &network_js, &drawings_js, &events_js, &report_js,
+                                           NULL});
+    json_object_put(shown);
+}
+
+void page_write_batch(struct buffer *text, json_object *batch)
+{
+    write_page(text, batch, (const struct embedded *[]){&parts_js, &batch_js, NULL});
 }

@@ -4,3 +4,5 @@
 #include "common/stored/json.h"
 
 void page_write(struct buffer *text, json_object *report);
+/* A batch's index.html. */
+void page_write_batch(struct buffer *text, json_object *batch);

@@ -59,6 +59,8 @@ static void describe_process(struct buffer *line, json_object *row)
         buffer_printf(line, "  [by %s]", json_text(process, "cause"));
     if (json_flag(process, "memfd") || json_flag(process, "deleted"))
         buffer_add_text(line, json_flag(process, "memfd") ? "  [from memory]" : "  [from a deleted file]");
+    if (json_flag(process, "input_socket"))
+        buffer_add_text(line, "  [input from a socket]");
     if (json_int(process, "exit") || json_get(process, "signal")) {
         add_ending(line, process, "exit", "  [");
         buffer_add_text(line, "]");
@@ -140,6 +142,23 @@ static void describe_match(struct buffer *line, json_object *match)
                   json_text(match, "where"), json_text(match, "description"));
 }
 
+static void describe_finding(struct buffer *line, json_object *finding)
+{
+    if (json_text_is(finding, "level", "informational"))
+        return;
+    buffer_printf(line, "%-9s%s", json_text(finding, "level"), json_text(finding, "title"));
+    if (*json_text(finding, "author") && !json_text_is(finding, "author", "Detonator"))
+        buffer_printf(line, " (by %s)", json_text(finding, "author"));
+    buffer_printf(line, ": %s", json_text(json_at(json_get(finding, "evidence"), 0), "text"));
+}
+
+static void describe_indicator(struct buffer *line, json_object *indicator)
+{
+    if (json_flag(indicator, "actionable") && !json_text_is(indicator, "role", "sample"))
+        buffer_printf(line, "%-9s%s  (%s)", json_text(indicator, "type"), json_text(indicator, "value"),
+                      json_text(indicator, "role"));
+}
+
 static void describe_sentence(struct buffer *line, json_object *sentence)
 {
     buffer_add_text(line, json_as_text(sentence));
@@ -173,11 +192,15 @@ void summary_write(struct buffer *text, json_object *report)
     json_object *network = json_get(report, "network"), *run = json_get(report, "run");
 
     add_head(text, report);
+    lines_add_section(text, "What happened", json_get(json_get(report, "verdict"), "summary"),
+                      describe_sentence);
+    lines_add_section(text, "Findings", json_get(report, "signatures"), describe_finding);
+    lines_add_section(text, "YARA", json_get(report, "yara"), describe_match);
+    lines_add_section(text, "Indicators", json_get(report, "iocs"), describe_indicator);
     lines_add_section(text, "Adapted", json_get(json_get(report, "sample"), "adapted"), describe_sentence);
     add_made_section(text, "Members run",
                      select_rows(json_get(json_get(report, "sample"), "members"), "verdict"),
                      describe_member);
-    lines_add_section(text, "YARA", json_get(report, "yara"), describe_match);
     add_made_section(text, "Processes", walk_tree(json_get(report, "processes")), describe_process);
     add_made_section(text, "Files changed or tried", select_rows(json_get(report, "files"), "changed"),
                      describe_file);

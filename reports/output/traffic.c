@@ -1,5 +1,6 @@
 #include "reports/output/traffic.h"
 
+#include "common/guest.h"
 #include "reports/output/lines.h"
 
 static void add_count(struct buffer *line, json_object *row)
@@ -16,6 +17,8 @@ static void add_if_known(struct buffer *line, const char *before, json_object *r
 
 static void describe_connection(struct buffer *line, json_object *row)
 {
+    if (json_text_is(row, "service", "dns") && json_text_is(row, "dst", GUEST_GATEWAY))
+        return;
     buffer_printf(line, "%s %s", json_text(row, "proto"),
                   json_text(row, json_get(row, "name") ? "name" : "dst"));
     if (json_int(row, "dport"))
@@ -38,8 +41,11 @@ static void describe_scan(struct buffer *line, json_object *row)
     buffer_printf(line, ", %ld answered", json_int(row, "answered"));
 }
 
+/* The C library asks for IPv6 addresses beside each question for IPv4 ones. */
 static void describe_query(struct buffer *line, json_object *row)
 {
+    if (json_text_is(row, "type", "AAAA") && !json_count(json_get(row, "answers")))
+        return;
     buffer_printf(line, "%s %s  ", json_text(row, "query"), json_text(row, "type"));
     if (json_count(json_get(row, "answers")))
         lines_add_words(line, json_get(row, "answers"), ", ");

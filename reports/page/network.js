@@ -1,6 +1,6 @@
 // The network's section: a table for each protocol.
-import { code, count, defang, definitions, hash, make, part, processLink, report, seconds } from "./parts.js";
-import { short, table } from "./parts.js";
+import { code, count, definitions, hash, make, part, section, short, table } from "./parts.js";
+import { processLink, report, seconds } from "./run.js";
 
 /**
  * A table whose rows end with who and when.
@@ -60,7 +60,7 @@ function requestCells({ method, url, headers, body, body_size: size, status, res
   return [
     make(
       "div",
-      code(`${method} ${defang(url)}`),
+      code(`${method} ${url}`),
       body.length > 80 || !body ? "" : make("div", make("span.faint", "sent "), code(body)),
       folded(size ? `request, with ${count(size, "byte", "bytes")}` : "request", [...headers, "", body]),
     ),
@@ -104,9 +104,8 @@ export function drawNetwork() {
   const listeners = table(["Address", "Port", "Protocol", "By"], listening, (row) => [
     code(row.address), `${row.port}`, row.proto, processLink(row.process),
   ]);
-  return make(
-    "section",
-    make("h2", `Network, ${report.run.net}`),
+  return section(
+    "Network",
     connections.length ? "" : make("p.faint", "No connection was tried."),
     exchanges("Scans", ["Targets", "Protocol", "Answered"], scans, ({ dst, dport, targets, proto, answered }) => [
       dst ? `${targets} ports of ${dst}` : `${targets} addresses${dport ? ` on port ${dport}` : ""}`, proto, `${answered}`,

@@ -1,27 +1,49 @@
-// What every section is built from. Text from the sample becomes text nodes, and never markup or a link.
+// What every page is built from. Text from a sample becomes text nodes, and never markup or a link.
 
 const FIRST_ROWS = 200;
 // Controls and direction marks would let a name hide part of itself.
 const HIDDEN = /[^\P{Cc}\n\t]|[\p{Cf}\p{Zl}\p{Zp}]/gu;
 
-/** @type {RunReport} */
-export const report = JSON.parse(document.getElementById("report")?.textContent ?? "");
+/**
+ * For each datum that has a row in a table: a function that draws the row if need be, and returns it.
+ * @type {Map<unknown, () => HTMLElement>}
+ */
+export const rowFinders = new Map();
 
-/** @param {string} text */
-export function visible(text) {
-  return text.replace(HIDDEN, (character) => encodeURIComponent(character).toLowerCase().replaceAll("%", "\\x"));
+export function readData() {
+  return JSON.parse(document.getElementById("data")?.textContent ?? "");
 }
 
 /**
- * @param {string} description a tag, and perhaps a dot and a class
+ * URLs are defanged too, so that no mail program or careless paste makes a link of one.
+ * @param {string} text
+ */
+export function visible(text) {
+  return text
+    .replace(HIDDEN, (character) => encodeURIComponent(character).toLowerCase().replaceAll("%", "\\x"))
+    .replace(/(?:(ht|f)tp(s?))?:\/\/([^/\s"']*)/gi, (_, start, secure, host) =>
+      `${start ? (start.length === 2 ? "hxxp" : "fxp") + secure : ""}://${host.replace(/(?<!\[)\.(?=.)/g, "[.]")}`);
+}
+
+/**
+ * @template {Element} Parent
+ * @param {Parent} element
+ * @param {string | undefined} className
+ * @param {Content[]} contents
+ */
+export function fill(element, className, contents) {
+  if (className) element.setAttribute("class", className);
+  for (const content of contents) element.append(typeof content === "string" ? visible(content) : content);
+  return element;
+}
+
+/**
+ * @param {string} description a tag, and perhaps classes, each after a dot
  * @param {Content[]} contents
  */
 export function make(description, ...contents) {
-  const [tag, className] = description.split(".");
-  const element = document.createElement(tag);
-  if (className) element.className = className;
-  for (const content of contents) element.append(typeof content === "string" ? visible(content) : content);
-  return element;
+  const [tag, ...classes] = description.split(".");
+  return fill(document.createElement(tag), classes.join(" "), contents);
 }
 
 /** @param {string} text */
@@ -36,14 +58,17 @@ export function short(content) {
 
 /** @param {string} text a SHA-256, which is shortened, or a name */
 export function hash(text) {
-  const element = make("code.short", /^[0-9a-f]{64}$/.test(text) ? text.slice(0, 12) : text);
+  const element = /^[0-9a-f]{64}$/.test(text) ? make("code.short", text.slice(0, 12)) : code(text);
   element.title = visible(text);
   return element;
 }
 
-/** @param {number} time */
-export function seconds(time) {
-  return short(`${time.toFixed(2)} s`);
+/**
+ * @param {string} text
+ * @param {number} most
+ */
+export function clip(text, most) {
+  return text.length > most ? `${text.slice(0, most - 1)}…` : text;
 }
 
 /** @param {string[]} sentences */
@@ -54,31 +79,30 @@ export function list(sentences) {
 /**
  * A long table starts with its first rows, so that a flooded run opens at once.
  * @template Row
- * @param {string[]} headings
+ * @param {string[]} headings none for a table with no head, which links do not lead to
  * @param {Row[]} rows
  * @param {(row: Row) => Content[]} cells
  */
 export function table(headings, rows, cells) {
   const body = make("tbody");
   const more = make("button", `Show all ${rows.length}`);
-  /** @param {Row[]} part */
-  const add = (part) => body.append(...part.map((row) => make("tr", ...cells(row).map((cell) => make("td", cell)))));
+  /** @param {number} end */
+  const drawUpTo = (end) => {
+    for (const row of rows.slice(body.childElementCount, end)) {
+      body.append(make("tr", ...cells(row).map((cell) => make("td", cell))));
+    }
+    more.hidden = body.childElementCount === rows.length;
+  };
 
-  add(rows.slice(0, FIRST_ROWS));
-  more.addEventListener("click", () => {
-    add(rows.slice(FIRST_ROWS));
-    more.remove();
-  });
+  drawUpTo(FIRST_ROWS);
+  more.addEventListener("click", () => drawUpTo(rows.length));
+  if (!headings.length) return make("table", body);
+  rows.forEach((row, index) => rowFinders.set(row, () => {
+    drawUpTo(index + 1);
+    return /** @type {HTMLElement} */ (body.children[index]);
+  }));
   const head = make("thead", make("tr", ...headings.map((heading) => make("th", heading))));
-  return make("div.scroller", make("table", head, body), rows.length > FIRST_ROWS ? more : "");
-}
-
-/** @param {?number} id */
-export function processLink(id) {
-  if (!id) return make("span.faint", "unknown");
-  const link = make("a.short", `${report.processes[id - 1].exe.split("/").pop()?.slice(0, 24)} #${id}`);
-  link.setAttribute("href", `#process-${id}`);
-  return link;
+  return make("div.scroller", make("table", head, body), more);
 }
 
 /**
@@ -88,6 +112,16 @@ export function processLink(id) {
  */
 export function count(number, one, many) {
   return `${number} ${number === 1 ? one : many}`;
+}
+
+/**
+ * @param {string} title
+ * @param {Content[]} contents
+ */
+export function section(title, ...contents) {
+  const element = make("section", make("h2", title), ...contents);
+  element.id = title.toLowerCase().replace(/[^a-z]+/g, "-");
+  return element;
 }
 
 /**
@@ -103,13 +137,4 @@ export function part(title, subject, content) {
 export function definitions(facts) {
   const rows = Object.entries(facts).flatMap(([name, fact]) => (fact ? [make("dt", name), make("dd", fact)] : []));
   return make("dl", ...rows);
-}
-
-/**
- * So that no mail program or careless paste makes a link of it.
- * @param {string} text
- */
-export function defang(text) {
-  return text.replace(/\b(ht|f)tp(s?):\/\/([^/\s]*)/gi, (_, start, secure, host) =>
-    `${start.length === 2 ? "hxxp" : "fxp"}${secure}://${host.replaceAll(".", "[.]")}`);
 }

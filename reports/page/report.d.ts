@@ -1,10 +1,10 @@
-// The parts of report.json that the page reads. report.schema.json describes them all.
+// The parts of report.json and batch.json that the pages read.
 
 type Content = Node | string;
 
 interface Process {
   id: number; parent: number | null; cause: string; pid: number; user: string; exe: string; memfd: boolean;
-  deleted: boolean; argv: string[]; exit: number | null; signal: string | null; t: number;
+  deleted: boolean; input_socket: boolean; argv: string[]; exit: number | null; signal: string | null; t: number;
 }
 
 interface FileUse {
@@ -56,6 +56,36 @@ interface Network {
   listening: { proto: string; address: string; port: number; process: number }[];
 }
 
+interface Evidence {
+  text: string; process: number | null; t: number | null; ref: string | null;
+}
+
+interface Signature {
+  id: string; name: string; title: string; description: string; level: string; author: string; attack: string[];
+  tactics: string[]; count: number; evidence: Evidence[];
+}
+
+interface Indicator {
+  type: string; value: string; role: string; actionable: boolean; evidence: Evidence[];
+}
+
+/** One row of the timeline and of the list of events. */
+interface Happening {
+  kind: string; t: number; text: string; process: number | null; ref: string; level?: string;
+}
+
+interface BatchSample {
+  name: string; path: string; verdict_changed: boolean; differences_omitted: number;
+  modes: Record<string, {
+    comparable: boolean; reason: string; stable: boolean; verdict?: string; score?: number; folder?: string;
+  }>;
+  differences: { kind: string; what: string; outcomes: Record<string, string> }[];
+}
+
+interface Batch {
+  modes: string[]; repeat: number; samples: BatchSample[];
+}
+
 interface RunReport {
   sample: {
     name: string; size: number; type: string; md5: string; sha1: string; sha256: string; adapted: string[];
@@ -69,7 +99,12 @@ interface RunReport {
     exit_code: number | null; signal: string | null; stdout: string; stderr: string; date: string;
     guest_seconds: number; wall_seconds: number; truncated: string[];
   };
-  verdict: { label: string; score: number; caveats: string[] };
+  verdict: {
+    label: string; score: number; caveats: string[]; summary: string[];
+    contributions: { title: string; level: string; tactic: string; points: number; ref: string }[];
+  };
+  signatures: Signature[];
+  iocs: Indicator[];
   processes: Process[];
   files: FileUse[];
   network: Network;
@@ -81,5 +116,5 @@ interface RunReport {
   }[];
   memory: { sha256: string; size: number; process: number; t: number }[];
   static: { tlsh: string | null; ssdeep: string | null; entropy: number; strings: string[]; elf: Elf | null };
-  yara: { rule: string; level: string; description: string; where: string; target: string }[];
+  yara: { rule: string; level: string; description: string; author: string; where: string; target: string }[];
 }

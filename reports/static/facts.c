@@ -14,18 +14,24 @@
 #define MIN_STRING_BYTES 7
 #define MAX_STRING_BYTES 240
 
-/* Shannon's, in bits for each byte. Above 7.2 or so, a file is mostly packed or encrypted. */
-static json_object *entropy_of(struct cursor file)
+double facts_entropy(struct cursor file)
 {
     size_t counts[256] = {0};
     double bits = 0;
-    char text[16];
 
     for (size_t i = 0; i < file.left; i++)
         counts[file.data[i]]++;
     for (size_t i = 0; i < COUNT_OF(counts); i++)
         if (counts[i])
             bits += (double)counts[i] / (double)file.left * log2((double)file.left / (double)counts[i]);
+    return bits;
+}
+
+static json_object *entropy_of(struct cursor file)
+{
+    double bits = facts_entropy(file);
+    char text[16];
+
     snprintf(text, sizeof text, "%.3f", bits);
     return json_object_new_double_s(bits, text);
 }

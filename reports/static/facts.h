@@ -4,3 +4,5 @@
 #include "common/stored/json.h"
 
 json_object *facts_gather(struct cursor file);
+/* Shannon's, in bits for each byte. Above 7.2 or so, a file is mostly packed or encrypted. */
+double facts_entropy(struct cursor file);

@@ -50,3 +50,10 @@ def dropper_run(request, home, tmp_path_factory):
     """One run of the shell dropper, for tests that only read it."""
     appliance = Appliance(home, request.config.getoption("engine"), tmp_path_factory.mktemp("dropper"))
     return appliance.detonate(SOURCES / "dropper.sh", "--net", "air-gapped", "--", "-x")
+
+
+@pytest.fixture(scope="session")
+def miner_run(request, home, tmp_path_factory):
+    """Likewise for the imitation of a miner, on the simulated internet."""
+    appliance = Appliance(home, request.config.getoption("engine"), tmp_path_factory.mktemp("miner"))
+    return appliance.detonate(SOURCES / "miner-dropper.sh")

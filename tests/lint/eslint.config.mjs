@@ -3,7 +3,9 @@ import js from "@eslint/js";
 export default [
   js.configs.recommended,
   {
-    languageOptions: { globals: { document: "readonly" } },
+    languageOptions: {
+      globals: { document: "readonly", window: "readonly", location: "readonly", HTMLElement: "readonly" },
+    },
     rules: {
       eqeqeq: "error",
       "no-restricted-properties": [

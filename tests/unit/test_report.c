@@ -2,6 +2,7 @@
 #include "tests/unit/testing.h"
 
 #include "common/limits.h"
+#include "reports/analysis/role.h"
 #include "reports/output/page.h"
 #include "reports/output/summary.h"
 #include "reports/report.h"
@@ -39,7 +40,7 @@ static char *with_quotes(const void *text, size_t length)
     return copy;
 }
 
-static json_object *analyse(const struct yara *yara, const char *record, struct cursor events)
+static json_object *analyse(const struct instruments *instruments, const char *record, struct cursor events)
 {
     static const uint32_t no_packets[] = {0xa1b2c3d4, 0x40002, 0, 0, 2048, 1};
     char *record_text = with_quotes(record, strlen(record)),
@@ -50,7 +51,7 @@ static json_object *analyse(const struct yara *yara, const char *record, struct 
                                 .events = {(uint8_t *)events_text, events.left},
                                 .capture = {(const uint8_t *)no_packets, sizeof no_packets}};
     struct error error;
-    json_object *report = report_make(&evidence, &(struct instruments){yara, NULL}, &error);
+    json_object *report = report_make(&evidence, instruments, NULL, &error);
 
     json_object_put(evidence.record);
     free(events_text);
@@ -216,15 +217,26 @@ static void damaged_events_still_give_a_sound_report(void **state)
 
 static int load_rules(void **state)
 {
+    static struct instruments instruments;
+    struct strings files = {0};
+    struct buffer plan = {0};
     struct error error;
+    bool ok = list_files(RULES_FOLDER "/sigma", &files, &error);
 
-    *state = yara_compile((char *[]){NULL}, &error);
-    return *state ? 0 : -1;
+    for (size_t i = 0; i < files.count; i++) {
+        buffer_printf(&plan, "%c%s", PLAN_SIGMA, files.items[i]);
+        buffer_add(&plan, "", 1);
+    }
+    *state = &instruments;
+    ok = ok && instruments_load(&instruments, buffer_cursor(&plan), &error);
+    buffer_free(&plan);
+    strings_free(&files);
+    return ok ? 0 : -1;
 }
 
 static int free_rules(void **state)
 {
-    yara_free(*state);
+    instruments_free(*state);
     return 0;
 }
 

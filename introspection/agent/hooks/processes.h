@@ -70,6 +70,24 @@ static __always_inline void adopt(struct process *process, struct hooks_shared *
     }
 }
 
+static __noinline __u16 describe_input(void)
+{
+    struct task_struct *task = (void *)bpf_get_current_task();
+    struct file *file = NULL;
+
+    bpf_probe_read_kernel(&file, sizeof(void *), BPF_CORE_READ(task, files, fdt, fd));
+
+    __u16 type = BPF_CORE_READ(file, f_inode, i_mode) & S_IFMT;
+    struct socket *socket = BPF_CORE_READ(file, private_data);
+
+    if (type != S_IFSOCK)
+        return type == S_IFIFO ? FLAG_INPUT_PIPE : 0;
+
+    __u16 family = BPF_CORE_READ(socket, sk, __sk_common.skc_family);
+
+    return family == AF_INET || family == AF_INET6 ? FLAG_INPUT_SOCKET : 0;
+}
+
 SEC("tp_btf/sched_process_exec")
 int on_exec(__u64 *context)
 {
@@ -96,6 +114,7 @@ int on_exec(__u64 *context)
                          (is_memfd(file)                           ? FLAG_MEMFD
                           : !BPF_CORE_READ(file, f_inode, i_nlink) ? FLAG_DELETED
                                                                    : 0);
+    record.event.flags |= describe_input();
     add_text(0, path_of_file(file));
     add_text(1, program->filename);
     add_text(2, path_text(&BPF_CORE_READ(task, fs)->pwd, NULL));

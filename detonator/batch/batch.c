@@ -1,0 +1,238 @@
+#include "detonator/batch/batch.h"
+
+#include <ctype.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/limits.h"
+#include "common/stored/digest.h"
+#include "common/text.h"
+#include "detonator/batch/jobs.h"
+#include "detonator/results/present.h"
+
+#define SETTINGS "settings.json"
+#define NAME_BYTES 40
+
+struct work {
+    const struct batch *batch;
+    int folder;
+    json_object *samples; /* each has name, path, sha256 and folder */
+    struct strings paths; /* of the samples, as bytes */
+    struct job *jobs;
+    size_t count;
+};
+
+static bool check_settings(const struct work *work, struct error *error)
+{
+    const struct batch *batch = work->batch;
+
+    json_put_int(batch->settings, "format", BATCH_FORMAT);
+    if (faccessat(work->folder, SETTINGS, F_OK, 0) < 0)
+        return (faccessat(work->folder, "runs", F_OK, 0) < 0 &&
+                faccessat(work->folder, BATCH_PAGE, F_OK, 0) < 0)
+                   ? json_write(work->folder, SETTINGS, batch->settings, error)
+                   : error_refuse(error,
+                                  "%s holds runs or " BATCH_PAGE " of something else; choose another --out",
+                                  batch->folder);
+
+    json_object *before = json_read(work->folder, SETTINGS, error);
+    bool ok = before != NULL;
+
+    json_object_object_foreach (batch->settings, key, value)
+        ok = ok &&
+             (json_object_equal(json_get(before, key), value) ||
+              error_refuse(
+                  error,
+                  "the batch in %s has %s %.100s, not %.100s; repeat its options, or choose another --out",
+                  batch->folder, key, json_compact(json_get(before, key)), json_compact(value)));
+    json_object_put(before);
+    return ok;
+}
+
+static bool claim_folder(struct work *work, struct error *error)
+{
+    const char *path = work->batch->folder;
+
+    if (!make_folders(path, error) || (work->folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0)
+        return error_refuse(error, "cannot write in %s", path);
+    return (flock(work->folder, LOCK_EX | LOCK_NB) == 0 ||
+            error_refuse(error, "another batch is running in %s", path)) &&
+           check_settings(work, error);
+}
+
+/* A sample is its name and its contents, so one that has changed is run afresh, and a copy is run once. */
+static void add_sample(struct work *work, const char *path, json_object *known)
+{
+    struct digest content = {""};
+    struct stat status;
+    struct error ignored;
+
+    if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && (size_t)status.st_size <= LIMIT_SAMPLE_BYTES) {
+        int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+        digest_of_fd(fd, &content, &ignored);
+        close_fd(&fd);
+    }
+
+    char *identity = xasprintf("%s %s", content.hex, *content.hex ? basename(path) : path);
+    char *folder = xasprintf("runs/%.*s-%.12s", NAME_BYTES, basename(path), digest_of_text(identity).hex);
+
+    for (char *letter = folder + strlen("runs/"); *letter; letter++)
+        *letter = (char)(isalnum((unsigned char)*letter) || *letter == '-' ? *letter : '_');
+    if (!json_get(known, folder)) {
+        json_object *sample = json_append(work->samples, json_object_new_object());
+
+        json_put_flag(known, folder, true);
+        json_put_bytes(sample, "name", basename(path));
+        json_put_bytes(sample, "path", path);
+        json_put_text(sample, "sha256", *content.hex ? content.hex : NULL);
+        json_put_text(sample, "folder", folder);
+        strings_add(&work->paths, "%s", path);
+    }
+    free(folder);
+    free(identity);
+}
+
+/* A path that cannot be listed is taken as a sample, whose runs then say what is wrong with it. */
+static bool list_samples(struct work *work, struct error *error)
+{
+    char *own = realpath(work->batch->folder, NULL),
+         *inside = xasprintf("%s/", own ? own : work->batch->folder);
+    json_object *known = json_object_new_object();
+
+    for (size_t i = 0; i < work->batch->paths->count; i++) {
+        struct strings found = {0};
+
+        list_every_file(work->batch->paths->items[i], &found);
+        for (size_t j = 0; j < found.count; j++) {
+            char *real = realpath(found.items[j], NULL);
+
+            if (!real || !text_starts_with(real, inside))
+                add_sample(work, found.items[j], known);
+            free(real);
+        }
+        strings_free(&found);
+    }
+    json_object_put(known);
+    free(inside);
+    free(own);
+    return work->paths.count ||
+           error_refuse(error, "there is no sample in %s, outside the batch's own folder",
+                        work->batch->paths->items[0]);
+}
+
+static bool plan_jobs(struct work *work, struct error *error)
+{
+    const struct batch *batch = work->batch;
+    size_t each = batch->mode_count * batch->repeat, count = work->paths.count * each;
+    struct job *jobs =
+        mmap(NULL, count * sizeof *jobs, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+    if (jobs == MAP_FAILED)
+        return error_system(error, "cannot plan %zu runs", count);
+    for (size_t i = 0; i < count; i++) {
+        const struct batch_mode *mode = &batch->modes[i % each / batch->repeat];
+        unsigned turn = (unsigned)(i % batch->repeat) + 1;
+
+        jobs[i] = (struct job){.sample = work->paths.items[i / each], .mode = mode, .turn = turn};
+        jobs[i].folder = xasprintf("%s/%s-%u", json_text(json_at(work->samples, i / each), "folder"),
+                                   net_mode_name(mode->request.net), turn);
+    }
+    work->jobs = jobs;
+    work->count = count;
+    return true;
+}
+
+static bool compare_sample(const struct work *work, size_t index, struct buffer *completed,
+                           struct error *error)
+{
+    size_t each = work->count / work->paths.count;
+    json_object *sample = json_at(work->samples, index),
+                *runs = json_put(sample, "runs", json_object_new_array());
+    struct buffer reports = {0}, documents = {0};
+
+    for (struct job *job = work->jobs + index * each; job < work->jobs + (index + 1) * each; job++) {
+        json_object *run = json_append(runs, json_object_new_object());
+        char *path = xasprintf("%s/%s", work->batch->folder, job->folder);
+
+        if (job->reported)
+            job->reported = present_add_report(&reports, path, &job->error);
+        else
+            present_add_text(&reports, "");
+        json_put_text(run, "net", net_mode_name(job->mode->request.net));
+        json_put_int(run, "turn", job->turn);
+        json_put_text(run, "status", job->reported ? "reported" : job->error.refused ? "refused" : "failed");
+        json_put_bytes(run, "reason", job->reported ? "" : job->error.message);
+        json_put_text(run, "folder", job->reported ? job->folder : NULL);
+        free(path);
+    }
+    present_add_text(&documents, json_compact(sample));
+    buffer_add(&documents, reports.data, reports.length);
+
+    bool ok = present(PRESENTER_SAMPLE, &documents, completed, NULL, error);
+
+    buffer_add(completed, "", 1);
+    buffer_free(&documents);
+    buffer_free(&reports);
+    return ok;
+}
+
+static bool write_results(const struct work *work, struct buffer *summary, struct error *error)
+{
+    json_object *head = json_object_new_object();
+    struct buffer documents = {0}, page = {0}, record = {0};
+    bool ok = true;
+
+    json_put_int(head, "format", BATCH_FORMAT);
+    json_put_int(head, "repeat", work->batch->repeat);
+
+    json_object *modes = json_put(head, "modes", json_object_new_array());
+
+    for (size_t i = 0; i < work->batch->mode_count; i++)
+        json_append_text(modes, net_mode_name(work->batch->modes[i].request.net));
+    present_add_text(&documents, json_compact(head));
+    for (size_t i = 0; ok && i < work->paths.count; i++)
+        ok = compare_sample(work, i, &documents, error);
+    ok = ok && present(PRESENTER_BATCH_PAGE, &documents, &page, NULL, error) &&
+         present(PRESENTER_BATCH_JSON, &documents, &record, NULL, error) &&
+         present(PRESENTER_BATCH_SUMMARY, &documents, summary, NULL, error) &&
+         write_file(work->folder, BATCH_PAGE, page.data, page.length, error) &&
+         write_file(work->folder, BATCH_RECORD, record.data, record.length, error);
+    buffer_free(&record);
+    buffer_free(&page);
+    buffer_free(&documents);
+    json_object_put(head);
+    return ok;
+}
+
+/* When not one run worked, the fault is hardly the samples'. */
+static bool check_any_reported(const struct work *work, struct error *error)
+{
+    for (size_t i = 0; i < work->count; i++)
+        if (work->jobs[i].reported)
+            return true;
+    *error = work->jobs[0].error;
+    return error_prefix(error, "no run of the batch gave a report");
+}
+
+bool batch_run(const struct batch *batch, struct buffer *summary, struct error *error)
+{
+    struct work work = {.batch = batch, .folder = -1, .samples = json_object_new_array()};
+    bool ok = list_samples(&work, error) && claim_folder(&work, error) && plan_jobs(&work, error);
+
+    if (ok)
+        jobs_run(batch, work.jobs, work.count);
+    ok = ok && write_results(&work, summary, error) && check_any_reported(&work, error);
+    for (size_t i = 0; i < work.count; i++)
+        free(work.jobs[i].folder);
+    if (work.jobs)
+        munmap(work.jobs, work.count * sizeof *work.jobs);
+    strings_free(&work.paths);
+    json_object_put(work.samples);
+    close_fd(&work.folder);
+    return ok;
+}

@@ -1,0 +1,111 @@
+/* The commands that work on finished runs and on rules, and start no guest. */
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/run_folder.h"
+#include "common/text.h"
+#include "detonator/cli/commands.h"
+#include "detonator/cli/terminal.h"
+#include "detonator/cli/values.h"
+#include "detonator/results/analyse.h"
+#include "detonator/results/present.h"
+#include "detonator/results/rule_plan.h"
+
+bool command_plan_rules(const struct invocation *invocation, struct buffer *plan, struct error *error)
+{
+    const struct strings *values = invocation->options.values;
+
+    return rule_plan_make(&(struct rule_choice){invocation->home, &values[OPTION_YARA], &values[OPTION_SIGMA],
+                                                &values[OPTION_SILENCE], &values[OPTION_WELL_KNOWN]},
+                          plan, error);
+}
+
+static bool print_presented(struct invocation *invocation, const char *task, struct error *error)
+{
+    const struct strings *runs = &invocation->options.operands;
+    struct buffer documents = {0}, result = {0};
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < runs->count; i++)
+        ok = present_add_report(&documents, runs->items[i], error);
+    ok = ok && present(task, &documents, &result, &invocation->different, error);
+    if (ok && strcmp(task, PRESENTER_DIFF) == 0)
+        terminal_lines(stdout, buffer_text(&result));
+    else if (ok)
+        fwrite(buffer_text(&result), 1, result.length, stdout);
+    buffer_free(&result);
+    buffer_free(&documents);
+    return ok;
+}
+
+bool command_diff(struct invocation *invocation, struct error *error)
+{
+    return print_presented(
+        invocation, options_get(&invocation->options, OPTION_JSON) ? PRESENTER_DIFF_JSON : PRESENTER_DIFF,
+        error);
+}
+
+bool command_export(struct invocation *invocation, struct error *error)
+{
+    const char *wanted = "stix, misp, csv or cuckoo", *format;
+
+    if (!options_get(&invocation->options, OPTION_FORMAT))
+        return error_refuse(error, "export needs --format: %s", wanted);
+    return values_choose(&invocation->options, OPTION_FORMAT, (const char *[]){PRESENTER_FORMATS, NULL},
+                         wanted, &format, error) &&
+           print_presented(invocation, format, error);
+}
+
+/* `folder` is NULL for a question that needs no run. */
+static bool print_answer(const struct invocation *invocation, const char *folder, const struct buffer *plan,
+                         struct error *error)
+{
+    struct reports reports = {0};
+    bool ok = analyse_ask(folder, plan, &(struct progress){terminal_say}, &reports, error);
+
+    if (ok && options_get(&invocation->options, OPTION_JSON))
+        fwrite(buffer_text(&reports.json), 1, reports.json.length, stdout);
+    else if (ok)
+        terminal_lines(stdout, buffer_text(&reports.summary));
+    reports_free(&reports);
+    return ok;
+}
+
+bool command_rules_list(struct invocation *invocation, struct error *error)
+{
+    struct buffer plan = {0};
+
+    rule_plan_add(&plan, PLAN_LIST, "");
+
+    bool ok = command_plan_rules(invocation, &plan, error) && print_answer(invocation, NULL, &plan, error);
+
+    buffer_free(&plan);
+    return ok;
+}
+
+static bool is_kind(const char *path, mode_t kind)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 && (status.st_mode & S_IFMT) == kind;
+}
+
+/* The rule and the run may come in either order. A rule that is a file is loaded for this call. */
+bool command_rules_test(struct invocation *invocation, struct error *error)
+{
+    struct options *options = &invocation->options;
+    bool run_first =
+        is_kind(options->operands.items[0], S_IFDIR) && !is_kind(options->operands.items[1], S_IFDIR);
+    const char *rule = options->operands.items[run_first], *run = options->operands.items[!run_first];
+    struct buffer plan = {0};
+
+    if (is_kind(rule, S_IFREG))
+        strings_add(&options->values[rule_plan_is_yara(rule) ? OPTION_YARA : OPTION_SIGMA], "%s", rule);
+    rule_plan_add(&plan, PLAN_EXPLAIN, rule);
+
+    bool ok = command_plan_rules(invocation, &plan, error) && print_answer(invocation, run, &plan, error);
+
+    buffer_free(&plan);
+    return ok;
+}

@@ -1,0 +1,164 @@
+#include "detonator/results/analyse.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/clock.h"
+#include "common/io.h"
+#include "common/jail/spawn.h"
+#include "common/limits.h"
+#include "common/run_folder.h"
+#include "detonator/run/contents.h"
+
+/* Returns -1, with the cause in errno, for anything but a regular file. */
+static int open_plain(int folder, const char *name)
+{
+    int fd = openat(folder, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
+    struct stat status;
+
+    if (fd >= 0 && (fstat(fd, &status) < 0 || !S_ISREG(status.st_mode))) {
+        close_fd(&fd);
+        errno = EINVAL;
+    }
+    return fd;
+}
+
+static bool open_evidence(int folder, const char *path, const char *siblings, int *fds, struct error *error)
+{
+    const char *const names[ANALYSIS_JOURNAL] = {
+        [ANALYSIS_RECORD] = RUN_RECORD,
+        [ANALYSIS_SAMPLE] = (RUN_SAMPLE),
+        [ANALYSIS_EVENTS] = RUN_EVENTS,
+        [ANALYSIS_CAPTURE] = RUN_CAPTURE,
+        [ANALYSIS_ENTRY] = faccessat(folder, RUN_ENTRY, F_OK, 0) == 0 ? RUN_ENTRY : RUN_SAMPLE};
+
+    for (size_t i = ANALYSIS_RECORD; i < COUNT_OF(names); i++) {
+        fds[i] = open_plain(folder, names[i]);
+        if (fds[i] < 0)
+            return error_refuse(error, "%s is not a finished run: cannot read %s: %s", path, names[i],
+                                strerror(errno));
+    }
+    fds[ANALYSIS_JOURNAL] = open_plain(folder, RUN_JOURNAL);
+    if (fds[ANALYSIS_JOURNAL] < 0)
+        fds[ANALYSIS_JOURNAL] = memory_file("", 0, error);
+    fds[ANALYSIS_SIBLINGS] = memory_file(siblings, strlen(siblings), error);
+    return fds[ANALYSIS_JOURNAL] >= 0 && fds[ANALYSIS_SIBLINGS] >= 0;
+}
+
+struct hearing {
+    struct role *role;
+    int folder;
+    const char *path;
+    const struct progress *progress;
+    struct reports *reports;
+    struct content_sink transfers;
+};
+
+static bool serve_fetch(const struct hearing *hearing, struct message *message, struct error *error)
+{
+    char *slash = strchr(message->data, '/');
+
+    if (!slash)
+        return role_misbehaved(hearing->role, error);
+    *slash = '\0';
+    if (!run_is_content_folder(message->data) || !run_is_content_name(slash + 1))
+        return role_misbehaved(hearing->role, error);
+    *slash = '/';
+
+    int fd = open_plain(hearing->folder, message->data);
+    bool ok = role_send_fd(hearing->role, ANALYSIS_FETCH, fd, error);
+
+    close_fd(&fd);
+    return ok;
+}
+
+static bool hear(struct hearing *hearing, struct message *message, struct error *error)
+{
+    struct reports *reports = hearing->reports;
+    struct buffer *part = message->type == ANALYSIS_JSON      ? &reports->json
+                          : message->type == ANALYSIS_PAGE    ? &reports->page
+                          : message->type == ANALYSIS_SUMMARY ? &reports->summary
+                                                              : NULL;
+
+    if (is_content(message))
+        return content_sink_take(&hearing->transfers, hearing->role, message, error);
+    if (message->type == ANALYSIS_FETCH)
+        return serve_fetch(hearing, message, error);
+    if (message->type == ANALYSIS_REFUSED)
+        return error_refuse(error, "%s", message->data);
+    if (message->type == ANALYSIS_WARNING)
+        progress_say(hearing->progress, "%s", message->data);
+    else if (part && part->length < LIMIT_REPORT_BYTES)
+        buffer_add(part, message->data, message->length);
+    else if (message->type != ANALYSIS_STANDING ||
+             !message_unpack(message, &reports->standing, sizeof reports->standing))
+        return role_misbehaved(hearing->role, error);
+    return true;
+}
+
+static bool hear_all(struct hearing *hearing, struct error *error)
+{
+    int64_t deadline = clock_steady() + LIMIT_ANALYSIS_SECONDS * SECOND;
+
+    for (struct message *message; (message = role_receive(hearing->role, deadline, error));) {
+        if (message->type == MESSAGE_DONE)
+            return true;
+        if (!hear(hearing, message, error))
+            break;
+    }
+    return hearing->path && error_prefix(error, "cannot analyse %s", hearing->path);
+}
+
+static bool consult(const char *path, const struct buffer *plan, const char *siblings,
+                    const struct progress *progress, struct reports *reports, struct error *error)
+{
+    int folder = path ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1, fds[ANALYSIS_FILES];
+    struct hearing hearing = {NULL,    folder,
+                              path,    progress,
+                              reports, {folder, RUN_DROPPED, LIMIT_TRANSFERS, LIMIT_TRANSFERS_BYTES, {0}}};
+
+    memset(fds, -1, sizeof fds);
+
+    bool ok = (!path || folder >= 0 ||
+               error_refuse(error, "%s is not a run's folder: %s", path, strerror(errno))) &&
+              (!path || open_evidence(folder, path, siblings, fds, error)) &&
+              (fds[ANALYSIS_PLAN] = memory_file(plan->data, plan->length, error)) >= 0 &&
+              (hearing.role = role_spawn(ROLE_ANALYSIS, NULL, fds, path ? ANALYSIS_FILES : 1, error)) &&
+              hear_all(&hearing, error);
+
+    role_end(hearing.role);
+    content_sink_free(&hearing.transfers);
+    for (size_t i = 0; i < ANALYSIS_FILES; i++)
+        close_fd(&fds[i]);
+    close_fd(&folder);
+    return ok;
+}
+
+bool analyse_ask(const char *path, const struct buffer *plan, const struct progress *progress,
+                 struct reports *reports, struct error *error)
+{
+    return consult(path, plan, "{}", progress, reports, error);
+}
+
+bool analyse(const char *path, const struct buffer *plan, const char *siblings,
+             const struct progress *progress, struct reports *reports, struct error *error)
+{
+    char *page = xasprintf("%s/" RUN_PAGE, path), *report = xasprintf("%s/" RUN_REPORT, path);
+    bool ok = consult(path, plan, siblings, progress, reports, error) &&
+              write_file(AT_FDCWD, page, reports->page.data, reports->page.length, error) &&
+              write_file(AT_FDCWD, report, reports->json.data, reports->json.length, error);
+
+    free(report);
+    free(page);
+    return ok;
+}
+
+void reports_free(struct reports *reports)
+{
+    buffer_free(&reports->json);
+    buffer_free(&reports->page);
+    buffer_free(&reports->summary);
+}

@@ -1,0 +1,21 @@
+/* The second half of a run: has the analysis role turn a run's folder into its reports. */
+#pragma once
+
+#include "common/buffer.h"
+#include "reports/analysis/role.h"
+
+/* Starts zeroed. */
+struct reports {
+    struct buffer json, page, summary;
+    struct standing standing;
+};
+
+/* For a plan with a question in it. Writes no report. `path` is NULL for PLAN_LIST. */
+bool analyse_ask(const char *path, const struct buffer *plan, const struct progress *progress,
+                 struct reports *reports, struct error *error);
+
+/* Writes report.json and report.html into the folder. Warnings about rules go to `progress`.
+ * `siblings` is the text of ANALYSIS_SIBLINGS. */
+bool analyse(const char *path, const struct buffer *plan, const char *siblings,
+             const struct progress *progress, struct reports *reports, struct error *error);
+void reports_free(struct reports *reports);

@@ -1,0 +1,64 @@
+#include "detonator/results/present.h"
+
+#include <fcntl.h>
+#include <string.h>
+
+#include "common/clock.h"
+#include "common/io.h"
+#include "common/jail/spawn.h"
+#include "common/limits.h"
+#include "common/run_folder.h"
+#include "common/text.h"
+
+bool present_add_report(struct buffer *documents, const char *path, struct error *error)
+{
+    char *file = text_ends_with(path, ".json") ? xstrdup(path) : xasprintf("%s/" RUN_REPORT, path);
+    struct buffer report = {0};
+    bool ok = read_text_file(file, LIMIT_REPORT_BYTES, &report, error);
+
+    present_add_text(documents, ok ? buffer_text(&report) : "");
+    if (!ok) {
+        error_prefix(error, "%s is not a run with a report", path);
+        error->refused = true;
+    }
+    buffer_free(&report);
+    free(file);
+    return ok;
+}
+
+void present_add_text(struct buffer *documents, const char *json)
+{
+    buffer_add(documents, json, strlen(json) + 1);
+}
+
+static bool hear(struct role *role, struct buffer *result, bool *different, struct error *error)
+{
+    int64_t deadline = clock_steady() + LIMIT_ANALYSIS_SECONDS * SECOND;
+
+    for (const struct message *message; (message = role_receive(role, deadline, error));) {
+        if (message->type == MESSAGE_DONE)
+            return true;
+        if (message->type == PRESENTER_REFUSED)
+            return error_refuse(error, "cannot read a report: %s", message->data);
+        if (message->type == PRESENTER_DIFFERENT && different)
+            *different = true;
+        else if (message->type == PRESENTER_TEXT && result->length < LIMIT_REPORT_BYTES)
+            buffer_add(result, message->data, message->length);
+        else
+            return role_misbehaved(role, error);
+    }
+    return false;
+}
+
+bool present(const char *task, const struct buffer *documents, struct buffer *result, bool *different,
+             struct error *error)
+{
+    int fd = memory_file(documents->data, documents->length, error);
+    struct role *role =
+        fd < 0 ? NULL : role_spawn(ROLE_PRESENTER, (char *[]){(char *)task, NULL}, &fd, 1, error);
+    bool ok = role && hear(role, result, different, error);
+
+    role_end(role);
+    close_fd(&fd);
+    return ok;
+}

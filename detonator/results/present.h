@@ -1,0 +1,13 @@
+/* Has the presenter role export or compare finished reports. */
+#pragma once
+
+#include "common/buffer.h"
+#include "reports/presenter/role.h"
+
+/* Appends a run's report.json as one document. `path` is the run's folder, or the file itself. */
+bool present_add_report(struct buffer *documents, const char *path, struct error *error);
+void present_add_text(struct buffer *documents, const char *json);
+
+/* `different` may be NULL. */
+bool present(const char *task, const struct buffer *documents, struct buffer *result, bool *different,
+             struct error *error);

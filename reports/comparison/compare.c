@@ -1,0 +1,235 @@
+#include "reports/comparison/compare.h"
+
+#include <string.h>
+
+#include "common/limits.h"
+#include "common/run_folder.h"
+#include "common/text.h"
+#include "reports/comparison/normal_form.h"
+#include "reports/model/table.h"
+#include "reports/output/lines.h"
+
+/* Adds each item to the table, with how it ended under `column`. */
+static void tabulate(struct table *table, json_object *report, const char *column)
+{
+    json_object *items = json_get(report, "behaviour");
+
+    for (size_t i = 0; i < json_count(items); i++) {
+        json_object *item = json_at(items, i);
+        char *key = xasprintf("%s %s", json_text(item, "kind"), json_text(item, "what"));
+        json_object *row = table_row(table, key);
+
+        if (table_row_is_new(row)) {
+            json_put_text(row, "kind", json_text(item, "kind"));
+            json_put_text(row, "what", json_text(item, "what"));
+            json_put(row, "outcomes", json_object_new_object());
+        }
+        json_put_text(json_get(row, "outcomes"), column, json_text(item, "outcome"));
+        free(key);
+    }
+}
+
+static json_object *describe_run(json_object *object, json_object *report)
+{
+    json_put_text(object, "net", json_text(json_get(report, "run"), "net"));
+    json_put_text(object, "outcome", json_text(json_get(report, "run"), "outcome"));
+    json_put_text(object, "verdict", json_text(json_get(report, "verdict"), "label"));
+    json_put_int(object, "score", json_int(json_get(report, "verdict"), "score"));
+    json_put_text(object, "behaviour_digest", json_text(report, "behaviour_digest"));
+    return object;
+}
+
+static json_object *describe_side(json_object *report)
+{
+    json_object *side = json_object_new_object();
+
+    json_put_text(side, "name", json_text(json_get(report, "sample"), "name"));
+    json_put_text(side, "sha256", json_text(json_get(report, "sample"), "sha256"));
+    return describe_run(side, report);
+}
+
+static void file_difference(json_object *comparison, json_object *row)
+{
+    json_object *outcomes = json_get(row, "outcomes");
+    const char *first = json_text(outcomes, "first"), *second = json_text(outcomes, "second");
+
+    if (strcmp(first, second) == 0)
+        return;
+
+    json_object *list = json_get(comparison, !*second  ? "only_in_first"
+                                             : !*first ? "only_in_second"
+                                                       : "ended_differently");
+    json_object *entry = json_append(list, json_object_new_object());
+
+    json_share(entry, "kind", row);
+    json_share(entry, "what", row);
+    if (*first && *second) {
+        json_put_text(entry, "first", first);
+        json_put_text(entry, "second", second);
+    } else {
+        json_put_text(entry, "outcome", *first ? first : second);
+    }
+    json_put_flag(comparison, "same", false);
+}
+
+json_object *compare_pair(json_object *first, json_object *second)
+{
+    json_object *comparison = json_object_new_object();
+    struct table table = table_make(SIZE_MAX);
+
+    json_put_flag(comparison, "same", true);
+    json_put(comparison, "first", describe_side(first));
+    json_put(comparison, "second", describe_side(second));
+    json_put(comparison, "only_in_first", json_object_new_array());
+    json_put(comparison, "only_in_second", json_object_new_array());
+    json_put(comparison, "ended_differently", json_object_new_array());
+    tabulate(&table, first, "first");
+    tabulate(&table, second, "second");
+    for (size_t i = 0; i < json_count(table.rows); i++)
+        file_difference(comparison, json_at(table.rows, i));
+    table_free(&table);
+    return comparison;
+}
+
+static void write_differences(struct buffer *text, const char *title, json_object *rows)
+{
+    if (json_count(rows))
+        buffer_printf(text, "\n%s\n", title);
+    for (size_t i = 0; i < json_count(rows); i++) {
+        json_object *row = json_at(rows, i);
+        struct buffer line = {0};
+
+        buffer_printf(&line, "  %-12s%s", json_text(row, "kind"), json_text(row, "what"));
+        if (json_get(row, "first"))
+            buffer_printf(&line, "  [%s, then %s]", json_text(row, "first"), json_text(row, "second"));
+        else if (!json_text_is(row, "outcome", "done"))
+            buffer_printf(&line, "  [%s]", json_text(row, "outcome"));
+        lines_end(text, &line);
+    }
+}
+
+void compare_write_pair(struct buffer *text, json_object *comparison)
+{
+    for (const char *const *key = (const char *[]){"first", "second", NULL}; *key; key++) {
+        json_object *side = json_get(comparison, *key);
+        struct buffer line = {0};
+
+        buffer_printf(&line, "%-8s%s, %s: %s, %s", **key == 'f' ? "First" : "Second", json_text(side, "name"),
+                      json_text(side, "net"), json_text(side, "verdict"), json_text(side, "outcome"));
+        lines_end(text, &line);
+    }
+    if (json_flag(comparison, "same"))
+        buffer_add_text(text, "\nTheir behaviour is the same.\n");
+    write_differences(text, "Only in the first", json_get(comparison, "only_in_first"));
+    write_differences(text, "Only in the second", json_get(comparison, "only_in_second"));
+    write_differences(text, "Tried in both, and ended differently",
+                      json_get(comparison, "ended_differently"));
+}
+
+/* A mode's repeats are taken together, under the worst of their verdicts. */
+static void add_run(json_object *modes, json_object *run, json_object *report, struct table *table)
+{
+    const char *net = json_text(run, "net");
+    json_object *mode =
+        json_get(modes, net) ? json_get(modes, net) : json_put(modes, net, json_object_new_object());
+    bool lost = json_text_is(json_get(report, "run"), "outcome", OUTCOME_MONITOR_LOST);
+
+    if (report)
+        describe_run(run, report);
+    if (!json_get(mode, "comparable")) {
+        json_put_flag(mode, "comparable", false);
+        json_put_text(mode, "reason", lost ? "the monitor was lost" : json_text(run, "reason"));
+        json_put_flag(mode, "stable", true);
+    }
+    if (!report || lost)
+        return;
+    if (json_flag(mode, "comparable") &&
+        !json_text_is(mode, "behaviour_digest", json_text(run, "behaviour_digest")))
+        json_put_flag(mode, "stable", false);
+    if (!json_flag(mode, "comparable") || json_int(run, "score") > json_int(mode, "score"))
+        for (const char *const *key =
+                 (const char *[]){"verdict", "score", "folder", "behaviour_digest", NULL};
+             *key; key++)
+            json_share(mode, *key, run);
+    json_put_flag(mode, "comparable", true);
+    json_put_text(mode, "reason", "");
+    tabulate(table, report, net);
+}
+
+static bool ends_alike(json_object *outcomes)
+{
+    json_object *first = NULL;
+
+    json_object_object_foreach (outcomes, net, outcome) {
+        (void)net;
+        first = first ? first : outcome;
+        if (!json_object_equal(first, outcome))
+            return false;
+    }
+    return true;
+}
+
+/* What was attempted in only some modes comes first, by its kind, and then what only ended differently. */
+static void list_differences(json_object *sample, json_object *rows, int comparable)
+{
+    json_object *list = json_put(sample, "differences", json_object_new_array());
+    size_t last = normal_form_rank(""), omitted = 0;
+
+    for (size_t rank = 0; rank <= last; rank++) {
+        for (size_t i = 0; i < json_count(rows); i++) {
+            json_object *row = json_at(rows, i), *outcomes = json_get(row, "outcomes");
+            bool everywhere = json_object_object_length(outcomes) == comparable;
+
+            if (everywhere ? rank != last || ends_alike(outcomes)
+                           : rank != normal_form_rank(json_text(row, "kind")))
+                continue;
+            if (json_count(list) < LIMIT_BATCH_DIFFERENCES)
+                json_append(list, json_object_get(row));
+            else
+                omitted++;
+        }
+    }
+    json_put_int(sample, "differences_omitted", (int64_t)omitted);
+}
+
+void compare_modes(json_object *sample, json_object *reports)
+{
+    json_object *modes = json_put(sample, "modes", json_object_new_object()),
+                *verdicts = json_object_new_array();
+    struct table table = table_make(SIZE_MAX);
+    int comparable = 0;
+
+    for (size_t i = 0; i < json_count(json_get(sample, "runs")); i++)
+        add_run(modes, json_at(json_get(sample, "runs"), i), json_at(reports, i), &table);
+    json_object_object_foreach (modes, net, mode) {
+        (void)net;
+        comparable += json_flag(mode, "comparable");
+        if (json_flag(mode, "comparable"))
+            json_include_text(verdicts, json_text(mode, "verdict"));
+    }
+    json_put_flag(sample, "verdict_changed", json_count(verdicts) > 1);
+    list_differences(sample, table.rows, comparable);
+    table_free(&table);
+    json_object_put(verdicts);
+}
+
+static int weight_of(json_object *sample)
+{
+    json_object *differences = json_get(sample, "differences");
+    bool weighty = text_fits_any(json_text(json_at(differences, 0), "kind"), "program persistence");
+
+    return 4 * json_flag(sample, "verdict_changed") + 2 * weighty + (json_count(differences) > 0);
+}
+
+static int compare_samples(const void *left, const void *right)
+{
+    json_object *one = *(json_object *const *)left, *other = *(json_object *const *)right;
+    int order = weight_of(other) - weight_of(one);
+
+    return order ? order : strcmp(json_text(one, "path"), json_text(other, "path"));
+}
+
+void compare_sort_samples(json_object *samples)
+{
+    json_object_array_sort(samples, compare_samples);
+}

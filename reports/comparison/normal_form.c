@@ -1,0 +1,208 @@
+#include "reports/comparison/normal_form.h"
+
+#include <string.h>
+
+#include "common/text.h"
+#include "reports/comparison/masks.h"
+#include "reports/model/files.h"
+#include "reports/model/programs.h"
+
+#define MAX_WHAT_BYTES 1000
+
+struct form {
+    struct masks masks;
+    json_object *outcomes; /* by what was attempted: a list of how it ended */
+};
+
+/* Empties `what`. A long one keeps a hash of the rest. */
+static void add(struct form *form, struct buffer *what, const char *outcome)
+{
+    const char *text = buffer_text(what);
+    size_t length = text_prefix_length(text, MAX_WHAT_BYTES);
+    char *key = xasprintf("%.*s%s%.16s", (int)length, text, text[length] ? "... " : "",
+                          text[length] ? digest_of_text(text).hex : "");
+
+    if (!json_get(form->outcomes, key))
+        json_put(form->outcomes, key, json_object_new_array());
+    json_include_text(json_get(form->outcomes, key), outcome);
+    free(key);
+    buffer_clear(what);
+}
+
+static void take_persistence(struct form *form, json_object *row, struct buffer *what)
+{
+    buffer_printf(what, "%s ", json_text(row, "kind"));
+    masks_apply(&form->masks, json_text(row, "path"), false, what);
+    add(form, what, json_flag(row, "fired") ? "fired" : "done");
+}
+
+static void take_process(struct form *form, json_object *row, struct buffer *what)
+{
+    char *command = programs_command_line(row);
+    const char *first = json_as_text(json_at(json_get(row, "argv"), 0));
+
+    if (!json_text_is(row, "cause", "fork")) {
+        masks_apply(&form->masks, json_text(row, "exe"), false, what);
+        masks_apply(&form->masks, command + strlen(first), false, what);
+        add(form, what, "done");
+    }
+    free(command);
+}
+
+static void take_connection(struct form *form, json_object *row, struct buffer *what)
+{
+    if (json_flag(row, "scan") || (json_text_is(row, "service", "dns") && json_int(row, "dport") == 53))
+        return;
+    buffer_printf(what, "%s %s", json_text(row, "proto"),
+                  json_text(row, json_get(row, "name") ? "name" : "dst"));
+    if (json_int(row, "dport") && !json_text_is(row, "service", "ftp-data"))
+        buffer_printf(what, " port %ld", json_int(row, "dport"));
+    add(form, what, json_text(row, "result"));
+}
+
+static void take_request(struct form *form, json_object *row, struct buffer *what)
+{
+    char *url = xstrdup(json_text(row, "url")), *query = url;
+
+    buffer_printf(what, "%s ", json_text(row, "method"));
+    masks_apply(&form->masks, strsep(&query, "?"), false, what);
+    if (query) {
+        buffer_add_text(what, "?");
+        masks_apply(&form->masks, query, true, what);
+    }
+    add(form, what, json_get(row, "status") ? json_compact(json_get(row, "status")) : "no_answer");
+    free(url);
+}
+
+static void take_query(struct form *form, json_object *row, struct buffer *what)
+{
+    buffer_add_text(what, json_text(row, "query"));
+    add(form, what, json_text(row, "result"));
+}
+
+static void take_scan(struct form *form, json_object *row, struct buffer *what)
+{
+    if (json_get(row, "dst"))
+        buffer_printf(what, "%s ports of %s", json_text(row, "proto"), json_text(row, "dst"));
+    else
+        buffer_printf(what, "%s addresses on port %ld", json_text(row, "proto"), json_int(row, "dport"));
+    add(form, what, json_int(row, "answered") ? "answered" : "no_answer");
+}
+
+/* The kernel picks the ports from this one up. */
+static void take_listener(struct form *form, json_object *row, struct buffer *what)
+{
+    buffer_printf(what, "%s port %s", json_text(row, "proto"),
+                  json_int(row, "port") < 32768 ? json_compact(json_get(row, "port")) : "*");
+    add(form, what, "done");
+}
+
+static void take_file(struct form *form, json_object *row, struct buffer *what)
+{
+    for (const char *const *key = (const char *[]){"ops", "failed", NULL}; json_flag(row, "changed") && *key;
+         key++) {
+        for (size_t i = 0; i < json_count(json_get(row, *key)); i++) {
+            const char *operation = json_as_text(json_at(json_get(row, *key), i));
+
+            if (!files_is_change(operation))
+                continue;
+            buffer_printf(what, "%s ", operation);
+            masks_apply(&form->masks, json_text(row, "path"), false, what);
+            add(form, what, **key == 'o' ? "done" : "failed");
+        }
+    }
+}
+
+/* The pids and the sizes in a detail say nothing. */
+static void take_action(struct form *form, json_object *row, struct buffer *what)
+{
+    const char *action = json_text(row, "action"), *detail = json_text(row, "detail");
+
+    buffer_printf(what, "%s ", action);
+    if (text_fits(action, "code"))
+        detail += strspn(detail, "0123456789 ");
+    masks_apply(&form->masks, detail, !text_fits_any(action, "credentials socket bpf"), what);
+    add(form, what, json_get(row, "error") ? "failed" : "done");
+}
+
+static const struct kind {
+    const char *name, *list;
+    void (*take)(struct form *form, json_object *row, struct buffer *what);
+} kinds[] = {{"program", "/processes", take_process},
+             {"persistence", "/persistence", take_persistence},
+             {"connection", "/network/connections", take_connection},
+             {"request", "/network/http", take_request},
+             {"lookup", "/network/dns", take_query},
+             {"scan", "/network/scans", take_scan},
+             {"listener", "/network/listening", take_listener},
+             {"file", "/files", take_file},
+             {"action", "/actions", take_action}};
+
+size_t normal_form_rank(const char *kind)
+{
+    size_t rank = 0;
+
+    while (rank < COUNT_OF(kinds) && strcmp(kind, kinds[rank].name) != 0)
+        rank++;
+    return rank;
+}
+
+static int compare_texts(const void *left, const void *right)
+{
+    return strcmp(json_as_text(*(json_object *const *)left), json_as_text(*(json_object *const *)right));
+}
+
+/* Of several tries, one that worked is how it ended. */
+static const char *outcome_of(json_object *outcomes)
+{
+    json_object_array_sort(outcomes, compare_texts);
+    for (size_t i = 0; i < json_count(outcomes); i++)
+        if (text_fits_any(json_as_text(json_at(outcomes, i)), "done connected answered"))
+            return json_as_text(json_at(outcomes, i));
+    return json_as_text(json_at(outcomes, 0));
+}
+
+json_object *normal_form_make(json_object *report, struct cursor entry)
+{
+    struct form form = {.masks = masks_make(report, entry)};
+    json_object *items = json_object_new_array();
+    struct buffer what = {0};
+
+    for (const struct kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++) {
+        json_object *rows = NULL;
+
+        form.outcomes = json_object_new_object();
+        json_pointer_get(report, kind->list, &rows);
+        for (size_t i = 0; i < json_count(rows); i++)
+            kind->take(&form, json_at(rows, i), &what);
+        json_object_object_foreach (form.outcomes, key, outcomes) {
+            json_object *item = json_append(items, json_object_new_object());
+
+            json_put_text(item, "kind", kind->name);
+            json_put_text(item, "what", key);
+            json_put_text(item, "outcome", outcome_of(outcomes));
+        }
+        json_object_put(form.outcomes);
+    }
+    buffer_free(&what);
+    masks_free(&form.masks);
+    return items;
+}
+
+struct digest normal_form_digest(json_object *items)
+{
+    struct strings lines = {0};
+    struct buffer text = {0};
+
+    for (size_t i = 0; i < json_count(items); i++)
+        strings_add(&lines, "%s", json_compact(json_at(items, i)));
+    strings_sort(&lines);
+    for (size_t i = 0; i < lines.count; i++)
+        buffer_add_text(&text, lines.items[i]);
+
+    struct digest digest = digest_of_text(buffer_text(&text));
+
+    buffer_free(&text);
+    strings_free(&lines);
+    return digest;
+}

@@ -1,0 +1,208 @@
+/* The report of Cuckoo 2, in the parts that its consumers read. What we made up is left out of its hosts and
+ * files. */
+#include <string.h>
+#include <time.h>
+
+#include "common/guest.h"
+#include "common/text.h"
+#include "reports/exports/exports.h"
+#include "reports/judgement/levels.h"
+#include "reports/model/programs.h"
+
+/* Adds a row with members of `from` under other names: each pair is Cuckoo's and ours. */
+static json_object *add_row(json_object *list, json_object *from, const char *const *pairs)
+{
+    json_object *row = json_append(list, json_object_new_object());
+
+    for (; *pairs; pairs += 2)
+        json_put(row, pairs[0], json_object_get(json_get(from, pairs[1])));
+    return row;
+}
+
+#define ADD_ROW(list, from, ...) add_row(list, from, (const char *[]){__VA_ARGS__, NULL})
+
+static json_object *new_list(json_object *object, const char *key)
+{
+    return json_put(object, key, json_object_new_array());
+}
+
+static void add_info(json_object *document, json_object *report)
+{
+    json_object *info = json_put(document, "info", json_object_new_object()), *run = json_get(report, "run");
+    int64_t duration = (int64_t)json_object_get_double(json_get(run, "wall_seconds"));
+    struct tm date = {0};
+
+    strptime(json_text(run, "date"), "%Y-%m-%dT%H:%M:%S", &date);
+    json_put_int(info, "id", json_int(run, "task"));
+    json_put_text(info, "category", "file");
+    json_put_text(info, "platform", "linux");
+    json_put(info, "score", json_object_new_double((double)json_int(json_get(report, "verdict"), "score")));
+    json_put_int(info, "started", timegm(&date));
+    json_put(info, "ended", json_object_new_double((double)timegm(&date) + (double)duration));
+    json_put_int(info, "duration", duration);
+    json_put_text(info, "route", json_text(run, "net"));
+    json_put_text(json_put(info, "machine", json_object_new_object()), "name",
+                  json_text(json_get(run, "image"), "name"));
+}
+
+static json_object *list_matches(json_object *report, const char *sha256)
+{
+    json_object *list = json_object_new_array(), *matches = json_get(report, "yara");
+
+    for (size_t i = 0; i < json_count(matches); i++) {
+        json_object *match = json_at(matches, i);
+
+        if (sha256 ? json_text_is(match, "target", sha256) : json_text_is(match, "where", "sample"))
+            json_share(json_put(ADD_ROW(list, match, "name", "rule"), "meta", json_object_new_object()),
+                       "description", match);
+    }
+    return list;
+}
+
+static void add_files(json_object *document, json_object *report)
+{
+    json_object *target = json_put(document, "target", json_object_new_object()),
+                *file = json_object_new_object();
+    json_object *dropped = new_list(document, "dropped");
+
+    json_put_text(target, "category", "file");
+    for (const char *const *key = (const char *[]){"name", "size", "type", "md5", "sha1", "sha256", NULL};
+         *key; key++)
+        json_share(file, *key, json_get(report, "sample"));
+    json_share(file, "ssdeep", json_get(report, "static"));
+    json_put(json_put(target, "file", file), "yara", list_matches(report, NULL));
+    for (size_t i = 0; i < json_count(json_get(report, "dropped")); i++) {
+        json_object *given = json_at(json_get(report, "dropped"), i);
+        const char *path = json_as_text(json_at(json_get(given, "paths"), 0));
+
+        if (json_flag(given, "simulated"))
+            continue;
+        file = ADD_ROW(dropped, given, "sha256", "sha256", "size", "size", "type", "type");
+        json_put_text(file, "name", *path ? basename(path) : json_text(given, "sha256"));
+        json_put_text(file, "filepath", *path ? path : NULL);
+        json_put(file, "yara", list_matches(report, json_text(given, "sha256")));
+    }
+}
+
+static void add_signature(json_object *list, json_object *given)
+{
+    json_object *signature =
+        ADD_ROW(list, given, "description", "title", "markcount", "count", "author", "author");
+    json_object *marks = new_list(signature, "marks"),
+                *techniques = json_put(signature, "ttp", json_object_new_object());
+    int score = level_score(json_text(given, "level"));
+
+    json_put_text(signature, "name", json_text(given, *json_text(given, "name") ? "name" : "id"));
+    json_put_int(signature, "severity",
+                 1 + (score >= LEVEL_SUSPICIOUS_SCORE) + (score >= LEVEL_MALICIOUS_SCORE));
+    new_list(signature, "families");
+    new_list(signature, "references");
+    for (size_t i = 0; i < json_count(json_get(given, "attack")); i++)
+        json_share(json_put(techniques, json_as_text(json_at(json_get(given, "attack"), i)),
+                            json_object_new_object()),
+                   "title", given);
+    for (size_t i = 0; i < json_count(json_get(given, "evidence")); i++) {
+        json_object *mark = ADD_ROW(marks, json_at(json_get(given, "evidence"), i), "ioc", "text");
+
+        json_put_text(mark, "type", "ioc");
+        json_put_text(mark, "category", "event");
+    }
+}
+
+static void add_behaviour(json_object *document, json_object *report)
+{
+    static const char *const operations[][2] = {{"file_created", "create"},
+                                                {"file_written", "write"},
+                                                {"file_deleted", "delete"},
+                                                {"file_read", "read"}};
+    json_object *behaviour = json_put(document, "behavior", json_object_new_object()),
+                *files = json_get(report, "files");
+    json_object *summary = json_put(behaviour, "summary", json_object_new_object());
+    json_object *processes = new_list(behaviour, "processes"), *commands = new_list(summary, "command_line");
+
+    for (size_t i = 0; i < json_count(json_get(report, "processes")); i++) {
+        json_object *given = json_at(json_get(report, "processes"), i);
+        json_object *process = ADD_ROW(processes, given, "pid", "pid", "ppid", "ppid", "process_path", "exe");
+        char *command = programs_command_line(given);
+
+        json_put_text(process, "process_name", basename(json_text(given, "exe")));
+        json_put_text(process, "command_line", command);
+        json_put(process, "first_seen",
+                 json_object_new_double((double)json_int(json_get(document, "info"), "started") +
+                                        json_object_get_double(json_get(given, "t"))));
+        new_list(process, "calls");
+        json_include_text(commands, command);
+        free(command);
+    }
+    for (size_t kind = 0; kind < COUNT_OF(operations); kind++) {
+        json_object *paths = new_list(summary, operations[kind][0]);
+
+        for (size_t i = 0; i < json_count(files); i++)
+            if (json_has_text(json_get(json_at(files, i), "ops"), operations[kind][1]))
+                json_append_text(paths, json_text(json_at(files, i), "path"));
+    }
+}
+
+static void add_exchanges(json_object *network, json_object *ours)
+{
+    json_object *queries = new_list(network, "dns"), *requests = new_list(network, "http");
+
+    for (size_t i = 0; i < json_count(json_get(ours, "dns")); i++) {
+        json_object *given = json_at(json_get(ours, "dns"), i);
+        json_object *answers =
+            new_list(ADD_ROW(queries, given, "request", "query", "type", "type"), "answers");
+
+        for (size_t j = 0; !json_flag(given, "simulated") && j < json_count(json_get(given, "answers")); j++)
+            json_put_text(ADD_ROW(answers, given, "type", "type"), "data",
+                          json_as_text(json_at(json_get(given, "answers"), j)));
+    }
+    for (size_t i = 0; i < json_count(json_get(ours, "http")); i++)
+        ADD_ROW(requests, json_at(json_get(ours, "http"), i), "method", "method", "uri", "url", "host",
+                "host", "port", "dport", "body", "body", "count", "count");
+}
+
+static void add_network(json_object *document, json_object *report)
+{
+    json_object *network = json_put(document, "network", json_object_new_object()),
+                *ours = json_get(report, "network");
+    json_object *hosts = new_list(network, "hosts"), *domains = new_list(network, "domains");
+
+    for (size_t i = 0; i < json_count(json_get(report, "iocs")); i++) {
+        json_object *indicator = json_at(json_get(report, "iocs"), i);
+
+        if (text_fits(json_text(indicator, "type"), "ipv*"))
+            json_append_text(hosts, json_text(indicator, "value"));
+        else if (json_text_is(indicator, "type", "domain"))
+            json_put_text(ADD_ROW(domains, indicator, "domain", "value"), "ip", "");
+    }
+    for (const char *const *key = (const char *[]){"tcp", "udp", "icmp", NULL}; *key; key++) {
+        json_object *flows = new_list(network, *key);
+
+        for (size_t i = 0; i < json_count(json_get(ours, "connections")); i++) {
+            json_object *given = json_at(json_get(ours, "connections"), i);
+            bool made_up = json_flag(given, "simulated") && json_get(given, "name");
+
+            if (json_text_is(given, "proto", *key))
+                json_put_text(
+                    ADD_ROW(flows, given, "dst", made_up ? "name" : "dst", "dport", "dport", "time", "t"),
+                    "src", GUEST_ADDRESS);
+        }
+    }
+    add_exchanges(network, ours);
+}
+
+void export_cuckoo(struct buffer *text, json_object *report)
+{
+    json_object *document = json_object_new_object();
+
+    add_info(document, report);
+    add_files(document, report);
+
+    json_object *signatures = new_list(document, "signatures");
+
+    for (size_t i = 0; i < json_count(json_get(report, "signatures")); i++)
+        add_signature(signatures, json_at(json_get(report, "signatures"), i));
+    add_behaviour(document, report);
+    add_network(document, report);
+    export_json(text, document);
+}

@@ -1,0 +1,56 @@
+#include "reports/exports/exports.h"
+
+#include <string.h>
+
+#include "common/stored/digest.h"
+
+#define NAMESPACE_BYTES 16
+#define OWN_NAMESPACE "detonator report"
+
+struct uuid export_uuid_in(const char *namespace, const char *name)
+{
+    struct buffer bytes = {0};
+    struct uuid uuid;
+
+    buffer_add(&bytes, namespace, NAMESPACE_BYTES);
+    buffer_add_text(&bytes, name);
+
+    struct digest hash = digest_with("SHA1", bytes.data, bytes.length);
+    unsigned long variant = strtoul((char[]){hash.hex[16], '\0'}, NULL, 16) & 3;
+
+    snprintf(uuid.text, sizeof uuid.text, "%.8s-%.4s-5%.3s-%c%.3s-%.12s", hash.hex, hash.hex + 8,
+             hash.hex + 13, "89ab"[variant], hash.hex + 17, hash.hex + 20);
+    buffer_free(&bytes);
+    return uuid;
+}
+
+struct uuid export_uuid(json_object *report, const char *kind, const char *value)
+{
+    json_object *run = json_get(report, "run");
+    char *name = xasprintf("%s %s %s %s %s %s", json_text(json_get(report, "sample"), "sha256"),
+                           json_text(run, "date"), json_compact(json_get(run, "wall_seconds")),
+                           json_text(run, "rules"), kind, value);
+    struct uuid uuid = export_uuid_in(OWN_NAMESPACE, name);
+
+    free(name);
+    return uuid;
+}
+
+void export_json(struct buffer *text, json_object *document)
+{
+    json_add_pretty(text, document);
+    json_object_put(document);
+}
+
+char *export_summary(json_object *report)
+{
+    struct buffer text = {0};
+
+    for (const char *const *key = (const char *[]){"summary", "caveats", NULL}; *key; key++) {
+        json_object *sentences = json_get(json_get(report, "verdict"), *key);
+
+        for (size_t i = 0; i < json_count(sentences); i++)
+            buffer_printf(&text, "%s%s", text.length ? " " : "", json_as_text(json_at(sentences, i)));
+    }
+    return buffer_release(&text);
+}

@@ -1,0 +1,95 @@
+/* A MISP event, unpublished and for the importing organisation alone. */
+#include <string.h>
+
+#include "common/text.h"
+#include "reports/exports/exports.h"
+
+static void add_attribute(json_object *event, json_object *report, const char *const kind[2],
+                          const char *value, const char *comment, bool to_ids)
+{
+    json_object *attribute = json_append(json_get(event, "Attribute"), json_object_new_object());
+
+    json_put_text(attribute, "uuid", export_uuid(report, kind[0], value).text);
+    json_put_text(attribute, "type", kind[0]);
+    json_put_text(attribute, "category", kind[1]);
+    json_put_text(attribute, "value", value);
+    json_put_text(attribute, "comment", comment);
+    json_put_flag(attribute, "to_ids", to_ids);
+}
+
+static void add_indicator(json_object *event, json_object *report, json_object *indicator)
+{
+    static const char *const kinds[][3] = {
+        {"domain", "domain", "Network activity"},  {"ipv*", "ip-dst", "Network activity"},
+        {"url", "url", "Network activity"},        {"email", "email-dst", "Network activity"},
+        {"sha256", "sha256", "Artifacts dropped"}, {"*", "filename", "Artifacts dropped"}};
+    size_t i = 0;
+
+    while (!text_fits(json_text(indicator, "type"), kinds[i][0]))
+        i++;
+    add_attribute(event, report,
+                  (const char *[]){kinds[i][1], json_text_is(indicator, "role", "sample") ? "Payload delivery"
+                                                                                          : kinds[i][2]},
+                  json_text(indicator, "value"), json_text(indicator, "role"),
+                  json_flag(indicator, "actionable"));
+}
+
+static void add_finding(json_object *event, json_object *report, json_object *signature, json_object *tags)
+{
+    json_object *techniques = json_get(signature, "attack");
+    char *value = xasprintf("%s (%s)", json_text(signature, "title"), json_text(signature, "id"));
+    char *comment =
+        xasprintf("%s; rule by %s", json_text(signature, "level"), json_text(signature, "author"));
+
+    add_attribute(event, report, (const char *[]){"text", "External analysis"}, value, comment, false);
+    for (size_t i = 0; i < json_count(techniques); i++) {
+        char *tag = xasprintf("detonator:attack=\"%s\"", json_as_text(json_at(techniques, i)));
+
+        json_include_text(tags, tag);
+        free(tag);
+    }
+    free(comment);
+    free(value);
+}
+
+void export_misp(struct buffer *text, json_object *report)
+{
+    json_object *document = json_object_new_object(),
+                *event = json_put(document, "Event", json_object_new_object());
+    json_object *tags = json_object_new_array();
+    const char *label = json_text(json_get(report, "verdict"), "label");
+    char *info = xasprintf("Detonator: %s is %s", json_text(json_get(report, "sample"), "name"), label);
+    char *date = xasprintf("%.10s", json_text(json_get(report, "run"), "date")),
+         *summary = export_summary(report);
+    char *verdict = xasprintf("detonator:verdict=\"%s\"", label);
+
+    json_put_text(event, "uuid", export_uuid(report, "event", "").text);
+    json_put_text(event, "info", info);
+    json_put_text(event, "date", date);
+    json_put_text(event, "threat_level_id",
+                  text_fits(label, "malicious")    ? "1"
+                  : text_fits(label, "suspicious") ? "2"
+                  : text_fits(label, "clean")      ? "3"
+                                                   : "4");
+    json_put_text(event, "analysis", "2");
+    json_put_text(event, "distribution", "0");
+    json_put_flag(event, "published", false);
+    json_put(event, "Attribute", json_object_new_array());
+    json_append_text(tags, verdict);
+    for (size_t i = 0; i < json_count(json_get(report, "iocs")); i++)
+        add_indicator(event, report, json_at(json_get(report, "iocs"), i));
+    add_attribute(event, report, (const char *[]){"comment", "External analysis"}, summary, "", false);
+    for (size_t i = 0; i < json_count(json_get(report, "signatures")); i++)
+        add_finding(event, report, json_at(json_get(report, "signatures"), i), tags);
+
+    json_object *list = json_put(event, "Tag", json_object_new_array());
+
+    for (size_t i = 0; i < json_count(tags); i++)
+        json_put_text(json_append(list, json_object_new_object()), "name", json_as_text(json_at(tags, i)));
+    export_json(text, document);
+    json_object_put(tags);
+    free(verdict);
+    free(summary);
+    free(date);
+    free(info);
+}

@@ -1,0 +1,172 @@
+/* A STIX 2.1 bundle: the sample, its analysis, and an indicator for each value that can be acted on. */
+#include <string.h>
+
+#include "common/text.h"
+#include "reports/exports/exports.h"
+
+/* Section 2.9 derives an observable's id from its properties, in this namespace. */
+#define OBSERVABLE_NAMESPACE "\x00\xab\xed\xb4\xaa\x42\x46\x6c\x9c\x01\xfe\xd2\x33\x15\xa9\xb7"
+
+struct bundle {
+    json_object *report, *objects;
+};
+
+static json_object *add_object(const struct bundle *bundle, const char *type, struct uuid uuid)
+{
+    json_object *object = json_append(bundle->objects, json_object_new_object());
+    char *id = xasprintf("%s--%s", type, uuid.text);
+
+    json_put_text(object, "type", type);
+    json_put_text(object, "spec_version", "2.1");
+    json_put_text(object, "id", id);
+    free(id);
+    return object;
+}
+
+static json_object *add_dated(const struct bundle *bundle, const char *type, const char *key)
+{
+    json_object *object = add_object(bundle, type, export_uuid(bundle->report, type, key));
+    char *time = xasprintf("%.19s.000Z", json_text(json_get(bundle->report, "run"), "date"));
+
+    json_put_text(object, "created", time);
+    json_put_text(object, "modified", time);
+    free(time);
+    return object;
+}
+
+static json_object *add_sample(const struct bundle *bundle)
+{
+    json_object *sample = json_get(bundle->report, "sample"), *identity = json_object_new_object();
+
+    json_put_text(json_put(identity, "hashes", json_object_new_object()), "MD5", json_text(sample, "md5"));
+    json_put_text(identity, "name", json_text(sample, "name"));
+
+    json_object *file =
+        add_object(bundle, "file", export_uuid_in(OBSERVABLE_NAMESPACE, json_compact(identity)));
+    json_object *hashes = json_put(file, "hashes", json_object_get(json_get(identity, "hashes")));
+
+    json_put_text(hashes, "SHA-1", json_text(sample, "sha1"));
+    json_put_text(hashes, "SHA-256", json_text(sample, "sha256"));
+    json_share(file, "name", identity);
+    json_put_int(file, "size", json_int(sample, "size"));
+    json_object_put(identity);
+    return file;
+}
+
+static void add_comparison(struct buffer *pattern, const char *property, const char *value, size_t length)
+{
+    buffer_printf(pattern, "%s = '", property);
+    for (size_t i = 0; i < length; i++)
+        buffer_printf(pattern, "%s%c", value[i] == '\'' || value[i] == '\\' ? "\\" : "", value[i]);
+    buffer_add_text(pattern, "'");
+}
+
+static char *pattern_of(const char *type, const char *value)
+{
+    static const char *const properties[][2] = {
+        {"domain", "domain-name:value"}, {"ipv4", "ipv4-addr:value"},
+        {"ipv6", "ipv6-addr:value"},     {"url", "url:value"},
+        {"email", "email-addr:value"},   {"sha256", "file:hashes.'SHA-256'"}};
+    const char *name = basename(value);
+    struct buffer pattern = {0};
+
+    buffer_add_text(&pattern, "[");
+    for (size_t i = 0; i < COUNT_OF(properties); i++)
+        if (strcmp(type, properties[i][0]) == 0)
+            add_comparison(&pattern, properties[i][1], value, strlen(value));
+    if (pattern.length == 1) {
+        add_comparison(&pattern, "file:name", name, strlen(name));
+        add_comparison(&pattern, " AND file:parent_directory_ref.path", value,
+                       (size_t)(name - value) - (name - value > 1));
+    }
+    buffer_add_text(&pattern, "]");
+    return buffer_release(&pattern);
+}
+
+static void add_indicator(const struct bundle *bundle, json_object *given)
+{
+    const char *label = json_text(json_get(bundle->report, "verdict"), "label");
+    char *pattern = pattern_of(json_text(given, "type"), json_text(given, "value"));
+    json_object *indicator = add_dated(bundle, "indicator", pattern);
+
+    json_put_text(indicator, "name", json_text(given, "value"));
+    json_put_text(indicator, "description", json_text(given, "role"));
+    json_append_text(json_put(indicator, "indicator_types", json_object_new_array()),
+                     text_fits(label, "malicious")    ? "malicious-activity"
+                     : text_fits(label, "suspicious") ? "anomalous-activity"
+                                                      : "unknown");
+    json_put_text(indicator, "pattern", pattern);
+    json_put_text(indicator, "pattern_type", "stix");
+    json_put_text(indicator, "valid_from", json_text(indicator, "created"));
+    free(pattern);
+}
+
+static void add_finding(const struct bundle *bundle, json_object *signature)
+{
+    json_object *techniques = json_get(signature, "attack");
+
+    if (!json_count(techniques))
+        return;
+
+    json_object *pattern = add_dated(bundle, "attack-pattern", json_text(signature, "id"));
+    json_object *references = json_put(pattern, "external_references", json_object_new_array());
+    char *description = xasprintf("%s (%s; rule by %s)", json_text(signature, "description"),
+                                  json_text(signature, "level"), json_text(signature, "author"));
+
+    json_put_text(pattern, "name", json_text(signature, "title"));
+    json_put_text(pattern, "description", description);
+    for (size_t i = 0; i < json_count(techniques); i++) {
+        json_object *reference = json_append(references, json_object_new_object());
+
+        json_put_text(reference, "source_name", "mitre-attack");
+        json_put_text(reference, "external_id", json_as_text(json_at(techniques, i)));
+    }
+    free(description);
+}
+
+/* The report object ties the others together. */
+static void add_cover(const struct bundle *bundle)
+{
+    json_object *members = json_object_new_array();
+    char *summary = export_summary(bundle->report);
+
+    for (size_t i = 0; i < json_count(bundle->objects); i++)
+        json_append_text(members, json_text(json_at(bundle->objects, i), "id"));
+
+    json_object *cover = add_dated(bundle, "report", "");
+
+    json_put_text(cover, "name", json_text(json_get(bundle->report, "sample"), "name"));
+    json_put_text(cover, "description", summary);
+    json_append_text(json_put(cover, "report_types", json_object_new_array()), "malware");
+    json_put_text(cover, "published", json_text(cover, "created"));
+    json_put(cover, "object_refs", members);
+    free(summary);
+}
+
+void export_stix(struct buffer *text, json_object *report)
+{
+    json_object *document = json_object_new_object(), *indicators = json_get(report, "iocs");
+    char *id = xasprintf("bundle--%s", export_uuid(report, "bundle", "").text);
+    const char *label = json_text(json_get(report, "verdict"), "label");
+
+    json_put_text(document, "type", "bundle");
+    json_put_text(document, "id", id);
+
+    struct bundle bundle = {report, json_put(document, "objects", json_object_new_array())};
+    json_object *file = add_sample(&bundle), *analysis = add_dated(&bundle, "malware-analysis", "");
+
+    json_put_text(analysis, "product", "detonator");
+    json_put_text(analysis, "result",
+                  text_fits(label, "clean")          ? "benign"
+                  : text_fits(label, "inconclusive") ? "unknown"
+                                                     : label);
+    json_put_text(analysis, "sample_ref", json_text(file, "id"));
+    for (size_t i = 0; i < json_count(indicators); i++)
+        if (json_flag(json_at(indicators, i), "actionable"))
+            add_indicator(&bundle, json_at(indicators, i));
+    for (size_t i = 0; i < json_count(json_get(report, "signatures")); i++)
+        add_finding(&bundle, json_at(json_get(report, "signatures"), i));
+    add_cover(&bundle);
+    export_json(text, document);
+    free(id);
+}

@@ -1,0 +1,232 @@
+#include "reports/judgement/stages.h"
+
+#include <string.h>
+
+#include "common/limits.h"
+#include "common/run_folder.h"
+#include "common/text.h"
+#include "reports/judgement/levels.h"
+#include "reports/model/programs.h"
+
+#define SEARCHED_BYTES (4 * MIB)
+
+json_object *stages_programs(json_object *report)
+{
+    json_object *programs = json_object_new_object(), *processes = json_get(report, "processes");
+
+    for (size_t i = json_count(processes); i-- > 0;) {
+        char *path = programs_file(json_at(processes, i));
+
+        json_put_int(programs, path, (int64_t)i);
+        free(path);
+    }
+    return programs;
+}
+
+bool stages_was_run(json_object *programs, json_object *file)
+{
+    for (size_t i = 0; i < json_count(json_get(file, "paths")); i++)
+        if (json_get(programs, json_as_text(json_at(json_get(file, "paths"), i))))
+            return true;
+    return false;
+}
+
+static bool any(json_object *rows, bool (*fits)(json_object *row))
+{
+    for (size_t i = 0; i < json_count(rows); i++)
+        if (fits(json_at(rows, i)))
+            return true;
+    return false;
+}
+
+/* `words` ends with NULL, and is in lower case. */
+static bool mentions(struct cursor file, const char *const *words)
+{
+    size_t length = cursor_first(file, SEARCHED_BYTES).left;
+    uint8_t *lower = xcalloc(length + 1, 1);
+
+    for (size_t i = 0; i < length; i++)
+        lower[i] =
+            (uint8_t)(file.data[i] >= 'A' && file.data[i] <= 'Z' ? file.data[i] + 'a' - 'A' : file.data[i]);
+    while (*words && !memmem(lower, length, *words, strlen(*words)))
+        words++;
+    free(lower);
+    return *words != NULL;
+}
+
+/* As by a shell's "." or Python's import. */
+static bool was_read_by_interpreter(json_object *report, json_object *paths)
+{
+    json_object *files = json_get(report, "files");
+
+    for (size_t i = 0; i < json_count(files); i++) {
+        json_object *file = json_at(files, i), *users = json_get(file, "processes");
+
+        if (!json_has_text(paths, json_text(file, "path")) || !json_has_text(json_get(file, "ops"), "read"))
+            continue;
+        for (size_t j = 0; j < json_count(users); j++)
+            if (programs_is_interpreter(json_at(json_get(report, "processes"),
+                                                (size_t)json_object_get_int64(json_at(users, j)) - 1)))
+                return true;
+    }
+    return false;
+}
+
+/* A script that went neither to a file nor to the output went into a variable, from which it can be
+ * evaluated. */
+static bool ran_stand_in(json_object *report, json_object *programs, json_object *file)
+{
+    json_object *paths = json_get(file, "paths");
+    bool is_script = strstr(json_text(file, "type"), "script");
+    bool printed = (int64_t)strlen(json_text(json_get(report, "run"), "stdout")) >= json_int(file, "size") &&
+                   strstr(json_text(json_get(report, "run"), "stdout"), "#!");
+
+    if (!json_flag(file, "simulated"))
+        return false;
+    if (stages_was_run(programs, file) || any(json_get(report, "processes"), programs_is_piped_code))
+        return true;
+    return is_script && (json_count(paths) ? was_read_by_interpreter(report, paths) : !printed);
+}
+
+static const char *find_stand_in_that_ran(json_object *report)
+{
+    json_object *programs = stages_programs(report), *dropped = json_get(report, "dropped");
+    const char *found = NULL;
+
+    for (size_t i = 0; !found && i < json_count(dropped); i++) {
+        json_object *file = json_at(dropped, i);
+
+        if (ran_stand_in(report, programs, file))
+            found = programs_download_of(file) ? programs_download_of(file) : "a download";
+    }
+    json_object_put(programs);
+    return found;
+}
+
+static bool failed_to_connect(json_object *row)
+{
+    const char *address = json_text(row, "dst");
+
+    return !text_fits_any(address, "127.* ::1") && !strchr(address, ':') &&
+           (json_text_is(row, "proto", "tcp") || json_text_is(row, "service", "dns") ||
+            json_int(row, "dport") == 69) &&
+           text_fits_any(json_text(row, "result"), "no_answer refused blocked unreachable");
+}
+
+static bool failed_to_resolve(json_object *row)
+{
+    return json_text_is(row, "type", "A") && !json_count(json_get(row, "answers"));
+}
+
+static bool failed_to_get(json_object *row)
+{
+    return json_int(row, "status") >= 400 || !json_int(row, "status");
+}
+
+static bool failed_to_agree(json_object *row)
+{
+    return !json_text_is(row, "handshake", "completed");
+}
+
+static bool is_simulated(json_object *row)
+{
+    return json_flag(row, "simulated");
+}
+
+/* A search of PATH fails in each folder but one, so those of the system are no sign. */
+static bool failed_to_run(json_object *file)
+{
+    return (json_has_text(json_get(file, "failed"), "execute") ||
+            json_has_text(json_get(file, "failed"), "chmod")) &&
+           !text_fits_any(json_text(file, "path"), "/bin/* /sbin/* /usr/bin/* /usr/sbin/* /usr/local/*bin/*");
+}
+
+/* A sample that checks each step leaves no trace of the next, so the file itself is searched for one. */
+static bool means_to_run_more(json_object *report, struct cursor entry)
+{
+    static const char *const in_scripts[] = {"chmod", "| sh",     "|sh",        "| bash",  "|bash",  "eval",
+                                             "exec(", "system(",  "subprocess", "sh -c",   "&& sh ", "; sh ",
+                                             "\nsh ", "&& bash ", "; bash ",    "\nbash ", "&& ./",  "; ./",
+                                             "\n./",  "&& . ",    "source ",    "memfd",   NULL};
+    json_object *elf = json_get(json_get(report, "static"), "elf"), *imports = json_get(elf, "imports");
+
+    for (size_t i = 0; i < json_count(imports); i++)
+        if (text_fits_any(json_as_text(json_at(imports, i)), "exec* fexecve system popen memfd_create"))
+            return true;
+    return any(json_get(report, "files"), failed_to_run) ||
+           any(json_get(report, "processes"), programs_is_piped_code) ||
+           (elf ? !json_count(imports) : mentions(entry, in_scripts));
+}
+
+static bool any_fetch_failed(json_object *network)
+{
+    return any(json_get(network, "connections"), failed_to_connect) ||
+           any(json_get(network, "dns"), failed_to_resolve) ||
+           any(json_get(network, "http"), failed_to_get) || any(json_get(network, "tls"), failed_to_agree);
+}
+
+static bool acted_after(json_object *report, double time)
+{
+    json_object *const lists[] = {json_get(report, "files"),
+                                  json_get(json_get(report, "network"), "connections")};
+
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        for (size_t j = 0; j < json_count(lists[i]); j++)
+            if ((i || json_flag(json_at(lists[i], j), "changed")) &&
+                json_object_get_double(json_get(json_at(lists[i], j), "t")) > time)
+                return true;
+    return false;
+}
+
+/* An inventory reads the same files as a check does, but prints what it found and names no hypervisor. */
+static const char *find_check_before_leaving(json_object *report, struct cursor entry)
+{
+    static const char *const names[] = {"vmware",  "qemu",      "virtualbox",  "vbox",
+                                        "kvm",     "bochs",     "hypervisor",  "openstack",
+                                        "sandbox", "tracerpid", "detect-virt", NULL};
+    json_object *signatures = json_get(report, "signatures"), *run = json_get(report, "run");
+
+    for (size_t i = 0; json_text_is(run, "outcome", OUTCOME_COMPLETED) && i < json_count(signatures); i++) {
+        json_object *signature = json_at(signatures, i), *attack = json_get(signature, "attack");
+        json_object *evidence = json_at(json_get(signature, "evidence"), 0);
+        bool is_check = false;
+
+        for (size_t j = 0; j < json_count(attack); j++)
+            is_check |= text_fits_any(json_as_text(json_at(attack, j)), "T1497* T1622");
+        if (is_check && !acted_after(report, json_object_get_double(json_get(evidence, "t"))) &&
+            (!*json_text(run, "stdout") || mentions(entry, names)))
+            return json_text(evidence, "text");
+    }
+    return NULL;
+}
+
+void stages_list_doubts(json_object *report, struct cursor entry, struct strings *doubts)
+{
+    const char *net = json_text(json_get(report, "run"), "net"), *stand_in = find_stand_in_that_ran(report);
+    const char *check = find_check_before_leaving(report, entry);
+    const char *advice =
+        text_fits(net, "air-gapped")
+            ? "Re-run with --net simulated to see its next step, or --net full for the real one."
+        : text_fits(net, "full") ? "If you have that file, serve it with --responses under --net simulated."
+                                 : "Re-run with --net full, or serve the real file with --responses.";
+
+    if (stand_in)
+        strings_add(doubts, "Only the first stage was seen: it ran our stand-in for %s. %s", stand_in,
+                    advice);
+    else if (any(json_get(report, "dropped"), is_simulated) && any(json_get(report, "files"), failed_to_run))
+        strings_add(
+            doubts,
+            "Only the first stage was seen: our stand-in for a download lacked what it meant to run. %s",
+            advice);
+    else if (any_fetch_failed(json_get(report, "network")) && means_to_run_more(report, entry))
+        strings_add(doubts,
+                    "Only the first stage may have been seen: it failed to fetch something, and is made to "
+                    "run more. %s",
+                    advice);
+    if (check)
+        strings_add(
+            doubts,
+            "It checked for a sandbox (%s) and then left, so it may have held back. Re-run with another "
+            "--engine or --user, or with the check taken out.",
+            check);
+}

@@ -1,0 +1,133 @@
+#include "reports/judgement/verdict.h"
+
+#include <string.h>
+
+#include "common/run_folder.h"
+#include "common/text.h"
+#include "reports/judgement/levels.h"
+#include "reports/judgement/stages.h"
+#include "reports/judgement/story.h"
+
+#define MAX_SCORE 10
+#define NAMED_FILES 3
+
+/* Each finding, with the tactic that it counts under. Those of one level keep Sigma's before YARA's. */
+static json_object *list_findings(json_object *report)
+{
+    json_object *findings = json_object_new_array();
+
+    for (const char *const *list = (const char *[]){"signatures", "yara", NULL}; *list; list++) {
+        for (size_t i = 0; i < json_count(json_get(report, *list)); i++) {
+            json_object *match = json_at(json_get(report, *list), i),
+                        *finding = json_append(findings, json_object_new_object());
+            const char *tactic =
+                json_get(match, "rule") ? "contents" : json_as_text(json_at(json_get(match, "tactics"), 0));
+            char *ref = xasprintf("/%s/%zu", *list, i);
+
+            json_put_text(finding, "title", json_text(match, json_get(match, "rule") ? "rule" : "title"));
+            json_share(finding, "level", match);
+            json_put_text(finding, "tactic", *tactic ? tactic : "other");
+            json_put_text(finding, "ref", ref);
+            free(ref);
+        }
+    }
+    levels_sort(findings);
+    return findings;
+}
+
+/* The worst finding gives its level's score, and each further tactic with a serious one adds a point. */
+static int add_up(json_object *report, json_object *contributions)
+{
+    json_object *findings = list_findings(report), *tactics = json_object_new_array();
+    int score = 0;
+
+    for (size_t i = 0; i < json_count(findings) && score < MAX_SCORE; i++) {
+        json_object *finding = json_at(findings, i);
+        int worth = level_score(json_text(finding, "level"));
+        int points =
+            i == 0 ? worth
+                   : worth >= LEVEL_SUSPICIOUS_SCORE && !json_has_text(tactics, json_text(finding, "tactic"));
+
+        if (points)
+            json_put_int(json_append(contributions, json_object_get(finding)), "points", points);
+        json_include_text(tactics, json_text(finding, "tactic"));
+        score += points;
+    }
+    json_object_put(tactics);
+    json_object_put(findings);
+    return score;
+}
+
+static void add_sentence(struct strings *caveats, const char *opening, const char *bytes)
+{
+    struct buffer text = {0};
+
+    text_escape(&text, bytes, strlen(bytes));
+    strings_add(caveats, "%s: %s.", opening, buffer_text(&text));
+    buffer_free(&text);
+}
+
+/* Adds each reason why the run cannot be called clean. */
+static void list_doubts(json_object *report, const struct shortfalls *shortfalls, struct strings *doubts)
+{
+    json_object *run = json_get(report, "run"),
+                *unexamined = json_get(json_get(report, "sample"), "unexamined");
+
+    if (json_text_is(run, "outcome", OUTCOME_NOT_EXECUTED))
+        strings_add(doubts, "The sample did not run, so only the file itself was examined.");
+    else if (json_text_is(run, "outcome", OUTCOME_TIMEOUT) && !json_text_is(run, "limit", "guest-time"))
+        strings_add(doubts, "The sample was stopped early. A longer --timeout may show more.");
+    else if (!json_text_is(run, "outcome", OUTCOME_TIMEOUT) &&
+             !json_text_is(run, "outcome", OUTCOME_COMPLETED))
+        strings_add(doubts, "The run was cut short, and its last events may be missing.");
+    if (json_int(run, "events_lost"))
+        strings_add(doubts, "Events were lost: %ld.", json_int(run, "events_lost"));
+    for (size_t i = 0; i < json_count(unexamined); i++)
+        strings_add(doubts, "Not all of the archive was examined: %s.", json_as_text(json_at(unexamined, i)));
+    for (size_t i = 0; i < shortfalls->unchecked.count; i++)
+        add_sentence(doubts, "Not every rule was tried", shortfalls->unchecked.items[i]);
+}
+
+static void list_remarks(json_object *report, const struct strings *skipped, struct strings *remarks)
+{
+    json_object *run = json_get(report, "run");
+    bool called_out = json_count(json_get(json_get(report, "network"), "connections"));
+
+    for (size_t i = 0; i < skipped->count && i < NAMED_FILES; i++)
+        add_sentence(remarks, "Not every rule was loaded", skipped->items[i]);
+    if (skipped->count > NAMED_FILES)
+        strings_add(remarks, "`detonator rules list` names %zu more that were skipped.",
+                    skipped->count - NAMED_FILES);
+    if (called_out && json_text_is(run, "net", "air-gapped"))
+        strings_add(remarks, "The network was air-gapped, so the sample got no answers from outside.");
+    if (called_out && json_text_is(run, "net", "simulated"))
+        strings_add(remarks, "The internet was simulated, so every answer that the sample got was ours.");
+    if (json_text_is(run, "engine", "emulated"))
+        strings_add(remarks, "The guest ran in QEMU's software emulation, a weaker boundary than KVM.");
+}
+
+json_object *verdict_decide(json_object *report, struct cursor entry, const struct shortfalls *shortfalls)
+{
+    json_object *verdict = json_object_new_object(), *contributions = json_object_new_array();
+    int score = add_up(report, contributions);
+    struct strings caveats = {0};
+
+    stages_list_doubts(report, entry, &caveats);
+    list_doubts(report, shortfalls, &caveats);
+    json_put_text(verdict, "label",
+                  score >= LEVEL_MALICIOUS_SCORE    ? "malicious"
+                  : score >= LEVEL_SUSPICIOUS_SCORE ? "suspicious"
+                  : caveats.count                   ? "inconclusive"
+                                                    : "clean");
+    json_put_int(verdict, "score", score);
+    json_put(verdict, "summary", story_tell(report));
+    json_put(verdict, "contributions", contributions);
+    list_remarks(report, &shortfalls->skipped, &caveats);
+
+    json_object *list = json_put(verdict, "caveats", json_object_new_array());
+
+    for (size_t i = 0; i < caveats.count; i++)
+        json_append_text(list, caveats.items[i]);
+    strings_free(&caveats);
+    return verdict;
+}

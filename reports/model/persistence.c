@@ -1,0 +1,84 @@
+#include "reports/model/persistence.h"
+
+#include "common/text.h"
+
+static const struct place {
+    const char *kind, *patterns;
+    const char *cause; /* of a process that it set off */
+} places[] = {
+    {"at", "/var/spool/cron/atjobs/a* /var/spool/at/*", "at"},
+    {"cron", "/etc/crontab /etc/anacrontab /etc/cron.*/* /var/spool/cron/crontabs/* /var/spool/cron/root",
+     "cron"},
+    {"systemd",
+     "/etc/systemd/system/* /etc/systemd/user/* /usr/lib/systemd/system/* /usr/lib/systemd/user/* "
+     "/usr/local/lib/systemd/* /run/systemd/system/* */.config/systemd/user/* */systemd/*-generators/*",
+     "systemd"},
+    {"init", "/etc/init.d/* /etc/rc*.d/* /etc/rc.local /etc/init/* /etc/inittab", ""},
+    {"login",
+     "/etc/profile /etc/profile.d/* /etc/bash.bashrc */.bashrc */.profile */.bash_profile */.bash_login "
+     "*/.bash_logout */.zshrc /etc/update-motd.d/* */.ssh/rc /etc/ssh/sshrc /etc/xdg/autostart/* "
+     "*/.config/autostart/*",
+     ""},
+    {"ssh-key", "*/.ssh/authorized_keys */.ssh/authorized_keys2", ""},
+    {"account", "/etc/passwd /etc/shadow", ""},
+    {"sudo", "/etc/sudoers /etc/sudoers.d/*", ""},
+    {"preload", "/etc/ld.so.preload", ""},
+    {"pam", "/etc/pam.d/* /usr/lib/*security/pam_*", ""},
+    {"module", "/etc/modules /etc/modules-load.d/* /etc/modprobe.d/*", ""},
+    {"udev", "/etc/udev/rules.d/* /usr/lib/udev/rules.d/*", "udev"},
+    {"hook",
+     "/etc/apt/apt.conf.d/* /etc/network/if-*.d/* */sitecustomize.py */usercustomize.py "
+     "/usr/*-packages/*.pth",
+     ""},
+};
+
+/* A name that was only a step to another, as with an editor's or dpkg's temporary file, is gone. */
+static bool is_left_written(json_object *file)
+{
+    bool written = false;
+
+    for (size_t i = 0; i < json_count(json_get(file, "ops")); i++) {
+        const char *operation = json_as_text(json_at(json_get(file, "ops"), i));
+
+        written = text_fits_any(operation, "create write link rename") ||
+                  (written && !text_fits(operation, "delete"));
+    }
+    return written && !json_flag(file, "folder") && (!json_get(file, "to") || json_get(file, "from"));
+}
+
+static bool has_fired(const struct behaviour *behaviour, const struct place *place, json_object *file)
+{
+    for (size_t i = 0; i < json_count(behaviour->processes); i++) {
+        json_object *process = json_at(behaviour->processes, i);
+
+        if (json_text_is(process, "cause", place->cause) &&
+            json_object_get_double(json_get(process, "t")) >= json_object_get_double(json_get(file, "t")))
+            return true;
+    }
+    return false;
+}
+
+json_object *persistence_list(const struct behaviour *behaviour)
+{
+    json_object *list = json_object_new_array();
+
+    for (size_t i = 0; i < json_count(behaviour->files); i++) {
+        json_object *file = json_at(behaviour->files, i);
+        const struct place *place = places, *end = places + COUNT_OF(places);
+
+        if (!json_flag(file, "changed") || !is_left_written(file) ||
+            text_fits_any(json_text(file, "path"), "/tmp/* /var/tmp/*"))
+            continue;
+        while (place < end && !text_fits_any(json_text(file, "path"), place->patterns))
+            place++;
+        if (place == end)
+            continue;
+
+        json_object *row = json_append(list, json_object_new_object());
+
+        json_put_text(row, "kind", place->kind);
+        json_share(row, "path", file);
+        json_put_flag(row, "fired", has_fired(behaviour, place, file));
+    }
+    return list;
+}

@@ -1,0 +1,78 @@
+#include "reports/model/programs.h"
+
+#include <string.h>
+
+#include "common/text.h"
+
+char *programs_command_line(json_object *process)
+{
+    json_object *argv = json_get(process, "argv");
+    struct buffer line = {0};
+
+    for (size_t i = 0; i < json_count(argv); i++)
+        buffer_printf(&line, "%s%s", i ? " " : "", json_as_text(json_at(argv, i)));
+    return buffer_release(&line);
+}
+
+char *programs_invoked(json_object *process)
+{
+    return path_tidy(json_text(process, "cwd"), json_text(process, "invoked"));
+}
+
+bool programs_is_interpreter(json_object *process)
+{
+    return text_fits_any(basename(json_text(process, "exe")),
+                         "sh dash bash zsh ksh python* perl perl5* php* ruby* node");
+}
+
+/* The script's name; "" if the program is on standard input; NULL if it is an argument, or a module's name.
+ */
+static const char *operand_of(json_object *process)
+{
+    json_object *argv = json_get(process, "argv");
+    bool is_shell = text_ends_with(json_text(process, "exe"), "sh");
+
+    for (size_t i = 1; i < json_count(argv); i++) {
+        const char *word = json_as_text(json_at(argv, i));
+
+        if (*word != '-')
+            return word;
+        if (!word[1] || (is_shell && word[1] != '-' && strchr(word, 's')))
+            return "";
+        if (word[1] != '-' && strchr(is_shell ? "c" : "cemrE", word[strlen(word) - 1]))
+            return NULL;
+    }
+    return "";
+}
+
+char *programs_file(json_object *process)
+{
+    const char *operand = programs_is_interpreter(process) ? operand_of(process) : NULL;
+
+    if (json_flag(process, "script"))
+        return programs_invoked(process);
+    return operand && *operand ? path_tidy(json_text(process, "cwd"), operand)
+                               : xstrdup(json_text(process, "exe"));
+}
+
+const char *programs_input(json_object *process)
+{
+    return json_flag(process, "input_socket") ? "socket" : json_flag(process, "input_pipe") ? "pipe" : "";
+}
+
+bool programs_is_piped_code(json_object *process)
+{
+    const char *operand = programs_is_interpreter(process) ? operand_of(process) : NULL;
+
+    return json_flag(process, "input_pipe") && operand && !*operand;
+}
+
+const char *programs_download_of(json_object *file)
+{
+    json_object *transfers = json_get(file, "transfers");
+
+    for (size_t i = 0; i < json_count(transfers); i++)
+        if (json_text_is(json_at(transfers, i), "direction", "download"))
+            return json_text(json_at(transfers, i), "url");
+    return NULL;
+}

@@ -1,0 +1,135 @@
+// The first screen, and the findings and indicators behind it.
+import { clip, code, count, hash, list, make, part, section, short, table } from "./parts.js";
+import { aim, levelMark, linkTo, report, seconds } from "./run.js";
+import { TACTICS, techniqueName } from "./techniques.js";
+
+const TOP_ROWS = 7;
+const LEVELS = ["critical", "high", "medium", "low", "informational"];
+
+/** @param {Indicator} indicator */
+function indicatorText({ type, value }) {
+  return ["domain", "ipv4", "email"].includes(type) ? value.replaceAll(".", "[.]") : value;
+}
+
+/**
+ * @param {number} total
+ * @param {string} anchor
+ */
+function andMore(total, anchor) {
+  const link = make("a", `and ${total - TOP_ROWS} more`);
+  link.setAttribute("href", anchor);
+  return total > TOP_ROWS ? link : "";
+}
+
+function drawTopFindings() {
+  const points = new Map(report.verdict.contributions.map((part) => [part.ref, part.points]));
+  const all = [
+    ...report.signatures.map(({ title, level }, index) => ({ title, level, ref: `/signatures/${index}` })),
+    ...report.yara.map(({ rule, level }, index) => ({ title: `YARA: ${rule}`, level, ref: `/yara/${index}` })),
+  ].filter(({ level }) => level !== "informational");
+  all.sort((one, other) => LEVELS.indexOf(one.level) - LEVELS.indexOf(other.level));
+  const rows = table([], all.slice(0, TOP_ROWS), ({ title, level, ref }) => [
+    levelMark(level), linkTo(ref, title), make("span.faint", points.has(ref) ? `+${points.get(ref)}` : ""),
+  ]);
+  const content = all.length ? rows : make("p.faint", "No rule found anything of note.");
+  return make("div", make("h3", "Top findings"), content, andMore(all.length, "#findings"));
+}
+
+function drawTopIndicators() {
+  const actionable = report.iocs.filter((indicator) => indicator.actionable && indicator.role !== "sample");
+  const rows = table([], actionable.slice(0, TOP_ROWS), (indicator) => [
+    make("span.faint", indicator.type), code(clip(indicatorText(indicator), 66)),
+  ]);
+  const content = actionable.length ? rows : make("p.faint", "None to act on.");
+  return make("div", make("h3", "Indicators"), content, andMore(actionable.length, "#indicators"));
+}
+
+export function drawHead() {
+  const { sample, run, verdict } = report;
+  // The first caveat of an inconclusive run is why it is so.
+  const reason = verdict.label === "inconclusive" ? verdict.caveats.slice(0, 1) : [];
+  const others = [...verdict.caveats.slice(reason.length), ...sample.adapted, ...run.truncated];
+  return make(
+    "section",
+    make("div.verdict", make(`span.${verdict.label}`, `${verdict.label}, ${verdict.score} of 10`)),
+    make("h1", sample.name),
+    make("p.faint", code(sample.sha256), ` · ${run.outcome.replace("_", " ")} · ${run.net}`),
+    sample.entry === null ? "" : make("p", "This report is about its member ", code(sample.entry), "."),
+    make("p", verdict.summary.join(" ")),
+    ...reason.map((sentence) => make("p", make("strong", sentence))),
+    make("div.columns", drawTopFindings(), drawTopIndicators()),
+    make("div.caveats", list(others)),
+  );
+}
+
+/** Each technique stands under its rules' tactics, with the level of the worst of them. */
+export function drawMatrix() {
+  /** @type {Map<string, Map<string, number>>} */
+  const columns = new Map(Object.keys(TACTICS).map((tactic) => [tactic, new Map()]));
+  report.signatures.forEach(({ tactics, attack }, index) => {
+    for (const tactic of tactics.length ? tactics : ["other"]) {
+      const column = columns.get(tactic) ?? new Map();
+      columns.set(tactic, column);
+      for (const technique of attack) if (!column.has(technique)) column.set(technique, index);
+    }
+  });
+  const drawn = [...columns].filter(([, column]) => column.size).map(([tactic, column]) => {
+    const cells = [...column].map(([technique, index]) => {
+      const { level, title } = report.signatures[index];
+      return aim(make(`a.${level}`, technique, make("span", techniqueName(technique) ?? title)), `/signatures/${index}`);
+    });
+    return make("div", make("h3", Object.hasOwn(TACTICS, tactic) ? TACTICS[tactic] : tactic), ...cells);
+  });
+  return drawn.length ? section("ATT&CK", make("div.matrix", ...drawn)) : "";
+}
+
+/** @param {Signature} signature */
+function drawEvidence({ evidence, count: total }) {
+  const lines = evidence.map(({ text, t, ref }) => make("div", linkTo(ref, code(text)), " ", make("span.faint", seconds(t ?? 0))));
+  const rest = make("details.diff", make("summary", `${count(total, "match", "matches")} in all`), ...lines.slice(3));
+  return make("div", ...lines.slice(0, 3), lines.length > 3 ? rest : "");
+}
+
+export function drawFindings() {
+  const { signatures, yara, verdict } = report;
+  if (!signatures.length && !yara.length) return "";
+  const sum = verdict.contributions.map(({ title, points }) => `${points} for “${title}”`).join(", ");
+  const behaviour = table(["Level", "Finding", "Evidence"], signatures, (signature) => [
+    levelMark(signature.level),
+    make(
+      "div",
+      make("strong", signature.title),
+      make("div", signature.description),
+      make("div.faint", [...signature.attack, signature.author && `rule by ${signature.author}`].filter(Boolean).join(" · ")),
+    ),
+    drawEvidence(signature),
+  ]);
+  behaviour.classList.add("findings");
+  const contents = table(["Level", "Rule", "Found in", "Meaning"], yara, (match) => {
+    const lists = /** @type {const} */ (["dropped", "memory"]);
+    const [ref = null] = lists.flatMap((name) => {
+      const index = report[name].findIndex(({ sha256 }) => sha256 === match.target);
+      return index < 0 ? [] : [`/${name}/${index}`];
+    });
+    return [
+      levelMark(match.level), code(match.rule), make("span", `${match.where} `, linkTo(ref, hash(match.target))),
+      make("span", match.description, make("span.faint", match.author ? ` Rule by ${match.author}` : "")),
+    ];
+  });
+  return section(
+    "Findings",
+    make("p.faint", sum ? `The score is ${sum}.` : "Nothing here adds to the score."),
+    signatures.length ? behaviour : "",
+    part("YARA matches", yara, contents),
+  );
+}
+
+export function drawIndicators() {
+  const rows = table(["Type", "Value", "Role", "Actionable"], report.iocs, (indicator) => [
+    indicator.type,
+    code(indicatorText(indicator)),
+    short(linkTo(indicator.role === "sample" ? null : indicator.evidence[0].ref, indicator.role)),
+    indicator.actionable ? "yes" : make("span.faint", "no"),
+  ]);
+  return section("Indicators", rows);
+}

@@ -1,0 +1,116 @@
+/* The presenter: a run's folder may come from anywhere, so its report is read in a jail too. */
+#include <string.h>
+
+#include "common/jail/jail.h"
+#include "reports/comparison/compare.h"
+#include "reports/exports/exports.h"
+#include "reports/output/lines.h"
+#include "reports/output/page.h"
+#include "reports/presenter/role.h"
+#include "reports/report.h"
+
+static json_object *compare(json_object *documents)
+{
+    json_object *comparison = compare_pair(json_at(documents, 0), json_at(documents, 1));
+
+    if (!json_flag(comparison, "same"))
+        message_send(ROLE_CONTROL_FD, PRESENTER_DIFFERENT, NULL, 0);
+    return comparison;
+}
+
+static json_object *take_first(json_object *documents)
+{
+    json_object *first = json_object_get(json_at(documents, 0));
+
+    json_object_array_del_idx(documents, 0, 1);
+    return first;
+}
+
+static json_object *complete_sample(json_object *documents)
+{
+    json_object *sample = take_first(documents);
+
+    compare_modes(sample, documents);
+    return sample;
+}
+
+static json_object *assemble_batch(json_object *documents)
+{
+    json_object *batch = take_first(documents);
+
+    compare_sort_samples(json_put(batch, "samples", json_object_get(documents)));
+    return batch;
+}
+
+static void describe_sample(struct buffer *line, json_object *sample)
+{
+    buffer_printf(line, "%-28s", json_text(sample, "name"));
+    json_object_object_foreach (json_get(sample, "modes"), net, mode)
+        buffer_printf(line, "  %s: %s", net,
+                      json_flag(mode, "comparable") ? json_text(mode, "verdict") : "not comparable");
+    if (json_count(json_get(sample, "differences")))
+        buffer_printf(line, "  (differences: %zu)", json_count(json_get(sample, "differences")));
+}
+
+static void summarise_batch(struct buffer *text, json_object *batch)
+{
+    lines_add_section(text, "Samples", json_get(batch, "samples"), describe_sample);
+}
+
+static const struct task {
+    const char *name;
+    bool of_reports;
+    json_object *(*make)(json_object *documents);
+    void (*write)(struct buffer *text, json_object *made);
+} tasks[] = {{"stix", true, take_first, export_stix},
+             {"misp", true, take_first, export_misp},
+             {"csv", true, take_first, export_csv},
+             {"cuckoo", true, take_first, export_cuckoo},
+             {PRESENTER_DIFF, true, compare, compare_write_pair},
+             {PRESENTER_DIFF_JSON, true, compare, json_add_pretty},
+             {PRESENTER_SAMPLE, false, complete_sample, json_add_pretty},
+             {PRESENTER_BATCH_JSON, false, assemble_batch, json_add_pretty},
+             {PRESENTER_BATCH_PAGE, false, assemble_batch, page_write_batch},
+             {PRESENTER_BATCH_SUMMARY, false, assemble_batch, summarise_batch}};
+
+static bool read_documents(const struct task *task, json_object *documents, struct error *error)
+{
+    struct cursor rest;
+
+    if (!map_file(ROLE_FIRST_FD, &rest, error))
+        return false;
+    for (size_t length; rest.left; cursor_take(&rest, length + (length < rest.left))) {
+        length = strnlen((const char *)rest.data, rest.left);
+
+        json_object *document = json_append(documents, json_parse_object(rest.data, length));
+
+        if (task->of_reports && json_int(document, "schema_version") > REPORT_SCHEMA_VERSION)
+            return error_refuse(error, "it has schema version %ld, and this version reads %d",
+                                json_int(document, "schema_version"), REPORT_SCHEMA_VERSION);
+        if (task->of_reports && !json_get(document, "behaviour"))
+            return error_refuse(error, "report.json is damaged; detonator analyse makes it again");
+    }
+    return true;
+}
+
+int main(int argc, char **argv)
+{
+    const struct task *task = tasks, *end = tasks + COUNT_OF(tasks);
+    struct error error = {.message = "this program is started by detonator, not by hand"};
+    json_object *documents = json_object_new_array();
+    struct buffer text = {0};
+
+    while (task < end && (argc != 2 || strcmp(argv[1], task->name) != 0))
+        task++;
+    /* OpenSSL reads its configuration on first use. */
+    digest_of_text("");
+    if (task == end || !jail_close(ROLE_PRESENTER, &error) || !read_documents(task, documents, &error)) {
+        if (error.refused)
+            message_send(ROLE_CONTROL_FD, PRESENTER_REFUSED, error.message, strlen(error.message));
+        return jail_fail(&error);
+    }
+    task->write(&text, task->make(documents));
+    message_send_stream(ROLE_CONTROL_FD, PRESENTER_TEXT, text.data, text.length);
+    message_send(ROLE_CONTROL_FD, MESSAGE_DONE, NULL, 0);
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,22 @@
+/*
+ * The presenter, which makes other things of finished reports. Its argument is the task. Its one descriptor
+ * has JSON documents, each followed by a NUL; an empty one stands for null. It ends with MESSAGE_DONE.
+ */
+#pragma once
+
+#include "common/jail/message.h"
+
+#define PRESENTER_FORMATS "stix", "misp", "csv", "cuckoo" /* each is a task, of one report */
+#define PRESENTER_DIFF "diff"                             /* these two: of two reports */
+#define PRESENTER_DIFF_JSON "diff-json"
+#define PRESENTER_SAMPLE "sample" /* of a batch's sample, and then the report of each of its runs */
+#define PRESENTER_BATCH_JSON                                                                                 \
+    "batch-json" /* these three: of the batch's head, and then each completed sample */
+#define PRESENTER_BATCH_PAGE "batch-page"
+#define PRESENTER_BATCH_SUMMARY "batch-summary"
+
+enum {
+    PRESENTER_TEXT = MESSAGE_OF_ROLE, /* more of the result */
+    PRESENTER_DIFFERENT,              /* the two reports differ */
+    PRESENTER_REFUSED,                /* a sentence about why a report cannot be read */
+};

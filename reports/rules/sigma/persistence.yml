@@ -1,0 +1,597 @@
+# Ways to be started again.
+title: Schedules a cron job
+id: 628cab51-41dd-5783-acb8-588e20a6a54a
+name: cron_job
+description: A table or folder that cron reads was written.
+author: Detonator
+level: medium
+tags: [attack.persistence, attack.t1053.003]
+logsource:
+  product: linux
+  category: file_event
+detection:
+  selection:
+    TargetFilename: [/etc/crontab, /etc/anacrontab, /etc/cron.*/*, /var/spool/cron/crontabs/*,
+      /var/spool/cron/root]
+  filter_package:
+    - Image|endswith: /dpkg
+    - Ancestors|endswith: /dpkg
+      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+        /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+  condition: selection and not filter_package
+---
+title: Schedules a job that fetches or decodes code
+id: dfdc59f1-9a0b-5899-a086-f25c8f72c108
+name: scheduled_download
+description: A cron table, unit or start-up file gained a line that pipes a download or decoded text into a
+  shell, or calls out through bash.
+author: Detonator
+level: high
+tags: [attack.persistence, attack.t1053.003, attack.t1105]
+logsource:
+  product: linux
+  category: file_content
+detection:
+  selection:
+    TargetFilename: [/etc/crontab, /etc/cron*, /var/spool/cron/*, '*/systemd/*', /etc/rc.local, /etc/init.d/*,
+      /etc/profile*, '*/.bashrc', '*/.profile']
+    Added|re: '(curl|wget|base64)\b[^\n]*\|\s*(/usr)?(/bin/)?(ba|da)?sh\b|/dev/tcp/'
+  condition: selection
+---
+title: Arranges to start a program from a temporary or hidden folder
+id: 315cf3d0-3780-524c-b467-b7998a41ebfd
+name: persistent_temporary_program
+description: A cron line or a unit starts a program that lies where no package puts one.
+author: Detonator
+level: high
+tags: [attack.persistence, attack.t1053.003, attack.t1543.002]
+logsource:
+  product: linux
+  category: file_content
+detection:
+  selection:
+    TargetFilename: [/etc/crontab, /etc/cron.d/*, /var/spool/cron/*, '*/systemd/*.service']
+    Added|re: '(?m)^\s*(ExecStart\w*=-?|@\w+\s+(root\s+)?|([-\d*/,]+\s+){5}(root\s+)?)(nohup\s+)?(\S*sh\s+)?(/tmp/|/var/tmp/|/dev/shm/|\S*/\.(?!local/)\w)'
+  condition: selection
+---
+title: Schedules a job with at
+id: b37454be-f1e8-5110-9bbb-b3a65e4e4988
+name: at_job
+description: A job was put in the queue of atd.
+author: Detonator
+level: medium
+tags: [attack.persistence, attack.t1053.002]
+logsource:
+  product: linux
+  category: file_event
+detection:
+  selection:
+    TargetFilename|startswith: /var/spool/cron/atjobs/a
+  condition: selection
+---
+title: Installs a systemd service
+id: c5ef7870-b109-5b4d-9aa2-22cac686cd0d
+name: systemd_service
+description: A service unit, or a drop-in for one, was written.
+author: Detonator
+level: medium
+tags: [attack.persistence, attack.t1543.002]
+logsource:
+  product: linux
+  category: file_event
+detection:
+  selection:
+    TargetFilename: [/etc/systemd/system/*, /usr/lib/systemd/system/*, /usr/local/lib/systemd/system/*,
+      /run/systemd/system/*]
+    TargetFilename|endswith: ['.service', '.conf', '.socket', '.path']
+  filter_package:
+    - Image|endswith: /dpkg
+    - Ancestors|endswith: /dpkg
+      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+        /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+  filter_link:
+    Operation: link
+  condition: selection and not 1 of filter_*
+---
+title: Installs a systemd timer
+id: ec4fbbe3-c2d5-5c8a-b157-e6229d2117e9
+name: systemd_timer
+description: A timer unit was written.
+author: Detonator
+level: medium
+tags: [attack.persistence, attack.t1053.006]
+logsource:
+  product: linux
+  category: file_event
+detection:
+  selection:
+    TargetFilename|contains: /systemd/
+    TargetFilename|endswith: '.timer'
+  filter_package:
+    - Image|endswith: /dpkg
+    - Ancestors|endswith: /dpkg
+      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+        /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+  filter_staged:
+    TargetFilename|startswith: [/tmp/, /var/tmp/]
+  condition: selection and not 1 of filter_*
+---
+title: Installs a service in a user's systemd
+id: d1e3c488-2621-5fa3-82b5-0191b3d69641
+name: systemd_user_service
+description: It will start whenever that user logs in.
+author: Detonator
+level: medium
+tags: [attack.persistence, attack.t1543.002]
+logsource:
+  product: linux
+  category: file_event
+detection:
+  selection:
+    TargetFilename|contains: [/.config/systemd/user/, /etc/systemd/user/, /.local/share/systemd/user/]
+  filter_package:
+    - Image|endswith: /dpkg
+    - Ancestors|endswith: /dpkg
+      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+        /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+  filter_staged:
+    TargetFilename|startswith: [/tmp/, /var/tmp/]
+  condition: selection and not 1 of filter_*
+---
+title: Enables a systemd unit
+id: cdf13807-011d-558a-a9d2-ce8515cc1d7b
+name: systemd_enabled
+description: A link makes a target want the unit.
+author: Detonator
+level: low
+tags: [attack.persistence, attack.t1543.002]
+logsource:
+  product: linux
+  category: file_event
+detection:
+  selection:
+    TargetFilename: /etc/systemd/*.wants/*
+    Operation: link
+  condition: selection
+---
+title: Installs a systemd generator
+id: 7d924367-c095-5938-8215-d0c47e750146
+name: systemd_generator
+description: Generators run as root at every boot and reload, before any logging starts.
+author: Detonator
+level: high
+tags: [attack.persistence, attack.t1543.002]
+logsource:
+  product: linux
+  category: file_event
+detection:
+  selection:
+    TargetFilename: [/etc/systemd/*-generators/*, /usr/*/systemd/*-generators/*, /run/systemd/*-generators/*]
+  filter_package:
+    - Image|endswith: /dpkg
+    - Ancestors|endswith: /dpkg
+      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+        /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+  condition: selection and not filter_package
+---
+title: Installs an init script
+id: 746692cd-15e9-5680-a9a3-b1e643000362
+name: init_script
+description: A System V or Upstart job was written or linked.
+author: Detonator
+level: medium
+tags: [attack.persistence, attack.t1037.004]
+logsource:
+  product: linux
+  category: file_event
+detection:
+  selection:
+    TargetFilename: [/etc/init.d/*, '/etc/rc?.d/*', /etc/rc.d/*, /etc/init/*, /etc/inittab]
+  filter_package:
+    - Image|endswith: /dpkg
+    - Ancestors|endswith: /dpkg
+      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+        /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+  condition: selection and not filter_package
+---
+title: Changes rc.local
+id: 1e025f10-91e4-55cd-b55c-079ab7372fd5
+name: rc_local
+description: It runs as root at the end of every boot.
+author: Detonator
+level: medium
+tags: [attack.persistence, attack.t1037.004]
+logsource:
+  product: linux
+  category: file_event
+detection:
+  selection:
+    TargetFilename: [/etc/rc.local, /etc/rc.d/rc.local]
+  condition: selection
+---
+title: Changes a user's shell start-up file
+id: 7447e148-3ffc-50e4-bdf2-fc44bf7e1dfb
+name: user_shell_startup
+description: It runs at each login or in each new shell.
+author: Detonator
+level: medium
+tags: [attack.persistence, attack.t1546.004]
+logsource:
+  product: linux
+  category: file_event
+detection:
+  selection:
+    TargetFilename|startswith: [/root/, /home/]
+    TargetFilename|endswith: [/.bashrc, /.profile, /.bash_profile, /.bash_login, /.bash_logout, /.bash_aliases,
+      /.zshrc, /.zshenv]
+  filter_skeleton:
+    Image|endswith: [/useradd, /adduser]
+  condition: selection and not filter_skeleton
+---
+title: Changes every user's shell start-up
+id: 4c1b4947-7b35-5328-976c-9002455ee5a3
+name: system_shell_startup
+description: It runs at each login, or is copied to each new account.
+author: Detonator
+level: medium
+tags: [attack.persistence, attack.t1546.004]
+logsource:
+  product: linux
+  category: file_event
+detection:
+  selection:
+    TargetFilename: [/etc/profile, /etc/profile.d/*, /etc/bash.bashrc, /etc/bashrc, /etc/environment,
+      /etc/skel/*, /etc/zsh/*]
+  filter_package:
+    - Image|endswith: /dpkg
+    - Ancestors|endswith: /dpkg
+      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+        /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+  condition: selection and not filter_package
+---
+title: Installs a script that runs at each SSH login
+id: 07186f68-152c-5ce9-a4bd-61823f175b33
+name: login_script
+description: The message of the day and the rc files of sshd are programs.
+author: Detonator
+level: medium
+tags: [attack.persistence, attack.t1037]
+logsource:
+  product: linux
+  category: file_event
+detection:
+  selection:
+    TargetFilename: [/etc/update-motd.d/*, /etc/ssh/sshrc, '*/.ssh/rc']
+  filter_package:
+    - Image|endswith: /dpkg
+    - Ancestors|endswith: /dpkg
+      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+        /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+  condition: selection and not filter_package
+---
+title: Installs a desktop autostart entry
+id: 1fb1c61b-17cc-5d39-954d-939e95aa494f
+name: desktop_autostart
+description: It starts with each graphical session.
+author: Detonator
+level: medium
+tags: [attack.persistence, attack.t1547.013]
+logsource:
+  product: linux
+  category: file_event
+detection:
+  selection:
+    TargetFilename|contains: [/.config/autostart/, /etc/xdg/autostart/]
+  filter_package:
+    - Image|endswith: /dpkg
+    - Ancestors|endswith: /dpkg
+      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+        /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+  filter_staged:
+    TargetFilename|startswith: [/tmp/, /var/tmp/]
+  condition: selection and not 1 of filter_*
+---
+title: Adds a key for logging in over SSH
+id: 4552528f-4fe2-5a61-b3ef-40587af8cb69
+name: ssh_authorized_key
+description: Whoever has the private key can come back without a password.
+author: Detonator
+level: high
+tags: [attack.persistence, attack.t1098.004]
+logsource:
+  product: linux
+  category: file_event
+detection:
+  selection:
+    TargetFilename: [/root/.ssh/authorized_keys*, /home/*/.ssh/authorized_keys*, /var/*/.ssh/authorized_keys*,
+      /etc/ssh/authorized_keys*]
+  filter_copy:
+    TargetFilename|startswith: [/var/backups/, /var/tmp/]
+  condition: selection and not filter_copy
+---
+title: Changes the SSH server's configuration
+id: 004716f8-4820-5992-ba5e-c71fda1de224
+name: sshd_configuration
+description: It decides who may log in, and how.
+author: Detonator
+level: medium
+tags: [attack.persistence, attack.t1098.004, attack.t1556]
+logsource:
+  product: linux
+  category: file_event
+detection:
+  selection:
+    TargetFilename|startswith: /etc/ssh/sshd_config
+  filter_package:
+    - Image|endswith: /dpkg
+    - Ancestors|endswith: /dpkg
+      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+        /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+  condition: selection and not filter_package
+---
+title: Creates an account
+id: 19c240f8-19f6-55e3-a74d-3ab11649039c
+name: account_created
+description: A line was added to /etc/passwd.
+author: Detonator
+level: medium
+tags: [attack.persistence, attack.t1136.001]
+logsource:
+  product: linux
+  category: file_content
+detection:
+  selection:
+    TargetFilename: /etc/passwd
+    Added|re: '(?m)^[^:\n]+:[^:\n]*:\d+:'
+  filter_package:
+    - Image|endswith: /dpkg
+    - Ancestors|endswith: /dpkg
+      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+        /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+  filter_service:
+    Added|re: '\A[^\n]*/(nologin|false)\n?\z'
+  condition: selection and not 1 of filter_*
+---
+title: Creates a second root account
+id: ae02c545-adb7-5ffb-ab74-e02d08cd6f01
+name: root_account_created
+description: An account other than root was given user id 0.
+author: Detonator
+level: high
+tags: [attack.persistence, attack.t1136.001, attack.t1078.003]
+logsource:
+  product: linux
+  category: file_content
+detection:
+  selection:
+    TargetFilename: /etc/passwd
+    Added|re: '(?m)^(?!root:)[^:\n]+:[^:\n]*:0:'
+  condition: selection
+---
+title: Sets a password
+id: a60ae75f-3f6a-5f23-a2a0-2b14493f62bc
+name: password_changed
+description: An account got a new password hash, or an empty one.
+author: Detonator
+level: medium
+tags: [attack.persistence, attack.t1098]
+logsource:
+  product: linux
+  category: file_content
+detection:
+  selection:
+    TargetFilename: /etc/shadow
+    Added|re: '(?m)^[^:\n]+:(\$|:)'
+  condition: selection
+---
+title: Arranges for a kernel module to load at boot
+id: 0633822f-0720-509f-81f8-125e19a865bd
+name: module_at_boot
+description: A list of modules to load, or a rule for modprobe, was written.
+author: Detonator
+level: medium
+tags: [attack.persistence, attack.t1547.006]
+logsource:
+  product: linux
+  category: file_event
+detection:
+  selection:
+    TargetFilename: [/etc/modules, /etc/modules-load.d/*, /etc/modprobe.d/*, /usr/lib/modules-load.d/*]
+  filter_package:
+    - Image|endswith: /dpkg
+    - Ancestors|endswith: /dpkg
+      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+        /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+  condition: selection and not filter_package
+---
+title: Installs a udev rule
+id: 748b6788-7fff-5aed-9559-2b221047e000
+name: udev_rule
+description: A rule can run a program as root whenever a device appears.
+author: Detonator
+level: medium
+tags: [attack.persistence, attack.t1546.017]
+logsource:
+  product: linux
+  category: file_event
+detection:
+  selection:
+    TargetFilename: [/etc/udev/rules.d/*, /usr/lib/udev/rules.d/*, /run/udev/rules.d/*]
+  filter_package:
+    - Image|endswith: /dpkg
+    - Ancestors|endswith: /dpkg
+      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+        /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+  condition: selection and not filter_package
+---
+title: Hooks the package manager
+id: 0ac5c733-b2f1-5e5c-825a-22bb4c7ae7f0
+name: package_manager_hook
+description: A command will run whenever packages are installed.
+author: Detonator
+level: medium
+tags: [attack.persistence, attack.t1546.016]
+logsource:
+  product: linux
+  category: file_content
+detection:
+  selection:
+    TargetFilename|startswith: [/etc/apt/apt.conf, /etc/dpkg/dpkg.cfg]
+    Added|contains: ['-Invoke', Pre-Install-Pkgs]
+  condition: selection
+---
+title: Installs a script that runs when the network comes up
+id: 375bb73c-6e40-563e-ac48-72f5ce5a2c9c
+name: network_hook
+description: The network tools run these as root.
+author: Detonator
+level: medium
+tags: [attack.persistence, attack.t1546]
+logsource:
+  product: linux
+  category: file_event
+detection:
+  selection:
+    TargetFilename: [/etc/network/if-*.d/*, /etc/NetworkManager/dispatcher.d/*, /etc/dhcp/dhclient-*-hooks.d/*]
+  filter_package:
+    - Image|endswith: /dpkg
+    - Ancestors|endswith: /dpkg
+      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+        /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+  condition: selection and not filter_package
+---
+title: Hooks the start of Python
+id: 699a22eb-e6f6-5798-b835-a03791d1927d
+name: python_startup_hook
+description: These files run in every Python program.
+author: Detonator
+level: medium
+tags: [attack.persistence, attack.t1546]
+logsource:
+  product: linux
+  category: file_content
+detection:
+  selection:
+    - TargetFilename|endswith: [/sitecustomize.py, /usercustomize.py]
+    - TargetFilename: '*-packages/*.pth'
+      Added|re: '(?m)^import\s'
+  filter_package:
+    - Image|endswith: /dpkg
+    - Ancestors|endswith: /dpkg
+      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+        /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+  filter_staged:
+    TargetFilename|startswith: [/tmp/, /var/tmp/]
+  condition: selection and not 1 of filter_*
+---
+title: Installs a Git hook
+id: 48d5fe0f-cc81-577e-8aa6-7bb43414936a
+name: git_hook
+description: It runs when the repository is used.
+author: Detonator
+level: low
+tags: [attack.persistence, attack.t1546]
+logsource:
+  product: linux
+  category: file_event
+detection:
+  selection:
+    TargetFilename|contains: /.git/hooks/
+  filter_samples:
+    TargetFilename|endswith: '.sample'
+  condition: selection and not filter_samples
+---
+title: Plants a web shell
+id: b463577d-af57-5513-b612-4de6b12eb80d
+name: web_shell
+description: A page that hands a request to a shell or an interpreter was written.
+author: Detonator
+level: high
+tags: [attack.persistence, attack.t1505.003]
+logsource:
+  product: linux
+  category: file_content
+detection:
+  selection:
+    TargetFilename|endswith: ['.php', '.phtml', '.jsp', '.cgi']
+    Added|re: '(?i)\b(eval|system|passthru|shell_exec|exec|assert)\s*\([^\n]{0,60}(\$_(GET|POST|REQUEST|COOKIE)|request\.getParameter)'
+  condition: selection
+---
+title: Replaces one of the system's programs or libraries
+id: c58f9b24-14c9-53fb-a051-c544a15cb970
+name: system_program_replaced
+description: A file of the image under /usr was overwritten, and not by the package manager.
+author: Detonator
+level: high
+tags: [attack.persistence, attack.t1554]
+logsource:
+  product: linux
+  category: file_content
+detection:
+  selection:
+    TargetFilename|startswith: [/usr/bin/, /usr/sbin/, /usr/lib/x86_64-linux-gnu/, /usr/libexec/]
+    Existed: true
+  filter_package:
+    - Image|endswith: /dpkg
+    - Ancestors|endswith: /dpkg
+      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+        /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+  condition: selection and not filter_package
+---
+title: Puts a program among those of the system
+id: 7f103954-00c5-5914-bc38-05b0aa1ff041
+name: system_program_added
+description: A program was written where only the package manager should put one.
+author: Detonator
+level: medium
+tags: [attack.defense-evasion, attack.t1036.005]
+logsource:
+  product: linux
+  category: file_content
+detection:
+  selection:
+    TargetFilename|startswith: [/usr/bin/, /usr/sbin/, /usr/lib/, /usr/libexec/, /boot/, /etc/]
+    FileType|startswith: ELF
+    Existed: false
+  filter_package:
+    - Image|endswith: /dpkg
+    - Ancestors|endswith: /dpkg
+      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+        /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+  condition: selection and not filter_package
+---
+title: Changes how the machine boots
+id: 280fabdc-0e76-5bb3-9046-82312741c502
+name: boot_changed
+description: The boot loader, the kernel or the initramfs was written.
+author: Detonator
+level: high
+tags: [attack.persistence, attack.t1542.003]
+logsource:
+  product: linux
+  category: file_event
+detection:
+  selection:
+    TargetFilename: [/boot/grub*, /boot/vmlinuz*, /boot/initrd*, /boot/efi/*, /etc/grub.d/*,
+      /etc/initramfs-tools/scripts/*, /etc/initramfs-tools/hooks/*]
+  filter_package:
+    Ancestors|endswith: /dpkg
+  filter_dpkg:
+    Image|endswith: /dpkg
+  condition: selection and not 1 of filter_*
+---
+title: Installs a package that starts by itself
+id: bafa94d4-b0f2-543a-a7de-5574909c1825
+name: package_starts_itself
+description: The package has a service or a scheduled job. Many ordinary ones do.
+author: Detonator
+level: low
+tags: [attack.persistence, attack.t1546.016]
+logsource:
+  product: linux
+  category: file_rename
+detection:
+  selection:
+    Image|endswith: /dpkg
+    TargetFilename: [/etc/cron*, /etc/init.d/*, '*/systemd/system/*']
+  condition: selection

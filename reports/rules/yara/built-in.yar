@@ -1,0 +1,103 @@
+// Rules that every scan uses. `level` sets the verdict's score; see docs/verdicts.md.
+
+rule Packed_With_UPX
+{
+    meta:
+        description = "An ELF program packed with UPX, which hides its contents from a scan"
+        level = "low"
+    strings:
+        $mark = "UPX!"
+    condition:
+        uint32be(0) == 0x7f454c46 and $mark in (0..1024)
+}
+
+rule Mining_Pool_Address
+{
+    meta:
+        description = "Holds the address of a cryptocurrency mining pool"
+        level = "medium"
+    strings:
+        $address = /stratum\+(tcp|ssl|tls):\/\/[a-z0-9][a-z0-9.-]{2,200}:[0-9]{2,5}/ nocase
+    condition:
+        $address
+}
+
+rule Reverse_Shell_Command
+{
+    meta:
+        description = "Holds a command that gives a remote host a shell"
+        level = "high"
+    strings:
+        $bash = /sh +-i +(>&|&>) *\/dev\/(tcp|udp)\//
+        $netcat = /\b(nc|ncat|netcat) [^\n]{0,80}-e +(\/usr)?\/bin\/(ba|da)?sh/
+    condition:
+        any of them
+}
+
+rule Miner_Program
+{
+    meta:
+        description = "Has the options and algorithms of a cryptocurrency miner"
+        level = "high"
+    strings:
+        $ = "donate-level"
+        $ = "randomx" nocase
+        $ = "cryptonight" nocase
+        $ = "mining.submit"
+        $ = "nicehash" nocase
+    condition:
+        3 of them
+}
+
+rule Device_Worm_Strings
+{
+    meta:
+        description = "Has the default passwords and probes of a worm for small devices"
+        level = "high"
+    strings:
+        $password_1 = "xc3511"
+        $password_2 = "vizxv"
+        $password_3 = "juantech"
+        $password_4 = "7ujMko0"
+        $probe_1 = "/bin/busybox"
+        $probe_2 = "applet not found"
+    condition:
+        2 of ($password_*) and any of ($probe_*)
+}
+
+rule Hiding_Library
+{
+    meta:
+        description = "An ELF file that wraps readdir and names ld.so.preload, as userland rootkits do"
+        level = "high"
+    strings:
+        $ = "ld.so.preload"
+        $ = "dlsym"
+        $ = "readdir"
+    condition:
+        // A memory dump has no name, and holds the loader's own strings.
+        uint32be(0) == 0x7f454c46 and filesize < 500KB and all of them and filename != ""
+}
+
+rule PHP_Web_Shell
+{
+    meta:
+        description = "A PHP page that runs what a request gives it"
+        level = "high"
+    strings:
+        $call = /(eval|system|passthru|shell_exec|assert) ?\((base64_decode\()?\$_(GET|POST|REQUEST|COOKIE)\[/
+        $php = "<?php"
+    condition:
+        all of them
+}
+
+rule EICAR_Test_File
+{
+    meta:
+        description = "The harmless file with which scanners are tested"
+        level = "high"
+    strings:
+        $mark = "$EICAR-STANDARD-ANTIVIRUS-TEST-FILE!$"
+    condition:
+        filesize <= 128 and $mark at 27
+}

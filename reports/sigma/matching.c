@@ -1,0 +1,199 @@
+#include "reports/sigma/matching.h"
+
+#include <string.h>
+
+#include "common/clock.h"
+#include "common/limits.h"
+#include "reports/judgement/levels.h"
+#include "reports/model/table.h"
+#include "reports/sigma/correlation.h"
+
+struct trial {
+    bool explained, done;
+    struct fact nearest; /* the first match, else the nearest miss */
+    double nearness;
+};
+
+struct matching {
+    const struct sigma *sigma;
+    const char *explained;
+    struct matches *matches; /* these two: one for each rule */
+    struct trial *trials;
+    struct {
+        size_t *rules, count, facts;
+    } by_source[SOURCES];
+    int64_t deadline;
+    size_t untried;
+};
+
+static void mark_explained(struct matching *matching, size_t index)
+{
+    const struct correlation *correlation = matching->sigma->rules[index].correlation;
+
+    matching->trials[index].explained = true;
+    for (size_t i = 0; correlation && correlation_part(correlation, i) != SIZE_MAX; i++)
+        mark_explained(matching, correlation_part(correlation, i));
+}
+
+struct matching *matching_begin(const struct sigma *sigma, const char *explained)
+{
+    struct matching *matching = xcalloc(1, sizeof *matching);
+
+    *matching = (struct matching){.sigma = sigma,
+                                  .explained = explained,
+                                  .matches = xcalloc(sigma->count + 1, sizeof(struct matches)),
+                                  .trials = xcalloc(sigma->count + 1, sizeof(struct trial)),
+                                  .deadline = clock_steady() + LIMIT_SIGMA_SECONDS * SECOND};
+    for (size_t i = 0; i < sigma->count; i++) {
+        const struct sigma_rule *rule = &sigma->rules[i];
+        __auto_type list = &matching->by_source[rule->source];
+
+        if (explained && sigma_rule_is_called(rule, explained))
+            mark_explained(matching, i);
+        if (rule->detection && !rule->problem) {
+            list->rules = array_grow(list->rules, list->count, sizeof *list->rules);
+            list->rules[list->count++] = i;
+        }
+    }
+    return matching;
+}
+
+void matching_free(struct matching *matching)
+{
+    for (size_t i = 0; i < matching->sigma->count; i++) {
+        matches_free(&matching->matches[i]);
+        fact_release(&matching->trials[i].nearest);
+    }
+    for (enum source source = 0; source < SOURCES; source++)
+        free(matching->by_source[source].rules);
+    free(matching->trials);
+    free(matching->matches);
+    free(matching);
+}
+
+bool matching_wants(const struct matching *matching, enum source source)
+{
+    return matching->by_source[source].count > 0;
+}
+
+static void try_rule(struct matching *matching, size_t index, const struct fact *fact)
+{
+    const struct sigma_rule *rule = &matching->sigma->rules[index];
+    struct trial *trial = &matching->trials[index];
+    bool holds = detection_holds(rule->detection, fact);
+
+    if (holds) {
+        matches_add(&matching->matches[index], fact, rule->watched);
+        matches_cite(&matching->matches[index], fact);
+    }
+    if (!trial->explained)
+        return;
+
+    double nearness = holds ? 2 : detection_nearness(rule->detection, fact);
+
+    if (nearness > trial->nearness || !trial->nearest.fields) {
+        fact_release(&trial->nearest);
+        trial->nearest = fact_share(fact);
+        trial->nearness = nearness;
+    }
+}
+
+void matching_take(struct matching *matching, const struct fact *fact)
+{
+    __auto_type list = &matching->by_source[fact->source];
+
+    list->facts++;
+    if (clock_steady() > matching->deadline)
+        matching->untried++;
+    else
+        for (size_t i = 0; i < list->count; i++)
+            try_rule(matching, list->rules[i], fact);
+}
+
+static void correlate(struct matching *matching, size_t index)
+{
+    const struct correlation *correlation = matching->sigma->rules[index].correlation;
+
+    if (!correlation || matching->trials[index].done)
+        return;
+    matching->trials[index].done = true;
+    for (size_t i = 0; correlation_part(correlation, i) != SIZE_MAX; i++)
+        correlate(matching, correlation_part(correlation, i));
+    correlation_run(correlation, matching->matches, &matching->matches[index]);
+}
+
+json_object *matching_finish(struct matching *matching, struct strings *problems, json_object *truncated)
+{
+    json_object *signatures = json_object_new_array();
+    size_t uncorrelated = 0;
+
+    for (size_t i = 0; i < matching->sigma->count; i++) {
+        const struct sigma_rule *rule = &matching->sigma->rules[i];
+        const struct matches *matches = &matching->matches[i];
+
+        correlate(matching, i);
+        uncorrelated += rule->watched ? matches->count - matches->kept : 0;
+        if (!matches->count || rule->hidden || rule->silenced)
+            continue;
+
+        json_object *signature = json_append(signatures, sigma_rule_describe(rule));
+
+        json_put_int(signature, "count", (int64_t)matches->count);
+        json_put(signature, "evidence", json_object_get(matches->evidence));
+    }
+    levels_sort(signatures);
+    table_note_omitted(truncated, uncorrelated, "matches that correlations did not see");
+    if (matching->untried)
+        strings_add(problems, "there was no time to try the Sigma rules on %zu events", matching->untried);
+    return signatures;
+}
+
+static void explain(const struct matching *matching, size_t index, struct strings *lines)
+{
+    const struct sigma_rule *rule = &matching->sigma->rules[index];
+    const struct matches *matches = &matching->matches[index];
+    const struct fact *nearest = &matching->trials[index].nearest;
+
+    strings_add(lines, "%s: %s%s  (%s)",
+                rule->problem    ? "Not used"
+                : matches->count ? "Match"
+                                 : "No match",
+                json_text(rule->document, "title"), rule->silenced ? ", which is silenced" : "", rule->place);
+    for (size_t i = 0; i < json_count(matches->evidence); i++) {
+        json_object *evidence = json_at(matches->evidence, i);
+
+        strings_add(lines, "  at %.2f s: %s", json_object_get_double(json_get(evidence, "t")),
+                    json_text(evidence, "text"));
+    }
+    if (rule->problem) {
+        strings_add(lines, "  %s", rule->problem);
+    } else if (rule->correlation) {
+        strings_add(lines, "  correlation: %s", json_compact(json_get(rule->document, "correlation")));
+        strings_add(lines, "  The most that one group reached within the timespan is %g. Its parts follow.",
+                    matches->peak);
+    } else if (!nearest->fields) {
+        strings_add(lines, "  The run has no %s event.", source_name(rule->source));
+    } else {
+        strings_add(lines, "  Of %zu %s events, %zu matched. The %s is: %s",
+                    matching->by_source[rule->source].facts, source_name(rule->source), matches->count,
+                    matches->count ? "first" : "nearest", json_text(nearest->evidence, "text"));
+        strings_add(lines, "  condition: %s",
+                    json_compact(json_get(json_get(rule->document, "detection"), "condition")));
+        detection_explain(rule->detection, nearest, lines);
+    }
+    for (size_t i = 0; rule->correlation && correlation_part(rule->correlation, i) != SIZE_MAX; i++) {
+        strings_add(lines, "%s", "");
+        explain(matching, correlation_part(rule->correlation, i), lines);
+    }
+}
+
+void matching_explain(const struct matching *matching, struct strings *lines)
+{
+    for (size_t i = 0; i < matching->sigma->count; i++) {
+        if (!sigma_rule_is_called(&matching->sigma->rules[i], matching->explained))
+            continue;
+        if (lines->count)
+            strings_add(lines, "%s", "");
+        explain(matching, i, lines);
+    }
+}
