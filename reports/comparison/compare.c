@@ -129,13 +129,14 @@ void compare_write_pair(struct buffer *text, json_object *comparison)
 /* A mode's repeats are taken together, under the worst of their verdicts. */
 static void add_run(json_object *modes, json_object *run, json_object *report, struct table *table)
 {
+    if (report)
+        describe_run(run, report);
+
     const char *net = json_text(run, "net");
     json_object *mode =
         json_get(modes, net) ? json_get(modes, net) : json_put(modes, net, json_object_new_object());
     bool lost = json_text_is(json_get(report, "run"), "outcome", OUTCOME_MONITOR_LOST);
 
-    if (report)
-        describe_run(run, report);
     if (!json_get(mode, "comparable")) {
         json_put_flag(mode, "comparable", false);
         json_put_text(mode, "reason", lost ? "the monitor was lost" : json_text(run, "reason"));

@@ -9,11 +9,11 @@
 #define DIGITS "0123456789"
 #define LOWER "abcdefghijklmnopqrstuvwxyz"
 #define UPPER "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-#define WORD DIGITS LOWER UPPER
+#define WORD DIGITS LOWER UPPER "_"
 #define SEARCHED_BYTES (2 * MIB)
 #define MAX_SEARCHES 5000
 #define TIME_DIGITS 9
-#define PYTHON_NAME_BYTES 11 /* "tmp" and eight more, which may be underscores */
+#define PYTHON_RANDOM_BYTES 8
 
 /* A word that the sample spells out is the same in every run, whatever it looks like. */
 static bool is_spelled(struct masks *masks, const char *word)
@@ -38,30 +38,29 @@ static bool looks_generated(const char *word)
         return length > 1;
     for (const char *letter = word; *letter; letter++)
         vowels += strchr("aeiouy", *letter) != NULL;
+    if (strchr(word, '_') && strspn(strrchr(word, '_') + 1, DIGITS) > 1)
+        return true;
     return length >= 6 && (strpbrk(word + 1, DIGITS UPPER) || vowels * 4 <= length);
 }
 
-static size_t word_length(const char *text)
+/* The random part of these can spell anything. Python also tries a folder with a file that it deletes at
+ * once. */
+static bool fills_template(const char *name, const char *at, size_t length, bool deleted)
 {
-    bool pythons = text_starts_with(text, "tmp") && strspn(text, DIGITS LOWER "_") == PYTHON_NAME_BYTES;
-
-    return pythons ? PYTHON_NAME_BYTES : strspn(text, WORD);
+    if (at != name)
+        return at == name + strlen("tmp.") && text_starts_with(name, "tmp.") && length >= 6;
+    return (text_starts_with(name, "tmp") && length == strlen("tmp") + PYTHON_RANDOM_BYTES) ||
+           (text_starts_with(name, "sed") && length == strlen("sedXXXXXX")) ||
+           (deleted && length == PYTHON_RANDOM_BYTES && !name[length]);
 }
 
-/* mkstemp's six letters follow a program's own prefix, and can spell anything. */
-static bool fills_template(const char *name, const char *at, size_t length)
+static void learn_name(struct masks *masks, const char *name, bool deleted)
 {
-    return (at == name && text_starts_with(name, "tmp") && length == PYTHON_NAME_BYTES) ||
-           (at == name && text_starts_with(name, "sed") && length == strlen("sedXXXXXX")) ||
-           (at == name + strlen("tmp.") && text_starts_with(name, "tmp.") && length >= 6);
-}
+    for (const char *at = name; *(at += strcspn(at, WORD)); at += strspn(at, WORD)) {
+        char *word = xasprintf("%.*s", (int)strspn(at, WORD), at);
 
-static void learn_name(struct masks *masks, const char *name)
-{
-    for (const char *at = name; *(at += strcspn(at, WORD)); at += word_length(at)) {
-        char *word = xasprintf("%.*s", (int)word_length(at), at);
-
-        if ((fills_template(name, at, strlen(word)) || looks_generated(word)) && !is_spelled(masks, word))
+        if ((fills_template(name, at, strlen(word), deleted) || looks_generated(word)) &&
+            !is_spelled(masks, word))
             json_put_flag(masks->random, word, true);
         free(word);
     }
@@ -75,12 +74,12 @@ struct masks masks_make(json_object *report, struct cursor entry)
 
     for (size_t i = 0; i < json_count(processes); i++)
         for (const char *const *key = (const char *[]){"pid", "ppid", NULL}; *key; key++)
-            learn_name(&masks, json_compact(json_get(json_at(processes, i), *key)));
+            learn_name(&masks, json_compact(json_get(json_at(processes, i), *key)), false);
     for (size_t i = 0; i < json_count(files); i++) {
         json_object *file = json_at(files, i), *done = json_get(file, "ops");
 
         if (json_has_text(done, "create") || json_has_text(done, "link") || json_get(file, "from"))
-            learn_name(&masks, basename(json_text(file, "path")));
+            learn_name(&masks, basename(json_text(file, "path")), json_has_text(done, "delete"));
     }
     return masks;
 }
@@ -104,17 +103,21 @@ static bool is_masked(struct masks *masks, const char *word, const struct buffer
 /* A number between dots is part of an address or a version, even if a pid has the same digits. */
 void masks_apply(struct masks *masks, const char *text, bool guess, struct buffer *masked)
 {
+    bool in_query = false;
+
     for (const char *at = text; *at;) {
-        size_t gap = strcspn(at, WORD), length = word_length(at + gap);
+        size_t gap = strcspn(at, WORD), length = strspn(at + gap, WORD);
         char *word = xasprintf("%.*s", (int)length, at + gap);
 
         buffer_add(masked, at, gap);
+        in_query = !memchr(at, ' ', gap) && (in_query || (memchr(at, '?', gap) && strstr(text, "://")));
         at += gap;
 
         bool dotted = length <= 3 && ((at - text > 1 && at[-1] == '.' && isdigit((unsigned char)at[-2])) ||
                                       (at[length] == '.' && isdigit((unsigned char)at[length + 1])));
 
-        buffer_add_text(masked, length && !dotted && is_masked(masks, word, masked, guess) ? "*" : word);
+        buffer_add_text(masked,
+                        length && !dotted && is_masked(masks, word, masked, guess || in_query) ? "*" : word);
         at += length;
         free(word);
     }

@@ -13,5 +13,6 @@ struct masks {
 struct masks masks_make(json_object *report, struct cursor entry);
 void masks_free(struct masks *masks);
 
-/* Appends the text with "*" for each such word. With `guess`, also for any other that looks generated. */
+/* Appends the text with "*" for each such word. With `guess`, and in a URL's query, also for any other that
+ * looks generated. */
 void masks_apply(struct masks *masks, const char *text, bool guess, struct buffer *masked);

@@ -62,16 +62,9 @@ static void take_connection(struct form *form, json_object *row, struct buffer *
 
 static void take_request(struct form *form, json_object *row, struct buffer *what)
 {
-    char *url = xstrdup(json_text(row, "url")), *query = url;
-
     buffer_printf(what, "%s ", json_text(row, "method"));
-    masks_apply(&form->masks, strsep(&query, "?"), false, what);
-    if (query) {
-        buffer_add_text(what, "?");
-        masks_apply(&form->masks, query, true, what);
-    }
+    masks_apply(&form->masks, json_text(row, "url"), false, what);
     add(form, what, json_get(row, "status") ? json_compact(json_get(row, "status")) : "no_answer");
-    free(url);
 }
 
 static void take_query(struct form *form, json_object *row, struct buffer *what)

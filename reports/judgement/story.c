@@ -16,7 +16,7 @@
 /* Takes over `names`. Says nothing if there are none. */
 static void say(json_object *story, const char *opening, json_object *names, const char *closing)
 {
-    size_t count = json_count(names), shown = count > NAMED ? NAMED : count;
+    size_t count = json_count(names), shown = count > NAMED + 1 ? NAMED : count;
     struct buffer text = {0};
 
     buffer_add_text(&text, opening);

@@ -1,7 +1,7 @@
 // The first screen, and the findings and indicators behind it.
 import { clip, code, count, hash, list, make, part, section, short, table } from "./parts.js";
 import { aim, levelMark, linkTo, report, seconds } from "./run.js";
-import { TACTICS, techniqueName } from "./techniques.js";
+import { TACTICS, tacticsOf, techniqueName } from "./techniques.js";
 
 const TOP_ROWS = 7;
 const LEVELS = ["critical", "high", "medium", "low", "informational"];
@@ -65,12 +65,13 @@ export function drawHead() {
 /** Each technique stands under its rules' tactics, with the level of the worst of them. */
 export function drawMatrix() {
   /** @type {Map<string, Map<string, number>>} */
-  const columns = new Map(Object.keys(TACTICS).map((tactic) => [tactic, new Map()]));
+  const columns = new Map([...TACTICS.keys()].map((tactic) => [tactic, new Map()]));
   report.signatures.forEach(({ tactics, attack }, index) => {
-    for (const tactic of tactics.length ? tactics : ["other"]) {
-      const column = columns.get(tactic) ?? new Map();
-      columns.set(tactic, column);
-      for (const technique of attack) if (!column.has(technique)) column.set(technique, index);
+    for (const technique of attack) {
+      for (const tactic of tacticsOf(technique, tactics)) {
+        const column = columns.get(tactic) ?? new Map();
+        columns.set(tactic, column.has(technique) ? column : column.set(technique, index));
+      }
     }
   });
   const drawn = [...columns].filter(([, column]) => column.size).map(([tactic, column]) => {
@@ -78,7 +79,7 @@ export function drawMatrix() {
       const { level, title } = report.signatures[index];
       return aim(make(`a.${level}`, technique, make("span", techniqueName(technique) ?? title)), `/signatures/${index}`);
     });
-    return make("div", make("h3", Object.hasOwn(TACTICS, tactic) ? TACTICS[tactic] : tactic), ...cells);
+    return make("div", make("h3", TACTICS.get(tactic)?.[0] ?? tactic), ...cells);
   });
   return drawn.length ? section("ATT&CK", make("div.matrix", ...drawn)) : "";
 }

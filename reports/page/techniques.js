@@ -1,13 +1,28 @@
 // The names of the tactics and techniques that our rules use. They are from MITRE ATT&CK®, © The MITRE Corporation.
 
-/** @type {Record<string, string>} */
-export const TACTICS = {
-  "initial-access": "Initial Access", "execution": "Execution", "persistence": "Persistence",
-  "privilege-escalation": "Privilege Escalation", "defense-evasion": "Defense Evasion",
-  "credential-access": "Credential Access", "discovery": "Discovery", "lateral-movement": "Lateral Movement",
-  "collection": "Collection", "command-and-control": "Command and Control", "exfiltration": "Exfiltration",
-  "impact": "Impact",
-};
+/**
+ * Each tactic's name, and the numbers of its techniques.
+ * @type {Map<string, string[]>}
+ */
+export const TACTICS = new Map(Object.entries({
+  "reconnaissance": ["Reconnaissance", "1595"],
+  "initial-access": ["Initial Access", "1078 1190"],
+  "execution": ["Execution", "1053 1059 1204 1569 1610"],
+  "persistence": ["Persistence", "1037 1053 1078 1098 1136 1505 1542 1543 1546 1547 1554 1556 1574"],
+  "privilege-escalation": ["Privilege Escalation", "1037 1053 1055 1068 1078 1098 1543 1546 1547 1548 1574 1611"],
+  "defense-evasion": [
+    "Defense Evasion", "1014 1027 1036 1055 1070 1078 1140 1218 1222 1497 1542 1548 1553 1556 1562 1564 1574 1610 1620 1622",
+  ],
+  "credential-access": ["Credential Access", "1003 1040 1056 1110 1528 1539 1552 1555 1556"],
+  "discovery": [
+    "Discovery", "1007 1016 1018 1033 1040 1046 1049 1057 1069 1082 1083 1087 1201 1497 1518 1613 1622 1654",
+  ],
+  "lateral-movement": ["Lateral Movement", "1021"],
+  "collection": ["Collection", "1005 1056 1113 1115 1119 1560"],
+  "command-and-control": ["Command and Control", "1071 1090 1095 1102 1105 1568 1571 1572"],
+  "exfiltration": ["Exfiltration", "1020 1041 1048 1567"],
+  "impact": ["Impact", "1485 1486 1489 1490 1491 1496 1498 1529 1531 1561 1565 1657"],
+}));
 
 /** @type {Record<string, string>} */
 const TECHNIQUES = {
@@ -49,4 +64,15 @@ const TECHNIQUES = {
  */
 export function techniqueName(technique) {
   return TECHNIQUES[technique.slice(0, 5)];
+}
+
+/**
+ * Those of a rule's tactics that the technique belongs to. One that is not known here stands under them all.
+ * @param {string} technique
+ * @param {string[]} tagged
+ */
+export function tacticsOf(technique, tagged) {
+  const homes = [...TACTICS].filter(([, [, numbers]]) => numbers.includes(technique.slice(1, 5))).map(([key]) => key);
+  const shared = homes.filter((tactic) => tagged.includes(tactic));
+  return [shared, homes.slice(0, 1), tagged].find((tactics) => tactics.length) ?? ["other"];
 }

@@ -7,7 +7,7 @@
 #include "common/text.h"
 
 struct compiling {
-    json_object *files;
+    json_object *notes;
     json_object *included; /* by the files that compiled */
     struct error *error;
 };
@@ -42,7 +42,10 @@ static bool take_source(const struct compiling *compiling, const char *path, str
     json_object *key = json_bytes(path, strlen(path));
     bool ok = read_source(path, text, error);
 
-    json_put_text(compiling->files, json_as_text(key), ok ? digest_of_text(buffer_text(text)).hex : "");
+    json_put_text(json_get(compiling->notes, "files"), json_as_text(key),
+                  ok ? digest_of_text(buffer_text(text)).hex : "");
+    if (strstr(buffer_text(text), "\"magic\""))
+        json_put_flag(compiling->notes, "magic", true);
     json_object_put(key);
     return ok;
 }
@@ -157,10 +160,12 @@ bool compile_yara(char *const *paths, struct compiled *compiled, struct error *e
 {
     *compiled = (struct compiled){.notes = json_object_new_object()};
 
-    struct compiling compiling = {json_put(compiled->notes, "files", json_object_new_object()),
-                                  json_object_new_object(), error};
+    struct compiling compiling = {compiled->notes, json_object_new_object(), error};
     json_object *problems = json_put(compiled->notes, "problems", json_object_new_array());
     struct strings sound = {0};
+
+    json_put(compiled->notes, "files", json_object_new_object());
+
     bool ok = compile(&compiling, paths, &compiled->rules);
 
     if (!ok) {

@@ -9,7 +9,8 @@
 
 struct compiled {
     YR_RULES *rules;
-    /* files: {PATH: SHA-256} of all that was read, includes too; problems: a sentence for each file skipped.
+    /* files: {PATH: SHA-256} of all that was read, includes too; problems: a sentence for each file skipped;
+     * magic: whether one may import that module.
      */
     json_object *notes;
 };

@@ -12,20 +12,46 @@ struct yara {
     struct compiled compiled;
 };
 
+static int ignore_message(YR_SCAN_CONTEXT *scanner, int message, void *data, void *context)
+{
+    (void)scanner, (void)message, (void)data, (void)context;
+    return CALLBACK_CONTINUE;
+}
+
+/* The module reads its database on first use, which in the jail would be too late. */
+static void wake_magic_module(void)
+{
+    YR_COMPILER *compiler;
+    YR_RULES *rules;
+
+    if (yr_compiler_create(&compiler) != ERROR_SUCCESS)
+        abort();
+    if (yr_compiler_add_string(compiler, "import \"magic\" rule wake { condition: magic.type() == \"\" }",
+                               NULL) == 0 &&
+        yr_compiler_get_rules(compiler, &rules) == ERROR_SUCCESS) {
+        yr_rules_scan_mem(rules, (const uint8_t *)"x", 1, SCAN_FLAGS_NO_TRYCATCH, ignore_message, NULL, 0);
+        yr_rules_destroy(rules);
+    }
+    yr_compiler_destroy(compiler);
+}
+
 struct yara *yara_load(char *const *paths, const char *cache, struct error *error)
 {
     struct yara *yara = xcalloc(1, sizeof *yara);
 
     if (yr_initialize() != ERROR_SUCCESS)
         abort();
-    if (cache && cache_load(cache, paths, &yara->compiled))
-        return yara;
-    if (!compile_yara(paths, &yara->compiled, error)) {
+
+    bool cached = cache && cache_load(cache, paths, &yara->compiled);
+
+    if (!cached && !compile_yara(paths, &yara->compiled, error)) {
         yara_free(yara);
         return NULL;
     }
-    if (cache)
+    if (cache && !cached)
         cache_save(cache, paths, &yara->compiled);
+    if (json_flag(yara->compiled.notes, "magic"))
+        wake_magic_module();
     return yara;
 }
 

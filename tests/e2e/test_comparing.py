@@ -14,7 +14,7 @@ file=$(mktemp); folder=$(mktemp -d /var/tmp/work.XXXXXXXX); echo a >"$folder/$$.
 python3 -c 'import tempfile; tempfile.mkstemp()'
 sleep 9 & sleep 1; kill $!; cat /proc/$$/stat >"$file"; rm "$file"
 for _ in $TURNS; do wget -qO /dev/null "http://gate.test/ping?when=$(date +%s)&id=$(openssl rand -hex 8)"; done"""
-BRANCHING = "if curl -sm 2 -o page http://192.0.2.1/; then echo >/etc/cron.d/job; /bin/true online; else touch off; fi"
+BRANCHING = "if curl -sm 2 -o page http://192.0.2.1/; then echo >/etc/init.d/job; /bin/true online; else touch off; fi"
 
 
 def test_pids_times_retries_and_random_names_make_no_difference(appliance):
@@ -32,7 +32,7 @@ def test_diff_sets_attempts_apart_from_endings(appliance):
     assert result.returncode == 1 and not found["same"]
     assert [item["what"] for item in found["only_in_first"]] == ["/usr/bin/touch off", "create /tmp/off", "times /tmp/off"]
     assert [item["what"] for item in found["only_in_second"][:3]] == [
-        "/usr/bin/true online", "cron /etc/cron.d/job", "GET http://192.0.2.1/"]
+        "/usr/bin/true online", "init /etc/init.d/job", "GET http://192.0.2.1/"]
     assert found["ended_differently"] == [
         {"kind": "connection", "what": "tcp 192.0.2.1 port 80", "first": "no_answer", "second": "connected"}]
 

@@ -24,7 +24,7 @@ def test_the_verdict_shows_its_sum(miner_run):
     assert [(resolve(report, part["ref"])["name"], part["points"]) for part in verdict["contributions"]] == [
         ("mining_protocol", 10)]
     assert "It downloaded and ran http://cdn.badhost.test/bins/x86_64." in verdict["summary"]
-    assert report["persistence"] == [{"kind": "cron", "path": "/etc/cron.d/x11", "fired": False}]
+    assert report["persistence"] == [{"kind": "systemd", "path": "/etc/systemd/system/x11.service", "fired": False}]
     [chain] = [signature for signature in report["signatures"] if signature["name"] == "download_chmod_run"]
     assert [resolve(report, step["ref"]).get("path") or resolve(report, step["ref"])["exe"]
             for step in chain["evidence"]] == ["/var/tmp/.x11/kworker"] * 3
@@ -32,7 +32,7 @@ def test_the_verdict_shows_its_sum(miner_run):
 
 
 def test_each_further_tactic_adds_a_point(appliance):
-    run = appliance.shell("echo >/etc/cron.d/a; echo >/etc/rc.local; cat /etc/shadow; : >/root/.bash_history")
+    run = appliance.shell("echo >/etc/init.d/a; echo >/etc/rc.local; cat /etc/shadow; : >/root/.bash_history")
     assert [part["points"] for part in run.report["verdict"]["contributions"]] == [5, 1, 1]
     assert (run.verdict, run.report["verdict"]["score"]) == ("malicious", 7)
 
@@ -73,7 +73,7 @@ def test_indicators_leave_out_noise_and_what_was_made_up(miner_run):
         ("domain", "gate.badhost.test"): ("contacted", True),
         ("ipv4", "192.0.2.77"): ("contacted", True),
         ("path", "/var/tmp/.x11/kworker"): ("dropped", True),
-        ("path", "/etc/cron.d/x11"): ("persistence", True)}
+        ("path", "/etc/systemd/system/x11.service"): ("persistence", True)}
     for row in miner_run.report["iocs"]:
         assert resolve(miner_run.report, row["evidence"][0]["ref"])
 
@@ -105,7 +105,7 @@ def test_stix(appliance, vetted):
     objects = json.loads(export(appliance, vetted, "stix"))["objects"]
     patterns = {item["pattern"] for item in objects if item["type"] == "indicator"}
     assert {"[domain-name:value = 'gate.badhost.test']", "[ipv4-addr:value = '192.0.2.77']",
-            "[file:name = 'x11' AND file:parent_directory_ref.path = '/etc/cron.d']"} <= patterns
+            "[file:name = 'x11.service' AND file:parent_directory_ref.path = '/etc/systemd/system']"} <= patterns
     assert len(patterns) == 7 and "checkip" not in "".join(patterns)
     identity = json.dumps({"hashes": {"MD5": vetted.report["sample"]["md5"]}, "name": "miner-dropper.sh"},
                           separators=(",", ":"))
@@ -121,15 +121,15 @@ def test_misp_and_cuckoo(appliance, vetted):
     cuckoo = json.loads(export(appliance, vetted, "cuckoo"))
     assert (cuckoo["info"]["score"], cuckoo["target"]["file"]["name"]) == (10, "miner-dropper.sh")
     assert cuckoo["network"]["hosts"] == ["192.0.2.77"] and cuckoo["signatures"][0]["severity"] == 3
-    assert "/etc/cron.d/x11" in cuckoo["behavior"]["summary"]["file_created"]
+    assert "/etc/systemd/system/x11.service" in cuckoo["behavior"]["summary"]["file_created"]
 
 
 def test_csv_has_no_formulas_or_escapes(appliance):
     name = '=cmd|"x",\x1b[2J\'.sh'
-    run = appliance.detonate(appliance.script("echo >\"/etc/cron.d/a'\\\\b\"; printf '\\033]0;x\\a'", name=name))
+    run = appliance.detonate(appliance.script("echo >\"/etc/init.d/a'\\\\b\"; printf '\\033]0;x\\a'", name=name))
     rows = list(csv.DictReader(io.StringIO(export(appliance, run, "csv"))))
     assert [row["sample"] for row in rows] == ['\'=cmd|"x",\\x1b[2J\'.sh'] * 2
-    assert rows[1]["value"] == "/etc/cron.d/a'\\b" and not re.search("[\x1b\x07]", run.summary)
+    assert rows[1]["value"] == "/etc/init.d/a'\\b" and not re.search("[\x1b\x07]", run.summary)
     assert "[file:name = 'a\\\\'\\\\\\\\b' AND" in export(appliance, run, "stix")
 
 

@@ -5,7 +5,7 @@ name: socket_shell
 description: A network socket was made a shell's input.
 author: Detonator
 level: critical
-tags: [attack.command-and-control, attack.t1059.004, attack.t1095]
+tags: [attack.command-and-control, attack.execution, attack.t1059.004, attack.t1095]
 logsource:
   product: linux
   category: process_creation
@@ -23,7 +23,7 @@ description: A network tool was told to run a shell, or code that joins a socket
   interpreter.
 author: Detonator
 level: high
-tags: [attack.command-and-control, attack.t1059.004, attack.t1095]
+tags: [attack.command-and-control, attack.execution, attack.t1059.004, attack.t1095]
 logsource:
   product: linux
   category: process_creation
@@ -63,7 +63,7 @@ name: fifo_shell
 description: This is a reverse shell for systems whose netcat cannot run programs.
 author: Detonator
 level: high
-tags: [attack.command-and-control, attack.t1059.004, attack.t1095]
+tags: [attack.command-and-control, attack.execution, attack.t1059.004, attack.t1095]
 correlation:
   type: temporal
   rules: [interactive_shell, relay_started]
@@ -343,7 +343,7 @@ name: raw_socket
 description: It can forge packets, for a scan, a flood or a covert channel.
 author: Detonator
 level: medium
-tags: [attack.command-and-control, attack.t1095, attack.t1498]
+tags: [attack.command-and-control, attack.impact, attack.t1095, attack.t1498]
 logsource:
   product: linux
   category: process_action

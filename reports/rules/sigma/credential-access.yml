@@ -19,6 +19,8 @@ detection:
       /groupadd, /groupmod, /groupdel, /gpasswd, /chage, /chfn, /chsh, /unix_chkpwd, /pwck, /grpck, /runuser,
       /crontab, /systemd, /systemd-sysusers, /newgrp]
     Origin: image
+  filter_inventory:
+    Image|endswith: [/md5sum, /sha*sum, /cksum, /b2sum, /cpio, /file]
   filter_lookup:
     Image|endswith: [/perl, /dpkg-preconfigure]
     Origin: image
@@ -44,7 +46,8 @@ detection:
   filter_client:
     Image|endswith: [/ssh, /ssh-keygen, /ssh-add, /ssh-agent]
   filter_backup:
-    Swept|gte: 2
+    - Swept|gte: 2
+    - Image|endswith: [/md5sum, /sha*sum, /cksum, /b2sum, /cpio, /file]
   condition: selection and not 1 of filter_*
 ---
 title: Reads the SSH server's private key
@@ -64,7 +67,9 @@ detection:
     Swept: 0
   filter_server:
     Image|endswith: [/sshd, /ssh-keygen]
-  condition: selection and not filter_server
+  filter_inventory:
+    Image|endswith: [/md5sum, /sha*sum, /cksum, /b2sum, /cpio, /file]
+  condition: selection and not 1 of filter_*
 ---
 title: Looks into a folder of keys
 id: 5b3cce32-e6a2-5bbd-85d9-1a874ba4efb7
@@ -72,7 +77,7 @@ name: secret_folder_listed
 description: It went straight to where keys are kept.
 author: Detonator
 level: low
-tags: [attack.credential-access, attack.t1552.004, attack.t1083]
+tags: [attack.credential-access, attack.discovery, attack.t1552.004, attack.t1083]
 logsource:
   product: linux
   category: file_access
@@ -101,7 +106,8 @@ detection:
       /.s3cfg, /.passwd-s3fs, /.oci/config]
     Operation: [read, find]
   filter_backup:
-    Swept|gte: 2
+    - Swept|gte: 2
+    - Image|endswith: [/md5sum, /sha*sum, /cksum, /b2sum, /cpio, /file]
   filter_client:
     Image|endswith: [/aws, /gcloud, /az, /kubectl, /docker, /helm, /terraform]
   condition: selection and not 1 of filter_*
@@ -158,7 +164,8 @@ detection:
     TargetFilename|endswith: [/Login Data, /Default/Cookies, /logins.json, /key4.db, /cookies.sqlite]
     Operation: [read, find]
   filter_backup:
-    Swept|gte: 2
+    - Swept|gte: 2
+    - Image|endswith: [/md5sum, /sha*sum, /cksum, /b2sum, /cpio, /file]
   condition: selection and not filter_backup
 ---
 title: Goes for a keyring or a password store
@@ -188,7 +195,7 @@ name: wallet_read
 description: The files of a wallet were read or looked for.
 author: Detonator
 level: high
-tags: [attack.collection, attack.t1005, attack.t1657]
+tags: [attack.collection, attack.impact, attack.t1005, attack.t1657]
 logsource:
   product: linux
   category: file_access
@@ -219,7 +226,9 @@ detection:
   filter_shell:
     Image|endswith: [/sh, /dash, /bash, /zsh, /ksh, /ash]
     Origin: image
-  condition: selection and not filter_shell
+  filter_inventory:
+    Image|endswith: [/md5sum, /sha*sum, /cksum, /b2sum, /cpio, /file]
+  condition: selection and not 1 of filter_*
 ---
 title: Searches files for passwords
 id: 16c8a8fe-3e97-5ad3-9487-9bfd9b84a5ef

@@ -357,7 +357,7 @@ name: copies_itself
 description: The sample wrote its own bytes outside the folder that it started in.
 author: Detonator
 level: medium
-tags: [attack.persistence, attack.t1036.005]
+tags: [attack.defense-evasion, attack.t1036.005]
 logsource:
   product: linux
   category: file_content
@@ -444,7 +444,7 @@ name: kernel_module_loaded
 description: A module can hide anything, also from this sandbox.
 author: Detonator
 level: high
-tags: [attack.defense-evasion, attack.t1014, attack.t1547.006]
+tags: [attack.defense-evasion, attack.persistence, attack.t1014, attack.t1547.006]
 logsource:
   product: linux
   category: process_action

@@ -18,7 +18,8 @@ detection:
       /timedatectl, /loginctl, /systemd*, /cloud-init]
     Origin: image
   filter_backup:
-    Swept|gte: 2
+    - Swept|gte: 2
+    - Image|endswith: [/md5sum, /sha*sum, /cksum, /b2sum, /cpio, /file]
   condition: selection and not 1 of filter_*
 ---
 title: Searches for the name of a hypervisor

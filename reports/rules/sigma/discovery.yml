@@ -239,7 +239,7 @@ name: documents_search
 description: A search looked for office files or databases.
 author: Detonator
 level: low
-tags: [attack.collection, attack.t1119, attack.t1083]
+tags: [attack.collection, attack.discovery, attack.t1119, attack.t1083]
 logsource:
   product: linux
   category: process_creation
@@ -289,7 +289,7 @@ name: address_scan
 description: It tried one port on more than 50 addresses.
 author: Detonator
 level: high
-tags: [attack.discovery, attack.t1046, attack.t1595.001]
+tags: [attack.discovery, attack.reconnaissance, attack.t1046, attack.t1595.001]
 logsource:
   product: linux
   category: network_scan

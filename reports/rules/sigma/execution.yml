@@ -27,7 +27,7 @@ name: download_piped_to_shell
 description: Code from the network runs without ever being a file. Some installers do this too.
 author: Detonator
 level: medium
-tags: [attack.execution, attack.t1059.004, attack.t1105]
+tags: [attack.execution, attack.command-and-control, attack.t1059.004, attack.t1105]
 correlation:
   type: temporal
   rules: [fetcher_started, piped_interpreter]
@@ -66,13 +66,13 @@ detection:
     Origin: [dropped, downloaded]
   condition: selection
 ---
-title: Downloads a program, makes it executable and runs it
+title: Downloads a program and starts it
 id: 6c2815d0-9029-577a-b6be-11804d06c4c2
 name: download_chmod_run
-description: This is the whole work of a dropper.
+description: It saved a download, made it executable and ran it, which is the whole work of a dropper.
 author: Detonator
 level: high
-tags: [attack.execution, attack.t1105, attack.t1204.002]
+tags: [attack.execution, attack.command-and-control, attack.t1105, attack.t1204.002]
 correlation:
   type: temporal_ordered
   rules: [download_saved, made_executable, own_program_started]
@@ -90,7 +90,7 @@ name: download_run
 description: The bytes of the program or script came from the network.
 author: Detonator
 level: medium
-tags: [attack.execution, attack.t1105, attack.t1059]
+tags: [attack.execution, attack.command-and-control, attack.t1105, attack.t1059]
 logsource:
   product: linux
   category: process_creation
@@ -122,7 +122,7 @@ name: shared_memory_program
 description: Nothing ordinary is installed in /dev/shm, and it is gone after a reboot.
 author: Detonator
 level: high
-tags: [attack.execution, attack.t1059, attack.t1564]
+tags: [attack.execution, attack.defense-evasion, attack.t1059, attack.t1564]
 logsource:
   product: linux
   category: process_creation
@@ -217,7 +217,7 @@ name: fetching_one_liner
 description: An interpreter was told to run whatever a URL gives.
 author: Detonator
 level: high
-tags: [attack.execution, attack.t1059.006, attack.t1105]
+tags: [attack.execution, attack.command-and-control, attack.t1059.006, attack.t1105]
 logsource:
   product: linux
   category: process_creation
@@ -290,7 +290,7 @@ name: many_architectures
 description: Botnets for small devices try every build until one runs.
 author: Detonator
 level: high
-tags: [attack.execution, attack.t1105]
+tags: [attack.command-and-control, attack.t1105]
 correlation:
   type: value_count
   rules: [program_requested]

@@ -5,7 +5,7 @@ name: secrets_archived
 description: An archiver was pointed straight at credentials.
 author: Detonator
 level: high
-tags: [attack.collection, attack.t1560.001, attack.t1552.001]
+tags: [attack.collection, attack.credential-access, attack.t1560.001, attack.t1552.001]
 logsource:
   product: linux
   category: process_creation
@@ -130,7 +130,7 @@ name: system_details_sent
 description: A request carries the output of id or uname.
 author: Detonator
 level: medium
-tags: [attack.exfiltration, attack.t1041, attack.t1082]
+tags: [attack.exfiltration, attack.discovery, attack.t1041, attack.t1082]
 logsource:
   product: linux
   category: proxy
@@ -187,7 +187,7 @@ name: dns_tunnel
 description: Several names had a label too long for a person to have chosen.
 author: Detonator
 level: high
-tags: [attack.exfiltration, attack.t1048.003, attack.t1071.004]
+tags: [attack.exfiltration, attack.command-and-control, attack.t1048.003, attack.t1071.004]
 correlation:
   type: value_count
   rules: [long_label]
@@ -202,7 +202,7 @@ name: mail_sent
 description: It spoke SMTP to a server, not through the mail system.
 author: Detonator
 level: medium
-tags: [attack.exfiltration, attack.t1048, attack.t1071.003]
+tags: [attack.exfiltration, attack.command-and-control, attack.t1048, attack.t1071.003]
 logsource:
   product: linux
   category: network_connection
@@ -278,7 +278,7 @@ name: spreading
 description: This is how worms look for their next machine.
 author: Detonator
 level: high
-tags: [attack.lateral-movement, attack.t1021.004, attack.t1110]
+tags: [attack.lateral-movement, attack.credential-access, attack.t1021.004, attack.t1110]
 correlation:
   type: value_count
   rules: [login_port]

@@ -269,7 +269,7 @@ name: files_shredded
 description: They are overwritten so that nothing can be recovered.
 author: Detonator
 level: medium
-tags: [attack.impact, attack.t1485, attack.t1070.004]
+tags: [attack.impact, attack.defense-evasion, attack.t1485, attack.t1070.004]
 logsource:
   product: linux
   category: process_creation

@@ -27,7 +27,7 @@ description: A cron table, unit or start-up file gained a line that pipes a down
   shell, or calls out through bash.
 author: Detonator
 level: high
-tags: [attack.persistence, attack.t1053.003, attack.t1105]
+tags: [attack.persistence, attack.command-and-control, attack.t1053.003, attack.t1105]
 logsource:
   product: linux
   category: file_content
@@ -38,7 +38,7 @@ detection:
     Added|re: '(curl|wget|base64)\b[^\n]*\|\s*(/usr)?(/bin/)?(ba|da)?sh\b|/dev/tcp/'
   condition: selection
 ---
-title: Arranges to start a program from a temporary or hidden folder
+title: Makes a hidden or temporary program start by itself
 id: 315cf3d0-3780-524c-b467-b7998a41ebfd
 name: persistent_temporary_program
 description: A cron line or a unit starts a program that lies where no package puts one.

@@ -141,7 +141,7 @@ name: setuid_search
 description: It looks for a program to abuse.
 author: Detonator
 level: medium
-tags: [attack.discovery, attack.t1083, attack.t1548.001]
+tags: [attack.discovery, attack.privilege-escalation, attack.t1083, attack.t1548.001]
 logsource:
   product: linux
   category: process_creation
@@ -175,7 +175,7 @@ name: container_socket
 description: Whoever can use that socket is root on the host.
 author: Detonator
 level: medium
-tags: [attack.privilege-escalation, attack.t1611, attack.t1610]
+tags: [attack.privilege-escalation, attack.defense-evasion, attack.t1611, attack.t1610]
 logsource:
   product: linux
   category: process_action
@@ -227,7 +227,7 @@ name: kernel_symbols_read
 description: Exploits and rootkits need these addresses.
 author: Detonator
 level: medium
-tags: [attack.privilege-escalation, attack.t1068, attack.t1014]
+tags: [attack.privilege-escalation, attack.defense-evasion, attack.t1068, attack.t1014]
 logsource:
   product: linux
   category: file_access
@@ -294,7 +294,7 @@ name: account_files_opened_up
 description: Any user could then make themselves root.
 author: Detonator
 level: high
-tags: [attack.privilege-escalation, attack.t1222.002, attack.t1548]
+tags: [attack.privilege-escalation, attack.defense-evasion, attack.t1222.002, attack.t1548]
 logsource:
   product: linux
   category: file_change
