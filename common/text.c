@@ -118,8 +118,17 @@ void text_tidy_typed(struct buffer *text)
     if (text_starts_with(buffer_text(text), TEXT_BYTE_ORDER_MARK))
         buffer_drop(text, strlen(TEXT_BYTE_ORDER_MARK));
     text_end_lines_with_lf(text);
-    for (char *space = (char *)text->data; space && (space = strstr(space, no_break_space));)
-        memset(space, ' ', strlen(no_break_space));
+
+    size_t kept = 0;
+
+    for (size_t i = 0; i < text->length; i++) {
+        bool is_space = text_starts_with((const char *)text->data + i, no_break_space);
+
+        i += is_space;
+        text->data[kept++] = is_space ? ' ' : text->data[i];
+    }
+    text->length = kept;
+    buffer_add(text, "", 0);
 }
 
 void text_fill(struct buffer *text, const char *template,

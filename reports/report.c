@@ -4,12 +4,14 @@
 
 #include "common/clock.h"
 #include "common/run_folder.h"
+#include "common/text.h"
 #include "reports/comparison/normal_form.h"
 #include "reports/judgement/indicators.h"
 #include "reports/judgement/verdict.h"
 #include "reports/members.h"
 #include "reports/model/persistence.h"
 #include "reports/model/processes.h"
+#include "reports/model/programs.h"
 #include "reports/observation/observe.h"
 #include "reports/outcome.h"
 #include "reports/static/facts.h"
@@ -118,13 +120,21 @@ static void judge(json_object *report, const struct evidence *evidence, const st
 
     inspect(evidence, instruments, behaviour, json_get(report, "yara"), &shortfalls.unchecked);
 
-    struct matching *matching = matching_begin(&instruments->sigma, instruments->explained);
+    char *first = programs_file(json_at(behaviour->processes, 0));
+    struct buffer planted = {0};
+
+    text_unescape(&planted, text_starts_with(first, "/tmp/") ? first : "");
+
+    struct matching *matching =
+        matching_begin(&instruments->sigma, buffer_text(&planted), instruments->explained);
 
     observe(evidence, behaviour, matching);
     json_put(report, "signatures", matching_finish(matching, &shortfalls.unchecked, behaviour->truncated));
     if (instruments->explained)
         matching_explain(matching, explanation);
     matching_free(matching);
+    buffer_free(&planted);
+    free(first);
 
     json_object *verdict = json_put(report, "verdict", verdict_decide(report, evidence->entry, &shortfalls));
 

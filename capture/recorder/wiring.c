@@ -130,7 +130,7 @@ static bool open_uplink(enum net_mode mode, struct in_addr address, struct error
 static bool join_lab(enum net_mode mode, struct error *error)
 {
     struct message *answer = xcalloc(1, sizeof *answer);
-    struct recorder_link link;
+    struct recorder_link link = {0};
     struct buffer rules = {0};
     bool ok =
         hand_over(RECORDER_NAMESPACE, open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC),

@@ -21,6 +21,7 @@ static bool read_network(const struct options *options, enum option_id id, struc
 
 bool lab_read_hosts(const struct options *options, struct lab_hosts *hosts, struct error *error)
 {
+    *hosts = (struct lab_hosts){0};
     return read_network(options, OPTION_HOST_ONLY_NETWORK, &hosts->host_only, error) &&
            read_network(options, OPTION_FULL_NETWORK, &hosts->full, error) &&
            (hosts->host_only.s_addr != hosts->full.s_addr ||

@@ -90,7 +90,7 @@ static void add_signature(json_object *list, json_object *given)
         ADD_ROW(list, given, "description", "title", "markcount", "count", "author", "author");
     json_object *marks = new_list(signature, "marks"),
                 *techniques = json_put(signature, "ttp", json_object_new_object());
-    int score = level_score(json_text(given, "level"));
+    int score = level_score(level_of_match(given));
 
     json_put_text(signature, "name", json_text(given, *json_text(given, "name") ? "name" : "id"));
     json_put_int(signature, "severity",

@@ -25,13 +25,18 @@ int level_score(const char *text)
     return find_level(text)->score;
 }
 
+const char *level_of_match(json_object *match)
+{
+    return json_flag(match, "incidental") ? "informational" : json_text(match, "level");
+}
+
 void levels_sort(json_object *rows)
 {
     size_t count = json_count(rows);
 
     for (const struct level *level = levels; level < levels + COUNT_OF(levels); level++)
         for (size_t i = 0; i < count; i++)
-            if (find_level(json_text(json_at(rows, i), "level")) == level)
+            if (find_level(level_of_match(json_at(rows, i))) == level)
                 json_append(rows, json_object_get(json_at(rows, i)));
     if (count)
         json_object_array_del_idx(rows, 0, count);

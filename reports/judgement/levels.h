@@ -9,6 +9,8 @@
 /* Both take any text, and read what is no level as "medium". */
 const char *level_name(const char *text);
 int level_score(const char *text);
+/* The level that a match counts as: its own, unless it is incidental. */
+const char *level_of_match(json_object *match);
 
-/* Puts the rows with the highest `level` first, and otherwise keeps their order. */
+/* Puts the matches with the highest of those first, and otherwise keeps their order. */
 void levels_sort(json_object *rows);

@@ -165,16 +165,12 @@ static bool any_fetch_failed(json_object *network)
            any(json_get(network, "http"), failed_to_get) || any(json_get(network, "tls"), failed_to_agree);
 }
 
-static bool acted_after(json_object *report, double time)
+static bool acted_after(json_object *rows, const char *flag, double time)
 {
-    json_object *const lists[] = {json_get(report, "files"),
-                                  json_get(json_get(report, "network"), "connections")};
-
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
-        for (size_t j = 0; j < json_count(lists[i]); j++)
-            if ((i || json_flag(json_at(lists[i], j), "changed")) &&
-                json_object_get_double(json_get(json_at(lists[i], j), "t")) > time)
-                return true;
+    for (size_t i = 0; i < json_count(rows); i++)
+        if ((!flag || json_flag(json_at(rows, i), flag)) &&
+            json_object_get_double(json_get(json_at(rows, i), "t")) > time)
+            return true;
     return false;
 }
 
@@ -189,11 +185,13 @@ static const char *find_check_before_leaving(json_object *report, struct cursor 
     for (size_t i = 0; json_text_is(run, "outcome", OUTCOME_COMPLETED) && i < json_count(signatures); i++) {
         json_object *signature = json_at(signatures, i), *attack = json_get(signature, "attack");
         json_object *evidence = json_at(json_get(signature, "evidence"), 0);
+        double time = json_object_get_double(json_get(evidence, "t"));
         bool is_check = false;
 
         for (size_t j = 0; j < json_count(attack); j++)
             is_check |= text_fits_any(json_as_text(json_at(attack, j)), "T1497* T1622");
-        if (is_check && !acted_after(report, json_object_get_double(json_get(evidence, "t"))) &&
+        if (is_check && !acted_after(json_get(report, "files"), "changed", time) &&
+            !acted_after(json_get(json_get(report, "network"), "connections"), NULL, time) &&
             (!*json_text(run, "stdout") || mentions(entry, names)))
             return json_text(evidence, "text");
     }

@@ -112,7 +112,7 @@ static void tell_findings(json_object *story, json_object *report)
         json_object *row = json_at(signatures, i);
         const char *title = json_text(row, "title");
 
-        if (level_score(json_text(row, "level")) < LEVEL_SUSPICIOUS_SCORE)
+        if (level_score(level_of_match(row)) < LEVEL_SUSPICIOUS_SCORE)
             break;
         if (json_text_is(row, "author", "Detonator"))
             include(own, xasprintf("%c%s", tolower((unsigned char)*title), title + 1));
@@ -134,8 +134,10 @@ static void tell_totals(json_object *story, json_object *report)
 
     for (size_t i = 0; i < json_count(json_get(report, "files")); i++)
         changed += json_flag(json_at(json_get(report, "files"), i), "changed");
-    include(story, xasprintf("In all it ran %zu process%s, and changed or tried to change %zu file%s.",
-                             processes, processes == 1 ? "" : "es", changed, changed == 1 ? "" : "s"));
+    include(story,
+            xasprintf(changed ? "In all it ran %zu process%s, and changed or tried to change %zu file%s."
+                              : "In all it ran %zu process%s, and changed no file.",
+                      processes, processes == 1 ? "" : "es", changed, changed == 1 ? "" : "s"));
 }
 
 json_object *story_tell(json_object *report)

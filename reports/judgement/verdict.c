@@ -25,7 +25,7 @@ static json_object *list_findings(json_object *report)
             char *ref = xasprintf("/%s/%zu", *list, i);
 
             json_put_text(finding, "title", json_text(match, json_get(match, "rule") ? "rule" : "title"));
-            json_share(finding, "level", match);
+            json_put_text(finding, "level", level_of_match(match));
             json_put_text(finding, "tactic", *tactic ? tactic : "other");
             json_put_text(finding, "ref", ref);
             free(ref);

@@ -66,7 +66,7 @@ static void note_limits(const struct reading *reading, json_object *record)
         {"console_bytes_dropped", "console bytes not kept"}};
     json_object *truncated = reading->behaviour->truncated;
 
-    _Static_assert(LIMIT_CAPTURE_BYTES == 64 * MIB, "the sentence names the limit");
+    _Static_assert(LIMIT_CAPTURE_BYTES / MIB == 64, "the sentence names the limit");
     table_note_omitted(truncated, reading->actions.table.omitted, "actions not listed");
     table_note_omitted(truncated, reading->contents.transfers_omitted, "transferred files not kept");
     table_note_omitted(truncated, reading->contents.bodies_omitted, "network texts not scanned");

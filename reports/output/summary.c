@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "reports/judgement/levels.h"
 #include "reports/output/lines.h"
 #include "reports/output/traffic.h"
 
@@ -144,7 +145,7 @@ static void describe_match(struct buffer *line, json_object *match)
 
 static void describe_finding(struct buffer *line, json_object *finding)
 {
-    if (json_text_is(finding, "level", "informational"))
+    if (!level_score(level_of_match(finding)))
         return;
     buffer_printf(line, "%-9s%s", json_text(finding, "level"), json_text(finding, "title"));
     if (*json_text(finding, "author") && !json_text_is(finding, "author", "Detonator"))

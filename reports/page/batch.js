@@ -51,7 +51,7 @@ function drawBatch() {
   });
   return make(
     "section.batch",
-    make("h1", `${count(samples.length, "sample", "samples")} under ${count(modes.length, "network mode", "network modes")}`),
+    make("h1", count(samples.length, "sample", "samples"), " under ", count(modes.length, "mode", "modes")),
     make("p", `Behaviour depends on the mode for ${differing}, and the verdict for ${changed}. Those come first.`,
       repeat > 1 ? ` Each was run ${repeat} times in each mode.` : ""),
     rows,

@@ -5,7 +5,9 @@ import { aim, processName, report } from "./run.js";
 
 const WIDTH = 1100;
 const LANE = 30;
-const LANES = { finding: "Findings", process: "Processes", change: "File changes", network: "Network", action: "Actions" };
+const LANES = {
+  finding: "Findings", process: "Processes", change: "File changes", network: "Network", action: "Actions",
+};
 const MARK = 7;
 const GRAPH_ROWS = 16;
 const BOX = 330;
@@ -47,7 +49,8 @@ function drawLane(events, place, middle) {
   return [...marks].map(([x, shared]) => {
     const first = shared.find(({ level }) => level === "critical" || level === "high") ?? shared[0];
     const height = Math.min(LANE - 6, 10 + 4 * Math.log2(shared.length));
-    const title = `${first.t.toFixed(2)} s: ${clip(first.text, 200)}${shared.length > 1 ? `, and ${shared.length - 1} more` : ""}`;
+    const others = shared.length > 1 ? `, and ${shared.length - 1} more` : "";
+    const title = `${first.t.toFixed(2)} s: ${clip(first.text, 200)}${others}`;
     const box = { x: x - MARK / 2, y: middle - height / 2, width: MARK - 1, height, rx: 2 };
     return aim(shape("a", {}, shape(`rect.mark.${first.level ?? "plain"}`, box, shape("title", {}, title))), first.ref);
   });
@@ -89,9 +92,21 @@ function listContacts() {
         label: `${clip(name ?? dst, 34)}${dport ? `:${dport}` : ""} · ${service ?? proto}`,
       }])),
     ...dns.flatMap(({ process, query, result }, index) => (reached.has(query) ? [] : [{
-      process, answered: result === "answered", ref: `/network/dns/${index}`, label: `${clip(query, 34)} · lookup only`,
+      process, answered: result === "answered", ref: `/network/dns/${index}`,
+      label: `${clip(query, 34)} · lookup only`,
     }])),
   ];
+}
+
+/**
+ * @param {number} x
+ * @param {number} middle
+ * @param {string} text
+ * @param {string} ref
+ */
+function drawNode(x, middle, text, ref) {
+  const box = shape("rect.box", { x, y: middle - 12, width: BOX, height: 24, rx: 4 });
+  return aim(shape("a", {}, box, shape("text", { x: x + 8, y: middle + 4 }, text)), ref);
 }
 
 export function drawGraph() {
@@ -104,20 +119,22 @@ export function drawGraph() {
   const height = Math.max(shown.length, targets.length) * LANE;
   const middle = (/** @type {unknown[]} */ column, /** @type {unknown} */ item) =>
     ((column.indexOf(item) + 0.5) * height) / column.length;
-  const node = (/** @type {number} */ x, /** @type {number} */ y, /** @type {string} */ text, /** @type {string} */ ref) =>
-    aim(shape("a", {}, shape("rect.box", { x, y: y - 12, width: BOX, height: 24, rx: 4 }), shape("text", { x: x + 8, y: y + 4 }, text)), ref);
-
-  const edges = contacts.filter(({ process, label }) => shown.includes(process) && targets.includes(label)).map((contact) => {
+  const drawable = contacts.filter(({ process, label }) => shown.includes(process) && targets.includes(label));
+  const edges = drawable.map((contact) => {
     const [from, to] = [middle(shown, contact.process), middle(targets, contact.label)];
     const d = `M${BOX + 1},${from} C${WIDTH / 2},${from} ${WIDTH / 2},${to} ${WIDTH - BOX - 1},${to}`;
     return shape(contact.answered ? "path.edge" : "path.unanswered", { d });
   });
   const nodes = [
-    ...shown.map((id) => node(1, middle(shown, id), id ? processName(id) : "unknown", `/processes/${(id ?? 0) - 1}`)),
+    ...shown.map((id) =>
+      drawNode(1, middle(shown, id), id ? processName(id) : "unknown", `/processes/${(id ?? 0) - 1}`)),
     ...targets.map((label) =>
-      node(WIDTH - BOX - 1, middle(targets, label), label, contacts.find((contact) => contact.label === label)?.ref ?? "")),
+      drawNode(WIDTH - BOX - 1, middle(targets, label), label, contacts.find((one) => one.label === label)?.ref ?? "")),
   ];
   const hidden = labels.length - targets.length + callers.length - shown.length;
-  const legend = `A dashed line got no answer.${hidden ? ` The tables have ${count(hidden, "more party", "more parties")}.` : ""}`;
+  const legend = [
+    drawable.some(({ answered }) => !answered) ? "A dashed line got no answer. " : "",
+    hidden ? `The tables have ${count(hidden, "more party", "more parties")}.` : "",
+  ].join("");
   return section("Network graph", drawing("Who called whom", height, [...edges, ...nodes]), make("p.faint", legend));
 }

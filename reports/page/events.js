@@ -16,8 +16,9 @@ export function happenings() {
    * @param {Row[]} rows
    * @param {(row: Row) => {kind: string, text: string, process?: ?number, level?: string}} describe
    */
-  const take = (pointer, rows, describe) =>
-    rows.map((row, index) => ({ t: row.t, process: row.process ?? null, ref: `${pointer}/${index}`, ...describe(row) }));
+  const take = (pointer, rows, describe) => rows.map((row, index) =>
+    ({ t: row.t, process: row.process ?? null, ref: `${pointer}/${index}`, ...describe(row) }));
+  const timed = signatures.map((row) => ({ ...row, t: row.evidence[0].t ?? 0 }));
 
   return [
     ...take("/processes", processes, ({ id, cause, argv }) =>
@@ -31,7 +32,7 @@ export function happenings() {
       ({ kind: "network", text: `${proto} ${name ?? dst} port ${dport}, ${result}` })),
     ...take("/network/dns", network.dns, ({ query, type }) => ({ kind: "network", text: `look up ${query} ${type}` })),
     ...take("/network/http", network.http, ({ method, url }) => ({ kind: "network", text: `${method} ${url}` })),
-    ...take("/signatures", signatures.map((row) => ({ ...row, t: row.evidence[0].t ?? 0 })), ({ title, level, evidence }) =>
+    ...take("/signatures", timed, ({ title, level, evidence }) =>
       ({ kind: "finding", text: title, level, process: evidence[0].process })),
   ].sort((one, other) => one.t - other.t);
 }

@@ -77,7 +77,8 @@ export function drawMatrix() {
   const drawn = [...columns].filter(([, column]) => column.size).map(([tactic, column]) => {
     const cells = [...column].map(([technique, index]) => {
       const { level, title } = report.signatures[index];
-      return aim(make(`a.${level}`, technique, make("span", techniqueName(technique) ?? title)), `/signatures/${index}`);
+      const name = make("span", techniqueName(technique) ?? title);
+      return aim(make(`a.${level}`, technique, name), `/signatures/${index}`);
     });
     return make("div", make("h3", TACTICS.get(tactic)?.[0] ?? tactic), ...cells);
   });
@@ -86,7 +87,8 @@ export function drawMatrix() {
 
 /** @param {Signature} signature */
 function drawEvidence({ evidence, count: total }) {
-  const lines = evidence.map(({ text, t, ref }) => make("div", linkTo(ref, code(text)), " ", make("span.faint", seconds(t ?? 0))));
+  const lines = evidence.map(({ text, t, ref }) =>
+    make("div", linkTo(ref, code(text)), " ", make("span.faint", seconds(t ?? 0))));
   const rest = make("details.diff", make("summary", `${count(total, "match", "matches")} in all`), ...lines.slice(3));
   return make("div", ...lines.slice(0, 3), lines.length > 3 ? rest : "");
 }
@@ -101,7 +103,7 @@ export function drawFindings() {
       "div",
       make("strong", signature.title),
       make("div", signature.description),
-      make("div.faint", [...signature.attack, signature.author && `rule by ${signature.author}`].filter(Boolean).join(" · ")),
+      make("div.faint", signature.attack.join(" "), signature.author && ` · rule by ${signature.author}`),
     ),
     drawEvidence(signature),
   ]);

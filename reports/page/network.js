@@ -64,7 +64,8 @@ function requestCells({ method, url, headers, body, body_size: size, status, res
       body.length > 80 || !body ? "" : make("div", make("span.faint", "sent "), code(body)),
       folded(size ? `request, with ${count(size, "byte", "bytes")}` : "request", [...headers, "", body]),
     ),
-    make("div", outcomeOf(`${status ?? "none"}`, simulated && status !== null), folded("headers", response?.headers ?? [])),
+    make("div", outcomeOf(`${status ?? "none"}`, simulated && status !== null),
+      folded("headers", response?.headers ?? [])),
     response?.sha256 ? hash(response.sha256) : "",
   ];
 }
@@ -108,9 +109,12 @@ export function drawNetwork() {
     "Network",
     connections.length ? "" : make("p.faint", "No connection was tried."),
     exchanges("Scans", ["Targets", "Protocol", "Answered"], scans, ({ dst, dport, targets, proto, answered }) => [
-      dst ? `${targets} ports of ${dst}` : `${targets} addresses${dport ? ` on port ${dport}` : ""}`, proto, `${answered}`,
+      dst ? `${targets} ports of ${dst}` : `${targets} addresses${dport ? ` on port ${dport}` : ""}`,
+      proto,
+      `${answered}`,
     ]),
-    exchanges("Connections", ["Destination", "Port", "Protocol", "Result", "Bytes out / in"], connections, connectionCells),
+    exchanges("Connections", ["Destination", "Port", "Protocol", "Result", "Bytes out / in"], connections,
+      connectionCells),
     exchanges("DNS queries", ["Name", "Type", "Answers"], dns, (row) => [
       code(row.query),
       row.type,

@@ -66,7 +66,8 @@ export function drawProcesses() {
       process.deleted && "from a deleted file",
       process.input_socket && "input from a socket",
     ].flatMap((note) => (note ? [make("span.tag", note)] : []));
-    const branch = make("div.branch", make("span.guide", rows[index].guide), foldButton(rows, index), command, ...notes);
+    const guide = make("span.guide", rows[index].guide);
+    const branch = make("div.branch", guide, foldButton(rows, index), command, ...notes);
     const end = ending(process.exit, process.signal) || (replaced.has(process.id) ? "exec" : "running");
     return [`${process.id}`, branch, code(process.exe), process.user, `${process.pid}`, seconds(process.t), short(end)];
   });

@@ -62,7 +62,7 @@ interface Evidence {
 
 interface Signature {
   id: string; name: string; title: string; description: string; level: string; author: string; attack: string[];
-  tactics: string[]; count: number; evidence: Evidence[];
+  tactics: string[]; count: number; incidental: boolean; evidence: Evidence[];
 }
 
 interface Indicator {

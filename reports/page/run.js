@@ -3,6 +3,10 @@ import { clip, make, readData, rowFinders, short } from "./parts.js";
 
 /** @type {RunReport} */
 export const report = readData();
+for (const signature of report.signatures.filter(({ incidental }) => incidental)) {
+  signature.description += ` (A ${signature.level} rule, which matches only because we put the sample in /tmp.)`;
+  signature.level = "informational";
+}
 
 /**
  * Shows and marks the row that a JSON pointer into the report names.

@@ -11,7 +11,8 @@ export const TACTICS = new Map(Object.entries({
   "persistence": ["Persistence", "1037 1053 1078 1098 1136 1505 1542 1543 1546 1547 1554 1556 1574"],
   "privilege-escalation": ["Privilege Escalation", "1037 1053 1055 1068 1078 1098 1543 1546 1547 1548 1574 1611"],
   "defense-evasion": [
-    "Defense Evasion", "1014 1027 1036 1055 1070 1078 1140 1218 1222 1497 1542 1548 1553 1556 1562 1564 1574 1610 1620 1622",
+    "Defense Evasion",
+    "1014 1027 1036 1055 1070 1078 1140 1218 1222 1497 1542 1548 1553 1556 1562 1564 1574 1610 1620 1622",
   ],
   "credential-access": ["Credential Access", "1003 1040 1056 1110 1528 1539 1552 1555 1556"],
   "discovery": [

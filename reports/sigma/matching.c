@@ -10,13 +10,14 @@
 
 struct trial {
     bool explained, done;
+    bool earned;         /* a match did not come of where the sample was put */
     struct fact nearest; /* the first match, else the nearest miss */
     double nearness;
 };
 
 struct matching {
     const struct sigma *sigma;
-    const char *explained;
+    const char *explained, *planted;
     struct matches *matches; /* these two: one for each rule */
     struct trial *trials;
     struct {
@@ -35,12 +36,13 @@ static void mark_explained(struct matching *matching, size_t index)
         mark_explained(matching, correlation_part(correlation, i));
 }
 
-struct matching *matching_begin(const struct sigma *sigma, const char *explained)
+struct matching *matching_begin(const struct sigma *sigma, const char *planted, const char *explained)
 {
     struct matching *matching = xcalloc(1, sizeof *matching);
 
     *matching = (struct matching){.sigma = sigma,
                                   .explained = explained,
+                                  .planted = planted,
                                   .matches = xcalloc(sigma->count + 1, sizeof(struct matches)),
                                   .trials = xcalloc(sigma->count + 1, sizeof(struct trial)),
                                   .deadline = clock_steady() + LIMIT_SIGMA_SECONDS * SECOND};
@@ -76,6 +78,29 @@ bool matching_wants(const struct matching *matching, enum source source)
     return matching->by_source[source].count > 0;
 }
 
+static bool holds_elsewhere(const struct detection *detection, const struct fact *fact, const char *path,
+                            char *other)
+{
+    struct fact moved = fact_replace(fact, path, other);
+    bool holds = detection_holds(detection, &moved);
+
+    fact_release(&moved);
+    free(other);
+    return holds;
+}
+
+/* Such a match would be the same for any sample in that folder, and gone for this one in another. */
+static bool is_incidental(const struct matching *matching, const struct detection *detection,
+                          const struct fact *fact)
+{
+    const char *path = matching->planted, *name = basename(path);
+
+    return *path && !holds_elsewhere(detection, fact, path, xasprintf("/opt/%s", name)) &&
+           holds_elsewhere(
+               detection, fact, path,
+               xasprintf("%.*sx%s", (int)(name - path), path, strrchr(name, '.') ? strrchr(name, '.') : ""));
+}
+
 static void try_rule(struct matching *matching, size_t index, const struct fact *fact)
 {
     const struct sigma_rule *rule = &matching->sigma->rules[index];
@@ -85,6 +110,7 @@ static void try_rule(struct matching *matching, size_t index, const struct fact 
     if (holds) {
         matches_add(&matching->matches[index], fact, rule->watched);
         matches_cite(&matching->matches[index], fact);
+        trial->earned = trial->earned || !is_incidental(matching, rule->detection, fact);
     }
     if (!trial->explained)
         return;
@@ -138,6 +164,7 @@ json_object *matching_finish(struct matching *matching, struct strings *problems
 
         json_object *signature = json_append(signatures, sigma_rule_describe(rule));
 
+        json_put_flag(signature, "incidental", rule->detection && !matching->trials[i].earned);
         json_put_int(signature, "count", (int64_t)matches->count);
         json_put(signature, "evidence", json_object_get(matches->evidence));
     }
@@ -165,6 +192,8 @@ static void explain(const struct matching *matching, size_t index, struct string
         strings_add(lines, "  at %.2f s: %s", json_object_get_double(json_get(evidence, "t")),
                     json_text(evidence, "text"));
     }
+    if (matches->count && rule->detection && !matching->trials[index].earned)
+        strings_add(lines, "  It matches only because the sample was put in /tmp, so it adds no points.");
     if (rule->problem) {
         strings_add(lines, "  %s", rule->problem);
     } else if (rule->correlation) {

@@ -5,8 +5,11 @@
 
 struct matching;
 
-/* `explained` is a word for sigma_rule_is_called, or NULL. It costs time to watch those rules' misses. */
-struct matching *matching_begin(const struct sigma *sigma, const char *explained);
+/*
+ * `planted` is the path that the sample was given in the guest, or "". `explained` is a word for
+ * sigma_rule_is_called, or NULL; it costs time to watch those rules' misses. Both are borrowed.
+ */
+struct matching *matching_begin(const struct sigma *sigma, const char *planted, const char *explained);
 void matching_free(struct matching *matching);
 
 /* Whether any rule reads the source, so that facts which none does need not be made. */

@@ -64,6 +64,35 @@ struct fact fact_share(const struct fact *fact)
                          json_object_get(fact->evidence)};
 }
 
+static json_object *replace_in(json_object *fields, const char *text, const char *other)
+{
+    json_object *copy = json_object_new_object();
+
+    if (!fields)
+        return copy;
+    json_object_object_foreach (fields, name, held) {
+        json_object *values = held ? json_put(copy, name, json_object_new_array()) : NULL;
+
+        for (size_t i = 0; held && i < one_or_many_count(held); i++) {
+            const char *rest = json_as_text(one_or_many_at(held, i));
+            struct buffer value = {0};
+
+            for (const char *found; (found = strstr(rest, text)); rest = found + strlen(text))
+                buffer_printf(&value, "%.*s%s", (int)(found - rest), rest, other);
+            buffer_add_text(&value, rest);
+            json_append_text(values, buffer_text(&value));
+            buffer_free(&value);
+        }
+    }
+    return copy;
+}
+
+struct fact fact_replace(const struct fact *fact, const char *text, const char *other)
+{
+    return (struct fact){fact->source, replace_in(fact->fields, text, other),
+                         replace_in(fact->actor, text, other), NULL};
+}
+
 void fact_release(struct fact *fact)
 {
     json_object_put(fact->fields);

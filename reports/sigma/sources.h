@@ -35,6 +35,8 @@ json_object *fact_get(const struct fact *fact, const char *field);
 const char *fact_text(const struct fact *fact, const char *field);
 /* Another reference to the same fields. */
 struct fact fact_share(const struct fact *fact);
+/* A copy with `other` wherever a field has `text`. */
+struct fact fact_replace(const struct fact *fact, const char *text, const char *other);
 void fact_release(struct fact *fact);
 
 /* Takes a rule's `logsource`. The error says why nothing is recorded for it. */

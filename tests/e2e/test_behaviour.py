@@ -70,7 +70,8 @@ def test_report_cites_the_image_and_the_engine(appliance, dropper_run):
 
 
 def test_equal_behaviour_has_an_equal_digest(appliance, dropper_run):
-    same, other = (appliance.detonate(SOURCES / "dropper.sh", "--", word) for word in ("-x", "-y"))
+    same, other = (appliance.detonate(SOURCES / "dropper.sh", "--net", "air-gapped", "--", word)
+                   for word in ("-x", "-y"))
     assert same.report["behaviour_digest"] == dropper_run.report["behaviour_digest"]
     assert other.report["behaviour_digest"] != dropper_run.report["behaviour_digest"]
 

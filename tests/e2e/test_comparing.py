@@ -30,7 +30,8 @@ def test_diff_sets_attempts_apart_from_endings(appliance):
     result = appliance.call("diff", first.folder, second.folder, "--json")
     found = json.loads(result.stdout)
     assert result.returncode == 1 and not found["same"]
-    assert [item["what"] for item in found["only_in_first"]] == ["/usr/bin/touch off", "create /tmp/off", "times /tmp/off"]
+    assert [item["what"] for item in found["only_in_first"]] == [
+        "/usr/bin/touch off", "create /tmp/off", "times /tmp/off"]
     assert [item["what"] for item in found["only_in_second"][:3]] == [
         "/usr/bin/true online", "init /etc/init.d/job", "GET http://192.0.2.1/"]
     assert found["ended_differently"] == [
@@ -43,7 +44,8 @@ def test_a_batch_resumes_and_survives_bad_samples_and_modes(appliance):
     appliance.file("in/b-empty", "")
     appliance.script(BRANCHING, name="in/deep/<i>branching.sh")
     out = appliance.scratch / "in/out"
-    command = ["batch", "in", "--net", "air-gapped, Simulated,full", "--out", out, "--env", f"{MARKER}=1", "--workers", "2"]
+    command = ["batch", "in", "--net", "air-gapped, Simulated,full", "--out", out, "--env", f"{MARKER}=1",
+               "--workers", "2"]
     process = subprocess.Popen([DETONATOR, *command], env=appliance.environment, cwd=appliance.scratch)
     wait_until(lambda: list(out.glob("runs/*branching*/*/events.jsonl")) and list(out.glob("runs/*/*/run.json")))
     assert "another batch is running" in appliance.call(*command).stderr
@@ -65,7 +67,8 @@ def test_a_batch_resumes_and_survives_bad_samples_and_modes(appliance):
     assert [(row["kind"], list(row["outcomes"])) for row in branching["differences"][:3]] == [
         ("program", ["air-gapped"]), ("program", ["simulated"]), ("persistence", ["simulated"])]
     assert (branching["verdict_changed"], quiet["verdict_changed"], quiet["differences"]) == (True, False, [])
-    assert {run["status"] for run in empty["runs"]} == {"refused"} and "is empty" in empty["modes"]["simulated"]["reason"]
+    assert {run["status"] for run in empty["runs"]} == {"refused"}
+    assert "is empty" in empty["modes"]["simulated"]["reason"]
 
     page = Page(out / "index.html", appliance.scratch / "profile")
     assert {"<i>branching.sh", "verdict changed", "persistence, only here"} <= set(page.texts)
@@ -74,7 +77,9 @@ def test_a_batch_resumes_and_survives_bad_samples_and_modes(appliance):
 
 def test_repeats_show_whether_a_sample_is_steady(appliance):
     samples = [appliance.script("true", name="steady.sh"), appliance.script("/bin/true $(openssl rand -hex 8)")]
-    result = appliance.call("batch", *samples, "--net", "air-gapped", "--repeat", "2", "--out", "out", "--env", f"{MARKER}=1")
+    result = appliance.call("batch", *samples, "--net", "air-gapped", "--repeat", "2", "--out", "out",
+                            "--env", f"{MARKER}=1")
     assert result.returncode == 0, result.stderr
     rows = json.loads((appliance.scratch / "out/batch.json").read_text())["samples"]
-    assert {row["name"]: row["modes"]["air-gapped"]["stable"] for row in rows} == {"steady.sh": True, "sample.sh": False}
+    assert {row["name"]: row["modes"]["air-gapped"]["stable"] for row in rows} == {
+        "steady.sh": True, "sample.sh": False}

@@ -17,7 +17,7 @@ SECOND = 10**9
     ("echo triple >/sys/kernel/reboot/type; echo b >/proc/sysrq-trigger", "the guest had a triple fault"),
 ])
 def test_guest_goes_down(appliance, command, reason):
-    run = appliance.shell(f"echo >/root/before; {command}")
+    run = appliance.shell(f"echo >/root/before; {command}", "--silence", "shutdown", "--silence", "system_request")
     assert (run.run["outcome"], run.run["reason"], run.verdict) == ("guest_down", reason, "inconclusive")
     assert run.changes()["/root/before"] == ["create", "write"]
 

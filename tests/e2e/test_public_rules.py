@@ -132,7 +132,7 @@ def test_each_rule_matches_what_the_model_does(appliance, dropper_run):
         invented += [(rule["logsource"]["category"], event) for event in hits[:2] + tries[:5]]
     folder = shutil.copytree(dropper_run.folder, appliance.scratch / "invented")
     seen = record(folder, invented)
-    found = {signature["id"]: signature for signature in appliance.analyse(folder, "--sigma", FOLDER).report["signatures"]}
+    found = {row["id"]: row for row in appliance.analyse(folder, "--sigma", FOLDER).report["signatures"]}
     assert {rule["title"]: (found.get(rule["id"], {}).get("count"), found.get(rule["id"], {}).get("author"))
             for rule in rules} == {
         rule["title"]: (sum(bool(holds(rule["detection"], event)) for event in seen[rule["logsource"]["category"]]),

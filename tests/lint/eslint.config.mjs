@@ -8,6 +8,7 @@ export default [
     },
     rules: {
       eqeqeq: "error",
+      "max-len": ["error", 120],
       "no-restricted-properties": [
         "error",
         ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({

@@ -24,7 +24,7 @@ static struct sigma load(struct cursor yaml)
 /* Each command line is a fact, one second after the last. Its first letter is its User. */
 static json_object *match(const struct sigma *sigma, const char *const *commands)
 {
-    struct matching *matching = matching_begin(sigma, "*");
+    struct matching *matching = matching_begin(sigma, "/tmp/a", "*");
     json_object *truncated = json_object_new_array();
     struct strings lines = {0};
 

@@ -59,10 +59,31 @@ static void a_terminal_gets_no_controls(void **state)
     buffer_free(&line);
 }
 
+static void a_no_break_space_becomes_one_space(void **state)
+{
+    struct buffer text = {0};
+
+    buffer_add_text(&text, "nc\xc2\xa0-e\xc2\xa0");
+    text_tidy_typed(&text);
+    assert_string_equal(buffer_text(&text), "nc -e ");
+    buffer_free(&text);
+}
+
+static void urls_are_defanged_and_nothing_else(void **state)
+{
+    struct buffer text = {0};
+
+    text_defang(&text, "a.sh HTTPS://a.b.test/c.d 'ftp://192.0.2.1' ://");
+    assert_string_equal(buffer_text(&text), "a.sh HxxPS://a[.]b[.]test/c.d 'fxp://192[.]0[.]2[.]1' ://");
+    buffer_free(&text);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(only_what_cannot_stand_is_escaped),
                                        cmocka_unit_test(any_bytes_become_valid_json_and_come_back),
+                                       cmocka_unit_test(a_no_break_space_becomes_one_space),
+                                       cmocka_unit_test(urls_are_defanged_and_nothing_else),
                                        cmocka_unit_test(a_terminal_gets_no_controls)};
 
     return cmocka_run_group_tests(tests, NULL, NULL);

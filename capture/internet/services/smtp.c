@@ -14,20 +14,19 @@ enum {
 
 /* The first pattern that fits the line is taken. The 334s are "Username:" and "Password:" in base64. */
 static const struct {
-    int step;
+    int step, next_step;
     const char *pattern, *reply;
-    int next_step;
 } script[] = {
-    {IN_MESSAGE, ".", "250 2.0.0 Queued", AWAITING_COMMAND},
-    {IN_MESSAGE, "*", NULL, IN_MESSAGE},
-    {AWAITING_USER, "*", "334 UGFzc3dvcmQ6", AWAITING_PASSWORD},
-    {AWAITING_PASSWORD, "*", "235 2.7.0 Accepted", AWAITING_COMMAND},
-    {AWAITING_COMMAND, "AUTH LOGIN", "334 VXNlcm5hbWU6", AWAITING_USER},
-    {AWAITING_COMMAND, "AUTH LOGIN *", "334 UGFzc3dvcmQ6", AWAITING_PASSWORD},
-    {AWAITING_COMMAND, "AUTH * *", "235 2.7.0 Accepted", AWAITING_COMMAND},
-    {AWAITING_COMMAND, "AUTH *", "334 ", AWAITING_PASSWORD},
-    {AWAITING_COMMAND, "DATA*", "354 End with a line of one dot", IN_MESSAGE},
-    {AWAITING_COMMAND, "*", "250 2.0.0 OK", AWAITING_COMMAND},
+    {IN_MESSAGE, AWAITING_COMMAND, ".", "250 2.0.0 Queued"},
+    {IN_MESSAGE, IN_MESSAGE, "*", NULL},
+    {AWAITING_USER, AWAITING_PASSWORD, "*", "334 UGFzc3dvcmQ6"},
+    {AWAITING_PASSWORD, AWAITING_COMMAND, "*", "235 2.7.0 Accepted"},
+    {AWAITING_COMMAND, AWAITING_USER, "AUTH LOGIN", "334 VXNlcm5hbWU6"},
+    {AWAITING_COMMAND, AWAITING_PASSWORD, "AUTH LOGIN *", "334 UGFzc3dvcmQ6"},
+    {AWAITING_COMMAND, AWAITING_COMMAND, "AUTH * *", "235 2.7.0 Accepted"},
+    {AWAITING_COMMAND, AWAITING_PASSWORD, "AUTH *", "334 "},
+    {AWAITING_COMMAND, IN_MESSAGE, "DATA*", "354 End with a line of one dot"},
+    {AWAITING_COMMAND, AWAITING_COMMAND, "*", "250 2.0.0 OK"},
 };
 
 static void follow_script(struct session *session, const char *line)

