@@ -10,7 +10,7 @@ from appliance import ROOT, SOURCES, Appliance
 
 pytestmark = pytest.mark.any_engine
 SHIPPED = sorted((ROOT / "reports/rules/sigma").glob("*.yml"))
-JUST_BEFORE_CRON = "2031-04-01T09:30:45Z"  # a run that changes a cron table waits for the next minute
+JUST_BEFORE_CRON = "2031-04-01T09:30:35Z"  # a run that changes a cron table waits for the next minute
 ORDINARY = [line for line in (SOURCES / "ordinary.txt").read_text().splitlines() if not line.startswith("#")]
 
 

