@@ -22,6 +22,7 @@
 
 struct listing {
     json_object *report, *well_known;
+    json_object *dropped; /* by SHA-256: a place in that list */
     const char *net;
     struct table table;
     json_object *row; /* the one that is being read, and where it is */
@@ -108,7 +109,11 @@ static void add_url(struct listing *listing, const char *url, const char *role)
 
 static void take_request(struct listing *listing, json_object *row)
 {
-    bool got_file = json_text_is(row, "method", "GET") && json_get(json_get(row, "response"), "sha256");
+    json_object *place = json_get(listing->dropped, json_text(json_get(row, "response"), "sha256"));
+    json_object *file =
+        place ? json_at(json_get(listing->report, "dropped"), (size_t)json_object_get_int64(place)) : NULL;
+    bool got_file = file && (json_count(json_get(file, "paths")) ||
+                             !text_fits_any(json_text(file, "type"), "ASCII* HTML* JSON* Unicode*"));
 
     add_url(listing, json_text(row, "url"),
             json_int(row, "body_size") ? "upload"
@@ -231,6 +236,7 @@ json_object *indicators_list(json_object *report, json_object *well_known)
 {
     struct listing listing = {.report = report,
                               .well_known = well_known,
+                              .dropped = json_index_by(json_get(report, "dropped"), "sha256"),
                               .net = json_text(json_get(report, "run"), "net"),
                               .table = table_make(LIMIT_REPORT_INDICATORS)};
 
@@ -248,5 +254,6 @@ json_object *indicators_list(json_object *report, json_object *well_known)
     json_object *rows = json_object_get(listing.table.rows);
 
     table_free(&listing.table);
+    json_object_put(listing.dropped);
     return rows;
 }

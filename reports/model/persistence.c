@@ -1,5 +1,7 @@
 #include "reports/model/persistence.h"
 
+#include <string.h>
+
 #include "common/text.h"
 
 static const struct place {
@@ -11,15 +13,16 @@ static const struct place {
      "cron"},
     {"systemd",
      "/etc/systemd/system/* /etc/systemd/user/* /usr/lib/systemd/system/* /usr/lib/systemd/user/* "
-     "/usr/local/lib/systemd/* /run/systemd/system/* */.config/systemd/user/* */systemd/*-generators/*",
+     "/usr/local/lib/systemd/* /run/systemd/system/* ~/.config/systemd/user/* /etc/systemd/*-generators/* "
+     "/usr/lib/systemd/*-generators/*",
      "systemd"},
     {"init", "/etc/init.d/* /etc/rc*.d/* /etc/rc.local /etc/init/* /etc/inittab", ""},
     {"login",
-     "/etc/profile /etc/profile.d/* /etc/bash.bashrc */.bashrc */.profile */.bash_profile */.bash_login "
-     "*/.bash_logout */.zshrc /etc/update-motd.d/* */.ssh/rc /etc/ssh/sshrc /etc/xdg/autostart/* "
-     "*/.config/autostart/*",
+     "/etc/profile /etc/profile.d/* /etc/bash.bashrc ~/.bashrc ~/.profile ~/.bash_profile ~/.bash_login "
+     "~/.bash_logout ~/.zshrc /etc/update-motd.d/* ~/.ssh/rc /etc/ssh/sshrc /etc/xdg/autostart/* "
+     "~/.config/autostart/*",
      ""},
-    {"ssh-key", "*/.ssh/authorized_keys */.ssh/authorized_keys2", ""},
+    {"ssh-key", "~/.ssh/authorized_keys ~/.ssh/authorized_keys2", ""},
     {"account", "/etc/passwd /etc/shadow", ""},
     {"sudo", "/etc/sudoers /etc/sudoers.d/*", ""},
     {"preload", "/etc/ld.so.preload", ""},
@@ -27,7 +30,7 @@ static const struct place {
     {"module", "/etc/modules /etc/modules-load.d/* /etc/modprobe.d/*", ""},
     {"udev", "/etc/udev/rules.d/* /usr/lib/udev/rules.d/*", "udev"},
     {"hook",
-     "/etc/apt/apt.conf.d/* /etc/network/if-*.d/* */sitecustomize.py */usercustomize.py "
+     "/etc/apt/apt.conf.d/* /etc/network/if-*.d/* /etc/python*/sitecustomize.py *-packages/*customize.py "
      "/usr/*-packages/*.pth",
      ""},
 };
@@ -58,20 +61,31 @@ static bool has_fired(const struct behaviour *behaviour, const struct place *pla
     return false;
 }
 
+/* Only a home folder's own files count, not those of a copy of it. */
+static const struct place *find_place(const char *path)
+{
+    const char *in_home = text_starts_with(path, "/root/")   ? path + strlen("/root")
+                          : text_starts_with(path, "/home/") ? strchr(path + strlen("/home/"), '/')
+                                                             : NULL;
+    char *general = in_home ? xasprintf("~%s", in_home) : xstrdup(path);
+    const struct place *found = NULL;
+
+    for (size_t i = 0; !found && i < COUNT_OF(places); i++)
+        found = text_fits_any(general, places[i].patterns) ? &places[i] : NULL;
+    free(general);
+    return found;
+}
+
 json_object *persistence_list(const struct behaviour *behaviour)
 {
     json_object *list = json_object_new_array();
 
     for (size_t i = 0; i < json_count(behaviour->files); i++) {
         json_object *file = json_at(behaviour->files, i);
-        const struct place *place = places, *end = places + COUNT_OF(places);
+        const struct place *place =
+            json_flag(file, "changed") && is_left_written(file) ? find_place(json_text(file, "path")) : NULL;
 
-        if (!json_flag(file, "changed") || !is_left_written(file) ||
-            text_fits_any(json_text(file, "path"), "/tmp/* /var/tmp/*"))
-            continue;
-        while (place < end && !text_fits_any(json_text(file, "path"), place->patterns))
-            place++;
-        if (place == end)
+        if (!place)
             continue;
 
         json_object *row = json_append(list, json_object_new_object());

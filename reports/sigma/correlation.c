@@ -145,6 +145,13 @@ static bool compile(struct correlation *correlation, const struct sigma *sigma, 
            parse_span(json_text(given, "timespan"), &correlation->span, error);
 }
 
+static bool in_one_file(const struct sigma_rule *one, const struct sigma_rule *other)
+{
+    return strncmp(one->place, other->place, (size_t)(strrchr(one->place, ',') + 1 - one->place)) == 0;
+}
+
+/* The specification hides every part. One with a level in another file stays, so that reusing a rule loses no
+ * finding. */
 struct correlation *correlation_compile(struct sigma *sigma, const struct sigma_rule *rule,
                                         json_object *places, struct error *error)
 {
@@ -159,8 +166,9 @@ struct correlation *correlation_compile(struct sigma *sigma, const struct sigma_
     }
     for (size_t i = 0; i < correlation->count; i++) {
         struct sigma_rule *part = &sigma->rules[correlation->parts[i].rule];
+        bool stands_alone = json_get(part->document, "level") && !in_one_file(part, rule);
 
-        part->hidden = !generates && (part->hidden || !part->watched);
+        part->hidden = !generates && !stands_alone && (part->hidden || !part->watched);
         part->watched = true;
     }
     return correlation;

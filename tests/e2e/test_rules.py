@@ -72,6 +72,12 @@ def test_ordinary_work_is_clean(appliance):
         assert sum(pool.map(judge, range(len(ORDINARY))), []) == []
 
 
+def test_a_trusted_name_buys_nothing(appliance):
+    run = appliance.shell("""ln -s /bin/sh dpkg; ./dpkg -c 'echo >/etc/init.d/a'
+mkdir own; cp /bin/cat own/sudo; own/sudo /etc/shadow""")
+    assert {"init_script", "shadow_read"} <= names(run)
+
+
 RULE = """title: {title}
 id: {title}
 author: A. Uthor
@@ -126,6 +132,12 @@ def test_rules_test_explains_a_match_and_a_miss(appliance, stored):
     assert appliance.call("rules", "test", "Packed_With_UPX", stored).stdout.startswith("No match: Packed_With_UPX")
     assert appliance.call("rules", "test", "absent", stored).returncode == 2
     assert (stored / "report.json").read_bytes() == before
+
+
+def test_a_correlation_can_reuse_a_shipped_rule(appliance, stored):
+    rule = appliance.file("mine.yml", "title: Both\nname: both\ncorrelation: {type: temporal_ordered, timespan: 1h,\n"
+                                      "  rules: [dropped_program_run, back_door_port]}")
+    assert {"both", "back_door_port"} <= names(appliance.analyse(stored, "--sigma", rule))
 
 
 def test_a_rule_can_be_silenced(appliance, stored, dropper_run):

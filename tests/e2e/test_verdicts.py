@@ -66,7 +66,7 @@ def indicators(run):
 def test_indicators_leave_out_noise_and_what_was_made_up(miner_run):
     assert indicators(miner_run) == {
         ("sha256", miner_run.report["sample"]["sha256"]): ("sample", True),
-        ("url", "http://checkip.test/"): ("download", True),
+        ("url", "http://checkip.test/"): ("requested", True),
         ("domain", "checkip.test"): ("contacted", True),
         ("url", "http://cdn.badhost.test/bins/x86_64"): ("download", True),
         ("domain", "cdn.badhost.test"): ("contacted", True),

@@ -81,7 +81,8 @@ detection:
   filter_local:
     DestinationIp|cidr: ['127.0.0.0/8', '::1/128']
   filter_clients:
-    Image|endswith: [/ssh, /sshd]
+    Program|endswith: [/ssh, /sshd]
+    Origin: image
   condition: selection and not 1 of filter_*
 ---
 title: Starts a shell with no script or command
@@ -209,7 +210,8 @@ detection:
   filter_web:
     Service: [http, tls, ftp-data]
   filter_retries:
-    Image|endswith: [/curl, /wget]
+    Program|endswith: [/curl, /wget]
+    Origin: image
   filter_packages:
     Image|startswith: /usr/lib/apt/
   condition: selection and not 1 of filter_*
@@ -395,6 +397,6 @@ detection:
     Action: socket
     Detail|re: '^inet6? raw '
   filter_tools:
-    Image|endswith: [/ping, /traceroute, /xtables-*, /iptables*, /arping]
+    Program|endswith: [/ping, /traceroute, /xtables-*, /iptables*, /arping]
     Origin: image
   condition: selection and not filter_tools

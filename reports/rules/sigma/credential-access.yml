@@ -15,12 +15,13 @@ detection:
     Operation: read
     Swept: 0
   filter_accounts:
-    Image|endswith: [/sudo, /su, /login, /sshd, /cron, /atd, /passwd, /chpasswd, /useradd, /usermod, /userdel,
+    Program|endswith: [/sudo, /su, /login, /sshd, /cron, /atd, /passwd, /chpasswd, /useradd, /usermod, /userdel,
       /groupadd, /groupmod, /groupdel, /gpasswd, /chage, /chfn, /chsh, /unix_chkpwd, /pwck, /grpck, /runuser,
       /crontab, /systemd, /systemd-sysusers, /newgrp]
     Origin: image
   filter_inventory:
-    Image|endswith: [/md5sum, /sha*sum, /cksum, /b2sum, /cpio, /file]
+    Program|endswith: [/md5sum, /sha*sum, /cksum, /b2sum, /cpio, /file]
+    Origin: image
   filter_lookup:
     Image|endswith: [/perl, /dpkg-preconfigure]
     Origin: image
@@ -44,10 +45,12 @@ detection:
   filter_public:
     TargetFilename|endswith: '.pub'
   filter_client:
-    Image|endswith: [/ssh, /ssh-keygen, /ssh-add, /ssh-agent]
+    Program|endswith: [/ssh, /ssh-keygen, /ssh-add, /ssh-agent]
+    Origin: image
   filter_backup:
     - Swept|gte: 2
-    - Image|endswith: [/md5sum, /sha*sum, /cksum, /b2sum, /cpio, /file]
+    - Program|endswith: [/md5sum, /sha*sum, /cksum, /b2sum, /cpio, /file]
+      Origin: image
   condition: selection and not 1 of filter_*
 ---
 title: Reads the SSH server's private key
@@ -66,9 +69,11 @@ detection:
     Operation: read
     Swept: 0
   filter_server:
-    Image|endswith: [/sshd, /ssh-keygen]
+    Program|endswith: [/sshd, /ssh-keygen]
+    Origin: image
   filter_inventory:
-    Image|endswith: [/md5sum, /sha*sum, /cksum, /b2sum, /cpio, /file]
+    Program|endswith: [/md5sum, /sha*sum, /cksum, /b2sum, /cpio, /file]
+    Origin: image
   condition: selection and not 1 of filter_*
 ---
 title: Looks into a folder of keys
@@ -87,7 +92,8 @@ detection:
     Operation: [list, find, read]
     Swept: 0
   filter_client:
-    Image|endswith: [/ssh, /ssh-keygen, /gpg, /mkdir]
+    Program|endswith: [/ssh, /ssh-keygen, /gpg, /mkdir]
+    Origin: image
   condition: selection and not filter_client
 ---
 title: Goes for cloud credentials
@@ -107,9 +113,11 @@ detection:
     Operation: [read, find]
   filter_backup:
     - Swept|gte: 2
-    - Image|endswith: [/md5sum, /sha*sum, /cksum, /b2sum, /cpio, /file]
+    - Program|endswith: [/md5sum, /sha*sum, /cksum, /b2sum, /cpio, /file]
+      Origin: image
   filter_client:
-    Image|endswith: [/aws, /gcloud, /az, /kubectl, /docker, /helm, /terraform]
+    Program|endswith: [/aws, /gcloud, /az, /kubectl, /docker, /helm, /terraform]
+    Origin: image
   condition: selection and not 1 of filter_*
 ---
 title: Goes for a pod's service account token
@@ -146,7 +154,8 @@ detection:
   filter_backup:
     Swept|gte: 1
   filter_client:
-    Image|endswith: [/git, /psql, /pg_dump, /mysql, /mysqldump, /php]
+    Program|endswith: [/git, /psql, /pg_dump, /mysql, /mysqldump, /php]
+    Origin: image
   condition: selection and not 1 of filter_*
 ---
 title: Goes for a browser's passwords or cookies
@@ -165,7 +174,8 @@ detection:
     Operation: [read, find]
   filter_backup:
     - Swept|gte: 2
-    - Image|endswith: [/md5sum, /sha*sum, /cksum, /b2sum, /cpio, /file]
+    - Program|endswith: [/md5sum, /sha*sum, /cksum, /b2sum, /cpio, /file]
+      Origin: image
   condition: selection and not filter_backup
 ---
 title: Goes for a keyring or a password store
@@ -186,7 +196,8 @@ detection:
   filter_backup:
     Swept|gte: 1
   filter_client:
-    Image|endswith: [/gpg, /gpg-agent, /pass]
+    Program|endswith: [/gpg, /gpg-agent, /pass]
+    Origin: image
   condition: selection and not 1 of filter_*
 ---
 title: Goes for cryptocurrency wallets
@@ -224,10 +235,11 @@ detection:
     Operation: read
     Swept: 0
   filter_shell:
-    Image|endswith: [/sh, /dash, /bash, /zsh, /ksh, /ash]
+    Program|endswith: [/sh, /dash, /bash, /zsh, /ksh, /ash]
     Origin: image
   filter_inventory:
-    Image|endswith: [/md5sum, /sha*sum, /cksum, /b2sum, /cpio, /file]
+    Program|endswith: [/md5sum, /sha*sum, /cksum, /b2sum, /cpio, /file]
+    Origin: image
   condition: selection and not 1 of filter_*
 ---
 title: Searches files for passwords
@@ -280,7 +292,8 @@ detection:
   filter_own:
     TargetFilename|fieldref|contains: ProcessId
   filter_debugger:
-    Image|endswith: [/gdb, /strace]
+    Program|endswith: [/gdb, /strace]
+    Origin: image
   condition: selection and not 1 of filter_*
 ---
 title: Reads a process's environment
@@ -293,7 +306,8 @@ detection:
     TargetFilename|re: '^/proc/\d+/environ$'
     Operation: read
   filter_tools:
-    Image|endswith: [/ps, /top, /pgrep, /pkill, /systemctl, /systemd-detect-virt]
+    Program|endswith: [/ps, /top, /pgrep, /pkill, /systemctl, /systemd-detect-virt]
+    Origin: image
   condition: selection and not filter_tools
 ---
 title: Reads the environments of many processes
@@ -341,12 +355,15 @@ detection:
   selection:
     TargetFilename: [/etc/pam.d/*, /etc/pam.conf, /usr/lib/*security/pam_*, /usr/lib64/security/*]
   filter_package:
-    - Image|endswith: /dpkg
-    - Ancestors|endswith: /dpkg
-      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+    - Program|endswith: /dpkg
+      Origin: image
+    - Ancestors: /usr/bin/dpkg
+      Program|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
         /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+      Origin: image
   filter_updater:
-    Image|endswith: /pam-auth-update
+    Program|endswith: /pam-auth-update
+    Origin: image
   condition: selection and not 1 of filter_*
 ---
 title: Reads the keyboard device
@@ -380,7 +397,8 @@ detection:
     Action: socket
     Detail|startswith: 'packet '
   filter_dhcp:
-    Image|endswith: [/dhclient, /arping]
+    Program|endswith: [/dhclient, /arping]
+    Origin: image
   condition: selection and not filter_dhcp
 ---
 title: Wraps sudo or ssh to catch passwords

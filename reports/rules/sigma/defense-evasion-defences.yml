@@ -55,7 +55,7 @@ detection:
     - Image|endswith: [/pkill, /killall]
       CommandLine|re|i: '(auditd|apparmor|falco|falcon-sensor|wazuh|ossec|osquery|clamav|clamd|aliyun|aegis|AliYunDun|YDService|fail2ban|mdatp|sysmon)'
   filter_package:
-    Ancestors|endswith: /dpkg
+    Ancestors: /usr/bin/dpkg
   condition: selection and not filter_package
 ---
 title: Stops the system log
@@ -73,7 +73,7 @@ detection:
     Image|endswith: [/systemctl, /service, /pkill, /killall]
     CommandLine|re: '(\b(stop|disable|mask|kill)\b|^\S*(pkill|killall)).*(syslog|journald)|syslog\S* stop'
   filter_package:
-    Ancestors|endswith: /dpkg
+    Ancestors: /usr/bin/dpkg
   condition: selection and not filter_package
 ---
 title: Changes what is logged or audited
@@ -90,10 +90,12 @@ detection:
   selection:
     TargetFilename|startswith: [/etc/audit/, '/etc/rsyslog.', /etc/syslog, /etc/systemd/journald.conf]
   filter_package:
-    - Image|endswith: /dpkg
-    - Ancestors|endswith: /dpkg
-      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+    - Program|endswith: /dpkg
+      Origin: image
+    - Ancestors: /usr/bin/dpkg
+      Program|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
         /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+      Origin: image
   condition: selection and not filter_package
 ---
 title: Turns SELinux or AppArmor off
@@ -111,10 +113,12 @@ detection:
     TargetFilename: [/sys/fs/selinux/enforce, /selinux/enforce, /etc/selinux/config, /etc/sysconfig/selinux,
       /etc/apparmor.d/disable/*, /sys/kernel/security/apparmor/.remove]
   filter_package:
-    - Image|endswith: /dpkg
-    - Ancestors|endswith: /dpkg
-      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+    - Program|endswith: /dpkg
+      Origin: image
+    - Ancestors: /usr/bin/dpkg
+      Program|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
         /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+      Origin: image
   condition: selection and not filter_package
 ---
 title: Runs or looks for a tool that turns access control off
@@ -197,13 +201,16 @@ detection:
   selection:
     TargetFilename|startswith: [/usr/local/share/ca-certificates/, /etc/pki/ca-trust/source/, /etc/ssl/certs/]
   filter_package:
-    - Image|endswith: /dpkg
-    - Ancestors|endswith: /dpkg
-      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+    - Program|endswith: /dpkg
+      Origin: image
+    - Ancestors: /usr/bin/dpkg
+      Program|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
         /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+      Origin: image
   filter_updater:
-    - Image|endswith: /update-ca-certificates
-    - Ancestors|endswith: /update-ca-certificates
+    - Program|endswith: /update-ca-certificates
+      Origin: image
+    - Ancestors: /usr/sbin/update-ca-certificates
   condition: selection and not 1 of filter_*
 ---
 title: Changes how names resolve

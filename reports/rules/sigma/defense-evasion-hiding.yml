@@ -15,7 +15,8 @@ detection:
       Existed: true
     - TargetFilename: [/var/log/syslog, /var/log/auth.log, /var/log/secure, /var/log/messages, /var/log/audit/*]
   filter_rotation:
-    Image|endswith: [/logrotate, /savelog, /gzip, /xz, /dpkg]
+    Program|endswith: [/logrotate, /savelog, /gzip, /xz, /dpkg]
+    Origin: image
   condition: selection and not filter_rotation
 ---
 title: Empties system logs
@@ -34,7 +35,8 @@ detection:
     Operation: truncate
     Existed: true
   filter_rotation:
-    Image|endswith: [/logrotate, /apt, /apt-get]
+    Program|endswith: [/logrotate, /apt, /apt-get]
+    Origin: image
   condition: selection and not filter_rotation
 ---
 title: Edits the records of logins
@@ -52,7 +54,7 @@ detection:
     TargetFilename: [/var/log/wtmp, /var/log/btmp, /var/log/lastlog, /run/utmp]
     Operation: [write, rename]
   filter_accounts:
-    Image|endswith: [/sudo, /su, /login, /sshd, /cron, /atd, /passwd, /chpasswd, /useradd, /usermod, /userdel,
+    Program|endswith: [/sudo, /su, /login, /sshd, /cron, /atd, /passwd, /chpasswd, /useradd, /usermod, /userdel,
       /groupadd, /groupmod, /groupdel, /gpasswd, /chage, /chfn, /chsh, /unix_chkpwd, /pwck, /grpck, /runuser,
       /crontab, /systemd, /systemd-sysusers, /newgrp]
     Origin: image
@@ -176,7 +178,7 @@ detection:
     CommandLine|re: ' (-\w*[rtd]|--reference|--date)\b'
     TargetFilename|startswith: [/etc/, /usr/, /root/, /home/, /var/spool/, /var/www/, /boot/, /var/log/]
   filter_package:
-    Ancestors|endswith: /dpkg
+    Ancestors: /usr/bin/dpkg
   condition: selection and not filter_package
 ---
 title: Writes a program under a hidden name
@@ -194,12 +196,15 @@ detection:
     TargetFilename|re: '^/(tmp|var|dev|usr|etc|run|opt)/(.*/)?\.(?!git/|libs/|venv/|local/|cache/|cargo/)[^/]'
     FileType|contains: [ELF, script]
   filter_package:
-    - Image|endswith: /dpkg
-    - Ancestors|endswith: /dpkg
-      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+    - Program|endswith: /dpkg
+      Origin: image
+    - Ancestors: /usr/bin/dpkg
+      Program|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
         /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+      Origin: image
   filter_backup:
-    Image|endswith: [/tar, /rsync]
+    Program|endswith: [/tar, /rsync]
+    Origin: image
   condition: selection and not 1 of filter_*
 ---
 title: Runs a hidden program of its own
@@ -365,7 +370,8 @@ detection:
   selection:
     IsSample: true
   filter_backup:
-    Image|endswith: [/tar, /rsync]
+    Program|endswith: [/tar, /rsync]
+    Origin: image
   filter_beside:
     TargetFilename|re: '^/tmp/[^.]'
   condition: selection and not 1 of filter_*
@@ -432,10 +438,12 @@ detection:
   selection:
     TargetFilename|startswith: /etc/ld.so.conf
   filter_package:
-    - Image|endswith: /dpkg
-    - Ancestors|endswith: /dpkg
-      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+    - Program|endswith: /dpkg
+      Origin: image
+    - Ancestors: /usr/bin/dpkg
+      Program|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
         /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+      Origin: image
   condition: selection and not filter_package
 ---
 title: Loads a kernel module from a file of its choice
@@ -452,7 +460,8 @@ detection:
   selection:
     Action: module
   filter_system:
-    Image|endswith: /modprobe
+    Program|endswith: /kmod
+    Origin: image
   condition: selection and not filter_system
 ---
 title: Loads a BPF program that can watch or alter the kernel

@@ -14,12 +14,13 @@ detection:
     TargetFilename: [/sys/*/dmi/id/*, /sys/firmware/dmi/*, /sys/hypervisor/*, /proc/scsi/scsi, /proc/xen*]
     Operation: [read, find]
   filter_inventory:
-    Image|endswith: [/lscpu, /lsblk, /lsmem, /dmidecode, /lshw, /hostnamectl, /systemctl, /journalctl, /udevadm,
-      /timedatectl, /loginctl, /systemd*, /cloud-init]
+    Program|endswith: [/lscpu, /lsblk, /lsmem, /dmidecode, /lshw, /hostnamectl, /systemctl, /journalctl,
+      /udevadm, /timedatectl, /loginctl, /systemd*, /cloud-init]
     Origin: image
   filter_backup:
     - Swept|gte: 2
-    - Image|endswith: [/md5sum, /sha*sum, /cksum, /b2sum, /cpio, /file]
+    - Program|endswith: [/md5sum, /sha*sum, /cksum, /b2sum, /cpio, /file]
+      Origin: image
   condition: selection and not 1 of filter_*
 ---
 title: Searches for the name of a hypervisor
@@ -52,7 +53,7 @@ detection:
   selection:
     Image|endswith: [/systemd-detect-virt, /virt-what, /imvirt]
   filter_package:
-    Ancestors|endswith: /dpkg
+    Ancestors: /usr/bin/dpkg
   condition: selection and not filter_package
 ---
 title: Looks for a hypervisor's guest tools
@@ -118,7 +119,8 @@ detection:
     Action: ptrace
     Detail: ask to be traced
   filter_debugger:
-    Image|endswith: [/gdb, /strace, /ltrace]
+    Program|endswith: [/gdb, /strace, /ltrace]
+    Origin: image
   condition: selection and not filter_debugger
 ---
 title: Sleeps for five minutes or more

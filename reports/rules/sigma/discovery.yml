@@ -194,7 +194,8 @@ detection:
     TargetFilename|endswith: [/.ssh/known_hosts, /.ssh/config]
     Operation: [read, find]
   filter_client:
-    Image|endswith: [/ssh, /ssh-keygen]
+    Program|endswith: [/ssh, /ssh-keygen]
+    Origin: image
   filter_backup:
     Swept|gte: 1
   condition: selection and not 1 of filter_*
@@ -213,8 +214,9 @@ detection:
   selection:
     TargetFilename: [/.dockerenv, /run/.containerenv]
   filter_system:
-    Image|endswith: [/systemctl, /systemd*, /hostnamectl, /journalctl, /udevadm, /timedatectl, /loginctl,
+    Program|endswith: [/systemctl, /systemd*, /hostnamectl, /journalctl, /udevadm, /timedatectl, /loginctl,
       /ischroot]
+    Origin: image
   condition: selection and not filter_system
 ---
 title: Searches for places that it can write to

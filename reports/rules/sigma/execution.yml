@@ -113,7 +113,7 @@ detection:
   selection:
     Origin: dropped
   filter_package:
-    Ancestors|endswith: /dpkg
+    Ancestors: /usr/bin/dpkg
   condition: selection and not filter_package
 ---
 title: Runs a program from shared memory

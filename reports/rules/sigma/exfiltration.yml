@@ -104,12 +104,13 @@ detection:
     Succeeded: true
     Swept: 0
   filter_accounts:
-    Image|endswith: [/sudo, /su, /login, /sshd, /cron, /atd, /passwd, /chpasswd, /useradd, /usermod, /userdel,
+    Program|endswith: [/sudo, /su, /login, /sshd, /cron, /atd, /passwd, /chpasswd, /useradd, /usermod, /userdel,
       /groupadd, /groupmod, /groupdel, /gpasswd, /chage, /chfn, /chsh, /unix_chkpwd, /pwck, /grpck, /runuser,
       /crontab, /systemd, /systemd-sysusers, /newgrp]
     Origin: image
   filter_client:
-    Image|endswith: [/ssh, /ssh-keygen]
+    Program|endswith: [/ssh, /ssh-keygen]
+    Origin: image
   condition: selection and not 1 of filter_*
 ---
 title: Reads secrets and then sends data away

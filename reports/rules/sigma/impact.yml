@@ -43,7 +43,8 @@ detection:
   selection:
     CommandLine|re: 'stratum\d?\+(tcp|ssl|tls)://|--donate-level|--(algo|coin)[= ](rx/|randomx|cryptonight|monero)'
   filter_search:
-    Image|endswith: [/grep, /egrep, /pkill, /pgrep]
+    Program|endswith: [/grep, /egrep, /pkill, /pgrep]
+    Origin: image
   condition: selection and not filter_search
 ---
 title: Tunes the machine for mining
@@ -91,7 +92,8 @@ detection:
     FileType|contains: [compressed, archive, image data, ELF, Media, Audio, PDF, byte-compiled, text,
       Certificate, Font, timezone]
   filter_unpacking:
-    Image|endswith: [/tar, /unzip, /dpkg, /cp, /rsync]
+    Program|endswith: [/tar, /unzip, /dpkg, /cp, /rsync]
+    Origin: image
   condition: selection and not 1 of filter_*
 ---
 title: Writes a file that openssl or gpg encrypted
@@ -103,7 +105,8 @@ detection:
   selection:
     FileType|contains: ['openssl enc''d', encrypted]
   filter_unpacking:
-    Image|endswith: [/tar, /unzip, /dpkg, /cp, /rsync]
+    Program|endswith: [/tar, /unzip, /dpkg, /cp, /rsync]
+    Origin: image
   condition: selection and not filter_unpacking
 ---
 title: Writes many encrypted files
@@ -125,7 +128,8 @@ detection:
   selection:
     Succeeded: true
   filter_package:
-    Image|endswith: /dpkg
+    Program|endswith: /dpkg
+    Origin: image
   condition: selection and not filter_package
 ---
 title: Overwrites a file with content that looks encrypted
@@ -206,10 +210,12 @@ detection:
     Added|contains: [bitcoin, btc, monero, ransom, '.onion', payment]
     Size|lt: 16384
   filter_package:
-    - Image|endswith: /dpkg
-    - Ancestors|endswith: /dpkg
-      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+    - Program|endswith: /dpkg
+      Origin: image
+    - Ancestors: /usr/bin/dpkg
+      Program|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
         /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+      Origin: image
   filter_script:
     FileType|contains: script
   condition: selection and not 1 of filter_*
@@ -224,8 +230,9 @@ detection:
     Existed: true
     Succeeded: true
   filter_package:
-    - Image|endswith: /dpkg
-    - Ancestors|endswith: /dpkg
+    - Program|endswith: /dpkg
+      Origin: image
+    - Ancestors: /usr/bin/dpkg
   filter_temporary:
     TargetFilename|startswith: [/tmp/, /var/tmp/, /dev/shm/, /run/shm/, /dev/mqueue/, /var/cache/, /run/,
       /var/lib/apt/]
@@ -293,10 +300,12 @@ detection:
     TargetFilename|startswith: [/var/backups, /.snapshots, /timeshift, /var/lib/bacula]
     Existed: true
   filter_package:
-    - Image|endswith: /dpkg
-    - Ancestors|endswith: /dpkg
-      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+    - Program|endswith: /dpkg
+      Origin: image
+    - Ancestors: /usr/bin/dpkg
+      Program|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
         /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+      Origin: image
   condition: selection and not filter_package
 ---
 title: Stops a database or a hypervisor
@@ -314,7 +323,7 @@ detection:
     Image|endswith: [/systemctl, /service, /pkill, /killall]
     CommandLine|re: '(\bstop\b|^\S*(pkill|killall)).*(mysql|mariadb|postgres|mongo|redis|oracle|libvirt|vmx|elasticsearch)'
   filter_package:
-    Ancestors|endswith: /dpkg
+    Ancestors: /usr/bin/dpkg
   condition: selection and not filter_package
 ---
 title: Kills one of the system's services
@@ -334,7 +343,7 @@ detection:
     Detail|startswith: [SIGKILL, SIGTERM, SIGSTOP]
     TargetName: [sshd, cron, atd, systemd-*, dbus-daemon, rsyslogd]
   filter_package:
-    Ancestors|endswith: /dpkg
+    Ancestors: /usr/bin/dpkg
   condition: selection and not filter_package
 ---
 title: Locks or deletes an account
@@ -355,7 +364,7 @@ detection:
     - Image|endswith: /usermod
       CommandLine|re: ' (-L|--lock)\b'
   filter_package:
-    Ancestors|endswith: /dpkg
+    Ancestors: /usr/bin/dpkg
   condition: selection and not filter_package
 ---
 title: Shuts the machine down or restarts it
@@ -406,10 +415,12 @@ detection:
   selection:
     TargetFilename: [/var/www/*index.*, /etc/motd, /etc/issue, /etc/issue.net]
   filter_package:
-    - Image|endswith: /dpkg
-    - Ancestors|endswith: /dpkg
-      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+    - Program|endswith: /dpkg
+      Origin: image
+    - Ancestors: /usr/bin/dpkg
+      Program|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
         /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+      Origin: image
   condition: selection and not filter_package
 ---
 title: Floods a host with datagrams

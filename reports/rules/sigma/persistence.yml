@@ -14,10 +14,12 @@ detection:
     TargetFilename: [/etc/crontab, /etc/anacrontab, /etc/cron.*/*, /var/spool/cron/crontabs/*,
       /var/spool/cron/root]
   filter_package:
-    - Image|endswith: /dpkg
-    - Ancestors|endswith: /dpkg
-      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+    - Program|endswith: /dpkg
+      Origin: image
+    - Ancestors: /usr/bin/dpkg
+      Program|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
         /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+      Origin: image
   condition: selection and not filter_package
 ---
 title: Schedules a job that fetches or decodes code
@@ -103,10 +105,12 @@ detection:
       /run/systemd/system/*]
     TargetFilename|endswith: ['.service', '.conf', '.socket', '.path']
   filter_package:
-    - Image|endswith: /dpkg
-    - Ancestors|endswith: /dpkg
-      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+    - Program|endswith: /dpkg
+      Origin: image
+    - Ancestors: /usr/bin/dpkg
+      Program|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
         /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+      Origin: image
   filter_link:
     Operation: link
   condition: selection and not 1 of filter_*
@@ -123,16 +127,16 @@ logsource:
   category: file_event
 detection:
   selection:
-    TargetFilename|contains: /systemd/
+    TargetFilename|startswith: [/etc/systemd/, /usr/lib/systemd/, /usr/local/lib/systemd/, /run/systemd/system/]
     TargetFilename|endswith: '.timer'
   filter_package:
-    - Image|endswith: /dpkg
-    - Ancestors|endswith: /dpkg
-      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+    - Program|endswith: /dpkg
+      Origin: image
+    - Ancestors: /usr/bin/dpkg
+      Program|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
         /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
-  filter_staged:
-    TargetFilename|startswith: [/tmp/, /var/tmp/]
-  condition: selection and not 1 of filter_*
+      Origin: image
+  condition: selection and not filter_package
 ---
 title: Installs a service in a user's systemd
 id: d1e3c488-2621-5fa3-82b5-0191b3d69641
@@ -146,15 +150,16 @@ logsource:
   category: file_event
 detection:
   selection:
-    TargetFilename|contains: [/.config/systemd/user/, /etc/systemd/user/, /.local/share/systemd/user/]
+    - TargetFilename|re: '^/(root|home/[^/]+)/\.(config|local/share)/systemd/user/'
+    - TargetFilename|startswith: /etc/systemd/user/
   filter_package:
-    - Image|endswith: /dpkg
-    - Ancestors|endswith: /dpkg
-      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+    - Program|endswith: /dpkg
+      Origin: image
+    - Ancestors: /usr/bin/dpkg
+      Program|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
         /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
-  filter_staged:
-    TargetFilename|startswith: [/tmp/, /var/tmp/]
-  condition: selection and not 1 of filter_*
+      Origin: image
+  condition: selection and not filter_package
 ---
 title: Enables a systemd unit
 id: cdf13807-011d-558a-a9d2-ce8515cc1d7b
@@ -186,10 +191,12 @@ detection:
   selection:
     TargetFilename: [/etc/systemd/*-generators/*, /usr/*/systemd/*-generators/*, /run/systemd/*-generators/*]
   filter_package:
-    - Image|endswith: /dpkg
-    - Ancestors|endswith: /dpkg
-      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+    - Program|endswith: /dpkg
+      Origin: image
+    - Ancestors: /usr/bin/dpkg
+      Program|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
         /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+      Origin: image
   condition: selection and not filter_package
 ---
 title: Installs an init script
@@ -206,10 +213,12 @@ detection:
   selection:
     TargetFilename: [/etc/init.d/*, '/etc/rc?.d/*', /etc/rc.d/*, /etc/init/*, /etc/inittab]
   filter_package:
-    - Image|endswith: /dpkg
-    - Ancestors|endswith: /dpkg
-      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+    - Program|endswith: /dpkg
+      Origin: image
+    - Ancestors: /usr/bin/dpkg
+      Program|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
         /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+      Origin: image
   condition: selection and not filter_package
 ---
 title: Changes rc.local
@@ -239,11 +248,10 @@ logsource:
   category: file_event
 detection:
   selection:
-    TargetFilename|startswith: [/root/, /home/]
-    TargetFilename|endswith: [/.bashrc, /.profile, /.bash_profile, /.bash_login, /.bash_logout, /.bash_aliases,
-      /.zshrc, /.zshenv]
+    TargetFilename|re: '^/(root|home/[^/]+)/\.(bashrc|profile|bash_(profile|login|logout|aliases)|zshrc|zshenv)$'
   filter_skeleton:
-    Image|endswith: [/useradd, /adduser]
+    Program|endswith: [/useradd, /adduser]
+    Origin: image
   condition: selection and not filter_skeleton
 ---
 title: Changes every user's shell start-up
@@ -261,10 +269,12 @@ detection:
     TargetFilename: [/etc/profile, /etc/profile.d/*, /etc/bash.bashrc, /etc/bashrc, /etc/environment,
       /etc/skel/*, /etc/zsh/*]
   filter_package:
-    - Image|endswith: /dpkg
-    - Ancestors|endswith: /dpkg
-      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+    - Program|endswith: /dpkg
+      Origin: image
+    - Ancestors: /usr/bin/dpkg
+      Program|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
         /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+      Origin: image
   condition: selection and not filter_package
 ---
 title: Installs a script that runs at each SSH login
@@ -279,12 +289,15 @@ logsource:
   category: file_event
 detection:
   selection:
-    TargetFilename: [/etc/update-motd.d/*, /etc/ssh/sshrc, '*/.ssh/rc']
+    - TargetFilename: [/etc/update-motd.d/*, /etc/ssh/sshrc]
+    - TargetFilename|re: '^/(root|home/[^/]+)/\.ssh/rc$'
   filter_package:
-    - Image|endswith: /dpkg
-    - Ancestors|endswith: /dpkg
-      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+    - Program|endswith: /dpkg
+      Origin: image
+    - Ancestors: /usr/bin/dpkg
+      Program|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
         /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+      Origin: image
   condition: selection and not filter_package
 ---
 title: Installs a desktop autostart entry
@@ -299,15 +312,16 @@ logsource:
   category: file_event
 detection:
   selection:
-    TargetFilename|contains: [/.config/autostart/, /etc/xdg/autostart/]
+    - TargetFilename|re: '^/(root|home/[^/]+)/\.config/autostart/'
+    - TargetFilename|startswith: /etc/xdg/autostart/
   filter_package:
-    - Image|endswith: /dpkg
-    - Ancestors|endswith: /dpkg
-      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+    - Program|endswith: /dpkg
+      Origin: image
+    - Ancestors: /usr/bin/dpkg
+      Program|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
         /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
-  filter_staged:
-    TargetFilename|startswith: [/tmp/, /var/tmp/]
-  condition: selection and not 1 of filter_*
+      Origin: image
+  condition: selection and not filter_package
 ---
 title: Adds a key for logging in over SSH
 id: 4552528f-4fe2-5a61-b3ef-40587af8cb69
@@ -321,11 +335,8 @@ logsource:
   category: file_event
 detection:
   selection:
-    TargetFilename: [/root/.ssh/authorized_keys*, /home/*/.ssh/authorized_keys*, /var/*/.ssh/authorized_keys*,
-      /etc/ssh/authorized_keys*]
-  filter_copy:
-    TargetFilename|startswith: [/var/backups/, /var/tmp/]
-  condition: selection and not filter_copy
+    TargetFilename|re: '^/((root|home/[^/]+|var/www|var/lib/[^/]+)/\.ssh|etc/ssh)/authorized_keys'
+  condition: selection
 ---
 title: Changes the SSH server's configuration
 id: 004716f8-4820-5992-ba5e-c71fda1de224
@@ -341,10 +352,12 @@ detection:
   selection:
     TargetFilename|startswith: /etc/ssh/sshd_config
   filter_package:
-    - Image|endswith: /dpkg
-    - Ancestors|endswith: /dpkg
-      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+    - Program|endswith: /dpkg
+      Origin: image
+    - Ancestors: /usr/bin/dpkg
+      Program|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
         /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+      Origin: image
   condition: selection and not filter_package
 ---
 title: Creates an account
@@ -362,10 +375,12 @@ detection:
     TargetFilename: /etc/passwd
     Added|re: '(?m)^[^:\n]+:[^:\n]*:\d+:'
   filter_package:
-    - Image|endswith: /dpkg
-    - Ancestors|endswith: /dpkg
-      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+    - Program|endswith: /dpkg
+      Origin: image
+    - Ancestors: /usr/bin/dpkg
+      Program|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
         /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+      Origin: image
   filter_service:
     Added|re: '\A[^\n]*/(nologin|false)\n?\z'
   condition: selection and not 1 of filter_*
@@ -416,10 +431,12 @@ detection:
   selection:
     TargetFilename: [/etc/modules, /etc/modules-load.d/*, /etc/modprobe.d/*, /usr/lib/modules-load.d/*]
   filter_package:
-    - Image|endswith: /dpkg
-    - Ancestors|endswith: /dpkg
-      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+    - Program|endswith: /dpkg
+      Origin: image
+    - Ancestors: /usr/bin/dpkg
+      Program|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
         /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+      Origin: image
   condition: selection and not filter_package
 ---
 title: Installs a udev rule
@@ -436,10 +453,12 @@ detection:
   selection:
     TargetFilename: [/etc/udev/rules.d/*, /usr/lib/udev/rules.d/*, /run/udev/rules.d/*]
   filter_package:
-    - Image|endswith: /dpkg
-    - Ancestors|endswith: /dpkg
-      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+    - Program|endswith: /dpkg
+      Origin: image
+    - Ancestors: /usr/bin/dpkg
+      Program|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
         /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+      Origin: image
   condition: selection and not filter_package
 ---
 title: Hooks the package manager
@@ -472,10 +491,12 @@ detection:
   selection:
     TargetFilename: [/etc/network/if-*.d/*, /etc/NetworkManager/dispatcher.d/*, /etc/dhcp/dhclient-*-hooks.d/*]
   filter_package:
-    - Image|endswith: /dpkg
-    - Ancestors|endswith: /dpkg
-      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+    - Program|endswith: /dpkg
+      Origin: image
+    - Ancestors: /usr/bin/dpkg
+      Program|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
         /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+      Origin: image
   condition: selection and not filter_package
 ---
 title: Hooks the start of Python
@@ -490,14 +511,17 @@ logsource:
   category: file_content
 detection:
   selection:
-    - TargetFilename|endswith: [/sitecustomize.py, /usercustomize.py]
+    - TargetFilename: [/etc/python*/sitecustomize.py, /usr/lib/python*/sitecustomize.py,
+        '*-packages/*customize.py']
     - TargetFilename: '*-packages/*.pth'
       Added|re: '(?m)^import\s'
   filter_package:
-    - Image|endswith: /dpkg
-    - Ancestors|endswith: /dpkg
-      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+    - Program|endswith: /dpkg
+      Origin: image
+    - Ancestors: /usr/bin/dpkg
+      Program|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
         /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+      Origin: image
   filter_staged:
     TargetFilename|startswith: [/tmp/, /var/tmp/]
   condition: selection and not 1 of filter_*
@@ -550,10 +574,12 @@ detection:
     TargetFilename|startswith: [/usr/bin/, /usr/sbin/, /usr/lib/x86_64-linux-gnu/, /usr/libexec/]
     Existed: true
   filter_package:
-    - Image|endswith: /dpkg
-    - Ancestors|endswith: /dpkg
-      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+    - Program|endswith: /dpkg
+      Origin: image
+    - Ancestors: /usr/bin/dpkg
+      Program|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
         /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+      Origin: image
   condition: selection and not filter_package
 ---
 title: Puts a program among those of the system
@@ -572,10 +598,12 @@ detection:
     FileType|startswith: ELF
     Existed: false
   filter_package:
-    - Image|endswith: /dpkg
-    - Ancestors|endswith: /dpkg
-      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+    - Program|endswith: /dpkg
+      Origin: image
+    - Ancestors: /usr/bin/dpkg
+      Program|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
         /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+      Origin: image
   condition: selection and not filter_package
 ---
 title: Changes how the machine boots
@@ -593,9 +621,10 @@ detection:
     TargetFilename: [/boot/grub*, /boot/vmlinuz*, /boot/initrd*, /boot/efi/*, /etc/grub.d/*,
       /etc/initramfs-tools/scripts/*, /etc/initramfs-tools/hooks/*]
   filter_package:
-    Ancestors|endswith: /dpkg
+    Ancestors: /usr/bin/dpkg
   filter_dpkg:
-    Image|endswith: /dpkg
+    Program|endswith: /dpkg
+    Origin: image
   condition: selection and not 1 of filter_*
 ---
 title: Installs a package that starts by itself

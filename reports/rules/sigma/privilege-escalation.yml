@@ -14,14 +14,18 @@ detection:
     Operation: chmod
     Mode|re: '^[4-7]|^2[0-7][0-7][1357]'
   filter_package:
-    - Image|endswith: /dpkg
-    - Ancestors|endswith: /dpkg
-      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+    - Program|endswith: /dpkg
+      Origin: image
+    - Ancestors: /usr/bin/dpkg
+      Program|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
         /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+      Origin: image
   filter_restore:
-    Image|endswith: [/tar, /rsync, /install]
+    Program|endswith: [/tar, /rsync, /install]
+    Origin: image
   filter_copy:
-    Image|endswith: /cp
+    Program|endswith: /cp
+    Origin: image
   filter_folders:
     Mode: ['2775', '2755']
   condition: selection and not 1 of filter_*
@@ -57,9 +61,10 @@ detection:
   selection:
     Attribute: security.capability
   filter_package:
-    Ancestors|endswith: /dpkg
+    Ancestors: /usr/bin/dpkg
   filter_restore:
-    Image|endswith: [/tar, /rsync, /cp]
+    Program|endswith: [/tar, /rsync, /cp]
+    Origin: image
   condition: selection and not 1 of filter_*
 ---
 title: Changes who may use sudo
@@ -76,10 +81,12 @@ detection:
   selection:
     TargetFilename: [/etc/sudoers, /etc/sudoers.d/*, /etc/doas.conf]
   filter_package:
-    - Image|endswith: /dpkg
-    - Ancestors|endswith: /dpkg
-      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+    - Program|endswith: /dpkg
+      Origin: image
+    - Ancestors: /usr/bin/dpkg
+      Program|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
         /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+      Origin: image
   condition: selection and not filter_package
 ---
 title: Grants sudo without a password
@@ -113,10 +120,12 @@ detection:
     TargetFilename: /etc/group
     Added|re: '(?m)^(root|sudo|wheel|admin|docker|lxd|disk|shadow):[^:]*:\d+:\w'
   filter_package:
-    - Image|endswith: /dpkg
-    - Ancestors|endswith: /dpkg
-      Image|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
+    - Program|endswith: /dpkg
+      Origin: image
+    - Ancestors: /usr/bin/dpkg
+      Program|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
         /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
+      Origin: image
   condition: selection and not filter_package
 ---
 title: Asks what it may do with sudo
@@ -184,7 +193,8 @@ detection:
     Action: unix_connect
     Detail|endswith: [docker.sock, containerd.sock, crio.sock, podman.sock]
   filter_client:
-    Image|endswith: [/docker, /podman, /ctr, /crictl]
+    Program|endswith: [/docker, /podman, /ctr, /crictl]
+    Origin: image
   condition: selection and not filter_client
 ---
 title: Enters the first process's namespaces
@@ -285,7 +295,8 @@ detection:
     Action: inject
     TargetIsOwn: true
   filter_debugger:
-    Image|endswith: [/gdb, /strace, /ltrace]
+    Program|endswith: [/gdb, /strace, /ltrace]
+    Origin: image
   condition: selection and not filter_debugger
 ---
 title: Makes the account files writable by anyone
