@@ -17,6 +17,7 @@ def test_a_double_fork_and_a_thread_stay_in_the_tree(appliance):
     assert (run.run["outcome"], run.files["/tmp/daemon"]["processes"]) == ("completed", [3])
 
 
+@pytest.mark.long_on_kvm
 def test_a_reused_pid_is_another_process(appliance):
     run = appliance.shell("for n in 1 2; do echo 4999 >/proc/sys/kernel/ns_last_pid; touch /tmp/$n; done")
     assert [process["pid"] for process in run.processes[1:]] == [5000, 5000]
@@ -42,11 +43,13 @@ systemctl enable --now x""")
     assert run.kept("/tmp/proof") == b"served\n"
 
 
+@pytest.mark.long_on_kvm
 def test_at(appliance):
     run = appliance.shell("echo 'touch /tmp/proof' | at now")
     assert ("at", "at", "sh") in story(run) and ("sh", "spawn", "touch /tmp/proof") in story(run)
 
 
+@pytest.mark.long_on_kvm
 def test_sudo(appliance):
     run = appliance.shell("sudo touch /root/proof", "--user", "user")
     assert [(p["exe"], p["user"]) for p in run.processes] == [

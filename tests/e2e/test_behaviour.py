@@ -44,6 +44,7 @@ def test_shell_script(dropper_run):
     check_dropper(dropper_run, SOURCES / "dropper.sh", caller=7)
 
 
+@pytest.mark.long_on_kvm
 def test_python_script(appliance):
     run = appliance.detonate(SOURCES / "dropper.py", "--net", "air-gapped", "--", "-x")
     assert run.tree() == [
@@ -69,6 +70,7 @@ def test_report_cites_the_image_and_the_engine(appliance, dropper_run):
     assert ("weaker boundary" in caveats) == (appliance.engine == "emulated")
 
 
+@pytest.mark.long_on_kvm
 def test_equal_behaviour_has_an_equal_digest(appliance, dropper_run):
     same, other = (appliance.detonate(SOURCES / "dropper.sh", "--net", "air-gapped", "--", word)
                    for word in ("-x", "-y"))

@@ -40,6 +40,7 @@ def test_programs_with_no_file_are_marked_and_kept(appliance):
 
 
 @pytest.mark.parametrize("name", ["unpack", "unpack-and-exec", "unpack-and-stay"])
+@pytest.mark.long_on_kvm
 def test_an_unpacked_payload_is_found_in_memory(appliance, name):
     run = trick(appliance, name, "--yara", appliance.file("payload.yar", PAYLOAD_RULE), "--guest-time", "8")
     assert run.actions() == [("code", "4096 bytes of anonymous memory made executable", None)]
@@ -75,6 +76,7 @@ def test_raw_and_unix_sockets(appliance):
         ("unix_connect", "/run/docker.sock", "ENOENT")]
 
 
+@pytest.mark.long_on_kvm
 def test_changes_of_standing(appliance):
     assert trick(appliance, "kernel").actions() == [
         ("bpf", "load a program of type 1", None),
@@ -93,6 +95,7 @@ def test_modules_and_mounts(appliance):
     assert run.kept("/mnt/file") == b"secret\n"
 
 
+@pytest.mark.long_on_kvm
 def test_attributes_and_failures(appliance):
     run = appliance.shell("""echo x >f; ln f hard; ln -s f soft; chown user f; touch -d 2001-01-01 f; chattr +d f
 cat /etc/absent; tftp; command -v wget; rm /proc/version; mkdir -p /var/tmp""")
@@ -105,6 +108,7 @@ cat /etc/absent; tftp; command -v wget; rm /proc/version; mkdir -p /var/tmp""")
     assert run.report["missing_programs"] == ["tftp"]
 
 
+@pytest.mark.long_on_kvm
 def test_versions_diffs_and_files_left_open(appliance):
     run = appliance.shell("""echo one >/tmp/v; echo two >/tmp/v; rm /tmp/v
 echo '192.0.2.1 bank.test' >>/etc/hosts

@@ -35,6 +35,7 @@ kill -9 -1
     pytest.param("umount -l /proc; chrt -f 98 sh -c 'n=0; while [ $n -lt 9999 ]; do n=$((n+1)); done'",
                  id="no proc, and a real-time hog"),
 ])
+@pytest.mark.long_on_kvm
 def test_the_agent_survives(appliance, attack):
     check_still_watched(appliance.shell(f"{attack}\n{PROOF}"))
 
@@ -59,7 +60,7 @@ cat /proc/cpuinfo /proc/cmdline /sys/class/dmi/id/*_* /sys/block/vda/serial 2>/d
 @pytest.mark.parametrize("kind, count, left_out", [
     pytest.param("forks", 2500, ["processes not listed: 500", "memory dumps not kept: 2492"],
                  marks=pytest.mark.long_on_kvm),
-    pytest.param("files", 5000, ["written files or versions not kept: 3000"], marks=pytest.mark.long_on_kvm),
+    pytest.param("files", 5000, ["written files or versions not kept: 3000"], marks=pytest.mark.long),
     pytest.param("opens", 20000, None, marks=pytest.mark.long_on_kvm),
     pytest.param("opens", 1000000, None, marks=[pytest.mark.long, pytest.mark.any_engine]),
     ("output", 20000, ["stdout cut after byte: 65536"]),

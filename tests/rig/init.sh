@@ -3,6 +3,7 @@
 # The rig's first process. /writable lists the folders to share, starting with the job's.
 set -eu
 /bin/busybox --install -s /bin
+stty -opost -echo
 
 # A module for a feature that this processor lacks is refused.
 for module in /modules/*; do insmod "$module" 2>/dev/null || true; done
@@ -32,6 +33,5 @@ while IFS= read -r folder; do
 done </writable
 
 ip link set lo up
-stty -opost
 # shellcheck disable=SC2016
 exec switch_root /new /bin/bash -c 'bash "$0/script" </dev/null; sync; /bin/busybox reboot -f' "$(head -n 1 /writable)"
