@@ -459,10 +459,10 @@ logsource:
 detection:
   selection:
     Action: module
-  filter_system:
-    Program|endswith: /kmod
-    Origin: image
-  condition: selection and not filter_system
+  filter_installed:
+    Program: /usr/bin/kmod
+    CommandLine|re: '^\S*modprobe [^/]*$'
+  condition: selection and not filter_installed
 ---
 title: Loads a BPF program that can watch or alter the kernel
 id: 4d25b768-f7e9-50ae-b569-4aae703df245
