@@ -40,7 +40,7 @@ def test_the_agent_survives(appliance, attack):
     check_still_watched(appliance.shell(f"{attack}\n{PROOF}"))
 
 
-@pytest.mark.long_on_kvm
+@pytest.mark.long
 def test_a_fork_bomb_is_watched_to_the_end(appliance):
     run = appliance.shell("bash -c 'bomb() { bomb | bomb & }; bomb' 2>/dev/null; while :; do :; done",
                           "--timeout", "25")
