@@ -83,7 +83,8 @@ def test_an_ordinary_user_can_detonate(appliance, as_nobody, dropper_run):
     (folder / "home").mkdir()
     subprocess.run(["cp", "-rL", appliance.home / "images", appliance.home / "snapshots", folder / "home"], check=True)
     run = Run(folder / "run", call("run", "dropper.sh", "--out", "run", "--", "-x"))
-    assert (run.tree(), run.connections(), run.progress) == (dropper_run.tree(), dropper_run.connections(), "")
+    assert (run.tree(), run.progress) == (dropper_run.tree(), "")
+    assert run.connections() == [("tcp", "192.0.2.10", 4444, 7, "connected")]
 
 
 def test_doctor_names_what_an_ordinary_user_lacks(as_nobody):
