@@ -182,6 +182,12 @@ char *text_unquote(const char *text)
     return quoted ? xasprintf("%.*s", (int)length - 2, text + 1) : xstrdup(text);
 }
 
+void text_lower(char *text)
+{
+    for (; *text; text++)
+        *text = (char)tolower((unsigned char)*text);
+}
+
 bool text_starts_with(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;

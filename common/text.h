@@ -36,6 +36,9 @@ bool text_fits_any(const char *text, const char *patterns);
 /* A new string without the quotes around it, if it has a pair. */
 char *text_unquote(const char *text);
 
+/* Makes its ASCII letters small, in place. */
+void text_lower(char *text);
+
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 

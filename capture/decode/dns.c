@@ -1,9 +1,9 @@
 #include "capture/decode/dns.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "common/memory.h"
+#include "common/text.h"
 
 ldns_rr *dns_question(const ldns_pkt *message)
 {
@@ -38,8 +38,7 @@ char *dns_name_text(const ldns_rdf *name)
 
     if (!text)
         return xstrdup("");
-    for (char *letter = text; *letter; letter++)
-        *letter = (char)tolower((unsigned char)*letter);
+    text_lower(text);
     if (strlen(text) > 1)
         text[strlen(text) - 1] = '\0';
     return text;

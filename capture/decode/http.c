@@ -1,6 +1,5 @@
 #include "capture/decode/http.h"
 
-#include <ctype.h>
 #include <htp/htp.h>
 #include <string.h>
 
@@ -243,7 +242,6 @@ struct http_place http_place(const struct http_exchange *exchange, const char *f
     size_t length = *host == '[' ? strcspn(host, "]") + 1 : strcspn(host, ":/?");
     struct http_place place = {xasprintf("%.*s", (int)length, host), *path ? path : "/"};
 
-    for (char *letter = place.host; *letter; letter++)
-        *letter = (char)tolower((unsigned char)*letter);
+    text_lower(place.host);
     return place;
 }

@@ -123,6 +123,11 @@ int64_t json_int(json_object *object, const char *key)
     return json_object_is_type(value, json_type_int) ? json_object_get_int64(value) : 0;
 }
 
+double json_number(json_object *object, const char *key)
+{
+    return json_object_get_double(json_get(object, key));
+}
+
 bool json_flag(json_object *object, const char *key)
 {
     json_object *value = json_get(object, key);

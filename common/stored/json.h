@@ -33,6 +33,7 @@ const char *json_as_text(json_object *value);
 const char *json_text(json_object *object, const char *key);
 bool json_text_is(json_object *object, const char *key, const char *text);
 int64_t json_int(json_object *object, const char *key);
+double json_number(json_object *object, const char *key);
 bool json_flag(json_object *object, const char *key);
 size_t json_count(json_object *array);
 json_object *json_at(json_object *array, size_t index);

@@ -29,7 +29,7 @@ static json_object *new_list(json_object *object, const char *key)
 static void add_info(json_object *document, json_object *report)
 {
     json_object *info = json_put(document, "info", json_object_new_object()), *run = json_get(report, "run");
-    int64_t duration = (int64_t)json_object_get_double(json_get(run, "wall_seconds"));
+    int64_t duration = (int64_t)json_number(run, "wall_seconds");
     struct tm date = {0};
 
     strptime(json_text(run, "date"), "%Y-%m-%dT%H:%M:%S", &date);
@@ -129,7 +129,7 @@ static void add_behaviour(json_object *document, json_object *report)
         json_put_text(process, "command_line", command);
         json_put(process, "first_seen",
                  json_object_new_double((double)json_int(json_get(document, "info"), "started") +
-                                        json_object_get_double(json_get(given, "t"))));
+                                        json_number(given, "t")));
         new_list(process, "calls");
         json_include_text(commands, command);
         free(command);

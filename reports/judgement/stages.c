@@ -168,8 +168,7 @@ static bool any_fetch_failed(json_object *network)
 static bool acted_after(json_object *rows, const char *flag, double time)
 {
     for (size_t i = 0; i < json_count(rows); i++)
-        if ((!flag || json_flag(json_at(rows, i), flag)) &&
-            json_object_get_double(json_get(json_at(rows, i), "t")) > time)
+        if ((!flag || json_flag(json_at(rows, i), flag)) && json_number(json_at(rows, i), "t") > time)
             return true;
     return false;
 }
@@ -185,7 +184,7 @@ static const char *find_check_before_leaving(json_object *report, struct cursor 
     for (size_t i = 0; json_text_is(run, "outcome", OUTCOME_COMPLETED) && i < json_count(signatures); i++) {
         json_object *signature = json_at(signatures, i), *attack = json_get(signature, "attack");
         json_object *evidence = json_at(json_get(signature, "evidence"), 0);
-        double time = json_object_get_double(json_get(evidence, "t"));
+        double time = json_number(evidence, "t");
         bool is_check = false;
 
         for (size_t j = 0; j < json_count(attack); j++)

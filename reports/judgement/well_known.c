@@ -16,8 +16,7 @@ static char *host_of(char *word)
         word[strcspn(word, "/")] = '\0';
     if (text_ends_with(word, "."))
         word[strlen(word) - 1] = '\0';
-    for (char *letter = word; *letter; letter++)
-        *letter = (char)tolower((unsigned char)*letter);
+    text_lower(word);
     return word;
 }
 

@@ -190,7 +190,7 @@ static bool is_changed(json_object *row)
 
 static double time_of(json_object *row)
 {
-    return json_object_get_double(json_get(row, "t"));
+    return json_number(row, "t");
 }
 
 static void finish_row(json_object *row, json_object *latest)

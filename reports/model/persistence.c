@@ -55,7 +55,7 @@ static bool has_fired(const struct behaviour *behaviour, const struct place *pla
         json_object *process = json_at(behaviour->processes, i);
 
         if (json_text_is(process, "cause", place->cause) &&
-            json_object_get_double(json_get(process, "t")) >= json_object_get_double(json_get(file, "t")))
+            json_number(process, "t") >= json_number(file, "t"))
             return true;
     }
     return false;

@@ -98,8 +98,8 @@ static void observe_row(struct observer *observer, const struct list *list, json
     int64_t count = json_int(row, "count") < 1             ? 1
                     : json_int(row, "count") < MAX_REPEATS ? json_int(row, "count")
                                                            : MAX_REPEATS;
-    double first = json_object_get_double(json_get(row, "t"));
-    double last = json_get(row, "t_last") ? json_object_get_double(json_get(row, "t_last")) : first;
+    double first = json_number(row, "t");
+    double last = json_get(row, "t_last") ? json_number(row, "t_last") : first;
 
     for (int64_t i = 0; i < count; i++) {
         double time = first + (i ? (last - first) * (double)i / (double)(count - 1) : 0);

@@ -39,9 +39,8 @@ static void add_head(struct buffer *text, json_object *report)
     lines_end(text, &line);
     buffer_printf(&line, "Outcome   %s", json_text(run, "outcome"));
     add_ending(&line, run, "exit_code", ", ");
-    buffer_printf(&line, ", %.2f s on the %s engine, %s",
-                  json_object_get_double(json_get(run, "wall_seconds")), json_text(run, "engine"),
-                  json_text(run, "net"));
+    buffer_printf(&line, ", %.2f s on the %s engine, %s", json_number(run, "wall_seconds"),
+                  json_text(run, "engine"), json_text(run, "net"));
     lines_end(text, &line);
     if (*json_text(run, "reason"))
         add_field(text, "Reason", json_text(run, "reason"));

@@ -215,8 +215,7 @@ static struct hit make_hit(const struct correlation *correlation, size_t part, c
     for (size_t i = 0; i < fields->count; i++)
         buffer_printf(&group, "%zu:%s", strlen(fact_text(fact, fields->items[i])),
                       fact_text(fact, fields->items[i]));
-    return (struct hit){buffer_release(&group), json_object_get_double(json_get(fact->evidence, "t")), part,
-                        fact};
+    return (struct hit){buffer_release(&group), json_number(fact->evidence, "t"), part, fact};
 }
 
 static bool condition_holds(const struct correlation *correlation, double amount)

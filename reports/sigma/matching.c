@@ -189,8 +189,7 @@ static void explain(const struct matching *matching, size_t index, struct string
     for (size_t i = 0; i < json_count(matches->evidence); i++) {
         json_object *evidence = json_at(matches->evidence, i);
 
-        strings_add(lines, "  at %.2f s: %s", json_object_get_double(json_get(evidence, "t")),
-                    json_text(evidence, "text"));
+        strings_add(lines, "  at %.2f s: %s", json_number(evidence, "t"), json_text(evidence, "text"));
     }
     if (matches->count && rule->detection && !matching->trials[index].earned)
         strings_add(lines, "  It matches only because the sample was put in /tmp, so it adds no points.");

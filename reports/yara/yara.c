@@ -170,8 +170,7 @@ static void define_variables(YR_SCANNER *scanner, const struct scan_target *targ
     char *extension = xstrdup(dot ? dot : ""),
          *type = xasprintf("%.*s", (int)strcspn(target->type, " ,"), target->type);
 
-    for (char *letter = extension; *letter; letter++)
-        *letter = (char)tolower((unsigned char)*letter);
+    text_lower(extension);
     for (char *letter = type; *letter; letter++)
         *letter = (char)toupper((unsigned char)*letter);
 
