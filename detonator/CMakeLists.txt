@@ -12,7 +12,9 @@ library(run
     USES images internet_files modes vmm wire)
 library(results SOURCES results/analyse.c results/present.c results/ranking.c results/rule_plan.c USES run)
 library(batch SOURCES batch/batch.c batch/jobs.c USES results)
-library(settings SOURCES cli/configuration.c cli/lab.c cli/options.c cli/values.c USES modes SYSTEM inih)
+library(settings
+    SOURCES settings/configuration.c settings/lab.c settings/options.c settings/values.c
+    USES modes SYSTEM inih)
 
 add_executable(detonator cli/batch.c cli/commands.c cli/doctor.c cli/main.c cli/results.c cli/terminal.c)
 target_link_libraries(detonator PRIVATE batch settings)

@@ -1,18 +1,15 @@
 /* The batch command: its options, and its progress bar. */
 #include "detonator/batch/batch.h"
 
-#include <sys/sysinfo.h>
 #include <unistd.h>
 
 #include "detonator/cli/commands.h"
-#include "detonator/cli/lab.h"
 #include "detonator/cli/terminal.h"
-#include "detonator/cli/values.h"
+#include "detonator/settings/lab.h"
+#include "detonator/settings/values.h"
 
 #define BAR_WIDTH 30
 #define MOST_REPEATS 100
-#define MOST_WORKERS 256
-#define BYTES_FOR_A_WORKER (1024 * MIB)
 #define DEFAULT_MODES "air-gapped,simulated"
 #define CLEAR_LINE "\r\033[K"
 
@@ -74,17 +71,6 @@ static bool read_modes(const struct invocation *invocation, struct batch *batch,
     return ok && (batch->mode_count || add_mode(invocation, "", batch, error));
 }
 
-static bool read_workers(const struct options *options, unsigned *workers, struct error *error)
-{
-    size_t by_memory = (size_t)get_phys_pages() * (size_t)getpagesize() / BYTES_FOR_A_WORKER;
-
-    *workers = (unsigned)get_nprocs() < by_memory ? (unsigned)get_nprocs()
-               : by_memory                        ? (unsigned)by_memory
-                                                  : 1;
-    return !options_get(options, OPTION_WORKERS) ||
-           values_take_count(options, OPTION_WORKERS, MOST_WORKERS, workers, error);
-}
-
 /* What shapes a run. The modes, the repeats and the rules may change between calls. */
 static json_object *describe_settings(const struct options *options)
 {
@@ -118,8 +104,8 @@ bool command_batch(struct invocation *invocation, struct error *error)
     bool ok = (batch.folder || error_refuse(error, "batch needs --out DIR")) &&
               read_modes(invocation, &batch, error) &&
               values_take_count(options, OPTION_REPEAT, MOST_REPEATS, &batch.repeat, error) &&
-              read_workers(options, &batch.workers, error) && command_plan_rules(invocation, &plan, error) &&
-              batch_run(&batch, &summary, error);
+              values_take_workers(options, &batch.workers, error) &&
+              command_plan_rules(invocation, &plan, error) && batch_run(&batch, &summary, error);
 
     if (ok) {
         terminal_lines(stdout, buffer_text(&summary));

@@ -4,11 +4,11 @@
 
 #include "common/layout.h"
 #include "common/run_folder.h"
-#include "detonator/cli/lab.h"
 #include "detonator/cli/terminal.h"
-#include "detonator/cli/values.h"
 #include "detonator/results/ranking.h"
 #include "detonator/run/detonate.h"
+#include "detonator/settings/lab.h"
+#include "detonator/settings/values.h"
 #include "images/image.h"
 
 static const struct progress to_terminal = {terminal_say};

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/buffer.h"
-#include "detonator/cli/options.h"
+#include "detonator/settings/options.h"
 
 struct invocation {
     struct options options;

@@ -5,9 +5,9 @@
 
 #include "detonator/cli/commands.h"
 #include "detonator/cli/terminal.h"
-#include "detonator/cli/values.h"
 #include "detonator/run/network.h"
 #include "detonator/run/snapshot.h"
+#include "detonator/settings/values.h"
 #include "images/image.h"
 
 struct examination {

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "detonator/cli/commands.h"
-#include "detonator/cli/configuration.h"
 #include "detonator/cli/terminal.h"
+#include "detonator/settings/configuration.h"
 
 enum {
     EXIT_DIFFERENT = 1,
@@ -14,18 +14,14 @@ enum {
     EXIT_BROKEN = 3
 };
 
-#define RUN_OPTIONS (OPTION_BIT(OPTION_FORCE) - 1)
-#define RULE_OPTIONS                                                                                         \
-    (OPTION_BIT(OPTION_YARA) | OPTION_BIT(OPTION_SIGMA) | OPTION_BIT(OPTION_SILENCE) |                       \
-     OPTION_BIT(OPTION_WELL_KNOWN))
-#define BATCH_OPTIONS                                                                                        \
-    ((RUN_OPTIONS & ~OPTION_BIT(OPTION_JSON)) | OPTION_BIT(OPTION_REPEAT) | OPTION_BIT(OPTION_WORKERS))
+#define RULE_OPTIONS "yara sigma silence well-known "
+#define GUEST_OPTIONS "net timeout guest-time engine image user clock env stdin with password entry "
 
 static const struct command {
     const char *words[2], *usage;
     size_t least_operands, most_operands;
     bool takes_rest;
-    uint64_t options;
+    const char *options;
     bool (*run)(struct invocation *invocation, struct error *error);
     const char *help;
 } commands[] = {
@@ -34,7 +30,7 @@ static const struct command {
      1,
      1,
      true,
-     RUN_OPTIONS,
+     GUEST_OPTIONS RULE_OPTIONS "responses out json",
      command_run,
      "detonate a file in a clean guest, and report what it did"},
     {{"batch"},
@@ -42,7 +38,7 @@ static const struct command {
      1,
      SIZE_MAX,
      true,
-     BATCH_OPTIONS,
+     GUEST_OPTIONS RULE_OPTIONS "responses out repeat workers",
      command_batch,
      "run files under each of --net A,B,C, and compare what they did"},
     {{"analyse"},
@@ -50,7 +46,7 @@ static const struct command {
      1,
      1,
      false,
-     OPTION_BIT(OPTION_JSON) | RULE_OPTIONS,
+     RULE_OPTIONS "json",
      command_analyse,
      "rebuild a run's reports from its folder, with today's rules"},
     {{"diff"},
@@ -58,7 +54,7 @@ static const struct command {
      2,
      2,
      false,
-     OPTION_BIT(OPTION_JSON),
+     "json",
      command_diff,
      "show the behaviour that one run has and the other lacks"},
     {{"export"},
@@ -66,7 +62,7 @@ static const struct command {
      1,
      1,
      false,
-     OPTION_BIT(OPTION_FORMAT),
+     "format",
      command_export,
      "write a report as STIX, MISP, CSV or Cuckoo's JSON"},
     {{"rules", "list"},
@@ -74,7 +70,7 @@ static const struct command {
      0,
      0,
      false,
-     OPTION_BIT(OPTION_JSON) | RULE_OPTIONS,
+     RULE_OPTIONS "json",
      command_rules_list,
      "list the rules, and why any is not used"},
     {{"rules", "test"},
@@ -90,7 +86,7 @@ static const struct command {
      0,
      1,
      false,
-     OPTION_BIT(OPTION_FORCE),
+     "force",
      command_image_build,
      "make a guest image from its recipe, unless it is current"},
     {{"lab"},
@@ -98,7 +94,7 @@ static const struct command {
      1,
      1,
      false,
-     0,
+     "",
      command_lab,
      "manage the networks of the host-only and full modes"},
     {{"doctor"},
@@ -106,7 +102,7 @@ static const struct command {
      0,
      0,
      false,
-     OPTION_BIT(OPTION_ENGINE) | OPTION_BIT(OPTION_IMAGE) | OPTION_BIT(OPTION_NET),
+     "engine image net",
      command_doctor,
      "check that this computer can run samples, and say how to mend it"},
 };
@@ -126,13 +122,12 @@ static bool perform(const struct command *command, char **arguments, struct invo
                     struct error *error)
 {
     struct options *options = &invocation->options;
-    uint64_t allowed = command->options | OPTION_BIT(OPTION_HELP);
 
-    if (!options_parse(options, arguments, allowed, error))
+    if (!options_parse(options, arguments, command->options, error))
         return false;
     if (options_get(options, OPTION_HELP)) {
         printf("detonator %s: %s\n\n", command->usage, command->help);
-        options_print_help(stdout, allowed);
+        options_print_help(stdout, command->options);
         return true;
     }
     if (options->operands.count < command->least_operands ||

@@ -7,10 +7,10 @@
 #include "common/text.h"
 #include "detonator/cli/commands.h"
 #include "detonator/cli/terminal.h"
-#include "detonator/cli/values.h"
 #include "detonator/results/analyse.h"
 #include "detonator/results/present.h"
 #include "detonator/results/rule_plan.h"
+#include "detonator/settings/values.h"
 
 bool command_plan_rules(const struct invocation *invocation, struct buffer *plan, struct error *error)
 {

@@ -66,7 +66,7 @@ def test_help_and_version(appliance):
 def test_flags_come_before_variables_and_variables_before_the_file(appliance):
     appliance.file("detonator.conf", "timeout = file\n")
     home = {"DETONATOR_HOME": str(appliance.scratch)}
-    check_refusal(appliance.call("run", SAMPLE, **home), 'detonator.conf is "file"')
+    check_refusal(appliance.call("run", SAMPLE, **home), 'detonator.conf, line 1: timeout is "file"')
     check_refusal(appliance.call("run", SAMPLE, **home, DETONATOR_TIMEOUT="variable"), 'TIMEOUT is "variable"')
     check_refusal(appliance.call("run", SAMPLE, "--timeout=flag", **home, DETONATOR_TIMEOUT="1"), 'is "flag"')
 

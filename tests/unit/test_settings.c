@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "common/clock.h"
-#include "detonator/cli/configuration.h"
-#include "detonator/cli/values.h"
+#include "detonator/settings/configuration.h"
+#include "detonator/settings/values.h"
 
 static void dates_are_read_as_iso_8601(void **state)
 {
@@ -42,7 +42,7 @@ static void options_may_stand_anywhere_before_the_dashes(void **state)
     struct options options = {0};
     struct error error;
 
-    assert_true(options_parse(&options, words, OPTION_BIT(OPTION_COUNT) - 1, &error));
+    assert_true(options_parse(&options, words, "env timeout json", &error));
     assert_string_equal(options.operands.items[0], "file");
     assert_string_equal(options.rest.items[0], "--json");
     assert_string_equal(options.values[OPTION_ENV].items[1], "B=2");
@@ -98,11 +98,41 @@ static void a_bad_file_is_refused_with_its_line(void **state)
     assert_contains(error.message, "save it as UTF-8");
 }
 
+static void a_bad_value_is_named_with_its_own_line(void **state)
+{
+    const char *text = "# mine\r\nenv = A=1\r\n\r\nenv = B\r\nenv = C=3\r\n";
+    struct options options = {0};
+    struct run_request request;
+    struct error error;
+
+    assert_int_equal(chdir(*state), 0);
+    assert_true(read_text(text, strlen(text), &options, &error));
+    assert_false(values_make_request(&options, &request, &error));
+    assert_string_equal(error.message, "./detonator.conf, line 4: env is \"B\", but must be NAME=VALUE");
+    options_free(&options);
+}
+
+static void sizes_take_the_usual_units(void **state)
+{
+    static const char *const same[] = {"1572864", "1536k", "1.5M", "1.5 MiB", "1.5mb", "1572864 B"};
+    static const char *const bad[] = {"", "M", "-1G", "1e3", "1 MM", "1ib", "1,5G", "99999999999T", "1.2.3"};
+    int64_t bytes;
+
+    for (size_t i = 0; i < COUNT_OF(same); i++) {
+        assert_true(values_parse_size(same[i], &bytes));
+        assert_int_equal(bytes, 1572864);
+    }
+    for (size_t i = 0; i < COUNT_OF(bad); i++)
+        assert_false(values_parse_size(bad[i], &bytes));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(dates_are_read_as_iso_8601),
                                        cmocka_unit_test(durations_are_plain_positive_numbers),
                                        cmocka_unit_test(options_may_stand_anywhere_before_the_dashes),
+                                       cmocka_unit_test(sizes_take_the_usual_units),
+                                       TEST_WITH_SCRATCH(a_bad_value_is_named_with_its_own_line),
                                        TEST_WITH_SCRATCH(a_file_is_read_however_it_was_saved),
                                        TEST_WITH_SCRATCH(a_bad_file_is_refused_with_its_line)};
 

@@ -1,9 +1,9 @@
-#include "detonator/cli/lab.h"
+#include "detonator/settings/lab.h"
 
 #include <string.h>
 
 #include "common/guest.h"
-#include "detonator/cli/values.h"
+#include "detonator/settings/values.h"
 
 #define MOST_FOR_EACH_SECOND 1000000
 
@@ -57,19 +57,21 @@ static bool read_server(const struct options *options, struct in_addr host, stru
 static bool read_blocked(const struct options *options, struct lab_policy *policy, struct error *error)
 {
     const struct strings *values = &options->values[OPTION_FULL_BLOCK];
-    const char *origin = options->origins[OPTION_FULL_BLOCK];
-    struct strings ranges = {0};
     bool ok = true;
 
-    for (size_t i = 0; i < values->count; i++)
-        strings_split(&ranges, values->items[i], ", \t");
-    if (ranges.count > LIMIT_BLOCKED_RANGES)
-        ok = error_refuse(error, "%s has more than %d ranges", origin, LIMIT_BLOCKED_RANGES);
-    for (size_t i = 0; ok && i < ranges.count; i++)
-        ok = prefix_parse(ranges.items[i], &policy->blocked[policy->blocked_count++]) ||
-             error_refuse(error, "%s has \"%s\", but must be IPv4 ranges, as in 192.0.2.0/24", origin,
-                          ranges.items[i]);
-    strings_free(&ranges);
+    for (size_t line = 0; ok && line < values->count; line++) {
+        const char *origin = options->origins[OPTION_FULL_BLOCK].items[line];
+        struct strings ranges = {0};
+
+        strings_split(&ranges, values->items[line], ", \t");
+        if (policy->blocked_count + ranges.count > LIMIT_BLOCKED_RANGES)
+            ok = error_refuse(error, "%s has more than %d ranges", origin, LIMIT_BLOCKED_RANGES);
+        for (size_t i = 0; ok && i < ranges.count; i++)
+            ok = prefix_parse(ranges.items[i], &policy->blocked[policy->blocked_count++]) ||
+                 error_refuse(error, "%s has \"%s\", but must be IPv4 ranges, as in 192.0.2.0/24", origin,
+                              ranges.items[i]);
+        strings_free(&ranges);
+    }
     return ok;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "capture/modes.h"
-#include "detonator/cli/options.h"
+#include "detonator/settings/options.h"
 
 /* The host's address on each of the two networks. */
 struct lab_hosts {

@@ -30,6 +30,23 @@ enum option_id {
     OPTION_REPEAT,
     OPTION_WORKERS,
     OPTION_FORMAT,
+    OPTION_LISTEN,
+    OPTION_WATCH,
+    OPTION_OUTBOX,
+    OPTION_NO_AUTH,
+    OPTION_SERVER,
+    OPTION_TOKEN,
+    OPTION_CA_CERTIFICATE,
+    OPTION_WAIT,
+    OPTION_PRIORITY,
+    OPTION_TAG,
+    OPTION_REFERENCE,
+    OPTION_STATUS,
+    OPTION_VERDICT,
+    OPTION_LIMIT,
+    OPTION_SINCE,
+    OPTION_APPLY,
+    OPTION_READ_ONLY,
     OPTION_HELP,
     OPTION_ALLOW_FULL, /* this and the rest are settings that no command takes as a flag */
     OPTION_FULL_BLOCK,
@@ -39,10 +56,17 @@ enum option_id {
     OPTION_FULL_NETWORK,
     OPTION_HOST_ONLY_NETWORK,
     OPTION_LAB_SERVER,
+    OPTION_TLS_CERTIFICATE,
+    OPTION_TLS_KEY,
+    OPTION_WEBHOOK,
+    OPTION_WEBHOOK_SECRET,
+    OPTION_KEEP_DAYS,
+    OPTION_KEEP_SIZE,
+    OPTION_MIN_FREE,
+    OPTION_MAX_UPLOAD,
+    OPTION_WATCH_SETTLE,
     OPTION_COUNT,
 };
-
-#define OPTION_BIT(id) (UINT64_C(1) << (id))
 
 struct option_description {
     const char *name;
@@ -56,22 +80,26 @@ struct option_description {
 const struct option_description *option_describe(enum option_id id);
 /* Ignores case, and takes "_" for "-". Returns OPTION_COUNT if there is none. */
 enum option_id option_find(const char *name, size_t length);
-void options_print_help(FILE *stream, uint64_t wanted);
+/* `names`, here and below, is a list of options separated by spaces. */
+bool option_is_among(enum option_id id, const char *names);
+void options_print_help(FILE *stream, const char *names);
 
 /* Starts zeroed. */
 struct options {
     struct strings values[OPTION_COUNT];
-    char *origins[OPTION_COUNT]; /* where each came from, for an error to name */
+    struct strings origins[OPTION_COUNT]; /* where each value came from, for an error to name */
     struct strings operands;
     struct strings rest; /* what followed "--" */
 };
 
-/* Takes over `origin`. An option that does not repeat keeps only its last value. */
-void options_add(struct options *options, enum option_id id, const char *value, char *origin);
-/* `arguments` ends with NULL. `allowed` has an OPTION_BIT for each option that the command takes. */
-bool options_parse(struct options *options, char *const *arguments, uint64_t allowed, struct error *error);
+/* An option that does not repeat keeps only its last value. */
+void options_add(struct options *options, enum option_id id, const char *value, const char *origin);
+/* `arguments` ends with NULL. Every command takes --help besides `names`. */
+bool options_parse(struct options *options, char *const *arguments, const char *names, struct error *error);
 /* Sets what is not set yet from the DETONATOR_* variables. */
 void options_read_environment(struct options *options);
+/* Sets what is not set yet from other options. */
+void options_inherit(struct options *options, const struct options *from);
 /* The value, else the fallback, which may be NULL. */
 const char *options_get(const struct options *options, enum option_id id);
 void options_free(struct options *options);

@@ -1,7 +1,7 @@
 /* Where the state and detonator.conf are, and reading that file. */
 #pragma once
 
-#include "detonator/cli/options.h"
+#include "detonator/settings/options.h"
 
 #define CONFIGURATION_FORMAT 1
 

@@ -1,13 +1,14 @@
-#include "detonator/cli/options.h"
+#include "detonator/settings/options.h"
 
 #include <ctype.h>
 #include <string.h>
 
+#include "common/text.h"
 #include "images/image.h"
 
 static const struct option_description table[OPTION_COUNT] = {
     [OPTION_OUT] = {"out", "DIR", NULL, false, false, "where the evidence and the reports go"},
-    [OPTION_JSON] = {"json", NULL, NULL, false, false, "print report.json instead of the summary"},
+    [OPTION_JSON] = {"json", NULL, NULL, false, false, "print JSON instead of the summary"},
     [OPTION_NET] = {"net", "MODE", "simulated", false, true, "air-gapped, simulated, host-only or full"},
     [OPTION_RESPONSES] = {"responses", "FILE", NULL, false, true,
                           "chosen answers for the simulated internet"},
@@ -30,6 +31,27 @@ static const struct option_description table[OPTION_COUNT] = {
     [OPTION_WORKERS] = {"workers", "N", NULL, false, true, "runs at once (default: one for each processor)"},
     [OPTION_FORMAT] = {"format", "NAME", NULL, false, false, "stix, misp, csv or cuckoo"},
     [OPTION_FORCE] = {"force", NULL, NULL, false, false, "build afresh, with today's packages"},
+    [OPTION_LISTEN] = {"listen", "HOST:PORT", "127.0.0.1:8090", false, true,
+                       "where the API and the pages are"},
+    [OPTION_WATCH] = {"watch", "DIR", NULL, false, true, "a folder whose files are submitted"},
+    [OPTION_OUTBOX] = {"outbox", "DIR", NULL, false, true, "where their results go (default: DIR/outbox)"},
+    [OPTION_NO_AUTH] = {"no-auth", NULL, "no", false, true, "ask for no token; on loopback only"},
+    [OPTION_SERVER] = {"server", "URL", NULL, false, true, "the service (default: this state folder's)"},
+    [OPTION_TOKEN] = {"token", "TOKEN", NULL, false, true, "better given as DETONATOR_TOKEN"},
+    [OPTION_CA_CERTIFICATE] = {"ca-certificate", "FILE", NULL, false, true,
+                               "the authority to trust for HTTPS"},
+    [OPTION_WAIT] = {"wait", NULL, NULL, false, false, "wait for the verdicts"},
+    [OPTION_PRIORITY] = {"priority", "N", NULL, false, false, "higher runs first (default: 1)"},
+    [OPTION_TAG] = {"tag", "TAG", NULL, true, false, "a label that groups tasks"},
+    [OPTION_REFERENCE] = {"reference", "TEXT", NULL, false, false, "your own name for the task"},
+    [OPTION_STATUS] = {"status", "NAME", NULL, false, false,
+                       "pending, running, reported, failed, refused or cancelled"},
+    [OPTION_VERDICT] = {"verdict", "NAME", NULL, false, false,
+                        "clean, inconclusive, suspicious or malicious"},
+    [OPTION_LIMIT] = {"limit", "N", "50", false, false, "how many to show, newest first"},
+    [OPTION_SINCE] = {"since", "DATE", NULL, false, false, "only runs from this date on"},
+    [OPTION_APPLY] = {"apply", NULL, NULL, false, false, "keep the rules, and update the reports"},
+    [OPTION_READ_ONLY] = {"read-only", NULL, NULL, false, false, "the token can change nothing"},
     [OPTION_HELP] = {"help", NULL, NULL, false, false, "show this text"},
     [OPTION_ALLOW_FULL] = {"allow-full", "yes|no", "no", false, true, NULL},
     [OPTION_FULL_BLOCK] = {"full-block", "RANGE", NULL, true, true, NULL},
@@ -39,6 +61,15 @@ static const struct option_description table[OPTION_COUNT] = {
     [OPTION_FULL_NETWORK] = {"full-network", "RANGE", "10.26.0.0/24", false, true, NULL},
     [OPTION_HOST_ONLY_NETWORK] = {"host-only-network", "RANGE", "10.25.0.0/24", false, true, NULL},
     [OPTION_LAB_SERVER] = {"lab-server", "ADDRESS", NULL, false, true, NULL},
+    [OPTION_TLS_CERTIFICATE] = {"tls-certificate", "FILE", NULL, false, true, NULL},
+    [OPTION_TLS_KEY] = {"tls-key", "FILE", NULL, false, true, NULL},
+    [OPTION_WEBHOOK] = {"webhook", "URL", NULL, true, true, NULL},
+    [OPTION_WEBHOOK_SECRET] = {"webhook-secret", "TEXT", NULL, false, true, NULL},
+    [OPTION_KEEP_DAYS] = {"keep-days", "DAYS", "90", false, true, NULL},
+    [OPTION_KEEP_SIZE] = {"keep-size", "SIZE", NULL, false, true, NULL},
+    [OPTION_MIN_FREE] = {"min-free", "SIZE", NULL, false, true, NULL},
+    [OPTION_MAX_UPLOAD] = {"max-upload", "SIZE", "128M", false, true, NULL},
+    [OPTION_WATCH_SETTLE] = {"watch-settle", "SECONDS", "5", false, true, NULL},
 };
 
 const struct option_description *option_describe(enum option_id id)
@@ -59,32 +90,38 @@ enum option_id option_find(const char *name, size_t length)
     return OPTION_COUNT;
 }
 
-void options_print_help(FILE *stream, uint64_t wanted)
+bool option_is_among(enum option_id id, const char *names)
+{
+    return id < OPTION_COUNT && text_fits_any(table[id].name, names);
+}
+
+void options_print_help(FILE *stream, const char *names)
 {
     for (enum option_id id = 0; id < OPTION_COUNT; id++) {
         const struct option_description *option = &table[id];
 
-        if (!(wanted & OPTION_BIT(id)))
+        if (id != OPTION_HELP && !option_is_among(id, names))
             continue;
         fprintf(stream, "  --%s %-*s%s%s", option->name, 20 - (int)strlen(option->name),
                 option->value ? option->value : "", option->help, option->repeats ? "; may be repeated" : "");
-        if (option->fallback)
+        if (option->fallback && option->value)
             fprintf(stream, " (default: %s)", option->fallback);
         fputc('\n', stream);
     }
 }
 
-void options_add(struct options *options, enum option_id id, const char *value, char *origin)
+void options_add(struct options *options, enum option_id id, const char *value, const char *origin)
 {
-    if (!table[id].repeats)
+    if (!table[id].repeats) {
         strings_free(&options->values[id]);
+        strings_free(&options->origins[id]);
+    }
     strings_add(&options->values[id], "%s", value);
-    free(options->origins[id]);
-    options->origins[id] = origin;
+    strings_add(&options->origins[id], "%s", origin);
 }
 
 /* Moves `*arguments` to the last word that it used. */
-static bool parse_option(struct options *options, char *const **arguments, uint64_t allowed,
+static bool parse_option(struct options *options, char *const **arguments, const char *names,
                          struct error *error)
 {
     const char *word = strcmp(**arguments, "-h") == 0 ? "--help" : **arguments;
@@ -92,25 +129,30 @@ static bool parse_option(struct options *options, char *const **arguments, uint6
     enum option_id id = word[1] == '-' ? option_find(word + 2, length - 2) : OPTION_COUNT;
     const char *value = word[length] ? word + length + 1 : NULL;
 
-    if (!(allowed & OPTION_BIT(id)))
+    if (id != OPTION_HELP && !option_is_among(id, names))
         return error_refuse(error, "there is no option %.*s%s", (int)length, word,
-                            allowed & OPTION_BIT(OPTION_OUT) ? "; the sample's own arguments follow --" : "");
+                            option_is_among(OPTION_ENV, names) ? "; the sample's own arguments follow --"
+                                                               : "");
     if (!table[id].value && value)
         return error_refuse(error, "--%s takes no value", table[id].name);
     if (table[id].value && !value)
         value = *++*arguments;
     if (table[id].value && (!value || !*value))
         return error_refuse(error, "--%s needs a value: %s", table[id].name, table[id].value);
-    options_add(options, id, value ? value : "", xasprintf("--%s", table[id].name));
+
+    char *origin = xasprintf("--%s", table[id].name);
+
+    options_add(options, id, value ? value : "yes", origin);
+    free(origin);
     return true;
 }
 
-bool options_parse(struct options *options, char *const *arguments, uint64_t allowed, struct error *error)
+bool options_parse(struct options *options, char *const *arguments, const char *names, struct error *error)
 {
     for (; *arguments && strcmp(*arguments, "--") != 0; arguments++) {
         if ((*arguments)[0] != '-' || !(*arguments)[1])
             strings_add(&options->operands, "%s", *arguments);
-        else if (!parse_option(options, &arguments, allowed, error))
+        else if (!parse_option(options, &arguments, names, error))
             return false;
     }
     /* With no operand before it, "--" also lets the operand start with a dash. */
@@ -131,9 +173,15 @@ void options_read_environment(struct options *options)
 
         if (table[id].is_setting && !options->values[id].count && value && *value)
             options_add(options, id, value, name);
-        else
-            free(name);
+        free(name);
     }
+}
+
+void options_inherit(struct options *options, const struct options *from)
+{
+    for (enum option_id id = 0; id < OPTION_COUNT; id++)
+        for (size_t i = 0, count = options->values[id].count ? 0 : from->values[id].count; i < count; i++)
+            options_add(options, id, from->values[id].items[i], from->origins[id].items[i]);
 }
 
 const char *options_get(const struct options *options, enum option_id id)
@@ -145,7 +193,7 @@ void options_free(struct options *options)
 {
     for (enum option_id id = 0; id < OPTION_COUNT; id++) {
         strings_free(&options->values[id]);
-        free(options->origins[id]);
+        strings_free(&options->origins[id]);
     }
     strings_free(&options->operands);
     strings_free(&options->rest);

@@ -1,4 +1,4 @@
-#include "detonator/cli/configuration.h"
+#include "detonator/settings/configuration.h"
 
 #include <ini.h>
 #include <string.h>
@@ -63,19 +63,22 @@ char *configuration_find_file(const char *home)
 
 struct reading {
     const char *path;
-    struct options *options;
-    uint64_t set_before; /* an OPTION_BIT for each that a flag or a variable has set */
+    struct cursor rest;
+    int line;
+    struct options options;
     struct error *error;
     bool failed;
 };
 
-static void set_option(const struct reading *reading, enum option_id id, const char *value)
+static void set_option(struct reading *reading, enum option_id id, const char *value)
 {
-    const char *kind = option_describe(id)->value;
-    bool is_path = strcmp(kind, "PATH") == 0 || strcmp(kind, "FILE") == 0;
+    const struct option_description *option = option_describe(id);
+    bool is_path = option->value && text_fits_any(option->value, "PATH FILE DIR");
     char *whole = is_path ? path_beside(reading->path, value) : xstrdup(value);
+    char *origin = xasprintf("%s, line %d: %s", reading->path, reading->line, option->name);
 
-    options_add(reading->options, id, whole, xasprintf("%s in %s", option_describe(id)->name, reading->path));
+    options_add(&reading->options, id, whole, origin);
+    free(origin);
     free(whole);
 }
 
@@ -91,8 +94,7 @@ static bool take_value(struct reading *reading, const char *name, const char *va
         return error_refuse(reading->error, "there is no setting \"%s\"", name);
     if (!*value)
         return error_refuse(reading->error, "%s has no value", name);
-    if (!(reading->set_before & OPTION_BIT(id)))
-        set_option(reading, id, value);
+    set_option(reading, id, value);
     return true;
 }
 
@@ -107,6 +109,21 @@ static int take_line(void *context, const char *section, const char *name, const
     return !reading->failed;
 }
 
+/* inih tells its handler no line number, so we hand it the lines and count them. */
+static char *next_line(char *line, int room, void *context)
+{
+    struct reading *reading = context;
+    const uint8_t *end = memchr(reading->rest.data, '\n', reading->rest.left);
+    size_t length = end ? (size_t)(end + 1 - reading->rest.data) : reading->rest.left;
+
+    if (!length || length >= (size_t)room)
+        return NULL;
+    cursor_copy(&reading->rest, line, length);
+    line[length] = '\0';
+    reading->line++;
+    return line;
+}
+
 static int parse(struct buffer *text, struct reading *reading)
 {
     text_tidy_typed(text);
@@ -114,18 +131,15 @@ static int parse(struct buffer *text, struct reading *reading)
     ini_stop_on_first_error = true;
     ini_inline_comment_prefixes = "#;";
     ini_max_line = MAX_FILE_BYTES + 3;
-    return ini_parse_string(buffer_text(text), take_line, reading);
+    reading->rest = buffer_cursor(text);
+    return ini_parse_stream(next_line, reading, take_line, reading);
 }
 
 bool configuration_read(const char *path, struct options *options, struct error *error)
 {
-    struct reading reading = {path, options, 0, error, false};
+    struct reading reading = {.path = path, .error = error};
     struct buffer text = {0};
     bool ok = read_text_file(path, MAX_FILE_BYTES, &text, error);
-
-    for (enum option_id id = 0; id < OPTION_COUNT; id++)
-        reading.set_before |= options->values[id].count ? OPTION_BIT(id) : 0;
-
     int bad_line = ok ? parse(&text, &reading) : 0;
 
     if (bad_line && !reading.failed)
@@ -134,6 +148,8 @@ bool configuration_read(const char *path, struct options *options, struct error 
         ok = error_prefix(error, "%s, line %d", path, bad_line);
     if (!ok)
         error->refused = true;
+    options_inherit(options, &reading.options);
+    options_free(&reading.options);
     buffer_free(&text);
     return ok;
 }

@@ -1,13 +1,17 @@
-#include "detonator/cli/values.h"
+#include "detonator/settings/values.h"
 
 #include <ctype.h>
 #include <string.h>
+#include <sys/sysinfo.h>
+#include <unistd.h>
 
 #include "common/clock.h"
 #include "common/limits.h"
 #include "common/text.h"
-#include "detonator/cli/lab.h"
+#include "detonator/settings/lab.h"
 
+#define MOST_WORKERS 256
+#define BYTES_FOR_A_WORKER (1024 * MIB)
 #define LAST_YEAR 2199 /* the kernel refuses dates not long after this */
 
 bool values_parse_seconds(const char *text, int64_t *duration)
@@ -56,10 +60,19 @@ bool values_parse_date(const char *text, int64_t *date)
     return true;
 }
 
+bool values_refuse_one(const struct options *options, enum option_id id, size_t index, const char *wanted,
+                       struct error *error)
+{
+    bool given = index < options->values[id].count;
+
+    return error_refuse(error, "%s is \"%.200s\", but must be %s",
+                        given ? options->origins[id].items[index] : option_describe(id)->name,
+                        given ? options->values[id].items[index] : options_get(options, id), wanted);
+}
+
 bool values_refuse(const struct options *options, enum option_id id, const char *wanted, struct error *error)
 {
-    return error_refuse(error, "%s is \"%s\", but must be %s", options->origins[id], options_get(options, id),
-                        wanted);
+    return values_refuse_one(options, id, 0, wanted, error);
 }
 
 bool values_choose(const struct options *options, enum option_id id, const char *const *choices,
@@ -73,7 +86,7 @@ bool values_choose(const struct options *options, enum option_id id, const char 
     return values_refuse(options, id, wanted, error);
 }
 
-static bool take_seconds(const struct options *options, enum option_id id, int64_t *duration,
+bool values_take_seconds(const struct options *options, enum option_id id, int64_t *duration,
                          struct error *error)
 {
     char wanted[64];
@@ -96,6 +109,43 @@ bool values_take_count(const struct options *options, enum option_id id, unsigne
            values_refuse(options, id, wanted, error);
 }
 
+bool values_parse_size(const char *text, int64_t *bytes)
+{
+    static const char units[] = "kmgt";
+    char *unit;
+    double number = strtod(text, &unit);
+
+    if (unit == text || (size_t)(unit - text) != strspn(text, "0123456789."))
+        return false;
+    unit += strspn(unit, " \t");
+
+    const char *power = *unit ? strchr(units, tolower((unsigned char)*unit)) : NULL;
+
+    number *= power ? (double)(INT64_C(1) << 10 * (power - units + 1)) : 1;
+    unit += power != NULL;
+    if (number > (double)(INT64_MAX / 4) || (*unit && !text_fits_any(unit, power ? "b ib" : "b")))
+        return false;
+    *bytes = (int64_t)number;
+    return true;
+}
+
+bool values_take_size(const struct options *options, enum option_id id, int64_t *bytes, struct error *error)
+{
+    return !options_get(options, id) || values_parse_size(options_get(options, id), bytes) ||
+           values_refuse(options, id, "a size, as in 500M or 20G", error);
+}
+
+bool values_take_workers(const struct options *options, unsigned *workers, struct error *error)
+{
+    size_t by_memory = (size_t)get_phys_pages() * (size_t)getpagesize() / BYTES_FOR_A_WORKER;
+
+    *workers = (unsigned)get_nprocs() < by_memory ? (unsigned)get_nprocs()
+               : by_memory                        ? (unsigned)by_memory
+                                                  : 1;
+    return !options_get(options, OPTION_WORKERS) ||
+           values_take_count(options, OPTION_WORKERS, MOST_WORKERS, workers, error);
+}
+
 bool values_take_switch(const struct options *options, enum option_id id, bool *on, struct error *error)
 {
     *on = text_fits_any(options_get(options, id), "yes true on 1");
@@ -111,7 +161,7 @@ static bool take_network(const struct options *options, struct run_request *requ
     if (request->net == NET_MODES)
         return values_refuse(options, OPTION_NET, option_describe(OPTION_NET)->help, error);
     if (options_get(options, OPTION_RESPONSES) && request->net != NET_SIMULATED &&
-        *options->origins[OPTION_RESPONSES] == '-')
+        *options->origins[OPTION_RESPONSES].items[0] == '-')
         return error_refuse(error, "--responses is for the simulated mode, and this run is %s",
                             net_mode_name(request->net));
     return true;
@@ -132,8 +182,7 @@ static bool check_variables(const struct options *options, struct error *error)
 
     for (size_t i = 0; i < variables->count; i++)
         if (*variables->items[i] == '=' || !strchr(variables->items[i], '='))
-            return error_refuse(error, "%s is \"%s\", but must be NAME=VALUE", options->origins[OPTION_ENV],
-                                variables->items[i]);
+            return values_refuse_one(options, OPTION_ENV, i, "NAME=VALUE", error);
     return check_words(variables, "variable", error);
 }
 
@@ -155,8 +204,8 @@ bool values_fill_request(const struct options *options, struct run_request *requ
                          "auto, kvm or emulated", &request->engine, error) &&
            values_choose(options, OPTION_USER, (const char *[]){"root", "user", NULL}, "root or user",
                          &request->user, error) &&
-           take_seconds(options, OPTION_TIMEOUT, &request->timeout, error) &&
-           take_seconds(options, OPTION_GUEST_TIME, &request->guest_time, error) &&
+           values_take_seconds(options, OPTION_TIMEOUT, &request->timeout, error) &&
+           values_take_seconds(options, OPTION_GUEST_TIME, &request->guest_time, error) &&
            (!clock || values_parse_date(clock, &request->clock) ||
             values_refuse(options, OPTION_CLOCK, "a date from 1971 to 2199, as in 2031-04-01T09:30Z",
                           error)) &&
