@@ -82,6 +82,26 @@
 #define LIMIT_BATCH_DIFFERENCES 200 /* for one sample */
 #define LIMIT_REPORT_BYTES (512 * MIB)
 
+/* The service */
+#define LIMIT_CONNECTIONS 256
+#define LIMIT_HEADER_BYTES (32 * KIB)
+#define LIMIT_FIELD_BYTES (256 * KIB) /* all of a request but its files; also a NAME.detonate.json */
+#define LIMIT_FIELD_VALUES 1000
+#define LIMIT_REQUEST_FILES 1000
+#define LIMIT_BATCH_TASKS 4000
+#define LIMIT_BATCH_UPLOADS 8 /* times max-upload, for one batch */
+#define LIMIT_TAGS 32
+#define LIMIT_LABEL_BYTES 255 /* a file's name, a tag or a token's name */
+#define LIMIT_REFERENCE_BYTES 4096
+#define LIMIT_PAGE_ROWS 1000
+#define LIMIT_INDEX_TERMS 4000 /* of one report */
+#define LIMIT_TERM_BYTES 256
+#define LIMIT_INDEX_BYTES (16 * MIB)
+#define LIMIT_LIVE_PROCESSES 500
+#define LIMIT_LIVE_BYTES (16 * MIB) /* of events.jsonl */
+#define LIMIT_FAILURES 3            /* of one task */
+#define LIMIT_INTERRUPTIONS 25
+
 /* Real time, in seconds */
 #define LIMIT_RUN_SECONDS 604800 /* the most that --timeout and --guest-time take */
 #define LIMIT_BOOT_SECONDS 900

@@ -16,8 +16,9 @@ library(sigma
 library(presentation
     SOURCES comparison/compare.c comparison/masks.c comparison/normal_form.c
             exports/csv.c exports/cuckoo.c exports/exports.c exports/misp.c exports/stix.c
-            output/lines.c output/page.c output/summary.c output/traffic.c
+            output/index.c output/lines.c output/live.c output/page.c output/summary.c output/traffic.c
     USES model SYSTEM page_html page_css ${modules})
+library(likeness SOURCES static/tlsh.cc SYSTEM tlsh)
 library(reports
     SOURCES judgement/indicators.c judgement/stages.c judgement/story.c judgement/verdict.c judgement/well_known.c
             model/behaviour.c
@@ -25,10 +26,10 @@ library(reports
             network/mail.c network/network.c network/talk.c network/tls.c
             observation/files.c observation/network.c observation/observe.c observation/observer.c
             output/catalogue.c output/explanation.c
-            static/diff.c static/facts.c static/tlsh.cc
+            static/diff.c static/facts.c
             yara/cache.c yara/compile.c yara/yara.c
             inspection.c instruments.c members.c outcome.c report.c
-    USES binary decode introspection mime presentation sigma SYSTEM fuzzy m magic tlsh yara)
+    USES binary decode introspection mime likeness presentation sigma SYSTEM fuzzy m magic yara)
 helper_program(analysis SOURCES analysis/main.c USES reports jail)
 helper_program(presenter SOURCES presenter/main.c USES presentation jail)
 

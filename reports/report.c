@@ -39,6 +39,8 @@ static json_object *describe_sample(const struct evidence *evidence)
     json_put_text(sample, "entry",
                   json_get(evidence->record, "entry") ? json_text(json_get(evidence->record, "entry"), "path")
                                                       : NULL);
+    if (json_get(evidence->record, "url"))
+        json_put_text(sample, "url", json_text(evidence->record, "url"));
     copy_texts(sample, "adapted", recorded);
     copy_texts(sample, "unexamined", recorded);
     return sample;
@@ -71,7 +73,8 @@ static json_object *describe_run(json_object *record, json_object *facts, const 
 {
     json_object *run = json_object_new_object(), *image = json_object_new_object();
 
-    json_put(run, "task", NULL);
+    json_put(run, "task",
+             json_int(record, "task") > 0 ? json_object_new_int64(json_int(record, "task")) : NULL);
     json_put_text(run, "engine", json_text(record, "engine"));
     json_put(run, "image", image);
     json_put_text(image, "name", json_text(json_get(record, "image"), "name"));

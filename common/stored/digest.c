@@ -5,6 +5,7 @@
 #include <openssl/evp.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/random.h>
 #include <unistd.h>
 
 #include "common/io.h"
@@ -44,6 +45,15 @@ struct digest digest_with(const char *algorithm, const void *bytes, size_t lengt
 struct digest digest_of_text(const char *text)
 {
     return digest_with("SHA256", text, strlen(text));
+}
+
+struct digest digest_random(void)
+{
+    unsigned char seed[32];
+
+    if (getrandom(seed, sizeof seed, 0) != sizeof seed)
+        abort();
+    return digest_with("SHA256", seed, sizeof seed);
 }
 
 bool digest_of_fd(int fd, struct digest *digest, struct error *error)

@@ -12,6 +12,9 @@ struct digest {
 /* `algorithm` is "MD5", "SHA1" or "SHA256". */
 struct digest digest_with(const char *algorithm, const void *bytes, size_t length);
 
+/* 256 random bits, for a secret or a name that nothing else has. */
+struct digest digest_random(void);
+
 /* These use SHA-256. */
 struct digest digest_of_text(const char *text);
 /* Reads the whole file, and leaves its offset alone. */

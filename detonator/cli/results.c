@@ -14,11 +14,9 @@
 
 bool command_plan_rules(const struct invocation *invocation, struct buffer *plan, struct error *error)
 {
-    const struct strings *values = invocation->options.values;
+    struct rule_choice choice = values_choose_rules(&invocation->options, invocation->home);
 
-    return rule_plan_make(&(struct rule_choice){invocation->home, &values[OPTION_YARA], &values[OPTION_SIGMA],
-                                                &values[OPTION_SILENCE], &values[OPTION_WELL_KNOWN]},
-                          plan, error);
+    return rule_plan_make(&choice, plan, error);
 }
 
 static bool print_presented(struct invocation *invocation, const char *task, struct error *error)

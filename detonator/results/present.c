@@ -50,15 +50,33 @@ static bool hear(struct role *role, struct buffer *result, bool *different, stru
     return false;
 }
 
+bool present_file(const char *task, int fd, struct buffer *result, bool *different, struct error *error)
+{
+    struct role *role = role_spawn(ROLE_PRESENTER, (char *[]){(char *)task, NULL}, &fd, 1, error);
+    bool ok = role && hear(role, result, different, error);
+
+    role_end(role);
+    return ok;
+}
+
 bool present(const char *task, const struct buffer *documents, struct buffer *result, bool *different,
              struct error *error)
 {
     int fd = memory_file(documents->data, documents->length, error);
-    struct role *role =
-        fd < 0 ? NULL : role_spawn(ROLE_PRESENTER, (char *[]){(char *)task, NULL}, &fd, 1, error);
-    bool ok = role && hear(role, result, different, error);
+    bool ok = fd >= 0 && present_file(task, fd, result, different, error);
 
-    role_end(role);
     close_fd(&fd);
     return ok;
+}
+
+json_object *present_index(const struct buffer *report, struct error *error)
+{
+    struct buffer text = {0};
+    json_object *index = NULL;
+
+    if (present(PRESENTER_INDEX, report, &text, NULL, error) &&
+        (text.length > LIMIT_INDEX_BYTES || !(index = json_parse_object(text.data, text.length))))
+        error_set(error, "the presenter sent an index that makes no sense");
+    buffer_free(&text);
+    return index;
 }

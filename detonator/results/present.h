@@ -1,7 +1,7 @@
 /* Has the presenter role export or compare finished reports. */
 #pragma once
 
-#include "common/buffer.h"
+#include "common/stored/json.h"
 #include "reports/presenter/role.h"
 
 /* Appends a run's report.json as one document. `path` is the run's folder, or the file itself. */
@@ -11,3 +11,7 @@ void present_add_text(struct buffer *documents, const char *json);
 /* `different` may be NULL. */
 bool present(const char *task, const struct buffer *documents, struct buffer *result, bool *different,
              struct error *error);
+/* The same, for input that is a file already. */
+bool present_file(const char *task, int fd, struct buffer *result, bool *different, struct error *error);
+/* Of the text of a report.json. Returns NULL with the reason. */
+json_object *present_index(const struct buffer *report, struct error *error);

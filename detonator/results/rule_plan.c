@@ -20,10 +20,15 @@ bool rule_plan_is_yara(const char *path)
     return text_fits_any(path, "*.yar *.yara");
 }
 
+const char *rule_plan_next(const struct buffer *plan, const char *entry)
+{
+    entry = entry ? entry + strlen(entry) + 1 : buffer_text(plan);
+    return entry < buffer_text(plan) + plan->length ? entry : NULL;
+}
+
 static bool has_entry(const struct buffer *plan, enum plan_entry kind, const char *value)
 {
-    for (const char *entry = buffer_text(plan); entry < buffer_text(plan) + plan->length;
-         entry += strlen(entry) + 1)
+    for (const char *entry = NULL; (entry = rule_plan_next(plan, entry));)
         if (*entry == (char)kind && strcmp(entry + 1, value) == 0)
             return true;
     return false;
@@ -31,10 +36,11 @@ static bool has_entry(const struct buffer *plan, enum plan_entry kind, const cha
 
 /* A file that was named is taken whatever it is called. A folder may hold other things, such as .git and
  * .github. */
-static bool add_files(struct buffer *plan, enum plan_entry kind, const char *path, struct error *error)
+bool rule_plan_add_files(struct buffer *plan, enum plan_entry kind, const char *path, bool may_be_empty,
+                         struct error *error)
 {
     struct strings found = {0};
-    bool ok = list_files(path, &found, error), any = false;
+    bool ok = list_files(path, &found, error), any = may_be_empty;
 
     for (size_t i = 0; ok && i < found.count; i++) {
         const char *file = found.items[i], *below = file + strlen(path) - text_ends_with(path, "/");
@@ -52,10 +58,10 @@ static bool add_files(struct buffer *plan, enum plan_entry kind, const char *pat
 }
 
 static bool add_chosen(struct buffer *plan, enum plan_entry kind, const struct strings *paths,
-                       struct error *error)
+                       bool may_be_empty, struct error *error)
 {
     for (size_t i = 0; i < paths->count; i++) {
-        if (!add_files(plan, kind, paths->items[i], error)) {
+        if (!rule_plan_add_files(plan, kind, paths->items[i], may_be_empty, error)) {
             error->refused = true;
             return false;
         }
@@ -63,10 +69,17 @@ static bool add_chosen(struct buffer *plan, enum plan_entry kind, const struct s
     return true;
 }
 
+static bool add_folder(struct buffer *plan, const char *path, bool may_be_empty, struct error *error)
+{
+    return rule_plan_add_files(plan, PLAN_YARA, path, may_be_empty, error) &&
+           rule_plan_add_files(plan, PLAN_SIGMA, path, may_be_empty, error);
+}
+
 bool rule_plan_make(const struct rule_choice *choice, struct buffer *plan, struct error *error)
 {
     char *built_in = layout_data("rules"), *shipped = layout_data("rules/" WELL_KNOWN_FILE);
     char *own = xasprintf("%s/" WELL_KNOWN_FILE, choice->home), *cache = xasprintf("%s/cache", choice->home);
+    char *kept = xasprintf("%s/" RULES_KEPT, choice->home);
 
     rule_plan_add(plan, PLAN_CACHE, cache);
     rule_plan_add(plan, PLAN_WELL_KNOWN, shipped);
@@ -75,15 +88,17 @@ bool rule_plan_make(const struct rule_choice *choice, struct buffer *plan, struc
     for (size_t i = 0; i < choice->silence->count; i++)
         rule_plan_add(plan, PLAN_SILENCE, choice->silence->items[i]);
 
-    bool ok = add_files(plan, PLAN_YARA, built_in, error) && add_files(plan, PLAN_SIGMA, built_in, error) &&
-              add_chosen(plan, PLAN_YARA, choice->yara, error) &&
-              add_chosen(plan, PLAN_SIGMA, choice->sigma, error);
+    bool ok = add_folder(plan, built_in, false, error) &&
+              (access(kept, F_OK) < 0 || add_folder(plan, kept, true, error)) &&
+              add_chosen(plan, PLAN_YARA, choice->yara, choice->may_be_empty, error) &&
+              add_chosen(plan, PLAN_SIGMA, choice->sigma, choice->may_be_empty, error);
 
     for (size_t i = 0; ok && i < choice->well_known->count; i++) {
         rule_plan_add(plan, PLAN_WELL_KNOWN, choice->well_known->items[i]);
         ok = access(choice->well_known->items[i], R_OK) == 0 ||
              error_refuse(error, "cannot read %s", choice->well_known->items[i]);
     }
+    free(kept);
     free(cache);
     free(own);
     free(shipped);

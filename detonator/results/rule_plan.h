@@ -5,13 +5,22 @@
 #include "common/memory.h"
 #include "reports/analysis/role.h"
 
+#define RULES_KEPT "rules" /* a folder in the state folder, whose rules are always loaded */
+
 /* What the user chose, besides the built-in rules. A path is a file or a folder. */
 struct rule_choice {
     const char *home;
     const struct strings *yara, *sigma, *silence, *well_known;
+    bool may_be_empty; /* a folder with no rule in it yet is no mistake */
 };
 
 bool rule_plan_make(const struct rule_choice *choice, struct buffer *plan, struct error *error);
 void rule_plan_add(struct buffer *plan, enum plan_entry kind, const char *value);
+/* `kind` is PLAN_YARA or PLAN_SIGMA. */
+bool rule_plan_add_files(struct buffer *plan, enum plan_entry kind, const char *path, bool may_be_empty,
+                         struct error *error);
+/* The entry after this one, or the first after NULL: its kind's letter, and then its value. NULL at the end.
+ */
+const char *rule_plan_next(const struct buffer *plan, const char *entry);
 /* Whether the file's name is that of a YARA file. */
 bool rule_plan_is_yara(const char *path);

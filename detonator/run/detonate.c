@@ -136,7 +136,7 @@ static bool take_in(struct run *run, struct error *error)
         return false;
     if (!run->examination.traits.is_container)
         return !request->entries.count ||
-               error_refuse(error, "--entry is for archives, and %s is none", request->sample);
+               error_refuse(error, "--entry is for archives, and %s is none", run->submission.sample.name);
     return archive_unpack(&run->submission.sample, &request->passwords, &run->archive, error) &&
            archive_choose(&run->archive, &request->entries, run->chosen, &run->chosen_count, error);
 }

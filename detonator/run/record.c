@@ -70,6 +70,10 @@ json_object *record_begin(const struct trial *trial, const char *engine, const s
     json_put_int(record, "format", RUN_FORMAT);
     json_put_text(record, "version", DETONATOR_VERSION);
     json_put_int(record, "date", clock_read(CLOCK_REALTIME));
+    if (trial->request->task)
+        json_put_int(record, "task", trial->request->task);
+    if (trial->request->url)
+        json_put_bytes(record, "url", trial->request->url);
     json_put(record, "sample", describe_sample(trial));
     if (member)
         json_put_int(json_put(record, "entry",

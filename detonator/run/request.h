@@ -17,6 +17,11 @@ struct run_request {
     struct lab_policy policy;
     struct strings arguments, variables, companions;
     struct strings passwords, entries; /* for an archive */
-    int64_t timeout, guest_time;       /* nanoseconds */
-    int64_t clock;                     /* nanoseconds since 1970, or 0 for the host's date */
+    /* What the guest calls the sample, the input and each companion. With none, each has its path's name. */
+    const char *sample_name, *input_name;
+    struct strings companion_names;
+    int64_t task;                /* its number in the service's queue, or 0 */
+    const char *url;             /* set if the sample is our own script that fetches this */
+    int64_t timeout, guest_time; /* nanoseconds */
+    int64_t clock;               /* nanoseconds since 1970, or 0 for the host's date */
 };

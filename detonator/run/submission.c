@@ -8,7 +8,8 @@
 #include "common/limits.h"
 
 /* Opening a pipe that has no writer must not wait, but reading one that has must. */
-static bool read_submitted(const char *path, struct submitted_file *file, size_t *room, struct error *error)
+static bool read_submitted(const char *path, const char *name, struct submitted_file *file, size_t *room,
+                           struct error *error)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     bool ok = fd >= 0 && fcntl(fd, F_SETFL, 0) == 0 && read_all(fd, *room, &file->content);
@@ -21,7 +22,7 @@ static bool read_submitted(const char *path, struct submitted_file *file, size_t
                             LIMIT_SAMPLE_BYTES / MIB);
     if (!ok)
         return error_refuse(error, "cannot read %s: %s", path, strerror(errno));
-    file->name = xstrdup(basename(path));
+    file->name = xstrdup(name ? name : basename(path));
     *room -= file->content.length;
     return true;
 }
@@ -39,14 +40,17 @@ static bool check_last_name(const struct submission *submission, struct error *e
 bool submission_read(const struct run_request *request, struct submission *submission, struct error *error)
 {
     size_t room = LIMIT_SAMPLE_BYTES;
-    bool ok = read_submitted(request->sample, &submission->sample, &room, error) &&
+    bool ok = read_submitted(request->sample, request->sample_name, &submission->sample, &room, error) &&
               (submission->sample.content.length || error_refuse(error, "%s is empty", request->sample)) &&
-              (!request->input || read_submitted(request->input, &submission->input, &room, error));
+              (!request->input ||
+               read_submitted(request->input, request->input_name, &submission->input, &room, error));
 
     submission->companions = xcalloc(request->companions.count, sizeof *submission->companions);
     for (size_t i = 0; ok && i < request->companions.count; i++) {
         submission->companion_count++;
-        ok = read_submitted(request->companions.items[i], &submission->companions[i], &room, error) &&
+        ok = read_submitted(request->companions.items[i],
+                            request->companion_names.count ? request->companion_names.items[i] : NULL,
+                            &submission->companions[i], &room, error) &&
              check_last_name(submission, error);
     }
     return ok;

@@ -217,3 +217,15 @@ bool values_make_request(const struct options *options, struct run_request *requ
     return take_network(options, request, error) && values_fill_request(options, request, error) &&
            lab_check_allowed(options, request->net, error);
 }
+
+struct rule_choice values_choose_rules(const struct options *options, const char *home)
+{
+    const struct strings *values = options->values;
+
+    return (struct rule_choice){home,
+                                &values[OPTION_YARA],
+                                &values[OPTION_SIGMA],
+                                &values[OPTION_SILENCE],
+                                &values[OPTION_WELL_KNOWN],
+                                false};
+}

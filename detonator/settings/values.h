@@ -1,6 +1,7 @@
 /* Checks the options' values, and turns them into a request. */
 #pragma once
 
+#include "detonator/results/rule_plan.h"
 #include "detonator/run/request.h"
 #include "detonator/settings/options.h"
 
@@ -31,3 +32,5 @@ bool values_take_switch(const struct options *options, enum option_id id, bool *
 bool values_make_request(const struct options *options, struct run_request *request, struct error *error);
 /* The same, but leaves `net` alone. */
 bool values_fill_request(const struct options *options, struct run_request *request, struct error *error);
+/* Borrows from the options too. */
+struct rule_choice values_choose_rules(const struct options *options, const char *home);

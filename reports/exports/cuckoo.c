@@ -9,6 +9,9 @@
 #include "reports/judgement/levels.h"
 #include "reports/model/programs.h"
 
+#define TREE_DEPTH 100       /* JSON readers recurse */
+#define INCONCLUSIVE_SCORE 3 /* Cuckoo's consumers take anything above 2 as suspicious */
+
 /* Adds a row with members of `from` under other names: each pair is Cuckoo's and ours. */
 static json_object *add_row(json_object *list, json_object *from, const char *const *pairs)
 {
@@ -26,17 +29,31 @@ static json_object *new_list(json_object *object, const char *key)
     return json_put(object, key, json_object_new_array());
 }
 
+static bool is_inconclusive(json_object *report)
+{
+    return json_text_is(json_get(report, "verdict"), "label", "inconclusive");
+}
+
+static const char *category_of(json_object *report)
+{
+    return json_get(json_get(report, "sample"), "url") ? "url" : "file";
+}
+
 static void add_info(json_object *document, json_object *report)
 {
     json_object *info = json_put(document, "info", json_object_new_object()), *run = json_get(report, "run");
     int64_t duration = (int64_t)json_number(run, "wall_seconds");
+    int64_t score = json_int(json_get(report, "verdict"), "score");
     struct tm date = {0};
 
+    if (is_inconclusive(report) && score < INCONCLUSIVE_SCORE)
+        score = INCONCLUSIVE_SCORE;
     strptime(json_text(run, "date"), "%Y-%m-%dT%H:%M:%S", &date);
     json_put_int(info, "id", json_int(run, "task"));
-    json_put_text(info, "category", "file");
+    json_put_text(info, "category", category_of(report));
     json_put_text(info, "platform", "linux");
-    json_put(info, "score", json_object_new_double((double)json_int(json_get(report, "verdict"), "score")));
+    json_put(info, "score", json_object_new_double((double)score));
+    json_put(document, "malscore", json_object_new_double((double)score));
     json_put_int(info, "started", timegm(&date));
     json_put(info, "ended", json_object_new_double((double)timegm(&date) + (double)duration));
     json_put_int(info, "duration", duration);
@@ -65,7 +82,9 @@ static void add_files(json_object *document, json_object *report)
                 *file = json_object_new_object();
     json_object *dropped = new_list(document, "dropped");
 
-    json_put_text(target, "category", "file");
+    json_put_text(target, "category", category_of(report));
+    if (json_get(json_get(report, "sample"), "url"))
+        json_share(target, "url", json_get(report, "sample"));
     for (const char *const *key = (const char *[]){"name", "size", "type", "md5", "sha1", "sha256", NULL};
          *key; key++)
         json_share(file, *key, json_get(report, "sample"));
@@ -107,6 +126,47 @@ static void add_signature(json_object *list, json_object *given)
         json_put_text(mark, "type", "ioc");
         json_put_text(mark, "category", "event");
     }
+}
+
+/* The first caveat of an inconclusive run is why it is so. */
+static void add_doubt(json_object *list, json_object *report)
+{
+    json_object *doubt = json_object_new_object();
+    char *title = xasprintf("The run is inconclusive. %s",
+                            json_as_text(json_at(json_get(json_get(report, "verdict"), "caveats"), 0)));
+
+    json_put_text(doubt, "name", "inconclusive");
+    json_put_text(doubt, "title", title);
+    json_put_text(doubt, "level", "medium");
+    json_put_text(doubt, "author", "Detonator");
+    json_put_int(doubt, "count", 0);
+    add_signature(list, doubt);
+    json_object_put(doubt);
+    free(title);
+}
+
+/* Each process is written after its parent, so one pass nests them. Deep chains are hung higher up. */
+static void add_tree(json_object *behaviour, json_object *report)
+{
+    json_object *roots = new_list(behaviour, "processtree"), *processes = json_get(behaviour, "processes");
+    struct branch {
+        json_object *children;
+        int depth;
+    } *branches = xcalloc(json_count(processes), sizeof *branches);
+
+    for (size_t i = 0; i < json_count(processes); i++) {
+        size_t parent = (size_t)json_int(json_at(json_get(report, "processes"), i), "parent");
+        struct branch above = parent && parent <= i ? branches[parent - 1] : (struct branch){roots, 0};
+        json_object *node =
+            ADD_ROW(above.children, json_at(processes, i), "pid", "pid", "ppid", "ppid", "process_name",
+                    "process_name", "command_line", "command_line", "first_seen", "first_seen");
+
+        json_put_flag(node, "track", true);
+        branches[i] = (struct branch){new_list(node, "children"), above.depth + 1};
+        if (above.depth == TREE_DEPTH)
+            branches[i] = above;
+    }
+    free(branches);
 }
 
 static void add_behaviour(json_object *document, json_object *report)
@@ -200,9 +260,12 @@ void export_cuckoo(struct buffer *text, json_object *report)
 
     json_object *signatures = new_list(document, "signatures");
 
+    if (is_inconclusive(report))
+        add_doubt(signatures, report);
     for (size_t i = 0; i < json_count(json_get(report, "signatures")); i++)
         add_signature(signatures, json_at(json_get(report, "signatures"), i));
     add_behaviour(document, report);
+    add_tree(json_get(document, "behavior"), report);
     add_network(document, report);
     export_json(text, document);
 }

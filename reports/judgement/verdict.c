@@ -67,6 +67,19 @@ static void add_sentence(struct strings *caveats, const char *opening, const cha
     buffer_free(&text);
 }
 
+/* Our script becomes what it fetched, if that is a program. */
+static void list_url_doubts(json_object *report, struct strings *doubts)
+{
+    const char *net = json_text(json_get(report, "run"), "net");
+
+    if (text_fits_any(net, "air-gapped simulated"))
+        strings_add(doubts, "The real URL was not fetched, since the network was %s. Re-run with --net full.",
+                    net);
+    else if (json_count(json_get(report, "processes")) < 2)
+        strings_add(doubts,
+                    "The URL gave no program to run. What it gave was scanned, and no browser opened it.");
+}
+
 /* Adds each reason why the run cannot be called clean. */
 static void list_doubts(json_object *report, const struct shortfalls *shortfalls, struct strings *doubts)
 {
@@ -112,6 +125,8 @@ json_object *verdict_decide(json_object *report, struct cursor entry, const stru
     int score = add_up(report, contributions);
     struct strings caveats = {0};
 
+    if (json_get(json_get(report, "sample"), "url"))
+        list_url_doubts(report, &caveats);
     stages_list_doubts(report, entry, &caveats);
     list_doubts(report, shortfalls, &caveats);
     json_put_text(verdict, "label",

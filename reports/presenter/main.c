@@ -4,7 +4,9 @@
 #include "common/jail/jail.h"
 #include "reports/comparison/compare.h"
 #include "reports/exports/exports.h"
+#include "reports/output/index.h"
 #include "reports/output/lines.h"
+#include "reports/output/live.h"
 #include "reports/output/page.h"
 #include "reports/presenter/role.h"
 #include "reports/report.h"
@@ -57,21 +59,29 @@ static void summarise_batch(struct buffer *text, json_object *batch)
     lines_add_section(text, "Samples", json_get(batch, "samples"), describe_sample);
 }
 
+enum input {
+    REPORTS,
+    DOCUMENTS,
+    EVENTS
+};
+
 static const struct task {
     const char *name;
-    bool of_reports;
+    enum input input;
     json_object *(*make)(json_object *documents);
     void (*write)(struct buffer *text, json_object *made);
-} tasks[] = {{"stix", true, take_first, export_stix},
-             {"misp", true, take_first, export_misp},
-             {"csv", true, take_first, export_csv},
-             {"cuckoo", true, take_first, export_cuckoo},
-             {PRESENTER_DIFF, true, compare, compare_write_pair},
-             {PRESENTER_DIFF_JSON, true, compare, json_add_pretty},
-             {PRESENTER_SAMPLE, false, complete_sample, json_add_pretty},
-             {PRESENTER_BATCH_JSON, false, assemble_batch, json_add_pretty},
-             {PRESENTER_BATCH_PAGE, false, assemble_batch, page_write_batch},
-             {PRESENTER_BATCH_SUMMARY, false, assemble_batch, summarise_batch}};
+} tasks[] = {{"stix", REPORTS, take_first, export_stix},
+             {"misp", REPORTS, take_first, export_misp},
+             {"csv", REPORTS, take_first, export_csv},
+             {"cuckoo", REPORTS, take_first, export_cuckoo},
+             {PRESENTER_INDEX, REPORTS, take_first, index_write},
+             {PRESENTER_LIVE, EVENTS, take_first, json_add_pretty},
+             {PRESENTER_DIFF, REPORTS, compare, compare_write_pair},
+             {PRESENTER_DIFF_JSON, REPORTS, compare, json_add_pretty},
+             {PRESENTER_SAMPLE, DOCUMENTS, complete_sample, json_add_pretty},
+             {PRESENTER_BATCH_JSON, DOCUMENTS, assemble_batch, json_add_pretty},
+             {PRESENTER_BATCH_PAGE, DOCUMENTS, assemble_batch, page_write_batch},
+             {PRESENTER_BATCH_SUMMARY, DOCUMENTS, assemble_batch, summarise_batch}};
 
 static bool read_documents(const struct task *task, json_object *documents, struct error *error)
 {
@@ -79,15 +89,17 @@ static bool read_documents(const struct task *task, json_object *documents, stru
 
     if (!map_file(ROLE_FIRST_FD, &rest, error))
         return false;
+    if (task->input == EVENTS)
+        return json_append(documents, live_processes(rest));
     for (size_t length; rest.left; cursor_take(&rest, length + (length < rest.left))) {
         length = strnlen((const char *)rest.data, rest.left);
 
         json_object *document = json_append(documents, json_parse_object(rest.data, length));
 
-        if (task->of_reports && json_int(document, "schema_version") > REPORT_SCHEMA_VERSION)
+        if (task->input == REPORTS && json_int(document, "schema_version") > REPORT_SCHEMA_VERSION)
             return error_refuse(error, "it has schema version %ld, and this version reads %d",
                                 json_int(document, "schema_version"), REPORT_SCHEMA_VERSION);
-        if (task->of_reports && !json_get(document, "behaviour"))
+        if (task->input == REPORTS && !json_get(document, "behaviour"))
             return error_refuse(error, "report.json is damaged; detonator analyse makes it again");
     }
     return true;

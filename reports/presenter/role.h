@@ -14,6 +14,8 @@
     "batch-json" /* these three: of the batch's head, and then each completed sample */
 #define PRESENTER_BATCH_PAGE "batch-page"
 #define PRESENTER_BATCH_SUMMARY "batch-summary"
+#define PRESENTER_INDEX "index" /* of one report: what the service's queue keeps; see output/index.h */
+#define PRESENTER_LIVE "live"   /* its descriptor is an events.jsonl that may be growing; see output/live.h */
 
 enum {
     PRESENTER_TEXT = MESSAGE_OF_ROLE, /* more of the result */

@@ -1,0 +1,132 @@
+#include "reports/output/index.h"
+
+#include <string.h>
+
+#include "common/limits.h"
+#include "common/text.h"
+
+#define SUMMARY_BYTES 300
+
+struct gathering {
+    json_object *terms, *known;
+};
+
+static void put_clipped(json_object *object, const char *key, const char *text, size_t limit)
+{
+    json_put(object, key, json_object_new_string_len(text, (int)text_prefix_length(text, limit)));
+}
+
+static void add_term(const struct gathering *gathering, const char *kind, const char *text, size_t length)
+{
+    size_t most = text_prefix_length(text, LIMIT_TERM_BYTES);
+    char *key = xasprintf("%s %.*s", kind, (int)(length < most ? length : most), text);
+
+    if (*text && length && !json_get(gathering->known, key) &&
+        json_object_object_length(gathering->known) < LIMIT_INDEX_TERMS) {
+        if (!json_get(gathering->terms, kind))
+            json_put(gathering->terms, kind, json_object_new_array());
+        json_append_text(json_get(gathering->terms, kind), key + strlen(kind) + 1);
+        json_put_flag(gathering->known, key, true);
+    }
+    free(key);
+}
+
+static void add_column(const struct gathering *gathering, const char *kind, json_object *rows,
+                       const char *key)
+{
+    for (size_t i = 0; i < json_count(rows); i++)
+        add_term(gathering, kind, json_text(json_at(rows, i), key), SIZE_MAX);
+}
+
+static void add_rules(const struct gathering *gathering, json_object *rules, json_object *matches)
+{
+    for (size_t i = 0; i < json_count(matches); i++) {
+        json_object *match = json_at(matches, i), *attack = json_get(match, "attack");
+        const char *name = json_text(match, json_get(match, "rule") ? "rule" : "id");
+        const char *title = json_text(match, json_get(match, "rule") ? "rule" : "title");
+        json_object *rule = json_object_new_object();
+
+        put_clipped(rule, "rule", name, LIMIT_TERM_BYTES);
+        put_clipped(rule, "title", title, LIMIT_TERM_BYTES);
+        json_put_text(rule, "level", json_text(match, "level"));
+        if (!json_get(rules, name) && json_object_object_length(rules) < LIMIT_INDEX_TERMS)
+            json_put(rules, name, json_object_get(rule));
+        json_object_put(rule);
+        add_term(gathering, "rule", name, SIZE_MAX);
+        add_term(gathering, "rule", title, SIZE_MAX);
+        add_term(gathering, "rule", json_text(match, "name"), SIZE_MAX);
+        for (size_t j = 0; j < json_count(attack); j++) {
+            const char *technique = json_as_text(json_at(attack, j));
+
+            add_term(gathering, "technique", technique, SIZE_MAX);
+            add_term(gathering, "technique", technique, strcspn(technique, "."));
+        }
+    }
+}
+
+/* A name is also found by each domain above it, short of the top one. */
+static void add_indicators(const struct gathering *gathering, json_object *indicators)
+{
+    for (size_t i = 0; i < json_count(indicators); i++) {
+        json_object *indicator = json_at(indicators, i);
+        const char *value = json_text(indicator, "value");
+
+        add_term(gathering, json_text_is(indicator, "type", "sha256") ? "hash" : "indicator", value,
+                 SIZE_MAX);
+        while (json_text_is(indicator, "type", "domain") && (value = strchr(value, '.')) &&
+               strchr(++value, '.'))
+            add_term(gathering, "indicator", value, SIZE_MAX);
+    }
+}
+
+/* Every run that downloads something has our stand-ins, so their hashes would tie strangers together. */
+static void add_dropped(const struct gathering *gathering, json_object *dropped)
+{
+    for (size_t i = 0; i < json_count(dropped); i++)
+        if (!json_flag(json_at(dropped, i), "simulated"))
+            add_term(gathering, "hash", json_text(json_at(dropped, i), "sha256"), SIZE_MAX);
+}
+
+/* What matters most comes first, since a flood meets the limit. */
+static void gather(json_object *index, json_object *report)
+{
+    struct gathering gathering = {json_put(index, "terms", json_object_new_object()),
+                                  json_object_new_object()};
+    json_object *sample = json_get(report, "sample"), *network = json_get(report, "network");
+    json_object *rules = json_object_new_object(), *list = json_put(index, "rules", json_object_new_array());
+
+    add_term(&gathering, "hash", json_text(sample, "md5"), SIZE_MAX);
+    add_term(&gathering, "hash", json_text(sample, "sha1"), SIZE_MAX);
+    add_rules(&gathering, rules, json_get(report, "signatures"));
+    add_rules(&gathering, rules, json_get(report, "yara"));
+    add_indicators(&gathering, json_get(report, "iocs"));
+    add_column(&gathering, "indicator", json_get(network, "tls"), "ja3");
+    add_column(&gathering, "indicator", json_get(network, "tls"), "ja4");
+    add_column(&gathering, "hash", json_get(sample, "members"), "sha256");
+    add_dropped(&gathering, json_get(report, "dropped"));
+    add_column(&gathering, "name", json_get(sample, "members"), "path");
+    json_object_object_foreach (rules, name, rule) {
+        (void)name;
+        json_append(list, json_object_get(rule));
+    }
+    json_object_put(rules);
+    json_object_put(gathering.known);
+}
+
+void index_write(struct buffer *text, json_object *report)
+{
+    json_object *index = json_object_new_object(), *verdict = json_get(report, "verdict");
+    const char *telling = json_text_is(verdict, "label", "inconclusive") ? "caveats" : "summary";
+
+    json_put_text(index, "verdict", json_text(verdict, "label"));
+    json_put_int(index, "score", json_int(verdict, "score"));
+    json_put_text(index, "outcome", json_text(json_get(report, "run"), "outcome"));
+    put_clipped(index, "type", json_text(json_get(report, "sample"), "type"), SUMMARY_BYTES);
+    put_clipped(index, "summary", json_as_text(json_at(json_get(verdict, telling), 0)), SUMMARY_BYTES);
+    json_put_text(index, "tlsh", json_text(json_get(report, "static"), "tlsh"));
+    json_put_text(index, "behaviour",
+                  json_count(json_get(report, "behaviour")) ? json_text(report, "behaviour_digest") : "");
+    gather(index, report);
+    buffer_add_text(text, json_compact(index));
+    json_object_put(index);
+}
