@@ -7,6 +7,7 @@
 
 #include "common/clock.h"
 #include "common/limits.h"
+#include "common/text.h"
 #include "detonator/run/guest.h"
 #include "detonator/run/job.h"
 #include "images/image.h"
@@ -65,8 +66,10 @@ static bool boot_and_save(const struct build *build, struct error *error)
     write_file(AT_FDCWD, build->log, guest.console.data, guest.console.length, &ignored);
     if (!ok && guest.console.length) {
         struct error cause = *error;
+        char *last = text_last_line(buffer_text(&guest.console));
 
-        error_set(error, "%s (its console is in %s)", cause.message, build->log);
+        error_set(error, "%s (its console is in %s, and ends: %.150s)", cause.message, build->log, last);
+        free(last);
     }
     guest_close(&guest);
     return ok;

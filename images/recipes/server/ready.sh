@@ -3,10 +3,25 @@
 set -eu
 
 until [ -S /run/systemd/private ]; do sleep 1; done
-systemctl is-system-running --wait >/dev/null || {
-    systemctl --failed --no-legend --plain >&2
-    exit 1
+
+# On a slow or busy host, systemd takes longer to answer than its tools wait. Only the host's limit on the boot
+# should end this, so the question is asked until it has an answer.
+export SYSTEMD_BUS_TIMEOUT=10min
+settled_state() {
+    until systemctl is-system-running --wait | grep -xE 'running|degraded|maintenance'; do sleep 1; done
 }
+failed_units() {
+    systemctl --failed --no-legend --plain | cut -d ' ' -f 1
+}
+
+# A unit may have failed for the same reason, so each gets a second start.
+if [ "$(settled_state)" != running ]; then
+    failed_units | xargs -r systemctl restart || true
+fi
+if [ "$(settled_state)" != running ]; then
+    echo "these units failed: $(failed_units | xargs)" >&2
+    exit 1
+fi
 
 # What is read now is in the snapshot's page cache, so no run waits for the disk to load it.
 bash -c true
@@ -16,5 +31,5 @@ curl --version >/dev/null
 wget --version >/dev/null
 
 # Work that is unfinished now would be done again in every run.
-udevadm settle
+until udevadm settle; do sleep 1; done
 while pgrep -x '\(udev-worker\)' >/dev/null; do sleep 1; done
