@@ -24,6 +24,7 @@ include(cmake/helpers.cmake)
 foreach(folder common vmm introspection capture reports images detonator)
     add_subdirectory(${folder})
 endforeach()
+share(webui-static)
 
 if(BUILD_TESTING)
     enable_testing()

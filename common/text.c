@@ -261,3 +261,12 @@ char *path_tidy(const char *folder, const char *path)
         buffer_add_text(&tidy, "/");
     return buffer_release(&tidy);
 }
+
+char *text_unescaped(const char *text)
+{
+    struct buffer bytes = {0};
+
+    buffer_add_text(&bytes, "");
+    text_unescape(&bytes, text);
+    return buffer_release(&bytes);
+}

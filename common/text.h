@@ -11,6 +11,8 @@
  */
 void text_escape(struct buffer *text, const void *bytes, size_t length);
 void text_unescape(struct buffer *bytes, const char *text);
+/* The same as a new string, for a text that cannot stand for a NUL. */
+char *text_unescaped(const char *text);
 
 /* Appends one line that is safe on a terminal: controls and direction marks become \xNN too. */
 void text_for_terminal(struct buffer *line, const char *text);

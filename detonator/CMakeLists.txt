@@ -1,3 +1,5 @@
+add_compile_definitions(DETONATOR_VERSION="${PROJECT_VERSION}")
+
 library(launch SOURCES intake/launch.c USES binary)
 helper_program(intake SOURCES intake/main.c USES launch jail magic)
 library(archives
@@ -16,8 +18,10 @@ library(settings
     SOURCES settings/configuration.c settings/lab.c settings/options.c settings/values.c
     USES modes SYSTEM inih)
 
-add_executable(detonator cli/batch.c cli/commands.c cli/doctor.c cli/main.c cli/results.c cli/terminal.c)
-target_link_libraries(detonator PRIVATE batch settings)
+add_subdirectory(service)
+
+add_executable(detonator
+    cli/batch.c cli/client.c cli/commands.c cli/doctor.c cli/hunt.c cli/main.c cli/results.c cli/serve.c cli/tasks.c
+    cli/terminal.c)
+target_link_libraries(detonator PRIVATE batch service)
 set_target_properties(detonator PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-set_source_files_properties(cli/main.c run/record.c
-    PROPERTIES COMPILE_DEFINITIONS DETONATOR_VERSION="${PROJECT_VERSION}")

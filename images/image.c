@@ -158,3 +158,14 @@ bool image_verify(const char *home, const char *name, struct stored *image, stru
     free(path);
     return ok;
 }
+
+bool image_check_built(const char *home, const char *name, struct error *error)
+{
+    char *path = xasprintf("%s/images/%s", home, name);
+    bool ok =
+        access(path, F_OK) == 0 ||
+        error_set(error, "the image \"%s\" has not been built; run: detonator image build %s", name, name);
+
+    free(path);
+    return ok;
+}

@@ -28,3 +28,5 @@ bool image_obtain(const char *home, const char *name, enum image_effort effort,
 
 /* Opens the image as it is, whichever agent it has, and hashes all of it. The error is store_open's. */
 bool image_verify(const char *home, const char *name, struct stored *image, struct error *error);
+/* Only looks whether it is there. The error says how to build it. */
+bool image_check_built(const char *home, const char *name, struct error *error);

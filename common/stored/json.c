@@ -199,6 +199,14 @@ bool json_write(int folder, const char *name, json_object *value, struct error *
     return ok;
 }
 
+json_object *json_find(json_object *rows, const char *key, const char *text)
+{
+    for (size_t i = 0; i < json_count(rows); i++)
+        if (json_text_is(json_at(rows, i), key, text))
+            return json_at(rows, i);
+    return NULL;
+}
+
 json_object *json_index_by(json_object *rows, const char *key)
 {
     json_object *index = json_object_new_object();

@@ -37,6 +37,8 @@ double json_number(json_object *object, const char *key);
 bool json_flag(json_object *object, const char *key);
 size_t json_count(json_object *array);
 json_object *json_at(json_object *array, size_t index);
+/* The first row that has this text under its `key`, or NULL. */
+json_object *json_find(json_object *rows, const char *key, const char *text);
 /* A new object that has each row's index under the text of its `key`. */
 json_object *json_index_by(json_object *rows, const char *key);
 

@@ -153,7 +153,7 @@ static bool compare_sample(const struct work *work, size_t index, struct buffer 
     size_t each = work->count / work->paths.count;
     json_object *sample = json_at(work->samples, index),
                 *runs = json_put(sample, "runs", json_object_new_array());
-    struct buffer reports = {0}, documents = {0};
+    struct buffer reports = {0};
 
     for (struct job *job = work->jobs + index * each; job < work->jobs + (index + 1) * each; job++) {
         json_object *run = json_append(runs, json_object_new_object());
@@ -170,13 +170,9 @@ static bool compare_sample(const struct work *work, size_t index, struct buffer 
         json_put_text(run, "folder", job->reported ? job->folder : NULL);
         free(path);
     }
-    present_add_text(&documents, json_compact(sample));
-    buffer_add(&documents, reports.data, reports.length);
 
-    bool ok = present(PRESENTER_SAMPLE, &documents, completed, NULL, error);
+    bool ok = present_sample(sample, &reports, completed, error);
 
-    buffer_add(completed, "", 1);
-    buffer_free(&documents);
     buffer_free(&reports);
     return ok;
 }

@@ -7,17 +7,33 @@
 #include "detonator/cli/terminal.h"
 #include "detonator/results/ranking.h"
 #include "detonator/run/detonate.h"
+#include "detonator/service/hunt/revision.h"
 #include "detonator/settings/lab.h"
 #include "detonator/settings/values.h"
 #include "images/image.h"
 
 static const struct progress to_terminal = {terminal_say};
 
-static bool report(const struct options *options, const char *folder, const struct buffer *rules,
+/* A task's verdict is in the queue too. */
+static bool revise(const char *home, int64_t task, const struct buffer *rules, struct reports *reports,
                    struct error *error)
 {
+    struct revision revision = {home, queue_open(home, error), rules, &to_terminal, true, COMMAND_LINE_USER};
+    json_object *change = revision.queue ? revise_task(&revision, task, reports, error) : NULL;
+    bool ok = change != NULL;
+
+    json_object_put(change);
+    queue_close(revision.queue);
+    return ok;
+}
+
+static bool report(const struct invocation *invocation, const char *folder, int64_t task,
+                   const struct buffer *rules, struct error *error)
+{
+    const struct options *options = &invocation->options;
     struct reports reports = {0};
-    bool ok = analyse_and_rank(folder, rules, &to_terminal, &reports, error);
+    bool ok = task ? revise(invocation->home, task, rules, &reports, error)
+                   : analyse_and_rank(folder, rules, &to_terminal, &reports, error);
 
     if (ok && options_get(options, OPTION_JSON)) {
         fwrite(reports.json.data, 1, reports.json.length, stdout);
@@ -38,9 +54,9 @@ bool command_run(struct invocation *invocation, struct error *error)
     struct run_request request = {.home = invocation->home, .sample = options->operands.items[0]};
     struct buffer rules = {0};
     char *folder = NULL;
-    bool ok = values_make_request(options, &request, error) &&
-              command_plan_rules(invocation, &rules, error) &&
-              (folder = detonate(&request, &to_terminal, error)) && report(options, folder, &rules, error);
+    bool ok =
+        values_make_request(options, &request, error) && command_plan_rules(invocation, &rules, error) &&
+        (folder = detonate(&request, &to_terminal, error)) && report(invocation, folder, 0, &rules, error);
 
     free(folder);
     buffer_free(&rules);
@@ -49,11 +65,13 @@ bool command_run(struct invocation *invocation, struct error *error)
 
 bool command_analyse(struct invocation *invocation, struct error *error)
 {
-    const struct options *options = &invocation->options;
     struct buffer rules = {0};
-    bool ok = command_plan_rules(invocation, &rules, error) &&
-              report(options, options->operands.items[0], &rules, error);
+    int64_t task;
+    char *folder = command_find_run(invocation, invocation->options.operands.items[0], &task, error);
+    bool ok = folder && command_plan_rules(invocation, &rules, error) &&
+              report(invocation, folder, task, &rules, error);
 
+    free(folder);
     buffer_free(&rules);
     return ok;
 }

@@ -18,9 +18,29 @@ bool command_diff(struct invocation *invocation, struct error *error);
 bool command_export(struct invocation *invocation, struct error *error);
 bool command_rules_list(struct invocation *invocation, struct error *error);
 bool command_rules_test(struct invocation *invocation, struct error *error);
+bool command_serve(struct invocation *invocation, struct error *error);
+bool command_submit(struct invocation *invocation, struct error *error);
+bool command_tasks(struct invocation *invocation, struct error *error);
+bool command_rerun(struct invocation *invocation, struct error *error);
+bool command_cancel(struct invocation *invocation, struct error *error);
+bool command_delete(struct invocation *invocation, struct error *error);
+bool command_search(struct invocation *invocation, struct error *error);
+bool command_hunt(struct invocation *invocation, struct error *error);
+bool command_token_create(struct invocation *invocation, struct error *error);
+bool command_token_list(struct invocation *invocation, struct error *error);
+bool command_token_revoke(struct invocation *invocation, struct error *error);
 bool command_image_build(struct invocation *invocation, struct error *error);
 bool command_lab(struct invocation *invocation, struct error *error);
 bool command_doctor(struct invocation *invocation, struct error *error);
 
 /* Adds the rules that the options choose to a plan for the analysis. */
 bool command_plan_rules(const struct invocation *invocation, struct buffer *plan, struct error *error);
+
+#define COMMAND_LINE_USER "command line" /* who did it, in a task's history */
+
+/* Returns 0 unless the word is a number. */
+int64_t command_task_number(const char *word);
+/* The folder that a RUN names, as a new string. A number is a task, unless a file here has that name. `task`
+ * may be NULL. */
+char *command_find_run(const struct invocation *invocation, const char *word, int64_t *task,
+                       struct error *error);

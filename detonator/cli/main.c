@@ -16,6 +16,9 @@ enum {
 
 #define RULE_OPTIONS "yara sigma silence well-known "
 #define GUEST_OPTIONS "net timeout guest-time engine image user clock env stdin with password entry "
+#define CLIENT_OPTIONS "server token ca-certificate "
+#define TASK_OPTIONS "priority tag reference wait json "
+#define LIST_OPTIONS "status verdict tag since limit json "
 
 static const struct command {
     const char *words[2], *usage;
@@ -65,6 +68,88 @@ static const struct command {
      "format",
      command_export,
      "write a report as STIX, MISP, CSV or Cuckoo's JSON"},
+    {{"serve"},
+     "serve",
+     0,
+     0,
+     false,
+     RULE_OPTIONS
+     "net timeout guest-time engine image user clock env password listen watch outbox workers no-auth",
+     command_serve,
+     "run the queue, its workers, the API and the web interface"},
+    {{"submit"},
+     "submit FILE...",
+     1,
+     SIZE_MAX,
+     true,
+     CLIENT_OPTIONS GUEST_OPTIONS TASK_OPTIONS "repeat",
+     command_submit,
+     "give files, folders or URLs to the service"},
+    {{"tasks"},
+     "tasks [TASK]",
+     0,
+     1,
+     false,
+     CLIENT_OPTIONS LIST_OPTIONS,
+     command_tasks,
+     "list the service's tasks, or show one's history"},
+    {{"rerun"},
+     "rerun TASK...|--tag TAG",
+     0,
+     SIZE_MAX,
+     true,
+     CLIENT_OPTIONS TASK_OPTIONS "net timeout guest-time engine image user clock env password entry",
+     command_rerun,
+     "run tasks again, under other options"},
+    {{"cancel"},
+     "cancel TASK...|--tag TAG",
+     0,
+     SIZE_MAX,
+     false,
+     CLIENT_OPTIONS "tag",
+     command_cancel,
+     "stop tasks that are waiting or running"},
+    {{"delete"},
+     "delete TASK...|--tag TAG",
+     0,
+     SIZE_MAX,
+     false,
+     CLIENT_OPTIONS "tag",
+     command_delete,
+     "remove tasks, with their reports and evidence"},
+    {{"search"},
+     "search TEXT",
+     1,
+     SIZE_MAX,
+     false,
+     CLIENT_OPTIONS LIST_OPTIONS,
+     command_search,
+     "find tasks by hash, indicator, rule, technique or similar:TASK"},
+    {{"hunt"},
+     "hunt",
+     0,
+     0,
+     false,
+     CLIENT_OPTIONS "sigma yara since tag apply json",
+     command_hunt,
+     "try new rules on stored runs"},
+    {{"token", "create"},
+     "token create NAME",
+     1,
+     1,
+     false,
+     "read-only",
+     command_token_create,
+     "make a token for the API"},
+    {{"token", "list"}, "token list", 0, 0, false, "json", command_token_list, "list the tokens"},
+    {{"token", "revoke"},
+     "token revoke NAME",
+     1,
+     1,
+     false,
+     "",
+     command_token_revoke,
+     "end a token and its sessions"},
     {{"rules", "list"},
      "rules list",
      0,
@@ -171,7 +256,7 @@ static bool dispatch(char **words, struct invocation *invocation, struct error *
     return false;
 }
 
-/* No signal is handled: the kernel ends every role when this process dies, however it dies. */
+/* Only serve handles a signal: the kernel ends every role when this process dies, however it dies. */
 int main(int argc, char **argv)
 {
     struct invocation invocation = {0};

@@ -10,6 +10,8 @@
 #include "detonator/results/analyse.h"
 #include "detonator/results/present.h"
 #include "detonator/results/rule_plan.h"
+#include "detonator/service/queue/queue.h"
+#include "detonator/service/queue/storage.h"
 #include "detonator/settings/values.h"
 
 bool command_plan_rules(const struct invocation *invocation, struct buffer *plan, struct error *error)
@@ -19,14 +21,53 @@ bool command_plan_rules(const struct invocation *invocation, struct buffer *plan
     return rule_plan_make(&choice, plan, error);
 }
 
+int64_t command_task_number(const char *word)
+{
+    return word[strspn(word, "0123456789")] ? 0 : strtoll(word, NULL, 10);
+}
+
+static void explain_absence(const char *home, int64_t id, struct error *error)
+{
+    struct queue *queue = queue_open(home, error);
+    json_object *task = queue ? queue_task(queue, id, error) : NULL;
+
+    if (task)
+        error_refuse(error, "task %ld has no report: it %s%s", id,
+                     json_flag(task, "expired") ? "has expired" : "is ",
+                     json_flag(task, "expired") ? "" : json_text(task, "status"));
+    else if (queue && !*error->message)
+        error_refuse(error, "there is no task %ld, and no folder of that name", id);
+    json_object_put(task);
+    queue_close(queue);
+}
+
+char *command_find_run(const struct invocation *invocation, const char *word, int64_t *task,
+                       struct error *error)
+{
+    int64_t id = access(word, F_OK) == 0 ? 0 : command_task_number(word);
+    char *folder = id ? storage_task(invocation->home, id) : xstrdup(word);
+
+    if (task)
+        *task = id;
+    if (!id || access(folder, F_OK) == 0)
+        return folder;
+    explain_absence(invocation->home, id, error);
+    free(folder);
+    return NULL;
+}
+
 static bool print_presented(struct invocation *invocation, const char *task, struct error *error)
 {
     const struct strings *runs = &invocation->options.operands;
     struct buffer documents = {0}, result = {0};
     bool ok = true;
 
-    for (size_t i = 0; ok && i < runs->count; i++)
-        ok = present_add_report(&documents, runs->items[i], error);
+    for (size_t i = 0; ok && i < runs->count; i++) {
+        char *folder = command_find_run(invocation, runs->items[i], NULL, error);
+
+        ok = folder && present_add_report(&documents, folder, error);
+        free(folder);
+    }
     ok = ok && present(task, &documents, &result, &invocation->different, error);
     if (ok && strcmp(task, PRESENTER_DIFF) == 0)
         terminal_lines(stdout, buffer_text(&result));
@@ -93,8 +134,10 @@ static bool is_kind(const char *path, mode_t kind)
 bool command_rules_test(struct invocation *invocation, struct error *error)
 {
     struct options *options = &invocation->options;
-    bool run_first =
-        is_kind(options->operands.items[0], S_IFDIR) && !is_kind(options->operands.items[1], S_IFDIR);
+    bool run_first = (is_kind(options->operands.items[0], S_IFDIR) ||
+                      (command_task_number(options->operands.items[0]) &&
+                       !command_task_number(options->operands.items[1]))) &&
+                     !is_kind(options->operands.items[1], S_IFDIR);
     const char *rule = options->operands.items[run_first], *run = options->operands.items[!run_first];
     struct buffer plan = {0};
 
@@ -102,8 +145,11 @@ bool command_rules_test(struct invocation *invocation, struct error *error)
         strings_add(&options->values[rule_plan_is_yara(rule) ? OPTION_YARA : OPTION_SIGMA], "%s", rule);
     rule_plan_add(&plan, PLAN_EXPLAIN, rule);
 
-    bool ok = command_plan_rules(invocation, &plan, error) && print_answer(invocation, run, &plan, error);
+    char *folder = command_find_run(invocation, run, NULL, error);
+    bool ok = folder && command_plan_rules(invocation, &plan, error) &&
+              print_answer(invocation, folder, &plan, error);
 
+    free(folder);
     buffer_free(&plan);
     return ok;
 }

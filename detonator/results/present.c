@@ -80,3 +80,27 @@ json_object *present_index(const struct buffer *report, struct error *error)
     buffer_free(&text);
     return index;
 }
+
+json_object *present_index_of(const char *folder, struct error *error)
+{
+    struct buffer report = {0};
+    json_object *index = present_add_report(&report, folder, error) ? present_index(&report, error) : NULL;
+
+    buffer_free(&report);
+    return index;
+}
+
+bool present_sample(json_object *sample, const struct buffer *reports, struct buffer *completed,
+                    struct error *error)
+{
+    struct buffer documents = {0};
+
+    present_add_text(&documents, json_compact(sample));
+    buffer_add(&documents, reports->data, reports->length);
+
+    bool ok = present(PRESENTER_SAMPLE, &documents, completed, NULL, error);
+
+    buffer_add(completed, "", 1);
+    buffer_free(&documents);
+    return ok;
+}

@@ -13,5 +13,10 @@ bool present(const char *task, const struct buffer *documents, struct buffer *re
              struct error *error);
 /* The same, for input that is a file already. */
 bool present_file(const char *task, int fd, struct buffer *result, bool *different, struct error *error);
-/* Of the text of a report.json. Returns NULL with the reason. */
+/* Of the text of a report.json, or of a run's folder. Both return NULL with the reason. */
 json_object *present_index(const struct buffer *report, struct error *error);
+json_object *present_index_of(const char *folder, struct error *error);
+/* Appends, as one more document, a batch's sample as the presenter completes it from the reports of its runs.
+ */
+bool present_sample(json_object *sample, const struct buffer *reports, struct buffer *completed,
+                    struct error *error);

@@ -37,6 +37,8 @@ static bool run_guest(const struct run *run, const struct trial *trial, const st
     struct error ignored;
     bool ok = guest_start(&guest, plan, error);
 
+    if (request->task && !trial->member)
+        progress_say(run->progress, "running in the guest");
     json_put_text(record, "snapshot", json_text(run->snapshot.manifest, "digest"));
     json_put(record, "responses", json_object_get(run->network.responses.rules));
     if (ok) {
@@ -77,7 +79,7 @@ static json_object *hold_trial(const struct run *run, size_t turn, struct run_fo
     struct trial trial = {run->request,  &run->submission, run->examination.type,
                           &run->archive, member,           member ? &of_member : &run->examination};
 
-    if (member && run->chosen_count > 1)
+    if (member && (run->chosen_count > 1 || run->request->task))
         progress_say(run->progress, "running member %zu of %zu: %s", turn + 1, run->chosen_count,
                      member->full_path);
 

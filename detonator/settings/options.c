@@ -184,6 +184,11 @@ void options_inherit(struct options *options, const struct options *from)
             options_add(options, id, from->values[id].items[i], from->origins[id].items[i]);
 }
 
+bool options_is_flag(const struct options *options, enum option_id id)
+{
+    return options->origins[id].count && text_starts_with(options->origins[id].items[0], "--");
+}
+
 const char *options_get(const struct options *options, enum option_id id)
 {
     return options->values[id].count ? options->values[id].items[0] : table[id].fallback;

@@ -100,6 +100,7 @@ bool options_parse(struct options *options, char *const *arguments, const char *
 void options_read_environment(struct options *options);
 /* Sets what is not set yet from other options. */
 void options_inherit(struct options *options, const struct options *from);
+bool options_is_flag(const struct options *options, enum option_id id);
 /* The value, else the fallback, which may be NULL. */
 const char *options_get(const struct options *options, enum option_id id);
 void options_free(struct options *options);

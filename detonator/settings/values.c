@@ -146,10 +146,15 @@ bool values_take_workers(const struct options *options, unsigned *workers, struc
            values_take_count(options, OPTION_WORKERS, MOST_WORKERS, workers, error);
 }
 
+bool values_parse_switch(const char *text, bool *on)
+{
+    *on = text_fits_any(text, "yes true on 1");
+    return *on || text_fits_any(text, "no false off 0");
+}
+
 bool values_take_switch(const struct options *options, enum option_id id, bool *on, struct error *error)
 {
-    *on = text_fits_any(options_get(options, id), "yes true on 1");
-    return *on || text_fits_any(options_get(options, id), "no false off 0") ||
+    return values_parse_switch(options_get(options, id), on) ||
            values_refuse(options, id, "yes or no", error);
 }
 
@@ -160,8 +165,7 @@ static bool take_network(const struct options *options, struct run_request *requ
     request->net = net_mode_find(options_get(options, OPTION_NET));
     if (request->net == NET_MODES)
         return values_refuse(options, OPTION_NET, option_describe(OPTION_NET)->help, error);
-    if (options_get(options, OPTION_RESPONSES) && request->net != NET_SIMULATED &&
-        *options->origins[OPTION_RESPONSES].items[0] == '-')
+    if (options_is_flag(options, OPTION_RESPONSES) && request->net != NET_SIMULATED)
         return error_refuse(error, "--responses is for the simulated mode, and this run is %s",
                             net_mode_name(request->net));
     return true;

@@ -8,6 +8,7 @@
 /* Both give nanoseconds. A date with no zone is UTC. */
 bool values_parse_seconds(const char *text, int64_t *duration);
 bool values_parse_date(const char *text, int64_t *date);
+bool values_parse_switch(const char *text, bool *on);
 /* As in "1.5 GiB" or "20M". Every unit is a power of 1024. */
 bool values_parse_size(const char *text, int64_t *bytes);
 

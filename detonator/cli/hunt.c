@@ -1,0 +1,179 @@
+/* The hunt command. It works on the state folder itself, unless --server names a service to do it. */
+#include "detonator/service/hunt/hunt.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "detonator/cli/client.h"
+#include "detonator/cli/terminal.h"
+#include "detonator/service/fields.h"
+#include "detonator/settings/configuration.h"
+#include "detonator/settings/values.h"
+
+#define POLL_MICROSECONDS 250000
+#define FLAGS "since tag apply"
+
+static void show_progress(json_object *progress)
+{
+    if (isatty(STDERR_FILENO))
+        fprintf(stderr, "%ld of %ld\r", json_int(progress, "searched") + json_int(progress, "expired"),
+                json_int(progress, "total"));
+}
+
+static bool keep_match(const struct hunt *hunt, json_object *match, struct error *error)
+{
+    (void)error;
+    if (match)
+        json_append(hunt->context, json_object_get(match));
+    show_progress(hunt->progress);
+    return true;
+}
+
+/* The flags name the rules to try, so today's are those of the other settings alone. */
+static bool hunt_here(const struct invocation *invocation, const struct call *call,
+                      const struct buffer *tried, json_object *result, struct error *error)
+{
+    json_object *fields = json_object_new_object(),
+                *matches = json_put(result, "matches", json_object_new_array());
+    struct options settings = {0};
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < call->names.count; i++)
+        ok = fields_add(fields, call->names.items[i], call->values.items[i], strlen(call->values.items[i]),
+                        error);
+    options_read_environment(&settings);
+    ok =
+        ok && (!invocation->configuration || configuration_read(invocation->configuration, &settings, error));
+
+    struct rule_choice rules = values_choose_rules(&settings, invocation->home);
+    struct hunt hunt = {NULL,       &rules, tried, NULL, COMMAND_LINE_USER, true, hunt_begin_progress(),
+                        keep_match, matches};
+
+    rules.may_be_empty = true;
+    ok = ok && (hunt.request = hunt_read_request(fields, error)) &&
+         (hunt.queue = queue_open(invocation->home, error)) && hunt_run(&hunt, error);
+    if (ok)
+        hunt_describe(result, hunt.request, hunt.progress);
+    queue_close(hunt.queue);
+    json_object_put(hunt.progress);
+    json_object_put(hunt.request);
+    json_object_put(fields);
+    options_free(&settings);
+    return ok;
+}
+
+static bool gather_matches(const struct invocation *invocation, int64_t id, json_object *matches,
+                           struct error *error)
+{
+    for (int64_t before = INT64_MAX; before;) {
+        json_object *page =
+            client_get(invocation, error, "/hunts/%ld?limit=%d&before=%ld", id, LIMIT_PAGE_ROWS, before);
+
+        if (!page)
+            return false;
+        for (size_t i = 0; i < json_count(json_get(page, "matches")); i++)
+            json_append(matches, json_object_get(json_at(json_get(page, "matches"), i)));
+        before = json_int(page, "next");
+        json_object_put(page);
+    }
+    return true;
+}
+
+static bool hunt_there(const struct invocation *invocation, struct call *call, const struct buffer *tried,
+                       json_object **result, struct error *error)
+{
+    for (const char *entry = NULL; (entry = rule_plan_next(tried, entry));)
+        call_add_file(call, *entry == PLAN_YARA ? "yara" : "sigma", entry + 1);
+    *result = client_call(invocation, call, error);
+
+    int64_t id = json_int(*result, "id");
+
+    while (*result && !task_has_ended(*result)) {
+        show_progress(*result);
+        json_object_put(*result);
+        usleep(POLL_MICROSECONDS);
+        *result = client_get(invocation, error, "/hunts/%ld?limit=1", id);
+    }
+    return *result &&
+           (json_text_is(*result, "status", "done") ||
+            error_set(error, "hunt %ld ended as %s: %s", id, json_text(*result, "status"),
+                      json_text(*result, "reason"))) &&
+           gather_matches(invocation, id, json_put(*result, "matches", json_object_new_array()), error);
+}
+
+static void print_match(json_object *match)
+{
+    json_object *before = json_get(match, "before"), *after = json_get(match, "after"),
+                *rules = json_get(match, "rules");
+    struct buffer line = {0};
+
+    buffer_printf(&line, "%6s  %-24s  %s %ld",
+                  json_get(match, "task") ? json_compact(json_get(match, "task"))
+                                          : json_text(match, "folder"),
+                  json_text(match, "name"), json_text(before, "verdict"), json_int(before, "score"));
+    if (!json_object_equal(before, after))
+        buffer_printf(&line, " -> %s %ld", json_text(after, "verdict"), json_int(after, "score"));
+    for (size_t i = 0; i < json_count(rules); i++)
+        buffer_printf(&line, "%s%s", i ? "; " : "  ", json_text(json_at(rules, i), "title"));
+    terminal_line(stdout, "%s", buffer_text(&line));
+    buffer_free(&line);
+}
+
+static void print_hunt(json_object *result)
+{
+    json_object *matches = json_get(result, "matches"), *warnings = json_get(result, "warnings");
+
+    for (size_t i = 0; i < json_count(warnings); i++)
+        terminal_say(json_as_text(json_at(warnings, i)));
+    for (size_t i = 0; i < json_count(matches); i++)
+        print_match(json_at(matches, i));
+    printf("%sRuns searched: %ld. Matched: %ld. Expired, and so not searched: %ld.",
+           json_count(matches) ? "\n" : "", json_int(result, "searched"), json_int(result, "matched"),
+           json_int(result, "expired"));
+    if (json_int(result, "unreadable"))
+        printf(" Unreadable: %ld.", json_int(result, "unreadable"));
+    if (json_flag(result, "apply"))
+        printf("\nReports changed: %ld.%s", json_int(result, "changed"),
+               json_int(result, "rules") ? " The rules now judge every run." : "");
+    else if (json_int(result, "changed"))
+        printf("\nNothing was changed. Reports that --apply would change: %ld.", json_int(result, "changed"));
+    putchar('\n');
+}
+
+static bool find_rule_files(const struct options *options, enum option_id id, enum plan_entry kind,
+                            struct buffer *tried, struct error *error)
+{
+    for (size_t i = 0; options_is_flag(options, id) && i < options->values[id].count; i++) {
+        if (!rule_plan_add_files(tried, kind, options->values[id].items[i], false, error)) {
+            error->refused = true;
+            return false;
+        }
+    }
+    return true;
+}
+
+bool command_hunt(struct invocation *invocation, struct error *error)
+{
+    const struct options *options = &invocation->options;
+    struct call call = {.method = "POST", .path = "/hunts"};
+    struct buffer tried = {0};
+    json_object *result = NULL;
+
+    call_add_flags(&call, options, FLAGS);
+
+    bool ok = find_rule_files(options, OPTION_SIGMA, PLAN_SIGMA, &tried, error) &&
+              find_rule_files(options, OPTION_YARA, PLAN_YARA, &tried, error) &&
+              (options_get(options, OPTION_SERVER)
+                   ? hunt_there(invocation, &call, &tried, &result, error)
+                   : hunt_here(invocation, &call, &tried, result = json_object_new_object(), error));
+
+    if (ok && options_get(options, OPTION_JSON))
+        puts(json_pretty(result));
+    else if (ok)
+        print_hunt(result);
+    json_object_put(result);
+    strings_free(&call.names);
+    strings_free(&call.values);
+    buffer_free(&tried);
+    return ok;
+}

@@ -1,0 +1,36 @@
+/* The routes' handlers, and what they share. openapi.yaml describes those of our own API. */
+#pragma once
+
+#include "detonator/service/http/exchange.h"
+
+handler api_submit, api_submit_batch, api_rerun, api_rerun_tag;
+handler api_list, api_search, api_task, api_progress, api_cancel, api_cancel_tag, api_delete, api_delete_tag;
+handler api_report, api_page, api_export, api_diff, api_evidence, api_evidence_file, api_sample, api_archive;
+handler api_batches, api_batch, api_matrix;
+handler api_hunt_start, api_hunts, api_hunt, api_hunt_cancel;
+handler api_health, api_status, api_metrics, api_description, api_static;
+handler cuckoo_create, cuckoo_view, cuckoo_list, cuckoo_report, cuckoo_delete, cuckoo_status, cuckoo_capture,
+    cuckoo_file;
+handler cape_status, cape_search;
+
+/* These return NULL with the reason and its status. */
+json_object *api_find_task(struct exchange *exchange, int64_t id, struct error *error);
+/* The path of a task's folder, as a new string, if it has a report. */
+char *api_find_run(struct exchange *exchange, int64_t id, struct error *error);
+/* Tasks, each with what it waits for. */
+json_object *api_select(struct exchange *exchange, const struct selection *selection, struct error *error);
+/* Submits the request's file or URL with these fields, and gives the task. */
+json_object *api_submit_one(struct exchange *exchange, json_object *fields, struct error *error);
+/* The body of GET /status. */
+json_object *api_describe_service(struct exchange *exchange, struct error *error);
+
+bool api_remove(struct exchange *exchange, int64_t id, struct error *error);
+/* Has the presenter do `task` with the report of the exchange's task, and of `other` unless that is 0. */
+bool api_present(struct exchange *exchange, const char *task, int64_t other, struct buffer *result,
+                 struct error *error);
+
+/* Reads the fields `before` and `limit`. */
+bool api_read_page(struct exchange *exchange, int64_t *before, int64_t *limit, struct error *error);
+/* {KEY: rows, next}, where `next` is the next page's `before`: the last row's `number`. Takes over the rows.
+ */
+json_object *api_page_of(const char *key, json_object *rows, const char *number, int64_t limit);

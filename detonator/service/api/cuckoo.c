@@ -1,0 +1,328 @@
+/* The routes of Cuckoo 2 and of CAPE, which differ mostly in how they wrap a reply. */
+#include <string.h>
+#include <time.h>
+
+#include "common/run_folder.h"
+#include "common/text.h"
+#include "detonator/service/api/api.h"
+#include "detonator/service/http/packer.h"
+
+/* Takes over the value. Cuckoo has it under `key`, or bare. */
+static bool reply_as(struct exchange *exchange, const char *key, json_object *value)
+{
+    bool cape = exchange->dialect == DIALECT_CAPE;
+    json_object *reply = cape || key ? wrapped(cape ? "data" : key, value) : value;
+
+    if (reply && cape)
+        json_put_flag(reply, "error", false);
+    return reply_json(exchange, reply);
+}
+
+static void set_field(json_object *fields, const char *name, const char *text)
+{
+    if (text)
+        json_append_text(json_get(fields, name) ? json_get(fields, name)
+                                                : json_put(fields, name, json_object_new_array()),
+                         text);
+}
+
+static bool take_route(json_object *fields, const char *route, struct error *error)
+{
+    enum net_mode net = text_fits_any(route, "none drop false") ? NET_AIR_GAPPED
+                        : text_fits(route, "inetsim")           ? NET_SIMULATED
+                        : text_fits(route, "internet")          ? NET_FULL
+                                                                : net_mode_find(route);
+
+    if (net == NET_MODES)
+        return error_refuse(error, "route is \"%.64s\", but must be none, drop, inetsim or internet", route);
+    set_field(fields, "net", net_mode_name(net));
+    return true;
+}
+
+/* Options for Cuckoo's Windows monitor mean nothing here, and are ignored. */
+static bool take_option(json_object *fields, const char *pair, struct error *error)
+{
+    const char *value = strchr(pair, '=');
+    char *key = xasprintf("%.*s", (int)strcspn(pair, "= "), pair);
+    struct strings words = {0};
+
+    value = value ? value + 1 + strspn(value + 1, " ") : "";
+    strings_split(&words, text_fits(key, "arguments") ? value : "", " ");
+    for (size_t i = 0; i < words.count; i++)
+        set_field(fields, "args", words.items[i]);
+    text_lower(key);
+    if (text_fits_any(key, "password env user image"))
+        set_field(fields, key, value);
+
+    bool ok = !text_fits(key, "route") || !*value || take_route(fields, value, error);
+
+    strings_free(&words);
+    free(key);
+    return ok;
+}
+
+/* Cuckoo writes a date as 04-01-2031 09:30:00, and takes a time-out of 0 for the default. */
+static bool translate(json_object *given, json_object *fields, struct error *error)
+{
+    const char *clock = fields_text(given, "clock"), *timeout = fields_text(given, "timeout"),
+               *route = fields_text(given, "route");
+    json_object *options = json_object_new_array();
+    struct tm date = {0};
+    char text[32];
+    bool ok = !route || take_route(fields, route, error);
+
+    if (clock && strptime(clock, "%m-%d-%Y %H:%M:%S", &date) &&
+        strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%S", &date))
+        clock = text;
+    set_field(fields, "clock", clock);
+    set_field(fields, "timeout", timeout && strcmp(timeout, "0") != 0 ? timeout : NULL);
+    set_field(fields, "reference", fields_text(given, "custom"));
+    for (const char *const *key = (const char *[]){"priority", "tag", "url", NULL}; *key; key++)
+        set_field(fields, *key, fields_text(given, *key));
+    if (fields_text(given, "owner")) {
+        char *tag = xasprintf("owner:%s", fields_text(given, "owner"));
+
+        set_field(fields, "tag", tag);
+        free(tag);
+    }
+    fields_list(given, "options", options);
+    for (size_t i = 0; ok && i < json_count(options); i++)
+        ok = take_option(fields, json_as_text(json_at(options, i)), error);
+    json_object_put(options);
+    return ok;
+}
+
+/* The tasks whose own sample has this hash. Search also finds those that only dropped such a file. */
+static json_object *find_by_hash(struct exchange *exchange, const char *hash, struct error *error)
+{
+    char *query = xasprintf("hash:%.*s", hash[strspn(hash, "0123456789abcdefABCDEF")] ? 0 : 64, hash);
+    json_object *tasks =
+        api_select(exchange, &(struct selection){.search = query, .limit = LIMIT_PAGE_ROWS}, error);
+
+    for (size_t i = json_count(tasks); run_is_content_name(hash) && i-- > 0;)
+        if (!json_text_is(json_at(tasks, i), "sha256", hash))
+            json_object_array_del_idx(tasks, i, 1);
+    free(query);
+    return tasks;
+}
+
+static bool check_unique(struct exchange *exchange, struct error *error)
+{
+    const char *sha256 = json_text(json_at(exchange->files, 0), "sha256");
+    bool unique = false;
+
+    if (!fields_flag(exchange->fields, "unique", &unique, error))
+        return false;
+    if (!unique || !*sha256)
+        return true;
+
+    json_object *tasks = find_by_hash(exchange, sha256, error);
+    bool ok = tasks &&
+              (!json_count(tasks) || error_refuse(error, "This file has already been submitted, as task %ld",
+                                                  json_int(json_at(tasks, 0), "id")));
+
+    json_object_put(tasks);
+    return ok;
+}
+
+bool cuckoo_create(struct exchange *exchange, struct error *error)
+{
+    json_object *fields = json_object_new_object(), *reply = NULL;
+    json_object *task = translate(exchange->fields, fields, error) && check_unique(exchange, error)
+                            ? api_submit_one(exchange, fields, error)
+                            : NULL;
+
+    if (task) {
+        reply = wrapped("task_id", json_object_get(json_get(task, "id")));
+        json_append(json_put(reply, "task_ids", json_object_new_array()),
+                    json_object_get(json_get(task, "id")));
+    }
+    json_object_put(task);
+    json_object_put(fields);
+    return reply_as(exchange, NULL, reply);
+}
+
+static const char *status_of(json_object *task)
+{
+    return text_fits_any(json_text(task, "status"), "pending running reported") ? json_text(task, "status")
+                                                                                : "failed_analysis";
+}
+
+static void put_date(json_object *object, const char *key, const char *date)
+{
+    char *text = *date ? xasprintf("%.10s %.8s", date, date + strlen("2031-04-01T")) : NULL;
+
+    json_put_text(object, key, text);
+    free(text);
+}
+
+static json_object *describe_sample(json_object *task)
+{
+    json_object *sample = json_object_new_object();
+
+    json_share(sample, "id", task);
+    json_share(sample, "sha256", task);
+    json_put_int(sample, "file_size", json_int(task, "size"));
+    json_put_text(sample, "file_type", json_text(task, "type"));
+    return sample;
+}
+
+static json_object *describe_task(json_object *task)
+{
+    json_object *view = json_object_new_object(), *tags = json_get(task, "tags"),
+                *errors = json_put(view, "errors", json_object_new_array());
+
+    for (const char *const *key = (const char *[]){"id", "priority", "tags", NULL}; *key; key++)
+        json_share(view, *key, task);
+    json_put_text(view, "status", status_of(task));
+    json_put_text(view, "target", json_text(task, "name"));
+    json_put_text(view, "category", json_get(task, "url") ? "url" : "file");
+    json_put_text(view, "platform", "linux");
+    json_put_text(view, "route", json_text(task, "net"));
+    json_put_text(view, "custom", json_text(task, "reference"));
+    json_put_text(view, "owner", "");
+    for (size_t i = 0; i < json_count(tags); i++)
+        if (text_starts_with(json_as_text(json_at(tags, i)), "owner:"))
+            json_put_text(view, "owner", json_as_text(json_at(tags, i)) + strlen("owner:"));
+    json_put_int(view, "timeout", strtoll(json_text(json_get(task, "options"), "timeout"), NULL, 10));
+    put_date(view, "added_on", json_text(task, "created"));
+    put_date(view, "started_on", json_text(task, "started"));
+    put_date(view, "completed_on", json_text(task, "ended"));
+    json_put_int(view, "sample_id", json_int(task, "id"));
+    json_put(view, "sample", describe_sample(task));
+    if (task_has_ended(task) && json_get(task, "reason"))
+        json_append_text(errors, json_text(task, "reason"));
+    return view;
+}
+
+/* Takes over the list. */
+static json_object *describe_tasks(json_object *tasks)
+{
+    for (size_t i = 0; i < json_count(tasks); i++)
+        json_object_array_put_idx(tasks, i, describe_task(json_at(tasks, i)));
+    return tasks;
+}
+
+bool cuckoo_view(struct exchange *exchange, struct error *error)
+{
+    json_object *task = api_find_task(exchange, exchange->numbers[0], error),
+                *view = task ? describe_task(task) : NULL;
+
+    json_object_put(task);
+    return reply_as(exchange, "task", view);
+}
+
+bool cape_status(struct exchange *exchange, struct error *error)
+{
+    json_object *task = api_find_task(exchange, exchange->numbers[0], error),
+                *status = task ? json_object_new_string(status_of(task)) : NULL;
+
+    json_object_put(task);
+    return reply_as(exchange, NULL, status);
+}
+
+bool cuckoo_list(struct exchange *exchange, struct error *error)
+{
+    int64_t limit = exchange->numbers[0];
+    struct selection selection = {.limit = limit && limit < LIMIT_PAGE_ROWS ? limit : LIMIT_PAGE_ROWS,
+                                  .offset = exchange->numbers[1]};
+
+    return reply_as(exchange, "tasks", describe_tasks(api_select(exchange, &selection, error)));
+}
+
+bool cape_search(struct exchange *exchange, struct error *error)
+{
+    text_lower(exchange->word);
+    return reply_as(exchange, NULL, describe_tasks(find_by_hash(exchange, exchange->word, error)));
+}
+
+bool cuckoo_file(struct exchange *exchange, struct error *error)
+{
+    text_lower(exchange->word);
+
+    json_object *tasks = find_by_hash(exchange, exchange->word, error),
+                *sample = json_count(tasks) ? describe_sample(json_at(tasks, json_count(tasks) - 1)) : NULL;
+
+    if (tasks && !sample)
+        exchange_fail(exchange, MHD_HTTP_NOT_FOUND, error, "File not found");
+    json_object_put(tasks);
+    return reply_as(exchange, "sample", sample);
+}
+
+bool cuckoo_delete(struct exchange *exchange, struct error *error)
+{
+    return api_remove(exchange, exchange->numbers[0], error) &&
+           reply_as(exchange, "status", json_object_new_string("OK"));
+}
+
+bool cuckoo_status(struct exchange *exchange, struct error *error)
+{
+    json_object *own = api_describe_service(exchange, error), *counts = json_get(own, "tasks");
+
+    if (!own)
+        return false;
+
+    json_object *status = wrapped("tasks", json_object_get(counts)),
+                *machines = json_put(status, "machines", json_object_new_object());
+    int64_t total = 0, idle = json_int(own, "workers") - json_int(counts, "running");
+
+    for (const char *const *name = (const char *[]){TASK_STATUSES, NULL}; *name; name++)
+        total += json_int(counts, *name);
+    json_put_int(counts, "total", total);
+    json_put_int(counts, "completed", 0);
+    json_put_text(status, "version", DETONATOR_VERSION);
+    json_put_text(status, "hostname", "detonator");
+    json_put_int(status, "protocol_version", 1);
+    json_put_int(machines, "total", json_int(own, "workers"));
+    json_put_int(machines, "available", idle > 0 ? idle : 0);
+    json_object_put(own);
+    return reply_as(exchange, NULL, status);
+}
+
+/* These two are what Cuckoo's clients expect, so they have no password. */
+static bool reply_tar(struct exchange *exchange, bool all, struct error *error)
+{
+    struct packing_list list = {0};
+    char *run = api_find_run(exchange, exchange->numbers[0], error);
+
+    if (!run || (all && !api_present(exchange, "cuckoo", 0, &list.text, error))) {
+        buffer_free(&list.text);
+        free(run);
+        return false;
+    }
+
+    char *dropped = xasprintf("%s/" RUN_DROPPED, run), *sample = xasprintf("%s/" RUN_SAMPLE, run),
+         *capture = xasprintf("%s/" RUN_CAPTURE, run);
+
+    if (all) {
+        packing_add(&list, "reports/report.json", "");
+        packing_add(&list, "binary", sample);
+        packing_add(&list, "dump.pcap", capture);
+    }
+    packing_add_folder(&list, "files/", dropped);
+    exchange_log(exchange, "downloaded", exchange->numbers[0], all ? "all evidence" : "dropped files");
+    free(capture);
+    free(sample);
+    free(dropped);
+    free(run);
+    return reply_archive(exchange, PACKING_TAR_BZ2, &list, error) &&
+           reply_name(exchange, "task-%ld.tar.bz2", exchange->numbers[0]);
+}
+
+bool cuckoo_report(struct exchange *exchange, struct error *error)
+{
+    const char *format = exchange->word ? exchange->word : "json";
+    struct buffer text = {0};
+
+    if (text_fits(format, "html"))
+        return api_page(exchange, error);
+    if (text_fits_any(format, "all dropped"))
+        return reply_tar(exchange, text_fits(format, "all"), error);
+
+    bool ok = (text_fits_any(format, "json lite litereport") ||
+               error_refuse(error, "the report's format must be json, html, all or dropped")) &&
+              api_present(exchange, "cuckoo", 0, &text, error) && reply_bytes(exchange, TYPE_JSON, &text);
+
+    buffer_free(&text);
+    return ok;
+}

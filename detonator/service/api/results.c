@@ -1,0 +1,215 @@
+/* A task's reports and evidence. Whatever may be a program leaves only in a zip with a password. */
+#include <string.h>
+#include <sys/stat.h>
+
+#include "common/run_folder.h"
+#include "common/text.h"
+#include "detonator/results/present.h"
+#include "detonator/service/api/api.h"
+#include "detonator/service/http/packer.h"
+#include "detonator/service/queue/storage.h"
+
+#define PLAIN_FILES                                                                                          \
+    RUN_RECORD " " RUN_EVENTS " " RUN_CAPTURE " " RUN_JOURNAL " " RUN_KEYS " " RUN_CONSOLE " " RUN_REPORT    \
+               " " RUN_PAGE
+
+/* The page's own policy allows only its script. This one also gives it an origin of its own, with no cookie.
+ */
+#define PAGE_POLICY "sandbox allow-scripts allow-modals; frame-ancestors 'self'"
+
+char *api_find_run(struct exchange *exchange, int64_t id, struct error *error)
+{
+    json_object *task = api_find_task(exchange, id, error);
+    char *path = NULL;
+
+    /* Cuckoo's clients take 404, and nothing else, to mean "not yet". */
+    if (task && !json_text_is(task, "status", "reported"))
+        exchange_fail(exchange, exchange->dialect == DIALECT_OWN ? MHD_HTTP_CONFLICT : MHD_HTTP_NOT_FOUND,
+                      error, "task %ld has no report: it is %s%s%s", id, json_text(task, "status"),
+                      json_get(task, "reason") ? ", since " : "", json_text(task, "reason"));
+    else if (json_flag(task, "expired"))
+        exchange_fail(exchange, MHD_HTTP_GONE, error, "the report and the evidence of task %ld have expired",
+                      id);
+    else if (task)
+        path = storage_task(exchange->service->home, id);
+    json_object_put(task);
+    return path;
+}
+
+static bool log_download(const struct exchange *exchange, const char *what)
+{
+    exchange_log(exchange, "downloaded", exchange->numbers[0], what);
+    return true;
+}
+
+static bool reply_from_run(struct exchange *exchange, const char *name, const char *type, struct error *error)
+{
+    char *run = api_find_run(exchange, exchange->numbers[0], error),
+         *path = run ? xasprintf("%s/%s", run, name) : NULL;
+    bool ok = path && reply_file(exchange, type, path, error) && log_download(exchange, name);
+
+    free(path);
+    free(run);
+    return ok;
+}
+
+bool api_report(struct exchange *exchange, struct error *error)
+{
+    return reply_from_run(exchange, RUN_REPORT, TYPE_JSON, error);
+}
+
+bool api_page(struct exchange *exchange, struct error *error)
+{
+    if (!reply_from_run(exchange, RUN_PAGE, TYPE_HTML, error))
+        return false;
+    reply_header(exchange, "Content-Security-Policy", PAGE_POLICY);
+    return true;
+}
+
+bool cuckoo_capture(struct exchange *exchange, struct error *error)
+{
+    return reply_from_run(exchange, RUN_CAPTURE, "application/vnd.tcpdump.pcap", error) &&
+           reply_name(exchange, "task-%ld.pcap", exchange->numbers[0]);
+}
+
+static bool add_report(struct exchange *exchange, int64_t id, struct buffer *documents, struct error *error)
+{
+    char *run = api_find_run(exchange, id, error);
+    bool ok = run && present_add_report(documents, run, error);
+
+    free(run);
+    return ok;
+}
+
+bool api_present(struct exchange *exchange, const char *task, int64_t other, struct buffer *result,
+                 struct error *error)
+{
+    struct buffer documents = {0};
+    bool different, ok = add_report(exchange, exchange->numbers[0], &documents, error) &&
+                         (!other || add_report(exchange, other, &documents, error)) &&
+                         present(task, &documents, result, &different, error) &&
+                         (other || log_download(exchange, task));
+
+    buffer_free(&documents);
+    return ok;
+}
+
+bool api_export(struct exchange *exchange, struct error *error)
+{
+    const char *const *format = (const char *[]){PRESENTER_FORMATS, NULL};
+    struct buffer text = {0};
+
+    while (*format && strcmp(*format, exchange->word) != 0)
+        format++;
+    if (!*format)
+        return error_refuse(error, "the format must be stix, misp, csv or cuckoo");
+
+    bool csv = strcmp(*format, "csv") == 0;
+    bool ok = api_present(exchange, *format, 0, &text, error) &&
+              reply_bytes(exchange, csv ? "text/csv; charset=utf-8" : TYPE_JSON, &text) &&
+              reply_name(exchange, "task-%ld.%s%s", exchange->numbers[0], *format, csv ? "" : ".json");
+
+    buffer_free(&text);
+    return ok;
+}
+
+bool api_diff(struct exchange *exchange, struct error *error)
+{
+    struct buffer text = {0};
+    bool ok =
+        (exchange->numbers[1] || exchange_fail(exchange, MHD_HTTP_NOT_FOUND, error, "there is no task 0")) &&
+        api_present(exchange, PRESENTER_DIFF_JSON, exchange->numbers[1], &text, error) &&
+        reply_bytes(exchange, TYPE_JSON, &text);
+
+    buffer_free(&text);
+    return ok;
+}
+
+static bool is_zipped(const char *path)
+{
+    return !text_fits_any(basename(path), PLAIN_FILES);
+}
+
+bool api_evidence(struct exchange *exchange, struct error *error)
+{
+    char *run = api_find_run(exchange, exchange->numbers[0], error);
+    struct strings paths = {0};
+    json_object *files = run && list_files(run, &paths, error) ? json_object_new_array() : NULL;
+    struct stat status;
+
+    for (size_t i = 0; files && i < paths.count; i++) {
+        json_object *file = json_append(files, json_object_new_object());
+
+        json_put_bytes(file, "path", paths.items[i] + strlen(run) + 1);
+        json_put_int(file, "size", stat(paths.items[i], &status) == 0 ? status.st_size : 0);
+        json_put_flag(file, "zipped", is_zipped(paths.items[i]));
+    }
+    strings_free(&paths);
+    free(run);
+    return reply_json(exchange, wrapped("files", files));
+}
+
+static bool reply_zipped(struct exchange *exchange, const char *path, const char *name, struct error *error)
+{
+    struct packing_list list = {0};
+    struct stat status;
+
+    if (lstat(path, &status) < 0 || !S_ISREG(status.st_mode))
+        return exchange_fail(exchange, MHD_HTTP_NOT_FOUND, error, "there is no file %s", name);
+    packing_add(&list, name, path);
+    return reply_archive(exchange, PACKING_LOCKED_ZIP, &list, error) && reply_name(exchange, "%s.zip", name);
+}
+
+bool api_evidence_file(struct exchange *exchange, struct error *error)
+{
+    const char *name = exchange->word;
+
+    if (name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-./")] || strstr(name, ".."))
+        return exchange_fail(exchange, MHD_HTTP_NOT_FOUND, error, "a run has no such file");
+    if (!is_zipped(name))
+        return reply_from_run(exchange, name, TYPE_BYTES, error) &&
+               reply_name(exchange, "task-%ld-%s", exchange->numbers[0], basename(name));
+
+    char *run = api_find_run(exchange, exchange->numbers[0], error),
+         *path = run ? xasprintf("%s/%s", run, name) : NULL;
+    bool ok = path && reply_zipped(exchange, path, basename(name), error) && log_download(exchange, name);
+
+    free(path);
+    free(run);
+    return ok;
+}
+
+bool api_sample(struct exchange *exchange, struct error *error)
+{
+    json_object *task = api_find_task(exchange, exchange->numbers[0], error);
+    const char *sha256 = json_text(task, "sha256");
+    char *path = storage_sample(exchange->service->home, sha256);
+    bool ok = task &&
+              (!json_flag(task, "expired") ||
+               exchange_fail(exchange, MHD_HTTP_GONE, error, "the sample of task %ld has expired",
+                             exchange->numbers[0])) &&
+              reply_zipped(exchange, path, *sha256 ? sha256 : "for this task", error) &&
+              log_download(exchange, RUN_SAMPLE);
+
+    free(path);
+    json_object_put(task);
+    return ok;
+}
+
+bool api_archive(struct exchange *exchange, struct error *error)
+{
+    char *run = api_find_run(exchange, exchange->numbers[0], error),
+         *prefix = xasprintf("task-%ld/", exchange->numbers[0]);
+    struct packing_list list = {0};
+
+    if (run)
+        packing_add_folder(&list, prefix, run);
+
+    bool ok = run && reply_archive(exchange, PACKING_LOCKED_ZIP, &list, error) &&
+              reply_name(exchange, "task-%ld.zip", exchange->numbers[0]) &&
+              log_download(exchange, "all evidence");
+
+    free(prefix);
+    free(run);
+    return ok;
+}

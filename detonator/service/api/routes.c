@@ -1,0 +1,132 @@
+/* The table of routes. */
+#include <string.h>
+
+#include "common/text.h"
+#include "detonator/service/api/api.h"
+#include "detonator/service/http/access.h"
+#include "detonator/service/order.h"
+
+#define PAGE "before limit"
+#define MOST_DIGITS 18
+
+/* clang-format off */
+static const struct route routes[] = {
+    {"GET", "/api/v1/health", api_health, ACCESS_PUBLIC, NULL, 0, false},
+    {"GET", "/api/v1/openapi.yaml", api_description, ACCESS_PUBLIC, NULL, 0, false},
+    {"GET", "/api/v1/status", api_status, ACCESS_READ, "", 0, false},
+    {"GET", "/api/v1/metrics", api_metrics, ACCESS_READ, NULL, 0, false},
+    {"GET", "/api/v1/session", access_describe, ACCESS_READ, "", 0, false},
+    {"POST", "/api/v1/session", access_sign_in, ACCESS_READ, "", 0, false},
+    {"DELETE", "/api/v1/session", access_sign_out, ACCESS_READ, "", 0, false},
+    {"POST", "/api/v1/tasks", api_submit, ACCESS_WRITE, ORDER_FIELDS " name url", 1, false},
+    {"GET", "/api/v1/tasks", api_list, ACCESS_READ, PAGE " status verdict tag batch since", 0, false},
+    {"DELETE", "/api/v1/tasks", api_delete_tag, ACCESS_WRITE, "tag", 0, false},
+    {"POST", "/api/v1/tasks/cancel", api_cancel_tag, ACCESS_WRITE, "tag", 0, false},
+    {"POST", "/api/v1/tasks/rerun", api_rerun_tag, ACCESS_WRITE, ORDER_FIELDS, 0, false},
+    {"GET", "/api/v1/tasks/{number}", api_task, ACCESS_READ, "", 0, false},
+    {"DELETE", "/api/v1/tasks/{number}", api_delete, ACCESS_WRITE, "", 0, false},
+    {"POST", "/api/v1/tasks/{number}/cancel", api_cancel, ACCESS_WRITE, "", 0, false},
+    {"POST", "/api/v1/tasks/{number}/rerun", api_rerun, ACCESS_WRITE, ORDER_FIELDS, 0, false},
+    {"GET", "/api/v1/tasks/{number}/progress", api_progress, ACCESS_READ, "", 0, true},
+    {"GET", "/api/v1/tasks/{number}/report", api_report, ACCESS_READ, "", 0, false},
+    {"GET", "/api/v1/tasks/{number}/report.html", api_page, ACCESS_READ, "", 0, false},
+    {"GET", "/api/v1/tasks/{number}/export/{word}", api_export, ACCESS_READ, "", 0, true},
+    {"GET", "/api/v1/tasks/{number}/diff/{number}", api_diff, ACCESS_READ, "", 0, true},
+    {"GET", "/api/v1/tasks/{number}/evidence", api_evidence, ACCESS_READ, "", 0, false},
+    {"GET", "/api/v1/tasks/{number}/evidence.zip", api_archive, ACCESS_READ, "", 0, false},
+    {"GET", "/api/v1/tasks/{number}/evidence/{rest}", api_evidence_file, ACCESS_READ, "", 0, false},
+    {"GET", "/api/v1/tasks/{number}/sample", api_sample, ACCESS_READ, "", 0, false},
+    {"GET", "/api/v1/search", api_search, ACCESS_READ, PAGE " q status verdict tag batch since", 0, false},
+    {"POST", "/api/v1/batches", api_submit_batch, ACCESS_WRITE, ORDER_FIELDS " name repeat",
+     LIMIT_BATCH_UPLOADS, false},
+    {"GET", "/api/v1/batches", api_batches, ACCESS_READ, PAGE, 0, false},
+    {"GET", "/api/v1/batches/{number}", api_batch, ACCESS_READ, "", 0, false},
+    {"GET", "/api/v1/batches/{number}/matrix", api_matrix, ACCESS_READ, "", 0, true},
+    {"POST", "/api/v1/hunts", api_hunt_start, ACCESS_WRITE, "sigma yara since tag apply", 1, true},
+    {"GET", "/api/v1/hunts", api_hunts, ACCESS_READ, PAGE, 0, false},
+    {"GET", "/api/v1/hunts/{number}", api_hunt, ACCESS_READ, PAGE, 0, false},
+    {"POST", "/api/v1/hunts/{number}/cancel", api_hunt_cancel, ACCESS_WRITE, "", 0, false},
+
+    {"POST", "/tasks/create/file", cuckoo_create, ACCESS_WRITE, NULL, 1, false},
+    {"POST", "/tasks/create/url", cuckoo_create, ACCESS_WRITE, NULL, 1, false},
+    {"GET", "/tasks/view/{number}", cuckoo_view, ACCESS_READ, NULL, 0, false},
+    {"GET", "/tasks/list", cuckoo_list, ACCESS_READ, NULL, 0, false},
+    {"GET", "/tasks/list/{number}", cuckoo_list, ACCESS_READ, NULL, 0, false},
+    {"GET", "/tasks/list/{number}/{number}", cuckoo_list, ACCESS_READ, NULL, 0, false},
+    {"GET", "/tasks/report/{number}", cuckoo_report, ACCESS_READ, NULL, 0, true},
+    {"GET", "/tasks/report/{number}/{word}", cuckoo_report, ACCESS_READ, NULL, 0, true},
+    {"GET", "/tasks/delete/{number}", cuckoo_delete, ACCESS_WRITE, NULL, 0, false},
+    {"GET", "/cuckoo/status", cuckoo_status, ACCESS_READ, NULL, 0, false},
+    {"GET", "/pcap/get/{number}", cuckoo_capture, ACCESS_READ, NULL, 0, false},
+    {"GET", "/files/view/sha256/{word}", cuckoo_file, ACCESS_READ, NULL, 0, false},
+    {"GET", "/files/view/md5/{word}", cuckoo_file, ACCESS_READ, NULL, 0, false},
+
+    {"POST", "/apiv2/tasks/create/file", cuckoo_create, ACCESS_WRITE, NULL, 1, false},
+    {"POST", "/apiv2/tasks/create/url", cuckoo_create, ACCESS_WRITE, NULL, 1, false},
+    {"GET", "/apiv2/tasks/status/{number}", cape_status, ACCESS_READ, NULL, 0, false},
+    {"GET", "/apiv2/tasks/view/{number}", cuckoo_view, ACCESS_READ, NULL, 0, false},
+    {"GET", "/apiv2/tasks/get/report/{number}", cuckoo_report, ACCESS_READ, NULL, 0, true},
+    {"GET", "/apiv2/tasks/get/report/{number}/{word}", cuckoo_report, ACCESS_READ, NULL, 0, true},
+    {"GET", "/apiv2/tasks/search/md5/{word}", cape_search, ACCESS_READ, NULL, 0, false},
+    {"GET", "/apiv2/tasks/search/sha1/{word}", cape_search, ACCESS_READ, NULL, 0, false},
+    {"GET", "/apiv2/tasks/search/sha256/{word}", cape_search, ACCESS_READ, NULL, 0, false},
+    {"GET", "/apiv2/cuckoo/status", cuckoo_status, ACCESS_READ, NULL, 0, false},
+
+    {"GET", "/metrics", api_metrics, ACCESS_READ, NULL, 0, false},
+    {"GET", "/", api_static, ACCESS_PUBLIC, NULL, 0, false},
+    {"GET", "/static/{word}", api_static, ACCESS_PUBLIC, NULL, 0, false},
+};
+/* clang-format on */
+
+/* Slashes may be doubled, and may end the path. Fills the exchange in as it goes. */
+static bool fits(const char *pattern, const char *path, struct exchange *exchange)
+{
+    for (size_t count = 0;;) {
+        pattern += strspn(pattern, "/");
+        path += strspn(path, "/");
+        if (!*pattern || !*path)
+            return !*pattern && !*path;
+
+        size_t own = strcspn(pattern, "/"),
+               length = text_starts_with(pattern, "{rest}") ? strlen(path) : strcspn(path, "/");
+
+        if (text_starts_with(pattern, "{number}")) {
+            if (strspn(path, "0123456789") != length || length > MOST_DIGITS)
+                return false;
+            exchange->numbers[count++ % COUNT_OF(exchange->numbers)] = strtoll(path, NULL, 10);
+        } else if (*pattern == '{' && !exchange->word) {
+            exchange->word = xasprintf("%.*s", (int)length, path);
+        } else if (own != length || strncmp(pattern, path, length) != 0) {
+            return false;
+        }
+        pattern += own;
+        path += length;
+    }
+}
+
+bool routes_find(struct exchange *exchange, const char *method, const char *path, struct error *error)
+{
+    const char *start = path + strspn(path, "/"), *wanted = strcmp(method, "HEAD") == 0 ? "GET" : method,
+               *other = NULL;
+
+    exchange->dialect = text_fits(start, "apiv2/*")                               ? DIALECT_CAPE
+                        : text_fits_any(start, "tasks/* cuckoo/* pcap/* files/*") ? DIALECT_CUCKOO
+                                                                                  : DIALECT_OWN;
+    for (const struct route *route = routes; route < routes + COUNT_OF(routes); route++) {
+        free(exchange->word);
+        exchange->word = NULL;
+        exchange->numbers[0] = exchange->numbers[1] = 0;
+        if (!fits(route->path, path, exchange))
+            continue;
+        other = route->method;
+        if (strcmp(route->method, route->access == ACCESS_WRITE ? method : wanted) == 0) {
+            exchange->route = route;
+            return true;
+        }
+    }
+    if (other)
+        return exchange_fail(exchange, MHD_HTTP_METHOD_NOT_ALLOWED, error,
+                             "this path does not take %.16s; try %s", method, other);
+    return exchange_fail(exchange, MHD_HTTP_NOT_FOUND, error,
+                         "there is no such path; see /api/v1/openapi.yaml");
+}

@@ -1,0 +1,140 @@
+/* How the service is doing, and its static files. */
+#include <string.h>
+
+#include "common/layout.h"
+#include "common/text.h"
+#include "detonator/service/api/api.h"
+#include "detonator/service/date.h"
+#include "images/image.h"
+#include "reports/analysis/role.h"
+
+static json_object *describe_health(const struct service *service)
+{
+    json_object *health = json_object_new_object(), *problems = json_object_new_array();
+    struct error error;
+    bool accepting = service_check_accepting(service, 0, &error);
+
+    if (!accepting)
+        json_append_text(problems, error.message);
+    if (!image_check_built(service->home, options_get(service->options, OPTION_IMAGE), &error))
+        json_append(problems, json_bytes(error.message, strlen(error.message)));
+    json_put_text(health, "status", json_count(problems) ? "degraded" : "ok");
+    json_put_flag(health, "accepting", accepting);
+    json_put(health, "problems", problems);
+    return health;
+}
+
+bool api_health(struct exchange *exchange, struct error *error)
+{
+    json_object *health = describe_health(exchange->service);
+
+    (void)error;
+    exchange->status = json_flag(health, "accepting") ? MHD_HTTP_OK : MHD_HTTP_SERVICE_UNAVAILABLE;
+    return reply_json(exchange, health);
+}
+
+static void put_counts(json_object *status, const char *key, json_object *tallies, const char *const *names)
+{
+    json_object *counts = json_put(status, key, json_object_new_object());
+
+    for (; *names; names++)
+        json_put_int(counts, *names, json_int(tallies, *names));
+}
+
+json_object *api_describe_service(struct exchange *exchange, struct error *error)
+{
+    json_object *tallies = queue_tallies(exchange->queue, error), *total = json_get(tallies, "total");
+
+    if (!tallies)
+        return NULL;
+
+    json_object *status = describe_health(exchange->service);
+    int64_t oldest = json_int(total, "oldest_pending");
+
+    put_counts(status, "tasks", json_get(tallies, "status"), (const char *[]){TASK_STATUSES, NULL});
+    put_counts(status, "verdicts", json_get(tallies, "verdict"), (const char *[]){ANALYSIS_LABELS, NULL});
+    put_counts(status, "ended", json_get(tallies, "ended"),
+               (const char *[]){"reported", "failed", "refused", "cancelled", NULL});
+    json_put_int(status, "workers", exchange->service->workers);
+    json_put_int(status, "stored_bytes", json_int(total, "bytes"));
+    json_put_int(status, "free_bytes", service_free_bytes(exchange->service));
+    json_put_int(status, "webhooks_owed", json_int(total, "deliveries"));
+    json_put(status, "run_seconds", json_seconds(json_int(total, "milliseconds") * MILLISECOND));
+    json_put_int(status, "longest_wait_seconds", oldest ? (date_now() - oldest) / SECOND : 0);
+    json_object_put(tallies);
+    return status;
+}
+
+bool api_status(struct exchange *exchange, struct error *error)
+{
+    return reply_json(exchange, api_describe_service(exchange, error));
+}
+
+static const struct metric {
+    const char *name, *member, *label, *help;
+} metrics[] = {
+    {"tasks", "tasks", "status", "Stored tasks."},
+    {"verdicts", "verdicts", "verdict", "Stored tasks with a verdict."},
+    {"tasks_ended_total", "ended", "status", "Tasks that have ever ended."},
+    {"run_seconds_total", "run_seconds", NULL, "Time from the start to the report, of all reported tasks."},
+    {"longest_wait_seconds", "longest_wait_seconds", NULL, "Age of the oldest pending task."},
+    {"workers", "workers", NULL, "Tasks that can run at once."},
+    {"accepting", "accepting", NULL, "1 unless the disk is nearly full or the service is stopping."},
+    {"stored_bytes", "stored_bytes", NULL, "Size of the samples and the runs that are kept."},
+    {"disk_free_bytes", "free_bytes", NULL, "Free space on the state folder's disk."},
+    {"webhooks_owed", "webhooks_owed", NULL, "Webhook deliveries that have yet to succeed."},
+};
+
+bool api_metrics(struct exchange *exchange, struct error *error)
+{
+    json_object *status = api_describe_service(exchange, error);
+    struct buffer text = {0};
+
+    if (!status)
+        return false;
+    for (const struct metric *metric = metrics; metric < metrics + COUNT_OF(metrics); metric++) {
+        buffer_printf(&text, "# HELP detonator_%s %s\n# TYPE detonator_%s %s\n", metric->name, metric->help,
+                      metric->name, text_ends_with(metric->name, "_total") ? "counter" : "gauge");
+        if (!metric->label) {
+            buffer_printf(&text, "detonator_%s %.15g\n", metric->name, json_number(status, metric->member));
+            continue;
+        }
+        json_object_object_foreach (json_get(status, metric->member), key, count)
+            buffer_printf(&text, "detonator_%s{%s=\"%s\"} %s\n", metric->name, metric->label, key,
+                          json_compact(count));
+    }
+    reply_bytes(exchange, "text/plain; version=0.0.4", &text);
+    buffer_free(&text);
+    json_object_put(status);
+    return true;
+}
+
+static bool reply_shipped(struct exchange *exchange, const char *folder, const char *name, const char *type,
+                          struct error *error)
+{
+    char *relative = xasprintf("%s%s", folder, name), *path = layout_data(relative);
+    bool ok = reply_file(exchange, type, path, error);
+
+    free(path);
+    free(relative);
+    return ok;
+}
+
+bool api_description(struct exchange *exchange, struct error *error)
+{
+    return reply_shipped(exchange, "", "openapi.yaml", "application/yaml", error);
+}
+
+bool api_static(struct exchange *exchange, struct error *error)
+{
+    static const char *const types[][2] = {{"index.html", TYPE_HTML},
+                                           {"*.js", "text/javascript; charset=utf-8"},
+                                           {"*.css", "text/css; charset=utf-8"},
+                                           {"*.svg", "image/svg+xml"}};
+    const char *name = exchange->word ? exchange->word : "index.html";
+
+    for (size_t i = 0; i < COUNT_OF(types); i++)
+        if (text_fits(name, types[i][0]))
+            return reply_shipped(exchange, "webui-static/", name, types[i][1], error);
+    return exchange_fail(exchange, MHD_HTTP_NOT_FOUND, error, "there is no such file");
+}

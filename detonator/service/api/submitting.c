@@ -1,0 +1,254 @@
+/* Making tasks: from an upload or a URL, as a batch, and again from earlier ones. */
+#include <string.h>
+
+#include "common/text.h"
+#include "detonator/service/api/api.h"
+#include "detonator/service/log.h"
+#include "detonator/service/order.h"
+
+#define MOST_REPEATS 100
+#define KEY_BYTES 255
+
+/* Gives the queue's receipt, and sets the status. `batch` is its name, or NULL. */
+static json_object *submit(struct exchange *exchange, json_object *orders, const char *batch,
+                           struct error *error)
+{
+    const char *key = exchange_header(exchange, "Idempotency-Key");
+
+    if (key && (!*key || strlen(key) > KEY_BYTES)) {
+        error_refuse(error, "an Idempotency-Key has 1 to %d bytes", KEY_BYTES);
+        return NULL;
+    }
+    if (!exchange_check_accepting(exchange, 0, error))
+        return NULL;
+
+    json_object *receipt = queue_submit(
+        exchange->queue, &(struct submitting){orders, exchange_who(exchange), batch, key}, error);
+
+    if (!receipt)
+        exchange_refused_as(exchange, MHD_HTTP_CONFLICT, error);
+    if (!receipt || json_flag(receipt, "repeated"))
+        return receipt;
+    exchange->status = exchange->dialect == DIALECT_OWN ? MHD_HTTP_CREATED : MHD_HTTP_OK;
+    for (size_t i = 0; i < json_count(orders); i++) {
+        json_object *order = json_at(orders, i);
+
+        LOG("submitted", {"task", NUMBER(json_int(order, "id"))}, {"by", TEXT(exchange_who(exchange))},
+            {"from", TEXT(exchange->address)}, {"name", TEXT(json_text(order, "name"))},
+            {"sha256", TEXT(json_text(json_at(json_get(order, "files"), 0), "sha256"))},
+            {"net", TEXT(json_text(order, "net"))});
+    }
+    return receipt;
+}
+
+static json_object *submit_order(struct exchange *exchange, json_object *order, struct error *error)
+{
+    json_object *orders = json_object_new_array();
+
+    json_append(orders, json_object_get(order));
+
+    json_object *receipt = submit(exchange, orders, NULL, error);
+    json_object *task = receipt ? api_find_task(exchange, json_int(receipt, "task"), error) : NULL;
+
+    json_object_put(receipt);
+    json_object_put(orders);
+    return task;
+}
+
+static bool add_upload(json_object *order, const char *role, json_object *file, const char *name,
+                       struct error *error)
+{
+    char *bytes = text_unescaped(name ? name : json_text(file, "name"));
+    bool ok = order_add_file(order, role, bytes, file, error);
+
+    free(bytes);
+    return ok;
+}
+
+static bool add_companions(const struct exchange *exchange, json_object *order, struct error *error)
+{
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < json_count(exchange->files); i++) {
+        json_object *file = json_at(exchange->files, i);
+        const char *field = json_text(file, "field");
+
+        if (json_text_is(file, "field", "with") ||
+            (json_text_is(file, "field", "stdin") && file == json_find(exchange->files, "field", "stdin")))
+            ok = add_upload(order, field, file, NULL, error);
+        else if (!json_text_is(file, "field", "file"))
+            ok = error_refuse(
+                error, "a file belongs in the field file, with or (only one) stdin, not in \"%.64s\"", field);
+    }
+    return ok;
+}
+
+static size_t count_samples(const struct exchange *exchange)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < json_count(exchange->files); i++)
+        count += json_text_is(json_at(exchange->files, i), "field", "file");
+    return count;
+}
+
+json_object *api_submit_one(struct exchange *exchange, json_object *fields, struct error *error)
+{
+    const char *url = fields_text(fields, "url");
+    json_object *order = order_begin(exchange->service), *task = NULL;
+
+    if (count_samples(exchange) + (url != NULL) != 1)
+        error_refuse(error, "a task needs one file, in the field file or as an " TYPE_BYTES
+                            " body, or else a url; several files are a batch");
+    else if (order_take_fields(exchange->service, order, fields, error) &&
+             (url ? order_add_url(exchange->service, order, url, error)
+                  : add_upload(order, "sample", json_find(exchange->files, "field", "file"),
+                               fields_text(fields, "name"), error)) &&
+             add_companions(exchange, order, error))
+        task = submit_order(exchange, order, error);
+    order_free(order);
+    return task;
+}
+
+bool api_submit(struct exchange *exchange, struct error *error)
+{
+    return reply_json(exchange, api_submit_one(exchange, exchange->fields, error));
+}
+
+static bool check_stored(struct exchange *exchange, json_object *task, struct error *error)
+{
+    if (json_flag(task, "expired"))
+        return exchange_fail(exchange, MHD_HTTP_GONE, error,
+                             "the files of task %ld have expired; submit it again", json_int(task, "id"));
+    return json_int(task, "size") || exchange_fail(exchange, MHD_HTTP_CONFLICT, error,
+                                                   "task %ld has no file to run", json_int(task, "id"));
+}
+
+bool api_rerun(struct exchange *exchange, struct error *error)
+{
+    json_object *task = api_find_task(exchange, exchange->numbers[0], error),
+                *order = task ? order_begin_again(task) : NULL;
+    bool ok = task && check_stored(exchange, task, error) &&
+              order_take_fields(exchange->service, order, exchange->fields, error) &&
+              reply_json(exchange, submit_order(exchange, order, error));
+
+    json_object_put(order);
+    json_object_put(task);
+    return ok;
+}
+
+static bool add_order(json_object *orders, json_object *order, struct error *error)
+{
+    json_append(orders, json_object_get(order));
+    return json_count(orders) <= LIMIT_BATCH_TASKS ||
+           error_refuse(error, "a batch may have %d tasks", LIMIT_BATCH_TASKS);
+}
+
+static bool submit_batch(struct exchange *exchange, json_object *orders, const char *name,
+                         struct error *error)
+{
+    char *clipped = xasprintf("%.*s", (int)text_prefix_length(name, LIMIT_LABEL_BYTES), name);
+    json_object *receipt = submit(exchange, orders, clipped, error);
+
+    exchange->numbers[0] = json_int(receipt, "batch");
+    json_object_put(receipt);
+    free(clipped);
+    return exchange->numbers[0] && api_batch(exchange, error);
+}
+
+/* Adds the file under each mode, that many times. */
+static bool order_sample(struct exchange *exchange, json_object *file, json_object *modes, int64_t repeat,
+                         json_object *orders, struct error *error)
+{
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < json_count(modes) * (size_t)repeat; i++) {
+        json_object *order = order_begin(exchange->service);
+
+        json_append(json_put(exchange->fields, "net", json_object_new_array()),
+                    json_object_get(json_at(modes, i / (size_t)repeat)));
+        ok = order_take_fields(exchange->service, order, exchange->fields, error) &&
+             add_upload(order, "sample", file, NULL, error) && add_companions(exchange, order, error) &&
+             add_order(orders, order, error);
+        json_object_put(order);
+    }
+    return ok;
+}
+
+bool api_submit_batch(struct exchange *exchange, struct error *error)
+{
+    json_object *modes = json_object_new_array(), *orders = json_object_new_array();
+    int64_t repeat = 1;
+    size_t count = count_samples(exchange);
+    bool ok = (count || error_refuse(error, "a batch needs files, each in the field file")) &&
+              fields_number(exchange->fields, "repeat", 1, MOST_REPEATS, &repeat, error);
+
+    fields_list(exchange->fields, "net", modes);
+    if (!json_count(modes)) {
+        json_append_text(modes, net_mode_name(NET_AIR_GAPPED));
+        json_append_text(modes, net_mode_name(NET_SIMULATED));
+    }
+    for (size_t i = 0; ok && i < json_count(exchange->files); i++)
+        if (json_text_is(json_at(exchange->files, i), "field", "file"))
+            ok = order_sample(exchange, json_at(exchange->files, i), modes, repeat, orders, error);
+
+    const char *first = json_text(json_at(orders, 0), "name"), *name = fields_text(exchange->fields, "name");
+    char *usual = count > 1 ? xasprintf("%s and %zu more", first, count - 1) : xstrdup(first);
+
+    ok = ok && submit_batch(exchange, orders, name ? name : usual, error);
+    free(usual);
+    json_object_put(orders);
+    json_object_put(modes);
+    return ok;
+}
+
+/* A re-run keeps its tags, so tasks that would be re-run alike are re-run once. */
+static bool order_again(struct exchange *exchange, json_object *task, json_object *known, json_object *orders,
+                        struct error *error)
+{
+    json_object *order = order_begin_again(task);
+    bool ok = order_take_fields(exchange->service, order, exchange->fields, error);
+    char *identity = xasprintf("%s %s %s", json_text(order, "net"), json_compact(json_get(order, "files")),
+                               json_compact(json_get(order, "options")));
+
+    ok = ok && (json_get(known, identity) || add_order(orders, order, error));
+    json_put_flag(known, identity, true);
+    free(identity);
+    json_object_put(order);
+    return ok;
+}
+
+bool api_rerun_tag(struct exchange *exchange, struct error *error)
+{
+    struct selection selection = {.tag = fields_text(exchange->fields, "tag"), .limit = LIMIT_PAGE_ROWS};
+
+    if (!selection.tag || json_count(json_get(exchange->fields, "tag")) != 1)
+        return error_refuse(error, "this needs one tag");
+
+    json_object *known = json_object_new_object(), *orders = json_object_new_array();
+    char *name = xasprintf("%s, again", selection.tag);
+    bool ok = true;
+
+    for (bool more = true; more;) {
+        json_object *tasks = queue_list(exchange->queue, &selection, error);
+
+        ok = tasks != NULL;
+        for (size_t i = 0; ok && i < json_count(tasks); i++) {
+            json_object *task = json_at(tasks, i);
+
+            selection.before = json_int(task, "id");
+            ok = json_flag(task, "expired") || !json_int(task, "size") ||
+                 order_again(exchange, task, known, orders, error);
+        }
+        more = ok && json_count(tasks);
+        json_object_put(tasks);
+    }
+    ok = ok &&
+         (json_count(orders) || exchange_fail(exchange, MHD_HTTP_NOT_FOUND, error,
+                                              "no task with the tag %s still has its file", selection.tag)) &&
+         submit_batch(exchange, orders, name, error);
+    free(name);
+    json_object_put(orders);
+    json_object_put(known);
+    return ok;
+}

@@ -1,0 +1,190 @@
+/* Finding, following, cancelling and deleting tasks. */
+#include <fcntl.h>
+
+#include "common/run_folder.h"
+#include "detonator/results/present.h"
+#include "detonator/service/api/api.h"
+#include "detonator/service/queue/storage.h"
+#include "reports/analysis/role.h"
+
+#define USUAL_ROWS 50
+
+json_object *api_find_task(struct exchange *exchange, int64_t id, struct error *error)
+{
+    json_object *task = queue_task(exchange->queue, id, error);
+
+    if (!task && !*error->message)
+        exchange_fail(exchange, MHD_HTTP_NOT_FOUND, error, "there is no task %ld", id);
+    return service_explain(exchange->service, task);
+}
+
+json_object *api_select(struct exchange *exchange, const struct selection *selection, struct error *error)
+{
+    json_object *tasks = queue_list(exchange->queue, selection, error);
+
+    for (size_t i = 0; i < json_count(tasks); i++)
+        service_explain(exchange->service, json_at(tasks, i));
+    return tasks;
+}
+
+bool api_read_page(struct exchange *exchange, int64_t *before, int64_t *limit, struct error *error)
+{
+    *before = 0;
+    *limit = USUAL_ROWS;
+    return fields_number(exchange->fields, "before", 1, INT64_MAX, before, error) &&
+           fields_number(exchange->fields, "limit", 1, LIMIT_PAGE_ROWS, limit, error);
+}
+
+json_object *api_page_of(const char *key, json_object *rows, const char *number, int64_t limit)
+{
+    json_object *page = wrapped(key, rows), *last = json_at(rows, (size_t)limit - 1);
+
+    if (page)
+        json_put(page, "next",
+                 json_get(last, "same_behaviour") ? NULL : json_object_get(json_get(last, number)));
+    return page;
+}
+
+bool api_list(struct exchange *exchange, struct error *error)
+{
+    json_object *fields = exchange->fields;
+    struct selection selection = {.tag = fields_text(fields, "tag"), .search = fields_text(fields, "q")};
+
+    return api_read_page(exchange, &selection.before, &selection.limit, error) &&
+           fields_choice(fields, "status", (const char *[]){TASK_STATUSES, NULL}, &selection.status, error) &&
+           fields_choice(fields, "verdict", (const char *[]){ANALYSIS_LABELS, NULL}, &selection.verdict,
+                         error) &&
+           fields_number(fields, "batch", 1, INT64_MAX, &selection.batch, error) &&
+           fields_date(fields, "since", &selection.since, error) &&
+           reply_json(exchange,
+                      api_page_of("tasks", api_select(exchange, &selection, error), "id", selection.limit));
+}
+
+bool api_search(struct exchange *exchange, struct error *error)
+{
+    return (fields_text(exchange->fields, "q") ||
+            error_refuse(error, "q must have the text to search for")) &&
+           api_list(exchange, error);
+}
+
+bool api_task(struct exchange *exchange, struct error *error)
+{
+    return reply_json(exchange, api_find_task(exchange, exchange->numbers[0], error));
+}
+
+/* The file is absent before the guest starts and after the run, and there is then nothing to show. */
+static json_object *read_live(const struct service *service, json_object *task)
+{
+    char *folder = storage_attempt(service->home, task), *path = xasprintf("%s/" RUN_EVENTS, folder);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    struct buffer text = {0};
+    struct error ignored;
+    json_object *live = fd >= 0 && present_file(PRESENTER_LIVE, fd, &text, NULL, &ignored)
+                            ? json_parse_object(text.data, text.length)
+                            : NULL;
+
+    if (!live) {
+        live = wrapped("processes", json_object_new_array());
+        json_put_flag(live, "more", false);
+    }
+    buffer_free(&text);
+    close_fd(&fd);
+    free(path);
+    free(folder);
+    return live;
+}
+
+bool api_progress(struct exchange *exchange, struct error *error)
+{
+    json_object *task = api_find_task(exchange, exchange->numbers[0], error);
+    json_object *progress = task ? read_live(exchange->service, task) : NULL;
+
+    if (task)
+        json_put(progress, "task", task);
+    return reply_json(exchange, progress);
+}
+
+static bool check_exists(struct exchange *exchange, int64_t id, struct error *error)
+{
+    json_object *task = api_find_task(exchange, id, error);
+    bool exists = task != NULL;
+
+    json_object_put(task);
+    return exists;
+}
+
+static bool cancel(struct exchange *exchange, int64_t id, struct error *error)
+{
+    if (!queue_cancel(exchange->queue, id, exchange_who(exchange), error))
+        return false;
+    exchange_log(exchange, "cancelled", id, NULL);
+    return true;
+}
+
+bool api_cancel(struct exchange *exchange, struct error *error)
+{
+    int64_t id = exchange->numbers[0];
+
+    return check_exists(exchange, id, error) &&
+           (cancel(exchange, id, error) || exchange_refused_as(exchange, MHD_HTTP_CONFLICT, error)) &&
+           api_task(exchange, error);
+}
+
+/* If the files cannot be swept now, the janitor does that and says why. */
+bool api_remove(struct exchange *exchange, int64_t id, struct error *error)
+{
+    json_object *task = api_find_task(exchange, id, error);
+    bool ok = task && queue_delete(exchange->queue, id, exchange_who(exchange), error);
+    struct error ignored;
+
+    if (ok) {
+        exchange_log(exchange, "deleted", id, json_text(task, "sha256"));
+        queue_sweep(exchange->queue, &ignored);
+    }
+    json_object_put(task);
+    return ok;
+}
+
+bool api_delete(struct exchange *exchange, struct error *error)
+{
+    return api_remove(exchange, exchange->numbers[0], error) &&
+           reply_json(exchange, wrapped("count", json_object_new_int(1)));
+}
+
+/* Newest first, so that no worker starts a task that is about to go. One that has meanwhile ended or gone is
+ * no failure. */
+static bool act_on_tag(struct exchange *exchange, bool (*act)(struct exchange *, int64_t, struct error *),
+                       struct error *error)
+{
+    struct selection selection = {.tag = fields_text(exchange->fields, "tag"), .limit = LIMIT_PAGE_ROWS};
+    int64_t count = 0;
+    bool ok = (selection.tag && json_count(json_get(exchange->fields, "tag")) == 1) ||
+              error_refuse(error, "this needs one tag");
+
+    for (bool more = ok; more;) {
+        json_object *tasks = queue_list(exchange->queue, &selection, error);
+
+        ok = tasks != NULL;
+        for (size_t i = 0; ok && i < json_count(tasks); i++) {
+            selection.before = json_int(json_at(tasks, i), "id");
+            if (act(exchange, selection.before, error))
+                count++;
+            else
+                ok = error->refused || exchange->status == MHD_HTTP_NOT_FOUND;
+            exchange->status = 0;
+        }
+        more = ok && json_count(tasks);
+        json_object_put(tasks);
+    }
+    return ok && reply_json(exchange, wrapped("count", json_object_new_int64(count)));
+}
+
+bool api_cancel_tag(struct exchange *exchange, struct error *error)
+{
+    return act_on_tag(exchange, cancel, error);
+}
+
+bool api_delete_tag(struct exchange *exchange, struct error *error)
+{
+    return act_on_tag(exchange, api_remove, error);
+}

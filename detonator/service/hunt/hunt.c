@@ -1,0 +1,259 @@
+#include "detonator/service/hunt/hunt.h"
+
+#include <fcntl.h>
+#include <glob.h>
+#include <string.h>
+
+#include "common/run_folder.h"
+#include "detonator/results/present.h"
+#include "detonator/service/date.h"
+#include "detonator/service/fields.h"
+#include "detonator/service/hunt/revision.h"
+#include "detonator/service/hunt/rule_files.h"
+#include "detonator/service/queue/storage.h"
+#include "detonator/settings/values.h"
+
+#define PAGE_ROWS 100
+#define MOST_WARNINGS 20
+
+json_object *hunt_read_request(json_object *fields, struct error *error)
+{
+    int64_t since = 0;
+    bool apply = false;
+
+    if (!fields_date(fields, "since", &since, error) || !fields_flag(fields, "apply", &apply, error))
+        return NULL;
+    if (json_count(json_get(fields, "tag")) > 1) {
+        error_refuse(error, "a hunt takes one tag");
+        return NULL;
+    }
+
+    json_object *request = json_object_new_object();
+
+    json_put_text(request, "since", since ? date_text(since).text : NULL);
+    json_put_text(request, "tag", fields_text(fields, "tag"));
+    json_put_flag(request, "apply", apply);
+    return request;
+}
+
+json_object *hunt_begin_progress(void)
+{
+    json_object *progress = json_object_new_object();
+
+    for (const char *const *key = (const char *[]){"total", "searched", "expired", "unreadable", "matched",
+                                                   "changed", "rules", "before", NULL};
+         *key; key++)
+        json_put_int(progress, *key, 0);
+    json_put(progress, "warnings", json_object_new_array());
+    return progress;
+}
+
+void hunt_describe(json_object *result, json_object *request, json_object *progress)
+{
+    for (json_object **part = (json_object *[]){request, progress, NULL}; *part; part++) {
+        json_object_object_foreach (*part, key, value)
+            json_put(result, key, json_object_get(value));
+    }
+    json_object_object_del(result, "before");
+}
+
+struct search {
+    const struct hunt *hunt;
+    struct selection selection;
+    struct buffer alone, whole; /* plans: the new rules, and all */
+    struct revision revision;
+};
+
+static void count(const struct hunt *hunt, const char *key, int64_t more)
+{
+    json_put_int(hunt->progress, key, json_int(hunt->progress, key) + more);
+}
+
+static void warn(const struct hunt *hunt, const char *subject, const char *cause)
+{
+    json_object *warnings = json_get(hunt->progress, "warnings");
+    char *sentence = xasprintf("%s: %s", subject, cause);
+    json_object *text = json_bytes(sentence, strlen(sentence));
+
+    if (json_count(warnings) < MOST_WARNINGS)
+        json_include_text(warnings, json_as_text(text));
+    json_object_put(text);
+    free(sentence);
+}
+
+/* Adds to `found`, by their names, the new rules that match the run or a member of it. */
+static bool try_rules(const struct search *search, const char *folder, json_object *found,
+                      struct error *error)
+{
+    char *members = xasprintf("%s/" RUN_MEMBERS "/*", folder);
+    glob_t paths = {0};
+    bool ok = true;
+
+    glob(members, GLOB_ONLYDIR, NULL, &paths);
+    for (size_t i = 0; ok && i <= paths.gl_pathc; i++) {
+        struct reports reports = {0};
+        json_object *index = analyse_ask(i ? paths.gl_pathv[i - 1] : folder, &search->alone,
+                                         &(struct progress){0}, &reports, error)
+                                 ? present_index(&reports.json, error)
+                                 : NULL;
+
+        for (size_t j = 0; j < json_count(json_get(index, "rules")); j++) {
+            json_object *rule = json_at(json_get(index, "rules"), j);
+
+            if (!json_find(found, "rule", json_text(rule, "rule")))
+                json_append(found, json_object_get(rule));
+        }
+        ok = index != NULL;
+        json_object_put(index);
+        reports_free(&reports);
+    }
+    globfree(&paths);
+    free(members);
+    return ok;
+}
+
+/* The new rules are tried alone first, which is several times quicker than judging the run again. */
+static bool search_run(const struct search *search, json_object *task, const char *folder,
+                       struct error *error)
+{
+    const struct hunt *hunt = search->hunt;
+    json_object *rules = json_object_new_array(), *match = NULL;
+    struct reports reports = {0};
+    struct error cause;
+    bool read = !hunt->tried->length || try_rules(search, folder, rules, &cause);
+
+    if (read && (json_count(rules) || !hunt->tried->length))
+        read = (match = json_get(task, "id")
+                            ? revise_task(&search->revision, json_int(task, "id"), &reports, &cause)
+                            : revise_folder(&search->revision, folder, &reports, &cause));
+    count(hunt, read ? "searched" : "unreadable", 1);
+    if (!read)
+        warn(hunt, basename(folder), cause.message);
+
+    bool matched = match && (json_count(rules) || json_flag(match, "changed"));
+
+    if (matched) {
+        count(hunt, "matched", 1);
+        count(hunt, "changed", json_flag(match, "changed"));
+        json_put(match, "task", json_object_get(json_get(task, "id")));
+        json_put_bytes(match, "folder", json_get(task, "id") ? NULL : folder);
+        json_share(match, "name", task);
+        json_share(match, "sha256", task);
+        json_share(match, "net", task);
+        json_put(match, "rules", json_object_get(rules));
+    }
+
+    bool ok = hunt->step(hunt, matched ? match : NULL, error);
+
+    json_object_put(match);
+    json_object_put(rules);
+    reports_free(&reports);
+    return ok;
+}
+
+static bool search_tasks(struct search *search, struct error *error)
+{
+    const struct hunt *hunt = search->hunt;
+
+    for (;;) {
+        search->selection.before = json_int(hunt->progress, "before");
+
+        json_object *tasks = queue_list(hunt->queue, &search->selection, error);
+        bool ok = tasks != NULL, more = json_count(tasks);
+
+        for (size_t i = 0; ok && i < json_count(tasks); i++) {
+            json_object *task = json_at(tasks, i);
+            char *folder = storage_task(hunt->rules->home, json_int(task, "id"));
+
+            json_put_int(hunt->progress, "before", json_int(task, "id"));
+            count(hunt, "expired", json_flag(task, "expired"));
+            ok = json_flag(task, "expired") || search_run(search, task, folder, error);
+            free(folder);
+        }
+        json_object_put(tasks);
+        if (!ok || !more)
+            return ok;
+    }
+}
+
+static bool search_loose_runs(const struct search *search, struct error *error)
+{
+    char *pattern = xasprintf("%s/runs/*/" RUN_RECORD, search->hunt->rules->home);
+    glob_t paths = {0};
+    bool ok = true;
+
+    glob(pattern, 0, NULL, &paths);
+    for (size_t i = paths.gl_pathc; ok && i-- > 0;) {
+        struct error ignored;
+        json_object *record = json_read(AT_FDCWD, paths.gl_pathv[i], &ignored),
+                    *run = json_object_new_object();
+
+        json_share(run, "name", json_get(record, "sample"));
+        json_share(run, "sha256", json_get(record, "sample"));
+        json_share(run, "net", json_get(record, "options"));
+        *strrchr(paths.gl_pathv[i], '/') = '\0';
+        if (!record || json_int(record, "date") >= search->selection.since) {
+            count(search->hunt, "total", 1);
+            ok = search_run(search, run, paths.gl_pathv[i], error);
+        }
+        json_object_put(run);
+        json_object_put(record);
+    }
+    globfree(&paths);
+    free(pattern);
+    return ok;
+}
+
+static bool plan_rules(struct search *search, struct error *error)
+{
+    const struct hunt *hunt = search->hunt;
+    json_object *catalogue = hunt->tried->length ? rule_files_check(hunt->tried, error) : NULL,
+                *sigma = json_get(catalogue, "sigma");
+    char *cache = xasprintf("%s/cache", hunt->rules->home);
+    bool ok = (catalogue || !hunt->tried->length) && rule_plan_make(hunt->rules, &search->whole, error) &&
+              rule_files_add(&search->whole, hunt->tried, catalogue, hunt->rules->home, search->revision.keep,
+                             error);
+
+    json_put_int(hunt->progress, "rules",
+                 (int64_t)(json_count(sigma) + json_count(json_get(catalogue, "yara"))));
+    for (size_t i = 0; i < json_count(sigma); i++)
+        if (json_get(json_at(sigma, i), "reason"))
+            warn(hunt, json_text(json_at(sigma, i), "title"), json_text(json_at(sigma, i), "reason"));
+    buffer_add(&search->alone, hunt->tried->data, hunt->tried->length);
+    rule_plan_add(&search->alone, PLAN_CACHE, cache);
+    json_object_put(catalogue);
+    free(cache);
+    return ok;
+}
+
+static bool count_tasks(const struct search *search, struct error *error)
+{
+    int64_t total = json_int(search->hunt->progress, "before")
+                        ? 0
+                        : queue_count(search->hunt->queue, &search->selection, error);
+
+    count(search->hunt, "total", total);
+    return total >= 0;
+}
+
+bool hunt_run(const struct hunt *hunt, struct error *error)
+{
+    const char *tag = json_get(hunt->request, "tag") ? json_text(hunt->request, "tag") : NULL;
+    struct search search = {.hunt = hunt,
+                            .selection = {.limit = PAGE_ROWS, .status = "reported", .tag = tag}};
+
+    search.revision = (struct revision){hunt->rules->home,
+                                        hunt->queue,
+                                        &search.whole,
+                                        &(struct progress){0},
+                                        json_flag(hunt->request, "apply"),
+                                        hunt->by};
+    values_parse_date(json_text(hunt->request, "since"), &search.selection.since);
+
+    bool ok = plan_rules(&search, error) && count_tasks(&search, error) && search_tasks(&search, error) &&
+              (tag || !hunt->loose_runs_too || search_loose_runs(&search, error));
+
+    buffer_free(&search.whole);
+    buffer_free(&search.alone);
+    return ok;
+}

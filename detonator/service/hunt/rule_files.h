@@ -1,0 +1,20 @@
+/* The rule files of a hunt: checking them, carrying them through the API, and keeping them. */
+#pragma once
+
+#include "common/stored/json.h"
+#include "detonator/results/rule_plan.h"
+
+/* `tried`, here and below, is a plan with only those files. Gives the catalogue of `rules list`, unless a
+ * rule is broken. */
+json_object *rule_files_check(const struct buffer *tried, struct error *error);
+
+/* Writes each {name, kind, text} into a new folder, and adds it to `tried`. `kind` is sigma or yara. */
+bool rule_files_unpack(json_object *files, const char *folder, struct buffer *tried, struct error *error);
+
+/*
+ * Adds to today's `plan` each file that it does not have under any name. When `keeping`, each such file is
+ * also copied to RULES_KEPT, in place of an earlier version, or else the next analysis would take its
+ * findings away again.
+ */
+bool rule_files_add(struct buffer *plan, const struct buffer *tried, json_object *catalogue, const char *home,
+                    bool keeping, struct error *error);

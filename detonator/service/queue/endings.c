@@ -1,0 +1,217 @@
+/* How a task ends, changes its verdict, expires or goes. */
+#include <string.h>
+#include <unistd.h>
+
+#include "common/stored/digest.h"
+#include "detonator/service/queue/inside.h"
+#include "detonator/service/queue/storage.h"
+
+#define RESULT_FORMAT 1
+
+void task_note(struct queue *queue, int64_t id, const char *event, const char *by, json_object *detail)
+{
+    ROWS(queue->database, "add history", NUMBER(id), NUMBER(date_now()), TEXT(event), TEXT(by),
+         TEXT(detail ? json_compact(detail) : "{}"));
+    json_object_put(detail);
+}
+
+void task_announce(struct queue *queue, int64_t id, const char *event, json_object *previous)
+{
+    json_object *notice = json_object_new_object(), *task = ROW(queue->database, "task", NUMBER(id));
+    struct digest name = digest_random();
+
+    name.hex[32] = '\0';
+    json_put_text(notice, "id", name.hex);
+    json_put_text(notice, "event", event);
+    json_put_text(notice, "time", date_text(date_now()).text);
+    json_put(notice, "task", json_object_get(task));
+    json_put(notice, "previous", json_object_get(previous));
+    ROWS(queue->database, "add deliveries", TEXT(json_compact(notice)), NUMBER(date_now()));
+    json_object_put(notice);
+}
+
+/* The outbox knows three endings, so a cancelled task has failed there. */
+static void end_input(struct queue *queue, int64_t id)
+{
+    json_object *task = ROW(queue->database, "task", NUMBER(id)), *result = json_object_new_object();
+
+    json_put_int(result, "format", RESULT_FORMAT);
+    json_put_text(result, "status",
+                  json_text_is(task, "status", "cancelled") ? "failed" : json_text(task, "status"));
+    json_share(result, "reason", task);
+    json_put_int(result, "task", id);
+    for (const char *const *key =
+             (const char *[]){"name", "sha256", "reference", "verdict", "score", "net", NULL};
+         *key; key++)
+        json_share(result, *key, task);
+    ROWS(queue->database, "end input", NUMBER(id), TEXT(json_compact(result)));
+    json_object_put(result);
+}
+
+static json_object *verdict_of(json_object *source)
+{
+    json_object *verdict = json_object_new_object();
+
+    json_share(verdict, "verdict", source);
+    json_share(verdict, "score", source);
+    return verdict;
+}
+
+void task_end(struct queue *queue, int64_t id, const char *status, const char *reason, const char *by)
+{
+    json_object *detail =
+        reason ? json_object_new_object() : verdict_of(ROW(queue->database, "task state", NUMBER(id)));
+
+    if (reason)
+        json_put_bytes(detail, "reason", reason);
+    ROWS(queue->database, "end task", NUMBER(id), TEXT(status), member(detail, "reason"), NUMBER(date_now()));
+    task_note(queue, id, status, by, detail);
+    task_announce(queue, id, "task.ended", NULL);
+    end_input(queue, id);
+}
+
+void task_judge(struct queue *queue, int64_t id, json_object *index, int64_t bytes)
+{
+    ROWS(queue->database, "judge task", NUMBER(id), member(index, "verdict"),
+         NUMBER(json_int(index, "score")), member(index, "outcome"), member(index, "type"),
+         member(index, "summary"), member(index, "tlsh"), member(index, "behaviour"),
+         TEXT(json_compact(json_get(index, "rules"))), NUMBER(bytes));
+    ROWS(queue->database, "drop terms", NUMBER(id), NUMBER(1));
+    terms_add_reported(queue, id, index);
+}
+
+static bool have_same_rules(json_object *one, json_object *other)
+{
+    json_object *known = json_index_by(one, "rule");
+    bool same = json_count(one) == json_count(other);
+
+    for (size_t i = 0; same && i < json_count(other); i++)
+        same = json_get(known, json_text(json_at(other, i), "rule"));
+    json_object_put(known);
+    return same;
+}
+
+json_object *verdict_change(json_object *before, json_object *after)
+{
+    json_object *change = json_object_new_object();
+    json_object *old = json_put(change, "before", verdict_of(before));
+    bool same = json_object_equal(old, json_put(change, "after", verdict_of(after)));
+
+    json_put_flag(change, "changed",
+                  !same || !have_same_rules(json_get(before, "rules"), json_get(after, "rules")));
+    return change;
+}
+
+json_object *queue_revise(struct queue *queue, int64_t id, json_object *index, bool keep, const char *by,
+                          struct error *error)
+{
+    database_begin(queue->database, keep ? DATABASE_WRITE : DATABASE_READ);
+
+    json_object *state = ROW(queue->database, "task state", NUMBER(id)),
+                *change = verdict_change(state, index);
+
+    if (!json_text_is(state, "status", "reported"))
+        queue_refuse(queue, "task %ld has no report", id);
+    if (keep)
+        task_judge(queue, id, index, 0);
+    if (keep && json_flag(change, "changed")) {
+        task_note(queue, id, "revised", by, json_object_get(change));
+        task_announce(queue, id, "task.revised", json_get(change, "before"));
+    }
+
+    json_object *result = queue_hand_over(queue, change, error);
+
+    json_object_put(change);
+    return result;
+}
+
+/* A worker may have put the folder in place just before it would have said so. */
+static void cancel(struct queue *queue, int64_t id, const char *verb, const char *by)
+{
+    char *reason = xasprintf("it was %s by %s", verb, by);
+
+    task_end(queue, id, "cancelled", reason, by);
+    ROWS(queue->database, "litter folder", NUMBER(id));
+    free(reason);
+}
+
+bool queue_cancel(struct queue *queue, int64_t id, const char *by, struct error *error)
+{
+    database_begin(queue->database, DATABASE_WRITE);
+
+    json_object *state = ROW(queue->database, "task state", NUMBER(id));
+
+    if (task_has_ended(state))
+        queue_refuse(queue, "task %ld cannot be cancelled: it has ended as %s", id,
+                     state ? json_text(state, "status") : "deleted");
+    cancel(queue, id, "cancelled", by);
+    return database_end(queue->database, error);
+}
+
+static void give_up_files(struct queue *queue, int64_t id)
+{
+    ROWS(queue->database, "litter samples", NUMBER(id));
+    ROWS(queue->database, "litter folder", NUMBER(id));
+    ROWS(queue->database, "drop uses", NUMBER(id));
+}
+
+bool queue_delete(struct queue *queue, int64_t id, const char *by, struct error *error)
+{
+    database_begin(queue->database, DATABASE_WRITE);
+    if (!task_has_ended(ROW(queue->database, "task state", NUMBER(id))))
+        cancel(queue, id, "deleted", by);
+    give_up_files(queue, id);
+    ROWS(queue->database, "drop terms", NUMBER(id), NUMBER(0));
+    ROWS(queue->database, "drop history", NUMBER(id));
+    ROWS(queue->database, "drop hunted", NUMBER(id));
+
+    int64_t batch = json_int(ROW(queue->database, "drop task", NUMBER(id)), "batch");
+
+    ROWS(queue->database, "drop empty batch", NUMBER(batch));
+    return database_end(queue->database, error);
+}
+
+bool queue_expire(struct queue *queue, int64_t date, int64_t bytes, int64_t *id, struct error *error)
+{
+    database_begin(queue->database, DATABASE_WRITE);
+    *id = json_int(ROW(queue->database, "oldest kept", NUMBER(date), NUMBER(bytes)), "id");
+    if (*id) {
+        give_up_files(queue, *id);
+        ROWS(queue->database, "expire", NUMBER(*id));
+        task_note(queue, *id, "expired", NULL, NULL);
+    }
+    return database_end(queue->database, error);
+}
+
+/* Folders go first and outside the transaction: they are slow, and make room for its own writing. */
+static bool sweep_some(struct queue *queue, json_object *litter, struct error *error)
+{
+    for (size_t i = 0; i < json_count(litter); i++)
+        if (json_get(json_at(litter, i), "task") &&
+            !storage_remove_task(queue->home, json_int(json_at(litter, i), "task"), error))
+            return false;
+    database_begin(queue->database, DATABASE_WRITE);
+    for (size_t i = 0; i < json_count(litter); i++) {
+        json_object *item = json_at(litter, i);
+
+        if (json_get(item, "sha256") && !ROW(queue->database, "is used", member(item, "sha256")) &&
+            database_is_sound(queue->database))
+            storage_remove_sample(queue->home, json_text(item, "sha256"));
+        ROWS(queue->database, "drop litter", NUMBER(json_int(item, "id")));
+    }
+    return database_end(queue->database, error);
+}
+
+bool queue_sweep(struct queue *queue, struct error *error)
+{
+    for (;;) {
+        database_begin(queue->database, DATABASE_READ);
+
+        json_object *litter = queue_hand_over(queue, ROWS(queue->database, "litter", TEXT(NULL)), error);
+        bool more = json_count(litter), ok = litter && (!more || sweep_some(queue, litter, error));
+
+        json_object_put(litter);
+        if (!ok || !more)
+            return ok;
+    }
+}

@@ -1,0 +1,23 @@
+/* Hunts that were asked for through the API, and how far each has come. queue.h has the conventions. */
+#pragma once
+
+#include "detonator/service/queue/queue.h"
+
+/* `request` and `progress` are as in hunt.h. `rules` has {name, kind, text} for each file. Gives {id}. */
+json_object *hunts_add(struct queue *queue, json_object *request, json_object *rules, json_object *progress,
+                       const char *by, struct error *error);
+/* Newest first, as {id, status, reason, submitter, created, request, progress}. */
+json_object *hunts_list(struct queue *queue, int64_t before, int64_t limit, struct error *error);
+/* The oldest that has not ended, with its `rules`. */
+json_object *hunts_next(struct queue *queue, struct error *error);
+
+struct hunt_step {
+    const char *status; /* running, done, failed or cancelled */
+    const char *reason; /* these three may be NULL */
+    json_object *progress, *match;
+};
+
+/* Refuses a hunt that has ended. */
+bool hunts_advance(struct queue *queue, int64_t id, const struct hunt_step *step, struct error *error);
+json_object *hunts_matches(struct queue *queue, int64_t id, int64_t before, int64_t limit,
+                           struct error *error);

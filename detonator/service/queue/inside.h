@@ -1,0 +1,38 @@
+/* What the queue's own files share. The functions work inside a transaction. */
+#pragma once
+
+#include "detonator/service/date.h"
+#include "detonator/service/queue/database.h"
+#include "detonator/service/queue/queue.h"
+
+struct queue {
+    char *home;
+    struct database *database;
+};
+
+/* Ends the transaction, and gives a reference to `result` as queue.h describes. */
+json_object *queue_hand_over(struct queue *queue, json_object *result, struct error *error);
+void queue_refuse(struct queue *queue, const char *format, ...) PRINTF_LIKE(2);
+
+/* The member's text, or SQL's null. */
+static inline struct value member(json_object *object, const char *key)
+{
+    return TEXT(json_get(object, key) ? json_text(object, key) : NULL);
+}
+
+/* Takes over `detail`, which may be NULL. */
+void task_note(struct queue *queue, int64_t id, const char *event, const char *by, json_object *detail);
+/* Also tells the webhooks and the outbox. `reason` is bytes, or NULL. */
+void task_end(struct queue *queue, int64_t id, const char *status, const char *reason, const char *by);
+/* Stores the verdict, and replaces the terms that came from the report. */
+void task_judge(struct queue *queue, int64_t id, json_object *index, int64_t bytes);
+/* `previous` is the verdict before a change, or NULL. */
+void task_announce(struct queue *queue, int64_t id, const char *event, json_object *previous);
+
+/* What a task is found by: from its order, and from the index of its report. */
+void terms_add_submitted(struct queue *queue, int64_t id, json_object *order);
+void terms_add_reported(struct queue *queue, int64_t id, json_object *index);
+/* The form in which a text is stored and looked up, as a new string. */
+char *terms_normal(const char *text);
+/* The tasks most like the one that `subject` names by its number or a hash, or like that TLSH. */
+json_object *terms_find_similar(struct queue *queue, const char *subject, int64_t limit);

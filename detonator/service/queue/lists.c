@@ -1,0 +1,139 @@
+/* Reading tasks. Each list starts from an index, so its time follows its length and not the queue's. */
+#include <string.h>
+
+#include "common/text.h"
+#include "detonator/service/queue/inside.h"
+
+#define SIMILAR "similar:"
+
+json_object *queue_task(struct queue *queue, int64_t id, struct error *error)
+{
+    database_begin(queue->database, DATABASE_READ);
+
+    json_object *task = ROW(queue->database, "task", NUMBER(id));
+
+    if (task) {
+        json_object *rules = json_get(ROW(queue->database, "task state", NUMBER(id)), "rules");
+
+        json_put(task, "rules", rules ? json_object_get(rules) : json_object_new_array());
+        json_put(task, "history", json_object_get(ROWS(queue->database, "history", NUMBER(id))));
+    }
+    return queue_hand_over(queue, task, error);
+}
+
+static json_object *select_tasks(struct queue *queue, const char *statement,
+                                 const struct selection *selection, const char *term, const char *kind)
+{
+    char *tag = selection->tag ? terms_normal(selection->tag) : NULL;
+    json_object *rows =
+        ROWS(queue->database, statement, NUMBER(selection->before ? selection->before : INT64_MAX),
+             NUMBER(selection->limit ? selection->limit : INT64_MAX), NUMBER(selection->offset),
+             TEXT(selection->status), TEXT(selection->verdict), NUMBER(selection->batch), TEXT(tag),
+             NUMBER(selection->since), TEXT(term), TEXT(kind));
+
+    free(tag);
+    return rows;
+}
+
+/* Moves past a word such as "rule:", and returns the kind of term that it asks for. */
+static const char *take_kind(const char **text)
+{
+    static const char *const kinds[][2] = {
+        {"hash:", "hash"}, {"indicator:", "indicator"}, {"ioc:", "indicator"},
+        {"rule:", "rule"}, {"technique:", "technique"}, {"name:", "name"},
+        {"tag:", "tag"},   {"reference:", "reference"}};
+
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        if (strncasecmp(*text, kinds[i][0], strlen(kinds[i][0])) == 0) {
+            *text += strlen(kinds[i][0]);
+            return kinds[i][1];
+        }
+    }
+    return NULL;
+}
+
+static json_object *search(struct queue *queue, const struct selection *selection)
+{
+    const char *text = selection->search + strspn(selection->search, " \t"), *kind = take_kind(&text);
+    char *term = terms_normal(text);
+    json_object *rows;
+
+    if (!*term || strcmp(term, "*") == 0)
+        queue_refuse(queue, "there is nothing to search for");
+    if (!kind && text_starts_with(term, SIMILAR)) {
+        rows = terms_find_similar(queue, term + strlen(SIMILAR) + strspn(term + strlen(SIMILAR), " #"),
+                                  selection->limit);
+    } else {
+        rows = select_tasks(queue, "list by term", selection, term, kind);
+        /* A URL may really end in a star. */
+        if (!json_count(rows) && text_ends_with(term, "*")) {
+            term[strlen(term) - 1] = '\0';
+            rows = select_tasks(queue, "list by prefix", selection, term, kind);
+        }
+    }
+    free(term);
+    return rows;
+}
+
+static json_object *list(struct queue *queue, const struct selection *selection)
+{
+    if (selection->search)
+        return search(queue, selection);
+    if (selection->batch || !selection->tag)
+        return select_tasks(queue,
+                            selection->batch     ? "list by batch"
+                            : selection->verdict ? "list by verdict"
+                            : selection->status  ? "list by status"
+                                                 : "list",
+                            selection, NULL, NULL);
+
+    char *tag = terms_normal(selection->tag);
+    json_object *rows = select_tasks(queue, "list by term", selection, tag, "tag");
+
+    free(tag);
+    return rows;
+}
+
+json_object *queue_list(struct queue *queue, const struct selection *selection, struct error *error)
+{
+    database_begin(queue->database, DATABASE_READ);
+    return queue_hand_over(queue, list(queue, selection), error);
+}
+
+int64_t queue_count(struct queue *queue, const struct selection *selection, struct error *error)
+{
+    database_begin(queue->database, DATABASE_READ);
+
+    int64_t total = json_int(json_at(select_tasks(queue, "count", selection, NULL, NULL), 0), "total");
+
+    return database_end(queue->database, error) ? total : -1;
+}
+
+json_object *queue_batches(struct queue *queue, int64_t before, int64_t limit, struct error *error)
+{
+    database_begin(queue->database, DATABASE_READ);
+    return queue_hand_over(
+        queue, ROWS(queue->database, "batches", NUMBER(before ? before : INT64_MAX), NUMBER(limit)), error);
+}
+
+json_object *queue_tallies(struct queue *queue, struct error *error)
+{
+    database_begin(queue->database, DATABASE_READ);
+
+    json_object *rows = ROWS(queue->database, "tallies", TEXT(NULL));
+
+    if (!database_end(queue->database, error))
+        return NULL;
+
+    json_object *tallies = json_object_new_object();
+
+    for (size_t i = 0; i < json_count(rows); i++) {
+        json_object *row = json_at(rows, i);
+        const char *kind = json_text(row, "kind");
+
+        if (!json_get(tallies, kind))
+            json_put(tallies, kind, json_object_new_object());
+        json_put_int(json_get(tallies, kind), json_text(row, "name"), json_int(row, "value"));
+    }
+    return tallies;
+}

@@ -1,0 +1,88 @@
+/*
+ * The durable queue. Each function is one transaction. Tasks are JSON objects, as openapi.yaml describes
+ * them.
+ *
+ * A function that returns JSON gives the caller a reference, or NULL with the reason. Where NULL can also
+ * mean that there is no such thing, the error's message is then empty.
+ */
+#pragma once
+
+#include "common/stored/json.h"
+
+#define TASK_STATUSES "pending", "running", "reported", "failed", "refused", "cancelled"
+
+struct queue;
+
+struct queue *queue_open(const char *home, struct error *error);
+void queue_close(struct queue *queue);
+
+static inline bool task_has_ended(json_object *task)
+{
+    return !json_text_is(task, "status", "pending") && !json_text_is(task, "status", "running");
+}
+
+/* Submitting; see order.h for what an order holds */
+
+struct submitting {
+    json_object *orders; /* each is given its task's `id` */
+    const char *submitter;
+    const char *batch; /* a name, if the tasks are to be a batch */
+    const char *key;   /* if set, a second request with this key gives the first one's answer */
+};
+
+/* Gives {task, batch, repeated}, with the first task's number, once the tasks and their files are on disk. */
+json_object *queue_submit(struct queue *queue, const struct submitting *submitting, struct error *error);
+
+/* Reading */
+
+/* With its `history` and the `rules` that matched. */
+json_object *queue_task(struct queue *queue, int64_t id, struct error *error);
+
+/* A member that is zero selects everything. */
+struct selection {
+    int64_t before, offset, limit;
+    const char *status, *verdict, *tag;
+    int64_t batch, since;
+    const char *search; /* as docs/service.md describes it */
+};
+
+/* Newest first, but by likeness for a search that starts with "similar:". */
+json_object *queue_list(struct queue *queue, const struct selection *selection, struct error *error);
+/* Needs a status. Its time grows with the number of tasks. Returns -1 with the reason. */
+int64_t queue_count(struct queue *queue, const struct selection *selection, struct error *error);
+json_object *queue_batches(struct queue *queue, int64_t before, int64_t limit, struct error *error);
+/* {status{}, verdict{}, ended{}, total{bytes, milliseconds, deliveries, oldest_pending}} */
+json_object *queue_tallies(struct queue *queue, struct error *error);
+
+/* Working. A lease is a task's `id` and `attempts`, as queue_claim gave them. */
+
+#define LEASE_SECONDS 60
+
+/* Also puts back the tasks whose leases have run out. */
+json_object *queue_claim(struct queue *queue, struct error *error);
+/* Ends every lease, for a service that knows that their workers are gone. */
+bool queue_recover(struct queue *queue, struct error *error);
+/* These three set `held` to false, and change nothing, if the task has been taken from this lease. */
+bool queue_renew(struct queue *queue, json_object *lease, const char *stage, bool *held, struct error *error);
+/* `index` is the presenter's, and `bytes` the size of the task's folder. */
+bool queue_report(struct queue *queue, json_object *lease, json_object *index, int64_t bytes, bool *held,
+                  struct error *error);
+/* A refusal ends the task. Anything else is tried again, and less often if it is the task's `own_fault`. */
+bool queue_fail(struct queue *queue, json_object *lease, const struct error *cause, bool own_fault,
+                bool *held, struct error *error);
+
+/* Changing */
+
+/* {before, after, changed}, from two indexes. Other rules are a change too. */
+json_object *verdict_change(json_object *before, json_object *after);
+/* Gives that change. Unless it is to `keep` the index, it only compares. */
+json_object *queue_revise(struct queue *queue, int64_t id, json_object *index, bool keep, const char *by,
+                          struct error *error);
+/* Refuses a task that has ended. */
+bool queue_cancel(struct queue *queue, int64_t id, const char *by, struct error *error);
+bool queue_delete(struct queue *queue, int64_t id, const char *by, struct error *error);
+/* Gives up the files of the oldest task, if it ended before `date` or all together exceed `bytes`. Sets `id`
+ * to it, or 0. */
+bool queue_expire(struct queue *queue, int64_t date, int64_t bytes, int64_t *id, struct error *error);
+/* Removes from the disk what those two have given up. */
+bool queue_sweep(struct queue *queue, struct error *error);

@@ -1,0 +1,278 @@
+-- The queue's statements. Each follows its name, and may include another by that name in double braces.
+
+-- name: format
+PRAGMA user_version;
+
+-- name: task columns
+tasks.id, status, name, sha256, size, url, type, net, options AS "options:json", files AS "files:json",
+tags AS "tags:json", priority, reference, submitter, parent, batch,
+created AS "created:date", started AS "started:date", ended AS "ended:date", attempts, stage, reason,
+verdict, score, outcome, summary, tlsh, expired AS "expired:flag",
+iif(status = 'pending' AND due > unixepoch() * 1000000000, due, NULL) AS "retry_at:date",
+CASE WHEN status = 'pending' THEN (
+    SELECT count(*) FROM (
+        SELECT 1 FROM tasks AS other INDEXED BY tasks_in_line
+        WHERE other.status = 'pending' AND other.priority > tasks.priority
+        UNION ALL
+        SELECT 1 FROM tasks AS other INDEXED BY tasks_in_line
+        WHERE other.status = 'pending' AND other.priority = tasks.priority AND other.id < tasks.id
+        LIMIT 100))
+END AS ahead
+
+-- name: task
+SELECT {{task columns}} FROM tasks WHERE id = ?1;
+
+-- name: task state
+SELECT status, attempts, failures, verdict, score, behaviour, tlsh, rules AS "rules:json", expired AS "expired:flag"
+FROM tasks WHERE id = ?1;
+
+-- name: history
+SELECT time AS "time:date", event, who AS "by", detail AS "detail:json" FROM history WHERE task = ?1 ORDER BY rowid;
+
+-- name: add history
+INSERT INTO history VALUES (?1, ?2, ?3, ?4, ?5);
+
+-- name: add task
+INSERT INTO tasks (priority, name, sha256, size, url, net, options, files, tags, reference, submitter, request_key,
+                   parent, batch, created, bytes)
+VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, nullif(?13, 0), nullif(?14, 0), ?15, ?16)
+RETURNING id;
+
+-- name: start numbers after
+INSERT INTO sqlite_sequence SELECT 'tasks', ?1 WHERE NOT EXISTS (SELECT 1 FROM sqlite_sequence WHERE name = 'tasks');
+
+-- name: numbers started
+SELECT seq FROM sqlite_sequence WHERE name = 'tasks';
+
+-- name: earlier request
+SELECT id, batch, sha256 FROM tasks WHERE request_key = ?1 AND submitter = ?2;
+
+-- name: add use
+INSERT OR IGNORE INTO uses VALUES (?1, ?2);
+
+-- name: add term
+INSERT OR IGNORE INTO terms VALUES (?1, ?2, ?3, ?4);
+
+-- name: drop terms
+DELETE FROM terms WHERE task = ?1 AND reported >= ?2;
+
+-- name: end task
+UPDATE tasks SET status = ?2, reason = ?3, ended = ?4, stage = NULL WHERE id = ?1;
+
+-- name: judge task
+UPDATE tasks SET verdict = ?2, score = ?3, outcome = ?4, type = ?5, summary = ?6, tlsh = nullif(?7, ''),
+                 behaviour = nullif(?8, ''), rules = ?9, bytes = bytes + ?10
+WHERE id = ?1;
+
+-- Leases
+
+-- name: lapsed
+SELECT id, attempts FROM tasks WHERE status = 'running' AND due <= ?1;
+
+-- name: next in line
+SELECT id FROM tasks INDEXED BY tasks_in_line WHERE status = 'pending' AND due <= ?1 ORDER BY priority DESC, id LIMIT 1;
+
+-- name: claim
+UPDATE tasks SET status = 'running', attempts = attempts + 1, started = ?2, due = ?3, stage = 'starting', reason = NULL
+WHERE id = ?1;
+
+-- name: renew
+UPDATE tasks SET due = ?3, stage = ifnull(?4, stage) WHERE id = ?1 AND attempts = ?2 AND status = 'running' RETURNING id;
+
+-- name: put back
+UPDATE tasks SET status = 'pending', reason = ?2, failures = failures + ?3, due = ?4, stage = NULL, started = NULL
+WHERE id = ?1;
+
+-- Lists: ?1 before, ?2 limit, ?3 offset, ?4 status, ?5 verdict, ?6 batch, ?7 tag, ?8 since, ?9 term, ?10 its kind
+
+-- name: filters
+(?4 IS NULL OR status = ?4) AND (?5 IS NULL OR verdict = ?5) AND (?6 = 0 OR batch = ?6)
+AND (?7 IS NULL OR EXISTS (SELECT 1 FROM terms AS t WHERE t.term = ?7 AND t.task = tasks.id AND t.kind = 'tag'))
+AND ifnull(started, created) >= ?8
+
+-- name: page
+id < ?1 AND {{filters}} ORDER BY id DESC LIMIT ?2 OFFSET ?3
+
+-- name: list
+SELECT {{task columns}} FROM tasks WHERE {{page}};
+
+-- name: list by status
+SELECT {{task columns}} FROM tasks INDEXED BY tasks_by_status WHERE status = ?4 AND {{page}};
+
+-- name: list by verdict
+SELECT {{task columns}} FROM tasks INDEXED BY tasks_by_verdict WHERE verdict = ?5 AND {{page}};
+
+-- name: list by batch
+SELECT {{task columns}} FROM tasks INDEXED BY tasks_by_batch WHERE batch = ?6 AND {{page}};
+
+-- name: found
+task < ?1 AND iif(?10 IS NULL, kind <> 'likeness', kind = ?10) AND {{filters}}
+GROUP BY task ORDER BY task DESC LIMIT ?2 OFFSET ?3
+
+-- name: list by term
+SELECT {{task columns}}, json_group_array(DISTINCT kind) AS "matched:json"
+FROM terms CROSS JOIN tasks ON tasks.id = task WHERE term = ?9 AND {{found}};
+
+-- name: list by prefix
+SELECT {{task columns}}, json_group_array(DISTINCT kind) AS "matched:json"
+FROM terms NOT INDEXED CROSS JOIN tasks ON tasks.id = task WHERE term >= ?9 AND term < ?9 || x'ff' AND {{found}};
+
+-- name: count
+SELECT count(*) AS total FROM tasks INDEXED BY tasks_by_status WHERE status = ?4 AND {{filters}};
+
+-- name: alike
+SELECT id, tlsh, behaviour FROM terms CROSS JOIN tasks ON id = task
+WHERE term = ?1 AND kind = ?2 ORDER BY task DESC LIMIT ?3;
+
+-- Batches
+
+-- name: add batch
+INSERT INTO batches (name, submitter, created) VALUES (?1, ?2, ?3) RETURNING id;
+
+-- name: batches
+SELECT id, name, submitter, created AS "created:date",
+       (SELECT count(*) FROM tasks WHERE batch = batches.id) AS total,
+       (SELECT count(ended) FROM tasks WHERE batch = batches.id) AS ended
+FROM batches WHERE id < ?1 ORDER BY id DESC LIMIT ?2;
+
+-- name: drop empty batch
+DELETE FROM batches WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM tasks WHERE batch = ?1);
+
+-- Deleting and retention
+
+-- name: litter samples
+INSERT INTO litter (sha256) SELECT sha256 FROM uses WHERE task = ?1;
+
+-- name: litter folder
+INSERT INTO litter (task) VALUES (?1);
+
+-- name: drop uses
+DELETE FROM uses WHERE task = ?1;
+
+-- name: drop history
+DELETE FROM history WHERE task = ?1;
+
+-- name: drop hunted
+DELETE FROM hunted WHERE task = ?1;
+
+-- name: drop task
+DELETE FROM tasks WHERE id = ?1 RETURNING batch;
+
+-- name: oldest kept
+SELECT id FROM tasks INDEXED BY tasks_by_age
+WHERE ended IS NOT NULL AND expired = 0
+  AND ended < iif((SELECT value FROM tallies WHERE kind = 'total' AND name = 'bytes') > ?2, 9e18, ?1)
+  AND NOT EXISTS (SELECT 1 FROM inputs WHERE task = tasks.id)
+ORDER BY ended LIMIT 1;
+
+-- name: expire
+UPDATE tasks SET expired = 1, bytes = 0 WHERE id = ?1;
+
+-- name: litter
+SELECT id, sha256, task FROM litter ORDER BY id LIMIT 100;
+
+-- name: is used
+SELECT 1 AS used FROM uses WHERE sha256 = ?1 LIMIT 1;
+
+-- name: drop litter
+DELETE FROM litter WHERE id = ?1;
+
+-- name: tallies
+SELECT kind, name, value FROM tallies WHERE name <> ''
+UNION ALL SELECT 'total', 'deliveries', count(*) FROM deliveries JOIN webhooks ON digest = webhook
+UNION ALL SELECT 'total', 'oldest_pending',
+                 (SELECT created FROM tasks INDEXED BY tasks_by_status WHERE status = 'pending' ORDER BY id LIMIT 1);
+
+-- The watched folder
+
+-- name: add input
+INSERT INTO inputs (key, task) VALUES (?1, ?2);
+
+-- name: input
+SELECT task FROM inputs WHERE key = ?1;
+
+-- name: end input
+UPDATE inputs SET result = ?2 WHERE task = ?1;
+
+-- name: ended inputs
+SELECT key, result AS "result:json", staged AS "staged:flag" FROM inputs INDEXED BY inputs_ended
+WHERE result IS NOT NULL AND task > ?1 ORDER BY task LIMIT 100;
+
+-- name: stage input
+UPDATE inputs SET staged = 1 WHERE key = ?1;
+
+-- name: drop input
+DELETE FROM inputs WHERE key = ?1;
+
+-- Webhooks
+
+-- name: drop webhooks
+DELETE FROM webhooks;
+
+-- name: add webhook
+INSERT OR IGNORE INTO webhooks VALUES (?1);
+
+-- name: drop stale deliveries
+DELETE FROM deliveries WHERE created < ?1 AND webhook NOT IN (SELECT digest FROM webhooks);
+
+-- name: add deliveries
+INSERT INTO deliveries (webhook, body, created, due) SELECT digest, ?1, ?2, ?2 FROM webhooks;
+
+-- name: next delivery
+SELECT id, body, created, attempts FROM deliveries WHERE webhook = ?1 AND due <= ?2 ORDER BY due LIMIT 1;
+
+-- name: put off delivery
+UPDATE deliveries SET attempts = attempts + 1, due = ?2 WHERE id = ?1;
+
+-- name: drop delivery
+DELETE FROM deliveries WHERE id = ?1;
+
+-- Tokens
+
+-- name: tokens
+SELECT name, read_only AS "read_only:flag", created AS "created:date", revoked AS "revoked:date"
+FROM tokens ORDER BY created;
+
+-- name: add token
+INSERT INTO tokens SELECT ?1, ?2, ?3, ?4, NULL
+WHERE NOT EXISTS (SELECT 1 FROM tokens WHERE name = ?2 AND revoked IS NULL) RETURNING name;
+
+-- name: revoke token
+UPDATE tokens SET revoked = ?2 WHERE name = ?1 AND revoked IS NULL RETURNING name;
+
+-- name: token
+SELECT name, read_only AS "read_only:flag" FROM tokens WHERE digest = ?1 AND revoked IS NULL;
+
+-- name: session
+SELECT name, read_only AS "read_only:flag" FROM sessions JOIN tokens ON tokens.digest = token
+WHERE sessions.digest = ?1 AND ends > ?2 AND revoked IS NULL;
+
+-- name: add session
+INSERT INTO sessions VALUES (?1, ?2, ?3);
+
+-- name: drop sessions
+DELETE FROM sessions WHERE digest = ?1 OR ends <= ?2;
+
+-- Hunts
+
+-- name: add hunt
+INSERT INTO hunts (request, rules, progress, submitter, created) VALUES (?1, ?2, ?3, ?4, ?5) RETURNING id;
+
+-- name: hunt columns
+id, status, reason, submitter, created AS "created:date", request AS "request:json", progress AS "progress:json"
+
+-- name: hunts
+SELECT {{hunt columns}} FROM hunts WHERE id < ?1 ORDER BY id DESC LIMIT ?2;
+
+-- name: next hunt
+SELECT {{hunt columns}}, rules AS "rules:json" FROM hunts WHERE status IN ('pending', 'running') ORDER BY id LIMIT 1;
+
+-- name: advance hunt
+UPDATE hunts SET status = ?2, progress = ifnull(?3, progress), reason = ?4
+WHERE id = ?1 AND status IN ('pending', 'running') RETURNING id;
+
+-- name: add hunted
+INSERT OR REPLACE INTO hunted SELECT ?1, id, ?3 FROM tasks WHERE id = ?2;
+
+-- name: hunted
+SELECT found AS "found:json" FROM hunted WHERE hunt = ?1 AND task < ?2 ORDER BY task DESC LIMIT ?3;

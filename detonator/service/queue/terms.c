@@ -1,0 +1,201 @@
+/* The search index: the texts that lead to each task, and finding files that are alike. */
+#include <ctype.h>
+#include <string.h>
+
+#include "common/limits.h"
+#include "common/text.h"
+#include "detonator/service/queue/inside.h"
+#include "reports/static/tlsh.h"
+
+#define SPACES " \t\r\n"
+#define BETWEEN_WORDS SPACES "-_.,:;/()[]"
+#define SHORTEST_WORD 3
+#define MOST_WORDS 16
+
+/*
+ * A TLSH is "T1", six digits of header, and a digit for every two of its 128 buckets. Files that are alike
+ * share most buckets, so some run of eight is very likely equal. Each such band is a term, and only tasks
+ * that share a band are measured.
+ */
+#define TLSH_BODY 8
+#define BAND_DIGITS 4
+#define BAND_STEP 2
+#define BANDS 31
+#define CANDIDATES 200 /* for each band, the newest */
+#define FARTHEST 100
+
+char *terms_normal(const char *text)
+{
+    char *trimmed = xstrdup(text + strspn(text, SPACES));
+
+    for (size_t length = strlen(trimmed); length && strchr(SPACES, trimmed[length - 1]);)
+        trimmed[--length] = '\0';
+
+    char *term = text_unquote(trimmed);
+
+    text_lower(term);
+    text_refang(term);
+    term[text_prefix_length(term, LIMIT_TERM_BYTES)] = '\0';
+    free(trimmed);
+    return term;
+}
+
+static void add_term(struct queue *queue, int64_t id, const char *kind, const char *text, bool reported)
+{
+    char *term = terms_normal(text);
+
+    if (*term)
+        ROWS(queue->database, "add term", TEXT(term), NUMBER(id), TEXT(kind), NUMBER(reported));
+    free(term);
+}
+
+static void add_words(struct queue *queue, int64_t id, const char *kind, const char *text, bool reported)
+{
+    struct strings words = {0};
+
+    strings_split(&words, text, BETWEEN_WORDS);
+    for (size_t i = 0; i < words.count && i < MOST_WORDS; i++)
+        if (strlen(words.items[i]) >= SHORTEST_WORD &&
+            !text_fits_any(words.items[i], "the and that for with its from"))
+            add_term(queue, id, kind, words.items[i], reported);
+    strings_free(&words);
+}
+
+void terms_add_submitted(struct queue *queue, int64_t id, json_object *order)
+{
+    json_object *tags = json_get(order, "tags"), *files = json_get(order, "files");
+
+    add_term(queue, id, "name", json_text(order, "name"), false);
+    add_words(queue, id, "name", json_text(order, "name"), false);
+    add_term(queue, id, "reference", json_text(order, "reference"), false);
+    add_term(queue, id, "indicator", json_text(order, "url"), false);
+    for (size_t i = 0; i < json_count(tags); i++)
+        add_term(queue, id, "tag", json_as_text(json_at(tags, i)), false);
+    for (size_t i = 0; i < json_count(files); i++)
+        add_term(queue, id, "hash", json_text(json_at(files, i), "sha256"), false);
+}
+
+static void list_bands(const char *tlsh, struct strings *bands)
+{
+    for (size_t i = 0; strlen(tlsh) == TLSH_TEXT_BYTES - 1 && i < BANDS; i++) {
+        strings_add(bands, "~%c%.*s", "0123456789abcdefghijklmnopqrstuv"[i], BAND_DIGITS,
+                    tlsh + TLSH_BODY + i * BAND_STEP);
+        text_lower(bands->items[i]);
+    }
+}
+
+void terms_add_reported(struct queue *queue, int64_t id, json_object *index)
+{
+    json_object *rules = json_get(index, "rules");
+    struct strings bands = {0};
+
+    for (const char *const *kind = (const char *[]){"hash", "indicator", "rule", "technique", "name", NULL};
+         *kind; kind++) {
+        json_object *terms = json_get(json_get(index, "terms"), *kind);
+
+        for (size_t i = 0; i < json_count(terms) && i < LIMIT_INDEX_TERMS; i++)
+            add_term(queue, id, *kind, json_as_text(json_at(terms, i)), true);
+    }
+    for (size_t i = 0; i < json_count(rules) && i < LIMIT_INDEX_TERMS; i++)
+        add_words(queue, id, "rule", json_text(json_at(rules, i), "title"), true);
+    add_term(queue, id, "hash", json_text(index, "tlsh"), true);
+    add_term(queue, id, "hash", json_text(index, "behaviour"), true);
+    list_bands(json_text(index, "tlsh"), &bands);
+    for (size_t i = 0; i < bands.count; i++)
+        add_term(queue, id, "likeness", bands.items[i], true);
+    strings_free(&bands);
+}
+
+struct likeness {
+    int64_t id; /* of the task that others are compared with, or 0 */
+    char *tlsh;
+    const char *behaviour;
+    json_object *seen, *found;
+};
+
+static void weigh(const struct likeness *likeness, json_object *candidates)
+{
+    for (size_t i = 0; i < json_count(candidates); i++) {
+        json_object *candidate = json_at(candidates, i);
+        const char *key = json_compact(json_get(candidate, "id"));
+
+        if (json_int(candidate, "id") == likeness->id || json_get(likeness->seen, key))
+            continue;
+
+        int distance = tlsh_distance(likeness->tlsh, json_text(candidate, "tlsh"));
+        bool near = distance >= 0 && distance <= FARTHEST;
+        bool same = *likeness->behaviour && json_text_is(candidate, "behaviour", likeness->behaviour);
+
+        json_put_flag(likeness->seen, key, true);
+        json_put(candidate, "distance", near ? json_object_new_int(distance) : NULL);
+        json_put_flag(candidate, "same_behaviour", same);
+        if (near || same)
+            json_append(likeness->found, json_object_get(candidate));
+    }
+}
+
+static int64_t remoteness(json_object *candidate)
+{
+    return json_get(candidate, "distance") ? json_int(candidate, "distance") : FARTHEST + 1;
+}
+
+static int nearest_first(const void *left, const void *right)
+{
+    json_object *one = *(json_object *const *)left, *other = *(json_object *const *)right;
+    int64_t order = remoteness(one) != remoteness(other) ? remoteness(one) - remoteness(other)
+                                                         : json_int(other, "id") - json_int(one, "id");
+
+    return order < 0 ? -1 : order > 0;
+}
+
+static void find_subject(struct queue *queue, const char *subject, struct likeness *likeness)
+{
+    bool is_number = strlen(subject) < 19 && !subject[strspn(subject, "0123456789")];
+    json_object *holders = ROWS(queue->database, "alike", TEXT(subject), TEXT("hash"), NUMBER(CANDIDATES));
+    json_object *state = is_number ? ROW(queue->database, "task state", NUMBER(strtoll(subject, NULL, 10)))
+                                   : json_at(holders, 0);
+    bool is_tlsh = strlen(subject) == TLSH_TEXT_BYTES - 1;
+
+    for (size_t i = 1; !is_number && i < json_count(holders) && !json_get(state, "tlsh"); i++)
+        state = json_at(holders, i);
+    if (!state && !is_tlsh)
+        queue_refuse(
+            queue, "similar: needs a task's number, a stored sample's hash or a TLSH, and \"%.80s\" is none",
+            subject);
+    likeness->id = is_number ? strtoll(subject, NULL, 10) : 0;
+    likeness->behaviour = json_text(state, "behaviour");
+    likeness->tlsh = xstrdup(is_tlsh ? subject : json_text(state, "tlsh"));
+    for (char *letter = likeness->tlsh; *letter; letter++)
+        *letter = (char)toupper((unsigned char)*letter);
+}
+
+json_object *terms_find_similar(struct queue *queue, const char *subject, int64_t limit)
+{
+    struct likeness likeness = {.seen = json_object_new_object(), .found = json_object_new_array()};
+    struct strings bands = {0};
+    /* An empty result is an array that the transaction owns. */
+    json_object *tasks = ROWS(queue->database, "task", NUMBER(0));
+
+    find_subject(queue, subject, &likeness);
+    list_bands(likeness.tlsh, &bands);
+    for (size_t i = 0; i < bands.count; i++)
+        weigh(&likeness,
+              ROWS(queue->database, "alike", TEXT(bands.items[i]), TEXT("likeness"), NUMBER(CANDIDATES)));
+    weigh(&likeness,
+          ROWS(queue->database, "alike", TEXT(likeness.behaviour), TEXT("hash"), NUMBER(CANDIDATES)));
+    json_object_array_sort(likeness.found, nearest_first);
+    for (size_t i = 0; i < json_count(likeness.found) && (!limit || (int64_t)i < limit); i++) {
+        json_object *candidate = json_at(likeness.found, i),
+                    *task = ROW(queue->database, "task", NUMBER(json_int(candidate, "id")));
+
+        if (!task)
+            break;
+        json_share(json_append(tasks, json_object_get(task)), "distance", candidate);
+        json_share(task, "same_behaviour", candidate);
+    }
+    strings_free(&bands);
+    json_object_put(likeness.found);
+    json_object_put(likeness.seen);
+    free(likeness.tlsh);
+    return tasks;
+}

@@ -1,0 +1,62 @@
+/* What every process of the service shares: its settings, a bell, and how far it is from stopping. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "detonator/service/queue/queue.h"
+#include "detonator/settings/values.h"
+
+enum phase {
+    PHASE_SERVING,
+    PHASE_DRAINING, /* nothing new is accepted or started */
+    PHASE_ENDING    /* the workers have gone */
+};
+
+struct service {
+    const char *home;
+    const struct options *options; /* also the defaults of every run */
+    struct rule_choice rules;
+    unsigned workers;
+    char *watch, *outbox; /* absolute, or NULL */
+    int64_t settle, keep_time;
+    int64_t keep_bytes, min_free, max_upload;
+    bool no_auth;
+    struct buffer certificate, key; /* empty without TLS */
+    int listener;
+    char *url;
+    struct {
+        _Atomic uint32_t rings;
+        _Atomic enum phase phase;
+    } * shared;
+};
+
+/* Checks every setting. Call service_free whether or not it fails. */
+bool service_configure(struct service *service, const char *home, const struct options *options,
+                       struct error *error);
+void service_free(struct service *service);
+
+/* Tells every process that the queue has changed. */
+void service_ring(const struct service *service);
+/* Waits until the bell has rung since `heard`, or for this long. Updates `heard`. */
+void service_wait(const struct service *service, uint32_t *heard, int64_t duration);
+
+int64_t service_free_bytes(const struct service *service);
+/* Whether this many more bytes may be submitted now. */
+bool service_check_accepting(const struct service *service, int64_t bytes, struct error *error);
+/* Runs go on for half of the reserve after submissions have stopped. */
+bool service_has_room_to_run(const struct service *service);
+
+/* Replaces a task's `ahead` and `retry_at` with the sentence `waiting_for`, which is null unless it is
+ * pending. */
+json_object *service_explain(const struct service *service, json_object *task);
+
+/* Each duty is a process of its own, which the supervisor starts again if it dies. `number` tells like ones
+ * apart. */
+typedef void duty(const struct service *service, struct queue *queue, unsigned number);
+
+duty duty_http, duty_work, duty_hunt, duty_watch, duty_deliver, duty_tidy;
+
+#define SERVICE_URL_FILE "service.url" /* in the state folder, for the commands that call the API */
+
+/* Returns once a signal has drained it. */
+bool service_run(struct service *service, struct error *error);

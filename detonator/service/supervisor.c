@@ -1,0 +1,227 @@
+/* The first process of the service. It starts the duties, starts again those that die, and drains them. */
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "common/clock.h"
+#include "detonator/service/http/server.h"
+#include "detonator/service/log.h"
+#include "detonator/service/queue/outgoing.h"
+#include "detonator/service/queue/storage.h"
+#include "detonator/service/queue/tokens.h"
+#include "detonator/service/service.h"
+#include "images/image.h"
+
+#define LOCK_FILE "service.lock"
+#define LOCK_PATIENCE (3 * SECOND)
+#define FIRST_TOKEN "admin"
+
+struct post {
+    const char *name;
+    duty *perform;
+    unsigned number;
+    enum phase last_phase; /* it leaves by itself once this has passed */
+    pid_t pid;
+    int64_t started;
+};
+
+struct staff {
+    struct post *posts;
+    size_t count;
+};
+
+static struct staff plan_staff(const struct service *service)
+{
+    const struct post kinds[] = {{.name = "http", duty_http, 1, PHASE_DRAINING},
+                                 {.name = "worker", duty_work, service->workers, PHASE_SERVING},
+                                 {.name = "hunter", duty_hunt, 1, PHASE_SERVING},
+                                 {.name = "watcher", duty_watch, service->watch != NULL, PHASE_DRAINING},
+                                 {.name = "courier",
+                                  duty_deliver,
+                                  (unsigned)service->options->values[OPTION_WEBHOOK].count,
+                                  PHASE_DRAINING},
+                                 {.name = "janitor", duty_tidy, 1, PHASE_DRAINING}};
+    struct staff staff = {0};
+
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        for (unsigned number = 0; number < kinds[i].number; number++) {
+            staff.posts = array_grow(staff.posts, staff.count, sizeof *staff.posts);
+            staff.posts[staff.count] = kinds[i];
+            staff.posts[staff.count++].number = number;
+        }
+    }
+    return staff;
+}
+
+static _Noreturn void take_post(const struct service *service, const struct post *post, pid_t supervisor)
+{
+    struct error error;
+
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != supervisor)
+        _exit(EXIT_FAILURE);
+
+    char *title = xasprintf("det-%s", post->name);
+    struct queue *queue = queue_open(service->home, &error);
+
+    prctl(PR_SET_NAME, title);
+    free(title);
+    if (!queue) {
+        LOG("error", {"duty", TEXT(post->name)}, {"reason", TEXT(error.message)});
+        _exit(EXIT_FAILURE);
+    }
+    post->perform(service, queue, post->number);
+    queue_close(queue);
+    _exit(EXIT_SUCCESS);
+}
+
+/* Returns whether any post whose last phase is this one is still held. */
+static bool keep_posts(const struct service *service, const struct staff *staff, enum phase phase)
+{
+    pid_t self = getpid();
+    bool held = false;
+    int status;
+
+    for (struct post *post = staff->posts; post < staff->posts + staff->count; post++) {
+        if (post->pid > 0 && waitpid(post->pid, &status, WNOHANG) == post->pid) {
+            post->pid = 0;
+            if (status)
+                LOG("process_died", {"duty", TEXT(post->name)},
+                    {"reason", TEXT(WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it failed")});
+        }
+        if (post->pid <= 0 && service->shared->phase <= post->last_phase &&
+            clock_steady() - post->started >= SECOND) {
+            post->started = clock_steady();
+            post->pid = fork();
+            if (post->pid == 0)
+                take_post(service, post, self);
+        }
+        held |= post->pid > 0 && post->last_phase == phase;
+    }
+    return held;
+}
+
+static void enter_phase(const struct service *service, enum phase phase)
+{
+    service->shared->phase = phase;
+    service_ring(service);
+}
+
+/* The duties inherit the blocked signals, so Ctrl-C, which the terminal sends to all, drains them too. */
+static void supervise(const struct service *service, const sigset_t *signals)
+{
+    struct staff staff = plan_staff(service);
+
+    for (;;) {
+        if (!keep_posts(service, &staff, PHASE_SERVING) && service->shared->phase == PHASE_DRAINING)
+            enter_phase(service, PHASE_ENDING);
+        if (!keep_posts(service, &staff, PHASE_DRAINING) && service->shared->phase == PHASE_ENDING)
+            break;
+
+        int signal = sigtimedwait(signals, NULL, &(struct timespec){.tv_nsec = SECOND / 2});
+
+        if (signal != SIGTERM && signal != SIGINT)
+            continue;
+        if (service->shared->phase != PHASE_SERVING)
+            break;
+        LOG("draining", {"reason", TEXT("the running tasks are finishing; a second signal stops them now")});
+        enter_phase(service, PHASE_DRAINING);
+    }
+    free(staff.posts);
+}
+
+/* The duties inherit the lock, so those of a killed service have gone by the time that it is free. */
+static bool lock_home(const char *home, struct error *error)
+{
+    char *path = xasprintf("%s/" LOCK_FILE, home);
+    int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    int64_t deadline = clock_steady() + LOCK_PATIENCE;
+    bool ok = fd >= 0 || error_system(error, "cannot write %s", path);
+
+    while (ok && flock(fd, LOCK_EX | LOCK_NB) < 0) {
+        ok = errno != EWOULDBLOCK
+                 ? error_system(error, "cannot lock %s", path)
+                 : clock_steady() < deadline || error_refuse(error, "another service is running on %s", home);
+        usleep(10000);
+    }
+    free(path);
+    return ok;
+}
+
+/* It is shown before it is stored, so no crash leaves a token that nobody has seen. */
+static bool make_first_token(struct queue *queue, struct error *error)
+{
+    json_object *tokens = tokens_list(queue, error);
+    char *secret = tokens && !json_count(tokens) ? tokens_make_secret() : NULL;
+    bool ok = tokens != NULL;
+
+    if (secret) {
+        printf("The first token is called " FIRST_TOKEN
+               ". It is shown only now; `detonator token create NAME` makes more.\n\n"
+               "    export DETONATOR_TOKEN=%s\n\n",
+               secret);
+        fflush(stdout);
+        ok = tokens_add(queue, secret, FIRST_TOKEN, false, error);
+    }
+    free(secret);
+    json_object_put(tokens);
+    return ok;
+}
+
+static bool prepare_queue(const struct service *service, struct error *error)
+{
+    char *scratch = storage_scratch(service->home);
+    struct error ignored;
+
+    remove_tree(scratch, &ignored);
+    free(scratch);
+
+    struct queue *queue = queue_open(service->home, error);
+    bool ok = queue && queue_recover(queue, error) &&
+              queue_set_webhooks(queue, &service->options->values[OPTION_WEBHOOK], error) &&
+              (service->no_auth || make_first_token(queue, error));
+
+    queue_close(queue);
+    return ok;
+}
+
+static void announce(const struct service *service)
+{
+    char *file = xasprintf("%s/" SERVICE_URL_FILE, service->home), *line = xasprintf("%s\n", service->url);
+    const char *image = options_get(service->options, OPTION_IMAGE);
+    struct error error;
+
+    if (!write_file(AT_FDCWD, file, line, strlen(line), &error) ||
+        !image_check_built(service->home, image, &error))
+        LOG("warning", {"reason", TEXT(error.message)});
+    LOG("started", {"url", TEXT(service->url)}, {"version", TEXT(DETONATOR_VERSION)},
+        {"workers", NUMBER(service->workers)}, {"watch", TEXT(service->watch)});
+    free(line);
+    free(file);
+}
+
+bool service_run(struct service *service, struct error *error)
+{
+    sigset_t signals;
+
+    sigemptyset(&signals);
+    for (const int *signal = (const int[]){SIGTERM, SIGINT, SIGHUP, SIGCHLD, SIGPIPE, SIGIO, 0}; *signal;
+         signal++)
+        sigaddset(&signals, *signal);
+    service->shared =
+        mmap(NULL, sizeof *service->shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (service->shared == MAP_FAILED)
+        return error_system(error, "cannot share memory");
+    if (!lock_home(service->home, error) || !server_listen(service, error) || !prepare_queue(service, error))
+        return false;
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+    announce(service);
+    supervise(service, &signals);
+    log_event("stopped", &(struct log_field){0});
+    return true;
+}

@@ -1,0 +1,15 @@
+/* One attempt at a task, in a process of its own. Ending that process ends the run. */
+#pragma once
+
+#include "common/jail/message.h"
+#include "detonator/service/service.h"
+
+enum {
+    JOB_STAGE = MESSAGE_OF_ROLE, /* a sentence about what it is doing */
+    JOB_INDEX,                   /* more of the report's index; MESSAGE_DONE then has the folder's size */
+    JOB_REFUSED,                 /* like MESSAGE_FAILED, but the task is at fault */
+};
+
+/* Returns its pid, or -1 with the reason. The job sends messages to `socket`, and leaves the task's folder in
+ * place. */
+pid_t job_start(const struct service *service, json_object *task, int *socket, struct error *error);
