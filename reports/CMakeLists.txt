@@ -1,6 +1,6 @@
 embed(page_html page/report.html)
 embed(page_css page/report.css)
-foreach(module batch drawings events files findings network parts processes report run techniques)
+foreach(module batch drawings events files findings modes network parts processes report run techniques)
     embed(${module}_js page/${module}.js)
     list(APPEND modules ${module}_js)
 endforeach()

@@ -7,8 +7,8 @@
 #include "common/embed.h"
 #include "common/text.h"
 
-extern const struct embedded page_html, page_css, parts_js, batch_js, run_js, techniques_js, findings_js,
-    processes_js, files_js, network_js, drawings_js, events_js, report_js;
+extern const struct embedded page_html, page_css, parts_js, modes_js, batch_js, run_js, techniques_js,
+    findings_js, processes_js, files_js, network_js, drawings_js, events_js, report_js;
 
 struct page {
     json_object *data;
@@ -90,5 +90,5 @@ void page_write(struct buffer *text, json_object *report)
 
 void page_write_batch(struct buffer *text, json_object *batch)
 {
-    write_page(text, batch, (const struct embedded *[]){&parts_js, &batch_js, NULL});
+    write_page(text, batch, (const struct embedded *[]){&parts_js, &modes_js, &batch_js, NULL});
 }

@@ -1,32 +1,9 @@
 // Draws a batch: a row for each sample, and a column for each network mode.
-import { clip, code, count, make, readData, table } from "./parts.js";
-
-const FIRST_DIFFERENCES = 6;
+import { drawDifferences } from "./modes.js";
+import { count, make, readData, table } from "./parts.js";
 
 /** @type {Batch} */
 const batch = readData();
-
-/**
- * What the sample did in this mode and not in every other, and then what ended differently here.
- * @param {BatchSample} sample
- * @param {string} net
- */
-function drawDifferences({ differences, differences_omitted: omitted, modes }, net) {
-  const comparable = Object.values(modes).filter((mode) => mode.comparable).length;
-  const lines = differences.filter(({ outcomes }) => net in outcomes).map(({ kind, what, outcomes }) => {
-    const seen = Object.keys(outcomes).length;
-    const text = code(clip(what, 200));
-    if (seen === comparable) return make("div.faint", `${kind} `, text, `: ${outcomes[net].replace("_", " ")}`);
-    return make("div", make("span.tag", `${kind}, ${seen === 1 ? "only here" : "not in all"}`), text);
-  });
-  const rest = lines.slice(FIRST_DIFFERENCES);
-  return make(
-    "div",
-    ...lines.slice(0, FIRST_DIFFERENCES),
-    rest.length ? make("details.diff", make("summary", `${rest.length} more`), ...rest) : "",
-    omitted && lines.length ? make("div.faint", "detonator diff has the rest.") : "",
-  );
-}
 
 /**
  * @param {BatchSample} sample

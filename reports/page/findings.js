@@ -12,6 +12,20 @@ function indicatorText({ type, value }) {
 }
 
 /**
+ * In the service's web interface, an indicator leads to the other runs that have it.
+ * @param {Indicator} indicator
+ * @param {number} most
+ */
+function drawIndicator(indicator, most) {
+  const text = code(clip(indicatorText(indicator), most));
+  if (window.parent === window) return text;
+  const button = make("button.pivot", text);
+  button.title = "Find other runs with this";
+  button.addEventListener("click", () => window.parent.postMessage({ search: indicator.value }, "*"));
+  return button;
+}
+
+/**
  * @param {number} total
  * @param {string} anchor
  */
@@ -38,7 +52,7 @@ function drawTopFindings() {
 function drawTopIndicators() {
   const actionable = report.iocs.filter((indicator) => indicator.actionable && indicator.role !== "sample");
   const rows = table([], actionable.slice(0, TOP_ROWS), (indicator) => [
-    make("span.faint", indicator.type), code(clip(indicatorText(indicator), 66)),
+    make("span.faint", indicator.type), drawIndicator(indicator, 66),
   ]);
   const content = actionable.length ? rows : make("p.faint", "None to act on.");
   return make("div", make("h3", "Indicators"), content, andMore(actionable.length, "#indicators"));
@@ -130,7 +144,7 @@ export function drawFindings() {
 export function drawIndicators() {
   const rows = table(["Type", "Value", "Role", "Actionable"], report.iocs, (indicator) => [
     indicator.type,
-    code(indicatorText(indicator)),
+    drawIndicator(indicator, Infinity),
     short(linkTo(indicator.role === "sample" ? null : indicator.evidence[0].ref, indicator.role)),
     indicator.actionable ? "yes" : make("span.faint", "no"),
   ]);

@@ -75,7 +75,7 @@ interface Happening {
 }
 
 interface BatchSample {
-  name: string; path: string; verdict_changed: boolean; differences_omitted: number;
+  name: string; path: string; sha256: string | null; verdict_changed: boolean; differences_omitted: number;
   modes: Record<string, {
     comparable: boolean; reason: string; stable: boolean; verdict?: string; score?: number; folder?: string;
   }>;

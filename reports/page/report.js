@@ -95,5 +95,6 @@ const sections = [
 ].map((draw) => draw());
 document.title = `${visible(report.sample.name)}: ${report.verdict.label}`;
 document.querySelector("main")?.append(drawHead(), drawContents(sections), ...sections);
+document.querySelector("main")?.classList.toggle("framed", window.parent !== window);
 window.addEventListener("hashchange", () => follow(location.hash.slice(1)));
 follow(location.hash.slice(1));

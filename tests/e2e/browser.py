@@ -4,10 +4,11 @@ import os
 import subprocess
 from html.parser import HTMLParser
 
-from appliance import PATIENCE
+from appliance import PATIENCE, wait_until
 
 QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-         "--disable-component-update", "--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND"]
+         "--disable-component-update", "--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+         "--no-proxy-server", "--disable-features=IsolateSandboxedIframes"]
 
 
 def command(profile, *arguments):
@@ -43,7 +44,7 @@ class Page(HTMLParser):
 class Tab:
     """A page that can be used, over the DevTools protocol on descriptors 3 and 4."""
 
-    def __init__(self, path, profile):
+    def __init__(self, url, profile):
         self.process = subprocess.Popen(
             ["timeout", str(PATIENCE), "sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >&2', "sh",
              *command(profile, "--remote-debugging-pipe", "--window-size=1280,800")],
@@ -51,8 +52,8 @@ class Tab:
         self.session = {}
         target = self.call("Target.createTarget", url="about:blank")
         self.session = self.call("Target.attachToTarget", flatten=True, **target)
-        self.call("Page.navigate", url=path.as_uri())
-        while not self.evaluate("document.querySelector('section') !== null"):
+        self.call("Page.navigate", url=url)
+        while not self.evaluate("document.querySelector('section, form') !== null"):
             assert self.process.poll() is None
 
     def call(self, method, **parameters):
@@ -61,12 +62,41 @@ class Tab:
         self.process.stdin.flush()
         while "id" not in (answer := json.loads(b"".join(iter(lambda: self.process.stdout.read(1) or b"\0", b"\0")))):
             pass
-        return answer["result"]
+        return answer.get("result", {})
 
     def evaluate(self, expression):
         answer = self.call("Runtime.evaluate", expression=expression, returnByValue=True)
         assert "exceptionDetails" not in answer, answer
-        return answer["result"].get("value")
+        return answer.get("result", {}).get("value")
+
+    def press(self, key):
+        codes = {"Enter": 13, "Tab": 9, "Escape": 27, " ": 32, "/": 191}
+        text = "\r" if key == "Enter" else key if len(key) == 1 else ""
+        self.call("Input.dispatchKeyEvent", type="keyDown", key=key, text=text, windowsVirtualKeyCode=codes[key])
+        self.call("Input.dispatchKeyEvent", type="keyUp", key=key, windowsVirtualKeyCode=codes[key])
+
+    def reach(self, label):
+        """Presses Tab until a control that has this label has the focus."""
+        for _ in range(200):
+            self.press("Tab")
+            if self.evaluate("(e => e === document.body ? '' : (e.labels?.[0] ?? e).innerText)(document.activeElement)"
+                             ).startswith(label):
+                return
+        raise AssertionError(f"the keyboard does not reach {label}")
+
+    def use(self, label):
+        self.reach(label)
+        self.press("Enter")
+
+    def see(self, *texts):
+        wait_until(lambda: all(text in self.evaluate("document.body?.innerText ?? ''") for text in texts))
+
+    def in_frame(self, expression):
+        """Evaluates it in the page's one frame. None until that has begun to load."""
+        for frame in self.call("Page.getFrameTree")["frameTree"].get("childFrames", []):
+            world = self.call("Page.createIsolatedWorld", frameId=frame["frame"]["id"]).get("executionContextId")
+            answer = self.call("Runtime.evaluate", expression=expression, contextId=world, returnByValue=True)
+            return answer.get("result", {}).get("value")
 
     def close(self):
         self.process.terminate()

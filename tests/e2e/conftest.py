@@ -3,8 +3,9 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("appliance")
+pytest.register_assert_rewrite("appliance", "service")
 from appliance import SOURCES, Appliance  # noqa: E402
+from service import Receiver, Service  # noqa: E402
 
 
 def pytest_addoption(parser):
@@ -57,3 +58,16 @@ def miner_run(request, home, tmp_path_factory):
     """Likewise for the imitation of a miner, on the simulated internet."""
     appliance = Appliance(home, request.config.getoption("engine"), tmp_path_factory.mktemp("miner"))
     return appliance.detonate(SOURCES / "miner-dropper.sh")
+
+
+@pytest.fixture
+def service(appliance):
+    """A service with a queue of its own, which the test starts."""
+    with Service(appliance) as made:
+        yield made
+
+
+@pytest.fixture
+def receiver():
+    with Receiver() as made:
+        yield made

@@ -42,7 +42,7 @@ def test_hostile_names_arguments_and_bodies_stay_text(appliance, tmp_path):
 
 
 def test_an_analyst_can_read_follow_fold_and_filter(miner_run, tmp_path):
-    with closing(Tab(miner_run.folder / "report.html", tmp_path)) as tab:
+    with closing(Tab((miner_run.folder / "report.html").as_uri(), tmp_path)) as tab:
         def visible_rows(section):
             return tab.evaluate(f"[...document.querySelectorAll('#{section} tbody tr')].filter(r => !r.hidden).length")
 

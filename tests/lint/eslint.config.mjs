@@ -1,10 +1,15 @@
 import js from "@eslint/js";
 
+const BROWSER = [
+  "AbortController", "Blob", "Event", "FormData", "HTMLElement", "Option", "URLSearchParams", "XMLHttpRequest",
+  "document", "location", "setTimeout", "window",
+];
+
 export default [
   js.configs.recommended,
   {
     languageOptions: {
-      globals: { document: "readonly", window: "readonly", location: "readonly", HTMLElement: "readonly" },
+      globals: Object.fromEntries(BROWSER.map((name) => [name, "readonly"])),
     },
     rules: {
       eqeqeq: "error",

@@ -1,0 +1,421 @@
+openapi: 3.1.0
+info:
+  title: Detonator
+  version: "1"
+  description: |
+    A request's fields may be sent in the query, as a form, or as a JSON object. A field that the route does not know
+    is refused. A later release may add routes, fields and members, and keeps these. Texts are valid UTF-8, with any
+    other byte escaped as in report.json.
+servers: [{url: /api/v1}]
+security: [{token: []}, {session: []}]
+
+paths:
+  /health:
+    get:
+      summary: Whether the service can take work
+      security: []
+      responses:
+        "200": &health {description: Its state, content: {application/json: {schema: {$ref: "#/components/schemas/Health"}}}}
+        "503": *health
+        default: &error {$ref: "#/components/responses/Error"}
+  /openapi.yaml:
+    get:
+      summary: This file
+      security: []
+      responses: {"200": {description: The file, content: {application/yaml: {}}}, default: *error}
+  /status:
+    get:
+      summary: Counts of tasks, and the disk's state
+      responses:
+        "200": {description: The counts, content: {application/json: {schema: {$ref: "#/components/schemas/Status"}}}}
+        default: *error
+  /metrics:
+    get:
+      summary: The same for Prometheus; also at /metrics
+      responses: {"200": {description: The text format, content: {text/plain: {}}}, default: *error}
+  /session:
+    get:
+      summary: Who the caller is, and what the service allows
+      responses: &session
+        "200": {description: The caller, content: {application/json: {schema: {$ref: "#/components/schemas/Session"}}}}
+        default: *error
+    post: {summary: Trade a token for a browser's cookie, responses: *session}
+    delete:
+      summary: End the cookie's session
+      responses: {"200": {description: It has ended, content: {application/json: {schema: {type: object}}}}, default: *error}
+
+  /tasks:
+    post:
+      summary: Submit a file or a URL
+      description: The answer comes once the task is on disk. With a bare body, the other fields go in the query.
+      parameters:
+        - &key
+          name: Idempotency-Key
+          in: header
+          description: A second request with this key, from the same token, makes nothing and gives the first one's answer.
+          schema: {type: string, maxLength: 255}
+      requestBody:
+        content:
+          multipart/form-data: {schema: {$ref: "#/components/schemas/Submission"}}
+          application/json: {schema: {$ref: "#/components/schemas/Submission"}}
+          application/octet-stream: {}
+      responses: &made
+        "201": &task {description: The task, content: {application/json: {schema: {$ref: "#/components/schemas/Task"}}}}
+        "200": *task
+        default: *error
+    get:
+      summary: List tasks, newest first
+      parameters:
+        - &before {name: before, in: query, description: The last page's `next`, schema: {type: integer}}
+        - &limit {name: limit, in: query, schema: {type: integer, default: 50, minimum: 1, maximum: 1000}}
+        - &status {name: status, in: query, schema: {$ref: "#/components/schemas/TaskStatus"}}
+        - &verdict {name: verdict, in: query, schema: {$ref: "#/components/schemas/Verdict"}}
+        - &tag {name: tag, in: query, schema: {type: string}}
+        - &batch {name: batch, in: query, schema: {type: integer}}
+        - &since {name: since, in: query, description: A date, schema: {type: string}}
+      responses: &tasks
+        "200":
+          description: A page
+          content:
+            application/json:
+              schema:
+                required: [tasks, next]
+                properties:
+                  tasks: {type: array, items: {$ref: "#/components/schemas/Task"}}
+                  next: &next {type: [integer, "null"], description: "`before` for the next page"}
+        default: *error
+    delete:
+      summary: Delete every task with a tag
+      parameters: [&chosen {name: tag, in: query, required: true, schema: {type: string}}]
+      responses: &counted
+        "200":
+          description: How many tasks it did that to
+          content: {application/json: {schema: {required: [count], properties: {count: {type: integer}}}}}
+        default: *error
+  /tasks/cancel:
+    post: {summary: Cancel every task with a tag that has not ended, parameters: [*chosen], responses: *counted}
+  /tasks/rerun:
+    post:
+      summary: Run every task with a tag again, as one batch
+      description: Tasks that would be re-run alike are re-run once. Those that have expired are left out.
+      parameters: [*chosen, *key]
+      requestBody: &changes
+        description: What differs from the earlier task
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/Order"}}
+          multipart/form-data: {schema: {$ref: "#/components/schemas/Order"}}
+      responses: &batched
+        "201": &whole {description: The batch, content: {application/json: {schema: {$ref: "#/components/schemas/Batch"}}}}
+        "200": *whole
+        default: *error
+  /tasks/{id}:
+    parameters: &numbered [&id {name: id, in: path, required: true, schema: {type: integer}}]
+    get: {summary: "A task, with its history and the rules that matched", responses: {"200": *task, default: *error}}
+    delete: {summary: "Delete a task, its run, and its sample unless another task has that", responses: *counted}
+  /tasks/{id}/cancel:
+    parameters: *numbered
+    post: {summary: Cancel a task that has not ended, responses: {"200": *task, default: *error}}
+  /tasks/{id}/rerun:
+    parameters: *numbered
+    post: {summary: Make a new task from this one, parameters: [*key], requestBody: *changes, responses: *made}
+  /tasks/{id}/progress:
+    parameters: *numbered
+    get:
+      summary: A task, and while it runs, its processes so far
+      responses:
+        "200": {description: The progress, content: {application/json: {schema: {$ref: "#/components/schemas/Progress"}}}}
+        default: *error
+  /tasks/{id}/report:
+    parameters: *numbered
+    get:
+      summary: report.json
+      responses:
+        "200":
+          description: As report.schema.json describes it
+          content: {application/json: {schema: {required: [schema_version, sample, run, verdict]}}}
+        default: *error
+  /tasks/{id}/report.html:
+    parameters: *numbered
+    get: {summary: report.html, responses: {"200": {description: The page, content: {text/html: {}}}, default: *error}}
+  /tasks/{id}/export/{format}:
+    parameters: [*id, {name: format, in: path, required: true, schema: {enum: [stix, misp, csv, cuckoo]}}]
+    get:
+      summary: The report for another tool
+      responses: {"200": {description: The export, content: {application/json: {}, text/csv: {}}}, default: *error}
+  /tasks/{id}/diff/{other}:
+    parameters: [*id, {name: other, in: path, required: true, schema: {type: integer}}]
+    get:
+      summary: What one run did and the other did not
+      responses:
+        "200":
+          description: As `detonator diff --json` gives it
+          content:
+            application/json: {schema: {required: [same, first, second, only_in_first, only_in_second, ended_differently]}}
+        default: *error
+  /tasks/{id}/evidence:
+    parameters: *numbered
+    get:
+      summary: List the files of a run
+      responses:
+        "200":
+          description: The files
+          content:
+            application/json:
+              schema:
+                required: [files]
+                properties:
+                  files:
+                    type: array
+                    items:
+                      required: [path, size, zipped]
+                      properties: {path: {type: string}, size: {type: integer}, zipped: {type: boolean}}
+        default: *error
+  /tasks/{id}/evidence.zip:
+    parameters: *numbered
+    get:
+      summary: All the files of a run
+      responses: &zip
+        "200": {description: A zip with the password `infected`, content: {application/zip: {}}}
+        default: *error
+  /tasks/{id}/evidence/{path}:
+    parameters: [*id, {name: path, in: path, required: true, description: May have slashes, schema: {type: string}}]
+    get:
+      summary: One file of a run
+      responses:
+        "200":
+          description: The file, or if the list says `zipped`, a zip of it with the password `infected`
+          content: {application/octet-stream: {}, application/zip: {}}
+        default: *error
+  /tasks/{id}/sample:
+    parameters: *numbered
+    get: {summary: The submitted file, responses: *zip}
+  /search:
+    get:
+      summary: Find tasks by hash, indicator, rule, technique, name, tag, reference or likeness
+      parameters:
+        - {name: q, in: query, required: true, description: See docs/service.md, schema: {type: string}}
+        - *before
+        - *limit
+        - *status
+        - *verdict
+        - *tag
+        - *batch
+        - *since
+      responses: *tasks
+
+  /batches:
+    post:
+      summary: Submit each file under each mode; all are accepted, or none
+      parameters: [*key]
+      requestBody:
+        content:
+          multipart/form-data:
+            schema:
+              $ref: "#/components/schemas/Order"
+              required: [file]
+              properties:
+                file: &files {type: array, items: {contentMediaType: application/octet-stream}}
+                net: {type: string, default: "air-gapped,simulated", description: "Modes, with commas or repeated"}
+                repeat: {type: integer, default: 1, maximum: 100}
+                name: {type: string}
+      responses: *batched
+    get:
+      summary: List batches, newest first
+      parameters: [*before, *limit]
+      responses:
+        "200":
+          description: A page
+          content:
+            application/json:
+              schema:
+                required: [batches, next]
+                properties: {batches: {type: array, items: {$ref: "#/components/schemas/Batch"}}, next: *next}
+        default: *error
+  /batches/{id}:
+    parameters: *numbered
+    get: {summary: "A batch, with its tasks", responses: {"200": *whole, default: *error}}
+  /batches/{id}/matrix:
+    parameters: *numbered
+    get:
+      summary: Compare a batch's runs
+      responses:
+        "200":
+          description: As batch.json, with the `task` of each run
+          content: {application/json: {schema: {required: [format, modes, repeat, samples]}}}
+        default: *error
+
+  /hunts:
+    post:
+      summary: Start trying rules on the stored runs
+      description: A rule is a file, or the text of a field. With none, the hunt finds the runs that today's rules change.
+      requestBody:
+        content:
+          multipart/form-data: &hunting
+            schema:
+              properties:
+                sigma: &texts {type: [array, string], items: {type: string}}
+                yara: *texts
+                since: {type: string}
+                tag: {type: string}
+                apply: {type: boolean, default: false}
+          application/json: *hunting
+      responses:
+        "201": &hunt {description: The hunt, content: {application/json: {schema: {$ref: "#/components/schemas/Hunt"}}}}
+        default: *error
+    get:
+      summary: List hunts, newest first
+      parameters: [*before, *limit]
+      responses:
+        "200":
+          description: A page
+          content:
+            application/json:
+              schema:
+                required: [hunts, next]
+                properties: {hunts: {type: array, items: {$ref: "#/components/schemas/Hunt"}}, next: *next}
+        default: *error
+  /hunts/{id}:
+    parameters: *numbered
+    get:
+      summary: A hunt, with a page of its matches
+      parameters: [*before, *limit]
+      responses: {"200": *hunt, default: *error}
+  /hunts/{id}/cancel:
+    parameters: *numbered
+    post: {summary: Stop a hunt; what it has applied stays, responses: {"200": *hunt, default: *error}}
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer}
+    session: {type: apiKey, in: cookie, name: detonator_session}
+  responses:
+    Error:
+      description: |
+        400 a bad field; 401 no valid token; 403 a read-only token or a foreign page; 404; 409 the task's state does not
+        allow it; 410 it has expired; 413 too large; 503 the service is stopping; 507 the disk is nearly full.
+      content: {application/json: {schema: {required: [error], properties: {error: {type: string}}}}}
+  schemas:
+    TaskStatus: {enum: [pending, running, reported, failed, refused, cancelled]}
+    Verdict: {enum: [clean, inconclusive, suspicious, malicious, null]}
+    Order:
+      description: The options are those of `detonator run`. One that is left out has the service's setting.
+      properties:
+        net: &text {type: string}
+        timeout: &seconds {type: [number, string]}
+        guest-time: *seconds
+        engine: *text
+        image: *text
+        user: *text
+        clock: *text
+        env: *texts
+        password: *texts
+        entry: *texts
+        args: *texts
+        priority: {type: integer, default: 1, description: Higher runs first}
+        tag: *texts
+        reference: *text
+    Submission:
+      $ref: "#/components/schemas/Order"
+      properties:
+        file: &file {contentMediaType: application/octet-stream}
+        with: *files
+        stdin: *file
+        name: {type: string, description: In place of the file's own}
+        url: {type: string, description: In place of a file; it is fetched inside the guest}
+    Task:
+      additionalProperties: false
+      required: [id, status, name, sha256, size, url, type, net, options, files, tags, priority, reference, submitter,
+                 parent, batch, created, started, ended, attempts, waiting_for, stage, reason, verdict, score, outcome,
+                 summary, tlsh, expired]
+      properties:
+        id: &number {type: integer}
+        status: {$ref: "#/components/schemas/TaskStatus"}
+        name: *text
+        sha256: &maybe {type: [string, "null"]}
+        size: *number
+        url: *maybe
+        type: *maybe
+        net: *text
+        options: {type: object, description: "The others that were chosen, as texts"}
+        files: {type: array, items: {required: [role, name, sha256, size]}}
+        tags: &list {type: array, items: *text}
+        priority: *number
+        reference: *maybe
+        submitter: *text
+        parent: {type: [integer, "null"], description: The task that this one re-runs}
+        batch: &perhaps {type: [integer, "null"]}
+        created: *text
+        started: *maybe
+        ended: *maybe
+        attempts: *number
+        waiting_for: {type: [string, "null"], description: Set while it is pending}
+        stage: {type: [string, "null"], description: Set while it is running}
+        reason: {type: [string, "null"], description: "Why it, or its last attempt, gave no report"}
+        verdict: {$ref: "#/components/schemas/Verdict"}
+        score: *perhaps
+        outcome: *maybe
+        summary: *maybe
+        tlsh: *maybe
+        expired: {type: boolean, description: Retention has removed its sample and its run}
+        rules: &rules {type: array, items: {required: [rule, title, level]}}
+        history:
+          type: array
+          items:
+            required: [time, event, by, detail]
+            properties:
+              event: {enum: [submitted, started, interrupted, attempt_failed, reported, failed, refused, cancelled,
+                             revised, expired]}
+        matched: {type: array, description: "In a search: the kinds of term that led to it"}
+        distance: {type: [integer, "null"], description: "In a search for similar samples: the TLSH distance"}
+        same_behaviour: &flag {type: boolean}
+    Progress:
+      required: [task, processes, more]
+      properties:
+        task: {$ref: "#/components/schemas/Task"}
+        processes: {type: array, items: {required: [id, parent, pid, command, t, running]}}
+        more: {type: boolean, description: There are more than it lists}
+    Batch:
+      additionalProperties: false
+      required: [id, name, submitter, created, total, ended]
+      properties:
+        id: *number
+        name: *text
+        submitter: *text
+        created: *text
+        total: *number
+        ended: *number
+        tasks: {type: array, items: {$ref: "#/components/schemas/Task"}}
+    Hunt:
+      additionalProperties: false
+      required: [id, status, reason, submitter, created, since, tag, apply, rules, total, searched, expired, unreadable,
+                 matched, changed, warnings]
+      properties:
+        id: *number
+        status: {enum: [pending, running, done, failed, cancelled]}
+        reason: *maybe
+        submitter: *text
+        created: *text
+        since: *maybe
+        tag: *maybe
+        apply: *flag
+        rules: *number
+        total: *number
+        searched: *number
+        expired: *number
+        unreadable: *number
+        matched: *number
+        changed: *number
+        warnings: *list
+        next: *next
+        matches:
+          type: array
+          items: {required: [task, name, sha256, net, rules, before, after, changed], properties: {rules: *rules}}
+    Health:
+      required: [status, accepting, problems]
+      properties: {status: {enum: [ok, degraded]}, accepting: *flag, problems: *list}
+    Status:
+      $ref: "#/components/schemas/Health"
+      required: [tasks, verdicts, ended, workers, stored_bytes, free_bytes, webhooks_owed, run_seconds,
+                 longest_wait_seconds]
+    Session:
+      required: [name, read_only, signed_in, version, net, allow_full, max_upload]

@@ -1,0 +1,111 @@
+"""The web interface, in Chromium and by keyboard."""
+import base64
+import os
+from pathlib import Path
+
+import pytest
+
+from appliance import wait_until
+from browser import Tab
+from service import inert, script
+
+pytestmark = pytest.mark.any_engine
+
+NAME = "<img src=x onerror=alert(1)>.sh"
+SAMPLE = script("sleep 3; curl -s http://gate.badhost.test/in >/dev/null && echo >/tmp/answered")
+
+
+@pytest.fixture
+def tab(service):
+    tab = Tab(service.start().url, service.scratch / "profile")
+    yield tab
+    tab.close()
+
+
+def look(tab, name, *texts):
+    """Waits for the texts. With SCREENSHOTS set to a folder, it also saves a picture there."""
+    tab.see(*texts)
+    if folder := os.environ.get("SCREENSHOTS"):
+        Path(folder, f"{name}.png").write_bytes(base64.b64decode(tab.call("Page.captureScreenshot")["data"]))
+
+
+def enter(tab, text):
+    tab.evaluate("document.activeElement.select()")
+    tab.call("Input.insertText", text=text)
+    tab.press("Enter")
+
+
+def choose_files(tab, *paths):
+    tab.reach("Drop files")
+    chooser = tab.call("Runtime.evaluate", expression="document.activeElement")["result"]["objectId"]
+    tab.call("DOM.setFileInputFiles", files=[str(path) for path in paths], objectId=chooser)
+
+
+def test_from_signing_in_to_the_difference(service, tab):
+    enter(tab, "wrong")
+    look(tab, "sign-in", "The token is wrong")
+    enter(tab, service.token)
+    look(tab, "empty", "Nothing has been submitted yet", "Waiting")
+    tab.use("Submit files")
+    tab.see("Drop files")
+    tab.use("Detonate")
+    tab.see("Choose files")
+    choose_files(tab, service.commands.file(NAME, SAMPLE))
+    look(tab, "submit", NAME)
+    tab.use("Detonate")
+    look(tab, "live", "Running in the guest", "└ sleep 3")
+    wait_until(lambda: "gate[.]badhost[.]test" in (tab.in_frame("document.body?.innerText") or ""))
+    look(tab, "report", "Run again")
+    assert tab.evaluate("document.querySelectorAll('main img').length") == 0
+
+    tab.use("Run again")
+    look(tab, "rerun", "Run it again")
+    tab.use("Run and compare")
+    look(tab, "diff", "Only in task 1", "/tmp/answered", "task 2 · air-gapped")
+    tab.use(NAME)
+    wait_until(lambda: tab.in_frame("document.querySelector('.pivot')?.click() ?? !!document.querySelector('.pivot')")
+               or "search" in tab.evaluate("location.hash"))
+    look(tab, "search", "Runs with", "badhost", NAME)
+    tab.use(NAME)
+    tab.see("History")
+    tab.use("Files")
+    look(tab, "files", "events.jsonl", "infected")
+    download = "fetch(document.querySelector('a[download]').href).then(reply => reply.headers.get('Content-Type'))"
+    assert tab.call("Runtime.evaluate", expression=download, awaitPromise=True)["result"]["value"] == "application/zip"
+    tab.use("History")
+    look(tab, "history", "submitted", "reported")
+
+    tab.use("Hunts")
+    tab.see("no hunt yet")
+    tab.reach("A Sigma or YARA rule")
+    tab.call("Input.insertText", text='rule Gate { meta: level = "high" strings: $a = "gate.bad" condition: $a }')
+    look(tab, "hunts")
+    tab.use("Hunt")
+    look(tab, "hunt", "Searched 2 runs: 2 matched", "Apply")
+
+
+def test_a_dropped_batch_and_a_service_that_goes_away(service, tab):
+    enter(tab, service.token)
+    tab.see("Nothing has been submitted yet")
+    tab.use("Submit files")
+    tab.see("Drop files")
+    files = [str(service.commands.file(f"{name}.zip", inert(name))) for name in ("one", "two")]
+    for kind in "dragEnter", "dragOver", "drop":
+        tab.call("Input.dispatchDragEvent", type=kind, x=640, y=220,
+                 data={"items": [], "files": files, "dragOperationsMask": 1})
+    tab.see("one.zip", "two.zip")
+    tab.reach("air-gapped")
+    tab.press(" ")
+    tab.use("Detonate")
+    wait_until(lambda: tab.evaluate("document.querySelectorAll('.matrix .inconclusive').length") == 4)
+    tab.press("/")
+    enter(tab, "nothing.test")
+    look(tab, "no-match", "No run has that")
+    tab.use("Queue")
+    tab.see("two.zip")
+    service.kill()
+    look(tab, "gone", "The service does not answer", "two.zip")
+    service.start()
+    wait_until(lambda: not tab.evaluate("document.querySelectorAll('[role=alert]').length"))
+    assert service.call("token", "revoke", "admin").returncode == 0
+    tab.see("Sign in")

@@ -1,0 +1,56 @@
+// What the API gives, in the parts that the pages read. openapi.yaml has all of it.
+
+interface Session {
+  name: string; read_only: boolean; signed_in: boolean; version: string; net: string; allow_full: boolean;
+  max_upload: number;
+}
+
+interface Judged {
+  verdict: string | null; score: number | null;
+}
+
+interface Task extends Judged {
+  id: number; status: string; name: string; sha256: string | null; size: number; net: string; tags: string[];
+  options: Record<string, string | string[]>; priority: number; reference: string | null; submitter: string;
+  parent: number | null; batch: number | null; created: string; stage: string | null; reason: string | null;
+  waiting_for: string | null; summary: string | null; expired: boolean; distance?: number | null;
+  same_behaviour?: boolean; matched?: string[];
+  history: {
+    time: string; event: string; by: string | null;
+    detail: Partial<Judged> & { reason?: string; before?: Judged; after?: Judged };
+  }[];
+}
+
+interface Progress {
+  task: Task; more: boolean;
+  processes: { id: number; parent: number | null; pid: number; command: string; t: number; running: boolean }[];
+}
+
+interface Status {
+  problems: string[]; tasks: Record<string, number>; verdicts: Record<string, number>; workers: number;
+}
+
+interface StoredBatch {
+  id: number; name: string; submitter: string; created: string; total: number; ended: number; tasks: Task[];
+}
+
+interface Difference {
+  kind: string; what: string; outcome?: string; first?: string; second?: string;
+}
+
+interface Comparison {
+  same: boolean; only_in_first: Difference[]; only_in_second: Difference[]; ended_differently: Difference[];
+  first: Judged & { name: string; net: string }; second: Judged & { name: string; net: string };
+}
+
+interface Hunt {
+  id: number; status: string; reason: string | null; submitter: string; created: string; apply: boolean;
+  total: number; searched: number; expired: number; unreadable: number; matched: number; changed: number;
+  warnings: string[]; next: number | null;
+  matches: { task: number; name: string; rules: { title: string }[]; before: Judged; after: Judged }[];
+}
+
+/** What a page is given. Its signal is aborted when the user leaves it. */
+interface View {
+  session: Session; parts: string[]; query: URLSearchParams; signal: AbortSignal; root: HTMLElement;
+}

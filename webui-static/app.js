@@ -1,0 +1,105 @@
+// Signs in, draws the frame, and shows the page that the address names.
+import { ApiError, call, get } from "./api.js";
+import { showBatch, showBatches } from "./batches.js";
+import { showDiff } from "./diff.js";
+import { showHunt, showHunts } from "./hunts.js";
+import { showQueue, showSearch } from "./lists.js";
+import { code, make } from "./parts.js";
+import { showSubmit } from "./submit.js";
+import { showTask } from "./task.js";
+import { banner, button, empty, explain, field, form, input, link, searchPath, set } from "./widgets.js";
+
+/** @type {[RegExp, (view: View) => void, string][]} each with the section that it belongs to */
+const PAGES = [
+  [/^\/?(?:tasks)?$/, showQueue, "tasks"],
+  [/^\/submit$/, showSubmit, "submit"],
+  [/^\/search$/, showSearch, "search"],
+  [/^\/tasks\/(\d+)(?:\/(files|history))?$/, showTask, "tasks"],
+  [/^\/diff\/(\d+)\/(\d+)$/, showDiff, "tasks"],
+  [/^\/batches$/, showBatches, "batches"],
+  [/^\/batches\/(\d+)$/, showBatch, "batches"],
+  [/^\/hunts$/, showHunts, "hunts"],
+  [/^\/hunts\/(\d+)$/, showHunt, "hunts"],
+];
+
+const app = /** @type {HTMLElement} */ (document.getElementById("app"));
+/** @type {?Session} */
+let session = null;
+let leaving = new AbortController();
+
+function brand() {
+  return link("a.brand", "#/", set(make("img"), { src: "static/mark.svg", alt: "" }), "Detonator");
+}
+
+/**
+ * @param {Session} signedIn
+ * @param {string | undefined} section
+ * @param {string} text what the search box holds
+ */
+function drawBar({ name, read_only: readOnly, signed_in: hasToken }, section, text) {
+  const sections = { tasks: "Queue", ...(readOnly ? {} : { submit: "Submit" }), batches: "Batches", hunts: "Hunts" };
+  const links = Object.entries(sections).map(([path, label]) =>
+    set(link("a", `#/${path}`, label), path === section ? { "aria-current": "page" } : {}));
+  const box = input({
+    type: "search", name: "q", value: text, "aria-label": "Search", "aria-keyshortcuts": "/",
+    placeholder: "Search hashes, indicators, rules, techniques   /",
+  });
+  const search = form("form.search", () => (location.hash = searchPath(box.value)), box);
+  const signOut = button("button.quiet", "Sign out", () => call("DELETE", "/session").finally(() => location.reload()));
+  const user = hasToken ? make("div.user", make("span", name, readOnly ? " (read-only)" : ""), signOut) : "";
+  return make("header", brand(), make("nav", ...links), set(search, { role: "search" }), user);
+}
+
+function route() {
+  if (!session) return;
+  const [path, search] = location.hash.slice(1).split(/\?(.*)/);
+  const [pattern, show, section] = PAGES.find(([each]) => each.test(path)) ?? [];
+  const query = new URLSearchParams(search);
+  const root = set(make("main"), { tabindex: "-1" });
+  leaving.abort();
+  leaving = new AbortController();
+  app.replaceChildren(drawBar(session, section, query.get("q") ?? ""), root);
+  if (show) show({ session, parts: pattern?.exec(path)?.slice(1) ?? [], query, signal: leaving.signal, root });
+  else root.append(empty("There is no such page", link("a", "#/", "Go to the queue")));
+  root.focus();
+}
+
+function showSignIn() {
+  const token = input({ type: "password", name: "token", required: "", autocomplete: "current-password" });
+  const signIn = async () => {
+    session = await call("POST", "/session", { token: token.value.trim().replace(/^.*=/, "") });
+    route();
+  };
+  session = null;
+  leaving.abort();
+  document.title = "Sign in · Detonator";
+  app.replaceChildren(make("main.door", form(
+    "form.card", signIn, brand(), make("h1", "Sign in"), field("Token", token), make("button.primary", "Sign in"),
+    make("p.faint", "The service showed one at its first start. To make another, run ",
+      code("detonator token create NAME"), " on its computer."),
+  )));
+  token.focus();
+}
+
+async function start() {
+  try {
+    session = await get("/session");
+    route();
+  } catch (error) {
+    if (error instanceof ApiError && error.status === 401) showSignIn();
+    else app.replaceChildren(make("main", banner("problem", explain(error), button("button", "Try again", start))));
+  }
+}
+
+window.addEventListener("hashchange", route);
+window.addEventListener("signed-out", () => session && showSignIn());
+window.addEventListener("keydown", (event) => {
+  const box = document.querySelector("header input");
+  const typing = event.target instanceof HTMLElement && event.target.matches("input, textarea, select");
+  if (event.key !== "/" || typing || !(box instanceof HTMLElement)) return;
+  event.preventDefault();
+  box.focus();
+});
+// A browser would open a file that is dropped beside the mark, and a sample must not be opened.
+for (const name of ["dragover", "drop"]) window.addEventListener(name, (event) => event.preventDefault());
+start();

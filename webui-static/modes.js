@@ -1,0 +1,1 @@
+../reports/page/modes.js
