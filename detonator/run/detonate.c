@@ -157,7 +157,7 @@ char *detonate(const struct run_request *request, const struct progress *progres
     stored_close(&run.snapshot);
     stored_close(&run.image);
     network_plan_free(&run.network);
-    archive_free(&run.archive);
+    archive_forget(&run.archive);
     examination_free(&run.examination);
     submission_free(&run.submission);
     if (ok)

@@ -199,7 +199,7 @@ bool archive_choose(struct archive *archive, const struct strings *wanted, size_
     return check_wanted(archive, wanted, error);
 }
 
-void archive_free(struct archive *archive)
+void archive_forget(struct archive *archive)
 {
     for (size_t i = 0; i < archive->count; i++) {
         submitted_file_free(&archive->members[i].file);

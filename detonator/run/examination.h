@@ -36,4 +36,4 @@ bool archive_unpack(const struct submitted_file *file, const struct strings *pas
 /* Sets the indexes of the members to run: those in `wanted`, else the most promising. There may be none. */
 bool archive_choose(struct archive *archive, const struct strings *wanted, size_t chosen[LIMIT_ENTRIES],
                     size_t *count, struct error *error);
-void archive_free(struct archive *archive);
+void archive_forget(struct archive *archive);

@@ -51,7 +51,7 @@ def script(body=""):
 def inert(label):
     """An archive with nothing to run in it, which gets a report and needs no guest."""
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
-        archive.writestr(zipfile.ZipInfo("note.txt"), f"only a note: {label}\n")
+        archive.writestr(zipfile.ZipInfo("note.dat"), f"\0\1only a note: {label}\n")
     return packed.getvalue()
 
 
@@ -85,6 +85,7 @@ class Service:
     def __exit__(self, *_):
         self.kill()
         print(*(line for line in self.log() if "reason" in line), sep="\n")
+        assert all(line["reason"] == "Killed" for line in self.log("process_died"))
 
     def start(self, *arguments, workers=1, **settings):
         """Settings are given as variables. A second start has the first one's port."""

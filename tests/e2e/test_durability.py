@@ -154,7 +154,7 @@ def test_retention_by_size_and_by_age(service):
     rule = service.commands.file("any.yar", "rule Any { condition: true }")
     assert "searched: 1. Matched: 1. Expired, and so not searched: 2." in service.call("hunt", "--yara", rule).stdout
     service.kill()
-    service.start(keep_days=0.00001)
+    service.start(keep_days="0.00001")
     wait_until(lambda: not os.listdir(service.home / "samples") + os.listdir(service.home / "tasks"))
 
 

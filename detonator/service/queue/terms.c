@@ -109,7 +109,7 @@ void terms_add_reported(struct queue *queue, int64_t id, json_object *index)
 struct likeness {
     int64_t id; /* of the task that others are compared with, or 0 */
     char *tlsh;
-    const char *behaviour;
+    const char *sha256, *behaviour;
     json_object *seen, *found;
 };
 
@@ -122,7 +122,10 @@ static void weigh(const struct likeness *likeness, json_object *candidates)
         if (json_int(candidate, "id") == likeness->id || json_get(likeness->seen, key))
             continue;
 
-        int distance = tlsh_distance(likeness->tlsh, json_text(candidate, "tlsh"));
+        /* A small file has no TLSH. */
+        int distance = *likeness->sha256 && json_text_is(candidate, "sha256", likeness->sha256)
+                           ? 0
+                           : tlsh_distance(likeness->tlsh, json_text(candidate, "tlsh"));
         bool near = distance >= 0 && distance <= FARTHEST;
         bool same = *likeness->behaviour && json_text_is(candidate, "behaviour", likeness->behaviour);
 
@@ -163,6 +166,7 @@ static void find_subject(struct queue *queue, const char *subject, struct likene
             queue, "similar: needs a task's number, a stored sample's hash or a TLSH, and \"%.80s\" is none",
             subject);
     likeness->id = is_number ? strtoll(subject, NULL, 10) : 0;
+    likeness->sha256 = json_text(state, "sha256");
     likeness->behaviour = json_text(state, "behaviour");
     likeness->tlsh = xstrdup(is_tlsh ? subject : json_text(state, "tlsh"));
     for (char *letter = likeness->tlsh; *letter; letter++)
@@ -183,6 +187,7 @@ json_object *terms_find_similar(struct queue *queue, const char *subject, int64_
               ROWS(queue->database, "alike", TEXT(bands.items[i]), TEXT("likeness"), NUMBER(CANDIDATES)));
     weigh(&likeness,
           ROWS(queue->database, "alike", TEXT(likeness.behaviour), TEXT("hash"), NUMBER(CANDIDATES)));
+    weigh(&likeness, ROWS(queue->database, "alike", TEXT(likeness.sha256), TEXT("hash"), NUMBER(CANDIDATES)));
     json_object_array_sort(likeness.found, nearest_first);
     for (size_t i = 0; i < json_count(likeness.found) && (!limit || (int64_t)i < limit); i++) {
         json_object *candidate = json_at(likeness.found, i),

@@ -23,7 +23,7 @@ END AS ahead
 SELECT {{task columns}} FROM tasks WHERE id = ?1;
 
 -- name: task state
-SELECT status, attempts, failures, verdict, score, behaviour, tlsh, rules AS "rules:json", expired AS "expired:flag"
+SELECT status, attempts, failures, verdict, score, sha256, behaviour, tlsh, rules AS "rules:json"
 FROM tasks WHERE id = ?1;
 
 -- name: history
@@ -121,7 +121,7 @@ FROM terms NOT INDEXED CROSS JOIN tasks ON tasks.id = task WHERE term >= ?9 AND 
 SELECT count(*) AS total FROM tasks INDEXED BY tasks_by_status WHERE status = ?4 AND {{filters}};
 
 -- name: alike
-SELECT id, tlsh, behaviour FROM terms CROSS JOIN tasks ON id = task
+SELECT id, sha256, tlsh, behaviour FROM terms CROSS JOIN tasks ON id = task
 WHERE term = ?1 AND kind = ?2 ORDER BY task DESC LIMIT ?3;
 
 -- Batches
