@@ -110,6 +110,7 @@ export function field(label, ...contents) {
 export function form(description, action, ...contents) {
   const messages = make("div");
   const element = /** @type {HTMLFormElement} */ (make(description, ...contents, messages));
+  element.addEventListener("change", () => messages.replaceChildren());
   element.addEventListener("submit", guarded(messages, () => {
     const data = new FormData();
     new FormData(element).forEach((value, name) => value !== "" && data.append(name, value));
@@ -150,7 +151,7 @@ export function when(date) {
 /** @param {number} bytes */
 export function size(bytes) {
   const power = Math.min(3, Math.floor(Math.log2(bytes || 1) / 10));
-  return `${(bytes / 1024 ** power).toFixed(power ? 1 : 0)} ${["B", "KiB", "MiB", "GiB"][power]}`;
+  return `${Number((bytes / 1024 ** power).toFixed(1))} ${["B", "KiB", "MiB", "GiB"][power]}`;
 }
 
 /**
@@ -184,7 +185,7 @@ function redraw(area, contents) {
  * @param {(data: Data) => boolean} goesOn whether to ask again
  */
 export function live({ signal }, load, draw, goesOn) {
-  const trouble = make("div");
+  const trouble = make("div.trouble");
   const area = make("div", set(make("div.state.loading", "Loading…"), { role: "status" }));
   let shown = "";
   const refresh = async () => {

@@ -17,6 +17,11 @@ PATIENCE = int(os.environ.get("TEST_PATIENCE", 900))  # seconds; only so that a 
 SCHEMA = jsonschema.Draft202012Validator(json.loads((ROOT / "reports/report.schema.json").read_text()))
 
 
+def users_home():
+    state = os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state"
+    return Path(os.environ.get("DETONATOR_HOME") or Path(state) / "detonator").resolve()
+
+
 def wait_until(condition):
     deadline = time.monotonic() + PATIENCE
     while not condition():

@@ -1,10 +1,9 @@
-import os
 from pathlib import Path
 
 import pytest
 
 pytest.register_assert_rewrite("appliance", "service")
-from appliance import SOURCES, Appliance  # noqa: E402
+from appliance import SOURCES, Appliance, users_home  # noqa: E402
 from service import Receiver, Service  # noqa: E402
 
 
@@ -23,11 +22,6 @@ def pytest_collection_modifyitems(config, items):
         long = item.get_closest_marker("long") or (kvm and item.get_closest_marker("long_on_kvm"))
         if long and not config.getoption("long"):
             item.add_marker(pytest.mark.skip(reason="slow; ./detonate --test --long runs it"))
-
-
-def users_home():
-    state = os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state"
-    return Path(os.environ.get("DETONATOR_HOME") or Path(state) / "detonator").resolve()
 
 
 @pytest.fixture(scope="session")

@@ -51,7 +51,8 @@ def script(body=""):
 def inert(label):
     """An archive with nothing to run in it, which gets a report and needs no guest."""
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
-        archive.writestr(zipfile.ZipInfo("note.dat"), f"\0\1only a note: {label}\n")
+        for name in "note.txt", "copy.txt":
+            archive.writestr(zipfile.ZipInfo(name), f"only a note: {label}\n")
     return packed.getvalue()
 
 
@@ -84,7 +85,8 @@ class Service:
 
     def __exit__(self, *_):
         self.kill()
-        print(*(line for line in self.log() if "reason" in line), sep="\n")
+        for line in self.log("error"):
+            print(line)
         assert all(line["reason"] == "Killed" for line in self.log("process_died"))
 
     def start(self, *arguments, workers=1, **settings):
