@@ -67,7 +67,8 @@ def scale(folder):
         times = [], []
         for _ in range(10):
             for service, own in zip(services, times):
-                own += map(int, subprocess.check_output([BUILD / "tests/fill-queue", service.home, "claim", "20"]).split())
+                printed = subprocess.check_output([BUILD / "tests/fill-queue", service.home, "claim", "20"])
+                own += map(int, printed.split())
         report("claim", times)
         print(f"queue.db has {(services[1].home / 'queue.db').stat().st_size // SIZES[1]} bytes for each task")
 

@@ -50,9 +50,9 @@ def test_no_auth_is_for_this_computer_s_own_pages(service):
 
 def test_tls(service):
     certificate, key = service.scratch / "certificate.pem", service.scratch / "key.pem"
-    subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-subj",
-                    "/CN=detonator.test", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate],
-                   check=True, capture_output=True)
+    subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
+                    "-subj", "/CN=detonator.test", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key,
+                    "-out", certificate], check=True, capture_output=True)
     result = service.call("serve", DETONATOR_TLS_CERTIFICATE=str(certificate), DETONATOR_TLS_KEY=str(certificate))
     assert result.returncode == 2 and "the unencrypted key" in result.stderr
     assert service.start(workers=0, tls_certificate=certificate, tls_key=key).url.startswith("https://")

@@ -64,7 +64,8 @@ def read_everything(service, first, second):
     for text in "badhost.test", "hxxp://cdn[.]badhost[.]test/x", "indicator:cdn.badhost.test":
         assert second in service.found(f"/search?q={text}")
     assert service.found("/search?q=hash:badhost.test") == []
-    assert [(task["id"], task["distance"]) for task in service.get(f"/search?q=similar:{first}")["tasks"]] == [(second, 0)]
+    similar = service.get(f"/search?q=similar:{first}")["tasks"]
+    assert [(task["id"], task["distance"]) for task in similar] == [(second, 0)]
     assert service.call("diff", first, second).returncode == 1
 
 
@@ -80,7 +81,7 @@ def hunt_and_apply(service, receiver, first, second):
 
     rule = service.commands.file("new.yml", "\ufeff" + SIGMA.replace("\n", "\r\n"))
     assert "Reports changed: 2" in service.call("hunt", "--sigma", rule, "--apply", "--server", service.url).stdout
-    assert "Reports changed: 2" in service.call("hunt", "--yara", service.commands.file("p.yar", YARA), "--apply").stdout
+    assert "Reports changed: 2" in service.call("hunt", "--yara", service.commands.file("p", YARA), "--apply").stdout
     assert "Reports changed: 0" in service.call("hunt", "--sigma", rule, "--apply").stdout
     assert service.get(f"/tasks/{first}/report")["verdict"]["label"] == "malicious"
     assert service.found("/search?q=rule:asks") == service.found("/search?q=payload") == [second, first]
@@ -177,8 +178,8 @@ def test_bad_submissions_are_refused_with_the_cause(service):
     file = [("file", "a.sh", script())]
     for fields, words in [({"net": "lan"}, 'net is \\"lan\\"'), ({"timeout": "soon"}, "a number of seconds"),
                           ({"net": "full"}, "allow-full"), ({"sigma": "/etc"}, 'no field \\"sigma\\"'),
-                          ({"priority": "1x"}, "whole number"), ({"env": "a\0b"}, "NUL"), ({"url": "a.test"}, "one file"),
-                          ({"engine": "auto"}, "uses only")]:
+                          ({"priority": "1x"}, "whole number"), ({"env": "a\0b"}, "NUL"),
+                          ({"url": "a.test"}, "one file"), ({"engine": "auto"}, "uses only")]:
         service.api("POST", "/tasks", files=file, **fields).refuses(400, words)
     service.api("POST", "/tasks", files=[("file", "a.sh", b"")]).refuses(400, "a.sh is empty")
     service.api("POST", "/tasks", {"url": "file:///etc/passwd"}).refuses(400, "http, https or ftp")
@@ -206,7 +207,8 @@ def test_the_commands_use_the_service(service):
     service.start()
     beside, typed = service.commands.file("beside.txt", "with "), service.commands.file("typed", "input ")
     sample = service.commands.file('a "b".sh', script('cat beside.txt -; echo "$1"'))
-    result = service.call("submit", sample, "--with", beside, "--stdin", typed, "--tag", "t", "--wait", "--json", "--", "a,b")
+    result = service.call("submit", sample, "--with", beside, "--stdin", typed, "--tag", "t", "--wait", "--json",
+                          "--", "a,b")
     assert result.returncode == 0, result.stderr
     assert json.loads(result.stdout)["tasks"][0]["name"] == 'a "b".sh'
     assert json.loads(service.call("analyse", 1, "--json").stdout)["run"]["stdout"] == "with input a,b\n"
@@ -214,7 +216,8 @@ def test_the_commands_use_the_service(service):
     assert result.returncode == 2 and 'there is no image "absent"' in result.stderr
     result = service.call("submit", service.commands.file("empty", ""), SOURCES / "dropper.sh", "--image", "absent")
     assert result.returncode == 2 and "empty is empty" in result.stderr and "dropper.sh" in result.stdout
-    assert re.search(r"1  clean 0 +simulated +a \"b\".sh", service.call("search", "tag:t", "--status", "Reported").stdout)
+    listed = service.call("search", "tag:t", "--status", "Reported").stdout
+    assert re.search(r'1  clean 0 +simulated +a "b".sh', listed)
     assert "submitted by admin" in service.call("tasks", 2).stdout
     assert "task 2 has no report: it is refused" in service.call("export", 2, "--format", "csv").stderr
     assert service.call("cancel", 1).returncode == 2

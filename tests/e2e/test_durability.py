@@ -64,7 +64,8 @@ def test_each_file_is_reported_once_despite_kills(service, receiver, count, gues
         assert report["run"]["stdout"] == (f"{index}\n" if index < guests else "")
         assert [entry["event"] for entry in service.get(f"/tasks/{task['id']}")["history"]].count("reported") == 1
     assert sorted(result["name"] for result in results.values()) == sorted(f"file-{i}" for i in range(1, count, 2))
-    assert len(os.listdir(service.home / "tasks")) == len({notice["id"] for notice in receiver.notices("task.ended")}) == count
+    assert len(os.listdir(service.home / "tasks")) == count
+    assert len({notice["id"] for notice in receiver.notices("task.ended")}) == count
     assert os.listdir(service.inbox) == ["outbox"] and len(os.listdir(service.inbox / "outbox")) == count // 2
     print(f"{kills} kills interrupted {sum(task['attempts'] - 1 for task in tasks)} attempts")
     assert kills > 3 and any(task["attempts"] > 1 for task in tasks)
@@ -148,7 +149,8 @@ def test_retention_by_size_and_by_age(service):
     service.start(keep_size=stored // 2)
     wait_until(lambda: len(os.listdir(service.home / "samples")) == 1)
     assert [service.get(f"/tasks/{task}")["expired"] for task in (old, middle, new)] == [True, True, False]
-    assert os.listdir(service.home / "tasks") == [str(new)] and service.get(f"/tasks/{old}")["verdict"] == "inconclusive"
+    assert os.listdir(service.home / "tasks") == [str(new)]
+    assert service.get(f"/tasks/{old}")["verdict"] == "inconclusive"
     service.api("GET", f"/tasks/{old}/report").refuses(410, "expired")
     service.api("POST", f"/tasks/{middle}/rerun").refuses(410, "expired")
     rule = service.commands.file("any.yar", "rule Any { condition: true }")

@@ -38,6 +38,11 @@ enum writers {
     WRITERS_UNKNOWN
 };
 
+static bool is_passed_over(const char *name)
+{
+    return text_fits_any(name, TEMPORARY_NAMES " *" INPUT_OPTIONS);
+}
+
 static bool is_remote(int folder)
 {
     static const long kinds[] = {NFS_SUPER_MAGIC,  SMB_SUPER_MAGIC, CIFS_SUPER_MAGIC, SMB2_SUPER_MAGIC,
@@ -158,8 +163,7 @@ static void scan_place(struct watcher *watcher, const char *place, bool recoveri
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.items[i];
 
-        if (text_fits_any(name, TEMPORARY_NAMES " *" INPUT_OPTIONS) ||
-            fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) < 0)
+        if (is_passed_over(name) || fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) < 0)
             continue;
         if (S_ISDIR(status.st_mode) && *place == '.' && net_mode_find(name) != NET_MODES)
             scan_place(watcher, name, recovering);
@@ -219,7 +223,7 @@ static bool read_news(const struct watcher *watcher)
                 json_put_int(record, "news", 0);
             }
         }
-        urgent |= !(event->mask & IN_MODIFY);
+        urgent |= event->len && !(event->mask & IN_MODIFY) && !is_passed_over(event->name);
         at += (ssize_t)(sizeof *event + event->len);
     }
     return urgent;
