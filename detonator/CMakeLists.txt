@@ -21,7 +21,7 @@ library(settings
 add_subdirectory(service)
 
 add_executable(detonator
-    cli/batch.c cli/client.c cli/commands.c cli/doctor.c cli/hunt.c cli/main.c cli/results.c cli/serve.c cli/tasks.c
-    cli/terminal.c)
+    cli/batch.c cli/client.c cli/commands.c cli/doctor.c cli/hunt.c cli/main.c cli/results.c cli/serve.c
+    cli/submit.c cli/task_table.c cli/tasks.c cli/terminal.c)
 target_link_libraries(detonator PRIVATE batch service)
 set_target_properties(detonator PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

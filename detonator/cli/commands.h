@@ -40,6 +40,7 @@ bool command_plan_rules(const struct invocation *invocation, struct buffer *plan
 
 /* Returns 0 unless the word is a number. */
 int64_t command_task_number(const char *word);
+bool command_check_task(const char *word, struct error *error);
 /* The folder that a RUN names, as a new string. A number is a task, unless a file here has that name. `task`
  * may be NULL. */
 char *command_find_run(const struct invocation *invocation, const char *word, int64_t *task,

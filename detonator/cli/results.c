@@ -26,6 +26,11 @@ int64_t command_task_number(const char *word)
     return word[strspn(word, "0123456789")] ? 0 : strtoll(word, NULL, 10);
 }
 
+bool command_check_task(const char *word, struct error *error)
+{
+    return command_task_number(word) || error_refuse(error, "\"%s\" is not a task's number", word);
+}
+
 static void explain_absence(const char *home, int64_t id, struct error *error)
 {
     struct queue *queue = queue_open(home, error);

@@ -8,8 +8,8 @@ library(queue
     USES likeness stored SYSTEM schema_1_sql statements_sql sqlite3)
 library(orders SOURCES fields.c order.c USES queue settings SYSTEM fetch_url_py)
 library(service
-    SOURCES api/batches.c api/cuckoo.c api/hunts.c api/results.c api/routes.c api/status.c api/submitting.c
-            api/tasks.c
+    SOURCES api/batches.c api/cuckoo.c api/cuckoo_fields.c api/hunts.c api/results.c api/routes.c api/status.c
+            api/submitting.c api/tasks.c
             folder/admission.c folder/inputs.c folder/outbox.c folder/watcher.c
             http/access.c http/body.c http/exchange.c http/gate.c http/listener.c http/packer.c http/server.c
             hunt/hunt.c hunt/hunter.c hunt/revision.c hunt/rule_files.c

@@ -157,7 +157,7 @@ bool order_add_file(json_object *order, const char *role, const char *name, json
     for (size_t i = 0; i < json_count(files); i++)
         total += json_int(json_at(files, i), "size");
     if (json_count(files) == 1 && !total)
-        return error_refuse(error, "%s is empty", plain_name(name));
+        return error_refuse(error, "the file %s is empty", plain_name(name));
     return total <= (int64_t)LIMIT_SAMPLE_BYTES ||
            error_refuse(error, "a run's files may have %lu MiB in all", LIMIT_SAMPLE_BYTES / MIB);
 }

@@ -106,7 +106,7 @@ CREATE TRIGGER tally_changed AFTER UPDATE OF status, verdict, bytes ON tasks BEG
         ('total', 'bytes', new.bytes - old.bytes),
         ('ended', new.status, old.ended IS NULL AND new.ended IS NOT NULL),
         ('total', 'milliseconds',
-         iif(old.ended IS NULL AND new.status = 'reported', (new.ended - new.started) / 1000000, 0))
+         iif(old.ended IS NULL AND new.status = 'reported', ifnull(new.ended - new.started, 0) / 1000000, 0))
     ON CONFLICT DO UPDATE SET value = value + excluded.value;
 END;
 CREATE TRIGGER tally_gone AFTER DELETE ON tasks BEGIN
