@@ -50,12 +50,11 @@ static bool take_folders(struct service *service, struct error *error)
 static bool take_days(struct service *service, struct error *error)
 {
     const char *text = options_get(service->options, OPTION_KEEP_DAYS);
+    bool unlimited = text_fits_any(text, NO_LIMIT);
     char *end;
-    double days = text_fits_any(text, NO_LIMIT)       ? MOST_DAYS
-                  : text[strspn(text, "0123456789.")] ? 0
-                                                      : strtod(text, &end);
+    double given = strtod(text, &end), days = unlimited ? MOST_DAYS : given;
 
-    if (!text_fits_any(text, NO_LIMIT) && (days <= 0 || days > MOST_DAYS || *end))
+    if (!unlimited && (text[strspn(text, "0123456789.")] || *end || days <= 0 || days > MOST_DAYS))
         return values_refuse(service->options, OPTION_KEEP_DAYS, "a number of days above 0, or forever",
                              error);
     service->keep_time = (int64_t)(days * (double)DAY);
