@@ -143,6 +143,7 @@ def test_entry_picks_a_member(appliance):
     assert result.returncode == 2 and "it has: a-decoy.sh, README, z/payload" in result.stderr
 
 
+@pytest.mark.long
 def test_more_members_than_are_run(appliance):
     run = appliance.detonate(appliance.file("many.zip", zipped({f"{n}.sh": "true" for n in range(9)})))
     assert sum(member["verdict"] is not None for member in run.report["sample"]["members"]) == 8

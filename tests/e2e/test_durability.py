@@ -71,6 +71,7 @@ def test_each_file_is_reported_once_despite_kills(service, receiver, count, gues
     assert kills > 3 and any(task["attempts"] > 1 for task in tasks)
 
 
+@pytest.mark.long_on_kvm
 def test_sigterm_drains(service):
     running, waiting = service.start().submit(script("sleep 2; echo whole")), service.submit(inert("later"))
     wait_until(lambda: service.get(f"/tasks/{running}")["status"] == "running")

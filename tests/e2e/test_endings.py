@@ -10,7 +10,7 @@ SECOND = 10**9
 
 @pytest.mark.parametrize("command, reason", [
     ("reboot -f", "the guest rebooted"),
-    ("reboot", "the guest rebooted"),
+    pytest.param("reboot", "the guest rebooted", marks=pytest.mark.long_on_kvm),
     ("poweroff -f", "the guest powered off"),
     ("halt -f", "the guest halted"),
     ("echo c >/proc/sysrq-trigger", "the guest's kernel panicked: sysrq triggered crash"),
@@ -35,6 +35,7 @@ def test_a_crash_reports_its_signal(appliance):
     assert (run.run["outcome"], run.run["exit_code"], run.run["signal"]) == ("completed", None, "SIGSEGV")
 
 
+@pytest.mark.long
 def test_a_silenced_agent_is_noticed(appliance):
     run = appliance.shell("""echo >/root/before
 cd /sys/bus/virtio/drivers/virtio_console && echo virtio* >unbind""")

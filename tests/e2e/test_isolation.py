@@ -42,6 +42,7 @@ def events_of(folder):
     return path.read_text() if path.exists() else ""
 
 
+@pytest.mark.long_on_kvm
 def test_four_runs_at_once_see_only_themselves(appliance):
     sample = appliance.script("""echo >/tmp/mark-$1
 for second in 1 2 3 4 5 6 7 8 9 10; do echo "from $1" | nc -u -b -q 0 10.24.0.255 910$1; sleep 1; done
@@ -73,7 +74,9 @@ def host_view():
     return sorted(os.listdir("/sys/class/net")), Path("/proc/self/mountinfo").read_text()
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL, "timeout"], ids=["ctrl-c", "kill", "timeout"])
+@pytest.mark.parametrize("ending", [
+    pytest.param(signal.SIGINT, id="ctrl-c", marks=pytest.mark.long_on_kvm), pytest.param(signal.SIGKILL, id="kill"),
+    pytest.param("timeout", marks=pytest.mark.long_on_kvm)])
 def test_nothing_is_left_on_the_host(appliance, ending):
     before = host_view()
     # A test runner in the background ignores SIGINT, and its children would inherit that.

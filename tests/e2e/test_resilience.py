@@ -28,7 +28,7 @@ kill -9 -1
 
 @pytest.mark.parametrize("attack", [
     pytest.param("rm -rf /usr/lib/x86_64-linux-gnu /usr/bin /usr/sbin /etc /var", id="wiped disk",
-                 marks=pytest.mark.long_on_kvm),
+                 marks=pytest.mark.long),
     pytest.param("fallocate -l 270M /big; cat /dev/zero >/rest", id="full disk", marks=pytest.mark.long_on_kvm),
     pytest.param("tail /dev/zero", id="no memory", marks=pytest.mark.long_on_kvm),
     pytest.param("echo 1 >/sys/fs/cgroup/init.scope/cgroup.freeze", id="frozen init"),
@@ -59,7 +59,7 @@ cat /proc/cpuinfo /proc/cmdline /sys/class/dmi/id/*_* /sys/block/vda/serial 2>/d
 
 @pytest.mark.parametrize("kind, count, left_out", [
     pytest.param("forks", 2500, ["processes not listed: 500", "memory dumps not kept: 2492"],
-                 marks=pytest.mark.long_on_kvm),
+                 marks=pytest.mark.long),
     pytest.param("files", 5000, ["written files or versions not kept: 3000"], marks=pytest.mark.long),
     pytest.param("opens", 20000, None, marks=pytest.mark.long_on_kvm),
     pytest.param("opens", 1000000, None, marks=[pytest.mark.long, pytest.mark.any_engine]),

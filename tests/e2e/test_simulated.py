@@ -134,6 +134,7 @@ curl -s http://fixed.test/a.sh | sh; curl -s -w '%{http_code}' https://other.tes
 
 
 @pytest.mark.any_engine
+@pytest.mark.long
 def test_a_scan_is_summarised(appliance):
     run = appliance.shell("""python3 -c '
 import socket

@@ -33,7 +33,7 @@ def make_stale(snapshot):
 
 @pytest.mark.parametrize("damage, why", [
     pytest.param(cut_off, "has the wrong size", marks=pytest.mark.long),
-    pytest.param(change_a_byte, "was changed", marks=pytest.mark.long_on_kvm),
+    pytest.param(change_a_byte, "was changed", marks=pytest.mark.long),
     pytest.param(make_stale, "out of date", marks=pytest.mark.long),
 ])
 def test_a_bad_snapshot_is_rebuilt_once(appliance, damage, why):
