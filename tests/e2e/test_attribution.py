@@ -24,6 +24,7 @@ def test_a_reused_pid_is_another_process(appliance):
     assert [run.files[f"/tmp/{n}"]["processes"] for n in (1, 2)] == [[2], [3]]
 
 
+@pytest.mark.long_on_kvm
 def test_systemd(appliance):
     run = appliance.shell("""cat >/etc/systemd/system/x.service <<UNIT
 [Service]

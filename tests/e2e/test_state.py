@@ -75,6 +75,7 @@ def is_open_to_all(device):
     return os.stat(device).st_mode & 0o006 == 0o006
 
 
+@pytest.mark.long_on_kvm
 def test_an_ordinary_user_can_detonate(appliance, as_nobody, dropper_run):
     for device in ["/dev/net/tun"] + ["/dev/kvm"] * (appliance.engine == "kvm"):
         if not is_open_to_all(device):
@@ -87,6 +88,7 @@ def test_an_ordinary_user_can_detonate(appliance, as_nobody, dropper_run):
     assert run.connections() == [("tcp", "192.0.2.10", 4444, 7, "connected")]
 
 
+@pytest.mark.long_on_kvm
 def test_doctor_names_what_an_ordinary_user_lacks(as_nobody):
     _, call = as_nobody
     result = call("doctor")
