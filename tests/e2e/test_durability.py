@@ -73,7 +73,7 @@ def test_each_file_is_reported_once_despite_kills(service, receiver, count, gues
 
 @pytest.mark.long_on_kvm
 def test_sigterm_drains(service):
-    running, waiting = service.start().submit(script("sleep 2; echo whole")), service.submit(inert("later"))
+    running, waiting = service.start().submit(script("sleep 4; echo whole")), service.submit(inert("later"))
     wait_until(lambda: service.get(f"/tasks/{running}")["status"] == "running")
     service.process.terminate()
     wait_until(lambda: service.log("draining") and service.api("GET", "/health").status == 503)
@@ -121,7 +121,7 @@ def small_service(appliance):
 @any_engine
 def test_a_full_disk_stops_it_and_loses_nothing(small_service):
     service = small_service.start(min_free="4M")
-    running, waiting = service.submit(script("sleep 2; head -c 300000 /dev/urandom >/tmp/a")), service.submit(inert(1))
+    running, waiting = service.submit(script("sleep 4; head -c 300000 /dev/urandom >/tmp/a")), service.submit(inert(1))
     wait_until(lambda: service.get(f"/tasks/{running}/progress")["processes"])
     with open(service.home / "filler", "wb", buffering=0) as filler:
         with pytest.raises(OSError, match="No space"):

@@ -12,7 +12,7 @@ from service import inert, script
 pytestmark = pytest.mark.any_engine
 
 NAME = "<img src=x onerror=alert(1)>.sh"
-SAMPLE = script("sleep 3; curl -s http://gate.badhost.test/in >/dev/null && echo >/tmp/answered")
+SAMPLE = script("sleep 5; curl -s http://gate.badhost.test/in >/dev/null && echo >/tmp/answered")
 
 
 @pytest.fixture
@@ -53,7 +53,7 @@ def test_from_signing_in_to_the_difference(service, tab):
     choose_files(tab, service.commands.file(NAME, SAMPLE))
     look(tab, "submit", NAME)
     tab.use("Detonate")
-    look(tab, "live", "Running in the guest", "└ sleep 3")
+    look(tab, "live", "Running in the guest", "└ sleep 5")
     wait_until(lambda: "gate[.]badhost[.]test" in (tab.in_frame("document.body?.innerText") or ""))
     look(tab, "report", "Run again")
     assert tab.evaluate("document.querySelectorAll('main img').length") == 0
