@@ -116,6 +116,20 @@ static bool check_record(const struct evidence *evidence, json_object *sample, s
     return error_refuse(error, RUN_RECORD " does not say how the run ended");
 }
 
+/* For a URL, our own script downloads the file and becomes it, as process 2. A further match is the file's
+ * act. */
+static void excuse_own_fetch(json_object *signatures)
+{
+    for (size_t i = 0; i < json_count(signatures); i++) {
+        json_object *signature = json_at(signatures, i), *evidence = json_get(signature, "evidence");
+
+        if (text_fits_any(json_text(signature, "name"), "download_run download_chmod_run") &&
+            json_int(signature, "count") == 1 &&
+            json_int(json_at(evidence, json_count(evidence) - 1), "process") == 2)
+            json_put_flag(signature, "incidental", true);
+    }
+}
+
 static void judge(json_object *report, const struct evidence *evidence, const struct instruments *instruments,
                   struct behaviour *behaviour, struct strings *explanation)
 {
@@ -133,6 +147,8 @@ static void judge(json_object *report, const struct evidence *evidence, const st
 
     observe(evidence, behaviour, matching);
     json_put(report, "signatures", matching_finish(matching, &shortfalls.unchecked, behaviour->truncated));
+    if (json_get(evidence->record, "url"))
+        excuse_own_fetch(json_get(report, "signatures"));
     if (instruments->explained)
         matching_explain(matching, explanation);
     matching_free(matching);

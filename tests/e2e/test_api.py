@@ -173,6 +173,16 @@ def test_a_url_is_fetched_by_the_guest_alone(service):
     assert service.request("GET", f"/pcap/get/{number}").body[:4] in (b"\xd4\xc3\xb2\xa1", b"\x4d\x3c\xb2\xa1")
 
 
+def test_running_what_a_url_gave_is_not_held_against_it(service):
+    """The variable makes our script run the download, as it does in the lab's modes."""
+    number = service.start().api("POST", "/tasks", {"url": "files.test/x86_64", "env": "RUN_DOWNLOAD=1"}).json["id"]
+    assert service.wait(number)["score"] == 0
+    report = service.get(f"/tasks/{number}/report")
+    assert report["processes"][1]["exe"] == "/tmp/download"
+    assert {found["name"]: found["incidental"] for found in report["signatures"]} == {
+        "download_chmod_run": True, "download_run": True}
+
+
 def test_bad_submissions_are_refused_with_the_cause(service):
     service.start(workers=0, max_upload="100k")
     file = [("file", "a.sh", script())]
