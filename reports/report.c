@@ -138,12 +138,8 @@ static void judge(json_object *report, const struct evidence *evidence, const st
     inspect(evidence, instruments, behaviour, json_get(report, "yara"), &shortfalls.unchecked);
 
     char *first = programs_file(json_at(behaviour->processes, 0));
-    struct buffer planted = {0};
-
-    text_unescape(&planted, text_starts_with(first, "/tmp/") ? first : "");
-
-    struct matching *matching =
-        matching_begin(&instruments->sigma, buffer_text(&planted), instruments->explained);
+    char *planted = text_unescaped(text_starts_with(first, "/tmp/") ? first : "");
+    struct matching *matching = matching_begin(&instruments->sigma, planted, instruments->explained);
 
     observe(evidence, behaviour, matching);
     json_put(report, "signatures", matching_finish(matching, &shortfalls.unchecked, behaviour->truncated));
@@ -152,7 +148,7 @@ static void judge(json_object *report, const struct evidence *evidence, const st
     if (instruments->explained)
         matching_explain(matching, explanation);
     matching_free(matching);
-    buffer_free(&planted);
+    free(planted);
     free(first);
 
     json_object *verdict = json_put(report, "verdict", verdict_decide(report, evidence->entry, &shortfalls));

@@ -5,6 +5,7 @@
 #include "detonator/run/request.h"
 
 #define BATCH_FORMAT 1
+#define BATCH_MOST_REPEATS 100
 #define BATCH_RECORD "batch.json"
 #define BATCH_PAGE "index.html"
 

@@ -9,7 +9,6 @@
 #include "detonator/settings/values.h"
 
 #define BAR_WIDTH 30
-#define MOST_REPEATS 100
 #define DEFAULT_MODES "air-gapped,simulated"
 #define CLEAR_LINE "\r\033[K"
 
@@ -103,7 +102,7 @@ bool command_batch(struct invocation *invocation, struct error *error)
                           .advance = advance};
     bool ok = (batch.folder || error_refuse(error, "batch needs --out DIR")) &&
               read_modes(invocation, &batch, error) &&
-              values_take_count(options, OPTION_REPEAT, MOST_REPEATS, &batch.repeat, error) &&
+              values_take_count(options, OPTION_REPEAT, BATCH_MOST_REPEATS, &batch.repeat, error) &&
               values_take_workers(options, &batch.workers, error) &&
               command_plan_rules(invocation, &plan, error) && batch_run(&batch, &summary, error);
 

@@ -19,6 +19,8 @@ json_object *api_find_task(struct exchange *exchange, int64_t id, struct error *
 char *api_find_run(struct exchange *exchange, int64_t id, struct error *error);
 /* Tasks, each with what it waits for. */
 json_object *api_select(struct exchange *exchange, const struct selection *selection, struct error *error);
+/* Visits each task with the request's one tag, as queue_each does. */
+bool api_each_tagged(struct exchange *exchange, task_visitor *visit, void *context, struct error *error);
 /* Submits the request's file or URL with these fields, and gives the task. */
 json_object *api_submit_one(struct exchange *exchange, json_object *fields, struct error *error);
 /* The body of GET /status. */

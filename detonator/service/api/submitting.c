@@ -2,11 +2,11 @@
 #include <string.h>
 
 #include "common/text.h"
+#include "detonator/batch/batch.h"
 #include "detonator/service/api/api.h"
 #include "detonator/service/log.h"
 #include "detonator/service/order.h"
 
-#define MOST_REPEATS 100
 #define KEY_BYTES 255
 
 /* Gives the queue's receipt, and sets the status. `batch` is its name, or NULL. */
@@ -181,7 +181,7 @@ bool api_submit_batch(struct exchange *exchange, struct error *error)
     int64_t repeat = 1;
     size_t count = count_samples(exchange);
     bool ok = (count || error_refuse(error, "a batch needs files, each in the field file")) &&
-              fields_number(exchange->fields, "repeat", 1, MOST_REPEATS, &repeat, error);
+              fields_number(exchange->fields, "repeat", 1, BATCH_MOST_REPEATS, &repeat, error);
 
     fields_list(exchange->fields, "net", modes);
     if (!json_count(modes)) {
@@ -202,17 +202,26 @@ bool api_submit_batch(struct exchange *exchange, struct error *error)
     return ok;
 }
 
+struct reordering {
+    struct exchange *exchange;
+    json_object *known, *orders;
+};
+
 /* A re-run keeps its tags, so tasks that would be re-run alike are re-run once. */
-static bool order_again(struct exchange *exchange, json_object *task, json_object *known, json_object *orders,
-                        struct error *error)
+static bool order_again(json_object *task, void *context, struct error *error)
 {
+    const struct reordering *again = context;
+
+    if (json_flag(task, "expired") || !json_int(task, "size"))
+        return true;
+
     json_object *order = order_begin_again(task);
-    bool ok = order_take_fields(exchange->service, order, exchange->fields, error);
+    bool ok = order_take_fields(again->exchange->service, order, again->exchange->fields, error);
     char *identity = xasprintf("%s %s %s", json_text(order, "net"), json_compact(json_get(order, "files")),
                                json_compact(json_get(order, "options")));
 
-    ok = ok && (json_get(known, identity) || add_order(orders, order, error));
-    json_put_flag(known, identity, true);
+    ok = ok && (json_get(again->known, identity) || add_order(again->orders, order, error));
+    json_put_flag(again->known, identity, true);
     free(identity);
     json_object_put(order);
     return ok;
@@ -220,35 +229,16 @@ static bool order_again(struct exchange *exchange, json_object *task, json_objec
 
 bool api_rerun_tag(struct exchange *exchange, struct error *error)
 {
-    struct selection selection = {.tag = fields_text(exchange->fields, "tag"), .limit = LIMIT_PAGE_ROWS};
+    const char *tag = fields_text(exchange->fields, "tag");
+    struct reordering again = {exchange, json_object_new_object(), json_object_new_array()};
+    bool ok = api_each_tagged(exchange, order_again, &again, error) &&
+              (json_count(again.orders) || exchange_fail(exchange, MHD_HTTP_NOT_FOUND, error,
+                                                         "no task with the tag %s still has its file", tag));
+    char *name = ok ? xasprintf("%s, again", tag) : NULL;
 
-    if (!selection.tag || json_count(json_get(exchange->fields, "tag")) != 1)
-        return error_refuse(error, "this needs one tag");
-
-    json_object *known = json_object_new_object(), *orders = json_object_new_array();
-    char *name = xasprintf("%s, again", selection.tag);
-    bool ok = true;
-
-    for (bool more = true; more;) {
-        json_object *tasks = queue_list(exchange->queue, &selection, error);
-
-        ok = tasks != NULL;
-        for (size_t i = 0; ok && i < json_count(tasks); i++) {
-            json_object *task = json_at(tasks, i);
-
-            selection.before = json_int(task, "id");
-            ok = json_flag(task, "expired") || !json_int(task, "size") ||
-                 order_again(exchange, task, known, orders, error);
-        }
-        more = ok && json_count(tasks);
-        json_object_put(tasks);
-    }
-    ok = ok &&
-         (json_count(orders) || exchange_fail(exchange, MHD_HTTP_NOT_FOUND, error,
-                                              "no task with the tag %s still has its file", selection.tag)) &&
-         submit_batch(exchange, orders, name, error);
+    ok = ok && submit_batch(exchange, again.orders, name, error);
     free(name);
-    json_object_put(orders);
-    json_object_put(known);
+    json_object_put(again.orders);
+    json_object_put(again.known);
     return ok;
 }

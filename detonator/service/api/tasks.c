@@ -27,6 +27,15 @@ json_object *api_select(struct exchange *exchange, const struct selection *selec
     return tasks;
 }
 
+bool api_each_tagged(struct exchange *exchange, task_visitor *visit, void *context, struct error *error)
+{
+    struct selection selection = {.tag = fields_text(exchange->fields, "tag"), .limit = LIMIT_PAGE_ROWS};
+
+    if (!selection.tag || json_count(json_get(exchange->fields, "tag")) != 1)
+        return error_refuse(error, "this needs one tag");
+    return queue_each(exchange->queue, selection, visit, context, error);
+}
+
 bool api_read_page(struct exchange *exchange, int64_t *before, int64_t *limit, struct error *error)
 {
     *before = 0;
@@ -151,32 +160,32 @@ bool api_delete(struct exchange *exchange, struct error *error)
            reply_json(exchange, wrapped("count", json_object_new_int(1)));
 }
 
-/* Newest first, so that no worker starts a task that is about to go. One that has meanwhile ended or gone is
- * no failure. */
+struct tag_action {
+    struct exchange *exchange;
+    bool (*act)(struct exchange *exchange, int64_t id, struct error *error);
+    int64_t count;
+};
+
+/* A task that has meanwhile ended or gone is no failure. */
+static bool act_on_task(json_object *task, void *context, struct error *error)
+{
+    struct tag_action *action = context;
+    bool done = action->act(action->exchange, json_int(task, "id"), error);
+    bool ok = done || error->refused || action->exchange->status == MHD_HTTP_NOT_FOUND;
+
+    action->count += done;
+    action->exchange->status = 0;
+    return ok;
+}
+
+/* Newest first, so that no worker starts a task that is about to go. */
 static bool act_on_tag(struct exchange *exchange, bool (*act)(struct exchange *, int64_t, struct error *),
                        struct error *error)
 {
-    struct selection selection = {.tag = fields_text(exchange->fields, "tag"), .limit = LIMIT_PAGE_ROWS};
-    int64_t count = 0;
-    bool ok = (selection.tag && json_count(json_get(exchange->fields, "tag")) == 1) ||
-              error_refuse(error, "this needs one tag");
+    struct tag_action action = {exchange, act, 0};
 
-    for (bool more = ok; more;) {
-        json_object *tasks = queue_list(exchange->queue, &selection, error);
-
-        ok = tasks != NULL;
-        for (size_t i = 0; ok && i < json_count(tasks); i++) {
-            selection.before = json_int(json_at(tasks, i), "id");
-            if (act(exchange, selection.before, error))
-                count++;
-            else
-                ok = error->refused || exchange->status == MHD_HTTP_NOT_FOUND;
-            exchange->status = 0;
-        }
-        more = ok && json_count(tasks);
-        json_object_put(tasks);
-    }
-    return ok && reply_json(exchange, wrapped("count", json_object_new_int64(count)));
+    return api_each_tagged(exchange, act_on_task, &action, error) &&
+           reply_json(exchange, wrapped("count", json_object_new_int64(action.count)));
 }
 
 bool api_cancel_tag(struct exchange *exchange, struct error *error)

@@ -42,7 +42,6 @@ static char *decode_name(const char *given)
 
     if (text_fits(given, "*:\\*") && given[1] == ':')
         given = strrchr(given, '\\') + 1;
-    buffer_add_text(&name, "");
     for (; *given; given++) {
         bool coded = text_starts_with(given, "%22") || text_starts_with(given, "%0D") ||
                      text_starts_with(given, "%0A");

@@ -151,29 +151,19 @@ static bool search_run(const struct search *search, json_object *task, const cha
     return ok;
 }
 
-static bool search_tasks(struct search *search, struct error *error)
+static bool search_task(json_object *task, void *context, struct error *error)
 {
+    const struct search *search = context;
     const struct hunt *hunt = search->hunt;
+    char *folder = storage_task(hunt->rules->home, json_int(task, "id"));
 
-    for (;;) {
-        search->selection.before = json_int(hunt->progress, "before");
+    json_put_int(hunt->progress, "before", json_int(task, "id"));
+    count(hunt, "expired", json_flag(task, "expired"));
 
-        json_object *tasks = queue_list(hunt->queue, &search->selection, error);
-        bool ok = tasks != NULL, more = json_count(tasks);
+    bool ok = json_flag(task, "expired") || search_run(search, task, folder, error);
 
-        for (size_t i = 0; ok && i < json_count(tasks); i++) {
-            json_object *task = json_at(tasks, i);
-            char *folder = storage_task(hunt->rules->home, json_int(task, "id"));
-
-            json_put_int(hunt->progress, "before", json_int(task, "id"));
-            count(hunt, "expired", json_flag(task, "expired"));
-            ok = json_flag(task, "expired") || search_run(search, task, folder, error);
-            free(folder);
-        }
-        json_object_put(tasks);
-        if (!ok || !more)
-            return ok;
-    }
+    free(folder);
+    return ok;
 }
 
 static bool search_loose_runs(const struct search *search, struct error *error)
@@ -240,7 +230,10 @@ bool hunt_run(const struct hunt *hunt, struct error *error)
 {
     const char *tag = json_get(hunt->request, "tag") ? json_text(hunt->request, "tag") : NULL;
     struct search search = {.hunt = hunt,
-                            .selection = {.limit = PAGE_ROWS, .status = "reported", .tag = tag}};
+                            .selection = {.before = json_int(hunt->progress, "before"),
+                                          .limit = PAGE_ROWS,
+                                          .status = "reported",
+                                          .tag = tag}};
 
     search.revision = (struct revision){hunt->rules->home,
                                         hunt->queue,
@@ -250,7 +243,8 @@ bool hunt_run(const struct hunt *hunt, struct error *error)
                                         hunt->by};
     values_parse_date(json_text(hunt->request, "since"), &search.selection.since);
 
-    bool ok = plan_rules(&search, error) && count_tasks(&search, error) && search_tasks(&search, error) &&
+    bool ok = plan_rules(&search, error) && count_tasks(&search, error) &&
+              queue_each(hunt->queue, search.selection, search_task, &search, error) &&
               (tag || !hunt->loose_runs_too || search_loose_runs(&search, error));
 
     buffer_free(&search.whole);

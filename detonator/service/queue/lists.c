@@ -100,6 +100,23 @@ json_object *queue_list(struct queue *queue, const struct selection *selection, 
     return queue_hand_over(queue, list(queue, selection), error);
 }
 
+bool queue_each(struct queue *queue, struct selection selection, task_visitor *visit, void *context,
+                struct error *error)
+{
+    for (;;) {
+        json_object *tasks = queue_list(queue, &selection, error);
+        bool ok = tasks != NULL, more = json_count(tasks);
+
+        for (size_t i = 0; ok && i < json_count(tasks); i++) {
+            selection.before = json_int(json_at(tasks, i), "id");
+            ok = visit(json_at(tasks, i), context, error);
+        }
+        json_object_put(tasks);
+        if (!ok || !more)
+            return ok;
+    }
+}
+
 int64_t queue_count(struct queue *queue, const struct selection *selection, struct error *error)
 {
     database_begin(queue->database, DATABASE_READ);

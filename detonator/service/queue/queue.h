@@ -48,6 +48,13 @@ struct selection {
 
 /* Newest first, but by likeness for a search that starts with "similar:". */
 json_object *queue_list(struct queue *queue, const struct selection *selection, struct error *error);
+
+typedef bool task_visitor(json_object *task, void *context, struct error *error);
+
+/* Visits every such task, newest first, until one visit fails. It reads `limit` at a time, and visits outside
+ * a transaction. */
+bool queue_each(struct queue *queue, struct selection selection, task_visitor *visit, void *context,
+                struct error *error);
 /* Needs a status. Its time grows with the number of tasks. Returns -1 with the reason. */
 int64_t queue_count(struct queue *queue, const struct selection *selection, struct error *error);
 json_object *queue_batches(struct queue *queue, int64_t before, int64_t limit, struct error *error);
