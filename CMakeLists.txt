@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(detonator VERSION 0.1.0 LANGUAGES C CXX ASM)
 
 option(BUILD_TESTING "Build the unit tests and the test samples" OFF)
+set(FUZZING "" CACHE STRING "For tests/fuzz/run, which builds with clang: search or coverage")
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Hardened)
 endif()

@@ -1,4 +1,9 @@
 set(SANITIZERS -fsanitize=address,undefined -fno-sanitize-recover=all)
+if(FUZZING STREQUAL "search")
+    list(APPEND SANITIZERS -fsanitize=fuzzer-no-link)
+elseif(FUZZING STREQUAL "coverage")
+    set(SANITIZERS -fprofile-instr-generate -fcoverage-mapping)
+endif()
 
 # library(NAME SOURCES file... [USES library...] [SYSTEM library...])
 # Also makes NAME_checked, the same code under ASan and UBSan, for the unit tests.

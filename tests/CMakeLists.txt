@@ -1,3 +1,4 @@
+add_subdirectory(fuzz)
 add_subdirectory(samples-benign)
 add_subdirectory(unit)
 

@@ -35,6 +35,14 @@ void container_read_with_7zip(struct container *container);
 void container_read_mail(struct container *container);
 void container_free(struct container *container);
 
+/* What 7-Zip says that a container holds. Starts zeroed. */
+struct listing {
+    struct strings paths;
+    uint64_t *sizes, total;
+};
+
+bool container_read_listing(struct container *container, char *text, struct listing *listing);
+
 /* For them. Records what is wrong unless something worse is recorded already. Returns false. */
 bool container_fail(struct container *container, enum reading reading, const char *format, ...)
     PRINTF_LIKE(3);

@@ -9,7 +9,8 @@ void container_read_mail(struct container *container)
 
     if (!mime_read(container->file, &mime))
         container_fail(container, READ_DAMAGED, "it is damaged (its headers cannot be read)");
-    for (const struct mime_file *file = mime.files; file < mime.files + mime.count; file++) {
+    for (size_t i = 0; i < mime.count; i++) {
+        const struct mime_file *file = &mime.files[i];
         char *path = file->name ? xstrdup(file->name)
                                 : xasprintf("part-%zu%s", container->count + 1, file->is_mail ? ".eml" : "");
 

@@ -41,13 +41,8 @@ static bool run(const char *command, const char *output_switch, const char *pass
     return whole && status == 0;
 }
 
-struct listing {
-    struct strings paths;
-    uint64_t *sizes, total;
-};
-
 /* The listing has a block of "Name = value" lines for each member, in the order in which they are written. */
-static bool read_listing(struct container *container, char *text, struct listing *listing)
+bool container_read_listing(struct container *container, char *text, struct listing *listing)
 {
     for (char *line; (line = strsep(&text, "\n"));) {
         size_t count = listing->paths.count;
@@ -73,7 +68,7 @@ static bool try_password(struct container *container, const char *password)
     struct buffer output = {0};
     struct listing listing = {0};
     bool ok = run("l", "-slt", password, 16 * MIB, &output) &&
-              read_listing(container, (char *)output.data, &listing) &&
+              container_read_listing(container, (char *)output.data, &listing) &&
               run("x", "-so", password, listing.total, &output) && output.length == listing.total;
 
     for (size_t i = 0, at = 0; ok && i < listing.paths.count; at += listing.sizes[i++])

@@ -1,0 +1,23 @@
+/* The agent's protocol. An input is the bytes of the channel. */
+#include "introspection/events.h"
+#include "introspection/receiver/decoder.h"
+#include "tests/fuzz/fuzzing.h"
+
+static void ignore_event(void *context, json_object *event)
+{
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct cursor stream = {data, size};
+    struct decoder decoder = {0};
+    struct error error;
+    struct frame frame;
+
+    while (frame_take(&stream, &frame) == FRAME_WHOLE && decoder_take(&decoder, frame, &error))
+        continue;
+    require(events_read(buffer_cursor(&decoder.lines), ignore_event, NULL) == 0, "every line is an event");
+    buffer_free(&decoder.lines);
+    buffer_free(&decoder.content);
+    return 0;
+}

@@ -1,0 +1,72 @@
+/* Intake, unpacking and the static facts. An input is a byte that picks what it is taken for, then a file. */
+#include <locale.h>
+
+#include "common/limits.h"
+#include "common/mime.h"
+#include "detonator/intake/archives/container.h"
+#include "detonator/intake/launch.h"
+#include "reports/static/facts.h"
+#include "tests/fuzz/fuzzing.h"
+
+static const char *const types[] = {
+    "application/octet-stream", "application/zip", "message/rfc822", "text/plain", "text/x-perl",
+    "7-Zip's listing"};
+
+int LLVMFuzzerInitialize(int *argc, char ***argv)
+{
+    setlocale(LC_CTYPE, "C.UTF-8");
+    mime_prepare();
+    return 0;
+}
+
+static void read_listing(struct container *container)
+{
+    char *text = xasprintf("%.*s", (int)container->file.left, container->file.data);
+    struct listing listing = {0};
+
+    if (container_read_listing(container, text, &listing))
+        require(listing.total <= container->room_bytes, "a listing's sizes are within the room");
+    strings_free(&listing.paths);
+    free(listing.sizes);
+    free(text);
+}
+
+static void examine_program(struct cursor file, const char *type)
+{
+    struct launch launch = {0};
+    json_object *facts = facts_gather(file);
+
+    launch_plan(file, type, &launch);
+    require_valid_json(facts);
+    json_object_put(facts);
+    launch_free(&launch);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct cursor input = {data, size};
+    size_t choice = take_number(&input, 1) % COUNT_OF(types);
+    struct container container = {.file = copy_exactly(input),
+                                  .name = "sample.gz",
+                                  .passwords = (char *[]){"infected", NULL},
+                                  .room_bytes = MIB,
+                                  .room_members = 20};
+
+    if (choice == COUNT_OF(types) - 1)
+        read_listing(&container);
+    else if (launch_is_mail(container.file, types[choice]))
+        container_read_mail(&container);
+    else if (launch_is_container(container.file, types[choice]))
+        container_read_archive(&container);
+    else
+        examine_program(container.file, types[choice]);
+    for (size_t i = 0; i < container.count; i++) {
+        char *bounded = xasprintf("/%s/", container.members[i].path);
+
+        require(!strstr(bounded, "/../") && !strstr(bounded, "//"), "a member stays in its folder");
+        free(bounded);
+    }
+    container_free(&container);
+    free((void *)container.file.data);
+    return 0;
+}
