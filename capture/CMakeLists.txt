@@ -21,7 +21,7 @@ library(services
     USES decode internet_files modes
     SYSTEM ssl stand_in_program stand_in_shell stand_in_python stand_in_perl stand_in_page stand_in_tar
            stand_in_tgz stand_in_zip)
-helper_program(internet SOURCES internet/main.c USES services jail)
+helper_program(internet SOURCES internet/main.c USES services jail sure_memory)
 
 embed(lab_network_xml lab/network.xml)
 embed(lab_host_rules lab/host.nft)

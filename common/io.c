@@ -60,13 +60,14 @@ bool write_file(int folder, const char *name, const void *bytes, size_t length, 
 {
     char *partial = xasprintf("%s.%d.part", name, getpid());
     int fd = openat(folder, partial, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0644);
-    bool ok = fd >= 0 && write_all(fd, bytes, length) && renameat(folder, partial, folder, name) == 0;
+    bool written = fd >= 0 && write_all(fd, bytes, length);
+    /* A network file system may report a failed write only here. */
+    bool ok = fd >= 0 && close(fd) == 0 && written && renameat(folder, partial, folder, name) == 0;
 
     if (!ok) {
         error_system(error, "cannot write %s", name);
         unlinkat(folder, partial, 0);
     }
-    close_fd(&fd);
     free(partial);
     return ok;
 }
@@ -87,9 +88,10 @@ bool write_setting(const char *path, const char *value)
 
 int memory_file(const void *bytes, size_t length, struct error *error)
 {
-    int fd = memfd_create("copy", MFD_CLOEXEC);
+    int fd = memfd_create("copy", MFD_CLOEXEC | MFD_ALLOW_SEALING);
 
-    if (fd < 0 || !write_all(fd, bytes, length) || lseek(fd, 0, SEEK_SET) < 0) {
+    if (fd < 0 || !write_all(fd, bytes, length) || lseek(fd, 0, SEEK_SET) < 0 ||
+        fcntl(fd, F_ADD_SEALS, F_SEAL_GROW | F_SEAL_SHRINK | F_SEAL_WRITE) < 0) {
         error_system(error, "cannot make a file in memory");
         close_fd(&fd);
     }
@@ -108,6 +110,8 @@ bool map_file(int fd, struct cursor *contents, struct error *error)
 
     void *data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
 
+    if (data == MAP_FAILED && errno == ENOMEM)
+        memory_exhausted();
     if (data == MAP_FAILED)
         return error_system(error, "cannot map a file");
     *contents = (struct cursor){data, (size_t)status.st_size};

@@ -15,7 +15,7 @@ bool write_file(int folder, const char *name, const void *bytes, size_t length, 
 /* Writes to a file of /proc or /sys. */
 bool write_setting(const char *path, const char *value);
 
-/* A new file in memory with these bytes, to hand to a role. Returns -1 with the reason. */
+/* A new file in memory with these bytes for good, to hand to a role. Returns -1 with the reason. */
 int memory_file(const void *bytes, size_t length, struct error *error);
 
 /* Maps a whole file for reading. An empty one gives a cursor with nothing left. */

@@ -106,6 +106,7 @@
 #define LIMIT_RUN_SECONDS 604800 /* the most that --timeout and --guest-time take */
 #define LIMIT_BOOT_SECONDS 900
 #define LIMIT_SILENCE_SECONDS 20 /* without a word from the agent */
+#define LIMIT_START_SECONDS 600  /* for it to take the files and start the sample */
 #define LIMIT_STOP_SECONDS 120   /* for it to send what is left after it is told to stop */
 #define LIMIT_ROLE_SECONDS 60    /* for a role to start or answer */
 #define LIMIT_INTAKE_SECONDS 120

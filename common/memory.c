@@ -3,34 +3,43 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
-static void *or_abort(void *block)
+void memory_exhausted(void)
+{
+    static const char line[] = "detonator: out of memory\n";
+
+    (void)!write(STDERR_FILENO, line, sizeof line - 1);
+    _exit(MEMORY_EXIT_STATUS);
+}
+
+static void *or_exit(void *block)
 {
     if (!block)
-        abort();
+        memory_exhausted();
     return block;
 }
 
 void *xcalloc(size_t count, size_t size)
 {
-    return or_abort(calloc(count ? count : 1, size));
+    return or_exit(calloc(count ? count : 1, size));
 }
 
 void *xreallocarray(void *block, size_t count, size_t size)
 {
-    return or_abort(reallocarray(block, count ? count : 1, size));
+    return or_exit(reallocarray(block, count ? count : 1, size));
 }
 
 char *xstrdup(const char *text)
 {
-    return or_abort(strdup(text));
+    return or_exit(strdup(text));
 }
 
 __attribute__((format(printf, 1, 0))) static char *format_text(const char *format, va_list arguments)
 {
     char *text;
 
-    return or_abort(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+    return or_exit(vasprintf(&text, format, arguments) < 0 ? NULL : text);
 }
 
 char *xasprintf(const char *format, ...)

@@ -1,4 +1,4 @@
-/* Allocation that aborts instead of failing. Callers bound every size that comes from outside. */
+/* Allocation that ends the program instead of failing. Callers bound every size that comes from outside. */
 #pragma once
 
 #include <stddef.h>
@@ -7,6 +7,11 @@
 #include "common/error.h"
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+#define MEMORY_EXIT_STATUS 3
+
+/* Says so on standard error, and ends the process with that status. */
+_Noreturn void memory_exhausted(void);
 
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
 void *xreallocarray(void *block, size_t count, size_t size) __attribute__((returns_nonnull));

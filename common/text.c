@@ -270,3 +270,14 @@ char *text_unescaped(const char *text)
     text_unescape(&bytes, text);
     return buffer_release(&bytes);
 }
+
+/* YARA's lexer takes the word, then spaces or tabs, then a quote. */
+const char *text_find_include(const char *text)
+{
+    while ((text = strstr(text, "include"))) {
+        text += strlen("include");
+        if (strspn(text, " \t") && text[strspn(text, " \t")] == '"')
+            return text + strspn(text, " \t") + 1;
+    }
+    return NULL;
+}

@@ -54,3 +54,6 @@ void text_refang(char *word);
 
 /* A new absolute path with no "." or empty part. Where ".." leads depends on links, so it stays. */
 char *path_tidy(const char *folder, const char *path);
+
+/* Where the name starts in the first of YARA's includes, or NULL. It also finds one in a comment. */
+const char *text_find_include(const char *text);

@@ -23,5 +23,5 @@ add_subdirectory(service)
 add_executable(detonator
     cli/batch.c cli/client.c cli/commands.c cli/doctor.c cli/hunt.c cli/main.c cli/results.c cli/serve.c
     cli/submit.c cli/task_table.c cli/tasks.c cli/terminal.c)
-target_link_libraries(detonator PRIVATE batch service)
+target_link_libraries(detonator PRIVATE batch service sure_memory)
 set_target_properties(detonator PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

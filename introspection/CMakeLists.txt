@@ -11,9 +11,9 @@ embed(hooks_object ${CMAKE_CURRENT_BINARY_DIR}/hooks.o)
 library(wire SOURCES frames.c agent/outbox.c USES common)
 library(introspection SOURCES events.c receiver/decoder.c receiver/kinds.c USES wire stored)
 
-helper_program(receiver SOURCES receiver/main.c USES introspection jail)
+helper_program(receiver SOURCES receiver/main.c USES introspection jail sure_memory)
 helper_program(agent
     SOURCES agent/boot.c agent/drops.c agent/dumps.c agent/groups.c agent/job.c agent/main.c
             agent/monitor.c agent/schedule.c
     USES wire hooks_object bpf elf z)
-target_link_options(agent PRIVATE -static -s)
+target_link_options(agent PRIVATE -static-pie -s)

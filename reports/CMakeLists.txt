@@ -27,11 +27,11 @@ library(reports
             observation/files.c observation/network.c observation/observe.c observation/observer.c
             output/catalogue.c output/explanation.c
             static/diff.c static/facts.c
-            yara/cache.c yara/compile.c yara/yara.c
+            yara/cache.c yara/compile.c yara/sources.c yara/yara.c
             inspection.c instruments.c members.c outcome.c report.c
     USES binary decode introspection mime likeness presentation sigma SYSTEM fuzzy m magic yara)
-helper_program(analysis SOURCES analysis/main.c USES reports jail)
-helper_program(presenter SOURCES presenter/main.c USES presentation jail)
+helper_program(analysis SOURCES analysis/main.c USES reports jail sure_memory)
+helper_program(presenter SOURCES presenter/main.c USES presentation jail sure_memory)
 
 share(rules)
 share(report.schema.json)

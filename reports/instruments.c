@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/binary/type.h"
+#include "common/limits.h"
 #include "common/text.h"
 #include "reports/analysis/role.h"
 #include "reports/judgement/well_known.h"
@@ -13,6 +14,29 @@ struct loading {
     const char *cache;
 };
 
+static void read_sigma(json_object *file, const char *path)
+{
+    struct buffer text = {0};
+    struct error error;
+    bool ok = read_text_file(path, LIMIT_RULE_FILE_BYTES, &text, &error);
+
+    json_put_text(file, "path", path);
+    json_put_text(file, ok ? "text" : "problem", ok ? buffer_text(&text) : error.message);
+    buffer_free(&text);
+}
+
+static void compile_sigma(struct sigma *sigma, json_object *file)
+{
+    struct buffer text = {0};
+
+    buffer_add_text(&text, json_text(file, "text"));
+    if (json_get(file, "problem"))
+        sigma_add_unreadable(sigma, json_text(file, "path"), json_text(file, "problem"));
+    else
+        sigma_add_text(sigma, json_text(file, "path"), &text);
+    buffer_free(&text);
+}
+
 static bool take_entry(struct loading *loading, enum plan_entry kind, const char *value, struct error *error)
 {
     struct instruments *instruments = loading->instruments;
@@ -22,7 +46,7 @@ static bool take_entry(struct loading *loading, enum plan_entry kind, const char
         strings_add(&loading->yara_files, "%s", value);
         break;
     case PLAN_SIGMA:
-        sigma_add_file(&instruments->sigma, value);
+        read_sigma(json_append(instruments->sigma_files, json_object_new_object()), value);
         break;
     case PLAN_SILENCE:
         strings_add(&instruments->silenced, "%s", value);
@@ -44,6 +68,10 @@ static bool take_entry(struct loading *loading, enum plan_entry kind, const char
 
 static void settle_sigma(struct instruments *instruments)
 {
+    for (size_t i = 0; i < json_count(instruments->sigma_files); i++)
+        compile_sigma(&instruments->sigma, json_at(instruments->sigma_files, i));
+    json_object_put(instruments->sigma_files);
+    instruments->sigma_files = NULL;
     sigma_link(&instruments->sigma);
     for (size_t i = 0; i < instruments->sigma.count; i++) {
         struct sigma_rule *rule = &instruments->sigma.rules[i];
@@ -56,26 +84,30 @@ static void settle_sigma(struct instruments *instruments)
     }
 }
 
-bool instruments_load(struct instruments *instruments, struct cursor plan, struct error *error)
+bool instruments_read(struct instruments *instruments, struct cursor plan, struct error *error)
 {
     struct loading loading = {.instruments = instruments};
     bool ok = true;
 
+    instruments->sigma_files = json_object_new_array();
     instruments->well_known = json_object_new_object();
     for (const char *entry;
          ok && plan.left &&
          (entry = (const char *)cursor_take(&plan, strnlen((const char *)plan.data, plan.left) + 1));)
         ok = take_entry(&loading, (enum plan_entry) * entry, entry + 1, error);
+    instruments->yara = yara_read(loading.yara_files.items, loading.cache);
+    strings_free(&loading.yara_files);
+    return ok && (instruments->magic = type_load(error));
+}
+
+bool instruments_compile(struct instruments *instruments, struct error *error)
+{
+    bool ok = yara_compile(instruments->yara, error);
+
     settle_sigma(instruments);
-    ok =
-        ok &&
-        (instruments->yara = yara_load(loading.yara_files.count ? loading.yara_files.items : (char *[]){NULL},
-                                       loading.cache, error)) &&
-        (instruments->magic = type_load(error));
     for (size_t i = 0; ok && i < json_count(yara_problems(instruments->yara)); i++)
         strings_add(&instruments->skipped, "a YARA file was skipped: %s",
                     json_as_text(json_at(yara_problems(instruments->yara), i)));
-    strings_free(&loading.yara_files);
     return ok;
 }
 
@@ -86,6 +118,7 @@ void instruments_free(struct instruments *instruments)
     if (instruments->magic)
         magic_close(instruments->magic);
     sigma_free(&instruments->sigma);
+    json_object_put(instruments->sigma_files);
     json_object_put(instruments->well_known);
     strings_free(&instruments->silenced);
     strings_free(&instruments->skipped);

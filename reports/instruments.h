@@ -1,4 +1,4 @@
-/* What the analysis loads before its jail closes. */
+/* The rules and lists of an analysis. They are read before its jail closes, and rules are compiled after. */
 #pragma once
 
 #include <magic.h>
@@ -10,6 +10,7 @@
 struct instruments {
     struct yara *yara;
     struct sigma sigma;
+    json_object *sigma_files; /* until they are compiled: [{path, text or problem}] */
     magic_t magic;
     json_object *well_known;
     struct strings silenced; /* words for ids, names and titles */
@@ -19,7 +20,8 @@ struct instruments {
 };
 
 /* `plan` is as analysis/role.h describes it. Call instruments_free whether or not it fails. */
-bool instruments_load(struct instruments *instruments, struct cursor plan, struct error *error);
+bool instruments_read(struct instruments *instruments, struct cursor plan, struct error *error);
+bool instruments_compile(struct instruments *instruments, struct error *error);
 void instruments_free(struct instruments *instruments);
 
 bool instruments_silence(const struct instruments *instruments, const char *yara_rule);

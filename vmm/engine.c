@@ -7,6 +7,7 @@
 
 #include "common/io.h"
 #include "common/layout.h"
+#include "common/limits.h"
 #include "vmm/host.h"
 
 static bool kvm_usable(struct error *error)
@@ -18,13 +19,14 @@ static bool kvm_usable(struct error *error)
 
 static bool emulator_usable(struct error *error)
 {
-    return access(ENGINE_QEMU, X_OK) == 0 || error_system(error, "cannot run " ENGINE_QEMU);
+    return access(ROLE_QEMU, X_OK) == 0 || error_system(error, "cannot run " ROLE_QEMU);
 }
 
 static const struct engine engines[] = {
-    {"kvm", ROLE_MACHINE_KVM, kvm_usable,
+    {"kvm", ROLE_MACHINE_KVM, ROLE_MACHINE_KVM_BOOT, kvm_usable,
      "turn on virtualisation in the firmware or the hypervisor, then: sudo adduser $USER kvm", NULL},
-    {"emulated", ROLE_MACHINE_EMULATED, emulator_usable, "sudo apt-get install qemu-system-x86", ENGINE_QEMU},
+    {"emulated", ROLE_MACHINE_EMULATED, ROLE_MACHINE_EMULATED, emulator_usable,
+     "sudo apt-get install qemu-system-x86", ROLE_QEMU},
 };
 
 const struct engine *engine_at(size_t index)
@@ -78,8 +80,10 @@ struct role *engine_start(const struct engine *engine, struct machine_arguments 
     const int fds[] = {files->memory,  files->state,  files->disk,     files->tap,
                        files->channel, files->kernel, files->initramfs};
     char *size = xasprintf("%zu", arguments.memory_mib);
-    struct role *machine = role_spawn(
-        engine->role, (char *[]){arguments.boot ? "boot" : "restore", size, NULL}, fds, COUNT_OF(fds), error);
+    struct role *machine = role_spawn_with_memory(
+        arguments.boot ? engine->booting_role : engine->role, arguments.memory_mib * MIB,
+        (char *[]){arguments.boot ? "boot" : "restore", size, NULL}, fds,
+        (arguments.boot ? MACHINE_FD_END : MACHINE_FD_KERNEL) - ROLE_FIRST_FD, error);
 
     free(size);
     return machine;

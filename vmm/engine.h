@@ -5,11 +5,9 @@
 #include "common/stored/digest.h"
 #include "vmm/role.h"
 
-#define ENGINE_QEMU "/usr/bin/qemu-system-x86_64"
-
 struct engine {
     const char *name;
-    enum role_id role;
+    enum role_id role, booting_role;
     bool (*usable)(struct error *error);
     const char *remedy;     /* what may make it usable */
     const char *depends_on; /* the file, besides our own program, whose version shapes its snapshots */

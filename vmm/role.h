@@ -14,18 +14,19 @@ enum {
     MACHINE_FD_DISK,
     MACHINE_FD_TAP,
     MACHINE_FD_CHANNEL, /* a stream socket to the agent */
-    MACHINE_FD_KERNEL,
+    MACHINE_FD_KERNEL,  /* these two: only on a boot */
     MACHINE_FD_INITRAMFS,
     MACHINE_FD_END,
 };
 
 enum {
     MACHINE_RESUME = MESSAGE_OF_ROLE,
-    MACHINE_PROBE,   /* answered by MACHINE_DOWN if the guest has halted for good, else not at all */
+    MACHINE_PROBE,   /* answered by MACHINE_ALIVE, and then MACHINE_DOWN if the guest has halted for good */
     MACHINE_HOLD,    /* stops the vCPU and the guest's clocks; this and the next two get MESSAGE_DONE */
     MACHINE_ADVANCE, /* moves every clock of a held guest on by an int64_t of nanoseconds */
     MACHINE_SAVE,    /* writes the state of a held guest */
 
+    MACHINE_ALIVE,
     MACHINE_CONSOLE, /* from the engine: bytes of the serial port */
     MACHINE_DOWN,    /* from the engine: a uint32_t of enum machine_down */
     MACHINE_FAULT,   /* from the engine: a sentence about how the guest broke the machine's rules */

@@ -127,7 +127,7 @@ static bool write_to(struct session *session)
 
 static void pass_on(uint32_t type, struct buffer *text)
 {
-    message_send_stream(ROLE_CONTROL_FD, type, text->data, text->length);
+    jail_tell_stream(type, text->data, text->length);
     buffer_clear(text);
 }
 
@@ -186,13 +186,13 @@ static void finish(struct internet *internet)
             buffer_clear(&internet->sessions[i]->output);
     internet_end_sessions(internet);
     pass_on_journal(&internet->journal);
-    message_send(ROLE_CONTROL_FD, MESSAGE_DONE, &(struct internet_totals){internet->journal.omitted},
-                 sizeof(struct internet_totals));
+    jail_tell(MESSAGE_DONE, &(struct internet_totals){internet->journal.omitted},
+              sizeof(struct internet_totals));
 }
 
 static void keep_stream(struct cursor clear_text)
 {
-    message_send_content(ROLE_CONTROL_FD, RUN_STREAMS, clear_text.data, clear_text.left);
+    jail_tell_content(RUN_STREAMS, clear_text.data, clear_text.left);
 }
 
 static bool load(struct internet *internet, struct error *error)
@@ -208,6 +208,7 @@ static bool load(struct internet *internet, struct error *error)
     bool ok = internet_prepare(internet, keys, json_object_get(json_get(responses, "rules")), bodies, error);
 
     json_object_put(responses);
+    close_range(ROLE_FIRST_FD + INTERNET_AUTHORITY, ROLE_FIRST_FD + INTERNET_BODIES, 0);
     return ok;
 }
 

@@ -24,7 +24,8 @@ struct recorder {
 static ssize_t send_pcap(void *cookie, const char *bytes, size_t length)
 {
     (void)cookie;
-    return message_send_stream(ROLE_CONTROL_FD, RECORDER_PCAP, bytes, length) ? (ssize_t)length : 0;
+    jail_tell_stream(RECORDER_PCAP, bytes, length);
+    return (ssize_t)length;
 }
 
 /* Without immediate mode, libpcap would hold back the last packets of a run. */
@@ -83,7 +84,7 @@ static bool record(struct recorder *recorder, struct error *error)
     if (pcap_stats(recorder->capture, &statistics) < 0)
         return error_set(error, "cannot count lost packets: %s", pcap_geterr(recorder->capture));
     recorder->totals.packets_dropped = statistics.ps_drop;
-    message_send(ROLE_CONTROL_FD, MESSAGE_DONE, &recorder->totals, sizeof recorder->totals);
+    jail_tell(MESSAGE_DONE, &recorder->totals, sizeof recorder->totals);
     return true;
 }
 

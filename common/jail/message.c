@@ -56,12 +56,6 @@ bool message_send_stream(int socket, uint32_t type, const void *data, size_t len
     return true;
 }
 
-bool message_send_content(int socket, const char *folder, const void *data, size_t length)
-{
-    return message_send_stream(socket, MESSAGE_CONTENT, data, length) &&
-           message_send(socket, MESSAGE_KEEP, folder, strlen(folder));
-}
-
 bool message_receive(int socket, struct message *message, bool want_fd, int flags)
 {
     struct iovec parts[] = {{&message->type, sizeof message->type}, {message->data, MESSAGE_MAX_BYTES}};

@@ -29,8 +29,6 @@ bool message_send_fd(int socket, uint32_t type, int fd);
 bool message_send_plain(int socket, const void *data, size_t length, int fd);
 /* Sends any amount, as that many messages of one type. */
 bool message_send_stream(int socket, uint32_t type, const void *data, size_t length);
-/* Sends a whole file, as MESSAGE_CONTENT and MESSAGE_KEEP. */
-bool message_send_content(int socket, const char *folder, const void *data, size_t length);
 
 /*
  * Returns false with errno EPIPE when the other side has gone, EBADMSG for a malformed message, and

@@ -1,48 +1,86 @@
 #include "common/jail/roles.h"
 
+#include <linux/if_tun.h>
+#include <linux/kvm.h>
+
 #include "common/limits.h"
 
+#define TALKING "sendmsg recvmsg restart_syscall exit_group "
 #define ALLOCATING "brk mmap munmap mremap madvise "
+#define BASIC TALKING ALLOCATING "read write poll close clock_gettime "
 #define READING_FILES "newfstatat fstat lseek pread64 fcntl dup "
+#define STARTING_A_PROGRAM                                                                                   \
+    "access arch_prctl clone close_range dup2 execve exit futex getcwd getdents64 getpid getrandom "         \
+    "mprotect openat pipe2 prlimit64 readlink rseq rt_sigaction rt_sigprocmask sched_getaffinity "           \
+    "set_robust_list set_tid_address sysinfo uname wait4 "
+#define LIBRARIES "/usr/lib/x86_64-linux-gnu/"
 
-static const struct role_description roles[] = {
-    [ROLE_INTAKE] = {"intake", "intake", ALLOCATING READING_FILES "getrandom futex", "", 2048 * MIB, false},
-    [ROLE_UNPACKER] = {"unpacker", "the unpacker",
-                       ALLOCATING READING_FILES
-                       "access arch_prctl clone close_range dup2 execve exit futex getcwd getdents64 getpid "
-                       "getrandom ioctl mprotect "
-                       "openat pipe2 prlimit64 readlink rseq rt_sigaction rt_sigprocmask sched_getaffinity "
-                       "set_robust_list set_tid_address sysinfo times umask uname wait4",
-                       ROLE_7ZIP " /usr/lib /usr/lib64 /lib /lib64 /etc/ld.so.cache", 4096 * MIB, true},
-    [ROLE_MACHINE_KVM] = {"machine-kvm", "the virtual machine",
-                          "ioctl readv writev preadv getrandom rt_sigtimedwait brk mmap munmap", "", 0,
-                          false},
-    [ROLE_MACHINE_EMULATED] = {"machine-emulated", "the emulated machine",
-                               ALLOCATING READING_FILES
-                               "access arch_prctl clock_getres clock_nanosleep clone clone3 close_range "
-                               "dup2 epoll_create1 epoll_ctl epoll_pwait epoll_wait eventfd2 execve exit "
-                               "fdatasync fstatfs futex getcwd getdents64 getegid geteuid getgid "
-                               "getpeername getpid getrandom getsockname getsockopt gettid gettimeofday "
-                               "getuid ioctl kill memfd_create mprotect msync nanosleep openat pipe2 "
-                               "ppoll prctl preadv prlimit64 readlink readv rseq rt_sigaction "
-                               "rt_sigprocmask sched_getaffinity sched_yield seccomp sendto "
-                               "set_robust_list set_tid_address setsockopt shutdown sigaltstack signalfd4 "
-                               "socketpair statfs sysinfo tgkill uname wait4 writev",
-                               "/usr/bin/qemu-system-x86_64 /usr/lib /usr/lib64 /lib /lib64 "
-                               "/usr/share/qemu /usr/share/seabios /etc/ld.so.cache /tmp",
-                               0, false},
-    [ROLE_RECEIVER] = {"receiver", "the agent's receiver", ALLOCATING "getrandom futex", "", 256 * MIB,
-                       false},
-    [ROLE_RECORDER] = {"recorder", "the packet recorder", ALLOCATING "getsockopt ioctl", "", 256 * MIB,
-                       false},
-    [ROLE_INTERNET] = {"internet", "the simulated internet",
-                       ALLOCATING "accept4 getsockname sendto getrandom getpid futex sysinfo", "", 2048 * MIB,
-                       false},
-    [ROLE_ANALYSIS] = {"analysis", "the analysis",
-                       ALLOCATING READING_FILES "getrandom futex rt_sigaction rt_sigprocmask sysinfo", "",
-                       4096 * MIB, false},
-    [ROLE_PRESENTER] = {"presenter", "the presenter", ALLOCATING READING_FILES "getrandom futex sysinfo", "",
-                        4096 * MIB, false},
+#define RUNNING_A_GUEST TALKING "readv writev preadv getrandom rt_sigtimedwait "
+#define GUEST_REQUESTS                                                                                       \
+    KVM_RUN, KVM_SIGNAL_MSI, KVM_IRQ_LINE, KVM_GET_MP_STATE, KVM_GET_REGS, KVM_GET_TSC_KHZ, KVM_GET_MSRS,    \
+        KVM_SET_MSRS, KVM_GET_CLOCK, KVM_SET_CLOCK, KVM_GET_DEVICE_ATTR, KVM_SET_DEVICE_ATTR
+#define SAVING_REQUESTS                                                                                      \
+    KVM_CHECK_EXTENSION, KVM_GET_SREGS, KVM_GET_XSAVE, KVM_GET_XSAVE2, KVM_GET_XCRS, KVM_GET_DEBUGREGS,      \
+        KVM_GET_LAPIC, KVM_GET_MSR_INDEX_LIST, KVM_GET_VCPU_EVENTS, KVM_GET_IRQCHIP
+
+/* KVM's own helpers count among the threads of our VMM, which has one. */
+static const struct role_description roles[ROLES] = {
+    [ROLE_INTAKE] = {.program = "intake",
+                     .title = "intake",
+                     .share = {2048 * MIB, 1, 1},
+                     .system_calls = BASIC READING_FILES "getrandom futex"},
+    [ROLE_UNPACKER] = {.program = "unpacker",
+                       .title = "the unpacker",
+                       .share = {4096 * MIB, 4, 1},
+                       .system_calls = BASIC READING_FILES STARTING_A_PROGRAM "times umask",
+                       .tool = ROLE_7ZIP,
+                       .visible_paths = LIBRARIES "gconv /usr/lib/locale/C.utf8",
+                       .has_scratch = true},
+    [ROLE_MACHINE_KVM] = {.program = "machine-kvm",
+                          .title = "the virtual machine",
+                          .share = {64 * MIB, 4, 1},
+                          .system_calls = RUNNING_A_GUEST,
+                          .requests = (const uint32_t[]){GUEST_REQUESTS, 0},
+                          .dies_of_others = true},
+    [ROLE_MACHINE_KVM_BOOT] = {.program = "machine-kvm",
+                               .title = "the virtual machine",
+                               .share = {1024 * MIB, 4, 1},
+                               .system_calls = RUNNING_A_GUEST ALLOCATING "write",
+                               .requests = (const uint32_t[]){GUEST_REQUESTS, SAVING_REQUESTS, 0},
+                               .dies_of_others = true},
+    [ROLE_MACHINE_EMULATED] = {.program = "machine-emulated",
+                               .title = "the emulated machine",
+                               .share = {1536 * MIB, 16, 2},
+                               .system_calls = BASIC READING_FILES STARTING_A_PROGRAM
+                               "clock_getres clock_nanosleep epoll_create1 epoll_ctl epoll_pwait epoll_wait "
+                               "eventfd2 fdatasync fstatfs getegid geteuid getgid getpeername getsockname "
+                               "getsockopt gettid gettimeofday getuid msync nanosleep ppoll preadv readv "
+                               "sched_yield seccomp sendto shutdown sigaltstack signalfd4 socketpair statfs "
+                               "tgkill writev",
+                               .requests = (const uint32_t[]){TUNGETIFF, 0},
+                               .tool = ROLE_QEMU,
+                               .visible_paths = LIBRARIES "qemu /usr/share/qemu /usr/share/seabios /tmp"},
+    [ROLE_RECEIVER] = {.program = "receiver",
+                       .title = "the agent's receiver",
+                       .share = {256 * MIB, 1, 1},
+                       .system_calls = BASIC "getrandom futex"},
+    [ROLE_RECORDER] = {.program = "recorder",
+                       .title = "the packet recorder",
+                       .share = {256 * MIB, 1, 1},
+                       .system_calls = BASIC "getsockopt"},
+    [ROLE_INTERNET] = {.program = "internet",
+                       .title = "the simulated internet",
+                       .share = {2048 * MIB, 1, 1},
+                       .system_calls = BASIC "accept4 getsockname sendto getrandom getpid futex sysinfo"},
+    [ROLE_ANALYSIS] = {.program = "analysis",
+                       .title = "the analysis",
+                       .share = {4096 * MIB, 1, 1},
+                       .system_calls =
+                           BASIC READING_FILES "getrandom futex rt_sigaction rt_sigprocmask sysinfo"},
+    [ROLE_PRESENTER] = {.program = "presenter",
+                        .title = "the presenter",
+                        .share = {4096 * MIB, 1, 1},
+                        .system_calls = BASIC READING_FILES "getrandom futex sysinfo"},
 };
 
 const struct role_description *role_describe(enum role_id id)

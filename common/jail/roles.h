@@ -3,17 +3,20 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 enum role_id {
     ROLE_INTAKE,
     ROLE_UNPACKER,
     ROLE_MACHINE_KVM,
+    ROLE_MACHINE_KVM_BOOT, /* the same program while it takes a snapshot, which no sample is part of */
     ROLE_MACHINE_EMULATED,
     ROLE_RECEIVER,
     ROLE_RECORDER,
     ROLE_INTERNET,
     ROLE_ANALYSIS,
     ROLE_PRESENTER,
+    ROLES
 };
 
 /* A role talks to the supervisor on this descriptor. Those that it was given follow it, in order. */
@@ -21,18 +24,34 @@ enum role_id {
 #define ROLE_FIRST_FD 4
 #define ROLE_MAX_FDS 12
 
+#define ROLE_NAMESPACES                                                                                      \
+    (CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC | CLONE_NEWUTS | CLONE_NEWNET |               \
+     CLONE_NEWCGROUP)
+
 /* Who a role is in its user namespace, and on the host too when root started it. */
 #define ROLE_NOBODY 65534
 
 #define ROLE_SCRATCH "/scratch" /* a folder in memory, for a role that has one */
 #define ROLE_7ZIP "/usr/bin/7zz"
+#define ROLE_QEMU "/usr/bin/qemu-system-x86_64"
+
+/* What a role may use of the host. docs/limits.md states these. */
+struct share {
+    size_t memory_bytes; /* a machine has its guest's RAM besides */
+    unsigned threads, processors;
+};
 
 struct role_description {
-    const char *program;        /* its name under libexec */
-    const char *title;          /* what error messages call it */
-    const char *system_calls;   /* what its jail allows beyond the basic ones, separated by spaces */
-    const char *visible_paths;  /* what its jail shows of the host, read-only, separated by spaces */
-    size_t address_space_bytes; /* 0 for no limit */
+    const char *program; /* its name under libexec */
+    const char *title;   /* what error messages call it */
+    struct share share;
+
+    const char *system_calls; /* separated by spaces; filter.c narrows some by their arguments */
+    const uint32_t *requests; /* of ioctl, ending with 0; or NULL */
+    bool dies_of_others;      /* otherwise they fail, since libraries probe for optional files and features */
+
+    const char *tool;          /* another program that it runs, which its root has with its libraries */
+    const char *visible_paths; /* what else that needs, separated by spaces */
     bool has_scratch;
 };
 

@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/sched.h>
 #include <poll.h>
 #include <sched.h>
 #include <signal.h>
@@ -10,6 +11,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -17,15 +19,18 @@
 
 #include "common/clock.h"
 #include "common/io.h"
+#include "common/jail/cgroups.h"
 #include "common/layout.h"
 #include "common/limits.h"
 #include "common/memory.h"
 #include "common/text.h"
 
-#define NAMESPACES (CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC | CLONE_NEWUTS | CLONE_NEWNET)
+#define OUTPUT_BYTES MIB
 
 struct role {
     const struct role_description *description;
+    struct share share;
+    struct cgroup cgroup;
     pid_t pid;
     int control;
     int output; /* what it printed: a role never gets the terminal */
@@ -46,8 +51,33 @@ static bool arrange_descriptors(int *fds, int count)
     return close_range((unsigned)count, ~0U, 0) == 0;
 }
 
-static _Noreturn void become_role(int program, char **command, int *fds, int count)
+/* Threads are counted in each user namespace, so the limit is the role's own. A lower one is kept. */
+static bool limit_resources(struct share share)
 {
+    const struct {
+        int resource;
+        rlim_t most;
+    } limits[] = {{RLIMIT_AS, share.memory_bytes},
+                  {RLIMIT_NPROC, share.threads},
+                  {RLIMIT_STACK, 8 * MIB},
+                  {RLIMIT_NOFILE, 256},
+                  {RLIMIT_FSIZE, LIMIT_YARA_CACHE_BYTES},
+                  {RLIMIT_CORE, 0}};
+
+    for (size_t i = 0; i < COUNT_OF(limits); i++) {
+        struct rlimit limit = {0};
+        bool known = getrlimit(limits[i].resource, &limit) == 0;
+
+        limit.rlim_cur = limit.rlim_max = limits[i].most < limit.rlim_max ? limits[i].most : limit.rlim_max;
+        if (!known || setrlimit(limits[i].resource, &limit) < 0)
+            return false;
+    }
+    return true;
+}
+
+static _Noreturn void become_role(const struct role *role, int program, char **command, int *fds, int count)
+{
+    const char *step = "start";
     char go;
 
     prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -56,9 +86,12 @@ static _Noreturn void become_role(int program, char **command, int *fds, int cou
     /* The read ends early if the supervisor died before the signal was armed. */
     if (arrange_descriptors(fds, count + 1) && read(ROLE_CONTROL_FD, &go, 1) == 1) {
         fcntl(count, F_SETFD, FD_CLOEXEC);
-        fexecve(count, command, (char *[]){NULL});
+        if (limit_resources(role->share))
+            fexecve(count, command, (char *[]){NULL});
+        else
+            step = "limit the resources of";
     }
-    dprintf(STDERR_FILENO, "cannot start %s: %s\n", command[0], strerror(errno));
+    dprintf(STDERR_FILENO, "cannot %s %s: %s\n", step, command[0], strerror(errno));
     _exit(127);
 }
 
@@ -91,13 +124,33 @@ static bool release_child(struct role *role, struct error *error)
             error_system(error, "cannot start %s", role->description->title));
 }
 
+/* It is sealed at its size, so that a role cannot fill the memory through it. */
+static int make_output(void)
+{
+    int fd = memfd_create("output", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+
+    if (fd >= 0 && (ftruncate(fd, OUTPUT_BYTES) < 0 || fcntl(fd, F_ADD_SEALS, F_SEAL_GROW) < 0))
+        close_fd(&fd);
+    return fd;
+}
+
+/* Some containers forbid clone3, so it is used only for what clone cannot do. */
+static pid_t clone_into(const struct cgroup *cgroup)
+{
+    struct clone_args arguments = {
+        .flags = ROLE_NAMESPACES | CLONE_INTO_CGROUP, .exit_signal = SIGCHLD, .cgroup = (uint64_t)cgroup->fd};
+
+    return (pid_t)(cgroup->path ? syscall(SYS_clone3, &arguments, sizeof arguments)
+                                : syscall(SYS_clone, ROLE_NAMESPACES | SIGCHLD, 0, 0, 0, 0));
+}
+
 static bool clone_role(struct role *role, char **command, const int *fds, size_t count, struct error *error)
 {
     int pair[2] = {-1, -1}, all[ROLE_FIRST_FD + ROLE_MAX_FDS + 1];
     int program = open(command[0], O_PATH | O_CLOEXEC);
     int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
 
-    role->output = memfd_create("output", MFD_CLOEXEC);
+    role->output = make_output();
     if (program < 0 || nothing < 0 || role->output < 0 ||
         socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair) < 0) {
         error_system(error, "cannot start %s", command[0]);
@@ -105,9 +158,9 @@ static bool clone_role(struct role *role, char **command, const int *fds, size_t
         memcpy(all, (int[]){nothing, role->output, role->output, pair[1]}, ROLE_FIRST_FD * sizeof(int));
         for (size_t i = 0; i < count; i++)
             all[ROLE_FIRST_FD + i] = fds[i];
-        role->pid = (pid_t)syscall(SYS_clone, NAMESPACES | SIGCHLD, 0, 0, 0, 0);
+        role->pid = clone_into(&role->cgroup);
         if (role->pid == 0)
-            become_role(program, command, all, ROLE_FIRST_FD + (int)count);
+            become_role(role, program, command, all, ROLE_FIRST_FD + (int)count);
         if (role->pid < 0)
             error_system(error, "cannot make namespaces for %s", role->description->title);
     }
@@ -121,19 +174,28 @@ static bool clone_role(struct role *role, char **command, const int *fds, size_t
 struct role *role_spawn(enum role_id id, char *const *arguments, const int *fds, size_t fd_count,
                         struct error *error)
 {
+    return role_spawn_with_memory(id, 0, arguments, fds, fd_count, error);
+}
+
+struct role *role_spawn_with_memory(enum role_id id, size_t more_bytes, char *const *arguments,
+                                    const int *fds, size_t fd_count, struct error *error)
+{
     struct role *role = xcalloc(1, sizeof *role);
     struct strings command = {0};
 
     assert(fd_count <= ROLE_MAX_FDS);
     role->description = role_describe(id);
-    role->message.fd = -1;
+    role->share = role->description->share;
+    role->share.memory_bytes += more_bytes;
+    role->message.fd = role->control = role->output = -1;
 
     char *path = layout_program(role->description->program);
 
     strings_add(&command, "%s", path);
     for (size_t i = 0; arguments && arguments[i]; i++)
         strings_add(&command, "%s", arguments[i]);
-    if (!clone_role(role, command.items, fds, fd_count, error) || !release_child(role, error)) {
+    if (!cgroup_make(&role->cgroup, role->share, error) ||
+        !clone_role(role, command.items, fds, fd_count, error) || !release_child(role, error)) {
         role_end(role);
         role = NULL;
     } else {
@@ -161,6 +223,7 @@ void role_end(struct role *role)
     if (!role)
         return;
     kill_and_reap(role);
+    cgroup_remove(&role->cgroup);
     close_fd(&role->message.fd);
     close_fd(&role->control);
     close_fd(&role->output);
@@ -172,11 +235,16 @@ int role_fd(const struct role *role)
     return role->control;
 }
 
+pid_t role_pid(const struct role *role)
+{
+    return role->pid;
+}
+
 static void explain_death(struct role *role, struct error *error)
 {
     int status = kill_and_reap(role);
     char output[2048] = "";
-    off_t end = lseek(role->output, 0, SEEK_END), kept = sizeof output - 1;
+    off_t end = lseek(role->output, 0, SEEK_CUR), kept = sizeof output - 1;
 
     if (pread(role->output, output, (size_t)kept, end > kept ? end - kept : 0) < 0)
         output[0] = '\0';
@@ -184,7 +252,13 @@ static void explain_death(struct role *role, struct error *error)
     char *line = text_last_line(output);
     const char *title = role->description->title, *colon = *line ? ": " : "";
 
-    if (WIFSIGNALED(status))
+    if ((WIFEXITED(status) && WEXITSTATUS(status) == MEMORY_EXIT_STATUS) ||
+        cgroup_ran_out_of_memory(&role->cgroup))
+        error_set(error, "%s ran out of memory, of which it may have %lu MiB", title,
+                  role->share.memory_bytes / MIB);
+    else if (WIFSIGNALED(status) && WTERMSIG(status) == SIGSYS)
+        error_set(error, "%s was ended for a system call that its jail forbids", title);
+    else if (WIFSIGNALED(status))
         error_set(error, "%s died (%s)%s%s", title, strsignal(WTERMSIG(status)), colon, line);
     else
         error_set(error, "%s ended with status %d%s%s", title, WEXITSTATUS(status), colon, line);
@@ -215,7 +289,7 @@ struct message *role_receive(struct role *role, int64_t deadline, struct error *
     close_fd(&role->message.fd);
     if (clock_steady() > deadline ||
         TEMP_FAILURE_RETRY(poll(&waiting, 1, clock_milliseconds_until(deadline))) <= 0)
-        error_set(error, "%s did not answer in time", role->description->title);
+        role_hung(role, error);
     else if (!message_receive(role->control, &role->message, true, 0))
         errno == EPIPE ? explain_death(role, error) : (void)role_misbehaved(role, error);
     else if (role->message.type == MESSAGE_FAILED)
@@ -233,4 +307,9 @@ int64_t role_answer_deadline(void)
 bool role_misbehaved(const struct role *role, struct error *error)
 {
     return error_set(error, "%s sent a message that makes no sense", role->description->title);
+}
+
+bool role_hung(const struct role *role, struct error *error)
+{
+    return error_set(error, "%s did not answer in time", role->description->title);
 }

@@ -9,17 +9,21 @@
 struct role;
 
 /*
- * Starts the role's program in new user, mount, pid, IPC, UTS and network namespaces, with nothing open
+ * Starts the role's program in namespaces of its own, within its share of the host, with nothing open
  * but `fds`. The program finishes the jail with jail_close. The kernel kills it, with all that it
  * started, when the calling thread ends. `arguments` ends with NULL, or is NULL.
  */
 struct role *role_spawn(enum role_id id, char *const *arguments, const int *fds, size_t fd_count,
                         struct error *error);
+/* The same for a machine, whose share grows by its guest's RAM. */
+struct role *role_spawn_with_memory(enum role_id id, size_t more_bytes, char *const *arguments,
+                                    const int *fds, size_t fd_count, struct error *error);
 /* Kills the role and waits until it has gone. Accepts NULL. */
 void role_end(struct role *role);
 
 /* For poll. */
 int role_fd(const struct role *role);
+pid_t role_pid(const struct role *role);
 
 /* Neither blocks, so a stuck role cannot hold up the supervisor. */
 bool role_send(struct role *role, uint32_t type, const void *data, size_t length, struct error *error);
@@ -34,5 +38,6 @@ struct message *role_receive(struct role *role, int64_t deadline, struct error *
 /* A deadline for an answer that needs no long work. */
 int64_t role_answer_deadline(void);
 
-/* Reports a message that makes no sense from this role. Returns false. */
+/* These report a message that makes no sense, and a silence that is too long. They return false. */
 bool role_misbehaved(const struct role *role, struct error *error);
+bool role_hung(const struct role *role, struct error *error);

@@ -1,6 +1,7 @@
 #include "detonator/batch/jobs.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -8,28 +9,44 @@
 #include <unistd.h>
 
 #include "common/run_folder.h"
+#include "common/stored/json.h"
 #include "detonator/results/ranking.h"
 #include "detonator/run/detonate.h"
+
+/* A run that failed is made again, and its evidence is set aside. */
+static bool is_finished(const char *path)
+{
+    char *name = xasprintf("%s/" RUN_RECORD, path), *aside = xasprintf("%s.failed", path);
+    struct error ignored;
+    json_object *record = json_read(AT_FDCWD, name, &ignored);
+    bool finished = access(name, F_OK) == 0 && !json_flag(record, "failed");
+
+    if (json_flag(record, "failed") && remove_tree(aside, &ignored))
+        rename(path, aside);
+    json_object_put(record);
+    free(aside);
+    free(name);
+    return finished;
+}
 
 /* A run that was finished before is only analysed again, so the whole batch is judged by today's rules. */
 static bool perform(const struct batch *batch, struct job *job, bool first)
 {
     struct run_request request = job->mode->request;
-    char *path = xasprintf("%s/%s", batch->folder, job->folder), *record = xasprintf("%s/" RUN_RECORD, path);
+    char *path = xasprintf("%s/%s", batch->folder, job->folder);
     struct reports reports = {0};
     char *made = NULL;
 
     request.sample = job->sample;
     request.out = path;
 
-    bool ok = (access(record, F_OK) == 0 || (remove_tree(path, &job->error) &&
-                                             (made = detonate(&request, batch->progress, &job->error)))) &&
+    bool ok = (is_finished(path) || (remove_tree(path, &job->error) &&
+                                     (made = detonate(&request, batch->progress, &job->error)))) &&
               analyse_and_rank(path, batch->rule_plan, first ? batch->progress : &(struct progress){0},
                                &reports, &job->error);
 
     reports_free(&reports);
     free(made);
-    free(record);
     free(path);
     return ok;
 }
@@ -68,6 +85,8 @@ static struct job *wait_for_one(struct job *jobs, size_t count)
             job->pid = 0;
             if (WIFSIGNALED(status))
                 error_set(&job->error, "its process died (%s)", strsignal(WTERMSIG(status)));
+            else if (status)
+                error_set(&job->error, "its process ran out of memory");
             return job;
         }
     }

@@ -104,7 +104,8 @@ bool command_batch(struct invocation *invocation, struct error *error)
               read_modes(invocation, &batch, error) &&
               values_take_count(options, OPTION_REPEAT, BATCH_MOST_REPEATS, &batch.repeat, error) &&
               values_take_workers(options, &batch.workers, error) &&
-              command_plan_rules(invocation, &plan, error) && batch_run(&batch, &summary, error);
+              command_adopt_cgroups(invocation, error) && command_plan_rules(invocation, &plan, error) &&
+              batch_run(&batch, &summary, error);
 
     if (ok) {
         terminal_lines(stdout, buffer_text(&summary));

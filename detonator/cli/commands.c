@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "common/jail/cgroups.h"
 #include "common/layout.h"
 #include "common/run_folder.h"
 #include "detonator/cli/terminal.h"
@@ -13,6 +14,20 @@
 #include "images/image.h"
 
 static const struct progress to_terminal = {terminal_say};
+
+bool command_adopt_cgroups(const struct invocation *invocation, struct error *error)
+{
+    bool required;
+
+    if (!values_take_switch(&invocation->options, OPTION_REQUIRE_CGROUPS, &required, error))
+        return false;
+
+    enum delegation delegation = cgroups_adopt(error);
+
+    return delegation == CGROUPS_IN_USE ||
+           (delegation == CGROUPS_BROKEN ? error_prefix(error, "cannot use the cgroup that is delegated")
+                                         : !required || error_prefix(error, "require-cgroups is set"));
+}
 
 /* A task's verdict is in the queue too. */
 static bool revise(const char *home, int64_t task, const struct buffer *rules, struct reports *reports,
@@ -54,9 +69,10 @@ bool command_run(struct invocation *invocation, struct error *error)
     struct run_request request = {.home = invocation->home, .sample = options->operands.items[0]};
     struct buffer rules = {0};
     char *folder = NULL;
-    bool ok =
-        values_make_request(options, &request, error) && command_plan_rules(invocation, &rules, error) &&
-        (folder = detonate(&request, &to_terminal, error)) && report(invocation, folder, 0, &rules, error);
+    bool ok = values_make_request(options, &request, error) &&
+              command_plan_rules(invocation, &rules, error) && command_adopt_cgroups(invocation, error) &&
+              (folder = detonate(&request, &to_terminal, error)) &&
+              report(invocation, folder, 0, &rules, error);
 
     free(folder);
     buffer_free(&rules);
@@ -69,7 +85,7 @@ bool command_analyse(struct invocation *invocation, struct error *error)
     int64_t task;
     char *folder = command_find_run(invocation, invocation->options.operands.items[0], &task, error);
     bool ok = folder && command_plan_rules(invocation, &rules, error) &&
-              report(invocation, folder, task, &rules, error);
+              command_adopt_cgroups(invocation, error) && report(invocation, folder, task, &rules, error);
 
     free(folder);
     buffer_free(&rules);

@@ -33,6 +33,8 @@ bool command_image_build(struct invocation *invocation, struct error *error);
 bool command_lab(struct invocation *invocation, struct error *error);
 bool command_doctor(struct invocation *invocation, struct error *error);
 
+/* Puts the jails in cgroups if one is delegated. Fails if that goes wrong, or if the settings require one. */
+bool command_adopt_cgroups(const struct invocation *invocation, struct error *error);
 /* Adds the rules that the options choose to a plan for the analysis. */
 bool command_plan_rules(const struct invocation *invocation, struct buffer *plan, struct error *error);
 

@@ -3,18 +3,22 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/jail/audit.h"
+#include "common/jail/cgroups.h"
 #include "detonator/cli/commands.h"
 #include "detonator/cli/terminal.h"
 #include "detonator/run/network.h"
 #include "detonator/run/snapshot.h"
 #include "detonator/settings/values.h"
 #include "images/image.h"
+#include "introspection/frames.h"
 
 struct examination {
     const struct invocation *invocation;
     struct run_request request;
     const struct engine *engine;
     struct stored image;
+    struct strings details; /* lines to print below the latest result */
     bool settings_work, jail_works, tap_works;
 };
 
@@ -99,19 +103,61 @@ static const char *namespace_remedy(void)
     return remedy;
 }
 
-/* A receiver whose channel is at its end closes its jail and finishes. */
+/* A receiver answers a greeting from inside its jail, and then waits there to be looked at. */
+static bool try_jail(struct strings *layers, struct error *error)
+{
+    struct buffer greeting = {0};
+    int ends[2] = {-1, -1};
+
+    frame_add(&greeting, WIRE_HELLO, &(uint32_t){WIRE_VERSION}, sizeof(uint32_t), NULL, 0);
+
+    bool piped = (pipe2(ends, O_CLOEXEC) == 0 && write_all(ends[1], greeting.data, greeting.length)) ||
+                 error_system(error, "cannot make a pipe");
+    struct role *role = piped ? role_spawn(ROLE_RECEIVER, NULL, ends, 1, error) : NULL;
+    bool ok = role && role_receive(role, role_answer_deadline(), error) &&
+              audit_process(role_pid(role), layers, error);
+
+    role_end(role);
+    close_fd(&ends[0]);
+    close_fd(&ends[1]);
+    buffer_free(&greeting);
+    return ok;
+}
+
 static void check_jail(struct examination *examination, struct result *result)
 {
-    int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
-    struct role *role = role_spawn(ROLE_RECEIVER, NULL, &nothing, 1, &result->text);
-
-    examination->jail_works = role && role_receive(role, role_answer_deadline(), &result->text);
-    role_end(role);
+    examination->jail_works = try_jail(&examination->details, &result->text);
     if (examination->jail_works)
-        error_set(&result->text, "namespaces and seccomp work");
+        error_set(&result->text, "these layers are in force, as the kernel reports them:");
     else
         *result = (struct result){BROKEN, result->text, namespace_remedy()};
-    close_fd(&nothing);
+}
+
+static void check_cgroups(struct examination *examination, struct result *result)
+{
+    const char *remedy =
+        "systemd-run --user --scope -p Delegate=yes detonator ...; for a service, Delegate=yes";
+
+    if (!command_adopt_cgroups(examination->invocation, &result->text)) {
+        *result = (struct result){BROKEN, result->text, remedy};
+    } else if (cgroups_adopt(&result->text) == CGROUPS_IN_USE) {
+        error_set(&result->text,
+                  "each jail has its own, which limits its memory, threads and processor time");
+    } else {
+        error_prefix(&result->text, "not in use, so resource limits alone bound a jail");
+        *result = (struct result){NOTABLE, result->text, remedy};
+    }
+}
+
+static void check_account(struct examination *examination, struct result *result)
+{
+    (void)examination;
+    if (geteuid() != 0)
+        error_set(&result->text, "user %u, not root", geteuid());
+    else
+        *result = (struct result){NOTABLE,
+                                  {.message = "root, which only setting up the lab needs"},
+                                  "use an account of its own; SECURITY.md says how"};
 }
 
 static bool try_network(const struct run_request *request, struct error *error)
@@ -186,9 +232,10 @@ bool command_doctor(struct invocation *invocation, struct error *error)
     static const struct {
         const char *name;
         void (*check)(struct examination *, struct result *);
-    } checks[] = {{"settings", check_settings}, {"state", check_state},      {"engine", check_engine},
-                  {"jail", check_jail},         {"tap", check_tap},          {"network", check_network},
-                  {"image", check_image},       {"snapshot", check_snapshot}};
+    } checks[] = {{"settings", check_settings}, {"state", check_state},     {"engine", check_engine},
+                  {"account", check_account},   {"cgroups", check_cgroups}, {"jail", check_jail},
+                  {"tap", check_tap},           {"network", check_network}, {"image", check_image},
+                  {"snapshot", check_snapshot}};
     static const char *const marks[] = {[FINE] = "ok", [NOTABLE] = "note", [BROKEN] = "FAIL"};
     struct examination examination = {.invocation = invocation};
     size_t broken = 0;
@@ -198,6 +245,9 @@ bool command_doctor(struct invocation *invocation, struct error *error)
 
         checks[i].check(&examination, &result);
         terminal_line(stdout, "%-5s %-9s %s", marks[result.finding], checks[i].name, result.text.message);
+        for (size_t line = 0; line < examination.details.count; line++)
+            terminal_line(stdout, "%15s %s", "", examination.details.items[line]);
+        strings_free(&examination.details);
         if (result.remedy)
             terminal_line(stdout, "%15s to mend: %s", "", result.remedy);
         broken += result.finding == BROKEN;

@@ -8,6 +8,10 @@
 bool command_serve(struct invocation *invocation, struct error *error)
 {
     struct service service;
+
+    if (!service_leave_root(invocation->home, error) || !command_adopt_cgroups(invocation, error))
+        return false;
+
     bool ok = service_configure(&service, invocation->home, &invocation->options, error) &&
               service_run(&service, error);
 

@@ -12,7 +12,7 @@
 
 static void send_text(uint32_t type, const char *text)
 {
-    message_send(ROLE_CONTROL_FD, type, text, strnlen(text, MAX_TEXT_BYTES));
+    jail_tell(type, text, strnlen(text, MAX_TEXT_BYTES));
 }
 
 static void send_texts(uint32_t type, const struct strings *texts)
@@ -50,11 +50,10 @@ int main(void)
     send_texts(INTAKE_ADAPTED, &launch.notes);
     send_texts(INTAKE_BEFORE, &launch.before);
     send_texts(INTAKE_AFTER, &launch.after);
-    message_send(ROLE_CONTROL_FD, INTAKE_TRAITS,
-                 &(struct intake_traits){container, launch.needs_root, launch.needs_plain_name},
-                 sizeof(struct intake_traits));
-    message_send_stream(ROLE_CONTROL_FD, INTAKE_CONTENT, launch.content.data, launch.content.length);
-    message_send(ROLE_CONTROL_FD, MESSAGE_DONE, NULL, 0);
+    jail_tell(INTAKE_TRAITS, &(struct intake_traits){container, launch.needs_root, launch.needs_plain_name},
+              sizeof(struct intake_traits));
+    jail_tell_stream(INTAKE_CONTENT, launch.content.data, launch.content.length);
+    jail_tell(MESSAGE_DONE, NULL, 0);
     launch_free(&launch);
     return EXIT_SUCCESS;
 }

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -26,6 +27,13 @@ static int open_plain(int folder, const char *name)
     return fd;
 }
 
+/* A report says what a folder lacks. It must not say so of a file that we only failed to open. */
+static bool check_lacking(const char *name, struct error *error)
+{
+    return errno == ENOENT || errno == ENOTDIR || errno == ELOOP || errno == EINVAL ||
+           error_system(error, "cannot read %s", name);
+}
+
 static bool open_evidence(int folder, const char *path, const char *siblings, int *fds, struct error *error)
 {
     const char *const names[ANALYSIS_JOURNAL] = {
@@ -42,7 +50,7 @@ static bool open_evidence(int folder, const char *path, const char *siblings, in
                                 strerror(errno));
     }
     fds[ANALYSIS_JOURNAL] = open_plain(folder, RUN_JOURNAL);
-    if (fds[ANALYSIS_JOURNAL] < 0)
+    if (fds[ANALYSIS_JOURNAL] < 0 && check_lacking(RUN_JOURNAL, error))
         fds[ANALYSIS_JOURNAL] = memory_file("", 0, error);
     fds[ANALYSIS_SIBLINGS] = memory_file(siblings, strlen(siblings), error);
     return fds[ANALYSIS_JOURNAL] >= 0 && fds[ANALYSIS_SIBLINGS] >= 0;
@@ -69,7 +77,8 @@ static bool serve_fetch(const struct hearing *hearing, struct message *message, 
     *slash = '/';
 
     int fd = open_plain(hearing->folder, message->data);
-    bool ok = role_send_fd(hearing->role, ANALYSIS_FETCH, fd, error);
+    bool ok = (fd >= 0 || check_lacking(message->data, error)) &&
+              role_send_fd(hearing->role, ANALYSIS_FETCH, fd, error);
 
     close_fd(&fd);
     return ok;
@@ -91,7 +100,7 @@ static bool hear(struct hearing *hearing, struct message *message, struct error 
         return error_refuse(error, "%s", message->data);
     if (message->type == ANALYSIS_WARNING)
         progress_say(hearing->progress, "%s", message->data);
-    else if (part && part->length < LIMIT_REPORT_BYTES)
+    else if (part && part->length + message->length <= LIMIT_REPORT_BYTES)
         buffer_add(part, message->data, message->length);
     else if (message->type != ANALYSIS_STANDING ||
              !message_unpack(message, &reports->standing, sizeof reports->standing))
@@ -143,17 +152,26 @@ bool analyse_ask(const char *path, const struct buffer *plan, const struct progr
     return consult(path, plan, "{}", progress, reports, error);
 }
 
-bool analyse(const char *path, const struct buffer *plan, const char *siblings,
-             const struct progress *progress, struct reports *reports, struct error *error)
+/* Neither report is replaced until both are on the disk, so a full one cannot leave two that disagree. */
+static bool write_reports(const char *path, const struct reports *reports, struct error *error)
 {
     char *page = xasprintf("%s/" RUN_PAGE, path), *report = xasprintf("%s/" RUN_REPORT, path);
-    bool ok = consult(path, plan, siblings, progress, reports, error) &&
-              write_file(AT_FDCWD, page, reports->page.data, reports->page.length, error) &&
-              write_file(AT_FDCWD, report, reports->json.data, reports->json.length, error);
+    char *waiting = xasprintf("%s.%d.new", page, getpid());
+    bool ok = write_file(AT_FDCWD, waiting, reports->page.data, reports->page.length, error) &&
+              write_file(AT_FDCWD, report, reports->json.data, reports->json.length, error) &&
+              (rename(waiting, page) == 0 || error_system(error, "cannot write %s", page));
 
+    unlink(waiting);
+    free(waiting);
     free(report);
     free(page);
     return ok;
+}
+
+bool analyse(const char *path, const struct buffer *plan, const char *siblings,
+             const struct progress *progress, struct reports *reports, struct error *error)
+{
+    return consult(path, plan, siblings, progress, reports, error) && write_reports(path, reports, error);
 }
 
 void reports_free(struct reports *reports)

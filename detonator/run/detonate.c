@@ -1,5 +1,7 @@
 #include "detonator/run/detonate.h"
 
+#include <unistd.h>
+
 #include "common/clock.h"
 #include "common/run_folder.h"
 #include "detonator/run/folder.h"
@@ -52,7 +54,7 @@ static bool run_guest(const struct run *run, const struct trial *trial, const st
                     ok ? error : &ignored) &&
          ok;
     guest_close(&guest);
-    return ok || error_prefix(error, "the run in %s failed", folder->path);
+    return ok;
 }
 
 static bool has_nothing_to_run(const struct run *run)
@@ -70,9 +72,9 @@ static void record_no_run(const struct run *run, json_object *record)
     json_put_int(record, "wait_status", -1);
 }
 
-/* Returns the contents of run.json, or NULL. */
-static json_object *hold_trial(const struct run *run, size_t turn, struct run_folder *folder,
-                               const char *path, struct error *error)
+/* Sets `record` to the contents of run.json once there is evidence, whether or not it fails after that. */
+static bool hold_trial(const struct run *run, size_t turn, struct run_folder *folder, const char *path,
+                       json_object **record, struct error *error)
 {
     const struct archive_member *member = run->chosen_count ? &run->archive.members[run->chosen[turn]] : NULL;
     struct examination of_member = {0};
@@ -85,16 +87,14 @@ static json_object *hold_trial(const struct run *run, size_t turn, struct run_fo
 
     bool ok = (!member || examine(&member->file.content, &of_member, error)) &&
               run_folder_create(folder, path, &trial, error);
-    json_object *record = ok ? record_begin(&trial, run->engine->name, &run->image) : NULL;
 
-    if (ok && has_nothing_to_run(run)) {
-        record_no_run(run, record);
-    } else if (ok && !run_guest(run, &trial, folder, record, error)) {
-        json_object_put(record);
-        record = NULL;
-    }
+    *record = ok ? record_begin(&trial, run->engine->name, &run->image) : NULL;
+    if (ok && has_nothing_to_run(run))
+        record_no_run(run, *record);
+    else if (ok)
+        ok = run_guest(run, &trial, folder, *record, error);
     examination_free(&of_member);
-    return record;
+    return ok;
 }
 
 static bool keep_other_members(const struct run *run, const struct run_folder *folder, struct error *error)
@@ -110,6 +110,16 @@ static bool keep_other_members(const struct run *run, const struct run_folder *f
     return true;
 }
 
+static void explain_failure(const struct run_folder *folder, struct error *error)
+{
+    struct error cause = *error;
+
+    error_set(error, "the run in %s failed: %s%s", folder->path, cause.message,
+              faccessat(folder->fd, RUN_RECORD, F_OK, 0) == 0
+                  ? "; `detonator analyse` reports its evidence so far"
+                  : "");
+}
+
 /*
  * The first member has the run's own folder until the analysis has found the worst. Its run.json is written
  * after those of the rest, so an interrupted run is never taken for a whole one.
@@ -119,11 +129,19 @@ static bool hold_trials(const struct run *run, size_t turn, struct error *error)
     char *path =
         turn ? xasprintf("%s/" RUN_MEMBERS "/%zu", run->path, run->chosen[turn] + 1) : xstrdup(run->path);
     struct run_folder folder = RUN_FOLDER_CLOSED;
-    json_object *record = hold_trial(run, turn, &folder, path, error);
-    bool ok = record && (turn + 1 >= run->chosen_count || hold_trials(run, turn + 1, error)) &&
-              (turn || keep_other_members(run, &folder, error)) &&
-              json_write(folder.fd, RUN_RECORD, record, error);
+    json_object *record;
+    struct error later;
+    bool ok = hold_trial(run, turn, &folder, path, &record, error) &&
+              (turn + 1 >= run->chosen_count || hold_trials(run, turn + 1, error));
 
+    if (json_get(record, "outcome")) {
+        if (!ok)
+            record_failure(record, run->chosen_count > 1);
+        ok = (turn || keep_other_members(run, &folder, ok ? error : &later)) &&
+             json_write(folder.fd, RUN_RECORD, record, ok ? error : &later) && ok;
+    }
+    if (!ok && !turn && record && !run->request->task)
+        explain_failure(&folder, error);
     json_object_put(record);
     run_folder_close(&folder);
     free(path);

@@ -13,6 +13,7 @@
 
 #define CONSOLE_END_BYTES (32 * KIB)
 #define PROBE_INTERVAL (3 * WIRE_STATUS_INTERVAL_MS * MILLISECOND)
+#define PROBE_PATIENCE (LIMIT_SILENCE_SECONDS * SECOND - 3 * PROBE_INTERVAL)
 #define PANIC_LINE "Kernel panic - not syncing: "
 
 static bool start_machine(struct guest *guest, int tap, struct error *error)
@@ -118,6 +119,8 @@ static bool hear_machine(struct guest *guest, const struct message *message, str
 {
     if (message->type == MACHINE_CONSOLE)
         keep_console(guest, message);
+    else if (message->type == MACHINE_ALIVE)
+        guest->probed = 0;
     else if (message->type == MACHINE_FAULT)
         set_condition(guest, GUEST_DOWN, "", message->data);
     else if (message->type == MESSAGE_DONE && guest->answers_due)
@@ -179,16 +182,19 @@ struct speaker {
     size_t totals_size;
 };
 
+/* A role that has failed is ended too, so that the evidence of the others can still be taken in. */
 static bool listen_to(struct guest *guest, const struct speaker *speaker, struct error *error)
 {
     const struct message *message = role_receive(*speaker->role, role_answer_deadline(), error);
+    bool finished = message && message->type == MESSAGE_DONE && speaker->may_finish &&
+                    message_unpack(message, speaker->totals, speaker->totals_size);
+    bool ok = finished || (message && speaker->hear(guest, message, error));
 
-    if (!message || message->type != MESSAGE_DONE || !speaker->may_finish ||
-        !message_unpack(message, speaker->totals, speaker->totals_size))
-        return message && speaker->hear(guest, message, error);
-    role_end(*speaker->role);
-    *speaker->role = NULL;
-    return true;
+    if (finished || !ok) {
+        role_end(*speaker->role);
+        *speaker->role = NULL;
+    }
+    return ok;
 }
 
 static void send_frames(struct guest *guest)
@@ -214,8 +220,10 @@ static bool probe_if_quiet(struct guest *guest, struct error *error)
     if (now < guest->next_probe)
         return true;
     guest->next_probe = now + PROBE_INTERVAL;
-    return !guest->machine || guest->answers_due || now < guest->last_sign + PROBE_INTERVAL ||
-           role_send(guest->machine, MACHINE_PROBE, NULL, 0, error);
+    if (!guest->machine || guest->answers_due || guest->probed || now < guest->last_sign + PROBE_INTERVAL)
+        return true;
+    guest->probed = now;
+    return role_send(guest->machine, MACHINE_PROBE, NULL, 0, error);
 }
 
 bool guest_wait(struct guest *guest, int64_t deadline, struct error *error)
@@ -257,21 +265,33 @@ bool guest_command(struct guest *guest, uint32_t type, const void *data, size_t 
     return ok;
 }
 
-/* The receiver finishes when the machine's end of the channel closes. */
+static struct role *unfinished(const struct guest *guest)
+{
+    return guest->receiver           ? guest->receiver
+           : guest->network.recorder ? guest->network.recorder
+                                     : guest->network.internet;
+}
+
+/* The receiver finishes when the machine's end of the channel closes. A stuck one holds up the machine too.
+ */
 bool guest_stop(struct guest *guest, struct error *error)
 {
     int64_t deadline = role_answer_deadline();
+    struct error stuck, later;
+    bool ok = true, answered = !guest->machine || !guest->probed ||
+                               clock_steady() - guest->probed < PROBE_PATIENCE ||
+                               role_hung(guest->machine, &stuck);
 
     role_end(guest->machine);
     guest->machine = NULL;
-
-    bool ok = role_send(guest->network.recorder, RECORDER_STOP, NULL, 0, error) &&
-              (!guest->network.internet || role_send(guest->network.internet, INTERNET_STOP, NULL, 0, error));
-
-    while (ok && (guest->receiver || guest->network.recorder || guest->network.internet))
-        ok = (clock_steady() < deadline || error_set(error, "the evidence did not arrive in time")) &&
-             guest_wait(guest, deadline, error);
-    return ok;
+    if (guest->network.recorder)
+        role_send(guest->network.recorder, RECORDER_STOP, NULL, 0, &later);
+    if (guest->network.internet)
+        role_send(guest->network.internet, INTERNET_STOP, NULL, 0, &later);
+    while (unfinished(guest) && clock_steady() < deadline)
+        ok = guest_wait(guest, deadline, ok ? error : &later) && ok;
+    return ok && (!unfinished(guest) || role_hung(unfinished(guest), error)) &&
+           (answered || error_set(error, "%s", stuck.message));
 }
 
 void guest_close(struct guest *guest)

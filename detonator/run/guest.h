@@ -49,7 +49,7 @@ struct guest {
     struct content_sink contents, streams;
     size_t sent, evidence_bytes[EVIDENCE_FILES];
     unsigned answers_due;
-    int64_t next_probe;
+    int64_t next_probe, probed; /* the second is 0 unless a probe awaits its answer */
 };
 
 /* Returns with the guest running and its network recorded. Call guest_close whether or not it fails. */
@@ -61,6 +61,6 @@ bool guest_start(struct guest *guest, struct guest_plan plan, struct error *erro
 bool guest_wait(struct guest *guest, int64_t deadline, struct error *error);
 /* Sends the machine a message of vmm/role.h, and waits for the answer if it has one. */
 bool guest_command(struct guest *guest, uint32_t type, const void *data, size_t length, struct error *error);
-/* Ends the machine, and takes in the evidence that is still on its way. */
+/* Ends the machine, and takes in the evidence that is still on its way, even after a failure. */
 bool guest_stop(struct guest *guest, struct error *error);
 void guest_close(struct guest *guest);

@@ -90,3 +90,11 @@ json_object *record_begin(const struct trial *trial, const char *engine, const s
     json_share(cited, "files", image->manifest);
     return record;
 }
+
+void record_failure(json_object *record, bool has_other_members)
+{
+    json_put_flag(record, "failed", true);
+    if (has_other_members)
+        json_append_text(json_get(json_get(record, "sample"), "unexamined"),
+                         "the appliance failed, so not every member may have run");
+}

@@ -5,3 +5,5 @@
 #include "detonator/run/trial.h"
 
 json_object *record_begin(const struct trial *trial, const char *engine, const struct stored *image);
+/* Marks it as that of a run which the appliance could not finish. */
+void record_failure(json_object *record, bool has_other_members);

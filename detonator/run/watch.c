@@ -15,7 +15,7 @@ struct watch {
     struct guest *guest;
     const struct run_request *request;
     int64_t started;   /* by clock_steady; 0 until the agent starts the sample */
-    int64_t give_up;   /* when an agent that has been told to stop must have done so */
+    int64_t give_up;   /* when an agent that has been told to start or to stop must have done so */
     const char *limit; /* the option whose limit was reached */
     bool silent;
     json_object *clock_pairs;
@@ -47,8 +47,10 @@ static void enforce_limits(struct watch *watch)
 
     if (watch->limit || status->last || !status->time)
         return;
-    if (!watch->started)
+    if (!watch->started) {
         watch->started = clock_steady();
+        watch->give_up = INT64_MAX;
+    }
     if (status->time - status->started >= (uint64_t)watch->request->guest_time)
         watch->limit = "guest-time";
     else if (clock_steady() - watch->started >= watch->request->timeout)
@@ -95,7 +97,11 @@ static const char *judge(const struct watch *watch, struct buffer *reason)
         return guest->condition == GUEST_DOWN ? OUTCOME_GUEST_DOWN : OUTCOME_MONITOR_LOST;
     }
     if (!guest->status.last) {
-        buffer_add_text(reason, watch->silent ? "the agent fell silent" : "the agent would not stop");
+        buffer_add_text(reason, watch->silent    ? "the agent fell silent"
+                                : watch->started ? "the agent would not stop"
+                                                 : "the agent would not start");
+        if (watch->silent && guest->receiver_totals.bytes_left_over)
+            buffer_add_text(reason, " in the middle of a frame");
         return OUTCOME_MONITOR_LOST;
     }
     if (guest->status.start_error) {
@@ -132,14 +138,20 @@ static void record_totals(const struct guest *guest, json_object *record)
 bool watch_guest(struct guest *guest, const struct run_request *request, json_object *record,
                  struct error *error)
 {
-    struct watch watch = {
-        .guest = guest, .request = request, .give_up = INT64_MAX, .clock_pairs = json_object_new_array()};
+    struct watch watch = {.guest = guest,
+                          .request = request,
+                          .give_up = clock_steady() + LIMIT_START_SECONDS * SECOND,
+                          .clock_pairs = json_object_new_array()};
     struct buffer reason = {0};
-    bool ok = follow(&watch, error) && guest_stop(guest, error) &&
+    struct error later;
+    bool followed = follow(&watch, error);
+    bool ok = guest_stop(guest, followed ? error : &later) && followed &&
               (guest->status.time || error_set(error, "the restored guest did not take the sample%s%s",
                                                *guest->reason ? ": " : "", guest->reason));
-    const char *outcome = judge(&watch, &reason);
+    const char *outcome = ok ? judge(&watch, &reason) : OUTCOME_MONITOR_LOST;
 
+    if (!ok)
+        buffer_add_text(&reason, error->message);
     json_put_text(record, "outcome", outcome);
     json_put_bytes(record, "reason", buffer_text(&reason));
     json_put_text(record, "limit", strcmp(outcome, OUTCOME_TIMEOUT) == 0 ? watch.limit : NULL);

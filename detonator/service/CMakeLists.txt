@@ -14,7 +14,7 @@ library(service
             http/access.c http/body.c http/exchange.c http/gate.c http/listener.c http/packer.c http/server.c
             hunt/hunt.c hunt/hunter.c hunt/revision.c hunt/rule_files.c
             work/courier.c work/janitor.c work/job.c work/worker.c
-            log.c service.c settings.c supervisor.c
+            account.c log.c service.c settings.c supervisor.c
     USES orders results SYSTEM archive curl microhttpd)
 
 share(openapi.yaml)

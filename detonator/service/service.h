@@ -30,6 +30,8 @@ struct service {
     } * shared;
 };
 
+/* If root starts it on a state folder that is another account's, the process becomes that account. */
+bool service_leave_root(const char *home, struct error *error);
 /* Checks every setting. Call service_free whether or not it fails. */
 bool service_configure(struct service *service, const char *home, const struct options *options,
                        struct error *error);

@@ -92,7 +92,9 @@ static bool keep_posts(const struct service *service, const struct staff *staff,
             post->pid = 0;
             if (status)
                 LOG("process_died", {"duty", TEXT(post->name)},
-                    {"reason", TEXT(WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it failed")});
+                    {"reason", TEXT(WIFSIGNALED(status)                         ? strsignal(WTERMSIG(status))
+                                    : WEXITSTATUS(status) == MEMORY_EXIT_STATUS ? "out of memory"
+                                                                                : "it failed")});
         }
         if (post->pid <= 0 && service->shared->phase <= post->last_phase &&
             clock_steady() - post->started >= SECOND) {
@@ -199,6 +201,8 @@ static void announce(const struct service *service)
     if (!write_file(AT_FDCWD, file, line, strlen(line), &error) ||
         !image_check_built(service->home, image, &error))
         LOG("warning", {"reason", TEXT(error.message)});
+    if (geteuid() == 0)
+        LOG("warning", {"reason", TEXT("it is running as root, which it does not need; see SECURITY.md")});
     LOG("started", {"url", TEXT(service->url)}, {"version", TEXT(DETONATOR_VERSION)},
         {"workers", NUMBER(service->workers)}, {"watch", TEXT(service->watch)});
     free(line);

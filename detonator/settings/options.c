@@ -54,6 +54,7 @@ static const struct option_description table[OPTION_COUNT] = {
     [OPTION_READ_ONLY] = {"read-only", NULL, NULL, false, false, "the token can change nothing"},
     [OPTION_HELP] = {"help", NULL, NULL, false, false, "show this text"},
     [OPTION_ALLOW_FULL] = {"allow-full", "yes|no", "no", false, true, NULL},
+    [OPTION_REQUIRE_CGROUPS] = {"require-cgroups", "yes|no", "no", false, true, NULL},
     [OPTION_FULL_BLOCK] = {"full-block", "RANGE", NULL, true, true, NULL},
     [OPTION_FULL_RESOLVER] = {"full-resolver", "ADDRESS", "1.1.1.1", false, true, NULL},
     [OPTION_FULL_PACKET_RATE] = {"full-packet-rate", "N", "1000", false, true, NULL},

@@ -49,6 +49,7 @@ enum option_id {
     OPTION_READ_ONLY,
     OPTION_HELP,
     OPTION_ALLOW_FULL, /* this and the rest are settings that no command takes as a flag */
+    OPTION_REQUIRE_CGROUPS,
     OPTION_FULL_BLOCK,
     OPTION_FULL_RESOLVER,
     OPTION_FULL_PACKET_RATE,

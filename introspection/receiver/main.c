@@ -11,7 +11,7 @@
 
 static void pass_events(struct decoder *decoder)
 {
-    message_send_stream(ROLE_CONTROL_FD, RECEIVER_EVENTS, decoder->lines.data, decoder->lines.length);
+    jail_tell_stream(RECEIVER_EVENTS, decoder->lines.data, decoder->lines.length);
     buffer_clear(&decoder->lines);
 }
 
@@ -25,15 +25,14 @@ static bool take_frames(struct decoder *decoder, struct buffer *input, struct er
         if (!decoder_take(decoder, frame, error))
             return false;
         if (frame.type == WIRE_HELLO) {
-            message_send(ROLE_CONTROL_FD, RECEIVER_HELLO, NULL, 0);
+            jail_tell(RECEIVER_HELLO, NULL, 0);
         } else if (frame.type == WIRE_CONTENT) {
-            message_send(ROLE_CONTROL_FD, MESSAGE_CONTENT, frame.payload.data, frame.payload.left);
+            jail_tell(MESSAGE_CONTENT, frame.payload.data, frame.payload.left);
         } else if (decoder->content_folder) {
-            message_send(ROLE_CONTROL_FD, MESSAGE_KEEP, decoder->content_folder,
-                         strlen(decoder->content_folder));
+            jail_tell(MESSAGE_KEEP, decoder->content_folder, strlen(decoder->content_folder));
         } else if (frame.type == WIRE_STATUS) {
             pass_events(decoder);
-            message_send(ROLE_CONTROL_FD, RECEIVER_STATUS, &decoder->status, sizeof decoder->status);
+            jail_tell(RECEIVER_STATUS, &decoder->status, sizeof decoder->status);
         }
     }
     buffer_drop(input, input->length - stream.left);
@@ -58,11 +57,11 @@ int main(void)
         sound = take_frames(&decoder, &input, &error);
         pass_events(&decoder);
         if (!sound)
-            message_send(ROLE_CONTROL_FD, RECEIVER_BROKEN, error.message, strlen(error.message));
+            jail_tell(RECEIVER_BROKEN, error.message, strlen(error.message));
     }
 
-    struct receiver_totals totals = {decoder.events_dropped};
+    struct receiver_totals totals = {decoder.events_dropped, input.length};
 
-    message_send(ROLE_CONTROL_FD, MESSAGE_DONE, &totals, sizeof totals);
+    jail_tell(MESSAGE_DONE, &totals, sizeof totals);
     return 0;
 }

@@ -13,5 +13,6 @@ enum {
 };
 
 struct receiver_totals {
-    uint64_t events_dropped; /* for want of room in events.jsonl */
+    uint64_t events_dropped;  /* for want of room in events.jsonl */
+    uint64_t bytes_left_over; /* of a frame that never ended */
 };

@@ -1,4 +1,5 @@
-/* The analysis: compiles the rules, closes its jail, and streams the reports to the supervisor. */
+/* The analysis: reads the rules, closes its jail, compiles them, and streams the reports to the supervisor.
+ */
 #include <string.h>
 
 #include "common/jail/jail.h"
@@ -17,23 +18,22 @@ static bool fetch(const char *folder, const char *name, struct cursor *bytes)
     static struct message answer;
     char *path = xasprintf("%s/%s", folder, name);
     struct error error;
-    struct cursor mapped;
-    bool ok = message_send(ROLE_CONTROL_FD, ANALYSIS_FETCH, path, strlen(path)) &&
-              message_receive(ROLE_CONTROL_FD, &answer, true, 0) && answer.fd >= 0;
 
-    if (ok) {
-        ok = map_file(answer.fd, &mapped, &error);
-        close_fd(&answer.fd);
-    }
-    if (ok)
-        *bytes = mapped;
+    jail_tell(ANALYSIS_FETCH, path, strlen(path));
     free(path);
-    return ok;
+    if (!message_receive(ROLE_CONTROL_FD, &answer, true, 0) && !error_system(&error, "cannot fetch a file"))
+        exit(jail_fail(&error));
+    if (answer.fd < 0)
+        return false;
+    if (!map_file(answer.fd, bytes, &error))
+        exit(jail_fail(&error));
+    close_fd(&answer.fd);
+    return true;
 }
 
 static void keep(struct cursor bytes)
 {
-    message_send_content(ROLE_CONTROL_FD, RUN_DROPPED, bytes.data, bytes.left);
+    jail_tell_content(RUN_DROPPED, bytes.data, bytes.left);
 }
 
 static bool map_evidence(struct evidence *evidence, struct error *error)
@@ -70,7 +70,7 @@ static void send_standing(const struct evidence *evidence, json_object *report)
 
     while (standing.label + 1 < COUNT_OF(labels) && !json_text_is(verdict, "label", labels[standing.label]))
         standing.label++;
-    message_send(ROLE_CONTROL_FD, ANALYSIS_STANDING, &standing, sizeof standing);
+    jail_tell(ANALYSIS_STANDING, &standing, sizeof standing);
 }
 
 static void send_part(uint32_t type, void (*write)(struct buffer *, json_object *), json_object *report)
@@ -78,13 +78,13 @@ static void send_part(uint32_t type, void (*write)(struct buffer *, json_object 
     struct buffer text = {0};
 
     write(&text, report);
-    message_send_stream(ROLE_CONTROL_FD, type, text.data, text.length);
+    jail_tell_stream(type, text.data, text.length);
     buffer_free(&text);
 }
 
 static void send_sentence(uint32_t type, const char *sentence)
 {
-    message_send(ROLE_CONTROL_FD, type, sentence, strlen(sentence));
+    jail_tell(type, sentence, strlen(sentence));
 }
 
 static void warn(const struct instruments *instruments)
@@ -142,7 +142,8 @@ int main(void)
     mime_prepare();
 
     bool ok = map_file(ROLE_FIRST_FD + ANALYSIS_PLAN, &plan, &error) &&
-              instruments_load(&instruments, plan, &error) && jail_close(ROLE_ANALYSIS, &error);
+              instruments_read(&instruments, plan, &error) && jail_close(ROLE_ANALYSIS, &error) &&
+              instruments_compile(&instruments, &error);
 
     if (ok)
         warn(&instruments);

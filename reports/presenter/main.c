@@ -16,7 +16,7 @@ static json_object *compare(json_object *documents)
     json_object *comparison = compare_pair(json_at(documents, 0), json_at(documents, 1));
 
     if (!json_flag(comparison, "same"))
-        message_send(ROLE_CONTROL_FD, PRESENTER_DIFFERENT, NULL, 0);
+        jail_tell(PRESENTER_DIFFERENT, NULL, 0);
     return comparison;
 }
 
@@ -118,11 +118,11 @@ int main(int argc, char **argv)
     digest_of_text("");
     if (task == end || !jail_close(ROLE_PRESENTER, &error) || !read_documents(task, documents, &error)) {
         if (error.refused)
-            message_send(ROLE_CONTROL_FD, PRESENTER_REFUSED, error.message, strlen(error.message));
+            jail_tell(PRESENTER_REFUSED, error.message, strlen(error.message));
         return jail_fail(&error);
     }
     task->write(&text, task->make(documents));
-    message_send_stream(ROLE_CONTROL_FD, PRESENTER_TEXT, text.data, text.length);
-    message_send(ROLE_CONTROL_FD, MESSAGE_DONE, NULL, 0);
+    jail_tell_stream(PRESENTER_TEXT, text.data, text.length);
+    jail_tell(MESSAGE_DONE, NULL, 0);
     return EXIT_SUCCESS;
 }

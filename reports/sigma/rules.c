@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "common/limits.h"
 #include "common/stored/digest.h"
 #include "common/text.h"
 #include "reports/judgement/levels.h"
@@ -68,20 +67,13 @@ void sigma_add_text(struct sigma *sigma, const char *path, struct buffer *text)
                          json_get(entry, "value")));
     }
     if (!ok)
-        set_aside(add_rule(sigma, xstrdup(path), NULL), error.message, true);
+        sigma_add_unreadable(sigma, path, error.message);
     json_object_put(documents);
 }
 
-void sigma_add_file(struct sigma *sigma, const char *path)
+void sigma_add_unreadable(struct sigma *sigma, const char *path, const char *reason)
 {
-    struct buffer text = {0};
-    struct error error;
-
-    if (read_text_file(path, LIMIT_RULE_FILE_BYTES, &text, &error))
-        sigma_add_text(sigma, path, &text);
-    else
-        set_aside(add_rule(sigma, xstrdup(path), NULL), error.message, true);
-    buffer_free(&text);
+    set_aside(add_rule(sigma, xstrdup(path), NULL), reason, true);
 }
 
 /* Returns the place of each rule that stands, by its id and by its name. A title alone replaces nothing. */

@@ -26,7 +26,7 @@ struct sigma {
 };
 
 void sigma_add_text(struct sigma *sigma, const char *path, struct buffer *text);
-void sigma_add_file(struct sigma *sigma, const char *path);
+void sigma_add_unreadable(struct sigma *sigma, const char *path, const char *reason);
 /* Call it once, after the last file. Of rules with one id, the last stands. */
 void sigma_link(struct sigma *sigma);
 void sigma_free(struct sigma *sigma);

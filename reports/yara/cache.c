@@ -1,47 +1,46 @@
-/* A file is the SHA-256 of its rest, a line of JSON, and libyara's own image of the rules. */
+/* A file is the SHA-256 of its rest, the version of its sources, a line of JSON, and libyara's own image. */
 #include "reports/yara/cache.h"
 
 #include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "common/limits.h"
-#include "common/stored/digest.h"
-#include "common/text.h"
 
-#define HASH_BYTES 64
+#define HASH_BYTES 64UL
 
-static char *path_for(const char *folder, char *const *paths)
+static char *path_for(const char *folder, const struct yara_sources *sources)
 {
-    struct buffer key = {0};
-
-    buffer_printf(&key, "%d %s\n", YARA_CACHE_FORMAT, YR_VERSION);
-    for (; *paths; paths++)
-        buffer_printf(&key, "%s\n", *paths);
-
-    char *path = xasprintf("%s/yara-%.32s", folder, digest_of_text(buffer_text(&key)).hex);
-
-    buffer_free(&key);
-    return path;
+    return xasprintf("%s/yara-%.32s", folder, digest_of_text(json_compact(sources->given)).hex);
 }
 
-static bool is_current(json_object *notes)
+static bool is_current(const struct cache *cache)
 {
-    bool current = json_int(notes, "format") == YARA_CACHE_FORMAT && json_get(notes, "files");
+    const struct buffer *file = &cache->current;
 
-    if (!current)
-        return false;
-    json_object_object_foreach (json_get(notes, "files"), escaped, fingerprint) {
-        struct buffer path = {0};
+    return file->length > 2 * HASH_BYTES &&
+           memcmp(file->data + HASH_BYTES, cache->version.hex, HASH_BYTES) == 0 &&
+           memcmp(file->data, digest_with("SHA256", file->data + HASH_BYTES, file->length - HASH_BYTES).hex,
+                  HASH_BYTES) == 0;
+}
 
-        text_unescape(&path, escaped);
+/* The jail can rename nothing, so the file is written in place, and its hash tells whether it is whole. */
+void cache_open(struct cache *cache, const char *folder, const struct yara_sources *sources)
+{
+    char *all = xasprintf("%d %s %s", YARA_CACHE_FORMAT, YR_VERSION, buffer_text(&sources->digests));
+    char *path = folder ? path_for(folder, sources) : NULL;
+    struct error error;
 
-        char *now = compile_fingerprint(buffer_text(&path));
-
-        current &= strcmp(now, json_as_text(fingerprint)) == 0;
-        free(now);
-        buffer_free(&path);
+    *cache = (struct cache){.version = digest_of_text(all), .replacement = -1};
+    if (path &&
+        !(read_file(AT_FDCWD, path, LIMIT_YARA_CACHE_BYTES, &cache->current, &error) && is_current(cache))) {
+        buffer_free(&cache->current);
+        unlink(path);
+        if (make_folders(folder, &error))
+            cache->replacement = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
     }
-    return current;
+    free(path);
+    free(all);
 }
 
 static size_t read_image(void *bytes, size_t size, size_t count, void *cursor)
@@ -55,47 +54,40 @@ static size_t write_image(const void *bytes, size_t size, size_t count, void *bu
     return count;
 }
 
-bool cache_load(const char *folder, char *const *paths, struct compiled *compiled)
+bool cache_load(const struct cache *cache, struct compiled *compiled)
 {
-    char *path = path_for(folder, paths);
-    struct buffer file = {0};
-    struct error error;
-    bool ok = read_file(AT_FDCWD, path, LIMIT_YARA_CACHE_BYTES, &file, &error);
-    struct cursor rest = buffer_cursor(&file);
-    const uint8_t *hash = cursor_take(&rest, HASH_BYTES);
+    struct cursor rest = buffer_cursor(&cache->current);
 
-    *compiled = (struct compiled){0};
-    if (ok && hash && memcmp(hash, digest_with("SHA256", rest.data, rest.left).hex, HASH_BYTES) == 0) {
-        size_t length = strcspn((const char *)rest.data, "\n");
+    if (!cursor_take(&rest, 2 * HASH_BYTES))
+        return false;
 
-        compiled->notes = json_parse_object(rest.data, length);
-        cursor_take(&rest, length + 1);
-    }
-    ok = is_current(compiled->notes) &&
-         yr_rules_load_stream(&(YR_STREAM){.user_data = &rest, .read = read_image}, &compiled->rules) ==
-             ERROR_SUCCESS;
-    if (!ok)
-        json_object_put(compiled->notes);
-    buffer_free(&file);
-    free(path);
-    return ok;
+    size_t length = strcspn((const char *)rest.data, "\n");
+    const uint8_t *notes = cursor_take(&rest, length + 1);
+
+    if (!notes || yr_rules_load_stream(&(YR_STREAM){.user_data = &rest, .read = read_image},
+                                       &compiled->rules) != ERROR_SUCCESS)
+        return false;
+    compiled->notes = json_parse_object(notes, length);
+    return true;
 }
 
-void cache_save(const char *folder, char *const *paths, const struct compiled *compiled)
+void cache_save(const struct cache *cache, const struct compiled *compiled)
 {
-    char *path = path_for(folder, paths);
     struct buffer file = {0};
-    struct error error;
 
-    json_put_int(compiled->notes, "format", YARA_CACHE_FORMAT);
-    buffer_printf(&file, "%*s%s\n", HASH_BYTES, "", json_compact(compiled->notes));
-    if (yr_rules_save_stream(compiled->rules, &(YR_STREAM){.user_data = &file, .write = write_image}) ==
-            ERROR_SUCCESS &&
-        make_folders(folder, &error)) {
+    buffer_printf(&file, "%*s%s%s\n", (int)HASH_BYTES, "", cache->version.hex, json_compact(compiled->notes));
+    if (cache->replacement >= 0 &&
+        yr_rules_save_stream(compiled->rules, &(YR_STREAM){.user_data = &file, .write = write_image}) ==
+            ERROR_SUCCESS) {
         memcpy(file.data, digest_with("SHA256", file.data + HASH_BYTES, file.length - HASH_BYTES).hex,
                HASH_BYTES);
-        write_file(AT_FDCWD, path, file.data, file.length, &error);
+        write_all(cache->replacement, file.data, file.length);
     }
     buffer_free(&file);
-    free(path);
+}
+
+void cache_close(struct cache *cache)
+{
+    buffer_free(&cache->current);
+    close_fd(&cache->replacement);
 }

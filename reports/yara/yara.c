@@ -9,6 +9,9 @@
 #include "reports/yara/cache.h"
 
 struct yara {
+    struct yara_sources sources; /* these two: only until it is compiled */
+    struct cache cache;
+    struct digest digest;
     struct compiled compiled;
 };
 
@@ -35,28 +38,36 @@ static void wake_magic_module(void)
     yr_compiler_destroy(compiler);
 }
 
-struct yara *yara_load(char *const *paths, const char *cache, struct error *error)
+struct yara *yara_read(char *const *paths, const char *cache)
 {
     struct yara *yara = xcalloc(1, sizeof *yara);
 
     if (yr_initialize() != ERROR_SUCCESS)
         abort();
-
-    bool cached = cache && cache_load(cache, paths, &yara->compiled);
-
-    if (!cached && !compile_yara(paths, &yara->compiled, error)) {
-        yara_free(yara);
-        return NULL;
-    }
-    if (cache && !cached)
-        cache_save(cache, paths, &yara->compiled);
-    if (json_flag(yara->compiled.notes, "magic"))
+    yara_sources_read(&yara->sources, paths);
+    yara->digest = digest_of_text(buffer_text(&yara->sources.digests));
+    cache_open(&yara->cache, cache, &yara->sources);
+    if (yara->sources.may_use_magic)
         wake_magic_module();
     return yara;
 }
 
+bool yara_compile(struct yara *yara, struct error *error)
+{
+    bool cached = cache_load(&yara->cache, &yara->compiled);
+    bool ok = cached || compile_yara(&yara->sources, &yara->compiled, error);
+
+    if (ok && !cached)
+        cache_save(&yara->cache, &yara->compiled);
+    cache_close(&yara->cache);
+    yara_sources_free(&yara->sources);
+    return ok;
+}
+
 void yara_free(struct yara *yara)
 {
+    cache_close(&yara->cache);
+    yara_sources_free(&yara->sources);
     if (yara->compiled.rules)
         yr_rules_destroy(yara->compiled.rules);
     json_object_put(yara->compiled.notes);
@@ -71,17 +82,7 @@ json_object *yara_problems(const struct yara *yara)
 
 struct digest yara_digest(const struct yara *yara)
 {
-    struct buffer all = {0};
-
-    json_object_object_foreach (json_get(yara->compiled.notes, "files"), path, fingerprint) {
-        (void)path;
-        buffer_add_text(&all, json_as_text(fingerprint));
-    }
-
-    struct digest digest = digest_of_text(buffer_text(&all));
-
-    buffer_free(&all);
-    return digest;
+    return yara->digest;
 }
 
 static const YR_META *find_meta(const YR_RULE *rule, const char *name, int type)

@@ -6,11 +6,11 @@
 
 struct yara;
 
-/*
- * `paths` ends with NULL. A file that does not compile is skipped. `cache` is a folder, or NULL.
- * This reads and writes files, so it precedes the jail.
- */
-struct yara *yara_load(char *const *paths, const char *cache, struct error *error);
+/* Precedes the jail, and interprets no rule. `paths` ends with NULL, or is NULL; so may the folder `cache`
+ * be. */
+struct yara *yara_read(char *const *paths, const char *cache);
+/* A file that does not compile is skipped. */
+bool yara_compile(struct yara *yara, struct error *error);
 void yara_free(struct yara *yara);
 
 /* A sentence for each file that was skipped, with its line. */

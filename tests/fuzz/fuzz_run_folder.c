@@ -23,7 +23,9 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
     require(list_files(RULES_FOLDER "/sigma", &files, &error), error.message);
     for (size_t i = 0; i < files.count; i++)
         buffer_printf(&plan, "%c%s%c", PLAN_SIGMA, files.items[i], '\0');
-    require(instruments_load(&instruments, buffer_cursor(&plan), &error), error.message);
+    require(instruments_read(&instruments, buffer_cursor(&plan), &error) &&
+                instruments_compile(&instruments, &error),
+            error.message);
     buffer_free(&plan);
     strings_free(&files);
     return 0;

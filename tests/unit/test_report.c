@@ -228,7 +228,8 @@ static int load_rules(void **state)
         buffer_add(&plan, "", 1);
     }
     *state = &instruments;
-    ok = ok && instruments_load(&instruments, buffer_cursor(&plan), &error);
+    ok = ok && instruments_read(&instruments, buffer_cursor(&plan), &error) &&
+         instruments_compile(&instruments, &error);
     buffer_free(&plan);
     strings_free(&files);
     return ok ? 0 : -1;

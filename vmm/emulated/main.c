@@ -36,6 +36,8 @@ static bool probe(struct monitor *monitor, struct error *error)
                          error))
         return false;
 
+    jail_tell(MACHINE_ALIVE, NULL, 0);
+
     const char *registers = json_text(monitor->reply, "return"), *flags = strstr(registers, "FL=");
 
     if (!monitor->down && flags && strstr(registers, "HLT=1") &&
@@ -69,8 +71,9 @@ static bool obey(struct monitor *monitor, struct error *error)
     default:
         return error_set(error, "there is no command %u", command.type);
     }
-    return ok &&
-           (message_send(ROLE_CONTROL_FD, MESSAGE_DONE, NULL, 0) || error_system(error, "cannot answer"));
+    if (ok)
+        jail_tell(MESSAGE_DONE, NULL, 0);
+    return ok;
 }
 
 static bool run(struct monitor *monitor, struct machine_arguments arguments, struct error *error)
@@ -85,7 +88,7 @@ static bool run(struct monitor *monitor, struct machine_arguments arguments, str
             monitor_wait(monitor, ROLE_CONTROL_FD, &commanded, error) && (!commanded || obey(monitor, error));
     if (ok) {
         monitor_drain(monitor);
-        message_send(ROLE_CONTROL_FD, MACHINE_DOWN, &(uint32_t){monitor->cause}, sizeof(uint32_t));
+        jail_tell(MACHINE_DOWN, &(uint32_t){monitor->cause}, sizeof(uint32_t));
     }
     return ok;
 }

@@ -4,8 +4,10 @@
 #include <poll.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/jail/jail.h"
 #include "common/limits.h"
 #include "common/text.h"
 
@@ -25,7 +27,7 @@ void monitor_drain(struct monitor *monitor)
     ssize_t count = receive(monitor->qemu.serial, block, sizeof block);
 
     if (count > 0)
-        message_send(ROLE_CONTROL_FD, MACHINE_CONSOLE, block, (size_t)count);
+        jail_tell(MACHINE_CONSOLE, block, (size_t)count);
     count = receive(monitor->qemu.log, block, sizeof block);
     if (count > 0)
         buffer_add(&monitor->log, block, (size_t)count);
@@ -38,8 +40,15 @@ static bool explain_exit(struct monitor *monitor, struct error *error)
     monitor_drain(monitor);
 
     char *line = text_last_line(buffer_text(&monitor->log));
+    int status = 0;
 
-    error_set(error, "QEMU ended: %s", line);
+    /* Its descriptors close a moment before it can be waited for. */
+    for (int tries = 0; tries < 100 && waitpid(monitor->qemu.pid, &status, WNOHANG) == 0; tries++)
+        poll(NULL, 0, 10);
+    if (WIFSIGNALED(status) && WTERMSIG(status) != SIGABRT)
+        error_set(error, "QEMU died (%s)", strsignal(WTERMSIG(status)));
+    else
+        error_set(error, "QEMU ended: %s", line);
     free(line);
     return false;
 }

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "common/io.h"
-#include "vmm/engine.h"
+#include "common/jail/filter.h"
 #include "vmm/machine.h"
 
 #define STAGE "/tmp" /* among the role's visible paths */
@@ -51,7 +51,8 @@ bool qemu_stage_files(struct machine_arguments arguments, struct error *error)
     if (!arguments.boot)
         return copy_state(error);
     return stage_file(MACHINE_FD_KERNEL, STAGE "/kernel", error) &&
-           stage_file(MACHINE_FD_INITRAMFS, STAGE "/initramfs", error);
+           stage_file(MACHINE_FD_INITRAMFS, STAGE "/initramfs", error) &&
+           close_range(MACHINE_FD_KERNEL, MACHINE_FD_INITRAMFS, 0) == 0;
 }
 
 static void add_words(struct strings *command, const char *words)
@@ -65,8 +66,9 @@ static void add_words(struct strings *command, const char *words)
 /* QEMU 7.2 faults on a user-mode IRET when SMAP is on. The log of resets is what tells of a triple fault. */
 static void describe_board(struct strings *command, struct machine_arguments arguments)
 {
-    add_words(command, ENGINE_QEMU " -nodefaults -no-user-config -display none -S -d cpu_reset "
-                                   "-action reboot=shutdown,shutdown=pause -accel tcg,tb-size=256");
+    add_words(command, ROLE_QEMU " -nodefaults -no-user-config -display none -S -d cpu_reset "
+                                 "-action reboot=shutdown,shutdown=pause -accel tcg,tb-size=256 "
+                                 "-object main-loop,id=loop,thread-pool-max=4");
     strings_add(command, "-machine");
     strings_add(command, "pc,memory-backend=ram,vmport=off,i8042=off,smm=off,x-oem-id=" MACHINE_ACPI_OEM
                          ",x-oem-table-id=" MACHINE_ACPI_TABLE);
@@ -138,13 +140,14 @@ static bool redirect_memory_file(void)
 static _Noreturn void become_qemu(struct machine_arguments arguments, int monitor, int serial, int log)
 {
     struct strings command = {0};
+    struct error error;
 
     describe_board(&command, arguments);
     describe_devices(&command, dup(monitor), dup(serial));
     close(ROLE_CONTROL_FD);
-    if (dup2(log, STDERR_FILENO) >= 0 && redirect_memory_file())
-        execve(ENGINE_QEMU, command.items, (char *[]){NULL});
-    dprintf(STDERR_FILENO, "cannot start " ENGINE_QEMU ": %s\n", strerror(errno));
+    if (dup2(log, STDERR_FILENO) >= 0 && redirect_memory_file() && filter_forbid_processes(&error))
+        execve(ROLE_QEMU, command.items, (char *[]){"MALLOC_ARENA_MAX=2", NULL});
+    dprintf(STDERR_FILENO, "cannot start " ROLE_QEMU ": %s\n", strerror(errno));
     _exit(127);
 }
 
@@ -165,5 +168,5 @@ bool qemu_start(struct qemu *qemu, struct machine_arguments arguments, struct er
         become_qemu(arguments, theirs[0], theirs[1], theirs[2]);
     for (size_t i = 0; i < COUNT_OF(theirs); i++)
         close(theirs[i]);
-    return qemu->pid > 0 || error_system(error, "cannot start QEMU");
+    return (qemu->pid > 0 || error_system(error, "cannot start QEMU")) && filter_forbid_processes(error);
 }

@@ -27,7 +27,7 @@ struct machine {
 static void print(void *context, const uint8_t *bytes, size_t length)
 {
     (void)context;
-    message_send(ROLE_CONTROL_FD, MACHINE_CONSOLE, bytes, length);
+    jail_tell(MACHINE_CONSOLE, bytes, length);
 }
 
 static bool wake_on_input(int fd, int flags, struct error *error)
@@ -99,6 +99,7 @@ static bool obey_while_held(struct machine *machine, struct error *error)
         machine->held = false;
         return clocks_release(&machine->vm, error);
     case MACHINE_PROBE:
+        jail_tell(MACHINE_ALIVE, NULL, 0);
         return true;
     case MACHINE_SAVE:
         if (!snapshot_save(&machine->vm, MACHINE_FD_STATE, error))
@@ -112,7 +113,8 @@ static bool obey_while_held(struct machine *machine, struct error *error)
     default:
         return error_set(error, "the command %u is not for a held guest", machine->command.type);
     }
-    return message_send(ROLE_CONTROL_FD, MESSAGE_DONE, NULL, 0) || error_system(error, "cannot answer");
+    jail_tell(MESSAGE_DONE, NULL, 0);
+    return true;
 }
 
 static bool obey_while_running(struct machine *machine, struct error *error)
@@ -122,6 +124,7 @@ static bool obey_while_running(struct machine *machine, struct error *error)
     serial_flush(&board->serial, &board->wiring);
     switch (machine->command.type) {
     case MACHINE_PROBE:
+        jail_tell(MACHINE_ALIVE, NULL, 0);
         if (vm_has_halted(&machine->vm)) {
             board->down = true;
             board->cause = MACHINE_HALT;
@@ -129,8 +132,10 @@ static bool obey_while_running(struct machine *machine, struct error *error)
         return true;
     case MACHINE_HOLD:
         machine->held = true;
-        return clocks_hold(&machine->vm, error) &&
-               (message_send(ROLE_CONTROL_FD, MESSAGE_DONE, NULL, 0) || error_system(error, "cannot answer"));
+        if (!clocks_hold(&machine->vm, error))
+            return false;
+        jail_tell(MESSAGE_DONE, NULL, 0);
+        return true;
     default:
         return error_set(error, "the command %u is not for a running guest", machine->command.type);
     }
@@ -160,22 +165,33 @@ static bool run(struct machine *machine, struct error *error)
     }
     serial_flush(&board->serial, &board->wiring);
     if (board->down)
-        message_send(ROLE_CONTROL_FD, MACHINE_DOWN, &(uint32_t){board->cause}, sizeof(uint32_t));
+        jail_tell(MACHINE_DOWN, &(uint32_t){board->cause}, sizeof(uint32_t));
     else
-        message_send(ROLE_CONTROL_FD, MACHINE_FAULT, board->wiring.fault.message,
-                     strlen(board->wiring.fault.message));
+        jail_tell(MACHINE_FAULT, board->wiring.fault.message, strlen(board->wiring.fault.message));
     return true;
+}
+
+/* A restored guest's memory is a private mapping, so nothing is left that leads to the snapshot. */
+static bool close_jail(struct machine *machine, bool booting, struct error *error)
+{
+    close(MACHINE_FD_MEMORY);
+    if (booting) {
+        close_range(MACHINE_FD_KERNEL, MACHINE_FD_INITRAMFS, 0);
+    } else {
+        close(MACHINE_FD_STATE);
+        close_fd(&machine->vm.kvm);
+    }
+    return jail_close(booting ? ROLE_MACHINE_KVM_BOOT : ROLE_MACHINE_KVM, error);
 }
 
 int main(int argc, char **argv)
 {
-    struct machine *machine = xcalloc(1, sizeof *machine);
+    static struct machine machine;
     struct machine_arguments arguments;
     struct error error;
     bool ok = machine_parse_arguments(argc, argv, &arguments, &error) &&
-              prepare(machine, arguments, &error) && jail_close(ROLE_MACHINE_KVM, &error) &&
-              run(machine, &error);
+              prepare(&machine, arguments, &error) && close_jail(&machine, arguments.boot, &error) &&
+              run(&machine, &error);
 
-    free(machine);
     return ok ? EXIT_SUCCESS : jail_fail(&error);
 }

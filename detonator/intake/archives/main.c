@@ -30,7 +30,7 @@ static void say(uint32_t type, const struct place *place, const char *what)
 {
     char *sentence = place->depth ? xasprintf("in %.200s, %s", place->name, what) : xstrdup(what);
 
-    message_send(ROLE_CONTROL_FD, type, sentence, strlen(sentence));
+    jail_tell(type, sentence, strlen(sentence));
     free(sentence);
 }
 
@@ -61,8 +61,8 @@ static void send_member(struct unpacking *unpacking, const struct member *member
     snprintf(head.type, sizeof head.type, "%s", type);
     buffer_add(&message, &head, sizeof head);
     buffer_add_text(&message, member->path);
-    message_send_stream(ROLE_CONTROL_FD, UNPACKER_CONTENT, file.data, file.left);
-    message_send(ROLE_CONTROL_FD, UNPACKER_MEMBER, message.data, message.length);
+    jail_tell_stream(UNPACKER_CONTENT, file.data, file.left);
+    jail_tell(UNPACKER_MEMBER, message.data, message.length);
     unpacking->members_sent++;
     buffer_free(&message);
     free(type);
@@ -103,7 +103,7 @@ static bool unpack(struct unpacking *unpacking, struct cursor file, const char *
     if (container.reading != READ_WHOLE)
         say(ok ? UNPACKER_UNEXAMINED : UNPACKER_REFUSED, &place, container.why.message);
     if (container.special_files)
-        message_send(ROLE_CONTROL_FD, UNPACKER_SPECIAL, NULL, 0);
+        jail_tell(UNPACKER_SPECIAL, NULL, 0);
     for (size_t i = 0; ok && i < container.count; i++) {
         const struct member *member = &container.members[i];
         struct cursor inner = {member->content.data, member->content.length};
@@ -140,7 +140,7 @@ int main(int argc, char **argv)
     char *mime_type = type_describe(unpacking.magic, MAGIC_MIME_TYPE, file);
 
     unpack(&unpacking, file, mime_type, (struct place){argc > 1 ? argv[1] : "", 0, 0});
-    message_send(ROLE_CONTROL_FD, MESSAGE_DONE, NULL, 0);
+    jail_tell(MESSAGE_DONE, NULL, 0);
     free(mime_type);
     return EXIT_SUCCESS;
 }

@@ -51,19 +51,6 @@ json_object *rule_files_check(const struct buffer *tried, struct error *error)
     return catalogue;
 }
 
-/* YARA's lexer takes the word, then spaces or tabs, then a quote. */
-static bool includes_a_file(const struct buffer *text)
-{
-    const char *rest = buffer_text(text), *end = rest + text->length;
-
-    while ((rest = memmem(rest, (size_t)(end - rest), "include", strlen("include")))) {
-        rest += strlen("include");
-        if (strspn(rest, " \t") && rest[strspn(rest, " \t")] == '"')
-            return true;
-    }
-    return false;
-}
-
 static char *make_stem(const char *name)
 {
     char *stem = xasprintf("%.*s", STEM_BYTES, basename(name)), *dot = strrchr(stem, '.');
@@ -93,7 +80,7 @@ bool rule_files_unpack(json_object *files, const char *folder, struct buffer *tr
 
         text_unescape(&text, json_text(file, "text"));
         ok =
-            (kind != PLAN_YARA || !includes_a_file(&text) ||
+            (kind != PLAN_YARA || !text_find_include(buffer_text(&text)) ||
              error_refuse(error, "%s includes another file, which a rule that is sent to the service may not",
                           json_text(file, "name"))) &&
             write_file(AT_FDCWD, path, text.data, text.length, error);
@@ -136,7 +123,7 @@ static bool keep(const char *entry, const char *home, const char *path, struct e
     struct buffer text = {0};
     bool ok =
         read_file(AT_FDCWD, entry + 1, LIMIT_RULE_FILE_BYTES, &text, error) &&
-        (*entry != PLAN_YARA || !includes_a_file(&text) ||
+        (*entry != PLAN_YARA || !text_find_include(buffer_text(&text)) ||
          error_refuse(
              error,
              "%s includes another file, so it cannot be copied; add it to detonator.conf, and apply it then",

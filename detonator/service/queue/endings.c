@@ -197,6 +197,9 @@ static bool sweep_some(struct queue *queue, json_object *litter, struct error *e
         if (json_get(item, "sha256") && !ROW(queue->database, "is used", member(item, "sha256")) &&
             database_is_sound(queue->database))
             storage_remove_sample(queue->home, json_text(item, "sha256"));
+        if (json_get(item, "task") && !ROW(queue->database, "keeps files", NUMBER(json_int(item, "task"))) &&
+            database_is_sound(queue->database))
+            storage_remove_failures(queue->home, json_int(item, "task"));
         ROWS(queue->database, "drop litter", NUMBER(json_int(item, "id")));
     }
     return database_end(queue->database, error);

@@ -1,6 +1,8 @@
 /* Handing tasks to workers, and taking them back. */
 #include "common/limits.h"
 #include "detonator/service/queue/inside.h"
+#include "detonator/service/queue/storage.h"
+#include "detonator/service/trees.h"
 
 #define FIRST_PAUSE (2 * SECOND)
 
@@ -94,5 +96,23 @@ bool queue_fail(struct queue *queue, json_object *lease, const struct error *cau
         task_end(queue, json_int(lease, "id"), "refused", cause->message, NULL);
     else if (*held)
         put_back(queue, json_int(lease, "id"), cause->message, own_fault);
+    return database_end(queue->database, error);
+}
+
+bool queue_keep_failure(struct queue *queue, json_object *lease, const char *folder, struct error *error)
+{
+    char *parent = storage_failures(queue->home, json_int(lease, "id"));
+    char *path = xasprintf("%s/%ld", parent, json_int(lease, "attempts"));
+    int64_t bytes = tree_size(folder);
+
+    if (!begin_with_lease(queue, lease, NULL))
+        queue_refuse(queue, "the task has been taken from this attempt");
+    ROWS(queue->database, "add bytes", NUMBER(json_int(lease, "id")), NUMBER(bytes));
+    if (database_is_sound(queue->database) &&
+        !(make_folders(parent, error) &&
+          (rename(folder, path) == 0 || error_system(error, "cannot make %s", path))))
+        database_abandon(queue->database, error);
+    free(path);
+    free(parent);
     return database_end(queue->database, error);
 }

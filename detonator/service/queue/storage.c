@@ -37,6 +37,11 @@ char *storage_task(const char *home, int64_t id)
     return xasprintf("%s/" TASKS "/%ld", home, id);
 }
 
+char *storage_failures(const char *home, int64_t id)
+{
+    return xasprintf("%s/" STORAGE_FAILURES "/%ld", home, id);
+}
+
 char *storage_scratch(const char *home)
 {
     return xasprintf("%s/" SCRATCH, home);
@@ -125,6 +130,15 @@ void storage_remove_sample(const char *home, const char *sha256)
     char *path = storage_sample(home, sha256);
 
     unlink(path);
+    free(path);
+}
+
+void storage_remove_failures(const char *home, int64_t id)
+{
+    char *path = storage_failures(home, id);
+    struct error ignored;
+
+    remove_tree(path, &ignored);
     free(path);
 }
 

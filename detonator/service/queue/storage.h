@@ -4,11 +4,14 @@
 
 #include "common/stored/json.h"
 
+#define STORAGE_FAILURES "failures"
+
 bool storage_prepare(const char *home, struct error *error);
 
 /* These return new paths. The service empties the scratch folder when it starts. */
 char *storage_sample(const char *home, const char *sha256);
 char *storage_task(const char *home, int64_t id);
+char *storage_failures(const char *home, int64_t id); /* has a folder for each attempt that left evidence */
 char *storage_scratch(const char *home);
 /* Where one attempt at a task collects its evidence. */
 char *storage_attempt(const char *home, json_object *task);
@@ -35,4 +38,5 @@ void staging_abandon(struct staging *staging);
 bool storage_keep(const char *home, const char *sha256, const char *staged, struct error *error);
 void storage_remove_sample(const char *home, const char *sha256);
 
+void storage_remove_failures(const char *home, int64_t id);
 bool storage_remove_task(const char *home, int64_t id, struct error *error);

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "common/clock.h"
+#include "common/run_folder.h"
 #include "common/text.h"
 #include "detonator/service/log.h"
 #include "detonator/service/queue/storage.h"
@@ -83,7 +84,9 @@ static void run_job(struct attempt *attempt)
         TEMP_FAILURE_RETRY(waitpid(job, &status, 0));
         if (!attempt->over)
             error_set(&attempt->cause, "its process died (%s)",
-                      WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it could not start");
+                      WIFSIGNALED(status)                         ? strsignal(WTERMSIG(status))
+                      : WEXITSTATUS(status) == MEMORY_EXIT_STATUS ? "out of memory"
+                                                                  : "it could not start");
     }
     close_fd(&socket);
 }
@@ -123,6 +126,20 @@ static void conclude(const struct attempt *attempt)
     json_object_put(now);
 }
 
+/* A sample that brings down one of our programs is worth a look, even if its next attempt goes well. */
+static void keep_evidence(struct attempt *attempt, const char *scratch)
+{
+    char *record = xasprintf("%s/" RUN_RECORD, scratch);
+    struct error cause = attempt->cause, ignored;
+
+    if (access(record, F_OK) == 0 && queue_keep_failure(attempt->queue, attempt->task, scratch, &ignored)) {
+        error_set(&attempt->cause, "%.400s; the evidence is in " STORAGE_FAILURES "/%ld/%ld", cause.message,
+                  json_int(attempt->task, "id"), json_int(attempt->task, "attempts"));
+        attempt->cause.refused = cause.refused;
+    }
+    free(record);
+}
+
 static void attempt_task(const struct service *service, struct queue *queue, json_object *task)
 {
     struct attempt attempt = {.service = service, .queue = queue, .task = task, .held = true};
@@ -134,6 +151,8 @@ static void attempt_task(const struct service *service, struct queue *queue, jso
 
     bool own_fault = service_has_room_to_run(service) && !strstr(attempt.cause.message, strerror(ENOSPC));
 
+    if (attempt.held && !attempt.done && own_fault)
+        keep_evidence(&attempt, scratch);
     remove_tree(scratch, &ignored);
     record(&attempt, own_fault);
     conclude(&attempt);

@@ -1,6 +1,7 @@
 /* A virtio entropy source (virtio 1.2, section 5.4). */
 #include <linux/virtio_ids.h>
-#include <sys/random.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "vmm/kvm/devices/virtio.h"
 
@@ -9,7 +10,8 @@ static int64_t serve_request(struct virtio *device, struct chain *chain)
     uint8_t bytes[256]; /* getrandom never returns less than this when asked for it */
 
     (void)device;
-    if (getrandom(bytes, sizeof bytes, 0) != sizeof bytes)
+    /* A later C library maps memory for its own getrandom, which the jail forbids. */
+    if (syscall(SYS_getrandom, bytes, sizeof bytes, 0) != sizeof bytes)
         return VIRTIO_NOT_YET;
     return (int64_t)pieces_write(&chain->writable, bytes, sizeof bytes);
 }

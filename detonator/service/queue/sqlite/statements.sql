@@ -79,6 +79,9 @@ WHERE id = ?1;
 -- name: renew
 UPDATE tasks SET due = ?3, stage = ifnull(?4, stage) WHERE id = ?1 AND attempts = ?2 AND status = 'running' RETURNING id;
 
+-- name: add bytes
+UPDATE tasks SET bytes = bytes + ?2 WHERE id = ?1;
+
 -- name: put back
 UPDATE tasks SET status = 'pending', reason = ?2, failures = failures + ?3, due = ?4, stage = NULL, started = NULL
 WHERE id = ?1;
@@ -170,6 +173,9 @@ UPDATE tasks SET expired = 1, bytes = 0 WHERE id = ?1;
 
 -- name: litter
 SELECT id, sha256, task FROM litter ORDER BY id LIMIT 100;
+
+-- name: keeps files
+SELECT 1 AS kept FROM tasks WHERE id = ?1 AND expired = 0;
 
 -- name: is used
 SELECT 1 AS used FROM uses WHERE sha256 = ?1 LIMIT 1;
