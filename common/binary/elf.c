@@ -74,8 +74,8 @@ static bool remove_sections(uint8_t *copy, size_t size)
 /* The file's size stands for an address that is in no segment. */
 static uint64_t offset_of_address(const struct reading *reading, uint64_t address)
 {
-    for (const GElf_Phdr *segment = reading->segments; segment < reading->segments + reading->segment_count;
-         segment++)
+    for (const GElf_Phdr *segment = reading->segments;
+         segment && segment < reading->segments + reading->segment_count; segment++)
         if (segment->p_type == PT_LOAD && address - segment->p_vaddr < segment->p_filesz)
             return segment->p_offset + (address - segment->p_vaddr);
     return reading->file.left;

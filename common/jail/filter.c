@@ -86,7 +86,7 @@ bool filter_apply(const struct role_description *role, struct error *error)
 bool filter_forbid_processes(struct error *error)
 {
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
-    bool ok = filter &&
+    bool ok = filter && seccomp_attr_set(filter, SCMP_FLTATR_CTL_NNP, false) == 0 &&
               seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), SCMP_SYS(clone), 1,
                                SCMP_A0(SCMP_CMP_MASKED_EQ, CLONE_THREAD, 0)) == 0 &&
               seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), SCMP_SYS(seccomp), 0) == 0 &&

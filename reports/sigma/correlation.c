@@ -283,7 +283,7 @@ static void judge_order(const struct correlation *correlation, const struct hit 
         const struct hit *hits[MAX_PARTS];
     } chains[MAX_PARTS] = {0};
 
-    for (const struct hit *hit = hits; hit < hits + count; hit++) {
+    for (const struct hit *hit = hits; hit && hit < hits + count; hit++) {
         struct chain *chain = &chains[hit->part];
 
         if (hit->part && (!chain[-1].hits[0] || hit->time - chain[-1].hits[0]->time > correlation->span))

@@ -34,6 +34,12 @@ def descendants(pid):
     return children + [later for child in children for later in descendants(child)]
 
 
+def roles_of(pid):
+    """The pid of each program that runs below the process, by its name."""
+    return {Path(os.fsdecode(Path(f"/proc/{each}/cmdline").read_bytes().split(b"\0")[0])).name: each
+            for each in descendants(pid)}
+
+
 class Run:
     """A finished run's folder. Its report has been checked against the schema."""
 

@@ -2,8 +2,9 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("appliance", "service")
+pytest.register_assert_rewrite("appliance", "rogue", "service")
 from appliance import SOURCES, Appliance, users_home  # noqa: E402
+from rogue import Rogue, install  # noqa: E402
 from service import Receiver, Service  # noqa: E402
 
 
@@ -52,6 +53,20 @@ def miner_run(request, home, tmp_path_factory):
     """Likewise for the imitation of a miner, on the simulated internet."""
     appliance = Appliance(home, request.config.getoption("engine"), tmp_path_factory.mktemp("miner"))
     return appliance.detonate(SOURCES / "miner-dropper.sh")
+
+
+@pytest.fixture(scope="session")
+def rogue_home(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("rogue")
+    install(folder)
+    rogue = Rogue(folder, request.config.getoption("engine"), tmp_path_factory.mktemp("first"))
+    assert (result := rogue.call("run", rogue.script("true"))).returncode == 0, result.stderr
+    return folder
+
+
+@pytest.fixture
+def rogue(request, rogue_home, tmp_path):
+    return Rogue(rogue_home, request.config.getoption("engine"), tmp_path)
 
 
 @pytest.fixture

@@ -79,6 +79,7 @@ class Service:
         self.inbox = self.scratch / "inbox"
         self.inbox.mkdir()
         self.process, self.token, self.port, self.used = None, None, 0, set()
+        self.deaths = ()  # of its processes, which the test expects
 
     def __enter__(self):
         return self
@@ -87,7 +88,7 @@ class Service:
         self.kill()
         for line in self.log("error"):
             print(line)
-        assert all(line["reason"] == "Killed" for line in self.log("process_died"))
+        assert all(line["reason"] in ("Killed", *self.deaths) for line in self.log("process_died"))
 
     def start(self, *arguments, workers=1, **settings):
         """Settings are given as variables. A second start has the first one's port."""

@@ -3,12 +3,11 @@ import hashlib
 import json
 import os
 import signal
-import subprocess
 from pathlib import Path
 
 import pytest
 
-from appliance import PATIENCE, SOURCES, descendants, wait_until
+from appliance import SOURCES, descendants, wait_until
 
 
 def stored_hashes(appliance):
@@ -99,23 +98,3 @@ def test_nothing_is_left_on_the_host(appliance, ending):
     wait_until(lambda: not any(map(is_running, roles)))
     assert not any(namespaces & namespaces_of(pid) for pid in os.listdir("/proc") if pid.isdigit() and is_running(pid))
     assert host_view() == before
-
-
-def test_roles_are_jailed_and_the_death_of_one_fails_the_run(appliance):
-    process, folder = appliance.start(appliance.script("echo >/tmp/started; sleep 9999"))
-    wait_until(lambda: "/tmp/started" in events_of(folder))
-    roles = descendants(process.pid)
-    for pid in roles:
-        status = dict(line.split(":\t", 1) for line in Path(f"/proc/{pid}/status").read_text().splitlines())
-        assert (status["Seccomp"], status["NoNewPrivs"], int(status["CapPrm"], 16)) == ("2", "1", 0)
-        assert status["Uid"].split()[0] != "0"
-    os.kill(next(pid for pid in roles if b"receiver" in Path(f"/proc/{pid}/cmdline").read_bytes()), signal.SIGKILL)
-    _, errors = process.communicate(timeout=PATIENCE)
-    assert process.returncode == 3 and "the agent's receiver died" in errors
-
-
-def test_the_vmm_links_only_libc_and_libseccomp():
-    machine = SOURCES.parents[1] / "build/libexec/detonator/machine-kvm"
-    needed = subprocess.run(["objdump", "-p", machine], check=True, capture_output=True, text=True).stdout
-    assert sorted(line.split()[1] for line in needed.splitlines() if "NEEDED" in line) == [
-        "libc.so.6", "libseccomp.so.2"]

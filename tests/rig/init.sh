@@ -16,6 +16,8 @@ mkdir /changes/upper /changes/work
 mount -t overlay -o lowerdir=/host,upperdir=/changes/upper,workdir=/changes/work root /new
 mount -t proc proc /new/proc
 mount -t sysfs sys /new/sys
+mount -t cgroup2 cgroup /new/sys/fs/cgroup
+echo +cpu +memory +pids >/new/sys/fs/cgroup/cgroup.subtree_control
 mount -t devtmpfs dev /new/dev
 mkdir -p /new/dev/shm
 mount -t tmpfs shm /new/dev/shm

@@ -131,7 +131,8 @@ static bool redirect_memory_file(void)
 {
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
 
-    return filter && dup2(MACHINE_FD_MEMORY, STDIN_FILENO) == STDIN_FILENO &&
+    return filter && seccomp_attr_set(filter, SCMP_FLTATR_CTL_NNP, false) == 0 &&
+           dup2(MACHINE_FD_MEMORY, STDIN_FILENO) == STDIN_FILENO &&
            seccomp_rule_add(filter, SCMP_ACT_ERRNO(0), SCMP_SYS(openat), 1,
                             SCMP_A2_32(SCMP_CMP_EQ, O_RDWR)) == 0 &&
            seccomp_load(filter) == 0;

@@ -34,7 +34,9 @@ static void note_failure(struct container *container, struct archive *archive)
 {
     const char *cause = archive_error_string(archive) ? archive_error_string(archive) : "it ends too soon";
 
-    if (archive_read_has_encrypted_entries(archive) > 0 || strcasestr(cause, "encrypt"))
+    /* If no format took the file, libarchive would follow a pointer past the end of its table of them. */
+    if ((archive_format(archive) && archive_read_has_encrypted_entries(archive) > 0) ||
+        strcasestr(cause, "encrypt"))
         container_fail(container, READ_LOCKED, "%s",
                        memcmp(container->file.data, "Rar!", 4) == 0
                            ? "it is an encrypted RAR archive, which cannot be opened here"
