@@ -12,7 +12,6 @@
 
 #include "common/io.h"
 #include "common/jail/filter.h"
-#include "common/jail/root.h"
 
 /* Only a namespace that root made has nobody in it. In any other, the role is an ordinary user already. */
 static bool leave_root(void)
@@ -42,19 +41,19 @@ static bool drop_privileges(struct error *error)
     return true;
 }
 
-bool jail_enter(enum role_id id, struct error *error)
+bool jail_enter(enum role_id id, const struct root_file *files, struct error *error)
 {
     const struct role_description *role = role_describe(id);
 
     /* Started by hand, the mounts would change the caller's own namespace. */
     if (getpid() != 1)
         return error_set(error, "%s is started by detonator, not by hand", role->program);
-    return root_enter(role, error) && drop_privileges(error);
+    return root_enter(role, files, error) && drop_privileges(error);
 }
 
 bool jail_close(enum role_id id, struct error *error)
 {
-    return jail_enter(id, error) && filter_apply(role_describe(id), error);
+    return jail_enter(id, NULL, error) && filter_apply(role_describe(id), error);
 }
 
 int jail_fail(const struct error *error)

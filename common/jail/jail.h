@@ -2,15 +2,15 @@
 #pragma once
 
 #include "common/jail/message.h"
-#include "common/jail/roles.h"
+#include "common/jail/root.h"
 
 /*
  * Call this once libraries, files and devices are open, and before the first hostile byte is interpreted.
  * It leaves an empty root, no capabilities, no root identity on the host, and the role's system calls.
  */
 bool jail_close(enum role_id id, struct error *error);
-/* All of that but the filter of system calls, so that a test can show that the rest holds alone. */
-bool jail_enter(enum role_id id, struct error *error);
+/* All of that but filter_apply, with these files in the root. */
+bool jail_enter(enum role_id id, const struct root_file *files, struct error *error);
 
 /* These send as message.h does. If that fails they end the role, so that no part passes for the whole. */
 void jail_tell(uint32_t type, const void *data, size_t length);

@@ -59,7 +59,7 @@ static const struct role_description roles[ROLES] = {
                                "tgkill writev",
                                .requests = (const uint32_t[]){TUNGETIFF, 0},
                                .tool = ROLE_QEMU,
-                               .visible_paths = LIBRARIES "qemu /usr/share/qemu /usr/share/seabios /tmp"},
+                               .visible_paths = LIBRARIES "qemu /usr/share/qemu /usr/share/seabios"},
     [ROLE_RECEIVER] = {.program = "receiver",
                        .title = "the agent's receiver",
                        .share = {256 * MIB, 1, 1},

@@ -78,17 +78,33 @@ static bool show_tool(const struct role_description *role, struct error *error)
     return ok;
 }
 
-bool root_enter(const struct role_description *role, struct error *error)
+static bool copy_in(struct root_file file, struct error *error)
+{
+    char *path = xasprintf(STAGE "%s", file.path);
+    struct cursor contents;
+    bool ok = map_file(file.fd, &contents, error) &&
+              write_file(AT_FDCWD, path, contents.data, contents.left, error);
+
+    unmap_file(contents);
+    close(file.fd);
+    free(path);
+    return ok;
+}
+
+bool root_enter(const struct role_description *role, const struct root_file *files, struct error *error)
 {
     struct mount_attr read_only = {.attr_set = MOUNT_ATTR_RDONLY | MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV};
 
     umask(022);
     if (mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) < 0 ||
-        mount("jail", STAGE, "tmpfs", MS_NOEXEC, "size=64k,mode=755") < 0 ||
+        mount("jail", STAGE, "tmpfs", MS_NOEXEC, "mode=755") < 0 ||
         (role->has_scratch && mkdir(STAGE ROLE_SCRATCH, 0755) < 0))
         return error_system(error, "cannot make the jail's root");
     if (role->tool && !show_tool(role, error))
         return false;
+    for (; files && files->path; files++)
+        if (!copy_in(*files, error))
+            return false;
     if (mount_setattr(AT_FDCWD, STAGE, AT_RECURSIVE, &read_only, sizeof read_only) < 0)
         return error_system(error, "cannot make the jail's root read-only");
     if (role->has_scratch && mount("scratch", STAGE ROLE_SCRATCH, "tmpfs", MS_NOSUID | MS_NODEV | MS_NOEXEC,

@@ -4,5 +4,11 @@
 #include "common/error.h"
 #include "common/jail/roles.h"
 
-/* Makes the caller's root a read-only folder in memory that is empty, but for the role's tool. */
-bool root_enter(const struct role_description *role, struct error *error);
+/* For a tool that wants a path: a descriptor's contents, to be copied into the root. */
+struct root_file {
+    const char *path; /* NULL ends a list */
+    int fd;           /* which is closed */
+};
+
+/* Makes the caller's root a read-only folder in memory that has only the role's tool, and `files` if set. */
+bool root_enter(const struct role_description *role, const struct root_file *files, struct error *error);

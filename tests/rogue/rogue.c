@@ -3,6 +3,8 @@
  * snapshot is taken. Given a job with the tests' marker, it sends the job's standard input to the host as it
  * is, and then does the act that the variable ACT names.
  */
+#include <linux/serial_reg.h>
+
 #include "introspection/wire.h"
 #include "tests/rogue/driver.h"
 #include "vmm/kvm/layout.h"
@@ -57,8 +59,8 @@ static void send_status(bool last)
 
 static void print(const char *text)
 {
-    port_write(PORT_SERIAL + 3, 1, 3);
-    port_write(PORT_SERIAL + 4, 1, 0);
+    port_write(PORT_SERIAL + UART_LCR, 1, UART_LCR_WLEN8);
+    port_write(PORT_SERIAL + UART_MCR, 1, 0);
     for (; *text; text++)
         port_write(PORT_SERIAL, 1, (uint8_t)*text);
 }
@@ -125,6 +127,8 @@ static void touch_everything(void)
 static void flood_console(uint32_t bytes)
 {
     for (uint32_t i = 0; i < bytes; i++) {
+        while (!(port_read(PORT_SERIAL + UART_LSR, 1) & UART_LSR_THRE))
+            continue;
         port_write(PORT_SERIAL, 1, i % 2 ? 0x1b : 'c');
         if (i % 8192 == 0)
             send_status(false);

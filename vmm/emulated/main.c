@@ -99,8 +99,7 @@ int main(int argc, char **argv)
     struct monitor monitor = {0};
     struct machine_arguments arguments;
     struct error error;
-    bool ok = machine_parse_arguments(argc, argv, &arguments, &error) &&
-              qemu_stage_files(arguments, &error) && jail_close(ROLE_MACHINE_EMULATED, &error) &&
+    bool ok = machine_parse_arguments(argc, argv, &arguments, &error) && qemu_close_jail(arguments, &error) &&
               run(&monitor, arguments, &error);
 
     return ok ? EXIT_SUCCESS : jail_fail(&error);

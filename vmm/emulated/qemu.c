@@ -5,27 +5,17 @@
 #include <seccomp.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mount.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/io.h"
 #include "common/jail/filter.h"
+#include "common/jail/jail.h"
 #include "vmm/machine.h"
 
-#define STAGE "/tmp" /* among the role's visible paths */
+#define KERNEL_PATH "/kernel"
+#define INITRAMFS_PATH "/initramfs"
 #define MODERN ",disable-legacy=on,ioeventfd=off,indirect_desc=off,event_idx=off"
-
-static bool stage_file(int fd, const char *path, struct error *error)
-{
-    struct cursor contents;
-    bool ok =
-        map_file(fd, &contents, error) && write_file(AT_FDCWD, path, contents.data, contents.left, error);
-
-    unmap_file(contents);
-    return ok;
-}
 
 /* QEMU reads its state from where the descriptor stands, and other machines share that place. */
 static bool copy_state(struct error *error)
@@ -40,19 +30,14 @@ static bool copy_state(struct error *error)
     return ok;
 }
 
-bool qemu_stage_files(struct machine_arguments arguments, struct error *error)
+bool qemu_close_jail(struct machine_arguments arguments, struct error *error)
 {
-    if (getpid() != 1)
-        return error_set(error, "this program is started by detonator, not by hand");
-    umask(022);
-    if (mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) < 0 ||
-        mount("stage", STAGE, "tmpfs", MS_NOSUID | MS_NODEV | MS_NOEXEC, "mode=755") < 0)
-        return error_system(error, "cannot make a folder for the kernel");
-    if (!arguments.boot)
-        return copy_state(error);
-    return stage_file(MACHINE_FD_KERNEL, STAGE "/kernel", error) &&
-           stage_file(MACHINE_FD_INITRAMFS, STAGE "/initramfs", error) &&
-           close_range(MACHINE_FD_KERNEL, MACHINE_FD_INITRAMFS, 0) == 0;
+    static const struct root_file for_booting[] = {
+        {KERNEL_PATH, MACHINE_FD_KERNEL}, {INITRAMFS_PATH, MACHINE_FD_INITRAMFS}, {0}};
+
+    return (arguments.boot || copy_state(error)) &&
+           jail_enter(ROLE_MACHINE_EMULATED, arguments.boot ? for_booting : NULL, error) &&
+           filter_apply(role_describe(ROLE_MACHINE_EMULATED), error);
 }
 
 static void add_words(struct strings *command, const char *words)
@@ -86,7 +71,7 @@ static void describe_board(struct strings *command, struct machine_arguments arg
     strings_add(command, "memory-backend-file,id=ram,mem-path=/memory,size=%zuM,share=%s",
                 arguments.memory_mib, arguments.boot ? "on" : "off");
     if (arguments.boot) {
-        add_words(command, "-kernel " STAGE "/kernel -initrd " STAGE "/initramfs -append");
+        add_words(command, "-kernel " KERNEL_PATH " -initrd " INITRAMFS_PATH " -append");
         strings_add(command, MACHINE_COMMAND_LINE);
     } else {
         /* The saved machine has the ROM that started its kernel, so this one needs a place for it. */

@@ -12,6 +12,6 @@ struct qemu {
     int log; /* its standard error */
 };
 
-/* Call before the jail closes: QEMU takes a kernel only by name, so this puts the files where it can see. */
-bool qemu_stage_files(struct machine_arguments arguments, struct error *error);
+/* Stands for jail_close, and gives the jail the files that QEMU wants by path. */
+bool qemu_close_jail(struct machine_arguments arguments, struct error *error);
 bool qemu_start(struct qemu *qemu, struct machine_arguments arguments, struct error *error);

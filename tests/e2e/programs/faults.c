@@ -61,6 +61,13 @@ static bool is_stored(int fd)
     return fd > STDERR_FILENO && fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
 }
 
+static ssize_t run_out(ssize_t written)
+{
+    (void)written;
+    errno = ENOSPC;
+    return -1;
+}
+
 #define REPLACE(type, name, parameters, arguments, condition, failure)                                       \
     type name parameters                                                                                     \
     {                                                                                                        \
@@ -93,9 +100,9 @@ REPLACE(ssize_t, sendmsg, (int fd, const struct msghdr *message, int flags), (fd
 
 /* A write that fails has got half way. */
 REPLACE(ssize_t, write, (int fd, const void *bytes, size_t size), (fd, bytes, size),
-        is_stored(fd) && fails(WRITE, ENOSPC), ORIGINAL(write)(fd, bytes, size / 2) * 0 + (errno = ENOSPC, -1))
+        is_stored(fd) && fails(WRITE, ENOSPC), run_out(ORIGINAL(write)(fd, bytes, size / 2)))
 REPLACE(ssize_t, pwrite64, (int fd, const void *bytes, size_t size, off64_t at), (fd, bytes, size, at),
-        fails(WRITE, ENOSPC), ORIGINAL(pwrite64)(fd, bytes, size / 2, at) * 0 + (errno = ENOSPC, -1))
+        fails(WRITE, ENOSPC), run_out(ORIGINAL(pwrite64)(fd, bytes, size / 2, at)))
 /* clang-format on */
 
 /* A role is started with no environment, and so would not load this library. */

@@ -23,6 +23,7 @@
 #include <sys/shm.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -134,7 +135,7 @@ static int be_role(enum role_id id, bool filtered, const char *operation, const 
 {
     struct error error;
 
-    if (!(filtered ? jail_close : jail_enter)(id, &error) ||
+    if (!(filtered ? jail_close(id, &error) : jail_enter(id, NULL, &error)) ||
         (filtered && id == ROLE_MACHINE_EMULATED && !filter_forbid_processes(&error)))
         return jail_fail(&error);
 
