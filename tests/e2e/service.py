@@ -79,6 +79,7 @@ class Service:
         self.inbox = self.scratch / "inbox"
         self.inbox.mkdir()
         self.process, self.token, self.port, self.used = None, None, 0, set()
+        self.program = DETONATOR
         self.deaths = ()  # of its processes, which the test expects
 
     def __enter__(self):
@@ -97,7 +98,7 @@ class Service:
         starts = len(self.log("started"))
         with open(self.scratch / "log", "ab") as log, open(self.scratch / "output", "ab") as output:
             self.process = subprocess.Popen(
-                [*self.commands.prefix, DETONATOR, "serve", "--listen", f"127.0.0.1:{self.port}", "--workers",
+                [*self.commands.prefix, self.program, "serve", "--listen", f"127.0.0.1:{self.port}", "--workers",
                  str(workers), "--watch", self.inbox, "--env", f"{MARKER}=1", "--timeout", "600", *arguments],
                 env={**self.commands.environment, **variables}, stdin=subprocess.DEVNULL, stdout=output, stderr=log)
         wait_until(lambda: len(self.log("started")) > starts or self.process.poll() is not None)

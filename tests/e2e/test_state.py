@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from appliance import BUILD, DETONATOR, PATIENCE, SOURCES, Run
+from appliance import BUILD, DETONATOR, PATIENCE, SOURCES, Appliance, Run
+from service import Service, inert
 
 NOBODY = 65534
 
@@ -95,6 +96,23 @@ def test_doctor_names_what_an_ordinary_user_lacks(as_nobody):
     assert result.returncode == 3
     assert "ok    jail" in result.stdout and "to mend: detonator image build" in result.stdout
     assert ("to mend: sudo chmod 666 /dev/net/tun" in result.stdout) == (not is_open_to_all("/dev/net/tun"))
+
+
+@pytest.mark.any_engine
+def test_the_service_leaves_root_for_the_owner_of_its_state(rogue, as_nobody):
+    folder, call = as_nobody
+    (folder / "home").mkdir()
+    subprocess.run(["cp", "-r", rogue.home / "images", folder / "home"], check=True)
+    with Service(Appliance(folder / "none", rogue.engine, folder), folder / "home") as service:
+        call("--version")
+        service.program = folder / "bin/detonator"
+        service.start(image="rogue")
+        service.drop("a.zip", inert("a"))
+        assert [result["status"] for result in service.results(1).values()] == ["reported"]
+        for pid in service.process.pid, *service.pids("det-"):
+            status = Path(f"/proc/{pid}/status").read_text()
+            assert "Uid:" + f"\t{NOBODY}" * 4 in status and "CapPrm:\t" + "0" * 16 in status
+        assert {path.lstat().st_uid for path in service.home.rglob("*")} == {NOBODY} and not service.log("warning")
 
 
 @pytest.mark.any_engine
