@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 import seccomp
-from appliance import BUILD, DETONATOR, PATIENCE, ROOT, roles_of
+from appliance import BUILD, DETONATOR, PATIENCE, ROOT, roles_of, wait_until
 
 ROLES = re.findall(r'\[ROLE_(\w+)\] =\s+{\s*\.program = "([\w-]+)"', (ROOT / "common/jail/roles.c").read_text())
 # Each of these works outside a jail, and harms nothing there.
@@ -85,7 +85,10 @@ def test_the_other_layers_hold_without_seccomp(attempt, name):
 @pytest.fixture
 def live_roles(rogue):
     process, _ = rogue.linger()
-    yield roles_of(process.pid)
+    roles = roles_of(process.pid)
+    # The guest does not wait for the simulated internet, which reads nothing until its jail is closed.
+    wait_until(lambda: "Seccomp:\t2" in Path(f"/proc/{roles['internet']}/status").read_text())
+    yield roles
     process.kill()
     process.communicate()
 

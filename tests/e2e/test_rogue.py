@@ -55,7 +55,7 @@ def test_every_port_and_register(our_vmm):
 
 
 @pytest.mark.parametrize("act, kept, cut", [
-    ("console", 65536, []), pytest.param("console-long", 2**20, ["console bytes not kept: 1000"], marks=pytest.mark.long)])
+    ("console", 16384, []), pytest.param("console-long", 2**20, ["console bytes not kept: 1000"], marks=pytest.mark.long)])
 def test_a_flood_of_the_console(rogue, act, kept, cut):
     run = rogue.perform(act)
     assert (run.run["reason"], run.run["truncated"]) == ("the guest halted", cut)

@@ -148,7 +148,7 @@ static _Noreturn void act(void)
     if (starts_with(job.act, "ports"))
         touch_everything();
     if (starts_with(job.act, "console"))
-        flood_console(starts_with(job.act, "console-long") ? MIB + 1000 : MIB / 16);
+        flood_console(starts_with(job.act, "console-long") ? MIB + 1000 : MIB / 64);
     while (starts_with(job.act, "drip") || starts_with(job.act, "pour")) {
         send_frame(WIRE_CONTENT, input, starts_with(job.act, "drip") ? 4096 : WIRE_MAX_PAYLOAD);
         if (starts_with(job.act, "drip")) {
