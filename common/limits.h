@@ -53,7 +53,7 @@
 #define LIMIT_EVENT_BYTES (128 * MIB)
 #define LIMIT_CAPTURE_BYTES (64 * MIB)
 #define LIMIT_CONSOLE_BYTES (1 * MIB)
-#define LIMIT_CLOCK_PAIRS 4096
+#define LIMIT_CLOCK_PAIRS 20000
 
 /* Report */
 #define LIMIT_REPORT_PROCESSES 5000
@@ -108,7 +108,9 @@
 #define LIMIT_SILENCE_SECONDS 20 /* without a word from the agent */
 #define LIMIT_START_SECONDS 600  /* for it to take the files and start the sample */
 #define LIMIT_STOP_SECONDS 120   /* for it to send what is left after it is told to stop */
-#define LIMIT_ROLE_SECONDS 60    /* for a role to start or answer */
+#define LIMIT_REPLY_SECONDS 5    /* for which a datagram to the lab may be answered, before time is skipped */
+#define LIMIT_PERSISTENCE_SECONDS 86400 /* of guest time, for a first firing */
+#define LIMIT_ROLE_SECONDS 60           /* for a role to start or answer */
 #define LIMIT_INTAKE_SECONDS 120
 #define LIMIT_SCAN_SECONDS 30
 #define LIMIT_SCANS_SECONDS 120

@@ -10,7 +10,7 @@ helper_program(unpacker SOURCES intake/archives/main.c USES archives launch jail
 
 library(run
     SOURCES run/contents.c run/detonate.c run/examination.c run/folder.c run/guest.c run/job.c
-            run/network.c run/record.c run/snapshot.c run/submission.c run/watch.c
+            run/network.c run/pacing.c run/record.c run/snapshot.c run/submission.c run/watch.c
     USES images internet_files modes vmm wire)
 library(results SOURCES results/analyse.c results/present.c results/ranking.c results/rule_plan.c USES run)
 library(batch SOURCES batch/batch.c batch/jobs.c USES results)

@@ -9,11 +9,13 @@ add_custom_command(OUTPUT hooks.o
 embed(hooks_object ${CMAKE_CURRENT_BINARY_DIR}/hooks.o)
 
 library(wire SOURCES frames.c agent/outbox.c USES common)
+library(cron SOURCES agent/persistence/cron.c USES common)
 library(introspection SOURCES events.c receiver/decoder.c receiver/kinds.c USES wire stored)
 
 helper_program(receiver SOURCES receiver/main.c USES introspection jail sure_memory)
 helper_program(agent
-    SOURCES agent/boot.c agent/drops.c agent/dumps.c agent/groups.c agent/job.c agent/main.c
-            agent/monitor.c agent/schedule.c
-    USES wire hooks_object bpf elf z)
+    SOURCES agent/boot.c agent/connections.c agent/drops.c agent/dumps.c agent/gate.c agent/groups.c agent/job.c
+            agent/main.c agent/monitor.c agent/persistence/leavings.c agent/persistence/schedule.c
+            agent/persistence/triggers.c agent/vigil.c
+    USES cron wire hooks_object bpf elf z)
 target_link_options(agent PRIVATE -static-pie -s)

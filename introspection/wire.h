@@ -6,7 +6,7 @@
 
 #include <linux/types.h>
 
-#define WIRE_VERSION 3
+#define WIRE_VERSION 4
 #define WIRE_MAGIC 0xd37a
 #define WIRE_MAX_PAYLOAD 60000
 
@@ -24,6 +24,8 @@ enum wire_type {
     WIRE_VARIABLE, /* NAME=VALUE */
     WIRE_START,    /* the name of the user to run the program as */
     WIRE_STOP,     /* asks for a last WIRE_STATUS */
+    WIRE_POLL,  /* asks for a WIRE_STATUS; the guest has no timer for that, which would cut its skips short */
+    WIRE_GRANT, /* struct wire_grant; answers a status that is `asking` */
 
     /* From the agent. It is silent between jobs, so a snapshot never holds half a frame. */
     WIRE_HELLO = 0x100, /* a __u32 of WIRE_VERSION; also sent once at boot */
@@ -32,10 +34,24 @@ enum wire_type {
     WIRE_CONTENT, /* more of the bytes that the next KIND_DROPPED, KIND_ORIGINAL or KIND_MEMORY is about */
 };
 
+#define WIRE_TRIGGER_BOOT 1
+#define WIRE_TRIGGER_LOGIN 2
+
 struct wire_sync {
     __s64 date; /* nanoseconds since 1970 */
     __u8 seed[64];
-    __u64 record; /* 0 for a job of our own, during which the guest may start what it likes */
+    __s64 guest_time, longest_guest_time; /* the second, if what the job left is first due by then */
+    __u8 record; /* 0 for a job of our own, during which the guest may start what it likes */
+    __u8 real_time, triggers;
+    __u8 lab; /* statuses are to say whether it is `connected` */
+    __u8 reserved[4];
+};
+
+/* The guest may skip to `until`, as long as its count of frames is this one. */
+struct wire_grant {
+    __u64 frames;
+    __s64 until;
+    __u64 paced; /* that only keeps up with real time, and is no skip */
 };
 
 enum wire_use {
@@ -50,19 +66,21 @@ struct wire_file {
 };
 
 #define WIRE_JOB_FOLDER "/tmp"
-#define WIRE_STATUS_INTERVAL_MS 500
 
 /* Guest times are nanoseconds of its CLOCK_MONOTONIC. */
 struct wire_status {
-    __u64 time, started;
+    __u64 time, started, end; /* `end` is when the agent means to stop watching */
     __u64 events_lost;
-    __u32 files_omitted, dumps_omitted; /* contents that were not sent */
-    __u32 processes;                    /* the job's that are alive; one that cron is yet to start counts */
-    __s32 start_error;                  /* the errno that kept the program from starting */
-    __s32 wait_status;                  /* of the job's first process, or -1 while it lives */
-    __u8 idle;                          /* nothing but the agent was ready to run */
-    __u8 last;                          /* the job has ended or was stopped, and every event has been sent */
-    __u8 reserved[2];
+    __u64 skips, skipped;                  /* how many, and their sum */
+    __u64 frames, first_frame, last_frame; /* both ways; the times of those since the last status, or 0 */
+    __u32 files_omitted, dumps_omitted;    /* contents that were not sent */
+    __u32 processes;                       /* the job's that are alive */
+    __s32 start_error;                     /* the errno that kept the program from starting */
+    __s32 wait_status;                     /* of the job's first process, or -1 while it lives */
+    __u8 idle;                             /* nothing but the agent was ready to run */
+    __u8 last;      /* the job has ended or was stopped, and every event has been sent */
+    __u8 asking;    /* it is idle, and would skip if its network is quiet */
+    __u8 connected; /* it has a TCP connection to the outside that may yet bring something */
 };
 
 /* The table in receiver/kinds.c names each kind's numbers and parts. */
@@ -110,6 +128,7 @@ enum wire_kind {
     KIND_DROPPED,
     KIND_ORIGINAL,
     KIND_MEMORY,
+    KIND_TRIGGER, /* the image is that of the fork which follows */
     KIND_END,
 };
 

@@ -22,7 +22,7 @@ library(likeness SOURCES static/tlsh.cc SYSTEM tlsh)
 library(reports
     SOURCES judgement/indicators.c judgement/stages.c judgement/story.c judgement/verdict.c judgement/well_known.c
             model/behaviour.c
-            network/connections.c network/contacts.c network/dns.c network/ftp.c network/http.c network/irc.c
+            network/beacons.c network/connections.c network/contacts.c network/dns.c network/ftp.c network/http.c network/irc.c
             network/mail.c network/network.c network/talk.c network/tls.c
             observation/files.c observation/network.c observation/observe.c observation/observer.c
             output/catalogue.c output/explanation.c

@@ -54,18 +54,46 @@ static int64_t amount(json_object *record, const char *key)
     return value < 0 ? 0 : value > INT64_MAX / 4 ? INT64_MAX / 4 : value;
 }
 
+static void put_date(json_object *object, const char *key, int64_t date)
+{
+    struct tm fields;
+    char text[32];
+
+    strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&(time_t){date / SECOND}, &fields));
+    json_put_text(object, key, text);
+}
+
 static void put_times(json_object *run, json_object *record, const struct behaviour *behaviour)
 {
     int64_t started = amount(record, "guest_started"), ended = amount(record, "guest_ended");
-    time_t seconds = json_int(record, "date") / SECOND;
-    struct tm fields;
-    char date[32];
+    int64_t clock = json_int(json_get(record, "options"), "clock");
 
     ended = behaviour->last_time > ended ? behaviour->last_time : ended;
-    strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&seconds, &fields));
-    json_put_text(run, "date", date);
+    put_date(run, "date", json_int(record, "date"));
+    put_date(run, "clock", clock ? clock : json_int(record, "date"));
     json_put(run, "guest_seconds", json_seconds(ended > started ? ended - started : 0));
     json_put(run, "wall_seconds", json_seconds(amount(record, "wall_time")));
+    json_put_int(run, "skips", amount(record, "skips"));
+    json_put(run, "skipped_seconds", json_seconds(amount(record, "skipped")));
+}
+
+/* Under the names of the options. A guest time that was not chosen is null, since that lets a run go on
+ * longer. */
+static json_object *describe_options(json_object *given)
+{
+    json_object *options = json_object_new_object();
+
+    copy_texts(options, "arguments", given);
+    copy_texts(options, "env", given);
+    copy_texts(options, "with", given);
+    json_put_text(options, "stdin", *json_text(given, "stdin") ? json_text(given, "stdin") : NULL);
+    json_put_text(options, "user", json_text(given, "user"));
+    json_put(options, "timeout", json_seconds(amount(given, "timeout")));
+    json_put(options, "guest_time",
+             json_flag(given, "awaits_persistence") ? NULL : json_seconds(amount(given, "guest_time")));
+    json_put_flag(options, "real_time", json_flag(given, "real_time"));
+    json_put_text(options, "trigger", *json_text(given, "trigger") ? json_text(given, "trigger") : "none");
+    return options;
 }
 
 static json_object *describe_run(json_object *record, json_object *facts, const struct behaviour *behaviour,
@@ -81,6 +109,7 @@ static json_object *describe_run(json_object *record, json_object *facts, const 
     json_put_text(image, "digest", json_text(json_get(record, "image"), "digest"));
     json_put_text(run, "rules", instruments_digest(instruments).hex);
     json_put_text(run, "net", json_text(json_get(record, "options"), "net"));
+    json_put(run, "options", describe_options(json_get(record, "options")));
     json_put(run, "outcome", NULL);
     json_put(run, "reason", NULL);
     json_put_text(run, "limit", *json_text(record, "limit") ? json_text(record, "limit") : NULL);
@@ -181,7 +210,7 @@ json_object *report_make(const struct evidence *evidence, const struct instrumen
     json_put(report, "missing_programs", json_object_get(behaviour.missing_programs));
     json_put(report, "dropped", json_object_get(behaviour.dropped));
     json_put(report, "memory", json_object_get(behaviour.memory));
-    json_put(report, "persistence", persistence_list(&behaviour));
+    json_put(report, "persistence", persistence_list(evidence, &behaviour));
     json_put(report, "registry", json_object_new_array());
     json_put(report, "network", json_object_get(behaviour.network));
     json_put(report, "signatures", json_object_new_array());

@@ -14,7 +14,7 @@ library(board
             kvm/devices/virtqueue.c
     USES common SYSTEM acpi_dsdt)
 
-library(kvm SOURCES kvm/clocks.c kvm/cpu.c kvm/msr.c kvm/snapshot.c kvm/vm.c USES board vmm)
+library(kvm SOURCES kvm/clocks.c kvm/cpu.c kvm/msr.c kvm/skipper.c kvm/snapshot.c kvm/vm.c USES board vmm)
 
 helper_program(machine-kvm SOURCES kvm/main.c USES kvm)
 helper_program(machine-emulated SOURCES emulated/main.c emulated/monitor.c emulated/qemu.c USES vmm)

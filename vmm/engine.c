@@ -82,8 +82,9 @@ struct role *engine_start(const struct engine *engine, struct machine_arguments 
     char *size = xasprintf("%zu", arguments.memory_mib);
     struct role *machine = role_spawn_with_memory(
         arguments.boot ? engine->booting_role : engine->role, arguments.memory_mib * MIB,
-        (char *[]){arguments.boot ? "boot" : "restore", size, NULL}, fds,
-        (arguments.boot ? MACHINE_FD_END : MACHINE_FD_KERNEL) - ROLE_FIRST_FD, error);
+        (char *[]){arguments.boot ? "boot" : "restore", size, arguments.real_time ? "real-time" : "skip",
+                   NULL},
+        fds, (arguments.boot ? MACHINE_FD_END : MACHINE_FD_KERNEL) - ROLE_FIRST_FD, error);
 
     free(size);
     return machine;

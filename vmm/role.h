@@ -1,7 +1,8 @@
 /*
  * What every engine's program does, as seen from the supervisor.
  *
- * Its arguments are "boot" or "restore", and the RAM size in MiB. It starts with the guest held.
+ * Its arguments are "boot" or "restore", the RAM size in MiB, and "skip" or "real-time". It starts with the
+ * guest held. With "skip", the guest's clocks jump to its next timer whenever its processor halts.
  */
 #pragma once
 
@@ -21,10 +22,9 @@ enum {
 
 enum {
     MACHINE_RESUME = MESSAGE_OF_ROLE,
-    MACHINE_PROBE,   /* answered by MACHINE_ALIVE, and then MACHINE_DOWN if the guest has halted for good */
-    MACHINE_HOLD,    /* stops the vCPU and the guest's clocks; this and the next two get MESSAGE_DONE */
-    MACHINE_ADVANCE, /* moves every clock of a held guest on by an int64_t of nanoseconds */
-    MACHINE_SAVE,    /* writes the state of a held guest */
+    MACHINE_PROBE, /* answered by MACHINE_ALIVE, and then MACHINE_DOWN if the guest has halted for good */
+    MACHINE_HOLD,  /* stops the vCPU and the guest's clocks; this and the next get MESSAGE_DONE */
+    MACHINE_SAVE,  /* writes the state of a held guest */
 
     MACHINE_ALIVE,
     MACHINE_CONSOLE, /* from the engine: bytes of the serial port */
@@ -42,6 +42,7 @@ enum machine_down {
 struct machine_arguments {
     bool boot;
     size_t memory_mib;
+    bool real_time;
 };
 
 bool machine_parse_arguments(int argc, char **argv, struct machine_arguments *arguments, struct error *error);

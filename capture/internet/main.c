@@ -46,21 +46,22 @@ static void send_datagram(const struct packet *request, const struct buffer *pay
     sendmsg(DATAGRAMS_FD, &(struct msghdr){&guest, sizeof guest, parts, 2, &control, sizeof control, 0}, 0);
 }
 
-/* What is not DNS goes unanswered; the capture has it. */
-static void hear_datagrams(struct internet *internet)
+/* What is not DNS goes unanswered; the capture has it. Returns whether there were any. */
+static bool hear_datagrams(struct internet *internet)
 {
     uint8_t bytes[UINT16_MAX];
     struct buffer response = {0};
     struct packet packet;
-    ssize_t count;
+    int taken = 0;
 
-    for (int i = 0; i < TURN && (count = read(DATAGRAMS_FD, bytes, sizeof bytes)) > 0; i++) {
+    for (ssize_t count; taken < TURN && (count = read(DATAGRAMS_FD, bytes, sizeof bytes)) > 0; taken++) {
         buffer_clear(&response);
         if (packet_decode_bare((struct cursor){bytes, (size_t)count}, &packet) &&
             dns_respond(internet, packet.payload, DNS_DATAGRAM_BYTES, &response))
             send_datagram(&packet, &response);
     }
     buffer_free(&response);
+    return taken > 0;
 }
 
 /* A scan's connections go before one that has found a service. */
@@ -151,30 +152,53 @@ static void wait_for_work(const struct internet *internet, struct pollfd *fds)
     poll(fds, POLL_SESSIONS + internet->session_count, internet->session_count ? ATTEND_MILLISECONDS : -1);
 }
 
-/* Connections are accepted first, so that FTP's data connection is there for the command that follows it. */
-static bool take_turn(struct internet *internet, struct message *message)
+/* Returns the guest time at which it has more to do, which is 0 if it has just done something. */
+static int64_t serve_session(struct session *session, const struct internet_idleness *idleness)
+{
+    bool heard = !session->output.length && !session->closing && read_from(session);
+
+    if (session->output.length)
+        session->last_active = clock_steady();
+
+    int64_t due = session_attend(session, heard ? NULL : idleness, clock_steady());
+    size_t unsent = session->output.length - session->output_sent;
+    bool goes_on = write_to(session);
+
+    if (heard || !goes_on || unsent != session->output.length - session->output_sent)
+        due = 0;
+    if (!goes_on)
+        session_end(session);
+    return due;
+}
+
+/*
+ * Connections are accepted first, so that FTP's data connection is there for the command that follows it.
+ * `*stirred` says that something was sent since the guest last asked, which may not have reached it.
+ */
+static bool take_turn(struct internet *internet, struct message *message, bool *stirred)
 {
     struct pollfd fds[POLL_SESSIONS + LIMIT_SESSIONS];
+    struct internet_idleness idleness = {0};
+    int64_t silent_until = INT64_MAX;
 
     wait_for_work(internet, fds);
-    if (fds[POLL_CONTROL].revents &&
-        (!message_receive(ROLE_CONTROL_FD, message, false, 0) || message->type != INTERNET_IDLE))
+    if (fds[POLL_CONTROL].revents && (!message_receive(ROLE_CONTROL_FD, message, false, 0) ||
+                                      !message_unpack(message, &idleness, sizeof idleness)))
         return false;
-    if (fds[POLL_DATAGRAMS].revents)
-        hear_datagrams(internet);
+    *stirred |= hear_datagrams(internet);
     accept_connections(internet);
     for (size_t i = internet->session_count; i-- > 0;) {
-        struct session *session = internet->sessions[i];
+        bool idle = idleness.guest_time && !(idleness.asks && *stirred);
+        int64_t due = serve_session(internet->sessions[i], idle ? &idleness : NULL);
 
-        if (session->output.length)
-            session->last_active = clock_steady();
-        else if (!session->closing)
-            read_from(session);
-        session_attend(session, fds[POLL_CONTROL].revents, clock_steady());
-        if (!write_to(session))
-            session_end(session);
+        *stirred |= !due;
+        silent_until = due < silent_until ? due : silent_until;
     }
     pass_on_journal(&internet->journal);
+    if (idleness.asks) {
+        jail_tell(INTERNET_SILENT, *stirred ? &(int64_t){0} : &silent_until, sizeof silent_until);
+        *stirred = false;
+    }
     return true;
 }
 
@@ -220,7 +244,7 @@ int main(void)
 
     if (!load(&internet, &error) || !jail_close(ROLE_INTERNET, &error))
         return jail_fail(&error);
-    while (take_turn(&internet, &message))
+    for (bool stirred = false; take_turn(&internet, &message, &stirred);)
         continue;
     finish(&internet);
     return EXIT_SUCCESS;

@@ -19,8 +19,15 @@ enum {
 enum {
     INTERNET_JOURNAL = MESSAGE_OF_ROLE, /* more of simulated.jsonl */
     INTERNET_KEYS,                      /* more of tls.keys */
-    INTERNET_IDLE,                      /* to it: nothing in the guest was ready to run just now */
-    INTERNET_STOP,                      /* to it; answered by MESSAGE_DONE with a struct internet_totals */
+    INTERNET_IDLE,                      /* to it: a struct internet_idleness */
+    INTERNET_SILENT, /* an int64_t: the guest time up to which it will send nothing unasked */
+    INTERNET_STOP,   /* to it; answered by MESSAGE_DONE with a struct internet_totals */
+};
+
+/* Nothing in the guest was ready to run. */
+struct internet_idleness {
+    int64_t guest_time;
+    uint64_t asks; /* for INTERNET_SILENT; every frame that the guest has sent has arrived */
 };
 
 struct internet_totals {

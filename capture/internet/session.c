@@ -13,7 +13,8 @@
 #define BUSY_GREETING (3 * SECOND)
 #define BUSY_GUESS (15 * SECOND)
 #define FRESH_REPORT (50 * MILLISECOND) /* a report that comes sooner may be older than the last bytes */
-#define SINK_IDLE_REPORTS 6
+#define IDLE_GUESS (500 * MILLISECOND)  /* these two: by the guest's clock */
+#define IDLE_SINK (2500 * MILLISECOND)
 
 #define SMTP_GREETING "220 %s ESMTP ready\r\n"
 
@@ -120,7 +121,7 @@ static void recognise(struct session *session)
 void session_hear(struct session *session, struct cursor bytes, int64_t now)
 {
     session->last_active = now;
-    session->idle_reports = 0;
+    session->idle_since = 0;
     if (session->tls)
         tls_hear(session, bytes);
     else
@@ -144,37 +145,47 @@ void session_hear(struct session *session, struct cursor bytes, int64_t now)
  * Silence has no bytes to go by, so here the port is a hint. With none, the greeting is one that both mail
  * and FTP clients take, and a client that still waits is asked to log in.
  */
-static void greet_if_due(struct session *session, int64_t silence)
+static int64_t greet_if_due(struct session *session, int64_t guest_time, int64_t silence)
 {
     const struct custom *custom = custom_of(session);
     const char *greeting = custom               ? custom->greeting
                            : session->greetings ? "%s " TELNET_LOGIN
                                                 : SMTP_GREETING;
+    int64_t due = session->idle_since ? session->idle_since + (custom ? 0 : IDLE_GUESS) : INT64_MAX;
 
     if (!greeting || session->greetings >= (custom ? 1 : 2) || session->input.length ||
-        tls_is_shaking_hands(session) ||
-        (session->idle_reports < (custom ? 1 : 2) && silence < (custom ? BUSY_GREETING : BUSY_GUESS)))
-        return;
+        tls_is_shaking_hands(session))
+        return INT64_MAX;
+    if (guest_time < due && silence < (custom ? BUSY_GREETING : BUSY_GUESS))
+        return due;
 
     const char *slot = strstr(greeting, "%s");
 
     session_say(session, "%.*s%s%s", (int)(slot - greeting), greeting, session_host(session), slot + 2);
     session->greetings++;
-    session->idle_reports = 0;
+    session->idle_since = 0;
     session->last_active += silence;
+    return 0;
 }
 
 /* A client that waits for an answer which no service has would otherwise hold the run up to its limit. */
-void session_attend(struct session *session, bool guest_is_idle, int64_t now)
+int64_t session_attend(struct session *session, const struct internet_idleness *idleness, int64_t now)
 {
-    int64_t silence = now - session->last_active;
+    int64_t silence = now - session->last_active, guest_time = idleness ? idleness->guest_time : 0;
 
-    session->idle_reports += guest_is_idle && silence >= FRESH_REPORT;
-    if (session->application == APPLICATION_UNDECIDED && !session->closing)
-        greet_if_due(session, silence);
-    if (!services[session->application] && session->application != APPLICATION_FTP_DATA &&
-        session->idle_reports >= SINK_IDLE_REPORTS)
+    if (!session->idle_since && idleness && (idleness->asks || silence >= FRESH_REPORT))
+        session->idle_since = guest_time;
+
+    int64_t due = session->application == APPLICATION_UNDECIDED && !session->closing
+                      ? greet_if_due(session, guest_time, silence)
+                      : INT64_MAX;
+
+    if (services[session->application] || session->application == APPLICATION_FTP_DATA ||
+        !session->idle_since)
+        return due;
+    if (guest_time >= session->idle_since + IDLE_SINK)
         session_close(session);
+    return due < session->idle_since + IDLE_SINK ? due : session->idle_since + IDLE_SINK;
 }
 
 static size_t queued_bytes(const struct internet *internet)

@@ -3,6 +3,7 @@
 
 #include "capture/decode/recognise.h"
 #include "capture/internet/internet.h"
+#include "capture/internet/role.h"
 #include "capture/modes.h"
 
 #define GREETED_FOR_GOOD 9 /* for `greetings`: what follows is the same conversation */
@@ -20,8 +21,9 @@ struct session {
 
     enum application application;
     struct tls_session *tls;
-    int64_t last_active;              /* by clock_steady */
-    unsigned idle_reports, greetings; /* the first counts from `last_active` */
+    int64_t last_active; /* by clock_steady */
+    int64_t idle_since;  /* the guest time at which it was first seen waiting after that, or 0 */
+    unsigned greetings;
 
     /* For the service's own use. */
     int step;
@@ -38,8 +40,10 @@ struct session *session_begin(struct internet *internet, struct sockaddr_in to, 
 void session_end(struct session *session);
 /* Takes bytes from the wire. */
 void session_hear(struct session *session, struct cursor bytes, int64_t now);
-/* Greets a client that waits, and closes a connection that is forgotten. Call it often. */
-void session_attend(struct session *session, bool guest_is_idle, int64_t now);
+/* Greets a client that waits, and closes a connection that is forgotten. Call it often. `idleness` is NULL
+ * unless the guest is idle. Returns the guest time at which it has more to do if the guest stays so, or
+ * INT64_MAX. */
+int64_t session_attend(struct session *session, const struct internet_idleness *idleness, int64_t now);
 
 /* For services. */
 void session_send(struct session *session, struct cursor clear_text);

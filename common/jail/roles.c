@@ -15,7 +15,7 @@
     "set_robust_list set_tid_address sysinfo uname wait4 "
 #define LIBRARIES "/usr/lib/x86_64-linux-gnu/"
 
-#define RUNNING_A_GUEST TALKING "readv writev preadv getrandom rt_sigtimedwait "
+#define RUNNING_A_GUEST TALKING "readv writev preadv getrandom rt_sigtimedwait timer_settime "
 #define GUEST_REQUESTS                                                                                       \
     KVM_RUN, KVM_SIGNAL_MSI, KVM_IRQ_LINE, KVM_GET_MP_STATE, KVM_GET_REGS, KVM_GET_TSC_KHZ, KVM_GET_MSRS,    \
         KVM_SET_MSRS, KVM_GET_CLOCK, KVM_SET_CLOCK, KVM_GET_DEVICE_ATTR, KVM_SET_DEVICE_ATTR

@@ -15,7 +15,8 @@ enum {
 };
 
 #define RULE_OPTIONS "yara sigma silence well-known "
-#define GUEST_OPTIONS "net timeout guest-time engine image user clock env stdin with password entry "
+#define GUEST_OPTIONS                                                                                        \
+    "net timeout guest-time real-time trigger engine image user clock env stdin with password entry "
 #define CLIENT_OPTIONS "server token ca-certificate "
 #define TASK_OPTIONS "priority tag reference wait json "
 #define LIST_OPTIONS "status verdict tag since limit json "
@@ -73,8 +74,8 @@ static const struct command {
      0,
      0,
      false,
-     RULE_OPTIONS
-     "net timeout guest-time engine image user clock env password listen watch outbox workers no-auth",
+     RULE_OPTIONS "net timeout guest-time real-time trigger engine image user clock env password listen "
+                  "watch outbox workers no-auth",
      command_serve,
      "run the queue, its workers, the API and the web interface"},
     {{"submit"},
@@ -98,7 +99,8 @@ static const struct command {
      0,
      SIZE_MAX,
      true,
-     CLIENT_OPTIONS TASK_OPTIONS "net timeout guest-time engine image user clock env password entry",
+     CLIENT_OPTIONS TASK_OPTIONS
+     "net timeout guest-time real-time trigger engine image user clock env password entry",
      command_rerun,
      "run tasks again, under other options"},
     {{"cancel"},

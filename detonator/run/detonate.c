@@ -30,6 +30,7 @@ static bool run_guest(const struct run *run, const struct trial *trial, const st
     const struct run_request *request = run->request;
     struct guest_plan plan = {.engine = run->engine,
                               .image = &run->image,
+                              .real_time = request->real_time,
                               .memory = run->snapshot.fds[SNAPSHOT_MEMORY],
                               .state = run->snapshot.fds[SNAPSHOT_STATE],
                               .network = &run->network,
@@ -44,7 +45,7 @@ static bool run_guest(const struct run *run, const struct trial *trial, const st
     json_put_text(record, "snapshot", json_text(run->snapshot.manifest, "digest"));
     json_put(record, "responses", json_object_get(run->network.responses.rules));
     if (ok) {
-        job_add_sync(&guest.outbox, request->clock ? request->clock : clock_read(CLOCK_REALTIME), true);
+        job_add_sync(&guest.outbox, request->clock ? request->clock : json_int(record, "date"), request);
         job_add_authority(&guest.outbox, &run->network.certificate);
         job_add_trial(&guest.outbox, trial);
         ok = watch_guest(&guest, request, record, error);

@@ -12,7 +12,8 @@
 #include "images/image.h"
 
 #define CONSOLE_END_BYTES (32 * KIB)
-#define PROBE_INTERVAL (3 * WIRE_STATUS_INTERVAL_MS * MILLISECOND)
+#define POLL_INTERVAL (500 * MILLISECOND)
+#define PROBE_INTERVAL (3 * POLL_INTERVAL)
 #define PROBE_PATIENCE (LIMIT_SILENCE_SECONDS * SECOND - 3 * PROBE_INTERVAL)
 #define PANIC_LINE "Kernel panic - not syncing: "
 
@@ -25,12 +26,13 @@ static bool start_machine(struct guest *guest, int tap, struct error *error)
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) < 0)
         return error_system(error, "cannot make the agent's channel");
     guest->channel = pair[0];
-    guest->machine = engine_start(
-        plan->engine,
-        (struct machine_arguments){plan->boot, (size_t)json_int(plan->image->manifest, "memory_mib")},
-        &(struct machine_files){plan->memory, plan->state, image[IMAGE_ROOT], tap, pair[1],
-                                image[IMAGE_KERNEL], image[IMAGE_INITRAMFS]},
-        error);
+    guest->machine =
+        engine_start(plan->engine,
+                     (struct machine_arguments){
+                         plan->boot, (size_t)json_int(plan->image->manifest, "memory_mib"), plan->real_time},
+                     &(struct machine_files){plan->memory, plan->state, image[IMAGE_ROOT], tap, pair[1],
+                                             image[IMAGE_KERNEL], image[IMAGE_INITRAMFS]},
+                     error);
     close_fd(&pair[1]);
     return guest->machine != NULL;
 }
@@ -40,6 +42,9 @@ bool guest_start(struct guest *guest, struct guest_plan plan, struct error *erro
     int folder = plan.folder ? plan.folder->fd : -1;
 
     *guest = (struct guest){.plan = plan,
+                            .pacing = {.mode = plan.network ? plan.network->mode : NET_AIR_GAPPED,
+                                       .internet = &guest->network.internet,
+                                       .outbox = &guest->outbox},
                             .channel = -1,
                             .contents = {folder,
                                          RUN_DROPPED " " RUN_ORIGINALS " " RUN_MEMORY,
@@ -130,15 +135,13 @@ static bool hear_machine(struct guest *guest, const struct message *message, str
     return true;
 }
 
-/* The simulated internet greets a client once it is sure that the client is waiting. */
 static bool take_status(struct guest *guest, const struct message *message)
 {
-    struct error ignored;
-
     if (!message_unpack(message, &guest->status, sizeof guest->status))
         return false;
-    if (guest->status.idle && guest->network.internet && guest->machine)
-        role_send(guest->network.internet, INTERNET_IDLE, NULL, 0, &ignored);
+    guest->next_poll = guest->status.last ? 0 : clock_steady() + POLL_INTERVAL;
+    if (guest->machine)
+        pacing_take_status(&guest->pacing, &guest->status);
     return true;
 }
 
@@ -166,8 +169,14 @@ static bool hear_recorder(struct guest *guest, const struct message *message, st
 
 static bool hear_internet(struct guest *guest, const struct message *message, struct error *error)
 {
+    int64_t until;
+
     if (is_content(message))
         return content_sink_take(&guest->streams, guest->network.internet, message, error);
+    if (message->type == INTERNET_SILENT && message_unpack(message, &until, sizeof until)) {
+        pacing_take_silence(&guest->pacing, until);
+        return true;
+    }
     if (message->type != INTERNET_JOURNAL && message->type != INTERNET_KEYS)
         return role_misbehaved(guest->network.internet, error);
     return keep_evidence(guest, message->type == INTERNET_KEYS ? EVIDENCE_KEYS : EVIDENCE_JOURNAL, message,
@@ -202,10 +211,10 @@ static void send_frames(struct guest *guest)
     ssize_t count = send(guest->channel, guest->outbox.data + guest->sent, guest->outbox.length - guest->sent,
                          MSG_DONTWAIT | MSG_NOSIGNAL);
 
-    if (count > 0) {
+    if (count > 0)
         guest->sent += (size_t)count;
+    if (count > 0 && !guest->status.time)
         guest->last_sign = clock_steady();
-    }
     if (guest->sent == guest->outbox.length || (count < 0 && errno != EAGAIN)) {
         buffer_free(&guest->outbox);
         guest->sent = 0;
@@ -226,6 +235,25 @@ static bool probe_if_quiet(struct guest *guest, struct error *error)
     return role_send(guest->machine, MACHINE_PROBE, NULL, 0, error);
 }
 
+/* Returns the time at which it is next due, if that is before the deadline. */
+static int64_t do_what_is_due(struct guest *guest, int64_t deadline)
+{
+    int64_t now = clock_steady();
+
+    if (guest->next_poll && now >= guest->next_poll) {
+        frame_add(&guest->outbox, WIRE_POLL, NULL, 0, NULL, 0);
+        guest->next_poll = 0;
+    }
+    if (guest->pacing.answer_due && now >= guest->pacing.answer_due)
+        pacing_answer_late(&guest->pacing);
+
+    const int64_t times[] = {guest->next_probe, guest->next_poll, guest->pacing.answer_due};
+
+    for (size_t i = 0; i < COUNT_OF(times); i++)
+        deadline = times[i] && times[i] < deadline ? times[i] : deadline;
+    return deadline;
+}
+
 bool guest_wait(struct guest *guest, int64_t deadline, struct error *error)
 {
     /* The receiver finishes when the machine has gone, which will say why. */
@@ -236,14 +264,15 @@ bool guest_wait(struct guest *guest, int64_t deadline, struct error *error)
          sizeof guest->recorder_totals},
         {&guest->network.internet, hear_internet, !guest->machine, &guest->internet_totals,
          sizeof guest->internet_totals}};
-    struct pollfd fds[COUNT_OF(speakers) + 1] = {{guest->outbox.length ? guest->channel : -1, POLLOUT, 0}};
+    struct pollfd fds[COUNT_OF(speakers) + 1];
 
     for (size_t i = 0; i < COUNT_OF(speakers); i++)
         fds[i + 1] = (struct pollfd){*speakers[i].role ? role_fd(*speakers[i].role) : -1, POLLIN, 0};
     if (!probe_if_quiet(guest, error))
         return false;
-    poll(fds, COUNT_OF(fds),
-         clock_milliseconds_until(deadline < guest->next_probe ? deadline : guest->next_probe));
+    deadline = do_what_is_due(guest, deadline);
+    fds[0] = (struct pollfd){guest->outbox.length ? guest->channel : -1, POLLOUT, 0};
+    poll(fds, COUNT_OF(fds), clock_milliseconds_until(deadline));
     if (fds[0].revents)
         send_frames(guest);
     for (size_t i = 0; i < COUNT_OF(speakers); i++)

@@ -9,13 +9,14 @@
 #include "detonator/run/contents.h"
 #include "detonator/run/folder.h"
 #include "detonator/run/network.h"
+#include "detonator/run/pacing.h"
 #include "introspection/receiver/role.h"
 #include "vmm/engine.h"
 
 struct guest_plan {
     const struct engine *engine;
     const struct stored *image;
-    bool boot;
+    bool boot, real_time;
     int memory, state;                  /* the snapshot's files */
     const struct network_plan *network; /* NULL for air-gapped */
     const struct run_folder *folder;    /* where the evidence goes; NULL for nowhere */
@@ -45,10 +46,12 @@ struct guest {
     struct guest_plan plan;
     struct role *machine, *receiver;
     struct network_roles network;
+    struct pacing pacing;
     int channel;
     struct content_sink contents, streams;
     size_t sent, evidence_bytes[EVIDENCE_FILES];
     unsigned answers_due;
+    int64_t next_poll;          /* 0 while a status is not to be asked for */
     int64_t next_probe, probed; /* the second is 0 unless a probe awaits its answer */
 };
 

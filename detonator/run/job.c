@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/random.h>
 
+#include "common/clock.h"
 #include "introspection/frames.h"
 
 static void add_text(struct buffer *frames, enum wire_type type, const char *text)
@@ -10,10 +11,20 @@ static void add_text(struct buffer *frames, enum wire_type type, const char *tex
     frame_add(frames, type, text, strlen(text), NULL, 0);
 }
 
-void job_add_sync(struct buffer *frames, int64_t date, bool record)
+void job_add_sync(struct buffer *frames, int64_t date, const struct run_request *request)
 {
-    struct wire_sync sync = {.date = date, .record = record};
+    struct wire_sync sync = {.date = date, .guest_time = LIMIT_RUN_SECONDS * SECOND};
 
+    if (request)
+        sync = (struct wire_sync){.date = date,
+                                  .guest_time = request->guest_time,
+                                  .longest_guest_time =
+                                      request->awaits_persistence ? LIMIT_PERSISTENCE_SECONDS * SECOND : 0,
+                                  .record = true,
+                                  .real_time = request->real_time,
+                                  .triggers = (request->trigger_boot ? WIRE_TRIGGER_BOOT : 0) |
+                                              (request->trigger_login ? WIRE_TRIGGER_LOGIN : 0),
+                                  .lab = net_mode_is_lab(request->net)};
     if (getrandom(sync.seed, sizeof sync.seed, 0) != sizeof sync.seed)
         abort();
     frame_add(frames, WIRE_SYNC, &sync, sizeof sync, NULL, 0);

@@ -4,7 +4,8 @@
 #include "detonator/run/trial.h"
 
 /* Begins a job: sets the guest's date and gives it fresh randomness. `date` is nanoseconds since 1970. */
-void job_add_sync(struct buffer *frames, int64_t date, bool record);
+/* With no request, the job is one of our own, and is not recorded. */
+void job_add_sync(struct buffer *frames, int64_t date, const struct run_request *request);
 /* Has the guest trust the certificate, unless it is empty. */
 void job_add_authority(struct buffer *frames, const struct buffer *certificate);
 void job_add_trial(struct buffer *frames, const struct trial *trial);

@@ -49,6 +49,12 @@ static json_object *describe_options(const struct run_request *request, const st
     json_put_text(options, "user", request->user);
     json_put_int(options, "timeout", request->timeout);
     json_put_int(options, "guest_time", request->guest_time);
+    json_put_flag(options, "awaits_persistence", request->awaits_persistence);
+    json_put_flag(options, "real_time", request->real_time);
+    json_put_text(options, "trigger",
+                  request->trigger_boot    ? (request->trigger_login ? "boot,login" : "boot")
+                  : request->trigger_login ? "login"
+                                           : "none");
     json_put(options, "clock", request->clock ? json_object_new_int64(request->clock) : NULL);
     json_put_bytes(options, "stdin", submission->input.name);
 

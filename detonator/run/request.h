@@ -23,5 +23,7 @@ struct run_request {
     int64_t task;                /* its number in the service's queue, or 0 */
     const char *url;             /* set if the sample is our own script that fetches this */
     int64_t timeout, guest_time; /* nanoseconds */
-    int64_t clock;               /* nanoseconds since 1970, or 0 for the host's date */
+    bool awaits_persistence;     /* past `guest_time`, if it is first due within a day */
+    bool real_time, trigger_boot, trigger_login;
+    int64_t clock; /* nanoseconds since 1970, or 0 for the host's date */
 };

@@ -37,7 +37,7 @@ static bool send_ready_script(struct guest *guest, struct error *error)
 
     if (pread(guest->plan.image->fds[IMAGE_READY], script, LIMIT_ARGUMENT_BYTES, 0) < 0)
         return error_system(error, "cannot read the image's ready script");
-    job_add_sync(&guest->outbox, clock_read(CLOCK_REALTIME), false);
+    job_add_sync(&guest->outbox, clock_read(CLOCK_REALTIME), NULL);
     job_add_script(&guest->outbox, script);
     return true;
 }

@@ -1,15 +1,11 @@
 #include "detonator/run/watch.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #include "common/clock.h"
 #include "common/limits.h"
 #include "common/run_folder.h"
 #include "introspection/frames.h"
-
-/* A status takes a varying time to arrive, so a smaller change is not the clocks' doing. */
-#define CLOCK_TOLERANCE (100 * MILLISECOND)
 
 struct watch {
     struct guest *guest;
@@ -19,26 +15,31 @@ struct watch {
     const char *limit; /* the option whose limit was reached */
     bool silent;
     json_object *clock_pairs;
-    uint64_t paired_time;
-    int64_t clock_offset;
+    uint64_t paired_time, paired_skips;
+    bool may_pair_again;
 };
 
+/*
+ * No time is skipped between a frame and the status after it, so the two clocks are paired there. The next
+ * status takes its place if it comes before any skip, since a frame may be stamped a moment after the first.
+ */
 static void pair_clocks(struct watch *watch)
 {
-    int64_t host = clock_read(CLOCK_REALTIME), guest = (int64_t)watch->guest->status.time;
+    const struct wire_status *status = &watch->guest->status;
+    json_object *pair = json_at(watch->clock_pairs, json_count(watch->clock_pairs) - 1);
 
-    if (watch->guest->status.time == watch->paired_time)
+    if (status->time == watch->paired_time ||
+        (!status->first_frame && (!watch->may_pair_again || status->skips != watch->paired_skips)))
         return;
-    watch->paired_time = watch->guest->status.time;
-    if (imaxabs(host - guest - watch->clock_offset) < CLOCK_TOLERANCE ||
-        json_count(watch->clock_pairs) == LIMIT_CLOCK_PAIRS)
-        return;
-
-    json_object *pair = json_append(watch->clock_pairs, json_object_new_object());
-
-    watch->clock_offset = host - guest;
-    json_put_int(pair, "host", host);
-    json_put_int(pair, "guest", guest);
+    if (status->first_frame && json_count(watch->clock_pairs) < LIMIT_CLOCK_PAIRS) {
+        pair = json_append(watch->clock_pairs, json_object_new_object());
+        json_put_int(pair, "since", (int64_t)status->first_frame);
+    }
+    json_put_int(pair, "guest", (int64_t)status->last_frame);
+    json_put_int(pair, "host", clock_read(CLOCK_REALTIME));
+    watch->may_pair_again = status->first_frame;
+    watch->paired_time = status->time;
+    watch->paired_skips = status->skips;
 }
 
 static void enforce_limits(struct watch *watch)
@@ -51,12 +52,9 @@ static void enforce_limits(struct watch *watch)
         watch->started = clock_steady();
         watch->give_up = INT64_MAX;
     }
-    if (status->time - status->started >= (uint64_t)watch->request->guest_time)
-        watch->limit = "guest-time";
-    else if (clock_steady() - watch->started >= watch->request->timeout)
-        watch->limit = "timeout";
-    else
+    if (clock_steady() - watch->started < watch->request->timeout)
         return;
+    watch->limit = "timeout";
     frame_add(&watch->guest->outbox, WIRE_STOP, NULL, 0, NULL, 0);
     watch->give_up = clock_steady() + LIMIT_STOP_SECONDS * SECOND;
 }
@@ -88,7 +86,7 @@ static bool follow(struct watch *watch, struct error *error)
     return true;
 }
 
-static const char *judge(const struct watch *watch, struct buffer *reason)
+static const char *judge(struct watch *watch, struct buffer *reason)
 {
     const struct guest *guest = watch->guest;
 
@@ -108,14 +106,18 @@ static const char *judge(const struct watch *watch, struct buffer *reason)
         buffer_printf(reason, "the guest could not start it: %s", strerror(guest->status.start_error));
         return OUTCOME_NOT_EXECUTED;
     }
-    if (!guest->status.processes || !watch->limit)
+
+    bool in_time = guest->status.time >= guest->status.end || !watch->limit;
+
+    if (in_time && (!guest->status.processes || guest->status.time < guest->status.end))
         return OUTCOME_COMPLETED;
-
-    bool real = strcmp(watch->limit, "timeout") == 0;
-
-    buffer_printf(reason, "it was still running after %g s of %s time (--%s)",
-                  (double)(real ? watch->request->timeout : watch->request->guest_time) / (double)SECOND,
-                  real ? "real" : "guest", watch->limit);
+    watch->limit = in_time ? "guest-time" : "timeout";
+    buffer_printf(
+        reason, "%s after %g s of %s time (--%s)",
+        guest->status.processes ? "it was still running" : "what it left was still being watched",
+        (double)(in_time ? (int64_t)(guest->status.end - guest->status.started) : watch->request->timeout) /
+            (double)SECOND,
+        in_time ? "guest" : "real", watch->limit);
     return OUTCOME_TIMEOUT;
 }
 
@@ -125,6 +127,8 @@ static void record_totals(const struct guest *guest, json_object *record)
     json_put_int(record, "wait_status", guest->status.wait_status);
     json_put_int(record, "guest_started", (int64_t)guest->status.started);
     json_put_int(record, "guest_ended", (int64_t)guest->status.time);
+    json_put_int(record, "skips", (int64_t)guest->status.skips);
+    json_put_int(record, "skipped", (int64_t)guest->status.skipped);
     json_put_int(record, "events_lost", (int64_t)guest->status.events_lost);
     json_put_int(record, "events_dropped", (int64_t)guest->receiver_totals.events_dropped);
     json_put_int(record, "files_omitted", guest->status.files_omitted);

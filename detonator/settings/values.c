@@ -190,6 +190,23 @@ static bool check_variables(const struct options *options, struct error *error)
     return check_words(variables, "variable", error);
 }
 
+static bool take_triggers(const struct options *options, struct run_request *request, struct error *error)
+{
+    struct strings words = {0};
+    bool known = true;
+
+    strings_split(&words, options_get(options, OPTION_TRIGGER), ", \t");
+    request->trigger_boot = request->trigger_login = false;
+    for (size_t i = 0; i < words.count; i++) {
+        request->trigger_boot |= text_fits(words.items[i], "boot");
+        request->trigger_login |= text_fits(words.items[i], "login");
+        known &= text_fits_any(words.items[i], words.count == 1 ? "boot login none" : "boot login");
+    }
+    known &= words.count > 0;
+    strings_free(&words);
+    return known || values_refuse(options, OPTION_TRIGGER, "boot, login, both with a comma, or none", error);
+}
+
 bool values_fill_request(const struct options *options, struct run_request *request, struct error *error)
 {
     const char *clock = options_get(options, OPTION_CLOCK);
@@ -203,7 +220,10 @@ bool values_fill_request(const struct options *options, struct run_request *requ
     request->companions = options->values[OPTION_WITH];
     request->passwords = options->values[OPTION_PASSWORD];
     request->entries = options->values[OPTION_ENTRY];
-    return lab_read_policy(options, &request->policy, error) &&
+    request->awaits_persistence = !options->values[OPTION_GUEST_TIME].count;
+    return take_triggers(options, request, error) &&
+           values_take_switch(options, OPTION_REAL_TIME, &request->real_time, error) &&
+           lab_read_policy(options, &request->policy, error) &&
            values_choose(options, OPTION_ENGINE, (const char *[]){"auto", "kvm", "emulated", NULL},
                          "auto, kvm or emulated", &request->engine, error) &&
            values_choose(options, OPTION_USER, (const char *[]){"root", "user", NULL}, "root or user",

@@ -15,12 +15,13 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "common/clock.h"
 #include "common/guest.h"
 #include "common/io.h"
 
 #define INTERFACE "eth0"
-#define AGE_SECONDS "1048211"  /* twelve days and some hours */
-#define DEVICE_WAIT_TRIES 6000 /* 10 ms apart */
+#define AGE_SECONDS "1048211" /* twelve days and some hours */
+#define DEVICE_WAIT (60 * SECOND)
 
 static bool mount_at(const char *source, const char *target, const char *type, unsigned long flags,
                      const char *options, struct error *error)
@@ -55,10 +56,11 @@ bool boot_prepare(struct error *error)
     return ok;
 }
 
-/* Devices appear a little after their drivers are loaded. Returns a new string, or NULL. */
+/* Devices appear a little after their drivers are loaded. A sleep would be skipped, so this spins. Returns a
+ * new string, or NULL. */
 static char *await_device(const char *pattern, struct error *error)
 {
-    for (int tries = 0; tries < DEVICE_WAIT_TRIES; tries++, usleep(10000)) {
+    for (int64_t deadline = clock_steady() + DEVICE_WAIT; clock_steady() < deadline; sched_yield()) {
         glob_t found;
 
         if (glob(pattern, 0, NULL, &found) == 0) {

@@ -11,6 +11,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -103,15 +104,16 @@ void job_prepare(struct job *job, struct frame frame)
         note_failure(job);
 }
 
-/* A static program has no name service, so this reads the files itself. */
+/* A static program has no name service, so this reads the files itself. `outbox` may be NULL. */
 static struct identity look_up_user(const char *name, struct outbox *outbox)
 {
     struct identity identity = {0};
     FILE *users = fopen("/etc/passwd", "re"), *groups = fopen("/etc/group", "re");
 
     for (const struct passwd *user; users && (user = fgetpwent(users));) {
-        outbox_report(outbox, (struct wire_event){.kind = KIND_USER, .numbers = {user->pw_uid}},
-                      user->pw_name, strnlen(user->pw_name, 256));
+        if (outbox)
+            outbox_report(outbox, (struct wire_event){.kind = KIND_USER, .numbers = {user->pw_uid}},
+                          user->pw_name, strnlen(user->pw_name, 256));
         if (strcmp(user->pw_name, name) == 0)
             identity = (struct identity){true, user->pw_uid, {user->pw_gid}, 1};
     }
@@ -126,7 +128,10 @@ static struct identity look_up_user(const char *name, struct outbox *outbox)
     return identity;
 }
 
-/* The job keeps none of the agent's standing. Its scheduling class was reset by the fork. */
+/*
+ * The job keeps none of the agent's standing. Its scheduling class was reset by the fork. The C library's own
+ * calls for identity would look for the agent's other thread.
+ */
 static _Noreturn void become_job(const struct job *job, const struct identity *identity, const int fds[3],
                                  int failure_pipe)
 {
@@ -135,8 +140,8 @@ static _Noreturn void become_job(const struct job *job, const struct identity *i
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){1024, 524288}); /* as systemd gives a login */
     if (dup2(fds[0], 0) >= 0 && dup2(fds[1], 1) >= 0 && dup2(fds[2], 2) >= 0 &&
         chdir(job->folder ? job->folder : "/") == 0 &&
-        setgroups(identity->group_count, identity->groups) == 0 && setgid(identity->groups[0]) == 0 &&
-        setuid(identity->uid) == 0)
+        syscall(SYS_setgroups, identity->group_count, identity->groups) == 0 &&
+        syscall(SYS_setgid, identity->groups[0]) == 0 && syscall(SYS_setuid, identity->uid) == 0)
         execve(job->arguments.items[0], job->arguments.items, job->variables.items);
 
     int cause = errno;
@@ -194,6 +199,27 @@ void job_start(struct job *job, struct cursor user, struct outbox *outbox)
             note_failure(job);
     if (!job->start_error)
         launch(job, &identity);
+}
+
+/* It is never waited for. There are few, and the guest does not outlast the run. */
+void job_start_aside(const char *user, char *const *command)
+{
+    struct identity identity = look_up_user(user, NULL);
+    int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    struct job job;
+
+    job_init(&job);
+    job.folder = xasprintf("%s/%s", identity.uid ? "/home" : "", user);
+    for (; *command; command++)
+        strings_add(&job.arguments, "%s", *command);
+    strings_add(&job.variables, "HOME=%s", job.folder);
+    strings_add(&job.variables, "USER=%s", user);
+    strings_add(&job.variables, "LOGNAME=%s", user);
+    strings_add(&job.variables, "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin");
+    if (groups_fork() == 0)
+        identity.found ? become_job(&job, &identity, (int[]){nothing, nothing, nothing}, -1) : _exit(127);
+    close_fd(&nothing);
+    job_clear(&job);
 }
 
 /* Output past the limit is still read, so that the program is never held up. */

@@ -28,5 +28,7 @@ void job_clear(struct job *job);
 void job_prepare(struct job *job, struct frame frame);
 /* Returns once the program is running or `start_error` is set. Reports the guest's users on the way. */
 void job_start(struct job *job, struct cursor user, struct outbox *outbox);
+/* Starts another program, in its user's home folder, with no input or output. */
+void job_start_aside(const char *user, char *const *command);
 /* Reports what the program has printed, and notes whether it has ended. */
 void job_collect(struct job *job, struct outbox *outbox, bool all_ended);

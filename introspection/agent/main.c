@@ -9,6 +9,7 @@
 #include <sched.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/eventfd.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -18,11 +19,13 @@
 #include "common/clock.h"
 #include "common/io.h"
 #include "introspection/agent/boot.h"
+#include "introspection/agent/connections.h"
 #include "introspection/agent/drops.h"
 #include "introspection/agent/dumps.h"
+#include "introspection/agent/gate.h"
 #include "introspection/agent/groups.h"
 #include "introspection/agent/job.h"
-#include "introspection/agent/schedule.h"
+#include "introspection/agent/vigil.h"
 
 /* At shutdown, systemd spares a process whose command line starts with "@". */
 #define COVER_NAME "acpid"
@@ -39,12 +42,14 @@ struct agent {
     struct boot_folders folders;
     struct drops drops;
     struct dumps dumps;
-    struct schedule schedule;
+    struct gate gate;
+    struct vigil vigil;
+    struct wire_sync plan;
     struct buffer inbox;
     int random, statistics;
-    bool watching, records;
+    bool watching;
     unsigned quiet_checks; /* in a row, since the job's last process ended */
-    int64_t started, next_status, next_check;
+    int64_t next_check;
 };
 
 static void take_event(void *context, const struct wire_event *event, const char *parts)
@@ -56,7 +61,7 @@ static void take_event(void *context, const struct wire_event *event, const char
     if (event->kind == REQUEST_DUMP)
         dumps_take_request(&agent->dumps, event);
     drops_notice(&agent->drops, event, parts);
-    schedule_notice(&agent->schedule, event, parts);
+    leavings_notice(&agent->vigil.leavings, event, parts);
 }
 
 static void say_hello(struct agent *agent)
@@ -78,51 +83,63 @@ static void synchronise(struct agent *agent, struct cursor payload)
     ioctl(agent->random, RNDADDENTROPY, &entropy);
     ioctl(agent->random, RNDRESEEDCRNG);
     clock_settime(CLOCK_REALTIME, &(struct timespec){sync.date / SECOND, sync.date % SECOND});
-    agent->records = sync.record;
+    agent->plan = sync;
     job_clear(&agent->job);
     agent->outbox.sequence = 0;
-    agent->monitor.shared->events_lost = 0;
+    agent->monitor.shared->events_lost = agent->monitor.shared->skips = agent->monitor.shared->skipped = 0;
     say_hello(agent);
-    outbox_flush(&agent->outbox);
 }
 
-/* The one thread that is running is this one. A blocked one waits for the disk. */
-static bool guest_is_idle(const struct agent *agent)
+static void send_status(struct agent *agent, bool asking)
 {
-    char text[8192];
-    ssize_t count = pread(agent->statistics, text, sizeof text, 0);
-    static const char idle[] = "procs_running 1\nprocs_blocked 0\n";
-
-    return count > 0 && memmem(text, (size_t)count, idle, strlen(idle));
-}
-
-static void send_status(struct agent *agent, bool last)
-{
+    volatile struct hooks_shared *shared = agent->monitor.shared;
     struct wire_status status = {
         .time = (uint64_t)clock_steady(),
-        .started = (uint64_t)agent->started,
-        .events_lost = agent->monitor.shared->events_lost,
+        .started = (uint64_t)agent->vigil.started,
+        .end = (uint64_t)agent->vigil.end,
+        .events_lost = shared->events_lost,
+        .skips = shared->skips,
+        .skipped = shared->skipped,
+        .frames = shared->frames,
+        .first_frame = shared->first_frame,
+        .last_frame = shared->last_frame,
         .files_omitted = agent->drops.omitted,
         .dumps_omitted = agent->dumps.omitted,
-        .processes = agent->monitor.shared->job_processes + schedule_is_due(&agent->schedule),
+        .processes = shared->job_processes,
         .start_error = agent->job.start_error,
         .wait_status = agent->job.wait_status,
-        .idle = guest_is_idle(agent),
-        .last = last,
+        .idle =
+            !asking && agent->watching && shared->frames && gate_finds_idle(&agent->gate, agent->statistics),
+        .last = !agent->watching,
+        .asking = asking,
+        .connected = asking && agent->plan.lab && connections_await_outside(agent->folders.proc),
     };
 
+    shared->first_frame = 0;
     outbox_add(&agent->outbox, WIRE_STATUS, &status, sizeof status);
-    agent->next_status = clock_steady() + WIRE_STATUS_INTERVAL_MS * MILLISECOND;
 }
 
 static bool has_come_to_rest(struct agent *agent)
 {
-    if (clock_steady() >= agent->next_check) {
-        agent->quiet_checks =
-            !schedule_is_due(&agent->schedule) && guest_is_idle(agent) ? agent->quiet_checks + 1 : 0;
+    if (agent->quiet_checks < QUIET_CHECKS && clock_steady() >= agent->next_check) {
+        agent->quiet_checks = gate_finds_idle(&agent->gate, agent->statistics) ? agent->quiet_checks + 1 : 0;
         agent->next_check = clock_steady() + QUIET_INTERVAL;
     }
-    return agent->quiet_checks >= QUIET_CHECKS;
+    return agent->quiet_checks == QUIET_CHECKS;
+}
+
+static void finish(struct agent *agent)
+{
+    agent->monitor.shared->recording = false;
+    agent->watching = false;
+    gate_set_mode(&agent->gate, GATE_SHUT);
+    monitor_drain(&agent->monitor);
+    drops_keep_rest(&agent->drops);
+    dumps_take_living(&agent->dumps);
+    if (!agent->plan.record) {
+        groups_arrange();
+        schedule_learn(&agent->vigil.schedule);
+    }
 }
 
 /* The count is read first, so that every event of a job that has ended is in the ring already. */
@@ -130,57 +147,58 @@ static void watch(struct agent *agent, bool stop)
 {
     bool ended = agent->monitor.shared->job_processes == 0;
 
-    if (!ended)
-        agent->quiet_checks = 0;
     monitor_drain(&agent->monitor);
     drops_keep_closed(&agent->drops);
-    if (stop || (ended && has_come_to_rest(agent))) {
-        agent->monitor.shared->recording = false;
-        agent->watching = false;
-        monitor_drain(&agent->monitor);
-        drops_keep_rest(&agent->drops);
-        dumps_take_living(&agent->dumps);
-        if (!agent->records)
-            groups_arrange();
-    }
     job_collect(&agent->job, &agent->outbox, ended);
-    if (!agent->watching || clock_steady() >= agent->next_status)
-        send_status(agent, !agent->watching);
+    if (stop || !vigil_goes_on(&agent->vigil, ended && has_come_to_rest(agent))) {
+        finish(agent);
+        job_collect(&agent->job, &agent->outbox, ended);
+        send_status(agent, false);
+    }
+    if (agent->monitor.shared->job_processes)
+        agent->quiet_checks = 0;
 }
 
 static int milliseconds_to_sleep(const struct agent *agent)
 {
-    if (!agent->watching)
-        return -1;
-    return clock_milliseconds_until(agent->monitor.shared->job_processes ? agent->next_status
-                                                                         : agent->next_check);
+    bool settling = !agent->monitor.shared->job_processes && agent->quiet_checks < QUIET_CHECKS;
+
+    return agent->watching
+               ? clock_milliseconds_until(settling ? agent->next_check : vigil_next(&agent->vigil))
+               : -1;
+}
+
+static void begin(struct agent *agent, struct cursor user)
+{
+    agent->watching = true;
+    agent->quiet_checks = 0;
+    drops_begin(&agent->drops);
+    dumps_begin(&agent->dumps);
+    schedule_report(&agent->vigil.schedule, &agent->outbox);
+    agent->monitor.shared->recording = agent->plan.record;
+    vigil_begin(&agent->vigil, &agent->plan, user);
+    send_status(agent, false);
+    outbox_flush(&agent->outbox);
+    job_start(&agent->job, user, &agent->outbox);
+    gate_set_mode(&agent->gate, agent->plan.real_time ? GATE_ABSENT : GATE_WATCHFUL);
 }
 
 static void obey(struct agent *agent, struct frame frame)
 {
-    switch (frame.type) {
-    case WIRE_SYNC:
+    struct wire_grant grant;
+
+    if (frame.type == WIRE_SYNC)
         synchronise(agent, frame.payload);
-        break;
-    case WIRE_START:
-        agent->watching = true;
-        agent->quiet_checks = 0;
-        drops_begin(&agent->drops);
-        dumps_begin(&agent->dumps);
-        schedule_begin(&agent->schedule, &agent->outbox);
-        agent->monitor.shared->recording = agent->records;
-        agent->started = clock_steady();
-        send_status(agent, false);
-        outbox_flush(&agent->outbox);
-        job_start(&agent->job, frame.payload, &agent->outbox);
-        break;
-    case WIRE_STOP:
-        if (agent->watching)
-            watch(agent, true);
-        break;
-    default:
+    else if (frame.type == WIRE_START)
+        begin(agent, frame.payload);
+    else if (frame.type < WIRE_START)
         job_prepare(&agent->job, frame);
-    }
+    else if (frame.type == WIRE_GRANT && cursor_copy(&frame.payload, &grant, sizeof grant))
+        gate_grant(&agent->gate, grant);
+    else if (agent->watching)
+        watch(agent, frame.type == WIRE_STOP);
+    if (frame.type == WIRE_POLL && agent->watching)
+        send_status(agent, false);
 }
 
 static void hear_host(struct agent *agent)
@@ -224,18 +242,26 @@ static void take_position(struct agent *agent)
 
 static _Noreturn void serve(struct agent *agent)
 {
+    struct error error;
+    eventfd_t questions;
+
     take_position(agent);
+    if (!gate_start(&agent->gate, &agent->monitor, agent->folders.proc, &error))
+        _exit(fprintf(stderr, "agent: %s\n", error.message));
+    agent->outbox.stall = gate_stall;
+    agent->outbox.context = &agent->gate;
+    agent->vigil.triggers =
+        (struct triggers){.outbox = &agent->outbox, .monitor = &agent->monitor, .folders = agent->folders};
     job_init(&agent->job);
     drops_init(&agent->drops, &agent->outbox, &agent->monitor, agent->folders);
     agent->dumps =
         (struct dumps){.outbox = &agent->outbox, .monitor = &agent->monitor, .proc = agent->folders.proc};
     say_hello(agent);
     for (;;) {
-        struct pollfd fds[] = {{agent->outbox.channel, POLLIN, 0},
-                               {monitor_fd(&agent->monitor), POLLIN, 0},
-                               {agent->drops.closings, POLLIN, 0},
-                               {agent->job.streams[0].fd, POLLIN, 0},
-                               {agent->job.streams[1].fd, POLLIN, 0}};
+        struct pollfd fds[] = {
+            {agent->outbox.channel, POLLIN, 0},       {agent->gate.asking, POLLIN, 0},
+            {monitor_fd(&agent->monitor), POLLIN, 0}, {agent->drops.closings, POLLIN, 0},
+            {agent->job.streams[0].fd, POLLIN, 0},    {agent->job.streams[1].fd, POLLIN, 0}};
 
         outbox_flush(&agent->outbox);
         poll(fds, agent->watching ? COUNT_OF(fds) : 1, milliseconds_to_sleep(agent));
@@ -243,6 +269,8 @@ static _Noreturn void serve(struct agent *agent)
             hear_host(agent);
         if (agent->watching)
             watch(agent, false);
+        if (agent->watching && fds[1].revents && eventfd_read(agent->gate.asking, &questions) == 0)
+            send_status(agent, true);
     }
 }
 

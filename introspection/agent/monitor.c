@@ -45,6 +45,7 @@ bool monitor_attach(struct monitor *monitor, event_taker *take, void *context, s
                                                          take_record, monitor, NULL),
                                 .processes = bpf_object__find_map_fd_by_name(object, "processes"),
                                 .written = bpf_object__find_map_fd_by_name(object, "written"),
+                                .stirs = bpf_object__find_map_fd_by_name(object, "stirs"),
                                 .take = take,
                                 .context = context};
     if (shared == MAP_FAILED || !monitor->ring)

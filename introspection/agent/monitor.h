@@ -10,7 +10,7 @@ typedef void event_taker(void *context, const struct wire_event *event, const ch
 struct monitor {
     volatile struct hooks_shared *shared;
     struct ring_buffer *ring;
-    int processes, written; /* maps */
+    int processes, written, stirs; /* maps */
     event_taker *take;
     void *context;
 };

@@ -84,7 +84,9 @@ void outbox_flush(struct outbox *outbox)
         } else if (errno != EAGAIN && errno != ENOMEM && errno != EINTR) {
             break;
         } else if (errno == ENOMEM || clock_steady() - progressed > SECOND) {
+            outbox->stall(outbox->context, true);
             usleep(1000);
+            outbox->stall(outbox->context, false);
         }
     }
     buffer_clear(&outbox->frames);

@@ -8,6 +8,8 @@ struct outbox {
     struct buffer frames;
     uint64_t sequence;
     size_t last_event; /* where the last frame's payload starts, if it is an event; else 0 */
+    void (*stall)(void *context, bool stalled); /* told when a flush starts and stops sleeping */
+    void *context;
 };
 
 /* `parts` has the sum of the event's lengths. */

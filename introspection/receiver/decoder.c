@@ -161,6 +161,7 @@ static bool take_status(struct decoder *decoder, struct cursor payload, struct e
 
     if (!cursor_copy(&payload, &status, sizeof status) || payload.left || status.time > MAX_TIME ||
         status.started > status.time || status.time < decoder->status.time || status.events_lost > MAX_TIME ||
+        (status.end | status.skips | status.skipped | status.first_frame | status.last_frame) > MAX_TIME ||
         status.events_lost < decoder->status.events_lost)
         return error_set(error, "sent a status that makes no sense");
     decoder->status = status;

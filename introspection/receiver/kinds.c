@@ -60,6 +60,7 @@ static const struct kind kinds[KIND_END] = {
     [KIND_DROPPED] = {"dropped", RANK_VITAL, {"size"}, {PATH}, RUN_DROPPED},
     [KIND_ORIGINAL] = {"original", RANK_VITAL, {"size"}, {PATH}, RUN_ORIGINALS},
     [KIND_MEMORY] = {"memory", RANK_VITAL, {"size"}, {{"regions", PART_REGIONS}}, RUN_MEMORY},
+    [KIND_TRIGGER] = {"trigger", RANK_VITAL, {"login", "ours"}, {PATH}, NULL},
 };
 
 const struct kind *kind_describe(unsigned number)

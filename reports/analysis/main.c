@@ -147,8 +147,10 @@ int main(void)
 
     if (ok)
         warn(&instruments);
-    if (ok && (instruments.listing ? send_catalogue(&instruments) : send_reports(&instruments, &error)))
-        return message_send(ROLE_CONTROL_FD, MESSAGE_DONE, NULL, 0) ? EXIT_SUCCESS : EXIT_FAILURE;
+    if (ok && (instruments.listing ? send_catalogue(&instruments) : send_reports(&instruments, &error))) {
+        jail_tell(MESSAGE_DONE, NULL, 0);
+        return EXIT_SUCCESS;
+    }
     if (error.refused)
         send_sentence(ANALYSIS_REFUSED, error.message);
     return jail_fail(&error);

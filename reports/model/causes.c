@@ -145,13 +145,25 @@ static struct cause judge_exec(struct causes *causes, json_object *exec)
                           !writer && starts_with_any(json_text(exec, "exe"), daemons)};
 }
 
+int64_t causes_take_trigger(struct causes *causes, json_object *event)
+{
+    int64_t writer = json_int(causes->writers, json_text(event, "path"));
+
+    if (json_int(event, "ours"))
+        json_put_text(causes->lineage, key_of(event, "image").text, OWN_WORK);
+    if (json_int(event, "ours") && writer)
+        causes->asker = writer;
+    return writer;
+}
+
 struct cause causes_judge(struct causes *causes, json_object *event)
 {
     if (json_text_is(event, "event", "exec") && json_int(event, "result") == 0)
         return judge_exec(causes, event);
     if (json_text_is(event, "event", "schedule")) {
         json_append_text(causes->schedule, json_text(event, "line"));
-    } else if (json_text_is(event, "event", "fork")) {
+    } else if (json_text_is(event, "event", "fork") &&
+               !json_get(causes->lineage, key_of(event, "image").text)) {
         json_object *inherited = json_get(causes->lineage, key_of(event, "parent").text);
 
         json_put_text(causes->lineage, key_of(event, "image").text,

@@ -27,3 +27,5 @@ void causes_free(struct causes *causes);
 void causes_note_act(struct causes *causes, json_object *event);
 /* Give it each other event. It judges an exec, and a change that init makes when it is asked to. */
 struct cause causes_judge(struct causes *causes, json_object *event);
+/* Returns the image that wrote the trigger's file, or 0. What a service starts next is that one's doing. */
+int64_t causes_take_trigger(struct causes *causes, json_object *event);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "common/run_folder.h"
 #include "common/text.h"
 
 static const struct place {
@@ -49,16 +50,58 @@ static bool is_left_written(json_object *file)
     return written && !json_flag(file, "folder") && (!json_get(file, "to") || json_get(file, "from"));
 }
 
-static bool has_fired(const struct behaviour *behaviour, const struct place *place, json_object *file)
+/* Cron hands a shell the end of a line, and systemd runs a line's first word. A timer or a link runs a unit.
+ */
+static bool is_named_in(json_object *process, json_object *file, struct cursor text)
 {
-    for (size_t i = 0; i < json_count(behaviour->processes); i++) {
+    json_object *argv = json_get(process, "argv");
+    bool by_shell = json_text_is(process, "cause", "cron") && json_count(argv) == 3;
+    char *command = text_unescaped(json_as_text(json_at(argv, by_shell ? 2 : 0)));
+    bool named = json_text_is(process, "invoked", json_text(file, "path")) ||
+                 json_text_is(process, "cause", "at") ||
+                 (*command && memmem(text.data, text.left, command, strcspn(command, "%")));
+
+    free(command);
+    return named;
+}
+
+static json_object *unit_of(const struct behaviour *behaviour, json_object *file)
+{
+    const char *name = basename(json_text(file, "path")), *dot = strrchr(name, '.');
+    char *ending = xasprintf("/%.*s.service", dot ? (int)(dot - name) : 0, name);
+    json_object *unit = file;
+
+    for (size_t i = 0;
+         text_fits_any(name, "*.service *.timer *.socket *.path") && i < json_count(behaviour->files); i++) {
+        json_object *other = json_at(behaviour->files, i);
+
+        if (*json_text(other, "sha256") && text_ends_with(json_text(other, "path"), ending))
+            unit = other;
+    }
+    free(ending);
+    return unit;
+}
+
+/* With no text to go by, any program that the file's service started afterwards counts. */
+static bool has_fired(const struct evidence *evidence, const struct behaviour *behaviour,
+                      const struct place *place, json_object *file)
+{
+    json_object *unit = unit_of(behaviour, file);
+    struct cursor text = {(const uint8_t *)"", 0};
+    bool fired = false, known = run_is_content_name(json_text(unit, "sha256")) &&
+                                evidence->fetch(RUN_DROPPED, json_text(unit, "sha256"), &text);
+
+    for (size_t i = 0; !fired && i < json_count(behaviour->processes); i++) {
         json_object *process = json_at(behaviour->processes, i);
 
-        if (json_text_is(process, "cause", place->cause) &&
-            json_number(process, "t") >= json_number(file, "t"))
-            return true;
+        fired = json_text_is(process, "trigger", json_text(unit, "path")) ||
+                (json_text_is(process, "cause", place->cause) &&
+                 json_number(process, "t") >= json_number(unit, "t") &&
+                 (!known || is_named_in(process, unit, text)));
     }
-    return false;
+    if (known)
+        evidence->release(text);
+    return fired;
 }
 
 /* Only a home folder's own files count, not those of a copy of it. */
@@ -76,7 +119,7 @@ static const struct place *find_place(const char *path)
     return found;
 }
 
-json_object *persistence_list(const struct behaviour *behaviour)
+json_object *persistence_list(const struct evidence *evidence, const struct behaviour *behaviour)
 {
     json_object *list = json_object_new_array();
 
@@ -92,7 +135,7 @@ json_object *persistence_list(const struct behaviour *behaviour)
 
         json_put_text(row, "kind", place->kind);
         json_share(row, "path", file);
-        json_put_flag(row, "fired", has_fired(behaviour, place, file));
+        json_put_flag(row, "fired", has_fired(evidence, behaviour, place, file));
     }
     return list;
 }

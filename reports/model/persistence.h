@@ -4,4 +4,4 @@
 #include "reports/model/behaviour.h"
 
 /* The report's `persistence`. */
-json_object *persistence_list(const struct behaviour *behaviour);
+json_object *persistence_list(const struct evidence *evidence, const struct behaviour *behaviour);

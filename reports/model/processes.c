@@ -16,6 +16,7 @@ struct image {
     json_object *program; /* exe, invoked, cwd and argv; a fork shares its origin's */
     int64_t pid, ppid, uid, time, status, id;
     char service[12]; /* what started it on the sample's behalf, or "" */
+    char *trigger;    /* the file whose trigger started it, or NULL */
     bool by_exec, replaced, has_children, daemon;
 };
 
@@ -72,6 +73,7 @@ struct processes *processes_make(int64_t started)
 static void free_image(void *image)
 {
     json_object_put(((struct image *)image)->program);
+    free(((struct image *)image)->trigger);
     free(image);
 }
 
@@ -127,6 +129,10 @@ static struct image *add_program(struct processes *processes, json_object *exec,
 
     image->by_exec = true;
     image->program = describe_program(exec);
+    if (origin->trigger && !origin->program) {
+        memcpy(image->service, origin->service, sizeof image->service);
+        image->trigger = xstrdup(origin->trigger);
+    }
     return image;
 }
 
@@ -151,6 +157,22 @@ static void take_foreign(struct processes *processes, json_object *event)
         json_put_int(processes->asked, key, origin->number);
         free(key);
     }
+}
+
+/* The agent's fork for a trigger stands under whoever wrote the file. */
+static void take_trigger(struct processes *processes, json_object *event)
+{
+    struct image *writer = find_number(processes, causes_take_trigger(&processes->causes, event));
+
+    if (!writer && processes->first)
+        writer = processes->first->next;
+    if (!writer || json_int(event, "ours"))
+        return;
+
+    struct image *image = add_image(processes, event, writer);
+
+    snprintf(image->service, sizeof image->service, "%s", json_int(event, "login") ? "login" : "boot");
+    image->trigger = xstrdup(json_text(event, "path"));
 }
 
 static void take_user(struct processes *processes, json_object *event)
@@ -180,6 +202,8 @@ void processes_take(struct processes *processes, json_object *event)
     } else if (exec && origin) {
         origin->replaced = true;
         add_program(processes, event, origin);
+    } else if (json_text_is(event, "event", "trigger")) {
+        take_trigger(processes, event);
     } else if (json_text_is(event, "event", "user")) {
         take_user(processes, event);
     } else {
@@ -232,6 +256,8 @@ static json_object *describe(const struct processes *processes, const struct ima
     json_put_int(process, "id", image->id);
     json_put(process, "parent", processes_reference(image->origin->id));
     json_put_text(process, "cause", cause_of(image));
+    if (image->trigger)
+        json_put_text(process, "trigger", image->trigger);
     json_put_int(process, "pid", image->pid);
     json_put_int(process, "ppid", image->ppid);
     json_put_text(process, "user", json_get(processes->users, uid) ? json_text(processes->users, uid) : uid);

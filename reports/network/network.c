@@ -5,6 +5,7 @@
 #include "capture/decode/tls.h"
 #include "common/limits.h"
 #include "introspection/events.h"
+#include "reports/network/beacons.h"
 #include "reports/network/connections.h"
 #include "reports/network/talk.h"
 
@@ -77,7 +78,8 @@ static enum application decode_stream(const struct talk *talk)
     return application;
 }
 
-static void decode_flow(struct decoding *decoding, struct contacts *contacts, const struct flow *flow)
+static void decode_flow(struct decoding *decoding, struct contacts *contacts, struct beacons *beacons,
+                        const struct flow *flow)
 {
     struct contact *contact =
         contacts_take_flow(contacts, flow, talk_guest_time(decoding->evidence, flow->time));
@@ -94,6 +96,7 @@ static void decode_flow(struct decoding *decoding, struct contacts *contacts, co
         application = APPLICATION_DNS;
     else if (flow->protocol == IPPROTO_UDP)
         offer_for_scanning(&talk);
+    beacons_take(beacons, &talk);
     contact->name = contact->name ? contact->name : talk.name;
     contact->service = contact->service ? contact->service : application_name(application);
 }
@@ -110,7 +113,7 @@ static void take_journal_line(void *context, json_object *line)
 
 /* Returns how many flows have a gap. A run that started no guest has no capture. */
 static size_t decode_capture(struct decoding *decoding, struct contacts *contacts, struct flows *flows,
-                             json_object *truncated)
+                             struct beacons *beacons, json_object *truncated)
 {
     const struct evidence *evidence = decoding->evidence;
     struct error error = {.message = "it is empty"};
@@ -122,7 +125,7 @@ static size_t decode_capture(struct decoding *decoding, struct contacts *contact
         json_append(truncated, json_bytes(error.message, strlen(error.message)));
     }
     for (size_t i = 0; i < flows->count; i++) {
-        decode_flow(decoding, contacts, flows->items[i]);
+        decode_flow(decoding, contacts, beacons, flows->items[i]);
         gaps += flows->items[i]->sides[SENT].has_gap || flows->items[i]->sides[RECEIVED].has_gap;
     }
     /* A connection that never left the guest, as one over IPv6, has a name all the same. */
@@ -146,15 +149,17 @@ json_object *network_describe(const struct evidence *evidence, const struct proc
                                 .body_room = 2 * LIMIT_TRANSFERS_BYTES};
     json_object *section = json_object_new_object();
     struct flows flows = {0};
+    struct beacons beacons = {0};
 
     for (enum talk_list list = 0; list < LISTS; list++)
         decoding.lists[list] = table_make(lists[list].limit);
     table_note_omitted(truncated, events_read(evidence->journal, take_journal_line, &decoding),
                        "damaged lines in simulated.jsonl");
-    table_note_omitted(truncated, decode_capture(&decoding, contacts, &flows, truncated),
+    table_note_omitted(truncated, decode_capture(&decoding, contacts, &flows, &beacons, truncated),
                        "connections decoded only up to a gap in the capture");
     table_note_omitted(truncated, connections_describe(contacts, processes, decoding.simulated, section),
                        "connections not listed");
+    json_put(section, "beacons", beacons_finish(&beacons, processes));
     json_put(section, "listening", json_object_get(contacts->listening.rows));
     table_note_omitted(truncated, contacts->listening.omitted, "listening ports not listed");
     table_note_omitted(truncated, decoding.requests_omitted,

@@ -12,22 +12,29 @@ const char *talk_host(const struct talk *talk)
     return talk->name ? talk->name : talk->flow->address;
 }
 
-/* The pairs are in the order of time, and each holds until the next. */
+/* The pairs are in the order of time. Each ends a run of frames, which began at its `since`. */
 int64_t talk_guest_time(const struct evidence *evidence, int64_t host_time)
 {
     json_object *pairs = json_get(evidence->record, "clock_pairs");
-    size_t low = 0, high = json_count(pairs);
-    int64_t since, time;
+    size_t low = 0, high = json_count(pairs) ? json_count(pairs) - 1 : 0;
+    int64_t before, time;
 
-    while (high - low > 1) {
+    while (low < high) {
         size_t middle = (low + high) / 2;
 
-        *(json_int(json_at(pairs, middle), "host") <= host_time ? &low : &high) = middle;
+        if (json_int(json_at(pairs, middle), "host") < host_time)
+            low = middle + 1;
+        else
+            high = middle;
     }
-    if (__builtin_sub_overflow(host_time, json_int(json_at(pairs, low), "host"), &since) ||
-        __builtin_add_overflow(json_int(json_at(pairs, low), "guest"), since, &time))
+
+    json_object *pair = json_at(pairs, low);
+    int64_t since = json_int(pair, "since") > 0 ? json_int(pair, "since") : 0;
+
+    if (__builtin_sub_overflow(json_int(pair, "host"), host_time, &before) ||
+        __builtin_sub_overflow(json_int(pair, "guest"), before, &time))
         return 0;
-    return time > 0 ? time : 0;
+    return time > since ? time : since;
 }
 
 json_object *talk_add_row(const struct talk *talk, enum talk_list list, const char *key, int64_t host_time,

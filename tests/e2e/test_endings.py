@@ -1,11 +1,7 @@
 """Every way for a run to end has its outcome and its reason, and keeps the evidence."""
-import subprocess
-
 import pytest
 
-from appliance import BUILD, PATIENCE, PROGRAMS
-
-SECOND = 10**9
+from appliance import PROGRAMS
 
 
 @pytest.mark.parametrize("command, reason", [
@@ -56,24 +52,3 @@ def test_a_sample_that_cannot_start_says_why(appliance, content, cause):
     run = appliance.detonate(appliance.file("sample", content) if isinstance(content, bytes) else content)
     assert (run.run["outcome"], run.verdict) == ("not_executed", "inconclusive")
     assert cause in run.run["reason"]
-
-
-def hold_and_advance(appliance, script, hold, advance):
-    return subprocess.run([BUILD / "tests/hold-and-advance", appliance.home, appliance.engine, script,
-                           str(hold), str(advance)], capture_output=True, text=True, timeout=PATIENCE)
-
-
-def test_a_held_guest_sees_no_time_pass(appliance):
-    result = hold_and_advance(appliance, "sleep 5", hold=3, advance=0)
-    assert result.returncode == 0, result.stderr
-    guest, host = map(int, result.stdout.split())
-    assert 5 * SECOND <= guest <= host - 2.9 * SECOND
-
-
-def test_advancing_the_clocks_ends_a_sleep(appliance):
-    result = hold_and_advance(appliance, "sleep 3000", hold=0, advance=3000)
-    if appliance.engine == "emulated":
-        assert "QEMU cannot move a guest's clocks" in result.stderr
-    else:
-        assert result.returncode == 0, result.stderr
-        assert int(result.stdout.split()[0]) >= 3000 * SECOND

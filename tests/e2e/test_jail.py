@@ -121,7 +121,7 @@ def test_the_filters_of_live_roles(live_roles, rogue):
     if rogue.engine == "kvm":
         assert seccomp.allowed_calls(codes["machine-kvm"]) == {
             "ioctl", "readv", "writev", "preadv", "sendmsg", "recvmsg", "getrandom", "rt_sigtimedwait",
-            "restart_syscall", "exit_group"}
+            "timer_settime", "restart_syscall", "exit_group"}
     requests = {name: seccomp.allowed_requests(code) for name, code in codes.items()}
     machine = requests.pop(f"machine-{rogue.engine}")
     assert sorted(request >> 8 & 0xff for request in machine) == ([0xae] * 12 if rogue.engine == "kvm" else [ord("T")])

@@ -58,7 +58,7 @@ static void converse(struct session *session, enum step step, struct cursor byte
     if (bytes.left)
         session_hear(session, bytes, *now);
     for (int i = 0; step == STEP_SAY_AND_WAIT && i < 3; i++)
-        session_attend(session, true, *now += SECOND);
+        session_attend(session, &(struct internet_idleness){ *now += SECOND, true}, 0);
     if (step == STEP_SAY_AND_CLOSE && !session->closing)
         session_close(session);
 }

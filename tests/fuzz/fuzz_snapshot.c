@@ -29,6 +29,7 @@ static struct vm *make_vm(const struct board *model)
     struct vm *vm = xcalloc(1, sizeof *vm);
 
     board_init(&vm->board, model->wiring);
+    vm->clocks.tsc_khz = 1;
     return vm;
 }
 
@@ -59,7 +60,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                 write_memory(&vm->board, LAYOUT_PCI_WINDOW + device * PCI_BAR_BYTES + NOTIFY, 2, queue);
         write_port(&vm->board, PORT_SERIAL, 1, '\n');
         write_port(&vm->board, PORT_PCI_DATA, 4, 0);
-        clocks_advance(&vm->clocks, 1);
         clocks_release(vm, &error);
     }
     free(vm);

@@ -71,10 +71,10 @@ static void a_client_that_waits_is_greeted(void **state)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct session *session = call(&internet, cases[i].port);
 
-        session_attend(session, false, SECOND);
+        session_attend(session, NULL, SECOND);
         assert_int_equal(session->output.length, 0);
-        session_attend(session, true, SECOND);
-        session_attend(session, true, 2 * SECOND);
+        session_attend(session, &(struct internet_idleness){SECOND}, SECOND);
+        session_attend(session, &(struct internet_idleness){2 * SECOND}, SECOND);
         assert_string_equal(buffer_text(&session->output), cases[i].greeting);
     }
     internet_end_sessions(&internet);

@@ -66,8 +66,6 @@ static bool obey(struct monitor *monitor, struct error *error)
     case MACHINE_SAVE:
         ok = save(monitor, error);
         break;
-    case MACHINE_ADVANCE:
-        return error_set(error, "QEMU cannot move a guest's clocks on from outside");
     default:
         return error_set(error, "there is no command %u", command.type);
     }

@@ -54,6 +54,9 @@ static void describe_board(struct strings *command, struct machine_arguments arg
     add_words(command, ROLE_QEMU " -nodefaults -no-user-config -display none -S -d cpu_reset "
                                  "-action reboot=shutdown,shutdown=pause -accel tcg,tb-size=256 "
                                  "-object main-loop,id=loop,thread-pool-max=4");
+    /* The guest's clock counts instructions, at 2 ns each, and that is what lets QEMU skip a halt. */
+    add_words(command, arguments.real_time ? "-rtc clock=vm -icount shift=1,sleep=on"
+                                           : "-rtc clock=vm -icount shift=1,sleep=off");
     strings_add(command, "-machine");
     strings_add(command, "pc,memory-backend=ram,vmport=off,i8042=off,smm=off,x-oem-id=" MACHINE_ACPI_OEM
                          ",x-oem-table-id=" MACHINE_ACPI_TABLE);

@@ -15,10 +15,11 @@
 #include "common/jail/jail.h"
 #include "common/limits.h"
 #include "vmm/kvm/boot/boot.h"
-#include "vmm/kvm/vm.h"
+#include "vmm/kvm/skipper.h"
 
 struct machine {
     struct vm vm;
+    struct skipper skipper;
     bool held;
     sigset_t wake;
     struct message command;
@@ -83,17 +84,17 @@ static bool prepare(struct machine *machine, struct machine_arguments arguments,
     machine->held = true;
     sigemptyset(&machine->wake);
     sigaddset(&machine->wake, SIGIO);
+    sigaddset(&machine->wake, SKIPPER_SIGNAL);
     sigprocmask(SIG_BLOCK, &machine->wake, NULL);
     return wake_on_input(ROLE_CONTROL_FD, 0, error) && wake_on_input(MACHINE_FD_CHANNEL, 0, error) &&
            wake_on_input(MACHINE_FD_TAP, O_NONBLOCK, error) && map_memory(arguments, &wiring.memory, error) &&
-           vm_create(&machine->vm, wiring, SIGIO, error) &&
+           vm_create(&machine->vm, wiring, 1ULL << (SIGIO - 1) | 1ULL << (SKIPPER_SIGNAL - 1), error) &&
+           (arguments.real_time || skipper_start(&machine->skipper, error)) &&
            (arguments.boot ? boot(&machine->vm, error) : restore(&machine->vm, error));
 }
 
 static bool obey_while_held(struct machine *machine, struct error *error)
 {
-    int64_t step;
-
     switch (machine->command.type) {
     case MACHINE_RESUME:
         machine->held = false;
@@ -104,11 +105,6 @@ static bool obey_while_held(struct machine *machine, struct error *error)
     case MACHINE_SAVE:
         if (!snapshot_save(&machine->vm, MACHINE_FD_STATE, error))
             return false;
-        break;
-    case MACHINE_ADVANCE:
-        if (!message_unpack(&machine->command, &step, sizeof step) || step < 0)
-            return error_set(error, "time can only be moved forward");
-        clocks_advance(&machine->vm.clocks, (uint64_t)step);
         break;
     default:
         return error_set(error, "the command %u is not for a held guest", machine->command.type);
@@ -156,10 +152,13 @@ static bool run(struct machine *machine, struct error *error)
     struct board *board = &machine->vm.board;
 
     while (!board->down && !board->wiring.broken) {
-        sigtimedwait(&machine->wake, NULL, &(struct timespec){0});
-        if (!obey_commands(machine, error))
+        bool alarm =
+            !machine->held && sigtimedwait(&machine->wake, NULL, &(struct timespec){0}) == SKIPPER_SIGNAL;
+
+        if (!(alarm ? skipper_look(&machine->skipper, &machine->vm, error) : obey_commands(machine, error)))
             return false;
-        board_deliver(board);
+        if (!alarm)
+            board_deliver(board);
         if (!vm_run(&machine->vm, error))
             return false;
     }

@@ -51,6 +51,7 @@ static void describe(struct vm *vm, struct kvm_state *state, struct state_file *
     STATE_FIELD(file, vm->clocks.tsc_deadline);
     STATE_FIELD(file, vm->clocks.kvmclock);
     STATE_FIELD(file, vm->clocks.tsc_khz);
+    state_require(file, vm->clocks.tsc_khz != 0);
 
     board_state(&vm->board, file);
 }

@@ -45,13 +45,13 @@ static bool check_capabilities(const struct vm *vm, struct error *error)
     return true;
 }
 
-static bool create_vcpu(struct vm *vm, int wake_signal, struct error *error)
+static bool create_vcpu(struct vm *vm, uint64_t wake_signals, struct error *error)
 {
     int size = ioctl(vm->kvm, KVM_GET_VCPU_MMAP_SIZE, 0);
     struct __attribute__((packed, aligned(4))) {
         uint32_t length;
         uint64_t blocked;
-    } mask = {sizeof mask.blocked, ~(1ULL << (wake_signal - 1))};
+    } mask = {sizeof mask.blocked, ~wake_signals};
 
     vm->vcpu = ioctl(vm->fd, KVM_CREATE_VCPU, 0);
     if (vm->vcpu < 0 || size < 0)
@@ -61,7 +61,7 @@ static bool create_vcpu(struct vm *vm, int wake_signal, struct error *error)
            VM_CALL(vm->vcpu, KVM_SET_SIGNAL_MASK, &mask, error);
 }
 
-bool vm_create(struct vm *vm, struct wiring wiring, int wake_signal, struct error *error)
+bool vm_create(struct vm *vm, struct wiring wiring, uint64_t wake_signals, struct error *error)
 {
     struct kvm_userspace_memory_region ram = {.memory_size = wiring.memory.size,
                                               .userspace_addr = (uintptr_t)wiring.memory.base};
@@ -79,7 +79,7 @@ bool vm_create(struct vm *vm, struct wiring wiring, int wake_signal, struct erro
     return (vm->fd >= 0 || error_system(error, "cannot create a virtual machine")) &&
            VM_CALL(vm->fd, KVM_SET_USER_MEMORY_REGION, &ram, error) &&
            VM_CALL(vm->fd, KVM_SET_TSS_ADDR, (unsigned long)LAYOUT_TSS, error) &&
-           VM_CALL(vm->fd, KVM_CREATE_IRQCHIP, 0, error) && create_vcpu(vm, wake_signal, error);
+           VM_CALL(vm->fd, KVM_CREATE_IRQCHIP, 0, error) && create_vcpu(vm, wake_signals, error);
 }
 
 static void serve_ports(struct vm *vm)
@@ -141,11 +141,17 @@ bool vm_run(struct vm *vm, struct error *error)
     return true;
 }
 
-bool vm_has_halted(const struct vm *vm)
+bool vm_is_waiting(const struct vm *vm)
 {
     struct kvm_mp_state state;
+
+    return ioctl(vm->vcpu, KVM_GET_MP_STATE, &state) == 0 && state.mp_state == KVM_MP_STATE_HALTED;
+}
+
+bool vm_has_halted(const struct vm *vm)
+{
     struct kvm_regs registers;
 
-    return ioctl(vm->vcpu, KVM_GET_MP_STATE, &state) == 0 && state.mp_state == KVM_MP_STATE_HALTED &&
-           ioctl(vm->vcpu, KVM_GET_REGS, &registers) == 0 && !(registers.rflags & RFLAGS_INTERRUPTS);
+    return vm_is_waiting(vm) && ioctl(vm->vcpu, KVM_GET_REGS, &registers) == 0 &&
+           !(registers.rflags & RFLAGS_INTERRUPTS);
 }

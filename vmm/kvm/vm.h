@@ -28,11 +28,14 @@ struct vm {
 #define VM_CALL(fd, request, argument, error)                                                                \
     (ioctl(fd, request, argument) >= 0 || error_system(error, "%s failed", #request))
 
-/* The vCPU is interrupted by `wake_signal`, which the caller keeps blocked. The VM lasts as the process. */
-bool vm_create(struct vm *vm, struct wiring wiring, int wake_signal, struct error *error);
+/* The vCPU is interrupted by the signals in the mask, which the caller keeps blocked. The VM lasts as the
+ * process. */
+bool vm_create(struct vm *vm, struct wiring wiring, uint64_t wake_signals, struct error *error);
 /* Runs the guest until the signal is pending, or the board is down or broken. */
 bool vm_run(struct vm *vm, struct error *error);
-/* Whether the vCPU has halted with interrupts off, which nothing can end. */
+/* Whether the vCPU has halted, with no interrupt on its way. */
+bool vm_is_waiting(const struct vm *vm);
+/* Whether it has halted with interrupts off, which nothing can end. */
 bool vm_has_halted(const struct vm *vm);
 
 /* cpu.c: prepares a new vCPU to start a kernel that boot_load has loaded. */
@@ -40,8 +43,9 @@ bool cpu_prepare_boot(struct vm *vm, uint32_t entry, struct error *error);
 
 /* clocks.c: KVM's clocks never stop, so holding a guest means reading them, to set them back later. */
 bool clocks_hold(struct vm *vm, struct error *error);
-void clocks_advance(struct vm_clocks *clocks, uint64_t nanoseconds);
 bool clocks_release(struct vm *vm, struct error *error);
+/* Moves every clock of a running guest on to its next timer, and no further. */
+bool clocks_jump(struct vm *vm, struct error *error);
 
 /* snapshot.c: everything but the memory. The guest is held before the one, and after the other. */
 bool snapshot_save(struct vm *vm, int fd, struct error *error);

@@ -7,7 +7,8 @@ static __always_inline bool is_foreign_act_on(__u32 pid)
 {
     struct hooks_shared *state = get_shared();
 
-    return state && state->agent_pid && pid == state->agent_pid && pid != bpf_get_current_pid_tgid() >> 32;
+    return state && state->agent_pid && (pid == state->agent_pid || pid == state->gate_thread) &&
+           state->agent_pid != bpf_get_current_pid_tgid() >> 32;
 }
 
 static __always_inline bool is_aimed_at_agent(void *context)

@@ -6,6 +6,7 @@
 #include "introspection/agent/hooks/processes.h"
 #include "introspection/agent/hooks/sockets.h"
 #include "introspection/agent/hooks/system.h"
+#include "introspection/agent/hooks/time.h"
 
 /* The kernel offers tracing only to programs that declare a licence compatible with its own. */
 char licence[] SEC("license") = "Dual MIT/GPL";

@@ -221,6 +221,14 @@ struct socket {
     struct sock *sk;
 };
 
+struct net_device {
+    int ifindex;
+};
+
+struct sk_buff {
+    struct net_device *dev;
+};
+
 struct msghdr {
     void *msg_name;
     int msg_namelen;

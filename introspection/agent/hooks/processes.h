@@ -17,7 +17,7 @@ int on_fork(__u64 *context)
     struct process process = {.image = ++state->last_image,
                               .of_job = !origin || origin->of_job,
                               .launching = !origin,
-                              .dump = !origin                                                 ? DUMP_SAMPLE
+                              .dump = !origin ? (state->triggering ? DUMP_NONE : DUMP_SAMPLE)
                                       : origin->dump == DUMP_OWN || origin->dump == DUMP_COPY ? DUMP_COPY
                                                                                               : DUMP_NONE};
 
@@ -28,7 +28,7 @@ int on_fork(__u64 *context)
     state->job_processes += process.of_job;
     if (!(child->flags & PF_KTHREAD) && begin_event_of(child, process.image, KIND_FORK, 0)) {
         record.event.numbers[0] = origin ? origin->image : 0;
-        record.event.flags = origin ? 0 : FLAG_SAMPLE;
+        record.event.flags = origin || state->triggering ? 0 : FLAG_SAMPLE;
         add_text(0, parent->comm);
         submit_event(false);
     }

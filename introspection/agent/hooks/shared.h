@@ -10,8 +10,11 @@
 /* The one value of the map "shared". */
 struct hooks_shared {
     __u64 events_lost;
-    __u32 agent_pid;
+    __u64 frames, first_frame, last_frame, skips, skipped; /* as in struct wire_status */
+    __u32 agent_pid, gate_thread;
     __u32 recording;
+    __u32 triggering; /* the agent's next fork is not the job's first */
+    __u32 gate_is_open, skipping;
     __u32 job_processes; /* those alive */
     __u32 last_image;
     __u32 last_program_id, last_map_id, last_link_id; /* BPF objects up to these are the monitor's */

@@ -1,0 +1,164 @@
+#include "introspection/agent/persistence/triggers.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/text.h"
+#include "introspection/agent/job.h"
+#include "introspection/agent/persistence/cron.h"
+
+#define MOST_COMMANDS 8 /* from one file */
+
+struct pull {
+    const struct triggers *triggers;
+    const struct leaving *leaving;
+    const char *user;
+    unsigned started;
+};
+
+/* The agent's fork is the next image. With `ours`, the program only asks a service, and is not the sample's.
+ */
+static void start(struct pull *pull, const char *user, char *const *command, bool ours)
+{
+    volatile struct hooks_shared *shared = pull->triggers->monitor->shared;
+    const char *path = pull->leaving->path;
+
+    if (pull->started++ >= MOST_COMMANDS)
+        return;
+    outbox_report(pull->triggers->outbox,
+                  (struct wire_event){.kind = KIND_TRIGGER,
+                                      .image = shared->last_image + 1,
+                                      .numbers = {pull->leaving->kind >= LEFT_LOGIN_SCRIPT, ours}},
+                  path, strlen(path));
+    shared->triggering = true;
+    job_start_aside(user, command);
+    shared->triggering = false;
+}
+
+static void start_shell(struct pull *pull, const char *user, const char *command)
+{
+    start(pull, user, (char *[]){"/bin/sh", "-c", (char *)command, NULL}, false);
+}
+
+static void take_cron_line(struct pull *pull, const char *text)
+{
+    struct cron_line line;
+
+    if (!cron_parse(text, &line) || !line.at_boot)
+        return;
+
+    size_t length = pull->leaving->kind == LEFT_SYSTEM_TABLE ? strcspn(line.rest, " \t") : 0;
+    char *user = length ? xasprintf("%.*s", (int)length, line.rest) : xstrdup(basename(pull->leaving->path));
+
+    start_shell(pull, user, line.rest + length + strspn(line.rest + length, " \t"));
+    free(user);
+}
+
+/* A user's own systemd and a desktop would bring a crowd of programs, so only their command is run. */
+static void take_command_line(struct pull *pull, const char *text)
+{
+    const char *command = strchr(text, '=');
+
+    if (text_fits_any(text, "ExecStart=* ExecStartPre=* Exec=*"))
+        start_shell(pull, pull->user, command + 1 + strspn(command + 1, " -+!"));
+}
+
+static void take_lines(struct pull *pull, void (*take)(struct pull *, const char *))
+{
+    struct buffer text = {0};
+    struct strings lines = {0};
+
+    leavings_read(AT_FDCWD, pull->leaving->path, &text);
+    strings_split(&lines, buffer_text(&text), "\n");
+    for (size_t i = 0; i < lines.count; i++)
+        take(pull, lines.items[i]);
+    strings_free(&lines);
+    buffer_free(&text);
+}
+
+/* What the image's own lines of a profile do is not the sample's, so only those that were added to it run. */
+static void source_profile(struct pull *pull)
+{
+    const char *path = pull->leaving->path;
+    struct buffer now = {0}, before = {0};
+
+    leavings_read(pull->triggers->folders.image, path + 1, &before);
+    if (leavings_read(AT_FDCWD, path, &now) && strcmp(buffer_text(&now), buffer_text(&before)) != 0) {
+        bool added = before.length && text_starts_with(buffer_text(&now), buffer_text(&before));
+
+        start(pull, pull->user,
+              (char *[]){"/bin/bash", "--norc", "-ic", added ? (char *)now.data + before.length : ". \"$0\"",
+                         (char *)path, NULL},
+              false);
+    }
+    buffer_free(&before);
+    buffer_free(&now);
+}
+
+/* A service that has a timer is left to that. A unit that is running already is not started again. */
+static void start_unit(struct pull *pull)
+{
+    const char *path = pull->leaving->path;
+    char *timer = xasprintf("%.*s.timer", (int)(strrchr(path, '.') - path), path);
+
+    if (!strstr(path, "@.") && !text_starts_with(path, "/run/") &&
+        (strcmp(timer, path) == 0 || access(timer, F_OK) < 0))
+        start(pull, "root",
+              (char *[]){"/usr/bin/systemctl", "start", "--no-block", "--", basename(path), NULL}, true);
+    free(timer);
+}
+
+static void pull_one(struct pull *pull)
+{
+    char *path = pull->leaving->path;
+
+    switch (pull->leaving->kind) {
+    case LEFT_SYSTEM_TABLE:
+    case LEFT_USER_TABLE:
+        take_lines(pull, take_cron_line);
+        break;
+    case LEFT_UNIT:
+        start_unit(pull);
+        break;
+    case LEFT_BOOT_SCRIPT:
+    case LEFT_LOGIN_SCRIPT:
+        if (access(path, X_OK) == 0)
+            start(pull, "root",
+                  (char *[]){path, pull->leaving->kind == LEFT_BOOT_SCRIPT ? "start" : NULL, NULL}, false);
+        break;
+    case LEFT_PROFILE:
+        source_profile(pull);
+        break;
+    case LEFT_USER_UNIT:
+    case LEFT_AUTOSTART:
+        take_lines(pull, take_command_line);
+        break;
+    default:
+        break;
+    }
+}
+
+bool triggers_pull(const struct triggers *triggers, struct leavings *leavings)
+{
+    unsigned started = 0;
+
+    for (struct leaving *item = leavings->items; item < leavings->items + leavings->count; item++) {
+        unsigned needed = item->kind >= LEFT_LOGIN_SCRIPT ? WIRE_TRIGGER_LOGIN : WIRE_TRIGGER_BOOT;
+        bool wanted = !item->triggered && (triggers->wanted & needed) && access(item->path, F_OK) == 0;
+
+        item->triggered = true;
+        if (!wanted)
+            continue;
+
+        const char *in_home = text_starts_with(item->path, "/home/") ? item->path + strlen("/home/") : NULL;
+        char *user = in_home ? xasprintf("%.*s", (int)strcspn(in_home, "/"), in_home)
+                             : xstrdup(text_starts_with(item->path, "/root/") ? "root" : triggers->user);
+        struct pull pull = {triggers, item, user, 0};
+
+        pull_one(&pull);
+        started += pull.started;
+        free(user);
+    }
+    return started > 0;
+}

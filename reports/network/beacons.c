@@ -1,0 +1,118 @@
+#include "reports/network/beacons.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "common/clock.h"
+#include "common/limits.h"
+
+#define PAUSE (2 * SECOND) /* what is closer together is one call */
+#define LEAST_CALLS 4
+
+struct utterance {
+    const struct contact *contact;
+    int64_t time;
+};
+
+static void add(struct beacons *beacons, const struct talk *talk, int64_t host_time)
+{
+    beacons->utterances = array_grow(beacons->utterances, beacons->count, sizeof *beacons->utterances);
+    beacons->utterances[beacons->count++] =
+        (struct utterance){talk->contact, talk_guest_time(talk->decoding->evidence, host_time)};
+}
+
+void beacons_take(struct beacons *beacons, const struct talk *talk)
+{
+    const struct stream *sent = &talk->flow->sides[SENT].stream;
+
+    add(beacons, talk, talk->flow->time);
+    for (size_t i = 0; i < sent->parts; i++)
+        add(beacons, talk, sent->marks[i].time);
+}
+
+static int compare_places(const struct contact *one, const struct contact *other)
+{
+    int order = strcmp(one->address, other->address);
+
+    order = order ? order : one->port - other->port;
+    return order ? order : strcmp(one->protocol.text, other->protocol.text);
+}
+
+static int compare_times(const void *left, const void *right)
+{
+    int64_t one = *(const int64_t *)left, other = *(const int64_t *)right;
+
+    return (one > other) - (one < other);
+}
+
+static int compare_utterances(const void *left, const void *right)
+{
+    const struct utterance *one = left, *other = right;
+    int order = compare_places(one->contact, other->contact);
+
+    return order ? order : compare_times(&one->time, &other->time);
+}
+
+/* The median gap between calls, if three in four are within a quarter of it; else 0. */
+static int64_t find_period(const struct utterance *utterances, size_t count, size_t *calls)
+{
+    int64_t *gaps = xcalloc(count, sizeof *gaps), last_call = utterances->time;
+    size_t gap_count = 0, regular = 0;
+
+    for (size_t i = 1; i < count; i++) {
+        if (utterances[i].time - utterances[i - 1].time >= PAUSE) {
+            gaps[gap_count++] = utterances[i].time - last_call;
+            last_call = utterances[i].time;
+        }
+    }
+    qsort(gaps, gap_count, sizeof *gaps, compare_times);
+
+    int64_t median = gaps[gap_count / 2];
+
+    for (size_t i = 0; i < gap_count; i++)
+        regular += imaxabs(gaps[i] - median) <= median / 4;
+    free(gaps);
+    *calls = gap_count + 1;
+    return *calls >= LEAST_CALLS && 4 * regular >= 3 * gap_count ? median : 0;
+}
+
+static void describe(json_object *rows, const struct utterance *first, size_t count,
+                     const struct processes *processes)
+{
+    size_t calls;
+    int64_t period = count >= LEAST_CALLS ? find_period(first, count, &calls) : 0;
+
+    if (!period || json_count(rows) == LIMIT_REPORT_ITEMS)
+        return;
+
+    json_object *row = json_append(rows, json_object_new_object());
+
+    json_put_text(row, "proto", first->contact->protocol.text);
+    json_put_bytes(row, "dst", first->contact->address);
+    json_put_int(row, "dport", first->contact->port);
+    json_put_text(row, "name", first->contact->name);
+    json_put_int(row, "count", (int64_t)calls);
+    json_put(row, "period", json_seconds(period));
+    json_put(row, "process", processes_reference(first->contact->process));
+    json_put(row, "t", processes_time(processes, first->time));
+}
+
+/* Most beacons look their server up each time, so the name server counts only when nothing else does. */
+json_object *beacons_finish(struct beacons *beacons, const struct processes *processes)
+{
+    json_object *rows = json_object_new_array();
+    const struct utterance *all = beacons->utterances;
+
+    if (beacons->count)
+        qsort(beacons->utterances, beacons->count, sizeof *all, compare_utterances);
+    for (int pass = 0; pass < 2 && !json_count(rows); pass++) {
+        for (size_t first = 0, past = 0; first < beacons->count; first = past) {
+            while (past < beacons->count && compare_places(all[first].contact, all[past].contact) == 0)
+                past++;
+            if ((all[first].contact->port == 53) == pass)
+                describe(rows, all + first, past - first, processes);
+        }
+    }
+    free(beacons->utterances);
+    return rows;
+}
