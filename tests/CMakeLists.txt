@@ -8,6 +8,8 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 add_executable(fill-queue bench/fill_queue.c)
 target_link_libraries(fill-queue PRIVATE queue)
+add_executable(first-reply bench/first_reply.c)
+target_link_libraries(first-reply PRIVATE run)
 add_executable(try-jail e2e/programs/try_jail.c)
 target_link_libraries(try-jail PRIVATE jail)
 add_executable(turncoat e2e/programs/turncoat.c)

@@ -36,4 +36,4 @@ enum machine_slot {
 /* A panic resets the machine at once, and nothing wakes an idle guest to check on its clocks. */
 #define MACHINE_COMMAND_LINE                                                                                 \
     "root=/dev/vda ro quiet console=ttyS0 net.ifnames=0 panic=-1 reboot=pci mitigations=off "                \
-    "tsc=reliable clocksource=tsc nowatchdog no_timer_check cryptomgr.notests"
+    "tsc=reliable clocksource=tsc nowatchdog psi=0 no_timer_check cryptomgr.notests"

@@ -3,6 +3,11 @@ import { call } from "./api.js";
 import { count, make } from "./parts.js";
 import { button, empty, field, form, heading, input, meter, MODES, select, set, size } from "./widgets.js";
 
+/** @type {[string, string][]} */
+const TRIGGERS = [
+  ["", "default"], ["boot,login", "a boot and a login"], ["boot", "a boot"], ["login", "a login"], ["none", "nothing"],
+];
+
 /**
  * @param {Session} session
  * @param {"checkbox" | "radio"} type
@@ -29,6 +34,9 @@ export function drawOptions(options) {
     "div.grid",
     field("Real time, in seconds", box("timeout", seconds)),
     field("Guest time, in seconds", box("guest-time", seconds)),
+    field("Idle time", select("real-time", [["", "default"], ["no", "skip it"], ["yes", "wait it out"]],
+      `${options["real-time"]}`)),
+    field("Set off persistence for", select("trigger", TRIGGERS, `${options.trigger}`)),
     field("Run as", select("user", [["", "default"], ["root", "root"], ["user", "user"]], `${options.user}`)),
     field("Guest's date", box("clock", { placeholder: "2031-04-01T09:30Z" })),
     field("Archive's password", box("password", { placeholder: "infected and the like" })),

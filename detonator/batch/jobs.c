@@ -39,6 +39,7 @@ static bool perform(const struct batch *batch, struct job *job, bool first)
 
     request.sample = job->sample;
     request.out = path;
+    analyse_prepare(batch->rule_plan, &reports);
 
     bool ok = (is_finished(path) || (remove_tree(path, &job->error) &&
                                      (made = detonate(&request, batch->progress, &job->error)))) &&

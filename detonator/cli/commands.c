@@ -43,23 +43,21 @@ static bool revise(const char *home, int64_t task, const struct buffer *rules, s
 }
 
 static bool report(const struct invocation *invocation, const char *folder, int64_t task,
-                   const struct buffer *rules, struct error *error)
+                   const struct buffer *rules, struct reports *reports, struct error *error)
 {
     const struct options *options = &invocation->options;
-    struct reports reports = {0};
-    bool ok = task ? revise(invocation->home, task, rules, &reports, error)
-                   : analyse_and_rank(folder, rules, &to_terminal, &reports, error);
+    bool ok = task ? revise(invocation->home, task, rules, reports, error)
+                   : analyse_and_rank(folder, rules, &to_terminal, reports, error);
 
     if (ok && options_get(options, OPTION_JSON)) {
-        fwrite(reports.json.data, 1, reports.json.length, stdout);
+        fwrite(reports->json.data, 1, reports->json.length, stdout);
         progress_say(&to_terminal, "the run is in %s", folder);
     } else if (ok) {
-        terminal_lines(stdout, buffer_text(&reports.summary));
+        terminal_lines(stdout, buffer_text(&reports->summary));
         putchar('\n');
         terminal_line(stdout, "Reports   %s/" RUN_PAGE, folder);
         terminal_line(stdout, "          %s/" RUN_REPORT, folder);
     }
-    reports_free(&reports);
     return ok;
 }
 
@@ -68,12 +66,16 @@ bool command_run(struct invocation *invocation, struct error *error)
     const struct options *options = &invocation->options;
     struct run_request request = {.home = invocation->home, .sample = options->operands.items[0]};
     struct buffer rules = {0};
+    struct reports reports = {0};
     char *folder = NULL;
     bool ok = values_make_request(options, &request, error) &&
-              command_plan_rules(invocation, &rules, error) && command_adopt_cgroups(invocation, error) &&
-              (folder = detonate(&request, &to_terminal, error)) &&
-              report(invocation, folder, 0, &rules, error);
+              command_plan_rules(invocation, &rules, error) && command_adopt_cgroups(invocation, error);
 
+    if (ok)
+        analyse_prepare(&rules, &reports);
+    ok = ok && (folder = detonate(&request, &to_terminal, error)) &&
+         report(invocation, folder, 0, &rules, &reports, error);
+    reports_free(&reports);
     free(folder);
     buffer_free(&rules);
     return ok;
@@ -82,11 +84,14 @@ bool command_run(struct invocation *invocation, struct error *error)
 bool command_analyse(struct invocation *invocation, struct error *error)
 {
     struct buffer rules = {0};
+    struct reports reports = {0};
     int64_t task;
     char *folder = command_find_run(invocation, invocation->options.operands.items[0], &task, error);
     bool ok = folder && command_plan_rules(invocation, &rules, error) &&
-              command_adopt_cgroups(invocation, error) && report(invocation, folder, task, &rules, error);
+              command_adopt_cgroups(invocation, error) &&
+              report(invocation, folder, task, &rules, &reports, error);
 
+    reports_free(&reports);
     free(folder);
     buffer_free(&rules);
     return ok;

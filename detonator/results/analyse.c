@@ -121,22 +121,47 @@ static bool hear_all(struct hearing *hearing, struct error *error)
     return hearing->path && error_prefix(error, "cannot analyse %s", hearing->path);
 }
 
+static struct role *start(const struct buffer *plan, struct error *error)
+{
+    int fd = memory_file(plan->data, plan->length, error);
+    struct role *role = fd >= 0 ? role_spawn(ROLE_ANALYSIS, NULL, &fd, 1, error) : NULL;
+
+    close_fd(&fd);
+    return role;
+}
+
+void analyse_prepare(const struct buffer *plan, struct reports *reports)
+{
+    struct error repeated_later;
+
+    reports->prepared = start(plan, &repeated_later);
+}
+
+static bool send_evidence(struct role *role, const int *fds, struct error *error)
+{
+    bool ok = true;
+
+    for (size_t i = ANALYSIS_RECORD; ok && i < ANALYSIS_FILES; i++)
+        ok = role_send_fd(role, ANALYSIS_EVIDENCE, fds[i], error);
+    return ok;
+}
+
 static bool consult(const char *path, const struct buffer *plan, const char *siblings,
                     const struct progress *progress, struct reports *reports, struct error *error)
 {
     int folder = path ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1, fds[ANALYSIS_FILES];
-    struct hearing hearing = {NULL,    folder,
-                              path,    progress,
-                              reports, {folder, RUN_DROPPED, LIMIT_TRANSFERS, LIMIT_TRANSFERS_BYTES, {0}}};
+    struct hearing hearing = {
+        reports->prepared, folder,  path,
+        progress,          reports, {folder, RUN_DROPPED, LIMIT_TRANSFERS, LIMIT_TRANSFERS_BYTES, {0}}};
 
+    reports->prepared = NULL;
     memset(fds, -1, sizeof fds);
 
     bool ok = (!path || folder >= 0 ||
                error_refuse(error, "%s is not a run's folder: %s", path, strerror(errno))) &&
               (!path || open_evidence(folder, path, siblings, fds, error)) &&
-              (fds[ANALYSIS_PLAN] = memory_file(plan->data, plan->length, error)) >= 0 &&
-              (hearing.role = role_spawn(ROLE_ANALYSIS, NULL, fds, path ? ANALYSIS_FILES : 1, error)) &&
-              hear_all(&hearing, error);
+              (hearing.role || (hearing.role = start(plan, error))) &&
+              (!path || send_evidence(hearing.role, fds, error)) && hear_all(&hearing, error);
 
     role_end(hearing.role);
     content_sink_free(&hearing.transfers);
@@ -176,6 +201,7 @@ bool analyse(const char *path, const struct buffer *plan, const char *siblings,
 
 void reports_free(struct reports *reports)
 {
+    role_end(reports->prepared);
     buffer_free(&reports->json);
     buffer_free(&reports->page);
     buffer_free(&reports->summary);

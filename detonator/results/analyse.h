@@ -8,6 +8,7 @@
 struct reports {
     struct buffer json, page, summary;
     struct standing standing;
+    struct role *prepared;
 };
 
 /* For a plan with a question in it. Writes no report. `path` is NULL for PLAN_LIST. */
@@ -18,4 +19,6 @@ bool analyse_ask(const char *path, const struct buffer *plan, const struct progr
  * `siblings` is the text of ANALYSIS_SIBLINGS. */
 bool analyse(const char *path, const struct buffer *plan, const char *siblings,
              const struct progress *progress, struct reports *reports, struct error *error);
+/* Starts the analysis that will fill in these reports, so that it compiles its rules while the guest runs. */
+void analyse_prepare(const struct buffer *plan, struct reports *reports);
 void reports_free(struct reports *reports);

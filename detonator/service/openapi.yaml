@@ -303,6 +303,8 @@ components:
         net: &text {type: string}
         timeout: &seconds {type: [number, string]}
         guest-time: *seconds
+        real-time: {type: [boolean, string]}
+        trigger: *text
         engine: *text
         image: *text
         user: *text

@@ -141,6 +141,14 @@ void boot_free_real_time(void)
     umount("/debug");
 }
 
+/* Each timer that the kernel sets for its own housekeeping cuts a skip short. */
+void boot_calm(void)
+{
+    write_setting("/proc/sys/vm/compaction_proactiveness", "0");
+    write_setting("/proc/sys/vm/stat_interval", "3600");
+    write_setting("/proc/sys/kernel/hung_task_timeout_secs", "0");
+}
+
 /* A time namespace moves the boot clock alone, so the hooks' times still agree with the agent's. */
 void boot_age(void)
 {

@@ -10,6 +10,7 @@ int boot_open_channel(struct error *error);
 bool boot_configure_network(struct error *error);
 /* Lets the agent keep the processor for as long as it needs. */
 void boot_free_real_time(void);
+void boot_calm(void);
 /* Gives this process and its children the uptime of a server that has been running for a while. */
 void boot_age(void);
 

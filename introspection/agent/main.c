@@ -286,6 +286,7 @@ int main(void)
     if (boot_prepare(&error) && (agent.outbox.channel = boot_open_channel(&error)) >= 0 &&
         monitor_attach(&agent.monitor, take_event, &agent, &error) && boot_configure_network(&error) &&
         (boot_free_real_time(), boot_enter_root(&agent.folders, &error))) {
+        boot_calm();
         boot_age();
 
         pid_t pid = fork();

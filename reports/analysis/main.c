@@ -12,16 +12,13 @@
 #include "reports/output/summary.h"
 #include "reports/report.h"
 
-/* A descriptor of the folder would lead out of the jail, so the supervisor opens each file. */
-static bool fetch(const char *folder, const char *name, struct cursor *bytes)
+/* Returns false if no descriptor came. */
+static bool receive_file(struct cursor *bytes)
 {
     static struct message answer;
-    char *path = xasprintf("%s/%s", folder, name);
     struct error error;
 
-    jail_tell(ANALYSIS_FETCH, path, strlen(path));
-    free(path);
-    if (!message_receive(ROLE_CONTROL_FD, &answer, true, 0) && !error_system(&error, "cannot fetch a file"))
+    if (!message_receive(ROLE_CONTROL_FD, &answer, true, 0) && !error_system(&error, "cannot receive a file"))
         exit(jail_fail(&error));
     if (answer.fd < 0)
         return false;
@@ -29,6 +26,16 @@ static bool fetch(const char *folder, const char *name, struct cursor *bytes)
         exit(jail_fail(&error));
     close_fd(&answer.fd);
     return true;
+}
+
+/* A descriptor of the folder would lead out of the jail, so the supervisor opens each file. */
+static bool fetch(const char *folder, const char *name, struct cursor *bytes)
+{
+    char *path = xasprintf("%s/%s", folder, name);
+
+    jail_tell(ANALYSIS_FETCH, path, strlen(path));
+    free(path);
+    return receive_file(bytes);
 }
 
 static void keep(struct cursor bytes)
@@ -41,8 +48,8 @@ static bool map_evidence(struct evidence *evidence, struct error *error)
     struct cursor files[ANALYSIS_FILES];
 
     for (int i = ANALYSIS_RECORD; i < ANALYSIS_FILES; i++)
-        if (!map_file(ROLE_FIRST_FD + i, &files[i], error))
-            return false;
+        if (!receive_file(&files[i]))
+            return error_set(error, "it was not given the evidence");
     *evidence = (struct evidence){
         .record = json_parse_object(files[ANALYSIS_RECORD].data, files[ANALYSIS_RECORD].left),
         .siblings = json_parse_object(files[ANALYSIS_SIBLINGS].data, files[ANALYSIS_SIBLINGS].left),

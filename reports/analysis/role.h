@@ -6,7 +6,7 @@
 
 #include "common/jail/message.h"
 
-/* The order of the descriptors that it is given. */
+/* It is given the first, and is sent the others in this order as ANALYSIS_EVIDENCE once there is a run. */
 enum {
     ANALYSIS_PLAN, /* entries, each a letter of enum plan_entry, a value and a NUL; with PLAN_LIST, the only
                       one */
@@ -38,6 +38,7 @@ enum {
     ANALYSIS_SUMMARY,                   /* more of the text for a terminal */
     ANALYSIS_STANDING,                  /* a struct standing */
     ANALYSIS_FETCH, /* "FOLDER/SHA256"; answered by the same type, with that file's descriptor if it exists */
+    ANALYSIS_EVIDENCE, /* to it: a descriptor */
 };
 
 /* For finding the worst of an archive's members: by `label`, then `score`, then `activity`. */

@@ -126,6 +126,11 @@ void compare_write_pair(struct buffer *text, json_object *comparison)
                       json_get(comparison, "ended_differently"));
 }
 
+static bool was_lost(json_object *report)
+{
+    return json_text_is(json_get(report, "run"), "outcome", OUTCOME_MONITOR_LOST);
+}
+
 /* A mode's repeats are taken together, under the worst of their verdicts. */
 static void add_run(json_object *modes, json_object *run, json_object *report, struct table *table)
 {
@@ -135,7 +140,7 @@ static void add_run(json_object *modes, json_object *run, json_object *report, s
     const char *net = json_text(run, "net");
     json_object *mode =
         json_get(modes, net) ? json_get(modes, net) : json_put(modes, net, json_object_new_object());
-    bool lost = json_text_is(json_get(report, "run"), "outcome", OUTCOME_MONITOR_LOST);
+    bool lost = was_lost(report);
 
     if (!json_get(mode, "comparable")) {
         json_put_flag(mode, "comparable", false);
@@ -193,6 +198,34 @@ static void list_differences(json_object *sample, json_object *rows, int compara
     json_put_int(sample, "differences_omitted", (int64_t)omitted);
 }
 
+/* What some of the mode's comparable repeats did and others did not, with how many did. */
+static void list_unsteady(json_object *mode, const char *net, json_object *runs, json_object *reports)
+{
+    json_object *list = json_put(mode, "unsteady", json_object_new_array());
+    struct table table = table_make(SIZE_MAX);
+    int64_t repeats = 0;
+
+    for (size_t i = 0; i < json_count(runs); i++) {
+        json_object *report = json_at(reports, i), *items = json_get(report, "behaviour");
+
+        if (!report || !json_text_is(json_at(runs, i), "net", net) || was_lost(report))
+            continue;
+        repeats++;
+        for (size_t at = 0; at < json_count(items); at++) {
+            json_object *row = table_row(&table, json_compact(json_at(items, at)));
+
+            for (const char *const *key = (const char *[]){"kind", "what", "outcome", NULL}; *key; key++)
+                json_put_text(row, *key, json_text(json_at(items, at), *key));
+            table_tally(row, "seen");
+        }
+    }
+    for (size_t i = 0; i < json_count(table.rows) && json_count(list) < LIMIT_BATCH_DIFFERENCES; i++)
+        if (json_int(json_at(table.rows, i), "seen") < repeats)
+            json_append(list, json_object_get(json_at(table.rows, i)));
+    json_put_int(mode, "repeats", repeats);
+    table_free(&table);
+}
+
 void compare_modes(json_object *sample, json_object *reports)
 {
     json_object *modes = json_put(sample, "modes", json_object_new_object()),
@@ -203,7 +236,7 @@ void compare_modes(json_object *sample, json_object *reports)
     for (size_t i = 0; i < json_count(json_get(sample, "runs")); i++)
         add_run(modes, json_at(json_get(sample, "runs"), i), json_at(reports, i), &table);
     json_object_object_foreach (modes, net, mode) {
-        (void)net;
+        list_unsteady(mode, net, json_get(sample, "runs"), reports);
         comparable += json_flag(mode, "comparable");
         if (json_flag(mode, "comparable"))
             json_include_text(verdicts, json_text(mode, "verdict"));

@@ -67,6 +67,20 @@ static void tell_downloads(json_object *story, json_object *report)
     json_object_put(programs);
 }
 
+static void tell_beacons(json_object *story, json_object *rows)
+{
+    json_object *beacons = json_object_new_array();
+
+    for (size_t i = 0; i < json_count(rows); i++) {
+        json_object *row = json_at(rows, i);
+
+        include(beacons, xasprintf("%s every %.0f s (%ld times)",
+                                   json_text(row, json_get(row, "name") ? "name" : "dst"),
+                                   json_number(row, "period"), json_int(row, "count")));
+    }
+    say(story, "It beaconed to", beacons, "");
+}
+
 static void tell_network(json_object *story, json_object *network)
 {
     json_object *reached = json_object_new_array(), *tried = json_object_new_array(),
@@ -100,6 +114,7 @@ static void tell_network(json_object *story, json_object *network)
     say(story, "It contacted", reached, "");
     say(story, "It tried to reach", tried, ", without an answer");
     say(story, "It scanned", scans, "");
+    tell_beacons(story, json_get(network, "beacons"));
 }
 
 /* Our rules' titles start with a verb, so they can follow "It". Others' are quoted. */

@@ -42,6 +42,11 @@ static void add_head(struct buffer *text, json_object *report)
     buffer_printf(&line, ", %.2f s on the %s engine, %s", json_number(run, "wall_seconds"),
                   json_text(run, "engine"), json_text(run, "net"));
     lines_end(text, &line);
+    if (json_number(run, "skipped_seconds") >= 1) {
+        buffer_printf(&line, "Watched   %.0f s by the guest's clock, of which %.0f s were idle and skipped",
+                      json_number(run, "guest_seconds"), json_number(run, "skipped_seconds"));
+        lines_end(text, &line);
+    }
     if (*json_text(run, "reason"))
         add_field(text, "Reason", json_text(run, "reason"));
 }
@@ -136,6 +141,12 @@ static void describe_file(struct buffer *line, json_object *file)
     }
 }
 
+static void describe_persistence(struct buffer *line, json_object *row)
+{
+    buffer_printf(line, "%-9s%s  [%s]", json_text(row, "kind"), json_text(row, "path"),
+                  json_flag(row, "fired") ? "fired" : "not fired");
+}
+
 static void describe_match(struct buffer *line, json_object *match)
 {
     buffer_printf(line, "%s (%s, in %s)  %s", json_text(match, "rule"), json_text(match, "level"),
@@ -201,6 +212,7 @@ void summary_write(struct buffer *text, json_object *report)
     add_made_section(text, "Members run",
                      select_rows(json_get(json_get(report, "sample"), "members"), "verdict"),
                      describe_member);
+    lines_add_section(text, "Persistence", json_get(report, "persistence"), describe_persistence);
     add_made_section(text, "Processes", walk_tree(json_get(report, "processes")), describe_process);
     add_made_section(text, "Files changed or tried", select_rows(json_get(report, "files"), "changed"),
                      describe_file);

@@ -10,11 +10,11 @@ const batch = readData();
  * @param {string} net
  */
 function drawCell(sample, net) {
-  const { comparable, reason, stable, verdict, score, folder } = sample.modes[net];
+  const { comparable, reason, verdict, score, folder } = sample.modes[net];
   if (!comparable) return make("div.faint", make("strong", "not comparable"), make("div", reason));
   const link = make(`a.${verdict}`, make("strong", `${verdict}, ${score} of 10`));
   link.setAttribute("href", `${folder}/report.html`);
-  return make("div", link, stable ? "" : make("span.faint", " (its repeats differ)"), drawDifferences(sample, net));
+  return make("div", link, drawDifferences(sample, net));
 }
 
 function drawBatch() {

@@ -54,6 +54,13 @@ export function drawFiles() {
   );
 }
 
+export function drawPersistence() {
+  const rows = table(["Path", "Kind", "Fired"], report.persistence, ({ path, kind, fired }) => [
+    code(path), kind, fired ? make("strong", "fired") : make("span.faint", "not during the run"),
+  ]);
+  return report.persistence.length ? section("Persistence", rows) : "";
+}
+
 export function drawKept() {
   const { dropped, memory } = report;
   if (!dropped.length && !memory.length) return "";

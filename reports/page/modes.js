@@ -3,6 +3,17 @@ import { clip, code, make } from "./parts.js";
 
 const FIRST_DIFFERENCES = 6;
 
+/** @param {BatchSample["modes"][string]} mode */
+function drawUnsteady({ unsteady = [], repeats }) {
+  const lines = unsteady.map(({ kind, what, outcome, seen }) => make(
+    "div", make("span.tag", `${kind}, in ${seen} of ${repeats}`), code(clip(what, 200)),
+    outcome === "done" ? "" : `: ${outcome.replace("_", " ")}`,
+  ));
+  const details = make("details.diff", make("summary", `${lines.length} came and went between repeats`), ...lines);
+  details.toggleAttribute("open", lines.length <= FIRST_DIFFERENCES);
+  return lines.length ? details : "";
+}
+
 /**
  * What the sample did in this mode and not in every other, and then what ended differently here.
  * @param {BatchSample} sample
@@ -19,6 +30,7 @@ export function drawDifferences({ differences, differences_omitted: omitted, mod
   const rest = lines.slice(FIRST_DIFFERENCES);
   return make(
     "div",
+    drawUnsteady(modes[net]),
     ...lines.slice(0, FIRST_DIFFERENCES),
     rest.length ? make("details.diff", make("summary", `${rest.length} more`), ...rest) : "",
     omitted && lines.length ? make("div.faint", "detonator diff has the rest.") : "",

@@ -101,7 +101,7 @@ function drawConversations() {
 }
 
 export function drawNetwork() {
-  const { connections, scans, dns, http, tls, listening } = report.network;
+  const { beacons, connections, scans, dns, http, tls, listening } = report.network;
   const listeners = table(["Address", "Port", "Protocol", "By"], listening, (row) => [
     code(row.address), `${row.port}`, row.proto, processLink(row.process),
   ]);
@@ -112,6 +112,9 @@ export function drawNetwork() {
       dst ? `${targets} ports of ${dst}` : `${targets} addresses${dport ? ` on port ${dport}` : ""}`,
       proto,
       `${answered}`,
+    ]),
+    exchanges("Beacons", ["Destination", "Port", "Protocol", "Every"], beacons, ({ name, dst, dport, proto, period }) => [
+      code(name ?? dst), `${dport || ""}`, proto, seconds(period),
     ]),
     exchanges("Connections", ["Destination", "Port", "Protocol", "Result", "Bytes out / in"], connections,
       connectionCells),

@@ -37,6 +37,10 @@ interface WebRequest extends Exchange {
 
 interface Network {
   connections: Connection[];
+  beacons: {
+    proto: string; dst: string; dport: number; name: string | null; count: number; period: number;
+    process: number | null; t: number;
+  }[];
   scans: {
     proto: string; dst: string | null; dport: number | null; targets: number; answered: number;
     process: number | null; t: number;
@@ -78,6 +82,7 @@ interface BatchSample {
   name: string; path: string; sha256: string | null; verdict_changed: boolean; differences_omitted: number;
   modes: Record<string, {
     comparable: boolean; reason: string; stable: boolean; verdict?: string; score?: number; folder?: string;
+    repeats: number; unsteady?: { kind: string; what: string; outcome: string; seen: number }[];
   }>;
   differences: { kind: string; what: string; outcomes: Record<string, string> }[];
 }
@@ -97,7 +102,7 @@ interface RunReport {
   run: {
     engine: string; image: { name: string; digest: string }; net: string; outcome: string; reason: string;
     exit_code: number | null; signal: string | null; stdout: string; stderr: string; date: string;
-    guest_seconds: number; wall_seconds: number; truncated: string[];
+    guest_seconds: number; wall_seconds: number; skips: number; skipped_seconds: number; truncated: string[];
   };
   verdict: {
     label: string; score: number; caveats: string[]; summary: string[];
@@ -107,6 +112,7 @@ interface RunReport {
   iocs: Indicator[];
   processes: Process[];
   files: FileUse[];
+  persistence: { kind: string; path: string; fired: boolean }[];
   network: Network;
   actions: { action: string; detail: string; error: string | null; process: number; count: number; t: number }[];
   missing_programs: string[];

@@ -1,7 +1,7 @@
 // Draws the report that the page holds.
 import { drawGraph, drawTimeline } from "./drawings.js";
 import { drawEvents } from "./events.js";
-import { drawFiles, drawKept } from "./files.js";
+import { drawFiles, drawKept, drawPersistence } from "./files.js";
 import { drawFindings, drawHead, drawIndicators, drawMatrix } from "./findings.js";
 import { drawNetwork } from "./network.js";
 import { code, count, definitions, make, part, section, short, table, visible } from "./parts.js";
@@ -69,7 +69,8 @@ function drawFacts() {
     "SHA-1": code(sample.sha1),
     MD5: code(sample.md5),
     Date: run.date,
-    Duration: `${run.guest_seconds.toFixed(2)} s in the guest, ${run.wall_seconds.toFixed(2)} s in all`,
+    Duration: `${run.guest_seconds.toFixed(2)} s by the guest's clock, in ${run.wall_seconds.toFixed(2)} s of real time`,
+    Skipped: run.skips ? `${run.skipped_seconds.toFixed(2)} s of idle time, in ${count(run.skips, "skip", "skips")}` : "",
     Outcome: [run.outcome.replace("_", " "), run.reason, ending(run.exit_code, run.signal)].filter(Boolean).join("; "),
     Engine: run.engine,
     Network: run.net,
@@ -90,8 +91,8 @@ function drawContents(drawn) {
 }
 
 const sections = [
-  drawMatrix, drawFindings, drawIndicators, drawMembers, drawProcesses, drawTimeline, drawGraph, drawNetwork, drawFiles,
-  drawActions, drawKept, drawOutput, drawEvents, drawStatic, drawFacts,
+  drawMatrix, drawFindings, drawIndicators, drawMembers, drawPersistence, drawProcesses, drawTimeline, drawGraph,
+  drawNetwork, drawFiles, drawActions, drawKept, drawOutput, drawEvents, drawStatic, drawFacts,
 ].map((draw) => draw());
 document.title = `${visible(report.sample.name)}: ${report.verdict.label}`;
 document.querySelector("main")?.append(drawHead(), drawContents(sections), ...sections);

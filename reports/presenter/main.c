@@ -47,9 +47,12 @@ static json_object *assemble_batch(json_object *documents)
 static void describe_sample(struct buffer *line, json_object *sample)
 {
     buffer_printf(line, "%-28s", json_text(sample, "name"));
-    json_object_object_foreach (json_get(sample, "modes"), net, mode)
+    json_object_object_foreach (json_get(sample, "modes"), net, mode) {
         buffer_printf(line, "  %s: %s", net,
                       json_flag(mode, "comparable") ? json_text(mode, "verdict") : "not comparable");
+        if (json_count(json_get(mode, "unsteady")))
+            buffer_printf(line, " (%zu came and went)", json_count(json_get(mode, "unsteady")));
+    }
     if (json_count(json_get(sample, "differences")))
         buffer_printf(line, "  (differences: %zu)", json_count(json_get(sample, "differences")));
 }

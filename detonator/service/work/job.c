@@ -66,6 +66,7 @@ static bool run(const struct service *service, json_object *task, const char *fo
     request.url = json_get(task, "url") ? text_unescaped(json_text(task, "url")) : NULL;
     if (request.url && net_mode_is_lab(request.net))
         strings_add(&request.variables, "RUN_DOWNLOAD=1");
+    analyse_prepare(&plan, &reports);
     if (!make_folders(request.out, error) || !detonate(&request, &(struct progress){say_stage}, error))
         return false;
     say_stage("analysing");

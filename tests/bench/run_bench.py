@@ -1,0 +1,181 @@
+"""Measures a run against its peers, in alternating pairs: run_bench.py [--engine NAME] [--keep DIR] [MEASURE...]
+
+Each figure is a median, with the least and the most. docs/performance.md has the method and the results.
+"""
+import argparse
+import json
+import os
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+sys.path.insert(0, str(HERE.parent / "e2e"))
+from appliance import BUILD, DETONATOR, Appliance, roles_of, users_home, wait_until  # noqa: E402
+from peer import Peer  # noqa: E402
+from service import Service, script  # noqa: E402
+
+MIB = 1024  # in the kernel's kB
+
+
+def spread(values):
+    return f"{statistics.median(values):.3g} ({min(values):.3g} to {max(values):.3g})"
+
+
+def compare(title, ours, theirs, pairs, unit="s"):
+    results = [(ours(), theirs()) if turn % 2 else (theirs(), ours())[::-1] for turn in range(pairs)]
+    print(f"{title}: {spread([mine for mine, _ in results])} {unit} against {spread([its for _, its in results])} {unit};"
+          f" ratio {spread([mine / its for mine, its in results])}", flush=True)
+
+
+def memory_of(pid):
+    """Each mapping's (size, resident, proportional share), in kB."""
+    return [tuple(int(re.search(rf"^{name}: +(\d+)", part, re.MULTILINE)[1]) for name in ("Size", "Rss", "Pss"))
+            for part in Path(f"/proc/{pid}/smaps").read_text().split("VmFlags")[:-1]]
+
+
+class Bench:
+    def __init__(self, appliance, pairs):
+        self.appliance, self.pairs = appliance, pairs
+        self.trivial = appliance.script("true")
+        # This also proves that /dev/kvm is safe to use, before the peer is let near it.
+        self.run(self.trivial)
+        self.peer = Peer(appliance.home / "images/server", "kvm" if appliance.engine == "kvm" else "tcg", appliance.home)
+
+    def run(self, sample, *arguments):
+        start = time.perf_counter()
+        process, folder = self.appliance.start(sample, *arguments)
+        _, errors = process.communicate()
+        elapsed = time.perf_counter() - start
+        assert process.returncode == 0, errors
+        self.report = json.loads((folder / "report.json").read_text())
+        assert self.report["run"]["outcome"] == "completed", self.report["run"]
+        shutil.rmtree(folder)
+        return elapsed
+
+    def measure_restore(self):
+        def ours():
+            return float(subprocess.check_output([BUILD / "tests/first-reply", self.appliance.home, self.appliance.engine]))
+
+        self.peer.first_reply()
+        compare("first reply, and QEMU's", ours, self.peer.first_reply, self.pairs)
+
+    def measure_run(self):
+        self.peer.first_reply()
+        compare("a trivial run, and QEMU's first reply", lambda: self.run(self.trivial), self.peer.first_reply, self.pairs)
+
+    def measure_boot(self):
+        compare("a trivial run, and a cold boot", lambda: self.run(self.trivial), self.peer.cold_boot, 2)
+
+    def measure_sleep(self):
+        sample = self.appliance.script("sleep 600; echo >/tmp/acted", "sleeper.sh")
+        compare("a sleeper's run, and its sleep", lambda: self.run(sample, "--guest-time", "700"), lambda: 600, self.pairs)
+
+    def measure_monitor(self):
+        self.run(HERE / "workloads.sh", "--guest-time", "9999", "--", "monitor")
+        lines = re.findall(r"(\w+) (programs|files) (\d+)",
+                           self.report["run"]["stdout"] + self.peer.without_hooks(HERE / "workloads.sh"))
+        for workload in "programs", "files":
+            times = {label: [int(taken) / 1e9 for who, which, taken in lines if (who, which) == (label, workload)]
+                     for label in ("plain", "monitor", "strace")}
+            plain, monitor, strace = map(statistics.median, times.values())
+            print(f"{workload}, in guest seconds:", "; ".join(f"{label} {spread(each)}" for label, each in times.items()),
+                  f"; ratio {monitor / plain:.2f}; share of strace's overhead {(monitor - plain) / (strace - plain):.2f}")
+
+    def hold_guests(self, count):
+        """Returns each one's processes, once its sample has done a little work. All then end correctly."""
+        sample = self.appliance.script('echo "$1" >/tmp/started; while [ ! -e /never ]; do sleep 5; done', "idler.sh")
+        started = []
+        for number in range(count):
+            started.append(self.appliance.start(sample, "--real-time", "--timeout", "86400", "--guest-time",
+                                                str(20 + count * self.patience), "--", str(number)))
+            events = started[-1][1] / "events.jsonl"
+            wait_until(lambda: events.exists() and "/usr/bin/sleep" in events.read_text())
+        assert all(process.poll() is None for process, _ in started), "the first had ended before the last began"
+        yield [{**roles_of(process.pid), "supervisor": process.pid} for process, _ in started]
+        for number, each in enumerate(started):
+            assert self.appliance.finish(*each).kept("/tmp/started") == b"%d\n" % number
+
+    def measure_memory(self):
+        self.patience, totals = 2 * self.run(self.trivial), []
+        for count in 1, 32:
+            for guests in self.hold_guests(count):
+                totals.append(sum(share for roles in guests for pid in roles.values() for *_, share in memory_of(pid)))
+                if count == 1 and "machine-kvm" in guests[0]:
+                    own = sum(resident for size, resident, _ in memory_of(guests[0]["machine-kvm"]) if size < 128 * MIB)
+                    print(f"our VMM's resident memory beyond guest pages: {own / MIB:.2f} MiB", flush=True)
+        print(f"one guest: {totals[0] / MIB:.0f} MiB; 32 guests, all correct: {totals[1] / MIB:.0f} MiB;"
+              f" each adds {(totals[1] - totals[0]) / 31 / MIB:.1f} MiB of its 512")
+
+    def make_flood(self, count):
+        """A real run's folder, whose sample goes on to start programs that open, look for and write files."""
+        run = self.appliance.detonate(self.trivial)
+        events = [json.loads(line) for line in (run.folder / "events.jsonl").read_text().splitlines()]
+        first = next(event for event in events if event["event"] == "exec")
+        with open(run.folder / "events.jsonl", "a") as file:
+            for number in range(count):
+                image, step = 10**6 + number // 100 * 2, number % 100
+                event = ({"event": "fork", "image": image - 1, "parent": first["image"], "name": "sh"} if step == 0
+                         else {**first, "image": image, "replaced": image - 1, "argv": ["sh", str(number)]} if step == 1
+                         else {"event": "exit", "status": 0} if step == 99
+                         else {"event": "write", "path": f"/tmp/out/{number}"} if step % 10 == 0
+                         else {"event": "find", "path": f"/opt/absent/{number}", "result": -2} if step % 10 == 1
+                         else {"event": "open", "path": f"/usr/share/data/{number % 5000}", "read": True})
+                print(json.dumps({"image": image, "pid": 999, "ppid": 1, "uid": 0, "result": 0, "repeat": 1, **event,
+                                  "seq": len(events) + 1 + number, "time": first["time"] + number}, separators=",:"), file=file)
+        return run.folder
+
+    def measure_analysis(self):
+        peaks = []
+
+        def analyse(folder):
+            start = time.perf_counter()
+            process = subprocess.Popen([DETONATOR, "analyse", folder], env=self.appliance.environment,
+                                       stdout=subprocess.DEVNULL)
+            _, status, usage = os.wait4(process.pid, 0)
+            assert status == 0
+            peaks.append(usage.ru_maxrss * 1024 / 1e6)
+            return time.perf_counter() - start
+
+        large, small = self.make_flood(1000000), self.make_flood(100000)
+        compare("analysis of 1,000,000 events, and of 100,000", lambda: analyse(large), lambda: analyse(small), 3)
+        print(f"its greatest resident memory: {max(peaks):.0f} MB")
+
+    def measure_workers(self):
+        def rate(workers, samples=12):
+            with tempfile.TemporaryDirectory() as name, Service(
+                    Appliance(self.appliance.home, self.appliance.engine, Path(name))) as service:
+                service.start(workers=workers).wait(service.submit(script()))
+                start = time.perf_counter()
+                for number in range(samples):
+                    service.submit(script(f"# {number}"))
+                wait_until(lambda: len(service.log("reported")) > samples)
+                return 60 * samples / (time.perf_counter() - start)
+
+        compare("two workers, and one", lambda: rate(2), lambda: rate(1), 3, "a minute")
+
+
+def main():
+    measures = [name.removeprefix("measure_") for name in vars(Bench) if name.startswith("measure_")]
+    parser = argparse.ArgumentParser(description=__doc__, epilog=f"The measures are: {', '.join(measures)}.")
+    parser.add_argument("--engine", choices=["kvm", "emulated"], default="emulated")
+    parser.add_argument("--keep", type=Path, help="keep the snapshots in this folder, to save the boots next time")
+    parser.add_argument("--pairs", type=int, default=9)
+    parser.add_argument("measures", nargs="*", default=measures)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        home = (options.keep or Path(scratch, "home")).resolve()
+        home.mkdir(exist_ok=True)
+        if not (home / "images").exists():
+            (home / "images").symlink_to(users_home() / "images")
+        bench = Bench(Appliance(home, options.engine, Path(scratch)), options.pairs)
+        for name in options.measures:
+            getattr(bench, f"measure_{name}")()
+
+
+main()
