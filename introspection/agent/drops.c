@@ -45,16 +45,20 @@ static void watch_file_system(const struct drops *drops, int folder, const char 
 }
 
 /* The root is watched behind the overlay, where a mapped file is closed only once it is unmapped too. */
-void drops_begin(struct drops *drops)
+void drops_watch(const struct drops *drops)
 {
     static const char *const others[] = {"/dev", "/dev/shm", "/run", "/run/lock"};
 
-    drops->omitted = 0;
-    drops->known_count = drops->files = drops->bytes = 0;
-    strings_free(&drops->originals);
     watch_file_system(drops, drops->folders.changes, NULL);
     for (size_t i = 0; i < COUNT_OF(others); i++)
         watch_file_system(drops, AT_FDCWD, others[i]);
+}
+
+void drops_begin(struct drops *drops)
+{
+    drops->omitted = 0;
+    drops->known_count = drops->files = drops->bytes = 0;
+    strings_free(&drops->originals);
 }
 
 /* Returns whether all of it was sent. */

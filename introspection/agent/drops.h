@@ -25,6 +25,8 @@ struct drops {
 
 void drops_init(struct drops *drops, struct outbox *outbox, const struct monitor *monitor,
                 struct boot_folders folders);
+/* Call it once the guest has mounted its file systems. */
+void drops_watch(const struct drops *drops);
 void drops_begin(struct drops *drops);
 /* Give it every event. */
 void drops_notice(struct drops *drops, const struct wire_event *event, const char *parts);

@@ -138,6 +138,7 @@ static void finish(struct agent *agent)
     dumps_take_living(&agent->dumps);
     if (!agent->plan.record) {
         groups_arrange();
+        drops_watch(&agent->drops);
         schedule_learn(&agent->vigil.schedule);
     }
 }

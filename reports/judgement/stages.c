@@ -188,7 +188,7 @@ static const char *find_check_before_leaving(json_object *report, struct cursor 
         bool is_check = false;
 
         for (size_t j = 0; j < json_count(attack); j++)
-            is_check |= text_fits_any(json_as_text(json_at(attack, j)), "T1497* T1622");
+            is_check |= text_fits_any(json_as_text(json_at(attack, j)), "T1497 T1497.001 T1497.002 T1622");
         if (is_check && !acted_after(json_get(report, "files"), "changed", time) &&
             !acted_after(json_get(json_get(report, "network"), "connections"), NULL, time) &&
             (!*json_text(run, "stdout") || mentions(entry, names)))

@@ -13,6 +13,6 @@ $box mount -t devtmpfs dev /new/dev
 $box mount -t proc proc /new/proc
 $box cp /tools/* /new/tmp
 export SAMPLE_IN_TEST_GUEST=1 PATH=/usr/bin:/bin LANG=C.UTF-8
-$box chroot /new sh /tmp/workloads.sh plain
-$box chroot /new sh -c 'LD_LIBRARY_PATH=/tmp /tmp/strace -f -o /tmp/trace env -u LD_LIBRARY_PATH sh /tmp/workloads.sh strace'
+$box chroot /new /bin/sh /tmp/workloads.sh plain
+$box chroot /new /bin/sh -c 'LD_LIBRARY_PATH=/tmp /tmp/strace -f -o /tmp/trace env -u LD_LIBRARY_PATH sh /tmp/workloads.sh strace'
 $box reboot -f

@@ -29,6 +29,14 @@ python3 -B -c 'import os, socket, subprocess'
 perl -e 1
 curl --version >/dev/null
 wget --version >/dev/null
+for program in cat chmod cp crontab date grep id ls mkdir mv rm sed sleep touch uname; do
+    cat "/usr/bin/$program" >/dev/null
+done
+
+# A run adds its certificate authority here. Opening a file to write makes the overlay copy it, which is slow.
+: >>/etc/ssl/certs/ca-certificates.crt
+: >>/usr/local/share/ca-certificates/corporate-root.crt
+rm /usr/local/share/ca-certificates/corporate-root.crt
 
 # Work that is unfinished now would be done again in every run.
 until udevadm settle; do sleep 1; done
