@@ -8,3 +8,6 @@
  * not events.
  */
 size_t events_read(struct cursor text, void (*visit)(void *context, json_object *event), void *context);
+/* The same for a file that is mapped. Its pages are let go as they are passed, since it may be large. */
+size_t events_read_mapped(struct cursor file, void (*visit)(void *context, json_object *event),
+                          void *context);

@@ -1,7 +1,7 @@
 /* The files of a run's folder, as the analysis sees them. */
 #pragma once
 
-#include "common/stored/json.h"
+#include "introspection/events.h"
 
 struct evidence {
     json_object *record; /* run.json */
@@ -10,6 +10,7 @@ struct evidence {
     struct cursor sample, events, capture;
     struct cursor journal; /* empty unless the internet was simulated */
     struct cursor entry;   /* the file that ran: a member, or the sample itself */
+    bool is_mapped;        /* these are mapped files, which can be read again */
 
     /* Gets a file of one of the folders for contents. Leaves `bytes` alone if it fails. */
     bool (*fetch)(const char *folder, const char *name, struct cursor *bytes);
@@ -17,3 +18,9 @@ struct evidence {
     /* Adds a file to dropped/, where `fetch` then finds it. */
     void (*keep)(struct cursor bytes);
 };
+
+static inline size_t evidence_read_events(const struct evidence *evidence,
+                                          void (*visit)(void *context, json_object *event), void *context)
+{
+    return (evidence->is_mapped ? events_read_mapped : events_read)(evidence->events, visit, context);
+}

@@ -56,6 +56,7 @@ static void take_event(void *context, const struct wire_event *event, const char
 {
     struct agent *agent = context;
 
+    agent->quiet_checks = 0;
     if (event->kind < KIND_END)
         outbox_add_event(&agent->outbox, *event, parts);
     if (event->kind == REQUEST_DUMP)

@@ -58,6 +58,7 @@ static bool map_evidence(struct evidence *evidence, struct error *error)
         .capture = files[ANALYSIS_CAPTURE],
         .journal = files[ANALYSIS_JOURNAL],
         .entry = files[ANALYSIS_ENTRY],
+        .is_mapped = true,
         .fetch = fetch,
         .release = unmap_file,
         .keep = keep};

@@ -90,10 +90,10 @@ struct behaviour behaviour_read(const struct evidence *evidence)
                               .contents = contents_make()};
     size_t omitted;
 
-    behaviour.events_damaged = events_read(evidence->events, take_for_tree, &reading);
+    behaviour.events_damaged = evidence_read_events(evidence, take_for_tree, &reading);
     behaviour.processes = processes_finish(reading.processes, &omitted);
     table_note_omitted(behaviour.truncated, omitted, "processes not listed");
-    events_read(evidence->events, take_act, &reading);
+    evidence_read_events(evidence, take_act, &reading);
     behaviour.files = files_finish(&reading.files, reading.contents.latest, &omitted);
     table_note_omitted(behaviour.truncated, omitted, "files not listed");
     behaviour.missing_programs = files_missing_programs(&reading.files);

@@ -52,13 +52,12 @@ static bool is_left_written(json_object *file)
 
 /* Cron hands a shell the end of a line, and systemd runs a line's first word. A timer or a link runs a unit.
  */
-static bool is_named_in(json_object *process, json_object *file, struct cursor text)
+static bool is_named_in(json_object *process, struct cursor text)
 {
     json_object *argv = json_get(process, "argv");
     bool by_shell = json_text_is(process, "cause", "cron") && json_count(argv) == 3;
     char *command = text_unescaped(json_as_text(json_at(argv, by_shell ? 2 : 0)));
-    bool named = json_text_is(process, "invoked", json_text(file, "path")) ||
-                 json_text_is(process, "cause", "at") ||
+    bool named = json_text_is(process, "cause", "at") ||
                  (*command && memmem(text.data, text.left, command, strcspn(command, "%")));
 
     free(command);
@@ -94,10 +93,12 @@ static bool has_fired(const struct evidence *evidence, const struct behaviour *b
     for (size_t i = 0; !fired && i < json_count(behaviour->processes); i++) {
         json_object *process = json_at(behaviour->processes, i);
 
-        fired = json_text_is(process, "trigger", json_text(unit, "path")) ||
-                (json_text_is(process, "cause", place->cause) &&
-                 json_number(process, "t") >= json_number(unit, "t") &&
-                 (!known || is_named_in(process, unit, text)));
+        fired =
+            json_text_is(process, "trigger", json_text(unit, "path")) ||
+            (json_text_is(process, "cause", "other") &&
+             json_text_is(process, "invoked", json_text(unit, "path"))) ||
+            (json_text_is(process, "cause", place->cause) &&
+             json_number(process, "t") >= json_number(unit, "t") && (!known || is_named_in(process, text)));
     }
     if (known)
         evidence->release(text);

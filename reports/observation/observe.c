@@ -131,7 +131,7 @@ void observe(const struct evidence *evidence, const struct behaviour *behaviour,
         json_put_int(reading.actions, key, (int64_t)i);
         free(key);
     }
-    events_read(evidence->events, take_event, &reading);
+    evidence_read_events(evidence, take_event, &reading);
     observe_network(&reading.observer);
     json_object_put(reading.own_pids);
     json_object_put(reading.actions);

@@ -9,6 +9,7 @@ endfunction()
 
 unit_test(archives archives)
 unit_test(board board)
+unit_test(cron cron)
 unit_test(flows decode)
 unit_test(host vmm)
 unit_test(launch launch)
