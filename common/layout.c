@@ -2,6 +2,7 @@
 
 #include <libgen.h>
 #include <limits.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "common/memory.h"
@@ -11,8 +12,11 @@ static char *installed_path(const char *folder, const char *name)
 {
     char program[PATH_MAX] = "";
     bool known = readlink("/proc/self/exe", program, sizeof program - 1) > 0;
+    char *above = dirname(dirname(program));
 
-    return xasprintf("%s/%s/detonator/%s", known ? dirname(dirname(program)) : "/usr", folder, name);
+    if (strcmp(basename(above), "libexec") == 0)
+        above = dirname(above);
+    return xasprintf("%s/%s/detonator/%s", known ? above : "/usr", folder, name);
 }
 
 char *layout_program(const char *name)

@@ -20,8 +20,12 @@ library(settings
 
 add_subdirectory(service)
 
-add_executable(detonator
-    cli/batch.c cli/client.c cli/commands.c cli/doctor.c cli/hunt.c cli/main.c cli/results.c cli/serve.c
-    cli/submit.c cli/task_table.c cli/tasks.c cli/terminal.c)
-target_link_libraries(detonator PRIVATE batch service sure_memory)
+add_library(commands OBJECT cli/batch.c cli/commands.c cli/doctor.c cli/main.c cli/results.c cli/terminal.c)
+helper_program(detonator-service
+    SOURCES cli/client.c cli/hunt.c cli/serve.c cli/submit.c cli/task_table.c cli/tasks.c
+    USES commands batch service sure_memory)
+set_target_properties(detonator-service PROPERTIES OUTPUT_NAME detonator)
+
+add_executable(detonator cli/forward.c)
+target_link_libraries(detonator PRIVATE commands batch service sure_memory)
 set_target_properties(detonator PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

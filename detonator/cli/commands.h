@@ -5,6 +5,7 @@
 #include "detonator/settings/options.h"
 
 struct invocation {
+    char **words; /* the whole command line */
     struct options options;
     char *home;
     char *configuration; /* the path of detonator.conf, or NULL */

@@ -261,7 +261,7 @@ static bool dispatch(char **words, struct invocation *invocation, struct error *
 /* Only serve handles a signal: the kernel ends every role when this process dies, however it dies. */
 int main(int argc, char **argv)
 {
-    struct invocation invocation = {0};
+    struct invocation invocation = {.words = argv};
     struct error error;
 
     /* A caller may leave a standard stream closed, or children unwaitable. */

@@ -1,0 +1,32 @@
+/*
+ * The commands that serve or call the API are in a second program, since loading their forty libraries would
+ * slow every run. These stand for them in the first.
+ */
+#include <unistd.h>
+
+#include "common/layout.h"
+#include "detonator/cli/commands.h"
+
+static bool forward(struct invocation *invocation, struct error *error)
+{
+    char *program = layout_program("detonator");
+
+    execv(program, invocation->words);
+    error_system(error, "cannot start %s", program);
+    free(program);
+    return false;
+}
+
+#define FORWARDED(command) bool command(struct invocation *, struct error *) __attribute__((alias("forward")))
+
+FORWARDED(command_serve);
+FORWARDED(command_token_create);
+FORWARDED(command_token_list);
+FORWARDED(command_token_revoke);
+FORWARDED(command_submit);
+FORWARDED(command_tasks);
+FORWARDED(command_rerun);
+FORWARDED(command_cancel);
+FORWARDED(command_delete);
+FORWARDED(command_search);
+FORWARDED(command_hunt);
