@@ -18,7 +18,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Werror;-Wshadow;-Wformat=2;-Wvla>")
-add_link_options(LINKER:--as-needed,-z,relro,-z,now,-z,noexecstack)
+add_link_options(LINKER:--build-id,--as-needed,-z,relro,-z,now,-z,noexecstack)
 include_directories(${PROJECT_SOURCE_DIR})
 
 # The build folder has the shape of an installation; see common/layout.h.

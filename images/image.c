@@ -105,7 +105,7 @@ static bool obtain(struct build *build, struct stored *image, struct error *erro
     struct store_item item = {build->path, key.hex, image_files};
     struct store_builder builder = {build_files, build, build->effort == IMAGE_AFRESH, build->progress};
 
-    if (!digest_of_path(build->agent, &key, error) ||
+    if (!digest_of_program(build->agent, &key, error) ||
         (build->effort != IMAGE_AS_BUILT && !digest_of_path(build->recipe, &build->recipe_digest, error)) ||
         !store_obtain(&item, &builder, image, error))
         return false;

@@ -56,7 +56,7 @@ bool engine_identify(const struct engine *engine, struct digest *identity, struc
     char *program = layout_program(role_describe(engine->role)->program), *cpu = host_describe_cpu();
     struct stat other = {0};
     struct utsname kernel = {0};
-    bool ok = digest_of_path(program, identity, error);
+    bool ok = digest_of_program(program, identity, error);
 
     if (engine->depends_on)
         stat(engine->depends_on, &other);

@@ -71,6 +71,20 @@ bool digest_of_fd(int fd, struct digest *digest, struct error *error)
     return count == 0;
 }
 
+bool digest_of_program(const char *path, struct digest *digest, struct error *error)
+{
+    char start[4096];
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t count = fd >= 0 ? read(fd, start, sizeof start) : -1;
+
+    if (count < 0)
+        error_system(error, "cannot read %s", path);
+    else
+        *digest = digest_with("SHA256", start, (size_t)count);
+    close_fd(&fd);
+    return count >= 0;
+}
+
 static bool list_digest(struct buffer *listing, const char *path, const char *name, struct error *error)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);

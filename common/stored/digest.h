@@ -21,3 +21,5 @@ struct digest digest_of_text(const char *text);
 bool digest_of_fd(int fd, struct digest *digest, struct error *error);
 /* Of a file, or of the names and contents of all files below a folder. */
 bool digest_of_path(const char *path, struct digest *digest, struct error *error);
+/* Of one of our programs. Only its first page is read, which has the linker's hash of the rest. */
+bool digest_of_program(const char *path, struct digest *digest, struct error *error);

@@ -8,7 +8,7 @@ from appliance import BUILD, Appliance, wait_until
 
 def install(home):
     """Makes an image of it, whose key says that it has this build's agent."""
-    agent = hashlib.sha256((BUILD / "libexec/detonator/agent").read_bytes()).hexdigest()
+    agent = hashlib.sha256((BUILD / "libexec/detonator/agent").read_bytes()[:4096]).hexdigest()
     folder = home / "images/rogue"
     folder.mkdir(parents=True)
     files = {"kernel": (BUILD / "tests/rogue-kernel").read_bytes(), "root": b"\xff" * 65536, "modules": b"",
@@ -16,7 +16,7 @@ def install(home):
     for name, content in files.items():
         (folder / name).write_bytes(content)
     (folder / "manifest.json").write_text(json.dumps({
-        "format": 1, "key": hashlib.sha256(f"{agent} \n".encode()).hexdigest(), "digest": "0" * 64,
+        "format": 1, "key": agent, "digest": "0" * 64,
         "name": "rogue", "memory_mib": 128,
         "files": {name: {"size": len(content), "sha256": hashlib.sha256(content).hexdigest()}
                   for name, content in files.items()}}))

@@ -113,7 +113,7 @@ def test_each_role_has_a_cgroup_where_one_is_delegated(rogue, delegated):
     rogue.prefix = []
     groups = {name: CGROUPS / Path(f"/proc/{pid}/cgroup").read_text().split("0::/")[1].strip()
               for name, pid in roles_of(process.pid).items() if not name.startswith("qemu")}
-    assert len(set(groups.values())) == 4 and {group.parent for group in groups.values()} == {delegated}
+    assert len(set(groups.values())) == 5 and {group.parent for group in groups.values()} == {delegated}
     limits = {name: [(group / setting).read_text().strip() for setting in ("memory.max", "pids.max", "cpu.max")]
               for name, group in groups.items()}
     assert limits["receiver"] == [str(256 << 20), "1", "100000 100000"]

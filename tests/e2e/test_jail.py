@@ -86,15 +86,18 @@ def test_the_other_layers_hold_without_seccomp(attempt, name):
 def live_roles(rogue):
     process, _ = rogue.linger()
     roles = roles_of(process.pid)
-    # The guest does not wait for the simulated internet, which reads nothing until its jail is closed.
-    wait_until(lambda: "Seccomp:\t2" in Path(f"/proc/{roles['internet']}/status").read_text())
+    # The guest waits for neither of these, which read nothing hostile until their jails are closed.
+    for name in "internet", "analysis":
+        wait_until(lambda: "Seccomp:\t2" in Path(f"/proc/{roles[name]}/status").read_text())
+    wait_until(lambda: len(os.listdir(f"/proc/{roles['analysis']}/fd")) == 5)
     yield roles
     process.kill()
     process.communicate()
 
 
 def test_live_roles_hold_only_what_they_need(live_roles, rogue):
-    assert set(live_roles) - {"qemu-system-x86_64"} == {f"machine-{rogue.engine}", "receiver", "recorder", "internet"}
+    assert set(live_roles) - {"qemu-system-x86_64"} == {
+        f"machine-{rogue.engine}", "receiver", "recorder", "internet", "analysis"}
     for name, pid in live_roles.items():
         process = Path(f"/proc/{pid}")
         status = dict(line.split(":\t", 1) for line in (process / "status").read_text().splitlines())
@@ -190,6 +193,13 @@ def test_every_program_is_hardened(program):
     assert re.search(r"GNU_STACK .* RW ", facts) and " RWE " not in facts
     if program.name != "agent":  # which is static and stripped, and runs only in the guest
         assert "__stack_chk_fail" in facts and re.search(r" __\w+_chk@", facts)
+
+
+@pytest.mark.any_engine
+@pytest.mark.parametrize("name", ["agent", "machine-kvm", "machine-emulated"])
+def test_a_programs_first_page_stands_for_all_of_it(name):
+    program = BUILD / "libexec/detonator" / name
+    assert bytes.fromhex(re.search(r"Build ID: (\w{40})", readelf("--notes", program))[1]) in program.read_bytes()[:4096]
 
 
 @pytest.mark.any_engine

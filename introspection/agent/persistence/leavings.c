@@ -61,6 +61,14 @@ static void note(struct leavings *leavings, char *path, int64_t time)
     }
 }
 
+/* Init makes a control group for a service as it starts it. One that has run needs no trigger. */
+static void note_start(struct leavings *leavings, char *group)
+{
+    for (size_t i = 0; text_starts_with(group, "/sys/fs/cgroup/") && i < leavings->count; i++)
+        leavings->items[i].triggered |= strcmp(basename(leavings->items[i].path), basename(group)) == 0;
+    free(group);
+}
+
 void leavings_notice(struct leavings *leavings, const struct wire_event *event, const char *parts)
 {
     if (event->result != 0)
@@ -69,6 +77,8 @@ void leavings_notice(struct leavings *leavings, const struct wire_event *event, 
         note(leavings, xasprintf("%.*s", event->lengths[0], parts), (int64_t)event->time);
     else if (event->kind == KIND_RENAME)
         note(leavings, xasprintf("%.*s", event->lengths[1], parts + event->lengths[0]), (int64_t)event->time);
+    else if (event->kind == KIND_MAKE && event->pid == 1)
+        note_start(leavings, xasprintf("%.*s", event->lengths[0], parts));
     else if (event->kind == KIND_EXEC && event->ppid == 1 &&
              !memmem(parts, event->lengths[0], "/systemd/", 9))
         leavings->last_service = (int64_t)event->time;
