@@ -50,20 +50,32 @@ static bool is_left_written(json_object *file)
     return written && !json_flag(file, "folder") && (!json_get(file, "to") || json_get(file, "from"));
 }
 
-/* Cron hands a shell the end of a line, and systemd runs a line's first word. A timer or a link runs a unit.
- */
+static bool ends_a_line(struct cursor text, const char *command)
+{
+    for (const uint8_t *found; (found = memmem(text.data, text.left, command, strlen(command)));) {
+        cursor_take(&text, (size_t)(found - text.data) + strlen(command));
+        if (!text.left || *text.data == '\n' || *text.data == '%')
+            return true;
+    }
+    return false;
+}
+
+/* Cron hands a shell a line's end, without the backslash of each "\\%". systemd runs a line's first word. */
 static bool is_named_in(json_object *process, struct cursor text)
 {
-    json_object *argv = json_get(process, "argv");
-    bool by_shell = json_text_is(process, "cause", "cron") && json_count(argv) == 3;
-    char *command = text_unescaped(json_as_text(json_at(argv, by_shell ? 2 : 0)));
-    bool named = json_text_is(process, "cause", "at") ||
-                 (*command && memmem(text.data, text.left, command, strcspn(command, "%")));
+    bool by_cron = json_text_is(process, "cause", "cron");
+    char *command = text_unescaped(json_as_text(json_at(json_get(process, "argv"), by_cron ? 2 : 0)));
+    size_t plain = strcspn(command, "%");
+    bool named =
+        json_text_is(process, "cause", "at") || json_text_is(process, "cause", "udev") ||
+        (plain && (by_cron && !command[plain] ? ends_a_line(text, command)
+                                              : memmem(text.data, text.left, command, plain) != NULL));
 
     free(command);
     return named;
 }
 
+/* A timer or a link stands for its service. */
 static json_object *unit_of(const struct behaviour *behaviour, json_object *file)
 {
     const char *name = basename(json_text(file, "path")), *dot = strrchr(name, '.');

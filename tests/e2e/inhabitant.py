@@ -8,6 +8,7 @@ import re
 import socket
 import sys
 import threading
+import time
 
 name, log, *addresses = sys.argv[1:]
 
@@ -16,6 +17,7 @@ class Page(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
         self.send_response(200)
         self.end_headers()
+        time.sleep(7 * (self.path == "/slow"))
         self.wfile.write(f"#!/bin/sh\necho from the {name}\n".encode())
 
     def log_message(self, *_):

@@ -101,6 +101,13 @@ def test_what_a_lab_mode_reaches(world, appliance, mode, wanted):
         "blocked" if answer == "closed" else "connected" for answer in wanted.values()]
 
 
+def test_time_is_skipped_only_once_a_real_server_has_answered(world, appliance):
+    run = appliance.shell("curl -sm 20 http://10.25.0.2/slow; date +%s; sleep 300; date +%s", "--net", "host-only")
+    *page, before, after = run.stdout.splitlines()
+    assert page == ["#!/bin/sh", "echo from the server"] and 300 <= int(after) - int(before) <= 302
+    assert 280 < run.run["skipped_seconds"] <= 300
+
+
 def test_full_limits_new_connections(world, appliance):
     appliance.environment["DETONATOR_FULL_CONNECTION_RATE"] = "1"
     run = appliance.shell("""python3 -c '

@@ -77,7 +77,7 @@ def test_a_first_firing_within_a_day_is_waited_for(appliance, install, path, del
 @pytest.mark.any_engine
 def test_a_chosen_guest_time_holds_and_each_file_has_its_own_answer(appliance):
     run = appliance.shell("""echo '*/2 * * * * root touch /tmp/often' >/etc/cron.d/often
-echo '45 9 * * * root touch /tmp/later' >/etc/cron.d/later""", *CLOCK, "--guest-time", "300")
+echo '45 9 * * * root touch /tmp/often /tmp/later' >/etc/cron.d/later""", *CLOCK, "--guest-time", "300")
     assert fired(run) == {"/etc/cron.d/often": True, "/etc/cron.d/later": False}
     assert sum(process["cause"] == "cron" for process in run.processes) in (2, 3) and run.run["guest_seconds"] < 301
 
