@@ -48,11 +48,13 @@ struct role_description {
 
     const char *system_calls; /* separated by spaces; filter.c narrows some by their arguments */
     const uint32_t *requests; /* of ioctl, ending with 0; or NULL */
-    bool dies_of_others;      /* otherwise they fail, since libraries probe for optional files and features */
 
     const char *tool;          /* another program that it runs, which its root has with its libraries */
     const char *visible_paths; /* what else that needs, separated by spaces */
     bool has_scratch;
+
+    bool dies_of_others; /* any other call kills it; otherwise that fails, since libraries probe for features
+                          */
 };
 
 const struct role_description *role_describe(enum role_id id);

@@ -113,8 +113,8 @@ export function drawNetwork() {
       proto,
       `${answered}`,
     ]),
-    exchanges("Beacons", ["Destination", "Port", "Protocol", "Every"], beacons, ({ name, dst, dport, proto, period }) => [
-      code(name ?? dst), `${dport || ""}`, proto, seconds(period),
+    exchanges("Beacons", ["Destination", "Port", "Protocol", "Every"], beacons, (row) => [
+      code(row.name ?? row.dst), `${row.dport || ""}`, row.proto, seconds(row.period),
     ]),
     exchanges("Connections", ["Destination", "Port", "Protocol", "Result", "Bytes out / in"], connections,
       connectionCells),

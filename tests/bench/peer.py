@@ -70,7 +70,8 @@ class Peer:
                 "-accel", self.accelerator, "-cpu", "host" if self.accelerator == "kvm" else "max,-smap,-la57,-svm",
                 "-machine", "pc,memory-backend=ram,vmport=off,i8042=off,smm=off,usb=off",
                 "-object", f"memory-backend-{memory},id=ram,size=512M",
-                "-netdev", "user,id=net,restrict=on,ipv6=off", "-device", f"virtio-net-pci,netdev=net,romfile=,{MODERN}",
+                "-netdev", "user,id=net,restrict=on,ipv6=off",
+                "-device", f"virtio-net-pci,netdev=net,romfile=,{MODERN}",
                 "-blockdev", f"file,node-name=disk,filename={self.image}/root,read-only=on,locking=off",
                 "-device", f"virtio-blk-pci,drive=disk,{MODERN}", "-device", f"virtio-rng-pci,{MODERN}",
                 "-device", f"virtio-serial-pci,max_ports=2,{MODERN}"]

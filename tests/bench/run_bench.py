@@ -29,7 +29,7 @@ def spread(values):
 
 def compare(title, ours, theirs, pairs, unit="s"):
     results = [(ours(), theirs()) if turn % 2 else (theirs(), ours())[::-1] for turn in range(pairs)]
-    print(f"{title}: {spread([mine for mine, _ in results])} {unit} against {spread([its for _, its in results])} {unit};"
+    print(f"{title}: {spread([mine for mine, _ in results])} against {spread([its for _, its in results])} {unit};"
           f" ratio {spread([mine / its for mine, its in results])}", flush=True)
 
 
@@ -45,7 +45,8 @@ class Bench:
         self.trivial = appliance.script("true")
         # This also proves that /dev/kvm is safe to use, before the peer is let near it.
         self.run(self.trivial)
-        self.peer = Peer(appliance.home / "images/server", "kvm" if appliance.engine == "kvm" else "tcg", appliance.home)
+        self.peer = Peer(appliance.home / "images/server", "kvm" if appliance.engine == "kvm" else "tcg",
+                         appliance.home)
 
     def run(self, sample, *arguments):
         start = time.perf_counter()
@@ -60,21 +61,24 @@ class Bench:
 
     def measure_restore(self):
         def ours():
-            return float(subprocess.check_output([BUILD / "tests/first-reply", self.appliance.home, self.appliance.engine]))
+            return float(subprocess.check_output(
+                [BUILD / "tests/first-reply", self.appliance.home, self.appliance.engine]))
 
         self.peer.first_reply()
         compare("first reply, and QEMU's", ours, self.peer.first_reply, self.pairs)
 
     def measure_run(self):
         self.peer.first_reply()
-        compare("a trivial run, and QEMU's first reply", lambda: self.run(self.trivial), self.peer.first_reply, self.pairs)
+        compare("a trivial run, and QEMU's first reply", lambda: self.run(self.trivial),
+                self.peer.first_reply, self.pairs)
 
     def measure_boot(self):
         compare("a trivial run, and a cold boot", lambda: self.run(self.trivial), self.peer.cold_boot, 2)
 
     def measure_sleep(self):
         sample = self.appliance.script("sleep 600; echo >/tmp/acted", "sleeper.sh")
-        compare("a sleeper's run, and its sleep", lambda: self.run(sample, "--guest-time", "700"), lambda: 600, self.pairs)
+        compare("a sleeper's run, and its sleep", lambda: self.run(sample, "--guest-time", "700"),
+                lambda: 600, self.pairs)
 
     def measure_monitor(self):
         self.run(HERE / "workloads.sh", "--guest-time", "9999", "--", "monitor")
@@ -84,8 +88,8 @@ class Bench:
             times = {label: [int(taken) / 1e9 for who, which, taken in lines if (who, which) == (label, workload)]
                      for label in ("plain", "monitor", "strace")}
             plain, monitor, strace = map(statistics.median, times.values())
-            print(f"{workload}, in guest seconds:", "; ".join(f"{label} {spread(each)}" for label, each in times.items()),
-                  f"; ratio {monitor / plain:.2f}; share of strace's overhead {(monitor - plain) / (strace - plain):.2f}")
+            print(f"{workload}, in guest seconds:", *(f"{label} {spread(each)};" for label, each in times.items()),
+                  f"ratio {monitor / plain:.2f}; share of strace's overhead {(monitor - plain) / (strace - plain):.2f}")
 
     def hold_guests(self, count):
         """Returns each one's processes, once its sample has done a little work. All then end correctly."""
@@ -127,7 +131,8 @@ class Bench:
                          else {"event": "find", "path": f"/opt/absent/{number}", "result": -2} if step % 10 == 1
                          else {"event": "open", "path": f"/usr/share/data/{number % 5000}", "read": True})
                 print(json.dumps({"image": image, "pid": 999, "ppid": 1, "uid": 0, "result": 0, "repeat": 1, **event,
-                                  "seq": len(events) + 1 + number, "time": first["time"] + number}, separators=",:"), file=file)
+                                  "seq": len(events) + 1 + number, "time": first["time"] + number},
+                                 separators=",:"), file=file)
         return run.folder
 
     def measure_analysis(self):

@@ -62,5 +62,6 @@ def allowed_requests(code):
 def forbid(call):
     """From now on, the system call fails with EPERM in this process and its children."""
     context = ctypes.c_void_p(LIBSECCOMP.seccomp_init(ALLOW))
-    assert LIBSECCOMP.seccomp_rule_add(context, ERRNO | 1, LIBSECCOMP.seccomp_syscall_resolve_name(call.encode()), 0) == 0
+    number = LIBSECCOMP.seccomp_syscall_resolve_name(call.encode())
+    assert LIBSECCOMP.seccomp_rule_add(context, ERRNO | 1, number, 0) == 0
     assert LIBSECCOMP.seccomp_load(context) == 0

@@ -115,7 +115,8 @@ def test_the_queue(service, kind, trials):
             SCHEMA.validate(report := service.get(f"/tasks/{task['id']}/report"))
             assert (report["sample"]["sha256"], report["verdict"]["label"]) == (task["sha256"], task["verdict"])
             assert (service.home / f"tasks/{task['id']}/report.html").read_text().endswith("</html>\n")
-    assert all(service.get(f"/tasks/{number}")["name"] == f"{label}.zip" for number, label in accepted.items() if number)
+    assert all(service.get(f"/tasks/{number}")["name"] == f"{label}.zip"
+               for number, label in accepted.items() if number)
     assert service.log("attempt_failed") and len(accepted) > 2
     service.kill()
     assert sqlite3.connect(service.home / "queue.db").execute("PRAGMA integrity_check").fetchall() == [("ok",)]

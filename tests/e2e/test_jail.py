@@ -199,7 +199,8 @@ def test_every_program_is_hardened(program):
 @pytest.mark.parametrize("name", ["agent", "machine-kvm", "machine-emulated"])
 def test_a_programs_first_page_stands_for_all_of_it(name):
     program = BUILD / "libexec/detonator" / name
-    assert bytes.fromhex(re.search(r"Build ID: (\w{40})", readelf("--notes", program))[1]) in program.read_bytes()[:4096]
+    build_id = re.search(r"Build ID: (\w{40})", readelf("--notes", program))[1]
+    assert bytes.fromhex(build_id) in program.read_bytes()[:4096]
 
 
 @pytest.mark.any_engine

@@ -24,7 +24,7 @@ def the_host_stays_healthy(rogue):
     yield
     snapshot = rogue.home / f"snapshots/rogue-{rogue.engine}"
     assert json.loads((snapshot / "stamps.json").read_text()) == {
-        name: f"{(found := (snapshot / name).stat()).st_ino} {found.st_ctime_ns // 10**9}.{found.st_ctime_ns % 10**9:09}"
+        name: "%d %d.%09d" % ((found := (snapshot / name).stat()).st_ino, *divmod(found.st_ctime_ns, 10**9))
         for name in ("memory", "state")}
     for path in rogue.scratch.rglob("*"):
         assert re.fullmatch(r"sample.sh|frames-\d|run-\d(/(\w+\.(jsonl?|html|pcap|log)|input(/sample|/stdin)?"
@@ -55,7 +55,8 @@ def test_every_port_and_register(our_vmm):
 
 
 @pytest.mark.parametrize("act, kept, cut", [
-    ("console", 16384, []), pytest.param("console-long", 2**20, ["console bytes not kept: 1000"], marks=pytest.mark.long)])
+    ("console", 16384, []),
+    pytest.param("console-long", 2**20, ["console bytes not kept: 1000"], marks=pytest.mark.long)])
 def test_a_flood_of_the_console(rogue, act, kept, cut):
     run = rogue.perform(act)
     assert (run.run["reason"], run.run["truncated"]) == ("the guest halted", cut)
@@ -82,7 +83,8 @@ def on_one_engine(*case):
 ], ids=lambda value: value if isinstance(value, str) else "")
 def test_breaches_of_the_protocol(rogue, reason, frames):
     run = rogue.perform("spin", frames)
-    assert (run.run["outcome"], run.run["reason"], run.verdict) == ("monitor_lost", f"the agent {reason}", "inconclusive")
+    assert (run.run["outcome"], run.run["reason"]) == ("monitor_lost", f"the agent {reason}")
+    assert run.verdict == "inconclusive"
 
 
 @pytest.mark.long_on_kvm
@@ -101,7 +103,8 @@ def test_a_frame_that_never_ends(rogue, act, reason):
 
 
 def test_names_never_become_paths(rogue):
-    names = [b"../escaped", b"/../../escaped", bytes(rogue.scratch / "escaped"), b"../run.json", b"a\0/../b", b"\x1bc\xff"]
+    names = [b"../escaped", b"/../../escaped", bytes(rogue.scratch / "escaped"), b"../run.json",
+             b"a\0/../b", b"\x1bc\xff"]
     frames, number = b"", 4
     for name in names:
         for kind in wire.DROPPED, wire.ORIGINAL:

@@ -101,7 +101,8 @@ BY_LOGIN = {"/home/user/.bashrc": ("bashrc", "user"), "/etc/profile.d/x.sh": ("p
 
 @pytest.mark.parametrize("options, rest, expected", [
     pytest.param([], "", BY_BOOT | BY_LOGIN, id="default", marks=pytest.mark.long_on_kvm),
-    pytest.param(["--trigger", "Login"], "sleep 9999", BY_LOGIN, id="login, beside a daemon", marks=pytest.mark.any_engine),
+    pytest.param(["--trigger", "Login"], "sleep 9999", BY_LOGIN, id="login, beside a daemon",
+                 marks=pytest.mark.any_engine),
     pytest.param(["--trigger", "none"], "", {}, id="none", marks=pytest.mark.any_engine)])
 def test_triggers(appliance, options, rest, expected):
     run = appliance.shell(LEAVINGS + rest, "--guest-time", "70", *options)

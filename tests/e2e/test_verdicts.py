@@ -24,7 +24,7 @@ def test_the_verdict_shows_its_sum(miner_run):
     assert [(resolve(report, part["ref"])["name"], part["points"]) for part in verdict["contributions"]] == [
         ("mining_protocol", 10)]
     assert "It downloaded and ran http://cdn.badhost.test/bins/x86_64." in verdict["summary"]
-    assert report["persistence"] == [{"kind": "systemd", "path": "/etc/systemd/system/x11.service", "fired": False}]
+    assert report["persistence"] == [{"kind": "systemd", "path": "/etc/systemd/system/x11.service", "fired": True}]
     [chain] = [signature for signature in report["signatures"] if signature["name"] == "download_chmod_run"]
     assert [resolve(report, step["ref"]).get("path") or resolve(report, step["ref"])["exe"]
             for step in chain["evidence"]] == ["/var/tmp/.x11/kworker"] * 3

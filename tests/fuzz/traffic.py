@@ -44,7 +44,8 @@ def conversations():
     yield [(8080, b"CONNECT a.test:443 HTTP/1.1\r\n\r\n", b"HTTP/1.1 200 OK\r\n\r\n"), (8080, client_hello(), b"")]
     yield [(443, client_hello(), b"\x16\3\3\0\1\2"), (443, b"\x15\3\3\0\2\2\x30", b"")]
     yield [(53, counted(dns()), counted(dns(answer=True)))]
-    yield [(25, b"", b"220 a\r\n"), (25, b"EHLO me\r\nAUTH LOGIN\r\nYQ==\r\nYg==\r\nAUTH PLAIN AGEAYg==\r\n", b"250 a\r\n"),
+    yield [(25, b"", b"220 a\r\n"),
+           (25, b"EHLO me\r\nAUTH LOGIN\r\nYQ==\r\nYg==\r\nAUTH PLAIN AGEAYg==\r\n", b"250 a\r\n"),
            (25, b"MAIL FROM:<a@a.test>\r\nRCPT TO:<b@a.test>\r\nDATA\r\n" + MAIL + b".\r\nQUIT\r\n", b"250 a\r\n")]
     yield [(587, b"EHLO me\r\nSTARTTLS\r\n", b"220 a\r\n"), (587, client_hello(), b"")]
     yield [(21, b"USER a\r\nPASS b\r\nCWD x\r\nPWD\r\nSIZE a.sh\r\nPASV\r\n", b"227 (192,0,2,1,195,80)\r\n"),

@@ -79,7 +79,7 @@ int main(void)
 {
     read_clocks();
 
-    struct clocks start = read_clocks(), end = start;
+    struct clocks start = read_clocks(), end;
 
     while (seconds_of(CLOCK_MONOTONIC) - start.monotonic < 0.2)
         continue;

@@ -58,7 +58,8 @@ static bool take_field(const char **text, const struct field *field, uint64_t *b
         long last = any ? field->most : take_mark(text, '-') ? take_value(text, field) : first;
         long step = take_mark(text, '/') ? take_value(text, &fields[MINUTE]) : 1;
 
-        if (first < field->least || last < first || last > field->most || step < 1 || step > INT16_MAX)
+        if (first < 0 || first < field->least || last < first || last > field->most || step < 1 ||
+            step > INT16_MAX)
             return false;
         for (long value = first; value <= last; value += step)
             *bits |= UINT64_C(1) << value;
