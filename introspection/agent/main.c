@@ -145,13 +145,15 @@ static void finish(struct agent *agent)
 }
 
 /* The count is read first, so that every event of a job that has ended is in the ring already. */
-static void watch(struct agent *agent, bool stop)
+static void watch(struct agent *agent, bool stop, bool has_closings, bool has_output)
 {
     bool ended = agent->monitor.shared->job_processes == 0;
 
     monitor_drain(&agent->monitor);
-    drops_keep_closed(&agent->drops);
-    job_collect(&agent->job, &agent->outbox, ended);
+    if (has_closings)
+        drops_keep_closed(&agent->drops);
+    if (has_output)
+        job_collect(&agent->job, &agent->outbox, ended);
     if (stop || !vigil_goes_on(&agent->vigil, ended && has_come_to_rest(agent))) {
         finish(agent);
         job_collect(&agent->job, &agent->outbox, ended);
@@ -198,7 +200,7 @@ static void obey(struct agent *agent, struct frame frame)
     else if (frame.type == WIRE_GRANT && cursor_copy(&frame.payload, &grant, sizeof grant))
         gate_grant(&agent->gate, grant);
     else if (agent->watching)
-        watch(agent, frame.type == WIRE_STOP);
+        watch(agent, frame.type == WIRE_STOP, true, true);
     if (frame.type == WIRE_POLL && agent->watching)
         send_status(agent, false);
 }
@@ -270,7 +272,7 @@ static _Noreturn void serve(struct agent *agent)
         if (fds[0].revents)
             hear_host(agent);
         if (agent->watching)
-            watch(agent, false);
+            watch(agent, false, fds[3].revents, fds[4].revents || fds[5].revents);
         if (agent->watching && fds[1].revents && eventfd_read(agent->gate.asking, &questions) == 0)
             send_status(agent, true);
     }

@@ -8,6 +8,14 @@ static __always_inline __u16 type_of(struct file *file)
     return BPF_CORE_READ(file, f_inode, i_mode) & S_IFMT;
 }
 
+/* Closing such a file wakes the agent, so opening and writing it need not. */
+static __always_inline bool is_closely_watched(struct file *file)
+{
+    __u64 magic = magic_of(file);
+
+    return type_of(file) == S_IFREG && (magic == OVERLAYFS_SUPER_MAGIC || magic == TMPFS_MAGIC);
+}
+
 /* Unlike the security hook, this sees a file that is absent, and fires once through overlayfs. */
 SEC("fexit/do_filp_open")
 int after_open(void *context)
@@ -27,7 +35,7 @@ int after_open(void *context)
                          (flags & OPEN_FOR_EXEC ? FLAG_EXECUTE : 0) | (creates ? FLAG_CREATE : 0) |
                          (!failed && type_of(file) == S_IFDIR ? FLAG_FOLDER : 0);
     add_text(0, failed ? path_as_named((int)argument(context, 0), POINTER(context, 1)) : path_of_file(file));
-    submit_event(record.event.flags & (FLAG_WRITE | FLAG_CREATE));
+    submit_event((record.event.flags & (FLAG_WRITE | FLAG_CREATE)) && (failed || !is_closely_watched(file)));
     return 0;
 }
 
@@ -75,7 +83,7 @@ static __noinline void report_write(struct file *file, bool mapped)
     mark_written(file, mapped);
     if (is_news(&habit)) {
         add_text(0, path_of_mapped(file));
-        submit_event(true);
+        submit_event(!is_closely_watched(file));
     }
 }
 
