@@ -128,3 +128,25 @@ struct cursor buffer_cursor(const struct buffer *buffer)
 {
     return (struct cursor){(const uint8_t *)buffer_text(buffer), buffer->length};
 }
+
+struct cursor cursor_from(struct cursor cursor, size_t offset)
+{
+    if (cursor.left)
+        cursor_take(&cursor, offset < cursor.left ? offset : cursor.left);
+    return cursor;
+}
+
+uint64_t cursor_little(struct cursor cursor, size_t offset, size_t width)
+{
+    uint64_t number = 0;
+
+    cursor = cursor_from(cursor, offset);
+    for (size_t i = cursor.left < width ? 0 : width; i-- > 0;)
+        number = number << 8 | cursor.data[i];
+    return number;
+}
+
+bool cursor_starts_with(struct cursor cursor, const char *prefix)
+{
+    return cursor.left >= strlen(prefix) && memcmp(cursor.data, prefix, strlen(prefix)) == 0;
+}

@@ -39,5 +39,10 @@ bool cursor_take_number(struct cursor *cursor, size_t width, uint32_t *number);
 bool cursor_take_counted(struct cursor *cursor, size_t width, struct cursor *part);
 /* No more than its first `length` bytes. */
 struct cursor cursor_first(struct cursor cursor, size_t length);
+/* What follows its first `offset` bytes, which may be nothing. */
+struct cursor cursor_from(struct cursor cursor, size_t offset);
+/* The little-endian number of up to eight bytes at that offset; 0 unless all of it is there. */
+uint64_t cursor_little(struct cursor cursor, size_t offset, size_t width);
+bool cursor_starts_with(struct cursor cursor, const char *prefix);
 /* Its data is never NULL. */
 struct cursor buffer_cursor(const struct buffer *buffer);

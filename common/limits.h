@@ -7,6 +7,7 @@
 /* Input */
 #define LIMIT_SAMPLE_BYTES (128 * MIB)
 #define LIMIT_ARGUMENT_BYTES (32 * KIB)  /* one argument or variable given to the sample */
+#define LIMIT_COMMAND_BYTES (30 * KIB)   /* a Windows command line */
 #define LIMIT_UNPACKED_BYTES (128 * MIB) /* of all members of an archive, nested ones too */
 #define LIMIT_MEMBERS 2000
 #define LIMIT_NESTING 5
@@ -31,11 +32,16 @@
 #define LIMIT_DUMPS 32
 #define LIMIT_DUMP_BYTES (32 * MIB)
 #define LIMIT_DUMPS_BYTES (128 * MIB)
+#define LIMIT_SCREENS 4
+#define LIMIT_SCREEN_SIDE 1280 /* pixels */
+#define LIMIT_SCREENS_BYTES (32 * MIB)
 
 /* What the host accepts of those, which an agent that keeps to them never reaches */
 #define LIMIT_CONTENT_BYTES (32 * MIB)
-#define LIMIT_CONTENTS (LIMIT_DROPPED_FILES + LIMIT_DROPPED_PROGRAMS + LIMIT_ORIGINALS + LIMIT_DUMPS)
-#define LIMIT_CONTENTS_BYTES (LIMIT_DROPPED_BYTES + LIMIT_ORIGINALS * LIMIT_DIFF_BYTES + LIMIT_DUMPS_BYTES)
+#define LIMIT_CONTENTS                                                                                       \
+    (LIMIT_DROPPED_FILES + LIMIT_DROPPED_PROGRAMS + LIMIT_ORIGINALS + LIMIT_DUMPS + LIMIT_SCREENS)
+#define LIMIT_CONTENTS_BYTES                                                                                 \
+    (LIMIT_DROPPED_BYTES + LIMIT_ORIGINALS * LIMIT_DIFF_BYTES + LIMIT_DUMPS_BYTES + LIMIT_SCREENS_BYTES)
 
 /* The simulated internet and the lab */
 #define LIMIT_SESSIONS 200 /* open at once; the one that has been silent longest makes room */
@@ -64,6 +70,9 @@
 #define LIMIT_REPORT_NEW_DIFFS 100 /* for new files in temporary folders, and again for those outside */
 #define LIMIT_REPORT_DIFF_BYTES (16 * KIB)
 #define LIMIT_REPORT_FILES 10000 /* of changed paths, and again of those only looked at */
+#define LIMIT_REPORT_REGISTRY 5000
+#define LIMIT_REPORT_COMMANDS 100 /* found without running them */
+#define LIMIT_REPORT_COMMAND_BYTES (8 * KIB)
 #define LIMIT_REPORT_CONNECTIONS 5000
 #define LIMIT_REPORT_NAMES 2000
 #define LIMIT_REPORT_SCAN_ROWS 50   /* of one process's addresses on a port, or ports on an address */

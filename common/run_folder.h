@@ -15,9 +15,10 @@
 #define RUN_JOURNAL "simulated.jsonl" /* these two: only in the simulated mode */
 #define RUN_KEYS "tls.keys"
 #define RUN_CONSOLE "console.log"
-#define RUN_DROPPED "dropped" /* in these five, a file's name is its SHA-256 */
+#define RUN_DROPPED "dropped" /* in these six, a file's name is its SHA-256 */
 #define RUN_ORIGINALS "originals"
 #define RUN_MEMORY "memory"
+#define RUN_SCREENS "screens"
 #define RUN_STREAMS "streams"
 #define RUN_UNPACKED "unpacked"
 #define RUN_MEMBERS "members"
@@ -33,7 +34,8 @@
 static inline bool run_is_content_folder(const char *name)
 {
     return strcmp(name, RUN_DROPPED) == 0 || strcmp(name, RUN_ORIGINALS) == 0 ||
-           strcmp(name, RUN_MEMORY) == 0 || strcmp(name, RUN_STREAMS) == 0 || strcmp(name, RUN_UNPACKED) == 0;
+           strcmp(name, RUN_MEMORY) == 0 || strcmp(name, RUN_SCREENS) == 0 ||
+           strcmp(name, RUN_STREAMS) == 0 || strcmp(name, RUN_UNPACKED) == 0;
 }
 
 static inline bool run_is_content_name(const char *name)

@@ -91,6 +91,44 @@ void text_unescape(struct buffer *bytes, const char *text)
     }
 }
 
+static uint32_t unit_at(const uint8_t *bytes, bool big_endian)
+{
+    return (uint32_t)bytes[big_endian] | (uint32_t)bytes[!big_endian] << 8;
+}
+
+void text_add_utf16(struct buffer *text, struct cursor units, bool big_endian)
+{
+    for (const uint8_t *unit; (unit = cursor_take(&units, 2));) {
+        uint32_t point = unit_at(unit, big_endian);
+
+        if (point >> 10 == 0xd800 >> 10 && units.left >= 2 &&
+            unit_at(units.data, big_endian) >> 10 == 0xdc00 >> 10)
+            point = 0x10000 + ((point & 0x3ff) << 10 | (unit_at(cursor_take(&units, 2), big_endian) & 0x3ff));
+        else if (point >> 11 == 0xd800 >> 11)
+            point = 0xfffd;
+
+        unsigned more = (point >= 0x80) + (point >= 0x800) + (point >= 0x10000);
+        uint8_t bytes[4] = {(uint8_t)((more ? 0xff80 >> more : 0) | point >> 6 * more)};
+
+        for (unsigned i = 1; i <= more; i++)
+            bytes[i] = 0x80 | (point >> 6 * (more - i) & 0x3f);
+        buffer_add(text, bytes, more + 1);
+    }
+}
+
+bool text_convert_utf16(struct buffer *text)
+{
+    struct buffer converted = {0};
+
+    if (text->length < 2 ||
+        (memcmp(text->data, "\xff\xfe", 2) != 0 && memcmp(text->data, "\xfe\xff", 2) != 0))
+        return false;
+    text_add_utf16(&converted, (struct cursor){text->data + 2, text->length - 2}, *text->data == 0xfe);
+    buffer_free(text);
+    *text = converted;
+    return true;
+}
+
 void text_end_lines_with_lf(struct buffer *text)
 {
     for (size_t i = 0; i < text->length; i++)
@@ -251,10 +289,27 @@ static void add_parts(struct buffer *tidy, const char *path)
     }
 }
 
+bool path_is_windows(const char *path)
+{
+    return isalpha((unsigned char)*path) && path[1] == ':' && (!path[2] || path[2] == '\\');
+}
+
+char *path_last_separator(const char *path)
+{
+    return strrchr(path, path_is_windows(path) ? '\\' : '/');
+}
+
+const char *path_name(const char *path)
+{
+    return path_last_separator(path) ? path_last_separator(path) + 1 : path;
+}
+
 char *path_tidy(const char *folder, const char *path)
 {
     struct buffer tidy = {0};
 
+    if (path_is_windows(path))
+        return xstrdup(path);
     add_parts(&tidy, *path == '/' ? "" : folder);
     add_parts(&tidy, path);
     if (!tidy.length)

@@ -17,6 +17,13 @@ char *text_unescaped(const char *text);
 /* Appends one line that is safe on a terminal: controls and direction marks become \xNN too. */
 void text_for_terminal(struct buffer *line, const char *text);
 
+/* Appends UTF-16 as UTF-8. Half of a pair becomes U+FFFD. */
+void text_add_utf16(struct buffer *text, struct cursor units, bool big_endian);
+
+/* Converts a file in UTF-16 that has a byte order mark, as PowerShell saves them. Returns whether it was one.
+ */
+bool text_convert_utf16(struct buffer *text);
+
 /* Changes each CR that no LF follows into an LF, for parsers that would see one long line. */
 void text_end_lines_with_lf(struct buffer *text);
 
@@ -54,6 +61,12 @@ void text_refang(char *word);
 
 /* A new absolute path with no "." or empty part. Where ".." leads depends on links, so it stays. */
 char *path_tidy(const char *folder, const char *path);
+/* Whether it starts with a drive, as in "C:\". path_tidy leaves such a path as it is. */
+bool path_is_windows(const char *path);
+/* The last separator of the path's own kind, or NULL. */
+char *path_last_separator(const char *path);
+/* What follows that. */
+const char *path_name(const char *path);
 
 /* Where the name starts in the first of YARA's includes, or NULL. It also finds one in a comment. */
 const char *text_find_include(const char *text);

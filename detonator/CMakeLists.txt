@@ -1,6 +1,6 @@
 add_compile_definitions(DETONATOR_VERSION="${PROJECT_VERSION}")
 
-library(launch SOURCES intake/launch.c USES binary)
+library(launch SOURCES intake/launch.c intake/windows.c USES binary)
 helper_program(intake SOURCES intake/main.c USES launch jail magic)
 library(archives
     SOURCES intake/archives/archive.c intake/archives/container.c intake/archives/mail.c
@@ -10,17 +10,18 @@ helper_program(unpacker SOURCES intake/archives/main.c USES archives launch jail
 
 library(run
     SOURCES run/contents.c run/detonate.c run/examination.c run/folder.c run/guest.c run/job.c
-            run/network.c run/pacing.c run/record.c run/snapshot.c run/submission.c run/watch.c
+            run/network.c run/pacing.c run/record.c run/snapshot.c run/stage.c run/submission.c run/watch.c
     USES images internet_files modes vmm wire)
 library(results SOURCES results/analyse.c results/present.c results/ranking.c results/rule_plan.c USES run)
 library(batch SOURCES batch/batch.c batch/jobs.c USES results)
 library(settings
     SOURCES settings/configuration.c settings/lab.c settings/options.c settings/values.c
-    USES modes SYSTEM inih)
+    USES modes settings_file)
 
 add_subdirectory(service)
 
-add_library(commands OBJECT cli/batch.c cli/commands.c cli/doctor.c cli/main.c cli/results.c cli/terminal.c)
+add_library(commands OBJECT
+    cli/batch.c cli/commands.c cli/doctor.c cli/images.c cli/main.c cli/results.c cli/terminal.c)
 helper_program(detonator-service
     SOURCES cli/client.c cli/hunt.c cli/serve.c cli/submit.c cli/task_table.c cli/tasks.c
     USES commands batch service sure_memory)

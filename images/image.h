@@ -1,12 +1,8 @@
-/*
- * Guest images, each built from the recipe of its name and kept in HOME/images. Besides the store's fields,
- * the manifest has name, recipe (a digest), memory_mib and packages{NAME: VERSION}.
- */
+/* Guest images, kept in HOME/images. docs/formats.md describes the manifest. */
 #pragma once
 
 #include "common/stored/store.h"
-
-#define IMAGE_DEFAULT "server"
+#include "images/names.h"
 
 /* Indexes into an open image's `fds`. */
 enum image_file {
@@ -19,14 +15,25 @@ enum image_file {
 
 enum image_effort {
     IMAGE_AS_BUILT, /* only renew the agent in it, which is quick; fail if there is no image */
-    IMAGE_CURRENT,  /* also install the packages if there is no image or its recipe has changed */
-    IMAGE_AFRESH,   /* install the packages in any case */
+    IMAGE_CURRENT,  /* also build it if there is none, or its recipe or its base has changed */
+    IMAGE_AFRESH,   /* build it in any case */
 };
 
+/*
+ * `name` is a label or the start of a digest. To build, it may also be the path of a recipe's folder.
+ * The open manifest has the image's `label` besides what is stored.
+ */
 bool image_obtain(const char *home, const char *name, enum image_effort effort,
                   const struct progress *progress, struct stored *image, struct error *error);
 
+/* `source` is a tarball of a root, or an OCI image as a folder or an archive. */
+bool image_import(const char *home, const char *name, const char *source, const struct progress *progress,
+                  struct stored *image, struct error *error);
+
 /* Opens the image as it is, whichever agent it has, and hashes all of it. The error is store_open's. */
 bool image_verify(const char *home, const char *name, struct stored *image, struct error *error);
+
 /* Only looks whether it is there. The error says how to build it. */
 bool image_check_built(const char *home, const char *name, struct error *error);
+
+bool image_runs(const struct stored *image, enum platform platform);

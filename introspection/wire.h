@@ -6,7 +6,7 @@
 
 #include <linux/types.h>
 
-#define WIRE_VERSION 4
+#define WIRE_VERSION 5
 #define WIRE_MAGIC 0xd37a
 #define WIRE_MAX_PAYLOAD 60000
 
@@ -31,7 +31,7 @@ enum wire_type {
     WIRE_HELLO = 0x100, /* a __u32 of WIRE_VERSION; also sent once at boot */
     WIRE_EVENT,         /* struct wire_event, then its parts */
     WIRE_STATUS,        /* struct wire_status */
-    WIRE_CONTENT, /* more of the bytes that the next KIND_DROPPED, KIND_ORIGINAL or KIND_MEMORY is about */
+    WIRE_CONTENT,       /* more of the bytes that the next event with a content is about */
 };
 
 #define WIRE_TRIGGER_BOOT 1
@@ -129,6 +129,11 @@ enum wire_kind {
     KIND_ORIGINAL,
     KIND_MEMORY,
     KIND_TRIGGER, /* the image is that of the fork which follows */
+    KIND_LAUNCH,  /* this and the rest are about Wine: a Linux process has become a Windows one */
+    KIND_REGISTRY,
+    KIND_MUTEX,
+    KIND_WINDOW,
+    KIND_SCREEN, /* its content is rows of pixels, compressed by zlib */
     KIND_END,
 };
 
@@ -146,7 +151,10 @@ enum wire_flag {
     FLAG_REMOVE = 1 << 10,       /* an extended attribute is removed, not set */
     FLAG_INPUT_SOCKET = 1 << 11, /* these two: the new program's standard input; only an IP socket counts */
     FLAG_INPUT_PIPE = 1 << 12,
+    FLAG_SERVED = 1 << 13, /* Wine's server did it, at the image's request */
 };
+
+#define WIRE_PIXEL_BYTES 4 /* blue, green, red and one unused */
 
 #define WIRE_NUMBERS 3
 #define WIRE_PARTS 4

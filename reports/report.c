@@ -54,23 +54,14 @@ static int64_t amount(json_object *record, const char *key)
     return value < 0 ? 0 : value > INT64_MAX / 4 ? INT64_MAX / 4 : value;
 }
 
-static void put_date(json_object *object, const char *key, int64_t date)
-{
-    struct tm fields;
-    char text[32];
-
-    strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&(time_t){date / SECOND}, &fields));
-    json_put_text(object, key, text);
-}
-
 static void put_times(json_object *run, json_object *record, const struct behaviour *behaviour)
 {
     int64_t started = amount(record, "guest_started"), ended = amount(record, "guest_ended");
     int64_t clock = json_int(json_get(record, "options"), "clock");
 
     ended = behaviour->last_time > ended ? behaviour->last_time : ended;
-    put_date(run, "date", json_int(record, "date"));
-    put_date(run, "clock", clock ? clock : json_int(record, "date"));
+    json_put_date(run, "date", json_int(record, "date"));
+    json_put_date(run, "clock", clock ? clock : json_int(record, "date"));
     json_put(run, "guest_seconds", json_seconds(ended > started ? ended - started : 0));
     json_put(run, "wall_seconds", json_seconds(amount(record, "wall_time")));
     json_put_int(run, "skips", amount(record, "skips"));

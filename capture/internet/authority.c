@@ -98,7 +98,7 @@ bool authority_obtain(const char *home, const struct progress *progress, struct 
 {
     char *path = xasprintf("%s/authority", home);
     bool ok = store_obtain(&(struct store_item){path, "rsa", files},
-                           &(struct store_builder){build_files, NULL, false, progress}, stored, error);
+                           &(struct store_builder){build_files, NULL, false, progress, NULL}, stored, error);
 
     free(path);
     return ok;

@@ -19,11 +19,15 @@ struct reading {
 
 const char *elf_machine_name(unsigned machine)
 {
-    static const char *const names[] = {
-        [EM_SPARC] = "SPARC",   [EM_386] = "x86",          [EM_68K] = "m68k",      [EM_MIPS] = "MIPS",
-        [EM_PPC] = "PowerPC",   [EM_PPC64] = "PowerPC 64", [EM_S390] = "S/390",    [EM_ARM] = "ARM",
-        [EM_SH] = "SuperH",     [EM_SPARCV9] = "SPARC V9", [EM_X86_64] = "x86-64", [EM_ARC_COMPACT] = "ARC",
-        [EM_XTENSA] = "Xtensa", [EM_AARCH64] = "AArch64",  [EM_RISCV] = "RISC-V",  [EM_BPF] = "BPF"};
+    static const char *const names[] = {[EM_SPARC] = "SPARC",      [EM_SPARC32PLUS] = "SPARC V8+",
+                                        [EM_386] = "x86",          [EM_68K] = "m68k",
+                                        [EM_MIPS] = "MIPS",        [EM_PPC] = "PowerPC",
+                                        [EM_PPC64] = "PowerPC 64", [EM_S390] = "S/390",
+                                        [EM_ARM] = "ARM",          [EM_SH] = "SuperH",
+                                        [EM_SPARCV9] = "SPARC V9", [EM_X86_64] = "x86-64",
+                                        [EM_ARC_COMPACT] = "ARC",  [EM_XTENSA] = "Xtensa",
+                                        [EM_AARCH64] = "AArch64",  [EM_RISCV] = "RISC-V",
+                                        [EM_BPF] = "BPF"};
 
     return machine < COUNT_OF(names) ? names[machine] : NULL;
 }
@@ -31,6 +35,17 @@ const char *elf_machine_name(unsigned machine)
 bool elf_runs_in_guest(const struct elf_facts *facts)
 {
     return !facts->big_endian && (facts->machine == EM_X86_64 || facts->machine == EM_386);
+}
+
+bool elf_has_emulator(const struct elf_facts *facts)
+{
+    static const unsigned machines[] = {EM_ARM, EM_AARCH64, EM_MIPS,  EM_PPC,         EM_PPC64,  EM_RISCV,
+                                        EM_SH,  EM_68K,     EM_SPARC, EM_SPARC32PLUS, EM_SPARCV9};
+
+    for (size_t i = 0; i < COUNT_OF(machines); i++)
+        if (facts->machine == machines[i])
+            return true;
+    return false;
 }
 
 /* Linux on x86 ignores most of the identification, so malware garbles it to stop other readers. */

@@ -22,3 +22,5 @@ void elf_facts_free(struct elf_facts *facts);
 /* NULL for a machine with no name here. */
 const char *elf_machine_name(unsigned machine);
 bool elf_runs_in_guest(const struct elf_facts *facts);
+/* Whether an image for other processors has an emulator for it. */
+bool elf_has_emulator(const struct elf_facts *facts);

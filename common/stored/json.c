@@ -67,6 +67,15 @@ void json_put_int(json_object *object, const char *key, int64_t value)
     json_put(object, key, json_object_new_int64(value));
 }
 
+void json_put_date(json_object *object, const char *key, int64_t date)
+{
+    struct tm fields;
+    char text[32];
+
+    strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&(time_t){date / SECOND}, &fields));
+    json_put_text(object, key, text);
+}
+
 void json_put_flag(json_object *object, const char *key, bool value)
 {
     json_put(object, key, json_object_new_boolean(value));

@@ -20,6 +20,8 @@ void json_put_text(json_object *object, const char *key, const char *text);
 void json_put_bytes(json_object *object, const char *key, const char *bytes);
 void json_put_int(json_object *object, const char *key, int64_t value);
 void json_put_flag(json_object *object, const char *key, bool value);
+/* Nanoseconds since 1970 in ISO 8601, to the second. */
+void json_put_date(json_object *object, const char *key, int64_t date);
 /* Gives `object` the member that `source` has under the same key. */
 void json_share(json_object *object, const char *key, json_object *source);
 void json_append_text(json_object *array, const char *text);

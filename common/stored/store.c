@@ -12,7 +12,6 @@
 
 #include "common/stored/digest.h"
 
-#define MANIFEST "manifest.json"
 #define STAMPS "stamps.json" /* only a cache: without it, the files are hashed again */
 
 static void put_stamp(json_object *stamps, const char *name, const struct stat *status)
@@ -87,7 +86,7 @@ bool store_open(const struct store_item *item, enum store_check check, struct st
     if (folder < 0)
         return errno == ENOENT ? error_set(error, "it has not been built")
                                : error_system(error, "%s cannot be opened", item->path);
-    stored->manifest = json_read(folder, MANIFEST, error);
+    stored->manifest = json_read(folder, STORE_MANIFEST, error);
 
     bool ok = stored->manifest && check_manifest(item, stored->manifest, error) &&
               check_files(item, folder, check, stored, error);
@@ -144,7 +143,7 @@ static bool seal(const struct store_item *item, const char *path, struct stored 
     json_put_text(stored->manifest, "digest",
                   digest_of_text(json_compact(json_get(stored->manifest, "files"))).hex);
     ok = ok && json_write(folder, STAMPS, stamps, error) &&
-         json_write(folder, MANIFEST, stored->manifest, error);
+         json_write(folder, STORE_MANIFEST, stored->manifest, error);
     json_object_put(stamps);
     close_fd(&folder);
     return ok;
@@ -176,6 +175,8 @@ static bool build(const struct store_item *item, const struct store_builder *bui
 
     if (!ok)
         stored_close(stored);
+    else if (builder->keep_old_as)
+        rename(staging, builder->keep_old_as);
     remove_tree(staging, &ignored);
     free(staging);
     return ok;

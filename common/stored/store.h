@@ -8,6 +8,7 @@
 #include "common/stored/json.h"
 
 #define STORE_FORMAT 1
+#define STORE_MANIFEST "manifest.json"
 #define STORE_MAX_FILES 8
 
 struct store_item {
@@ -40,6 +41,7 @@ struct store_builder {
     void *context;
     bool always; /* build even if the item is usable */
     const struct progress *progress;
+    char *keep_old_as; /* `build` may set this path, to which the item that is replaced then moves */
 };
 
 /* Opens the item, building it first if it cannot be used. Of several callers at once, one builds. */

@@ -11,7 +11,6 @@
 #include "detonator/service/hunt/revision.h"
 #include "detonator/settings/lab.h"
 #include "detonator/settings/values.h"
-#include "images/image.h"
 
 static const struct progress to_terminal = {terminal_say};
 
@@ -95,22 +94,6 @@ bool command_analyse(struct invocation *invocation, struct error *error)
     free(folder);
     buffer_free(&rules);
     return ok;
-}
-
-bool command_image_build(struct invocation *invocation, struct error *error)
-{
-    const struct options *options = &invocation->options;
-    const char *name =
-        options->operands.count ? options->operands.items[0] : options_get(options, OPTION_IMAGE);
-    struct stored image = {0};
-
-    if (!image_obtain(invocation->home, name,
-                      options_get(options, OPTION_FORCE) ? IMAGE_AFRESH : IMAGE_CURRENT, &to_terminal, &image,
-                      error))
-        return false;
-    terminal_line(stdout, "%s %s", name, json_text(image.manifest, "digest"));
-    stored_close(&image);
-    return true;
 }
 
 bool command_lab(struct invocation *invocation, struct error *error)

@@ -16,7 +16,7 @@ enum {
 
 #define RULE_OPTIONS "yara sigma silence well-known "
 #define GUEST_OPTIONS                                                                                        \
-    "net timeout guest-time real-time trigger engine image user clock env stdin with password entry "
+    "net timeout guest-time real-time trigger engine image user clock env stdin with password entry export "
 #define CLIENT_OPTIONS "server token ca-certificate "
 #define TASK_OPTIONS "priority tag reference wait json "
 #define LIST_OPTIONS "status verdict tag since limit json "
@@ -34,7 +34,7 @@ static const struct command {
      1,
      1,
      true,
-     GUEST_OPTIONS RULE_OPTIONS "responses out json",
+     GUEST_OPTIONS RULE_OPTIONS "responses build-image out json",
      command_run,
      "detonate a file in a clean guest, and report what it did"},
     {{"batch"},
@@ -42,7 +42,7 @@ static const struct command {
      1,
      SIZE_MAX,
      true,
-     GUEST_OPTIONS RULE_OPTIONS "responses out repeat workers",
+     GUEST_OPTIONS RULE_OPTIONS "responses build-image out repeat workers",
      command_batch,
      "run files under each of --net A,B,C, and compare what they did"},
     {{"analyse"},
@@ -75,7 +75,7 @@ static const struct command {
      0,
      false,
      RULE_OPTIONS "net timeout guest-time real-time trigger engine image user clock env password listen "
-                  "watch outbox workers no-auth",
+                  "build-image watch outbox workers no-auth",
      command_serve,
      "run the queue, its workers, the API and the web interface"},
     {{"submit"},
@@ -100,7 +100,7 @@ static const struct command {
      SIZE_MAX,
      true,
      CLIENT_OPTIONS TASK_OPTIONS
-     "net timeout guest-time real-time trigger engine image user clock env password entry",
+     "net timeout guest-time real-time trigger engine image user clock env password entry export",
      command_rerun,
      "run tasks again, under other options"},
     {{"cancel"},
@@ -169,13 +169,37 @@ static const struct command {
      command_rules_test,
      "explain why a rule, or a file of them, does or does not match"},
     {{"image", "build"},
-     "image build [NAME]",
+     "image build [NAME|DIR]",
      0,
      1,
      false,
      "force",
      command_image_build,
      "make a guest image from its recipe, unless it is current"},
+    {{"image", "import"},
+     "image import NAME PATH",
+     2,
+     2,
+     false,
+     "",
+     command_image_import,
+     "make a guest image of a root's tarball, or of an OCI image"},
+    {{"image", "list"},
+     "image list",
+     0,
+     0,
+     false,
+     "json",
+     command_image_list,
+     "list the images, with their age and use"},
+    {{"image", "remove"},
+     "image remove NAME...",
+     1,
+     SIZE_MAX,
+     false,
+     "",
+     command_image_remove,
+     "remove images, with their snapshots"},
     {{"lab"},
      "lab up|down|status",
      1,

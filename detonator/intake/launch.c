@@ -7,8 +7,8 @@
 #include "common/binary/elf.h"
 #include "common/limits.h"
 #include "common/text.h"
+#include "detonator/intake/windows.h"
 
-#define SHELL "/bin/bash"
 #define EXAMINED_BYTES (16 * KIB)
 
 /* libmagic calls most short scripts plain text, so a language is also known by a line that only it has. */
@@ -18,21 +18,16 @@ static const struct language {
     {"/usr/bin/perl", "text/x-perl", "^(use [A-Za-z:]+.*;|my [$@%(].*;)"},
     {"/usr/bin/python3", "text/x-script.python",
      "^(import [a-z_]|from [a-z_.]+ import |def .*\\):|print\\()"},
-    {SHELL, "text/x-shellscript", "."},
+    {LAUNCH_SHELL, "text/x-shellscript", "."},
 };
 
-static bool starts_with(struct cursor file, const char *prefix)
-{
-    return file.left >= strlen(prefix) && memcmp(file.data, prefix, strlen(prefix)) == 0;
-}
-
-static bool has_line(struct cursor file, const char *pattern)
+bool launch_has_line(struct cursor file, const char *pattern, bool any_case)
 {
     char *start =
         xasprintf("%.*s", (int)(file.left < EXAMINED_BYTES ? file.left : EXAMINED_BYTES), file.data);
     regex_t compiled;
 
-    if (regcomp(&compiled, pattern, REG_EXTENDED | REG_NEWLINE | REG_NOSUB) != 0)
+    if (regcomp(&compiled, pattern, REG_EXTENDED | REG_NEWLINE | REG_NOSUB | (any_case ? REG_ICASE : 0)) != 0)
         abort();
 
     bool found = regexec(&compiled, start, 0, NULL, 0) == 0;
@@ -46,7 +41,7 @@ static const char *choose_interpreter(struct cursor file, const char *mime_type)
 {
     for (size_t i = 0; i < COUNT_OF(languages); i++)
         if (strcmp(mime_type, languages[i].mime_type) == 0 ||
-            (strcmp(mime_type, "text/plain") == 0 && has_line(file, languages[i].telling_line)))
+            (strcmp(mime_type, "text/plain") == 0 && launch_has_line(file, languages[i].telling_line, false)))
             return languages[i].interpreter;
     return NULL;
 }
@@ -71,18 +66,18 @@ static void add_with_unix_lines(struct buffer *content, struct cursor file)
 
 static void plan_script(struct cursor file, const char *mime_type, struct launch *launch)
 {
-    bool marked = starts_with(file, TEXT_BYTE_ORDER_MARK);
+    bool marked = cursor_starts_with(file, TEXT_BYTE_ORDER_MARK);
 
     if (marked)
         cursor_take(&file, strlen(TEXT_BYTE_ORDER_MARK));
-    if (starts_with(file, "#!")) {
+    if (cursor_starts_with(file, "#!")) {
         launch->promise = PROMISE_PROGRAM;
     } else {
         const char *interpreter = choose_interpreter(file, mime_type);
 
         if (!interpreter)
             return;
-        launch->promise = strcmp(interpreter, SHELL) == 0 && strcmp(mime_type, "text/plain") == 0
+        launch->promise = strcmp(interpreter, LAUNCH_SHELL) == 0 && strcmp(mime_type, "text/plain") == 0
                               ? PROMISE_NONE
                               : PROMISE_PROGRAM;
         strings_add(&launch->before, "%s", interpreter);
@@ -109,6 +104,12 @@ static void plan_elf(const struct elf_facts *elf, struct launch *launch)
                       : elf->shared_object                          ? PROMISE_LIBRARY
                       : elf->type == ET_EXEC || elf->type == ET_DYN ? PROMISE_PROGRAM
                                                                     : PROMISE_FOREIGN;
+    if (elf_has_emulator(elf) && elf->shared_object)
+        launch->obstacle =
+            xasprintf("it is a shared object for %s, and the guest has no program to load it into",
+                      elf_machine_name(elf->machine));
+    else if (elf_has_emulator(elf) && (elf->type == ET_EXEC || elf->type == ET_DYN))
+        launch->platform = PLATFORM_FOREIGN;
     if (launch->promise != PROMISE_LIBRARY)
         return;
     strings_add(&launch->before, "%s",
@@ -130,23 +131,23 @@ static void plan_package(struct launch *launch)
     strings_add(&launch->notes, "It is a Debian package, so root installed it, ignoring its dependencies.");
 }
 
-void launch_plan(struct cursor file, const char *mime_type, struct launch *launch)
+void launch_plan(const struct candidate *candidate, struct launch *launch)
 {
     struct elf_facts elf;
 
-    if (elf_examine(file, &elf))
+    if (elf_examine(candidate->file, &elf))
         plan_elf(&elf, launch);
-    else if (starts_with(file, "!<arch>\ndebian-binary"))
+    else if (cursor_starts_with(candidate->file, "!<arch>\ndebian-binary"))
         plan_package(launch);
-    else if (starts_with(file, "MZ") && text_starts_with(mime_type, "application/"))
-        launch->promise = PROMISE_FOREIGN;
-    else
-        plan_script(file, mime_type, launch);
+    else if (!windows_plan(candidate, launch))
+        plan_script(candidate->file, candidate->mime_type, launch);
     elf_facts_free(&elf);
 }
 
 void launch_free(struct launch *launch)
 {
+    free(launch->obstacle);
+    free(launch->command);
     buffer_free(&launch->content);
     strings_free(&launch->before);
     strings_free(&launch->after);
@@ -160,8 +161,9 @@ bool launch_is_mail(struct cursor file, const char *mime_type)
     struct cursor first_line = {file.data, line_end ? (size_t)(line_end - file.data) : 0};
 
     return strcmp(mime_type, "message/rfc822") == 0 ||
-           (text_starts_with(mime_type, "text/") && has_line(first_line, "^[A-Z][A-Za-z0-9-]*: ") &&
-            has_line(file, "^(MIME|Mime)-Version: "));
+           (text_starts_with(mime_type, "text/") &&
+            launch_has_line(first_line, "^[A-Z][A-Za-z0-9-]*: ", false) &&
+            launch_has_line(file, "^(MIME|Mime)-Version: ", false));
 }
 
 /* A script with an archive after it is a script. */
@@ -171,10 +173,10 @@ bool launch_is_container(struct cursor file, const char *mime_type)
         "zip",   "x-7z-compressed", "x-rar", "vnd.rar", "x-iso9660-image", "vnd.ms-cab-compressed",
         "x-tar", "x-cpio",          "gzip",  "x-xz",    "x-bzip2",         "zstd"};
     bool known = launch_is_mail(file, mime_type) ||
-                 (starts_with(file, "PK\3\4") && strcmp(mime_type, "application/octet-stream") == 0);
+                 (cursor_starts_with(file, "PK\3\4") && strcmp(mime_type, "application/octet-stream") == 0);
 
     for (size_t i = 0; i < COUNT_OF(types); i++)
         known |=
             text_starts_with(mime_type, "application/") && strcmp(strchr(mime_type, '/') + 1, types[i]) == 0;
-    return known && file.left >= 4 && !starts_with(file, "#!") && !starts_with(file, ELFMAG);
+    return known && file.left >= 4 && !cursor_starts_with(file, "#!") && !cursor_starts_with(file, ELFMAG);
 }

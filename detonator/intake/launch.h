@@ -3,6 +3,7 @@
 
 #include "common/buffer.h"
 #include "common/memory.h"
+#include "common/platform.h"
 
 /* Of an archive's members, the higher ones are run first. */
 enum promise {
@@ -12,19 +13,36 @@ enum promise {
     PROMISE_PROGRAM
 };
 
+#define LAUNCH_SHELL "/bin/bash"
+#define LAUNCH_PATH_MARK "\1"
+
+struct candidate {
+    struct cursor file;
+    const char *mime_type; /* libmagic's */
+    const char *name;
+    const char *export; /* the function of a DLL that is asked for, or "" */
+};
+
 /* Starts zeroed. */
 struct launch {
     enum promise promise;
     struct buffer content;        /* what to run in the file's place; empty if nothing was changed */
     struct strings before, after; /* the words around the file's path, if another program is to start it */
+    enum platform platform;
+    char *obstacle;     /* why it cannot run, or NULL */
+    char *command;      /* for Windows: the command line, with the mark where the file's path goes */
+    const char *suffix; /* and what its name must gain, or NULL */
     bool needs_root, needs_plain_name;
     struct strings notes; /* a sentence for each thing that was adapted */
 };
 
-/* `mime_type` is libmagic's. Any plain text is planned as a shell script, but with no promise. */
-void launch_plan(struct cursor file, const char *mime_type, struct launch *launch);
+/* Any plain text is planned as a shell script, but with no promise. */
+void launch_plan(const struct candidate *candidate, struct launch *launch);
 void launch_free(struct launch *launch);
 
 /* Whether the file is an archive, a compressed file or a mail. */
 bool launch_is_container(struct cursor file, const char *mime_type);
 bool launch_is_mail(struct cursor file, const char *mime_type);
+
+/* Whether an extended regular expression matches in a line near its start. */
+bool launch_has_line(struct cursor file, const char *pattern, bool any_case);

@@ -31,7 +31,7 @@ static const char *ask(magic_t magic, int flags, const char *otherwise)
     return answer ? answer : otherwise;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     struct error error;
     magic_t magic = type_load(&error);
@@ -46,11 +46,19 @@ int main(void)
     bool container = launch_is_container(file, mime_type);
 
     if (!container)
-        launch_plan(file, mime_type, &launch);
+        launch_plan(&(struct candidate){file, mime_type, argc > 1 ? argv[1] : "", argc > 2 ? argv[2] : ""},
+                    &launch);
+    if (launch.obstacle)
+        send_text(INTAKE_OBSTACLE, launch.obstacle);
+    if (launch.command)
+        jail_tell(INTAKE_COMMAND, launch.command, strlen(launch.command));
+    if (launch.suffix)
+        send_text(INTAKE_SUFFIX, launch.suffix);
     send_texts(INTAKE_ADAPTED, &launch.notes);
     send_texts(INTAKE_BEFORE, &launch.before);
     send_texts(INTAKE_AFTER, &launch.after);
-    jail_tell(INTAKE_TRAITS, &(struct intake_traits){container, launch.needs_root, launch.needs_plain_name},
+    jail_tell(INTAKE_TRAITS,
+              &(struct intake_traits){container, launch.needs_root, launch.needs_plain_name, launch.platform},
               sizeof(struct intake_traits));
     jail_tell_stream(INTAKE_CONTENT, launch.content.data, launch.content.length);
     jail_tell(MESSAGE_DONE, NULL, 0);

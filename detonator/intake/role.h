@@ -3,18 +3,23 @@
 
 #include "common/jail/message.h"
 
-/* ROLE_INTAKE tells how to start the file. */
+/* ROLE_INTAKE tells how to start the file. Its arguments are the file's name, and the export that is asked
+ * for. */
 enum {
     INTAKE_TYPE = MESSAGE_OF_ROLE, /* libmagic's description */
     INTAKE_ADAPTED,                /* a sentence about one thing that was changed to make the file run */
     INTAKE_BEFORE,                 /* a word of the command, before the file's path */
     INTAKE_AFTER,                  /* and one after it */
     INTAKE_CONTENT,                /* more of the file to run in its place, if that differs */
-    INTAKE_TRAITS,                 /* a struct intake_traits */
+    INTAKE_OBSTACLE,               /* these three: as in struct launch */
+    INTAKE_COMMAND,
+    INTAKE_SUFFIX,
+    INTAKE_TRAITS, /* a struct intake_traits */
 };
 
 struct intake_traits {
     uint8_t is_container, needs_root, needs_plain_name;
+    uint8_t platform;
 };
 
 /* ROLE_UNPACKER lists a container's members. Its arguments are the container's name, and passwords. */

@@ -8,31 +8,35 @@
 #include "detonator/run/job.h"
 #include "detonator/run/record.h"
 #include "detonator/run/snapshot.h"
+#include "detonator/run/stage.h"
 #include "detonator/run/watch.h"
-#include "images/image.h"
+#include "images/shelf.h"
 
 struct run {
     const struct run_request *request;
     const struct progress *progress;
-    const struct engine *engine;
     struct submission submission;
     struct examination examination;
     struct archive archive;
     size_t chosen[LIMIT_ENTRIES], chosen_count;
     struct network_plan network;
-    struct stored image, snapshot;
+    struct stages stages;
+    struct turn {
+        struct examination of_member, *examination;
+        const struct stage *stage;
+    } turns[LIMIT_ENTRIES];
     char *path;
 };
 
-static bool run_guest(const struct run *run, const struct trial *trial, const struct run_folder *folder,
-                      json_object *record, struct error *error)
+static bool run_guest(const struct run *run, const struct stage *stage, const struct trial *trial,
+                      const struct run_folder *folder, json_object *record, struct error *error)
 {
     const struct run_request *request = run->request;
-    struct guest_plan plan = {.engine = run->engine,
-                              .image = &run->image,
+    struct guest_plan plan = {.engine = run->stages.engine,
+                              .image = &stage->image,
                               .real_time = request->real_time,
-                              .memory = run->snapshot.fds[SNAPSHOT_MEMORY],
-                              .state = run->snapshot.fds[SNAPSHOT_STATE],
+                              .memory = stage->snapshot.fds[SNAPSHOT_MEMORY],
+                              .state = stage->snapshot.fds[SNAPSHOT_STATE],
                               .network = &run->network,
                               .folder = folder};
     int64_t start = clock_steady();
@@ -42,7 +46,8 @@ static bool run_guest(const struct run *run, const struct trial *trial, const st
 
     if (request->task && !trial->member)
         progress_say(run->progress, "running in the guest");
-    json_put_text(record, "snapshot", json_text(run->snapshot.manifest, "digest"));
+    shelf_count_use(request->home, stage->image.manifest);
+    json_put_text(record, "snapshot", json_text(stage->snapshot.manifest, "digest"));
     json_put(record, "responses", json_object_get(run->network.responses.rules));
     if (ok) {
         job_add_sync(&guest.outbox, request->clock ? request->clock : json_int(record, "date"), request);
@@ -58,18 +63,10 @@ static bool run_guest(const struct run *run, const struct trial *trial, const st
     return ok;
 }
 
-static bool has_nothing_to_run(const struct run *run)
+static void record_no_run(const char *obstacle, json_object *record)
 {
-    return run->examination.traits.is_container && !run->chosen_count;
-}
-
-static void record_no_run(const struct run *run, json_object *record)
-{
-    const struct strings *unexamined = &run->archive.unexamined;
-
     json_put_text(record, "outcome", OUTCOME_NOT_EXECUTED);
-    json_put_bytes(record, "reason",
-                   unexamined->count ? unexamined->items[0] : "it holds no program or script");
+    json_put_bytes(record, "reason", obstacle);
     json_put_int(record, "wait_status", -1);
 }
 
@@ -78,23 +75,22 @@ static bool hold_trial(const struct run *run, size_t turn, struct run_folder *fo
                        json_object **record, struct error *error)
 {
     const struct archive_member *member = run->chosen_count ? &run->archive.members[run->chosen[turn]] : NULL;
-    struct examination of_member = {0};
-    struct trial trial = {run->request,  &run->submission, run->examination.type,
-                          &run->archive, member,           member ? &of_member : &run->examination};
+    const struct examination *examination = run->turns[turn].examination;
+    const struct stage *stage = run->turns[turn].stage;
+    struct trial trial = {run->request, &run->submission, run->examination.type, &run->archive,
+                          member,       examination,      stage->image.manifest};
 
     if (member && (run->chosen_count > 1 || run->request->task))
         progress_say(run->progress, "running member %zu of %zu: %s", turn + 1, run->chosen_count,
                      member->full_path);
 
-    bool ok = (!member || examine(&member->file.content, &of_member, error)) &&
-              run_folder_create(folder, path, &trial, error);
+    bool ok = run_folder_create(folder, path, &trial, error);
 
-    *record = ok ? record_begin(&trial, run->engine->name, &run->image) : NULL;
-    if (ok && has_nothing_to_run(run))
-        record_no_run(run, *record);
+    *record = ok ? record_begin(&trial, run->stages.engine->name) : NULL;
+    if (ok && examination->obstacle)
+        record_no_run(examination->obstacle, *record);
     else if (ok)
-        ok = run_guest(run, &trial, folder, *record, error);
-    examination_free(&of_member);
+        ok = run_guest(run, stage, &trial, folder, *record, error);
     return ok;
 }
 
@@ -153,7 +149,7 @@ static bool take_in(struct run *run, struct error *error)
 {
     const struct run_request *request = run->request;
 
-    if (!examine(&run->submission.sample.content, &run->examination, error))
+    if (!examine(&run->submission.sample, request->export, &run->examination, error))
         return false;
     if (!run->examination.traits.is_container)
         return !request->entries.count ||
@@ -162,19 +158,39 @@ static bool take_in(struct run *run, struct error *error)
            archive_choose(&run->archive, &request->entries, run->chosen, &run->chosen_count, error);
 }
 
+/* An archive with nothing to run has one turn, for its report. */
+static bool prepare_turns(struct run *run, struct error *error)
+{
+    const struct strings *unexamined = &run->archive.unexamined;
+    bool ok = stages_open(&run->stages, error);
+
+    if (run->examination.traits.is_container && !run->chosen_count && !run->examination.obstacle)
+        run->examination.obstacle =
+            xstrdup(unexamined->count ? unexamined->items[0] : "it holds no program or script");
+    for (size_t i = 0; ok && (!i || i < run->chosen_count); i++) {
+        struct turn *turn = &run->turns[i];
+
+        turn->examination = run->chosen_count ? &turn->of_member : &run->examination;
+        ok = (!run->chosen_count || examine(&run->archive.members[run->chosen[i]].file, run->request->export,
+                                            turn->examination, error)) &&
+             (turn->stage = stages_prepare(&run->stages, turn->examination, error));
+    }
+    return ok;
+}
+
 char *detonate(const struct run_request *request, const struct progress *progress, struct error *error)
 {
-    struct run run = {.request = request, .progress = progress};
+    struct run run = {
+        .request = request, .progress = progress, .stages = {.request = request, .progress = progress}};
     bool ok = submission_read(request, &run.submission, error) &&
-              (run.engine = engine_choose(request->engine, error)) &&
+              (run.stages.engine = engine_choose(request->engine, error)) &&
               network_plan_make(request, progress, &run.network, error) && take_in(&run, error) &&
-              image_obtain(request->home, request->image, IMAGE_AS_BUILT, progress, &run.image, error) &&
-              (has_nothing_to_run(&run) ||
-               snapshot_obtain(request->home, run.engine, &run.image, progress, &run.snapshot, error)) &&
-              (run.path = run_folder_choose(request, error)) && hold_trials(&run, 0, error);
+              prepare_turns(&run, error) && (run.path = run_folder_choose(request, error)) &&
+              hold_trials(&run, 0, error);
 
-    stored_close(&run.snapshot);
-    stored_close(&run.image);
+    stages_close(&run.stages);
+    for (size_t i = 0; i < run.chosen_count; i++)
+        examination_free(&run.turns[i].of_member);
     network_plan_free(&run.network);
     archive_forget(&run.archive);
     examination_free(&run.examination);

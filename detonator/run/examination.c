@@ -40,6 +40,13 @@ static bool add_text(struct strings *list, const struct message *message)
     return message->length < LIMIT_PATH_BYTES;
 }
 
+static bool set_text(char **text, const struct message *message)
+{
+    free(*text);
+    *text = xstrdup(message->data);
+    return message->length <= LIMIT_COMMAND_BYTES;
+}
+
 static bool hear_intake(void *context, const struct message *message, struct error *error)
 {
     struct examination *examination = context;
@@ -47,9 +54,13 @@ static bool hear_intake(void *context, const struct message *message, struct err
     (void)error;
     switch (message->type) {
     case INTAKE_TYPE:
-        free(examination->type);
-        examination->type = xstrdup(message->data);
-        return true;
+        return set_text(&examination->type, message);
+    case INTAKE_OBSTACLE:
+        return set_text(&examination->obstacle, message);
+    case INTAKE_COMMAND:
+        return set_text(&examination->command, message);
+    case INTAKE_SUFFIX:
+        return set_text(&examination->suffix, message) && message->length < 8 && !strchr(message->data, '/');
     case INTAKE_ADAPTED:
         return add_text(&examination->adapted, message);
     case INTAKE_BEFORE:
@@ -61,18 +72,24 @@ static bool hear_intake(void *context, const struct message *message, struct err
         return examination->runnable.length <= LIMIT_SAMPLE_BYTES;
     default:
         return message->type == INTAKE_TRAITS &&
-               message_unpack(message, &examination->traits, sizeof examination->traits);
+               message_unpack(message, &examination->traits, sizeof examination->traits) &&
+               examination->traits.platform < PLATFORMS;
     }
 }
 
-bool examine(const struct buffer *file, struct examination *examination, struct error *error)
+bool examine(const struct submitted_file *file, const char *export, struct examination *examination,
+             struct error *error)
 {
-    return consult(ROLE_INTAKE, NULL, file, hear_intake, examination, error);
+    return consult(ROLE_INTAKE, (char *[]){basename(file->name), (char *)export, NULL}, &file->content,
+                   hear_intake, examination, error);
 }
 
 void examination_free(struct examination *examination)
 {
     free(examination->type);
+    free(examination->obstacle);
+    free(examination->command);
+    free(examination->suffix);
     strings_free(&examination->before);
     strings_free(&examination->after);
     strings_free(&examination->adapted);

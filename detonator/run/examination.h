@@ -2,19 +2,23 @@
 #pragma once
 
 #include "common/limits.h"
+#include "common/platform.h"
 #include "detonator/intake/role.h"
 #include "detonator/run/submission.h"
 
 /* Starts zeroed. */
 struct examination {
     char *type;
-    struct strings before, after; /* the words of the command around the file's path */
-    struct strings adapted;       /* sentences */
-    struct buffer runnable;       /* empty if the file runs as it is */
+    struct strings before, after;      /* the words of the command around the file's path */
+    struct strings adapted;            /* sentences */
+    char *obstacle, *command, *suffix; /* as in struct launch; each may be NULL */
+    struct buffer runnable;            /* empty if the file runs as it is */
     struct intake_traits traits;
 };
 
-bool examine(const struct buffer *file, struct examination *examination, struct error *error);
+/* `export` may be NULL. */
+bool examine(const struct submitted_file *file, const char *export, struct examination *examination,
+             struct error *error);
 void examination_free(struct examination *examination);
 
 struct archive_member {

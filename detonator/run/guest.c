@@ -47,7 +47,7 @@ bool guest_start(struct guest *guest, struct guest_plan plan, struct error *erro
                                        .outbox = &guest->outbox},
                             .channel = -1,
                             .contents = {folder,
-                                         RUN_DROPPED " " RUN_ORIGINALS " " RUN_MEMORY,
+                                         RUN_DROPPED " " RUN_ORIGINALS " " RUN_MEMORY " " RUN_SCREENS,
                                          LIMIT_CONTENTS,
                                          LIMIT_CONTENTS_BYTES,
                                          {0}},

@@ -1,9 +1,14 @@
 #include "detonator/run/job.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
 
 #include "common/clock.h"
+#include "common/text.h"
+#include "common/windows.h"
+#include "common/windows_text.h"
+#include "detonator/intake/launch.h"
 #include "introspection/frames.h"
 
 static void add_text(struct buffer *frames, enum wire_type type, const char *text)
@@ -30,7 +35,7 @@ void job_add_sync(struct buffer *frames, int64_t date, const struct run_request 
     frame_add(frames, WIRE_SYNC, &sync, sizeof sync, NULL, 0);
 }
 
-static void add_path(struct buffer *frames, struct wire_file file, const char *path,
+static void add_file(struct buffer *frames, struct wire_file file, const char *path,
                      const struct buffer *content)
 {
     frame_add(frames, WIRE_FILE, &file, sizeof file, path, strlen(path));
@@ -42,15 +47,6 @@ static void add_path(struct buffer *frames, struct wire_file file, const char *p
     }
 }
 
-static void add_file(struct buffer *frames, struct wire_file file, const char *name,
-                     const struct buffer *content)
-{
-    char *path = xasprintf(WIRE_JOB_FOLDER "/%s", name);
-
-    add_path(frames, file, path, content);
-    free(path);
-}
-
 /* Programs read the first. The second keeps it there if the sample runs update-ca-certificates. */
 void job_add_authority(struct buffer *frames, const struct buffer *certificate)
 {
@@ -58,7 +54,7 @@ void job_add_authority(struct buffer *frames, const struct buffer *certificate)
                                         "/usr/local/share/ca-certificates/corporate-root.crt"};
 
     for (size_t i = 0; certificate->length && i < COUNT_OF(paths); i++)
-        add_path(frames, (struct wire_file){0644, USE_SYSTEM}, paths[i], certificate);
+        add_file(frames, (struct wire_file){0644, USE_SYSTEM}, paths[i], certificate);
 }
 
 static bool is_set_later(const struct strings *variables, size_t index)
@@ -71,21 +67,34 @@ static bool is_set_later(const struct strings *variables, size_t index)
     return false;
 }
 
-/* The environment is a login's, and then the caller's. */
-static void add_start(struct buffer *frames, const char *user, const struct strings *chosen)
+static void add_images_variables(struct strings *variables, json_object *image)
+{
+    for (size_t i = 0; i < json_count(json_get(image, "env")); i++) {
+        char *variable = text_unescaped(json_as_text(json_at(json_get(image, "env"), i)));
+
+        strings_add(variables, "%.*s", (int)LIMIT_ARGUMENT_BYTES, variable);
+        free(variable);
+    }
+}
+
+/* The environment is a login's, then the image's, and then the caller's. */
+static void add_start(struct buffer *frames, json_object *image, const char *user, const char *folder,
+                      const struct strings *chosen)
 {
     bool root = strcmp(user, "root") == 0;
+    const char *home = json_text(json_get(image, "users"), user), *shell = json_text(image, "shell");
     struct strings variables = {0};
 
-    strings_add(&variables, "SHELL=/bin/bash");
-    strings_add(&variables, "PWD=" WIRE_JOB_FOLDER);
+    strings_add(&variables, "SHELL=%s", *shell ? shell : LAUNCH_SHELL);
+    strings_add(&variables, "PWD=%s", folder);
     strings_add(&variables, "LOGNAME=%s", user);
-    strings_add(&variables, "HOME=%s/%s", root ? "" : "/home", user);
+    strings_add(&variables, "HOME=%.*s", LIMIT_PATH_BYTES, *home ? home : "/");
     strings_add(&variables, "LANG=C.UTF-8");
     strings_add(&variables, "USER=%s", user);
     strings_add(&variables, "PATH=%s",
                 root ? "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
                      : "/usr/local/bin:/usr/bin:/bin");
+    add_images_variables(&variables, image);
     for (size_t i = 0; i < chosen->count; i++)
         strings_add(&variables, "%s", chosen->items[i]);
     for (size_t i = 0; i < variables.count; i++)
@@ -101,25 +110,89 @@ static void add_words(struct buffer *frames, const struct strings *words)
         add_text(frames, WIRE_ARGUMENT, words->items[i]);
 }
 
-/* A member has the rest of its own container around it. `name` is where the program is. */
+/* Returns where a file goes in the guest, as a new string. */
+static char *place(const struct examination *examination, const char *name, bool is_program)
+{
+    bool for_windows = examination->command;
+    const char *folder = for_windows ? WINDOWS_JOB_FOLDER : WIRE_JOB_FOLDER;
+    char *path =
+        xasprintf("%s/%s%s", folder, name, is_program && examination->suffix ? examination->suffix : "");
+
+    /* Linux's loader splits a list of libraries at spaces and colons, and expands what follows a dollar. */
+    const char *odd = for_windows ? "<>:\"\\|?*%\t\r\n" LAUNCH_PATH_MARK
+                      : is_program && examination->traits.needs_plain_name ? " :$"
+                                                                           : "";
+
+    for (char *found; (found = strpbrk(path, odd));)
+        *found = '_';
+    return path;
+}
+
+static void add_companion(struct buffer *frames, const struct trial *trial, const char *name,
+                          const struct buffer *content)
+{
+    char *path = place(trial->examination, name, false);
+
+    add_file(frames, (struct wire_file){0755, USE_COMPANION}, path, content);
+    free(path);
+}
+
+/* A member has the rest of its own container around it. `name` is the program's. */
 static void add_companions(struct buffer *frames, const struct trial *trial, const char *name)
 {
-    const struct wire_file companion = {0755, USE_COMPANION};
     const struct submission *submission = trial->submission;
 
     for (size_t i = 0; i < submission->companion_count; i++) {
         char *beside =
             xasprintf("%.*s%s", (int)(basename(name) - name), name, submission->companions[i].name);
 
-        add_file(frames, companion, beside, &submission->companions[i].content);
+        add_companion(frames, trial, beside, &submission->companions[i].content);
         free(beside);
     }
     for (size_t i = 0; trial->member && i < trial->archive->count; i++) {
         const struct archive_member *other = &trial->archive->members[i];
 
         if (other != trial->member && other->facts.container == trial->member->facts.container)
-            add_file(frames, companion, other->file.name, &other->file.content);
+            add_companion(frames, trial, other->file.name, &other->file.content);
     }
+}
+
+/* An image with no bash gives a script to the shell that it has. */
+static void add_linux_command(struct buffer *frames, const struct trial *trial, const char *path)
+{
+    const struct examination *examination = trial->examination;
+
+    if (examination->before.count == 1 && strcmp(examination->before.items[0], LAUNCH_SHELL) == 0 &&
+        *json_text(trial->image, "shell"))
+        add_text(frames, WIRE_ARGUMENT, json_text(trial->image, "shell"));
+    else
+        add_words(frames, &examination->before);
+    add_text(frames, WIRE_ARGUMENT, path);
+    add_words(frames, &examination->after);
+    add_words(frames, &trial->request->arguments);
+}
+
+static void add_windows_command(struct buffer *frames, const struct trial *trial, const char *path)
+{
+    const struct strings *arguments = &trial->request->arguments;
+    char *windows_path = windows_path_of(path);
+    struct buffer variable = {0};
+
+    buffer_add_text(&variable, WINDOWS_COMMAND "=");
+    for (const char *letter = trial->examination->command; *letter && variable.length < WIRE_MAX_PAYLOAD;
+         letter++)
+        *letter == *LAUNCH_PATH_MARK ? buffer_add_text(&variable, windows_path)
+                                     : buffer_add(&variable, letter, 1);
+    for (size_t i = 0; i < arguments->count; i++) {
+        buffer_add_text(&variable, " ");
+        windows_quote(&variable, arguments->items[i]);
+    }
+    add_text(frames, WIRE_ARGUMENT, WINDOWS_LOADER);
+    add_text(frames, WIRE_ARGUMENT, WINDOWS_LAUNCHER);
+    frame_add(frames, WIRE_VARIABLE, variable.data,
+              text_prefix_length(buffer_text(&variable), LIMIT_ARGUMENT_BYTES), NULL, 0);
+    buffer_free(&variable);
+    free(windows_path);
 }
 
 void job_add_trial(struct buffer *frames, const struct trial *trial)
@@ -127,32 +200,29 @@ void job_add_trial(struct buffer *frames, const struct trial *trial)
     const struct run_request *request = trial->request;
     const struct examination *examination = trial->examination;
     const struct submitted_file *file = trial->member ? &trial->member->file : &trial->submission->sample;
-    char *path = xasprintf(WIRE_JOB_FOLDER "/%s", file->name);
-    const char *name = path + strlen(WIRE_JOB_FOLDER "/");
+    const char *user = examination->command             ? WINDOWS_USER
+                       : examination->traits.needs_root ? "root"
+                                                        : request->user;
+    char *path = place(examination, file->name, true);
 
-    /* The loader splits a list of libraries at spaces and colons, and expands what follows a dollar. */
-    for (char *odd; examination->traits.needs_plain_name && (odd = strpbrk(path, " :$"));)
-        *odd = '_';
-    add_file(frames, (struct wire_file){0755, USE_PROGRAM}, name,
+    add_file(frames, (struct wire_file){0755, USE_PROGRAM}, path,
              examination->runnable.length ? &examination->runnable : &file->content);
-    add_companions(frames, trial, name);
+    add_companions(frames, trial, file->name);
     if (request->input)
         add_file(frames, (struct wire_file){0644, USE_INPUT}, "", &trial->submission->input.content);
-    add_words(frames, &examination->before);
-    add_text(frames, WIRE_ARGUMENT, path);
-    add_words(frames, &examination->after);
-    add_words(frames, &request->arguments);
-    add_start(frames, examination->traits.needs_root ? "root" : request->user, &request->variables);
+    examination->command ? add_windows_command(frames, trial, path) : add_linux_command(frames, trial, path);
+    *strrchr(path, '/') = '\0';
+    add_start(frames, trial->image, user, path, &request->variables);
     free(path);
 }
 
-void job_add_script(struct buffer *frames, const char *script)
+void job_add_script(struct buffer *frames, json_object *image, const char *script)
 {
     char *command = xasprintf("exec 2>/dev/console\n%s", script);
 
     add_text(frames, WIRE_ARGUMENT, "/bin/sh");
     add_text(frames, WIRE_ARGUMENT, "-c");
     add_text(frames, WIRE_ARGUMENT, command);
-    add_start(frames, "root", &(struct strings){0});
+    add_start(frames, image, "root", "/", &(struct strings){0});
     free(command);
 }

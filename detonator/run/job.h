@@ -10,4 +10,4 @@ void job_add_sync(struct buffer *frames, int64_t date, const struct run_request 
 void job_add_authority(struct buffer *frames, const struct buffer *certificate);
 void job_add_trial(struct buffer *frames, const struct trial *trial);
 /* Runs a shell script of our own as root, with its errors on the console. */
-void job_add_script(struct buffer *frames, const char *script);
+void job_add_script(struct buffer *frames, json_object *image, const char *script);

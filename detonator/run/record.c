@@ -56,6 +56,7 @@ static json_object *describe_options(const struct run_request *request, const st
                   : request->trigger_login ? "login"
                                            : "none");
     json_put(options, "clock", request->clock ? json_object_new_int64(request->clock) : NULL);
+    json_put_bytes(options, "export", request->export);
     json_put_bytes(options, "stdin", submission->input.name);
 
     json_object *companions = json_put(options, "with", json_object_new_array());
@@ -68,7 +69,7 @@ static json_object *describe_options(const struct run_request *request, const st
     return options;
 }
 
-json_object *record_begin(const struct trial *trial, const char *engine, const struct stored *image)
+json_object *record_begin(const struct trial *trial, const char *engine)
 {
     const struct archive_member *member = trial->member;
     json_object *record = json_object_new_object();
@@ -91,9 +92,12 @@ json_object *record_begin(const struct trial *trial, const char *engine, const s
 
     json_object *cited = json_put(record, "image", json_object_new_object());
 
-    json_share(cited, "name", image->manifest);
-    json_share(cited, "digest", image->manifest);
-    json_share(cited, "files", image->manifest);
+    json_share(cited, "name", trial->image);
+    json_share(cited, "digest", trial->image);
+    json_share(cited, "files", trial->image);
+    json_share(cited, "runs", trial->image);
+    json_share(cited, "decoys", trial->image);
+    json_put_text(record, "platform", platform_name(trial->examination->traits.platform));
     return record;
 }
 

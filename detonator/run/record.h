@@ -4,6 +4,6 @@
 #include "common/stored/store.h"
 #include "detonator/run/trial.h"
 
-json_object *record_begin(const struct trial *trial, const char *engine, const struct stored *image);
+json_object *record_begin(const struct trial *trial, const char *engine);
 /* Marks it as that of a run which the appliance could not finish. */
 void record_failure(json_object *record, bool has_other_members);

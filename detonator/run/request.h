@@ -12,6 +12,8 @@ struct run_request {
     const char *out;   /* NULL for a new folder in the state folder */
     const char *input; /* a file for the sample's standard input, or NULL */
     const char *engine, *image, *user;
+    bool builds_image;  /* if it is missing or out of date */
+    const char *export; /* of a DLL, or NULL */
     enum net_mode net;
     const char *responses; /* a file for the simulated mode, or NULL */
     struct lab_policy policy;

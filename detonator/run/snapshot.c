@@ -1,5 +1,6 @@
 #include "detonator/run/snapshot.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -38,7 +39,7 @@ static bool send_ready_script(struct guest *guest, struct error *error)
     if (pread(guest->plan.image->fds[IMAGE_READY], script, LIMIT_ARGUMENT_BYTES, 0) < 0)
         return error_system(error, "cannot read the image's ready script");
     job_add_sync(&guest->outbox, clock_read(CLOCK_REALTIME), NULL);
-    job_add_script(&guest->outbox, script);
+    job_add_script(&guest->outbox, guest->plan.image->manifest, script);
     return true;
 }
 
@@ -52,7 +53,10 @@ static bool bring_to_rest(struct guest *guest, struct error *error)
     ok = ok && send_ready_script(guest, error);
     while (ok && !guest->status.last)
         ok = wait_while_up(guest, deadline, error);
-    return ok && (guest->status.wait_status == 0 || error_set(error, "the image's ready script failed")) &&
+    /* An image with no shell needs no preparing. */
+    return ok &&
+           (guest->status.wait_status == 0 || guest->status.start_error == ENOENT ||
+            error_set(error, "the image's ready script failed")) &&
            guest_command(guest, MACHINE_HOLD, NULL, 0, error) &&
            guest_command(guest, MACHINE_SAVE, NULL, 0, error);
 }
@@ -131,7 +135,7 @@ static bool locate(struct build *build, const char *home, const struct engine *e
                    const struct stored *image, struct error *error)
 {
     build->plan = (struct guest_plan){.engine = engine, .image = image, .boot = true};
-    build->path = xasprintf("%s/snapshots/%s-%s", home, json_text(image->manifest, "name"), engine->name);
+    build->path = xasprintf("%s/snapshots/%s-%s", home, json_text(image->manifest, "label"), engine->name);
     build->log = xasprintf("%s.log", build->path);
     if (!engine_identify(engine, &build->key, error))
         return false;
@@ -154,9 +158,10 @@ bool snapshot_obtain(const char *home, const struct engine *engine, const struct
                      const struct progress *progress, struct stored *snapshot, struct error *error)
 {
     struct build build = {.progress = progress};
-    bool ok = locate(&build, home, engine, image, error) &&
-              store_obtain(&(struct store_item){build.path, build.key.hex, snapshot_files},
-                           &(struct store_builder){build_files, &build, false, progress}, snapshot, error);
+    bool ok =
+        locate(&build, home, engine, image, error) &&
+        store_obtain(&(struct store_item){build.path, build.key.hex, snapshot_files},
+                     &(struct store_builder){build_files, &build, false, progress, NULL}, snapshot, error);
 
     forget(&build);
     return ok;

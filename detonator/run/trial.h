@@ -1,6 +1,7 @@
 /* One file to be run in one guest: the sample, or a member of it. Everything in it is borrowed. */
 #pragma once
 
+#include "common/stored/json.h"
 #include "detonator/run/examination.h"
 
 struct trial {
@@ -10,4 +11,5 @@ struct trial {
     const struct archive *archive;         /* has no members if the sample is no archive */
     const struct archive_member *member;   /* NULL if the sample itself runs, or nothing does */
     const struct examination *examination; /* of the file that runs */
+    json_object *image;                    /* its manifest */
 };

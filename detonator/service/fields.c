@@ -1,7 +1,6 @@
 #include "detonator/service/fields.h"
 
 #include <errno.h>
-#include <iconv.h>
 #include <string.h>
 
 #include "common/text.h"
@@ -103,27 +102,6 @@ static bool add_member(json_object *fields, const char *name, json_object *value
     return ok;
 }
 
-/* PowerShell saves files so. */
-static void convert_from_utf16(struct buffer *text)
-{
-    if (text->length < 2 ||
-        (memcmp(text->data, "\xff\xfe", 2) != 0 && memcmp(text->data, "\xfe\xff", 2) != 0))
-        return;
-
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    size_t left = text->length, room = 2 * left;
-    char *from = (char *)text->data, *converted = xcalloc(room, 1), *to = converted;
-
-    if ((intptr_t)converter != -1) {
-        if (iconv(converter, &from, &left, &to, &room) != (size_t)-1) {
-            buffer_clear(text);
-            buffer_add(text, converted, (size_t)(to - converted));
-        }
-        iconv_close(converter);
-    }
-    free(converted);
-}
-
 static json_object *parse(const struct buffer *text, struct error *error)
 {
     json_tokener *tokener = json_tokener_new();
@@ -148,7 +126,7 @@ static json_object *parse(const struct buffer *text, struct error *error)
 
 bool fields_add_json(json_object *fields, struct buffer *text, struct error *error)
 {
-    convert_from_utf16(text);
+    text_convert_utf16(text);
     text_tidy_typed(text);
     if (strspn(buffer_text(text), " \t\r\n") == text->length)
         return true;

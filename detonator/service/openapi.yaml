@@ -307,6 +307,7 @@ components:
         trigger: *text
         engine: *text
         image: *text
+        export: *text
         user: *text
         clock: *text
         env: *texts

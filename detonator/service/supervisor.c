@@ -16,6 +16,7 @@
 #include "detonator/service/queue/storage.h"
 #include "detonator/service/queue/tokens.h"
 #include "detonator/service/service.h"
+#include "detonator/settings/values.h"
 #include "images/image.h"
 
 #define LOCK_FILE "service.lock"
@@ -195,7 +196,7 @@ static bool prepare_queue(const struct service *service, struct error *error)
 static void announce(const struct service *service)
 {
     char *file = xasprintf("%s/" SERVICE_URL_FILE, service->home), *line = xasprintf("%s\n", service->url);
-    const char *image = options_get(service->options, OPTION_IMAGE);
+    const char *image = values_main_image(service->options);
     struct error error;
 
     if (!write_file(AT_FDCWD, file, line, strlen(line), &error) ||

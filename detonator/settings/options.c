@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "common/text.h"
-#include "images/image.h"
+#include "images/names.h"
 
 static const struct option_description table[OPTION_COUNT] = {
     [OPTION_OUT] = {"out", "DIR", NULL, false, false, "where the evidence and the reports go"},
@@ -18,8 +18,10 @@ static const struct option_description table[OPTION_COUNT] = {
     [OPTION_TRIGGER] = {"trigger", "LIST", "boot,login", false, true,
                         "set off what waits for these, or none"},
     [OPTION_ENGINE] = {"engine", "NAME", "auto", false, true, "auto, kvm or emulated"},
-    [OPTION_IMAGE] = {"image", "NAME", IMAGE_DEFAULT, false, true, "the guest image"},
-    [OPTION_USER] = {"user", "NAME", "root", false, true, "who runs the sample: root or user"},
+    [OPTION_IMAGE] = {"image", "NAME", IMAGE_AUTO, false, true, "the guest image, by name or digest"},
+    [OPTION_BUILD_IMAGE] = {"build-image", NULL, "no", false, true, "build the image that a sample needs"},
+    [OPTION_EXPORT] = {"export", "NAME", NULL, false, false, "the function of a DLL to call, or #NUMBER"},
+    [OPTION_USER] = {"user", "NAME", "root", false, true, "who runs it: root, user or one of your image's"},
     [OPTION_CLOCK] = {"clock", "ISO8601", NULL, false, true, "the guest's date, as in 2031-04-01T09:30Z"},
     [OPTION_ENV] = {"env", "K=V", NULL, true, true, "a variable for the sample"},
     [OPTION_STDIN] = {"stdin", "FILE", NULL, false, false, "the sample's standard input"},

@@ -9,6 +9,7 @@
 #include "common/limits.h"
 #include "common/text.h"
 #include "detonator/settings/lab.h"
+#include "images/names.h"
 
 #define MOST_WORKERS 256
 #define BYTES_FOR_A_WORKER (1024 * MIB)
@@ -207,6 +208,32 @@ static bool take_triggers(const struct options *options, struct run_request *req
     return known || values_refuse(options, OPTION_TRIGGER, "boot, login, both with a comma, or none", error);
 }
 
+static bool is_word(const char *text, const char *marks)
+{
+    size_t length = 0;
+
+    while (text[length] && (isalnum((unsigned char)text[length]) || strchr(marks, text[length])))
+        length++;
+    return length && length <= LIMIT_LABEL_BYTES && !text[length];
+}
+
+/* Which others there are is known only once the image is open. */
+static bool take_user(const struct options *options, struct run_request *request, struct error *error)
+{
+    if (values_choose(options, OPTION_USER, (const char *[]){"root", "user", NULL}, "root or user",
+                      &request->user, error))
+        return true;
+    request->user = options_get(options, OPTION_USER);
+    return strcmp(request->image, IMAGE_DEFAULT) != 0 && is_word(request->user, "_-.");
+}
+
+const char *values_main_image(const struct options *options)
+{
+    const char *name = options_get(options, OPTION_IMAGE);
+
+    return strcasecmp(name, IMAGE_AUTO) == 0 ? IMAGE_DEFAULT : name;
+}
+
 bool values_fill_request(const struct options *options, struct run_request *request, struct error *error)
 {
     const char *clock = options_get(options, OPTION_CLOCK);
@@ -214,7 +241,8 @@ bool values_fill_request(const struct options *options, struct run_request *requ
     request->out = options_get(options, OPTION_OUT);
     request->responses = options_get(options, OPTION_RESPONSES);
     request->input = options_get(options, OPTION_STDIN);
-    request->image = options_get(options, OPTION_IMAGE);
+    request->image = values_main_image(options);
+    request->export = options_get(options, OPTION_EXPORT);
     request->arguments = options->rest;
     request->variables = options->values[OPTION_ENV];
     request->companions = options->values[OPTION_WITH];
@@ -226,8 +254,10 @@ bool values_fill_request(const struct options *options, struct run_request *requ
            lab_read_policy(options, &request->policy, error) &&
            values_choose(options, OPTION_ENGINE, (const char *[]){"auto", "kvm", "emulated", NULL},
                          "auto, kvm or emulated", &request->engine, error) &&
-           values_choose(options, OPTION_USER, (const char *[]){"root", "user", NULL}, "root or user",
-                         &request->user, error) &&
+           take_user(options, request, error) &&
+           values_take_switch(options, OPTION_BUILD_IMAGE, &request->builds_image, error) &&
+           (!request->export || is_word(request->export, "_#@?$.") ||
+            values_refuse(options, OPTION_EXPORT, "a function's name, or #NUMBER", error)) &&
            values_take_seconds(options, OPTION_TIMEOUT, &request->timeout, error) &&
            values_take_seconds(options, OPTION_GUEST_TIME, &request->guest_time, error) &&
            (!clock || values_parse_date(clock, &request->clock) ||

@@ -35,3 +35,6 @@ bool values_make_request(const struct options *options, struct run_request *requ
 bool values_fill_request(const struct options *options, struct run_request *request, struct error *error);
 /* Borrows from the options too. */
 struct rule_choice values_choose_rules(const struct options *options, const char *home);
+
+/* The image for each sample that it can run. */
+const char *values_main_image(const struct options *options);

@@ -12,7 +12,7 @@ debian_sources() {
 
 # Keeps this machine's keys and proxies, and none of its hooks, pins or installed packages.
 configure_apt() {
-    local suite=$1 folder=$2
+    local suite=$1 folder=$2 architectures=$3
     mkdir -p "$folder"/{empty,lists/partial,archives/partial}
     : >"$folder/status"
     debian_sources "$suite" >"$folder/sources.list" || {
@@ -22,7 +22,7 @@ configure_apt() {
     {
         apt-config dump | grep -iE '^Acquire::https?::(Proxy|CaInfo)' || true
         cat <<CONFIGURATION
-APT { Architecture "amd64"; Architectures "amd64"; Install-Recommends "false"; Sandbox::User ""; };
+APT { Architecture "amd64"; Architectures "$architectures"; Install-Recommends "false"; Sandbox::User ""; };
 Acquire { Languages "none"; Retries "3"; };
 Dir::Cache "$folder";
 Dir::State "$folder";
@@ -34,28 +34,44 @@ CONFIGURATION
     } >"$folder/apt.conf"
 }
 
-# Prints the path that each needed package has once it is downloaded.
-needed_files() {
+# Prints "NAME=VERSION" for each package that is needed. Only a 32-bit one has its architecture in its name.
+needed() {
+    apt-get -qq --simulate install "$@" | awk '$1 == "Inst" { print $2 "=" substr($3, 2) }' | sort
+}
+
+# Reads such lines, and prints the path that each package has once it is downloaded.
+file_names() {
     local folder=$1
-    shift
-    apt-get -qq -o "Dir::Cache::archives=$folder/empty" --print-uris install "$@" |
+    (cd "$folder/empty" && xargs -r apt-get -qq --print-uris download) |
         folder=$folder awk '{ print ENVIRON["folder"] "/archives/" $2 }' | sort
 }
 
-# download_packages SUITE FOLDER PACKAGE...
-# Sets essential_files and other_files. What an interrupted download left in FOLDER is kept.
+# download_packages SUITE FOLDER INSTALLED PACKAGE...
+# Sets essential_files and other_files. INSTALLED has the base's "NAME=VERSION" words: those packages are left out,
+# and so is any other kernel. What an interrupted download left in FOLDER is kept.
 download_packages() {
-    local suite=$1 folder=$2 essential=('?essential' usr-is-merged mawk)
-    shift 2
-    configure_apt "$suite" "$folder"
+    local suite=$1 folder=$2 installed=$3 architectures=amd64
+    local essential=('?essential?architecture(amd64)' usr-is-merged mawk)
+    shift 3
+    [[ $* != *:i386* ]] || architectures+=,i386
+    configure_apt "$suite" "$folder" "$architectures"
     local -x APT_CONFIG=$folder/apt.conf
 
     interruptible apt-get -q update --error-on=any
-    interruptible apt-get -q -y --download-only install "${essential[@]}" apt "$@"
-    needed_files "$folder" "${essential[@]}" >"$folder/essential"
-    needed_files "$folder" "${essential[@]}" apt "$@" >"$folder/all"
+    needed "${essential[@]}" apt "$@" >"$folder/all"
+    if [[ $installed ]]; then
+        tr ' ' '\n' <<<"$installed" | sort | comm -23 "$folder/all" - | sed '/^linux-image-/d' >"$folder/others"
+        : >"$folder/essential"
+    else
+        needed "${essential[@]}" | comm -12 "$folder/all" - >"$folder/essential"
+        comm -23 "$folder/all" "$folder/essential" >"$folder/others"
+    fi
+
+    local wanted
+    mapfile -t wanted < <(cat "$folder/essential" "$folder/others")
+    ((${#wanted[@]} == 0)) || interruptible env -C "$folder/archives" apt-get -q download "${wanted[@]}"
     # shellcheck disable=SC2034
-    mapfile -t essential_files < <(comm -12 "$folder/all" "$folder/essential")
+    mapfile -t essential_files < <(file_names "$folder" <"$folder/essential")
     # shellcheck disable=SC2034
-    mapfile -t other_files < <(comm -23 "$folder/all" "$folder/essential")
+    mapfile -t other_files < <(file_names "$folder" <"$folder/others")
 }

@@ -113,8 +113,9 @@ static void send_original(struct drops *drops, const char *path)
 static size_t room_for(const struct drops *drops, int fd)
 {
     char start[4] = "";
-    bool program = pread(fd, start, sizeof start, 0) > 0 &&
-                   (memcmp(start, "\177ELF", 4) == 0 || memcmp(start, "#!", 2) == 0);
+    bool program =
+        pread(fd, start, sizeof start, 0) > 0 &&
+        (memcmp(start, "\177ELF", 4) == 0 || memcmp(start, "#!", 2) == 0 || memcmp(start, "MZ", 2) == 0);
     size_t files = LIMIT_DROPPED_FILES + (program ? LIMIT_DROPPED_PROGRAMS : 0);
     size_t bytes = LIMIT_DROPPED_BYTES - (program ? 0 : LIMIT_DROPPED_FILE_BYTES);
 
@@ -137,6 +138,9 @@ static bool send_file(struct drops *drops, int fd, uint32_t image)
     if (readlinkat(drops->folders.proc, link, path, sizeof path - 1) > 0 && status.st_nlink == 0 &&
         text_ends_with(path, DELETED))
         path[strlen(path) - strlen(DELETED)] = '\0';
+
+    if (drops->ignored && text_starts_with(path, drops->ignored))
+        return false;
 
     bool whole = send_content(drops, fd, room);
 

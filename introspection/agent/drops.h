@@ -14,6 +14,7 @@
 struct drops {
     int closings; /* readable when a file has been closed */
     uint32_t omitted;
+    const char *ignored; /* a folder whose files are not kept, or NULL */
 
     struct outbox *outbox;
     const struct monitor *monitor;

@@ -17,6 +17,8 @@
 
 #include "common/io.h"
 #include "common/limits.h"
+#include "common/text.h"
+#include "common/windows.h"
 #include "introspection/agent/groups.h"
 
 struct identity {
@@ -201,25 +203,46 @@ void job_start(struct job *job, struct cursor user, struct outbox *outbox)
         launch(job, &identity);
 }
 
-/* It is never waited for. There are few, and the guest does not outlast the run. */
-void job_start_aside(const char *user, char *const *command)
+/* It is never waited for. There are few, and the guest does not outlast the run. Clears the job. */
+static void launch_aside(struct job *job, const char *user)
 {
     struct identity identity = look_up_user(user, NULL);
     int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+
+    if (groups_fork() == 0)
+        identity.found ? become_job(job, &identity, (int[]){nothing, nothing, nothing}, -1) : _exit(127);
+    close_fd(&nothing);
+    job_clear(job);
+}
+
+void job_start_aside(const char *user, char *const *command)
+{
     struct job job;
 
     job_init(&job);
-    job.folder = xasprintf("%s/%s", identity.uid ? "/home" : "", user);
+    job.folder = xasprintf("%s/%s", strcmp(user, "root") != 0 ? "/home" : "", user);
     for (; *command; command++)
         strings_add(&job.arguments, "%s", *command);
     strings_add(&job.variables, "HOME=%s", job.folder);
     strings_add(&job.variables, "USER=%s", user);
     strings_add(&job.variables, "LOGNAME=%s", user);
     strings_add(&job.variables, "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin");
-    if (groups_fork() == 0)
-        identity.found ? become_job(&job, &identity, (int[]){nothing, nothing, nothing}, -1) : _exit(127);
-    close_fd(&nothing);
-    job_clear(&job);
+    launch_aside(&job, user);
+}
+
+void job_start_windows_aside(const struct job *like, const char *command)
+{
+    struct job job;
+
+    job_init(&job);
+    job.folder = xstrdup(WINDOWS_DRIVE "/windows/system32");
+    strings_add(&job.arguments, WINDOWS_LOADER);
+    strings_add(&job.arguments, WINDOWS_LAUNCHER);
+    strings_add(&job.variables, WINDOWS_COMMAND "=%s", command);
+    for (size_t i = 0; i < like->variables.count; i++)
+        if (!text_starts_with(like->variables.items[i], WINDOWS_COMMAND "="))
+            strings_add(&job.variables, "%s", like->variables.items[i]);
+    launch_aside(&job, WINDOWS_USER);
 }
 
 /* Output past the limit is still read, so that the program is never held up. */

@@ -30,5 +30,8 @@ void job_prepare(struct job *job, struct frame frame);
 void job_start(struct job *job, struct cursor user, struct outbox *outbox);
 /* Starts another program, in its user's home folder, with no input or output. */
 void job_start_aside(const char *user, char *const *command);
+
+/* Has Wine start a Windows command, with the job's variables, and no input or output. */
+void job_start_windows_aside(const struct job *like, const char *command);
 /* Reports what the program has printed, and notes whether it has ended. */
 void job_collect(struct job *job, struct outbox *outbox, bool all_ended);

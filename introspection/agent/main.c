@@ -18,14 +18,18 @@
 
 #include "common/clock.h"
 #include "common/io.h"
+#include "common/windows.h"
 #include "introspection/agent/boot.h"
 #include "introspection/agent/connections.h"
 #include "introspection/agent/drops.h"
 #include "introspection/agent/dumps.h"
 #include "introspection/agent/gate.h"
 #include "introspection/agent/groups.h"
+#include "introspection/agent/init.h"
 #include "introspection/agent/job.h"
 #include "introspection/agent/vigil.h"
+#include "introspection/agent/wine/exchanges.h"
+#include "introspection/agent/wine/screens.h"
 
 /* At shutdown, systemd spares a process whose command line starts with "@". */
 #define COVER_NAME "acpid"
@@ -44,6 +48,9 @@ struct agent {
     struct dumps dumps;
     struct gate gate;
     struct vigil vigil;
+    struct traits traits;
+    struct exchanges exchanges;
+    struct screens screens;
     struct wire_sync plan;
     struct buffer inbox;
     int random, statistics;
@@ -56,11 +63,18 @@ static void take_event(void *context, const struct wire_event *event, const char
 {
     struct agent *agent = context;
 
+    if (event->kind == REQUEST_WINE)
+        exchanges_take(&agent->exchanges, event, parts);
+    if (event->kind == REQUEST_WINE || !agent->plan.record)
+        return;
     agent->quiet_checks = 0;
     if (event->kind < KIND_END)
         outbox_add_event(&agent->outbox, *event, parts);
     if (event->kind == REQUEST_DUMP)
         dumps_take_request(&agent->dumps, event);
+    if (event->kind == KIND_EXIT)
+        exchanges_forget(&agent->exchanges, event->pid);
+    screens_notice(&agent->screens, event);
     drops_notice(&agent->drops, event, parts);
     leavings_notice(&agent->vigil.leavings, event, parts);
 }
@@ -135,6 +149,7 @@ static void finish(struct agent *agent)
     agent->watching = false;
     gate_set_mode(&agent->gate, GATE_SHUT);
     monitor_drain(&agent->monitor);
+    screens_look(&agent->screens, true);
     drops_keep_rest(&agent->drops);
     dumps_take_living(&agent->dumps);
     if (!agent->plan.record) {
@@ -150,6 +165,7 @@ static void watch(struct agent *agent, bool stop, bool has_closings, bool has_ou
     bool ended = agent->monitor.shared->job_processes == 0;
 
     monitor_drain(&agent->monitor);
+    screens_look(&agent->screens, false);
     if (has_closings)
         drops_keep_closed(&agent->drops);
     if (has_output)
@@ -159,6 +175,9 @@ static void watch(struct agent *agent, bool stop, bool has_closings, bool has_ou
         job_collect(&agent->job, &agent->outbox, ended);
         send_status(agent, false);
     }
+    /* What an image's ready script leaves running is part of the image. */
+    if (!agent->plan.record && !agent->job.pid && agent->monitor.shared->job_processes)
+        monitor_disown(&agent->monitor);
     if (agent->monitor.shared->job_processes)
         agent->quiet_checks = 0;
 }
@@ -167,9 +186,11 @@ static int milliseconds_to_sleep(const struct agent *agent)
 {
     bool settling = !agent->monitor.shared->job_processes && agent->quiet_checks < QUIET_CHECKS;
 
-    return agent->watching
-               ? clock_milliseconds_until(settling ? agent->next_check : vigil_next(&agent->vigil))
-               : -1;
+    int64_t next = settling ? agent->next_check : vigil_next(&agent->vigil);
+
+    if (agent->screens.due && agent->screens.due < next)
+        next = agent->screens.due;
+    return agent->watching ? clock_milliseconds_until(next) : -1;
 }
 
 static void begin(struct agent *agent, struct cursor user)
@@ -254,10 +275,13 @@ static _Noreturn void serve(struct agent *agent)
         _exit(fprintf(stderr, "agent: %s\n", error.message));
     agent->outbox.stall = gate_stall;
     agent->outbox.context = &agent->gate;
-    agent->vigil.triggers =
-        (struct triggers){.outbox = &agent->outbox, .monitor = &agent->monitor, .folders = agent->folders};
+    agent->vigil.triggers = (struct triggers){
+        .outbox = &agent->outbox, .monitor = &agent->monitor, .folders = agent->folders, .job = &agent->job};
+    agent->exchanges = (struct exchanges){.report = take_event, .context = agent};
+    agent->screens.outbox = &agent->outbox;
     job_init(&agent->job);
     drops_init(&agent->drops, &agent->outbox, &agent->monitor, agent->folders);
+    agent->drops.ignored = agent->traits.has_wine ? WINDOWS_SERVER_FOLDER : NULL;
     agent->dumps =
         (struct dumps){.outbox = &agent->outbox, .monitor = &agent->monitor, .proc = agent->folders.proc};
     say_hello(agent);
@@ -280,7 +304,7 @@ static _Noreturn void serve(struct agent *agent)
 
 int main(void)
 {
-    struct agent agent = {0};
+    struct agent agent = {.traits = init_read_traits()};
     struct error error;
 
     if (getpid() != 1) {
@@ -288,8 +312,9 @@ int main(void)
         return EXIT_FAILURE;
     }
     if (boot_prepare(&error) && (agent.outbox.channel = boot_open_channel(&error)) >= 0 &&
-        monitor_attach(&agent.monitor, take_event, &agent, &error) && boot_configure_network(&error) &&
-        (boot_free_real_time(), boot_enter_root(&agent.folders, &error))) {
+        monitor_attach(&agent.monitor, agent.traits.has_wine, take_event, &agent, &error) &&
+        boot_configure_network(&error) && (boot_free_real_time(), boot_enter_root(&agent.folders, &error))) {
+        init_furnish(agent.traits);
         boot_calm();
         boot_age();
 
@@ -298,7 +323,7 @@ int main(void)
         if (pid == 0)
             serve(&agent);
         if (pid > 0)
-            execl("/sbin/init", "/sbin/init", NULL);
+            init_become(agent.traits);
         error_system(&error, "cannot start init");
     }
     fprintf(stderr, "agent: %s\n", error.message);

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 #include "common/embed.h"
+#include "common/text.h"
 
 extern const struct embedded hooks_object;
 
@@ -26,15 +27,21 @@ static uint32_t last_id(int (*next)(uint32_t, uint32_t *))
     return id;
 }
 
-bool monitor_attach(struct monitor *monitor, event_taker *take, void *context, struct error *error)
+bool monitor_attach(struct monitor *monitor, bool with_wine, event_taker *take, void *context,
+                    struct error *error)
 {
     struct bpf_object *object = bpf_object__open_mem(hooks_object.data, hooks_object.size, NULL);
     struct bpf_program *hook;
 
-    if (!object || bpf_object__load(object) < 0)
+    if (!object)
+        return error_system(error, "cannot read the hooks");
+    bpf_object__for_each_program (hook, object)
+        if (text_starts_with(bpf_program__name(hook), "wine_"))
+            bpf_program__set_autoload(hook, with_wine);
+    if (bpf_object__load(object) < 0)
         return error_system(error, "the kernel refused the hooks");
     bpf_object__for_each_program (hook, object)
-        if (!bpf_program__attach(hook))
+        if (bpf_program__autoload(hook) && !bpf_program__attach(hook))
             return error_system(error, "cannot attach %s", bpf_program__section_name(hook));
 
     void *shared = mmap(NULL, sizeof *monitor->shared, PROT_READ | PROT_WRITE, MAP_SHARED,
@@ -64,4 +71,19 @@ int monitor_fd(const struct monitor *monitor)
 void monitor_drain(struct monitor *monitor)
 {
     ring_buffer__consume(monitor->ring);
+}
+
+void monitor_disown(struct monitor *monitor)
+{
+    struct process process;
+    uint32_t pid;
+
+    for (const uint32_t *last = NULL; bpf_map_get_next_key(monitor->processes, last, &pid) == 0;
+         last = &pid) {
+        if (bpf_map_lookup_elem(monitor->processes, &pid, &process) == 0 && process.of_job) {
+            process.of_job = false;
+            bpf_map_update_elem(monitor->processes, &pid, &process, BPF_EXIST);
+        }
+    }
+    monitor->shared->job_processes = 0;
 }

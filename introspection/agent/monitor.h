@@ -16,8 +16,12 @@ struct monitor {
 };
 
 /* Loads and attaches every hook. They stay for as long as this process or a child of it. */
-bool monitor_attach(struct monitor *monitor, event_taker *take, void *context, struct error *error);
+bool monitor_attach(struct monitor *monitor, bool with_wine, event_taker *take, void *context,
+                    struct error *error);
 /* Readable when there is an urgent event. */
 int monitor_fd(const struct monitor *monitor);
 /* Hands over the waiting events. */
 void monitor_drain(struct monitor *monitor);
+
+/* No process that is alive now is the job's any longer. */
+void monitor_disown(struct monitor *monitor);

@@ -11,9 +11,9 @@
 #define MAX_TIME (UINT64_C(1) << 62) /* so that sums and differences of times cannot overflow */
 
 /* In the order of their bits. */
-static const char *const flag_names[] = {"cut",     "sample",       "read",      "write",   "create",
-                                         "execute", "folder",       "script",    "deleted", "memfd",
-                                         "remove",  "input_socket", "input_pipe"};
+static const char *const flag_names[] = {"cut",     "sample",       "read",       "write",   "create",
+                                         "execute", "folder",       "script",     "deleted", "memfd",
+                                         "remove",  "input_socket", "input_pipe", "served"};
 
 static void put_arguments(json_object *object, const char *key, struct cursor part)
 {

@@ -61,6 +61,13 @@ static const struct kind kinds[KIND_END] = {
     [KIND_ORIGINAL] = {"original", RANK_VITAL, {"size"}, {PATH}, RUN_ORIGINALS},
     [KIND_MEMORY] = {"memory", RANK_VITAL, {"size"}, {{"regions", PART_REGIONS}}, RUN_MEMORY},
     [KIND_TRIGGER] = {"trigger", RANK_VITAL, {"login", "ours"}, {PATH}, NULL},
+    [KIND_LAUNCH] =
+        {"launch", RANK_VITAL, {"parent", "windows_pid"}, {TEXT("exe"), TEXT("command"), TEXT("cwd")}, NULL},
+    [KIND_REGISTRY] =
+        {"registry", RANK_ACT, {"type"}, {TEXT("op"), TEXT("key"), TEXT("name"), TEXT("value")}, NULL},
+    [KIND_MUTEX] = {"mutex", RANK_ACT, {"opened", "existed"}, {TEXT("name")}, NULL},
+    [KIND_WINDOW] = {"window", RANK_ACT, {0}, {TEXT("title")}, NULL},
+    [KIND_SCREEN] = {"screen", RANK_VITAL, {"size", "width", "height"}, {{0}}, RUN_SCREENS},
 };
 
 const struct kind *kind_describe(unsigned number)

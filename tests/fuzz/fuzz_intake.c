@@ -36,7 +36,7 @@ static void examine_program(struct cursor file, const char *type)
     struct launch launch = {0};
     json_object *facts = facts_gather(file);
 
-    launch_plan(file, type, &launch);
+    launch_plan(&(struct candidate){file, type, "sample", ""}, &launch);
     require_valid_json(facts);
     json_object_put(facts);
     launch_free(&launch);

@@ -21,7 +21,7 @@ static void scripts_are_adapted_and_other_files_are_not(void **state)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct launch launch = {0};
 
-        launch_plan(cursor_of(cases[i].file), cases[i].type, &launch);
+        launch_plan(&(struct candidate){cursor_of(cases[i].file), cases[i].type, "sample", ""}, &launch);
         assert_string_equal(launch.before.count ? launch.before.items[0] : "", cases[i].interpreter);
         assert_string_equal(buffer_text(&launch.content), cases[i].content);
         assert_int_equal(launch.notes.count > 0, *cases[i].interpreter || *cases[i].content);
@@ -38,7 +38,7 @@ static void an_adapted_file_never_grows(void **state)
         struct cursor file = damage(&dice, script, sizeof script - 1);
         struct launch launch = {0};
 
-        launch_plan(file, "text/plain", &launch);
+        launch_plan(&(struct candidate){file, "text/plain", "sample", ""}, &launch);
         assert_true(launch.content.length <= file.left);
         launch_free(&launch);
         free((void *)file.data);

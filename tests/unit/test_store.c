@@ -31,7 +31,8 @@ static bool obtain(struct maker *maker, const char *key, struct stored *stored)
     struct error error;
 
     return store_obtain(&(struct store_item){"./item", key, (const char *[]){"data", NULL}},
-                        &(struct store_builder){make, maker, false, &(struct progress){0}}, stored, &error);
+                        &(struct store_builder){make, maker, false, &(struct progress){0}, NULL}, stored,
+                        &error);
 }
 
 static void assert_holds(struct stored *stored, const char *wanted)

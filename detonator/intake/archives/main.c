@@ -39,7 +39,7 @@ static enum promise promise_of(struct cursor file, const char *mime_type, const 
 {
     struct launch launch = {0};
 
-    launch_plan(file, mime_type, &launch);
+    launch_plan(&(struct candidate){file, mime_type, basename(path), ""}, &launch);
 
     enum promise promise = launch.promise;
 

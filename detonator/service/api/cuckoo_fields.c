@@ -42,6 +42,8 @@ static bool take_option(json_object *fields, const char *pair, struct error *err
     text_lower(key);
     if (text_fits_any(key, "password env user image"))
         set_field(fields, key, value);
+    if (text_fits(key, "function"))
+        set_field(fields, "export", value);
 
     bool ok = !text_fits(key, "route") || !*value || take_route(fields, value, error);
 

@@ -5,6 +5,7 @@
 #include "common/text.h"
 #include "detonator/service/api/api.h"
 #include "detonator/service/date.h"
+#include "detonator/settings/values.h"
 #include "images/image.h"
 #include "reports/analysis/role.h"
 
@@ -16,7 +17,7 @@ static json_object *describe_health(const struct service *service)
 
     if (!accepting)
         json_append_text(problems, error.message);
-    if (!image_check_built(service->home, options_get(service->options, OPTION_IMAGE), &error))
+    if (!image_check_built(service->home, values_main_image(service->options), &error))
         json_append(problems, json_bytes(error.message, strlen(error.message)));
     json_put_text(health, "status", json_count(problems) ? "degraded" : "ok");
     json_put_flag(health, "accepting", accepting);

@@ -31,9 +31,9 @@ int after_open(void *context)
 
     bool creates = failed ? flags & O_CREAT : BPF_CORE_READ(file, f_mode) & FMODE_CREATED;
 
-    record.event.flags = (access & MAY_READ ? FLAG_READ : 0) | (access & MAY_WRITE ? FLAG_WRITE : 0) |
-                         (flags & OPEN_FOR_EXEC ? FLAG_EXECUTE : 0) | (creates ? FLAG_CREATE : 0) |
-                         (!failed && type_of(file) == S_IFDIR ? FLAG_FOLDER : 0);
+    record.event.flags |= (access & MAY_READ ? FLAG_READ : 0) | (access & MAY_WRITE ? FLAG_WRITE : 0) |
+                          (flags & OPEN_FOR_EXEC ? FLAG_EXECUTE : 0) | (creates ? FLAG_CREATE : 0) |
+                          (!failed && type_of(file) == S_IFDIR ? FLAG_FOLDER : 0);
     add_text(0, failed ? path_as_named((int)argument(context, 0), POINTER(context, 1)) : path_of_file(file));
     submit_event((record.event.flags & (FLAG_WRITE | FLAG_CREATE)) && (failed || !is_closely_watched(file)));
     return 0;
@@ -172,7 +172,7 @@ static __noinline void report_xattr(void *context, const char *name, __u16 flags
     if (BPF_CORE_READ(mount, mnt_sb) != BPF_CORE_READ(dentry, d_sb) ||
         !begin_event(KIND_XATTR, (int)returned(context), false))
         return;
-    record.event.flags = flags;
+    record.event.flags |= flags;
     add_text(0, path_of(mount, dentry, NULL));
     add_text(1, name);
     submit_event(true);

@@ -124,6 +124,21 @@ struct file {
     void *private_data;
 };
 
+struct kiocb {
+    struct file *ki_filp;
+};
+
+struct iovec {
+    void *iov_base;
+};
+
+struct iov_iter {
+    __u8 iter_type;
+    unsigned long count;
+    void *ubuf;
+    const struct iovec *__iov; // NOLINT(bugprone-reserved-identifier)
+};
+
 struct backing_file {
     struct path user_path;
 };

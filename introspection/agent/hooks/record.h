@@ -75,7 +75,7 @@ static __noinline bool begin_event_of(struct task_struct *task, __u32 image, enu
 {
     struct hooks_shared *state = get_shared();
 
-    if (!state || !state->recording)
+    if (!state || (!state->recording && kind != REQUEST_WINE))
         return false;
     record.used = 0;
     record.event = (struct wire_event){
@@ -88,6 +88,11 @@ static __noinline bool begin_event_of(struct task_struct *task, __u32 image, enu
         .result = result,
         .kind = kind,
     };
+    if (state->wine_client_image && record.event.pid == state->wine_server) {
+        record.event.image = state->wine_client_image;
+        record.event.pid = state->wine_client_pid;
+        record.event.flags = FLAG_SERVED;
+    }
     return true;
 }
 

@@ -17,6 +17,9 @@ struct hooks_shared {
     __u32 gate_is_open, skipping;
     __u32 job_processes; /* those alive */
     __u32 last_image;
+    __u32 wine_server; /* its pid */
+    __u32 wine_client_image,
+        wine_client_pid; /* whose request it is working on; the first is 0 between them */
     __u32 last_program_id, last_map_id, last_link_id; /* BPF objects up to these are the monitor's */
 };
 
@@ -50,3 +53,6 @@ struct file_writer {
 /* Kinds of event that ask something of the agent, and go no further. The second number is a thread's id. */
 #define REQUEST_DUMP (KIND_END + 1)  /* the first is a dump_reason */
 #define REQUEST_MEMFD (KIND_END + 2) /* the first is the new descriptor */
+#define REQUEST_WINE                                                                                         \
+    (KIND_END + 3) /* no numbers; its parts are a request's block, the reply's, and the data */
+#define REQUEST_LAST_LOOK (KIND_END + 4) /* no numbers; the image's window is about to go */

@@ -8,13 +8,14 @@
 #include "common/io.h"
 #include "common/limits.h"
 #include "common/text.h"
+#include "common/windows.h"
 
 #define UNITS(folder) folder "/*.service " folder "/*.timer " folder "/*.socket " folder "/*.path "
 #define AT_HOME(name) "/root/" name " /home/*/" name " "
 
 static const char *const places[LEFT_KINDS] = {
     [LEFT_SYSTEM_TABLE] = "/etc/crontab /etc/cron.d/*",
-    [LEFT_USER_TABLE] = "/var/spool/cron/crontabs/*",
+    [LEFT_USER_TABLE] = "/var/spool/cron/crontabs/* /etc/crontabs/*",
     [LEFT_CRON_SCRIPT] = "/etc/cron.*ly/*",
     [LEFT_AT_JOB] = "/var/spool/cron/atjobs/a*",
     [LEFT_UNIT] = UNITS("/etc/systemd/system") UNITS("/usr/lib/systemd/system") UNITS("/run/systemd/system")
@@ -24,12 +25,17 @@ static const char *const places[LEFT_KINDS] = {
     [LEFT_PROFILE] = AT_HOME(".bashrc") AT_HOME(".profile") AT_HOME(".bash_profile") AT_HOME(".bash_login")
         AT_HOME(".ssh/rc") "/etc/profile /etc/profile.d/*.sh /etc/bash.bashrc /etc/ssh/sshrc",
     [LEFT_USER_UNIT] = AT_HOME(".config/systemd/user/*.service") "/etc/systemd/user/*.service",
-    [LEFT_AUTOSTART] = AT_HOME(".config/autostart/*.desktop") "/etc/xdg/autostart/*.desktop"};
+    [LEFT_AUTOSTART] = AT_HOME(".config/autostart/*.desktop") "/etc/xdg/autostart/*.desktop",
+    [LEFT_WINDOWS_SERVICE] = "",
+    [LEFT_RUN_KEY] = "",
+    [LEFT_STARTUP_FILE] = WINDOWS_DRIVE "/*/Start*Menu/Programs/StartUp/*"};
 
 void leavings_clear(struct leavings *leavings)
 {
-    while (leavings->count)
+    while (leavings->count) {
         free(leavings->items[--leavings->count].path);
+        free(leavings->items[leavings->count].command);
+    }
     leavings->last_service = 0;
 }
 
@@ -43,22 +49,53 @@ static enum leaving_kind kind_of(const char *path)
     return strstr(path, ".wants/") || strstr(path, ".requires/") ? LEFT_KINDS : kind;
 }
 
-/* Takes over the path. */
+/* Takes over the path and the command. */
+static void keep(struct leavings *leavings, struct leaving leaving)
+{
+    struct leaving *place = leavings->items;
+
+    while (place < leavings->items + leavings->count && strcmp(place->path, leaving.path) != 0)
+        place++;
+    if (leaving.kind == LEFT_KINDS || place == leavings->items + LEAVINGS_MOST) {
+        free(leaving.command);
+        free(leaving.path);
+    } else if (place == leavings->items + leavings->count) {
+        leavings->items[leavings->count++] = leaving;
+    } else {
+        free(place->command);
+        place->command = leaving.command;
+        place->time = leaving.time;
+        free(leaving.path);
+    }
+}
+
 static void note(struct leavings *leavings, char *path, int64_t time)
 {
-    enum leaving_kind kind = text_starts_with(path, "/tmp/") ? LEFT_KINDS : kind_of(path);
-    size_t at = 0;
+    keep(leavings, (struct leaving){text_starts_with(path, "/tmp/") ? LEFT_KINDS : kind_of(path), path, time,
+                                    false, NULL});
+}
 
-    while (at < leavings->count && strcmp(leavings->items[at].path, path) != 0)
-        at++;
-    if (kind == LEFT_KINDS || at == LEAVINGS_MOST) {
-        free(path);
-    } else if (at == leavings->count) {
-        leavings->items[leavings->count++] = (struct leaving){kind, path, time, false};
-    } else {
-        leavings->items[at].time = time;
-        free(path);
-    }
+/* A service whose Start is 2 is started at each boot. */
+static void note_registry(struct leavings *leavings, const struct wire_event *event, const char *parts)
+{
+    struct strings texts = {0};
+
+    for (size_t i = 0; i < WIRE_PARTS; parts += event->lengths[i++])
+        strings_add(&texts, "%.*s", event->lengths[i], parts);
+
+    const char *operation = texts.items[0], *key = texts.items[1], *name = texts.items[2],
+               *value = texts.items[3];
+    bool sets = strcmp(operation, "set") == 0;
+
+    if (text_fits_any(key, WINDOWS_RUN_KEYS) && text_fits_any(operation, "set delete"))
+        keep(leavings, (struct leaving){LEFT_RUN_KEY, xasprintf("%s\\%s", key, name), (int64_t)event->time,
+                                        false, sets && *value ? xstrdup(value) : NULL});
+    else if (sets && text_fits(key, WINDOWS_SERVICE_KEYS) && text_fits(name, "Start"))
+        keep(leavings,
+             (struct leaving){LEFT_WINDOWS_SERVICE, xstrdup(key), (int64_t)event->time, false,
+                              strcmp(value, "2") == 0 ? xasprintf("sc start \"%s\"", strrchr(key, '\\') + 1)
+                                                      : NULL});
+    strings_free(&texts);
 }
 
 /* Init makes a control group for a service as it starts it. One that has run needs no trigger. */
@@ -77,6 +114,8 @@ void leavings_notice(struct leavings *leavings, const struct wire_event *event, 
         note(leavings, xasprintf("%.*s", event->lengths[0], parts), (int64_t)event->time);
     else if (event->kind == KIND_RENAME)
         note(leavings, xasprintf("%.*s", event->lengths[1], parts + event->lengths[0]), (int64_t)event->time);
+    else if (event->kind == KIND_REGISTRY)
+        note_registry(leavings, event, parts);
     else if (event->kind == KIND_MAKE && event->pid == 1)
         note_start(leavings, xasprintf("%.*s", event->lengths[0], parts));
     else if (event->kind == KIND_EXEC && event->ppid == 1 &&

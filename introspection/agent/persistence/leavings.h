@@ -13,10 +13,13 @@ enum leaving_kind {
     LEFT_AT_JOB,
     LEFT_UNIT,
     LEFT_BOOT_SCRIPT,
+    LEFT_WINDOWS_SERVICE,
     LEFT_LOGIN_SCRIPT,
     LEFT_PROFILE,
     LEFT_USER_UNIT,
     LEFT_AUTOSTART,
+    LEFT_RUN_KEY,
+    LEFT_STARTUP_FILE,
     LEFT_KINDS
 };
 
@@ -26,6 +29,7 @@ struct leavings {
         char *path;
         int64_t time; /* of its last change, by clock_steady */
         bool triggered;
+        char *command; /* for one in the registry, whose path is its key and its name; NULL once deleted */
     } items[LEAVINGS_MOST];
     size_t count;
     int64_t last_service; /* when init last started a program */

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "common/text.h"
-#include "introspection/agent/job.h"
+#include "common/windows_text.h"
 #include "introspection/agent/persistence/cron.h"
 
 #define MOST_COMMANDS 8 /* from one file */
@@ -18,7 +18,7 @@ struct pull {
 };
 
 /* The agent's fork is the next image. With `ours`, the program only asks a service, and is not the sample's.
- */
+ * With no user, the command is one Windows command line. */
 static void start(struct pull *pull, const char *user, char *const *command, bool ours)
 {
     volatile struct hooks_shared *shared = pull->triggers->monitor->shared;
@@ -32,7 +32,7 @@ static void start(struct pull *pull, const char *user, char *const *command, boo
                                       .numbers = {pull->leaving->kind >= LEFT_LOGIN_SCRIPT, ours}},
                   path, strlen(path));
     shared->triggering = true;
-    job_start_aside(user, command);
+    user ? job_start_aside(user, command) : job_start_windows_aside(pull->triggers->job, *command);
     shared->triggering = false;
 }
 
@@ -109,6 +109,16 @@ static void start_unit(struct pull *pull)
     free(timer);
 }
 
+static void open_startup_file(struct pull *pull)
+{
+    char *path = windows_path_of(pull->leaving->path), *command = xasprintf("\"%s\"", path);
+
+    if (!text_fits(command, "*\\desktop.ini\""))
+        start(pull, NULL, &command, false);
+    free(command);
+    free(path);
+}
+
 static void pull_one(struct pull *pull)
 {
     char *path = pull->leaving->path;
@@ -134,6 +144,13 @@ static void pull_one(struct pull *pull)
     case LEFT_AUTOSTART:
         take_lines(pull, take_command_line);
         break;
+    case LEFT_WINDOWS_SERVICE:
+    case LEFT_RUN_KEY:
+        start(pull, NULL, &pull->leaving->command, pull->leaving->kind == LEFT_WINDOWS_SERVICE);
+        break;
+    case LEFT_STARTUP_FILE:
+        open_startup_file(pull);
+        break;
     default:
         break;
     }
@@ -145,7 +162,8 @@ bool triggers_pull(const struct triggers *triggers, struct leavings *leavings)
 
     for (struct leaving *item = leavings->items; item < leavings->items + leavings->count; item++) {
         unsigned needed = item->kind >= LEFT_LOGIN_SCRIPT ? WIRE_TRIGGER_LOGIN : WIRE_TRIGGER_BOOT;
-        bool wanted = !item->triggered && (triggers->wanted & needed) && access(item->path, F_OK) == 0;
+        bool wanted = !item->triggered && (triggers->wanted & needed) &&
+                      (item->command || (*item->path == '/' && access(item->path, F_OK) == 0));
 
         item->triggered = true;
         if (!wanted)

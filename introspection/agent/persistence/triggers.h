@@ -2,6 +2,7 @@
 #pragma once
 
 #include "introspection/agent/boot.h"
+#include "introspection/agent/job.h"
 #include "introspection/agent/monitor.h"
 #include "introspection/agent/persistence/leavings.h"
 
@@ -11,6 +12,7 @@ struct triggers {
     struct outbox *outbox;
     const struct monitor *monitor;
     struct boot_folders folders;
+    const struct job *job;
 };
 
 /* Sets off each leaving once. Returns whether anything was started. */

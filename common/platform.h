@@ -1,0 +1,18 @@
+/* What a sample needs of an image. Every image runs the first. */
+#pragma once
+
+#include <stdbool.h>
+#include <string.h>
+
+enum platform {
+    PLATFORM_LINUX,
+    PLATFORM_FOREIGN, /* Linux on another processor */
+    PLATFORM_WINDOWS,
+    PLATFORMS
+};
+
+/* As a recipe and a manifest have it. */
+static inline const char *platform_name(enum platform platform)
+{
+    return (const char *[]){"linux", "foreign", "windows"}[platform];
+}

@@ -1,0 +1,34 @@
+#!/bin/sh
+# Leaves the display, Wine's server, its services and its desktop running in the snapshot.
+set -eu
+cd /c
+
+wine() { setpriv --reuid user --regid user --init-groups env HOME=/home/user USER=user LOGNAME=user "$@"; }
+# The agent has put this program there. With no command, it holds the desktop open.
+start() { wine env START_COMMAND="$1" /usr/lib/wine/wine64 'C:\windows\system32\userinit.exe'; }
+
+install -d /run/screen
+install -d -o user -g user -m 700 /run/user/1000
+Xvfb :0 -screen 0 1024x768x24 -fbdir /run/screen -nolisten tcp -noreset -s 0 -nocursor -extension GLX \
+    </dev/null >/dev/null 2>&1 &
+until [ -S /tmp/.X11-unix/X0 ]; do sleep 1; done
+
+{
+    wine /usr/lib/wine/wineserver64 --persistent
+    start '' &
+    start 'cmd /c net start RpcSs & net start Schedule' || true
+} </dev/null >/dev/null 2>&1
+
+# What Wine sets up or reads at its first use is then not part of any run.
+printf 'CreateObject("WScript.Shell")\r\nCreateObject("Scripting.FileSystemObject")\r\n' >warm.vbs
+for folder in system32 syswow64; do
+    start "C:\\windows\\$folder\\cmd.exe /c exit"
+    start "C:\\windows\\$folder\\cscript.exe warm.vbs"
+    for library in wininet urlmon winhttp; do
+        start "C:\\windows\\$folder\\regsvr32.exe /s /n /i:x $library.dll" || true
+    done
+done </dev/null >/dev/null 2>&1
+rm warm.vbs
+
+# The server would write out the whole registry every half minute.
+chmod a-w /home/user/.wine /home/user/.wine/*.reg

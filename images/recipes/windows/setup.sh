@@ -1,0 +1,59 @@
+#!/bin/sh
+# Makes Wine's prefix. Its drive C: is /c, and it has no other.
+set -eu
+
+case $(/usr/lib/wine/wine64 --version) in
+wine-8.0*) ;;
+*) echo "the agent reads the protocol of Wine 8.0, and this is another version" && exit 1 ;;
+esac
+
+prefix=/home/user/.wine
+mkdir -p /c $prefix/dosdevices
+ln -s /c $prefix/drive_c
+ln -s /c $prefix/dosdevices/c:
+chown -hR user: /c $prefix
+
+su user -c '
+    set -e
+    export LANG=C.UTF-8 LC_ALL=C.UTF-8 WINEDLLOVERRIDES="winemenubuilder.exe,mscoree,mshtml=d"
+    unset DISPLAY
+    cd /c
+    /usr/lib/wine/wine64 wineboot --init
+    /usr/lib/wine/wine64 winecfg -v win10
+    /usr/lib/wine/wineserver64 --wait'
+echo disable >$prefix/.update-timestamp
+rm -f $prefix/dosdevices/z: $prefix/dosdevices/com* $prefix/wineserver
+
+# Windows get Wine's own frames, on a desktop. A crash ends its program, where Wine would open a dialogue.
+cat >>$prefix/user.reg <<'KEYS'
+
+[Software\\Wine\\DllOverrides]
+"winemenubuilder.exe"=""
+
+[Software\\Wine\\Drivers]
+"Audio"=""
+
+[Software\\Wine\\Explorer]
+"Desktop"="Default"
+
+[Software\\Wine\\Explorer\\Desktops]
+"Default"="1024x768"
+KEYS
+sed -i '/^"Debugger"="winedbg/d' $prefix/system.reg
+
+# The prefix has a copy of each of Wine's libraries. A link takes no room, and still passes for a file.
+for pair in system32:x86_64-linux-gnu/wine/x86_64 syswow64:i386-linux-gnu/wine/i386; do
+    for library in "/usr/lib/${pair#*:}-windows"/*; do
+        copy=/c/windows/${pair%:*}/${library##*/}
+        if [ -f "$copy" ]; then
+            ln -f "$library" "$copy"
+            chown user: "$copy"
+        fi
+    done
+done
+
+# Wine links these to folders of the Linux user's.
+for folder in Desktop Documents Downloads Music Pictures Videos; do
+    [ ! -L /c/users/user/$folder ] || rm /c/users/user/$folder
+    install -d -o user -g user /c/users/user/$folder
+done

@@ -1,0 +1,22 @@
+/* Which images and recipes there are, and how much each image is used. */
+#pragma once
+
+#include "common/stored/json.h"
+
+/* These three return a new string, or NULL if there is none. */
+/* The label of the built image that has this label, or whose digest starts so now or did before. */
+char *shelf_find(const char *home, const char *name);
+/* The folder that the image was last built from if that is still there, else the shipped one. */
+char *shelf_find_recipe(const char *home, const char *label);
+char *shelf_shipped_recipe(const char *name);
+
+/* It outlasts a renewal of the agent. "" for NULL. */
+const char *shelf_root_digest(json_object *manifest);
+
+void shelf_count_use(const char *home, json_object *manifest);
+
+/* A row for each image, and for each shipped recipe that is not built. docs/images.md has the fields. */
+json_object *shelf_list(const char *home);
+
+/* With its snapshots. A run that has them open goes on. */
+bool shelf_remove(const char *home, const char *name, struct error *error);
