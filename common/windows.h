@@ -7,6 +7,7 @@
 #define WINDOWS_PREFIX "/home/user/.wine"
 #define WINDOWS_SERVER_FOLDER "/run/user/1000/wine/"
 #define WINDOWS_JOB_FOLDER WINDOWS_DRIVE "/users/user/Downloads"
+#define WINDOWS_JOB_FOLDER_AS_SEEN "C:\\users\\user\\Downloads\\"
 #define WINDOWS_LOADERS "/usr/lib/wine/"
 #define WINDOWS_LOADER WINDOWS_LOADERS "wine64"
 #define WINDOWS_SCREEN "/run/screen/Xvfb_screen0"
@@ -21,4 +22,11 @@
 #define WINDOWS_RUN_KEYS                                                                                     \
     "*\\Microsoft\\Windows\\CurrentVersion\\Run *\\Microsoft\\Windows\\CurrentVersion\\RunOnce "             \
     "*\\Microsoft\\Windows\\CurrentVersion\\RunServices* *\\Policies\\Explorer\\Run"
+/* Programs that only say so when they are started. The recipe adds those that Wine has not even a name for.
+ */
+#define WINDOWS_HOLLOW_PROGRAMS                                                                              \
+    "powershell.exe pwsh.exe mshta.exe certutil.exe bitsadmin.exe vssadmin.exe wbadmin.exe bcdedit.exe "     \
+    "wevtutil.exe netsh.exe curl.exe nltest.exe cipher.exe at.exe icacls.exe cacls.exe takeown.exe "         \
+    "shutdown.exe dism.exe subst.exe forfiles.exe cmstp.exe auditpol.exe"
+
 #define WINDOWS_SERVICE_KEYS "HKLM\\System\\*ControlSet*\\Services\\*"

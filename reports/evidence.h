@@ -19,8 +19,7 @@ struct evidence {
     void (*keep)(struct cursor bytes);
 };
 
-static inline size_t evidence_read_events(const struct evidence *evidence,
-                                          void (*visit)(void *context, json_object *event), void *context)
+static inline bool evidence_is_for_windows(const struct evidence *evidence)
 {
-    return (evidence->is_mapped ? events_read_mapped : events_read)(evidence->events, visit, context);
+    return json_text_is(evidence->record, "platform", "windows");
 }

@@ -7,6 +7,7 @@
 #include "common/limits.h"
 #include "common/run_folder.h"
 #include "common/text.h"
+#include "common/windows.h"
 #include "reports/judgement/levels.h"
 #include "reports/static/diff.h"
 
@@ -36,7 +37,8 @@ static void scan(struct inspection *inspection, struct cursor bytes, struct scan
 static void scan_submitted(struct inspection *inspection, struct cursor bytes, json_object *recorded)
 {
     const char *name = json_text(recorded, json_get(recorded, "path") ? "path" : "name");
-    char *path = xasprintf("/tmp/%s", name);
+    char *path = xasprintf(
+        "%s%s", evidence_is_for_windows(inspection->evidence) ? WINDOWS_JOB_FOLDER_AS_SEEN : "/tmp/", name);
 
     scan(inspection, bytes, (struct scan_target){name, "sample", path, json_text(recorded, "type"), ""});
     free(path);
@@ -147,7 +149,7 @@ static void add_diffs(const struct evidence *evidence, struct behaviour *behavio
     for (size_t i = 0; i < json_count(behaviour->files); i++) {
         json_object *file = json_at(behaviour->files, i), *original;
         const char *path = json_text(file, "path");
-        size_t *count = &shown[strstr(path, "/tmp/") || text_starts_with(path, "/dev/shm/")];
+        size_t *count = &shown[text_fits_any(path, "*/tmp/* /dev/shm/* *\\Temp\\*")];
 
         if (!json_get(file, "sha256") || json_get(file, "to"))
             continue;

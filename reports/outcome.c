@@ -5,6 +5,7 @@
 
 #include "common/run_folder.h"
 #include "common/text.h"
+#include "reports/windows/obstacles.h"
 
 #define LOADER_FAILURE "error while loading shared libraries: "
 #define PRELOAD_FAILURE "from --preload cannot be preloaded"
@@ -29,8 +30,6 @@ static const char *type_of_entry(json_object *record)
 
 static char *explain_elf(json_object *elf)
 {
-    if (json_flag(elf, "foreign"))
-        return xasprintf("it is for %s, and the guest runs only x86-64 and x86", json_text(elf, "machine"));
     if (json_flag(elf, "cut_off"))
         return xstrdup("the ELF file is cut off: its headers promise more bytes than it has");
     if (json_text_is(elf, "type", "object file") || json_text_is(elf, "type", "core dump"))
@@ -45,6 +44,8 @@ static char *explain_start(json_object *record, json_object *elf, const struct b
 
     if (!reason && cause == ENOENT && missing_interpreter(behaviour->files))
         return xasprintf("its interpreter %s is not in the guest", missing_interpreter(behaviour->files));
+    if (!reason && cause == ENOEXEC && json_flag(elf, "foreign"))
+        return xasprintf("it is for %s, which this image has no emulator for", json_text(elf, "machine"));
     if (!reason && cause == ENOEXEC)
         return xasprintf("the guest cannot run a file of this kind: %s", type_of_entry(record));
     return reason;
@@ -77,6 +78,11 @@ static char *explain_early_exit(const struct behaviour *behaviour)
 
     if (strstr(buffer_text(&complaint), PRELOAD_FAILURE) && strstr(json_text(only, "exe"), "/ld-linux")) {
         reason = xasprintf("the shared object cannot be loaded: %.*s",
+                           (int)strcspn(buffer_text(&complaint), "\n"), buffer_text(&complaint));
+    } else if (json_get(only, "emulator") && json_int(only, "exit") &&
+               text_fits(buffer_text(&complaint), "qemu-*: *") &&
+               !text_fits(buffer_text(&complaint), "*signal*")) {
+        reason = xasprintf("its emulator could not load it: %.*s",
                            (int)strcspn(buffer_text(&complaint), "\n"), buffer_text(&complaint));
     } else if (gave_up && library) {
         library += strlen(LOADER_FAILURE);
@@ -115,7 +121,8 @@ void outcome_explain(json_object *run, json_object *record, json_object *elf,
     if (json_text_is(record, "outcome", OUTCOME_NOT_EXECUTED)) {
         reason = explain_start(record, elf, behaviour);
     } else if (json_text_is(record, "outcome", OUTCOME_COMPLETED)) {
-        reason = explain_crash(run, elf, behaviour);
+        reason = obstacles_explain_start(behaviour);
+        reason = reason ? reason : explain_crash(run, elf, behaviour);
         reason = reason ? reason : explain_early_exit(behaviour);
         reason = reason ? reason : explain_prose(record, behaviour);
     }

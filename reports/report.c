@@ -78,6 +78,7 @@ static json_object *describe_options(json_object *given)
     copy_texts(options, "env", given);
     copy_texts(options, "with", given);
     json_put_text(options, "stdin", *json_text(given, "stdin") ? json_text(given, "stdin") : NULL);
+    json_put_text(options, "export", *json_text(given, "export") ? json_text(given, "export") : NULL);
     json_put_text(options, "user", json_text(given, "user"));
     json_put(options, "timeout", json_seconds(amount(given, "timeout")));
     json_put(options, "guest_time",
@@ -95,6 +96,7 @@ static json_object *describe_run(json_object *record, json_object *facts, const 
     json_put(run, "task",
              json_int(record, "task") > 0 ? json_object_new_int64(json_int(record, "task")) : NULL);
     json_put_text(run, "engine", json_text(record, "engine"));
+    json_put_text(run, "platform", json_text_is(record, "platform", "windows") ? "windows" : "linux");
     json_put(run, "image", image);
     json_put_text(image, "name", json_text(json_get(record, "image"), "name"));
     json_put_text(image, "digest", json_text(json_get(record, "image"), "digest"));
@@ -158,10 +160,10 @@ static void judge(json_object *report, const struct evidence *evidence, const st
     inspect(evidence, instruments, behaviour, json_get(report, "yara"), &shortfalls.unchecked);
 
     char *first = programs_file(json_at(behaviour->processes, 0));
-    char *planted = text_unescaped(text_starts_with(first, "/tmp/") ? first : "");
+    char *planted = text_unescaped(programs_is_submitted(first) ? first : "");
     struct matching *matching = matching_begin(&instruments->sigma, planted, instruments->explained);
 
-    observe(evidence, behaviour, matching);
+    observe(evidence, behaviour, json_get(json_get(report, "static"), "commands"), matching);
     json_put(report, "signatures", matching_finish(matching, &shortfalls.unchecked, behaviour->truncated));
     if (json_get(evidence->record, "url"))
         excuse_own_fetch(json_get(report, "signatures"));
@@ -189,7 +191,8 @@ json_object *report_make(const struct evidence *evidence, const struct instrumen
     }
 
     struct behaviour behaviour = behaviour_read(evidence);
-    json_object *report = json_object_new_object(), *facts = facts_gather(evidence->entry);
+    json_object *report = json_object_new_object(),
+                *facts = facts_gather(evidence->entry, evidence_is_for_windows(evidence));
 
     json_put_int(report, "schema_version", REPORT_SCHEMA_VERSION);
     json_put(report, "sample", sample);
@@ -202,7 +205,8 @@ json_object *report_make(const struct evidence *evidence, const struct instrumen
     json_put(report, "dropped", json_object_get(behaviour.dropped));
     json_put(report, "memory", json_object_get(behaviour.memory));
     json_put(report, "persistence", persistence_list(evidence, &behaviour));
-    json_put(report, "registry", json_object_new_array());
+    json_put(report, "registry", json_object_get(behaviour.registry));
+    json_put(report, "windows", json_object_get(behaviour.windows));
     json_put(report, "network", json_object_get(behaviour.network));
     json_put(report, "signatures", json_object_new_array());
     json_put(report, "yara", json_object_new_array());

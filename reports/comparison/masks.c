@@ -79,7 +79,7 @@ struct masks masks_make(json_object *report, struct cursor entry)
         json_object *file = json_at(files, i), *done = json_get(file, "ops");
 
         if (json_has_text(done, "create") || json_has_text(done, "link") || json_get(file, "from"))
-            learn_name(&masks, basename(json_text(file, "path")), json_has_text(done, "delete"));
+            learn_name(&masks, path_name(json_text(file, "path")), json_has_text(done, "delete"));
     }
     return masks;
 }

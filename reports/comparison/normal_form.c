@@ -38,15 +38,33 @@ static void take_persistence(struct form *form, json_object *row, struct buffer 
 
 static void take_process(struct form *form, json_object *row, struct buffer *what)
 {
-    char *command = programs_command_line(row);
-    const char *first = json_as_text(json_at(json_get(row, "argv"), 0));
+    json_object *argv = json_get(row, "argv");
+    struct buffer arguments = {0};
 
-    if (!json_text_is(row, "cause", "fork")) {
-        masks_apply(&form->masks, json_text(row, "exe"), false, what);
-        masks_apply(&form->masks, command + strlen(first), false, what);
-        add(form, what, "done");
-    }
-    free(command);
+    if (json_text_is(row, "cause", "fork"))
+        return;
+    for (size_t i = 1; i < json_count(argv); i++)
+        buffer_printf(&arguments, " %s", json_as_text(json_at(argv, i)));
+    masks_apply(&form->masks, json_text(row, "exe"), false, what);
+    masks_apply(&form->masks, buffer_text(&arguments), false, what);
+    add(form, what, "done");
+    buffer_free(&arguments);
+}
+
+/* A value may be a time or a count, so only its place is told. */
+static void take_registry(struct form *form, json_object *row, struct buffer *what)
+{
+    buffer_printf(what, "%s ", json_text(row, "op"));
+    masks_apply(&form->masks, json_text(row, "key"), false, what);
+    buffer_add_text(what, *json_text(row, "name") ? "\\" : "");
+    masks_apply(&form->masks, json_text(row, "name"), false, what);
+    add(form, what, json_get(row, "error") ? "failed" : "done");
+}
+
+static void take_mutex(struct form *form, json_object *row, struct buffer *what)
+{
+    masks_apply(&form->masks, json_text(row, "name"), false, what);
+    add(form, what, json_flag(row, "created") ? "done" : "failed");
 }
 
 static void take_connection(struct form *form, json_object *row, struct buffer *what)
@@ -129,6 +147,8 @@ static const struct kind {
              {"scan", "/network/scans", take_scan},
              {"listener", "/network/listening", take_listener},
              {"file", "/files", take_file},
+             {"registry", "/registry", take_registry},
+             {"mutex", "/windows/mutexes", take_mutex},
              {"action", "/actions", take_action}};
 
 size_t normal_form_rank(const char *kind)

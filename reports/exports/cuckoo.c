@@ -51,7 +51,7 @@ static void add_info(json_object *document, json_object *report)
     strptime(json_text(run, "date"), "%Y-%m-%dT%H:%M:%S", &date);
     json_put_int(info, "id", json_int(run, "task"));
     json_put_text(info, "category", category_of(report));
-    json_put_text(info, "platform", "linux");
+    json_put_text(info, "platform", json_text_is(run, "platform", "windows") ? "windows" : "linux");
     json_put(info, "score", json_object_new_double((double)score));
     json_put(document, "malscore", json_object_new_double((double)score));
     json_put_int(info, "started", timegm(&date));
@@ -97,7 +97,7 @@ static void add_files(json_object *document, json_object *report)
         if (json_flag(given, "simulated"))
             continue;
         file = ADD_ROW(dropped, given, "sha256", "sha256", "size", "size", "type", "type");
-        json_put_text(file, "name", *path ? basename(path) : json_text(given, "sha256"));
+        json_put_text(file, "name", *path ? path_name(path) : json_text(given, "sha256"));
         json_put_text(file, "filepath", *path ? path : NULL);
         json_put(file, "yara", list_matches(report, json_text(given, "sha256")));
     }
@@ -169,6 +169,25 @@ static void add_tree(json_object *behaviour, json_object *report)
     free(branches);
 }
 
+static void add_windows_acts(json_object *summary, json_object *report)
+{
+    json_object *written = new_list(summary, "regkey_written"),
+                *deleted = new_list(summary, "regkey_deleted");
+    json_object *names = new_list(summary, "mutex"),
+                *mutexes = json_get(json_get(report, "windows"), "mutexes");
+
+    for (size_t i = 0; i < json_count(json_get(report, "registry")); i++) {
+        json_object *change = json_at(json_get(report, "registry"), i);
+        char *place = xasprintf("%s\\%s", json_text(change, "key"), json_text(change, "name"));
+
+        if (!json_get(change, "error") && text_fits_any(json_text(change, "op"), "set delete*"))
+            json_append_text(json_text_is(change, "op", "set") ? written : deleted, place);
+        free(place);
+    }
+    for (size_t i = 0; i < json_count(mutexes); i++)
+        json_append_text(names, json_text(json_at(mutexes, i), "name"));
+}
+
 static void add_behaviour(json_object *document, json_object *report)
 {
     static const char *const operations[][2] = {{"file_created", "create"},
@@ -185,7 +204,7 @@ static void add_behaviour(json_object *document, json_object *report)
         json_object *process = ADD_ROW(processes, given, "pid", "pid", "ppid", "ppid", "process_path", "exe");
         char *command = programs_command_line(given);
 
-        json_put_text(process, "process_name", basename(json_text(given, "exe")));
+        json_put_text(process, "process_name", path_name(json_text(given, "exe")));
         json_put_text(process, "command_line", command);
         json_put(process, "first_seen",
                  json_object_new_double((double)json_int(json_get(document, "info"), "started") +
@@ -194,6 +213,7 @@ static void add_behaviour(json_object *document, json_object *report)
         json_include_text(commands, command);
         free(command);
     }
+    add_windows_acts(summary, report);
     for (size_t kind = 0; kind < COUNT_OF(operations); kind++) {
         json_object *paths = new_list(summary, operations[kind][0]);
 

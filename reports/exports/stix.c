@@ -63,11 +63,15 @@ static void add_comparison(struct buffer *pattern, const char *property, const c
 
 static char *pattern_of(const char *type, const char *value)
 {
-    static const char *const properties[][2] = {
-        {"domain", "domain-name:value"}, {"ipv4", "ipv4-addr:value"},
-        {"ipv6", "ipv6-addr:value"},     {"url", "url:value"},
-        {"email", "email-addr:value"},   {"sha256", "file:hashes.'SHA-256'"}};
-    const char *name = basename(value);
+    static const char *const properties[][2] = {{"domain", "domain-name:value"},
+                                                {"ipv4", "ipv4-addr:value"},
+                                                {"ipv6", "ipv6-addr:value"},
+                                                {"url", "url:value"},
+                                                {"email", "email-addr:value"},
+                                                {"mutex", "mutex:name"},
+                                                {"registry", "windows-registry-key:key"},
+                                                {"sha256", "file:hashes.'SHA-256'"}};
+    const char *name = path_name(value);
     struct buffer pattern = {0};
 
     buffer_add_text(&pattern, "[");

@@ -12,6 +12,7 @@
 #include "reports/model/processes.h"
 #include "reports/model/programs.h"
 #include "reports/model/table.h"
+#include "reports/static/commands.h"
 
 #define CITED 3
 #define GUEST_ADDRESSES "127.* ::1 0.0.0.0 :: 10.24.0.* 255.255.255.255 224.* 239.* ff0*:* fe80:*"
@@ -223,6 +224,30 @@ static void add_paths(struct listing *listing)
     json_object_put(programs);
 }
 
+static void take_mutex(struct listing *listing, json_object *row)
+{
+    add(listing, "mutex", json_text(row, "name"), json_flag(row, "created") ? "created" : "looked-up",
+        json_flag(row, "created"));
+}
+
+static void take_persistence(struct listing *listing, json_object *row)
+{
+    if (text_fits_any(json_text(row, "kind"), "run-key service"))
+        add(listing, "registry", json_text(row, "path"), "persistence", true);
+}
+
+/* A URL that stands in a command was meant to be fetched. Any other may be a maker's home page. */
+static void take_command(struct listing *listing, json_object *row)
+{
+    json_object *found = json_object_new_object();
+    const char *text = json_text(row, json_get(row, "text") ? "text" : "command_line");
+
+    commands_extract(found, (struct cursor){(const uint8_t *)text, strlen(text)});
+    for (size_t i = 0; i < json_count(json_get(found, "urls")); i++)
+        add_url(listing, json_as_text(json_at(json_get(found, "urls"), i)), "embedded");
+    json_object_put(found);
+}
+
 static void add_sample(struct listing *listing)
 {
     const char *label = json_text(json_get(listing->report, "verdict"), "label");
@@ -248,6 +273,11 @@ json_object *indicators_list(json_object *report, json_object *well_known)
     read_list(&listing, "/network/dns", take_query);
     read_list(&listing, "/dropped", take_dropped);
     add_paths(&listing);
+    read_list(&listing, "/persistence", take_persistence);
+    read_list(&listing, "/windows/mutexes", take_mutex);
+    read_list(&listing, "/static/commands", take_command);
+    if (json_get(report, "windows"))
+        read_list(&listing, "/processes", take_command);
     table_note_omitted(json_get(json_get(report, "run"), "truncated"), listing.table.omitted,
                        "indicators not listed");
 

@@ -56,7 +56,7 @@ static void tell_downloads(json_object *story, json_object *report)
         bool ran = stages_was_run(programs, file);
 
         if (programs_download_of(file) &&
-            (json_count(paths) || text_fits_any(json_text(file, "type"), "*script* ELF*")))
+            (json_count(paths) || text_fits_any(json_text(file, "type"), "*script* ELF* PE32*")))
             json_include_text(ran ? run : fetched, programs_download_of(file));
         else if (ran)
             json_include_text(made, json_as_text(json_at(paths, json_count(paths) - 1)));

@@ -85,6 +85,7 @@ static void list_doubts(json_object *report, const struct shortfalls *shortfalls
 {
     json_object *run = json_get(report, "run"),
                 *unexamined = json_get(json_get(report, "sample"), "unexamined");
+    json_object *obstacles = json_get(json_get(report, "windows"), "obstacles");
 
     if (json_text_is(run, "outcome", OUTCOME_NOT_EXECUTED))
         strings_add(doubts, "The sample did not run, so only the file itself was examined.");
@@ -93,6 +94,8 @@ static void list_doubts(json_object *report, const struct shortfalls *shortfalls
     else if (!json_text_is(run, "outcome", OUTCOME_TIMEOUT) &&
              !json_text_is(run, "outcome", OUTCOME_COMPLETED))
         strings_add(doubts, "The run was cut short, and its last events may be missing.");
+    for (size_t i = 0; !json_text_is(run, "outcome", OUTCOME_NOT_EXECUTED) && i < json_count(obstacles); i++)
+        strings_add(doubts, "It may do more on Windows, since %s.", json_as_text(json_at(obstacles, i)));
     if (json_int(run, "events_lost"))
         strings_add(doubts, "Events were lost: %ld.", json_int(run, "events_lost"));
     for (size_t i = 0; i < json_count(unexamined); i++)
@@ -115,6 +118,10 @@ static void list_remarks(json_object *report, const struct strings *skipped, str
         strings_add(remarks, "The network was air-gapped, so the sample got no answers from outside.");
     if (called_out && json_text_is(run, "net", "simulated"))
         strings_add(remarks, "The internet was simulated, so every answer that the sample got was ours.");
+    if (json_text_is(run, "platform", "windows") && json_count(json_get(report, "processes")))
+        strings_add(
+            remarks,
+            "It ran under Wine, which is not Windows. A program can tell, and may behave differently.");
     if (json_text_is(run, "engine", "emulated"))
         strings_add(remarks, "The guest ran in QEMU's software emulation, a weaker boundary than KVM.");
 }

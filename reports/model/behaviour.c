@@ -1,5 +1,6 @@
 #include "reports/model/behaviour.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/limits.h"
@@ -9,14 +10,21 @@
 #include "reports/model/contents.h"
 #include "reports/model/files.h"
 #include "reports/network/network.h"
+#include "reports/static/commands.h"
+#include "reports/views/views.h"
+#include "reports/windows/acts.h"
+#include "reports/windows/autostart.h"
+#include "reports/windows/obstacles.h"
 
 struct reading {
+    const struct evidence *evidence;
     struct behaviour *behaviour;
     struct processes *processes;
     struct files files;
     struct contacts contacts;
     struct actions actions;
     struct contents contents;
+    struct windows_acts windows;
     bool output_cut[2];
     size_t events_cut;
 };
@@ -51,6 +59,7 @@ static void take_act(void *context, json_object *event)
         files_take(&reading->files, reading->processes, event);
         contacts_take_event(&reading->contacts, reading->processes, event);
         actions_take(&reading->actions, reading->processes, event);
+        windows_acts_take(&reading->windows, reading->evidence, reading->processes, event);
         reading->events_cut += json_flag(event, "cut");
     }
 }
@@ -77,12 +86,57 @@ static void note_limits(const struct reading *reading, json_object *record)
         table_note_omitted(truncated, (uint64_t)json_int(record, counts[i][0]), counts[i][1]);
 }
 
+static void mark_decoys(struct behaviour *behaviour, json_object *paths)
+{
+    behaviour->decoys = json_object_new_object();
+    for (size_t i = 0; i < json_count(paths); i++) {
+        char *path = views_name_path(json_as_text(json_at(paths, i)));
+
+        json_put_flag(behaviour->decoys, path, true);
+        free(path);
+    }
+    for (size_t i = 0; i < json_count(behaviour->files); i++)
+        if (json_flag(behaviour->decoys, json_text(json_at(behaviour->files, i), "path")))
+            json_put_flag(json_at(behaviour->files, i), "decoy", true);
+}
+
+static void decode_commands(json_object *processes)
+{
+    for (size_t i = 0; i < json_count(processes); i++) {
+        char *decoded = commands_decode(json_text(json_at(processes, i), "command_line"));
+
+        if (*decoded)
+            json_put_text(json_at(processes, i), "decoded", decoded);
+        free(decoded);
+    }
+}
+
+static void describe_windows(const struct reading *reading)
+{
+    struct behaviour *behaviour = reading->behaviour;
+    const struct windows_acts *acts = &reading->windows;
+
+    decode_commands(behaviour->processes);
+    behaviour->windows = json_object_new_object();
+    json_put(behaviour->windows, "services", autostart_services(behaviour));
+    json_put(behaviour->windows, "tasks", autostart_tasks(reading->evidence, behaviour));
+    json_put(behaviour->windows, "mutexes", json_object_get(acts->mutexes.rows));
+    json_put(behaviour->windows, "windows", json_object_get(acts->windows.rows));
+    json_put(behaviour->windows, "screenshots", json_object_get(acts->screenshots));
+    obstacles_find(behaviour);
+    table_note_omitted(behaviour->truncated, acts->registry.omitted, "registry changes not listed");
+    table_note_omitted(behaviour->truncated, acts->mutexes.omitted + acts->windows.omitted,
+                       "mutexes or windows not listed");
+}
+
 /* The events are read twice, since whose an act is depends on whether its process later execs. */
 struct behaviour behaviour_read(const struct evidence *evidence)
 {
     struct behaviour behaviour = {.truncated = json_object_new_array()};
     int64_t started = json_int(evidence->record, "guest_started");
-    struct reading reading = {.behaviour = &behaviour,
+    struct reading reading = {.evidence = evidence,
+                              .behaviour = &behaviour,
+                              .windows = windows_acts_make(),
                               .processes = processes_make(started > 0 ? started : 0),
                               .files = files_make(),
                               .contacts = contacts_make(),
@@ -90,10 +144,10 @@ struct behaviour behaviour_read(const struct evidence *evidence)
                               .contents = contents_make()};
     size_t omitted;
 
-    behaviour.events_damaged = evidence_read_events(evidence, take_for_tree, &reading);
+    behaviour.events_damaged = views_read_events(evidence, take_for_tree, &reading);
     behaviour.processes = processes_finish(reading.processes, &omitted);
     table_note_omitted(behaviour.truncated, omitted, "processes not listed");
-    evidence_read_events(evidence, take_act, &reading);
+    views_read_events(evidence, take_act, &reading);
     behaviour.files = files_finish(&reading.files, reading.contents.latest, &omitted);
     table_note_omitted(behaviour.truncated, omitted, "files not listed");
     behaviour.missing_programs = files_missing_programs(&reading.files);
@@ -105,7 +159,13 @@ struct behaviour behaviour_read(const struct evidence *evidence)
                                          behaviour.truncated);
     behaviour.bodies = json_object_get(reading.contents.bodies);
     behaviour.tree = reading.processes;
+    behaviour.registry = json_object_get(reading.windows.registry.rows);
+    if (evidence_is_for_windows(evidence) ||
+        json_has_text(json_get(json_get(evidence->record, "image"), "runs"), "windows"))
+        describe_windows(&reading);
+    mark_decoys(&behaviour, json_get(json_get(evidence->record, "image"), "decoys"));
     note_limits(&reading, evidence->record);
+    windows_acts_free(&reading.windows);
 
     contents_free(&reading.contents);
     actions_free(&reading.actions);
@@ -123,6 +183,9 @@ void behaviour_free(struct behaviour *behaviour)
     json_object_put(behaviour->dropped);
     json_object_put(behaviour->memory);
     json_object_put(behaviour->network);
+    json_object_put(behaviour->registry);
+    json_object_put(behaviour->windows);
+    json_object_put(behaviour->decoys);
     json_object_put(behaviour->originals);
     json_object_put(behaviour->bodies);
     processes_free(behaviour->tree);

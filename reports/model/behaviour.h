@@ -6,7 +6,10 @@
 
 struct behaviour {
     json_object *processes, *actions, *files, *missing_programs, *dropped, *memory,
-        *network;                    /* as in report.json */
+        *network; /* as in report.json */
+    json_object *registry,
+        *windows;        /* likewise; the second is NULL unless the sample or the image is for Windows */
+    json_object *decoys; /* a set of paths */
     json_object *originals, *bodies; /* as in struct contents */
     struct processes *tree;          /* for asking whose an event is */
     json_object *truncated;          /* a sentence for each thing that was left out */

@@ -34,7 +34,8 @@ static const char *changed_path(json_object *event)
         return NULL;
     if (json_text_is(event, "event", "rename"))
         return json_text(event, "to");
-    return starts_with_any(json_text(event, "event"), (const char *[]){"write", "link", "symlink", NULL})
+    return starts_with_any(json_text(event, "event"),
+                           (const char *[]){"write", "link", "symlink", "registry", NULL})
                ? json_text(event, "path")
                : NULL;
 }

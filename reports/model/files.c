@@ -51,7 +51,7 @@ static json_object *find_row(struct files *files, const char *path, bool change)
         return row;
 
     struct table *table = change ? &files->changed : &files->seen;
-    const char *slash = strrchr(path, '/');
+    const char *slash = path_last_separator(path);
     char *folder = xasprintf("%.*s", (int)(slash - path), path);
     int64_t siblings = table_tally(files->tallies, folder);
 

@@ -4,13 +4,16 @@
 
 #include "common/run_folder.h"
 #include "common/text.h"
+#include "reports/windows/autostart.h"
 
 static const struct place {
     const char *kind, *patterns;
     const char *cause; /* of a process that it set off */
 } places[] = {
     {"at", "/var/spool/cron/atjobs/a* /var/spool/at/*", "at"},
-    {"cron", "/etc/crontab /etc/anacrontab /etc/cron.*/* /var/spool/cron/crontabs/* /var/spool/cron/root",
+    {"cron",
+     "/etc/crontab /etc/anacrontab /etc/cron.*/* /var/spool/cron/crontabs/* /var/spool/cron/root "
+     "/etc/crontabs/*",
      "cron"},
     {"systemd",
      "/etc/systemd/system/* /etc/systemd/user/* /usr/lib/systemd/system/* /usr/lib/systemd/user/* "
@@ -23,6 +26,7 @@ static const struct place {
      "~/.bash_logout ~/.zshrc /etc/update-motd.d/* ~/.ssh/rc /etc/ssh/sshrc /etc/xdg/autostart/* "
      "~/.config/autostart/*",
      ""},
+    {"startup", "C:\\*\\Programs\\Startup\\*", ""},
     {"ssh-key", "~/.ssh/authorized_keys ~/.ssh/authorized_keys2", ""},
     {"account", "/etc/passwd /etc/shadow", ""},
     {"sudo", "/etc/sudoers /etc/sudoers.d/*", ""},
@@ -150,5 +154,6 @@ json_object *persistence_list(const struct evidence *evidence, const struct beha
         json_share(row, "path", file);
         json_put_flag(row, "fired", has_fired(evidence, behaviour, place, file));
     }
+    autostart_add_persistence(list, behaviour);
     return list;
 }

@@ -120,6 +120,9 @@ static json_object *describe_program(json_object *exec)
              (const char *[]){"script", "memfd", "deleted", "input_socket", "input_pipe", NULL};
          *key; key++)
         json_put_flag(program, *key, json_flag(exec, *key));
+    for (const char *const *key = (const char *[]){"command_line", "emulator", NULL}; *key; key++)
+        if (json_get(exec, *key))
+            json_put_text(program, *key, json_text(exec, *key));
     return program;
 }
 
@@ -129,6 +132,8 @@ static struct image *add_program(struct processes *processes, json_object *exec,
 
     image->by_exec = true;
     image->program = describe_program(exec);
+    if (json_flag(exec, "by_service"))
+        strcpy(image->service, "service");
     if (origin->trigger && !origin->program) {
         memcpy(image->service, origin->service, sizeof image->service);
         image->trigger = xstrdup(origin->trigger);

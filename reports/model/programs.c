@@ -3,11 +3,15 @@
 #include <string.h>
 
 #include "common/text.h"
+#include "common/windows.h"
 
 char *programs_command_line(json_object *process)
 {
     json_object *argv = json_get(process, "argv");
     struct buffer line = {0};
+
+    if (json_get(process, "command_line"))
+        return xstrdup(json_text(process, "command_line"));
 
     for (size_t i = 0; i < json_count(argv); i++)
         buffer_printf(&line, "%s%s", i ? " " : "", json_as_text(json_at(argv, i)));
@@ -45,8 +49,32 @@ static const char *operand_of(json_object *process)
     return "";
 }
 
+/* rundll32 takes the function's name after a comma. */
+static char *file_for_windows(json_object *process)
+{
+    json_object *argv = json_get(process, "argv");
+    bool is_host = text_fits_any(
+        path_name(json_text(process, "exe")),
+        "cmd.exe cscript.exe wscript.exe mshta.exe powershell.exe rundll32.exe regsvr32.exe msiexec.exe");
+
+    for (size_t i = 1; is_host && i < json_count(argv); i++) {
+        const char *word = json_as_text(json_at(argv, i)),
+                   *folder = path_is_windows(word) ? "" : json_text(process, "cwd");
+
+        if (text_fits_any(word, "*.bat *.cmd *.vbs *.js *.hta *.ps1 *.msi *.dll *.dll,*"))
+            return xasprintf("%s%s%.*s", folder, *folder && !text_ends_with(folder, "\\") ? "\\" : "",
+                             (int)strcspn(word, ","), word);
+        if (!strchr("/-", *word))
+            break;
+    }
+    return xstrdup(json_text(process, "exe"));
+}
+
 char *programs_file(json_object *process)
 {
+    if (path_is_windows(json_text(process, "exe")))
+        return file_for_windows(process);
+
     const char *operand = programs_is_interpreter(process) ? operand_of(process) : NULL;
 
     if (json_flag(process, "script"))
@@ -75,4 +103,9 @@ const char *programs_download_of(json_object *file)
         if (json_text_is(json_at(transfers, i), "direction", "download"))
             return json_text(json_at(transfers, i), "url");
     return NULL;
+}
+
+bool programs_is_submitted(const char *path)
+{
+    return text_starts_with(path, "/tmp/") || text_starts_with(path, WINDOWS_JOB_FOLDER_AS_SEEN);
 }

@@ -18,3 +18,6 @@ bool programs_is_interpreter(json_object *process);
 
 /* For a row of `dropped`: the first URL that it was downloaded from, or NULL. */
 const char *programs_download_of(json_object *file);
+
+/* Whether the path is in a folder where samples are put. The image has nothing there. */
+bool programs_is_submitted(const char *path);

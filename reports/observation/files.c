@@ -28,7 +28,7 @@ static bool existed(const struct observer *observer, const char *path)
     char *folder = xstrdup(path);
     bool made = false;
 
-    for (char *slash = strchr(folder, '\0'); slash && !made; slash = strrchr(folder, '/')) {
+    for (char *slash = strchr(folder, '\0'); slash && !made; slash = path_last_separator(folder)) {
         *slash = '\0';
         made = json_flag(observer->created, folder);
     }
@@ -47,6 +47,9 @@ static struct fact begin(const struct act *act, enum source source, const char *
     field_add_flag(fact.fields, "Existed",
                    json_int(act->event, "result") != -ENOENT && existed(observer, path));
     field_add_flag(fact.fields, "Succeeded", act->succeeded);
+    field_add_flag(fact.fields, "Decoy",
+                   json_flag(observer->behaviour->decoys, path) ||
+                       json_flag(observer->behaviour->decoys, json_text(act->event, "path")));
     fact_cite(&fact, "/files", json_get(observer->files, path), "%s%s %s", act->succeeded ? "" : "failed to ",
               operation, path);
     return fact;
@@ -78,7 +81,8 @@ static int64_t sweep_depth(const struct act *act, const char *path, bool lists)
 
     if (lists)
         json_put_flag(act->observer->listed, key, true);
-    for (char *slash; (slash = strrchr(key, '/')) && (*slash = '\0', json_flag(act->observer->listed, key));)
+    for (char *slash; (slash = strrchr(key, path_is_windows(path) ? '\\' : '/')) &&
+                      (*slash = '\0', json_flag(act->observer->listed, key));)
         depth++;
     free(key);
     return depth;
@@ -181,7 +185,7 @@ static void take_rename(const struct act *act, const char *path)
 {
     struct observer *observer = act->observer;
     char *to = path_tidy("/", json_text(act->event, "to"));
-    const char *dot = strrchr(basename(to), '.');
+    const char *dot = strrchr(path_name(to), '.');
 
     if (act->succeeded && !json_object_object_get_ex(observer->behaviour->originals, to, NULL) &&
         !existed(observer, path))

@@ -6,6 +6,8 @@
 #include "reports/model/actions.h"
 #include "reports/model/programs.h"
 #include "reports/observation/observer.h"
+#include "reports/views/views.h"
+#include "reports/windows/acts.h"
 
 #define AUDITED_ARGUMENTS 64
 
@@ -108,18 +110,21 @@ static void take_event(void *context, json_object *event)
         fact_submit(observer, &fact);
         if (matching_wants(observer->matching, SOURCE_AUDITD))
             audit_exec(observer, event, process);
+    } else if (json_text_is(event, "event", "registry")) {
+        observe_registry_event(observer, event, process);
     } else {
         observe_file_event(observer, event, process);
         observe_action(reading, event, process);
     }
 }
 
-void observe(const struct evidence *evidence, const struct behaviour *behaviour, struct matching *matching)
+void observe(const struct evidence *evidence, const struct behaviour *behaviour, json_object *commands,
+             struct matching *matching)
 {
     struct reading reading = {{evidence, behaviour, matching, json_object_new_array(),
                                json_index_by(behaviour->files, "path"),
                                json_index_by(behaviour->dropped, "sha256"), json_object_new_object(),
-                               json_object_new_object(), json_object_new_object()},
+                               json_object_new_object(), json_object_new_object(), json_object_new_object()},
                               json_object_new_object(),
                               json_object_new_object()};
 
@@ -131,10 +136,19 @@ void observe(const struct evidence *evidence, const struct behaviour *behaviour,
         json_put_int(reading.actions, key, (int64_t)i);
         free(key);
     }
-    evidence_read_events(evidence, take_event, &reading);
+    for (size_t i = 0; i < json_count(behaviour->registry); i++) {
+        char *identity = windows_acts_identify(json_at(behaviour->registry, i));
+
+        json_put_int(reading.observer.registry, identity, (int64_t)i);
+        free(identity);
+    }
+    views_read_events(evidence, take_event, &reading);
+    if (behaviour->windows)
+        observe_scripts(&reading.observer, commands);
     observe_network(&reading.observer);
     json_object_put(reading.own_pids);
     json_object_put(reading.actions);
+    json_object_put(reading.observer.registry);
     json_object_put(reading.observer.listed);
     json_object_put(reading.observer.latest);
     json_object_put(reading.observer.created);

@@ -6,4 +6,5 @@
 #include "reports/sigma/matching.h"
 
 /* The dropped files must have their types. */
-void observe(const struct evidence *evidence, const struct behaviour *behaviour, struct matching *matching);
+void observe(const struct evidence *evidence, const struct behaviour *behaviour, json_object *commands,
+             struct matching *matching);

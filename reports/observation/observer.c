@@ -64,7 +64,6 @@ void field_add_flag(json_object *fields, const char *name, bool flag)
     field_add(fields, name, flag ? "true" : "false");
 }
 
-/* The image's /tmp is empty, so what is there and was not written is a submitted file. */
 static const char *origin_of(const struct observer *observer, json_object *row, const char *program)
 {
     json_object *place = json_get(observer->dropped, json_text(observer->latest, program));
@@ -75,7 +74,7 @@ static const char *origin_of(const struct observer *observer, json_object *row, 
         return "downloaded";
     if (file || json_flag(observer->created, program) || json_flag(row, "memfd"))
         return "dropped";
-    return text_starts_with(program, "/tmp/") ? "sample" : "image";
+    return programs_is_submitted(program) ? "sample" : "image";
 }
 
 static void inherit(json_object *fields, json_object *parent)
@@ -94,6 +93,14 @@ static void inherit(json_object *fields, json_object *parent)
         for (size_t i = 0; paths && i < one_or_many_count(paths) && i < MAX_ANCESTORS; i++)
             add_value(fields, "Ancestors", one_or_many_at(paths, i));
     }
+}
+
+/* Nothing here reads a program's version resource, so only Wine's own have a name to go by. Its user is an
+ * administrator. */
+static void describe_for_windows(json_object *fields, const char *program)
+{
+    field_add(fields, "OriginalFileName", text_fits(program, "C:\\windows\\sys*") ? path_name(program) : "");
+    field_add(fields, "IntegrityLevel", "High");
 }
 
 json_object *observer_describe_actor(struct observer *observer, json_object *row, int64_t parent)
@@ -121,6 +128,9 @@ json_object *observer_describe_actor(struct observer *observer, json_object *row
               json_flag(row, "memfd")     ? "memfd"
               : json_flag(row, "deleted") ? "deleted"
                                           : "");
+    field_add(fields, "Platform", json_get(row, "command_line") ? "windows" : "linux");
+    if (json_get(row, "command_line"))
+        describe_for_windows(fields, json_text(row, "exe"));
     field_add(fields, "Computer", "guest");
     field_add(fields, "ComputerName", "guest");
     inherit(fields, observer_actor(observer, parent));
@@ -145,6 +155,8 @@ struct fact fact_begin(struct observer *observer, enum source source, int64_t pr
     struct fact fact = {source, json_object_new_object(), json_object_get(observer_actor(observer, process)),
                         json_object_new_object()};
 
+    if (!fact.actor && evidence_is_for_windows(observer->evidence))
+        field_add(fact.fields, "Platform", "windows");
     json_put(fact.evidence, "text", NULL);
     json_put(fact.evidence, "process", processes_reference(process));
     json_put(fact.evidence, "t", time);

@@ -11,6 +11,7 @@ struct observer {
     json_object *files, *dropped;  /* by path, and by SHA-256: a place in the report's list */
     json_object *created, *latest; /* by path: whether the sample made it; the SHA-256 last written there */
     json_object *listed;           /* by "PROCESS PATH": whether it has listed that folder */
+    json_object *registry;         /* by windows_acts_identify: a place in the report's list */
 };
 
 /* The fields of a process, borrowed; NULL for 0. */
@@ -34,3 +35,7 @@ void field_add_flag(json_object *fields, const char *name, bool flag);
 
 void observe_file_event(struct observer *observer, json_object *event, int64_t process);
 void observe_network(struct observer *observer);
+void observe_registry_event(struct observer *observer, json_object *event, int64_t process);
+
+/* `commands` are those that were found in the sample without running it. */
+void observe_scripts(struct observer *observer, json_object *commands);

@@ -103,6 +103,7 @@ static void gather(json_object *index, json_object *report)
     add_column(&gathering, "indicator", json_get(network, "tls"), "ja3");
     add_column(&gathering, "indicator", json_get(network, "tls"), "ja4");
     add_column(&gathering, "hash", json_get(sample, "members"), "sha256");
+    add_term(&gathering, "hash", json_text(json_get(json_get(report, "static"), "pe"), "imphash"), SIZE_MAX);
     add_dropped(&gathering, json_get(report, "dropped"));
     add_column(&gathering, "name", json_get(sample, "members"), "path");
     json_object_object_foreach (rules, name, rule) {

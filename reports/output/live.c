@@ -5,6 +5,7 @@
 #include "common/limits.h"
 #include "common/text.h"
 #include "reports/model/programs.h"
+#include "reports/views/views.h"
 
 #define COMMAND_BYTES 300
 
@@ -52,8 +53,12 @@ static void take_exec(struct live *live, json_object *event)
     free(command);
 }
 
-static void take_event(struct live *live, json_object *event)
+static void take_event(void *context, json_object *event)
 {
+    struct live *live = context;
+
+    if (live->more)
+        return;
     if (json_text_is(event, "event", "fork") &&
         (json_flag(event, "sample") || json_get(live->owners, key_of(event, "parent")))) {
         live->started = json_flag(event, "sample") ? json_int(event, "time") : live->started;
@@ -70,9 +75,10 @@ static void take_event(struct live *live, json_object *event)
 /* Most lines are about files, and are not worth parsing. */
 static bool may_matter(const uint8_t *line, size_t length)
 {
-    static const char fork[] = "\"event\":\"fork", exec_or_exit[] = "\"event\":\"ex";
+    static const char fork[] = "\"event\":\"fork", exec_or_exit[] = "\"event\":\"ex",
+                      launch[] = "\"event\":\"launch";
 
-    return memmem(line, length, fork, strlen(fork)) ||
+    return memmem(line, length, fork, strlen(fork)) || memmem(line, length, launch, strlen(launch)) ||
            memmem(line, length, exec_or_exit, strlen(exec_or_exit));
 }
 
@@ -82,16 +88,19 @@ json_object *live_processes(struct cursor events)
     struct live live = {json_put(result, "processes", json_object_new_array()), json_object_new_object(), 0,
                         false};
     struct cursor rest = cursor_first(events, LIMIT_LIVE_BYTES);
+    struct views *views = views_make((struct audience){take_event, &live});
 
     for (const uint8_t *end; !live.more && (end = memchr(rest.data, '\n', rest.left));) {
         size_t length = (size_t)(end - rest.data);
         const uint8_t *line = cursor_take(&rest, length + 1);
         json_object *event = may_matter(line, length) ? json_parse_object(line, length) : NULL;
 
-        take_event(&live, event);
+        if (event)
+            views_take(views, event);
         json_object_put(event);
     }
     json_put_flag(result, "more", live.more || events.left > LIMIT_LIVE_BYTES);
+    views_free(views);
     json_object_put(live.owners);
     return result;
 }

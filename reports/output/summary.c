@@ -58,12 +58,16 @@ static void describe_process(struct buffer *line, json_object *row)
     buffer_printf(line, "%*s", 2 * (int)(json_int(row, "depth") % MAX_INDENT), "");
     if (json_text_is(process, "cause", "fork"))
         buffer_add_text(line, "(a fork of it)");
+    else if (json_get(process, "command_line"))
+        buffer_add_text(line, json_text(process, "command_line"));
     else
         lines_add_words(line, json_get(process, "argv"), " ");
     if (!strstr("sample spawn fork exec", json_text(process, "cause")))
         buffer_printf(line, "  [by %s]", json_text(process, "cause"));
     if (json_flag(process, "memfd") || json_flag(process, "deleted"))
         buffer_add_text(line, json_flag(process, "memfd") ? "  [from memory]" : "  [from a deleted file]");
+    if (json_get(process, "decoded"))
+        buffer_printf(line, "  [decoded: %s]", json_text(process, "decoded"));
     if (json_flag(process, "input_socket"))
         buffer_add_text(line, "  [input from a socket]");
     if (json_int(process, "exit") || json_get(process, "signal")) {
@@ -147,6 +151,26 @@ static void describe_persistence(struct buffer *line, json_object *row)
                   json_flag(row, "fired") ? "fired" : "not fired");
 }
 
+static void describe_registry(struct buffer *line, json_object *row)
+{
+    buffer_printf(line, "%-7s%s%s%s", json_text_is(row, "op", "delete_key") ? "delete" : json_text(row, "op"),
+                  json_text(row, "key"), *json_text(row, "name") ? "\\" : "", json_text(row, "name"));
+    if (json_get(row, "value"))
+        buffer_printf(line, " = %s", json_text(row, "value"));
+    if (json_get(row, "error"))
+        buffer_printf(line, "  [%s]", json_text(row, "error"));
+}
+
+static void describe_name(struct buffer *line, json_object *row)
+{
+    buffer_add_text(line, json_text(row, json_get(row, "name") ? "name" : "title"));
+}
+
+static void describe_command(struct buffer *line, json_object *row)
+{
+    buffer_printf(line, "%s%s", json_text(row, "text"), json_flag(row, "decoded") ? "  [decoded]" : "");
+}
+
 static void describe_match(struct buffer *line, json_object *match)
 {
     buffer_printf(line, "%s (%s, in %s)  %s", json_text(match, "rule"), json_text(match, "level"),
@@ -217,6 +241,13 @@ void summary_write(struct buffer *text, json_object *report)
     add_made_section(text, "Files changed or tried", select_rows(json_get(report, "files"), "changed"),
                      describe_file);
     lines_add_section(text, "Files kept", json_get(report, "dropped"), describe_dropped);
+    lines_add_section(text, "Registry", json_get(report, "registry"), describe_registry);
+    lines_add_section(text, "Mutexes", json_get(json_get(report, "windows"), "mutexes"), describe_name);
+    lines_add_section(text, "Windows opened", json_get(json_get(report, "windows"), "windows"),
+                      describe_name);
+    if (!json_count(json_get(report, "processes")))
+        lines_add_section(text, "Commands in it", json_get(json_get(report, "static"), "commands"),
+                          describe_command);
     lines_add_section(text, "Programs not found", json_get(report, "missing_programs"), describe_sentence);
     lines_add_section(text, "Other actions", json_get(report, "actions"), describe_action);
     traffic_write(text, network);

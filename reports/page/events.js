@@ -4,7 +4,7 @@ import { linkTo, processLink, processName, report, seconds } from "./run.js";
 
 const KINDS = {
   "": "All but reads", finding: "Findings", process: "Processes", change: "File changes", read: "File reads",
-  network: "Network", action: "Other actions",
+  registry: "Registry", network: "Network", action: "Other actions",
 };
 
 /** @returns {Happening[]} */
@@ -21,8 +21,10 @@ export function happenings() {
   const timed = signatures.map((row) => ({ ...row, t: row.evidence[0].t ?? 0 }));
 
   return [
-    ...take("/processes", processes, ({ id, cause, argv }) =>
-      ({ kind: "process", process: id, text: cause === "fork" ? "fork" : argv.join(" ") })),
+    ...take("/processes", processes, ({ id, cause, argv, command_line: line }) =>
+      ({ kind: "process", process: id, text: cause === "fork" ? "fork" : line ?? argv.join(" ") })),
+    ...take("/registry", report.registry, ({ op, key, name }) =>
+      ({ kind: "registry", text: `${op} ${key}${name ? `\\${name}` : ""}` })),
     ...take("/files", files, ({ changed, ops, failed, path, processes: users }) => ({
       kind: changed ? "change" : "read", process: users[0] ?? null,
       text: `${[...ops, ...failed.map((operation) => `failed to ${operation}`)].join(", ")} ${path}`,

@@ -5,6 +5,7 @@ import { processLink, report, seconds } from "./run.js";
 /** @param {FileUse} file */
 function describeFile(file) {
   const notes = [
+    file.decoy && "a decoy",
     file.folder && "a folder",
     file.mode && `mode ${file.mode}`,
     file.attribute,
@@ -55,8 +56,10 @@ export function drawFiles() {
 }
 
 export function drawPersistence() {
-  const rows = table(["Path", "Kind", "Fired"], report.persistence, ({ path, kind, fired }) => [
-    code(path), kind, fired ? make("strong", "fired") : make("span.faint", "not during the run"),
+  const rows = table(["Path", "Kind", "Fired"], report.persistence, ({ path, kind, fired, command }) => [
+    make("div", code(path), command ? make("div.faint", code(command)) : ""),
+    kind,
+    fired ? make("strong", "fired") : make("span.faint", "not during the run"),
   ]);
   return report.persistence.length ? section("Persistence", rows) : "";
 }

@@ -59,9 +59,12 @@ export function drawProcesses() {
   const headings = ["#", "Command", "Program", "User", "Pid", "Start", "End"];
   const drawn = table(headings, [...places.keys()], (process) => {
     const index = places.get(process) ?? 0;
-    const command = process.cause === "fork" ? make("span.faint", "a fork") : code(process.argv.map(quote).join(" "));
+    const line = process.command_line ?? process.argv.map(quote).join(" ");
+    const command = process.cause === "fork" ? make("span.faint", "a fork") : code(line);
+    if (process.decoded) command.append(make("div.decoded", `decoded: ${process.decoded}`));
     const notes = [
       !OWN_CAUSES.includes(process.cause) && `by ${process.cause}`,
+      process.emulator && `emulated ${process.emulator}`,
       process.memfd && "from memory",
       process.deleted && "from a deleted file",
       process.input_socket && "input from a socket",

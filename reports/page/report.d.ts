@@ -5,16 +5,37 @@ type Content = Node | string;
 interface Process {
   id: number; parent: number | null; cause: string; pid: number; user: string; exe: string; memfd: boolean;
   deleted: boolean; input_socket: boolean; argv: string[]; exit: number | null; signal: string | null; t: number;
+  command_line?: string; decoded?: string; emulator?: string;
 }
 
 interface FileUse {
   path: string; ops: string[]; failed: string[]; errors: string[]; processes: number[]; t: number; changed: boolean;
   to?: string; from?: string; target?: string; mode?: string; folder?: boolean; attribute?: string; diff?: string;
+  decoy?: boolean;
 }
 
 interface Elf {
   machine: string; bits: number; type: string; interpreter: string | null; libraries: string[]; imports: string[];
   cut_off: boolean; sections_damaged: boolean;
+}
+
+interface Pe {
+  machine: string; bits: number; type: string; dotnet: boolean; linked: string; imports: string[]; exports: string[];
+  overlay_bytes: number; cut_off: boolean; imphash: string | null; signed: boolean; signer: string | null;
+  sections: { name: string; size: number; stored: number; rights: string; entropy: number }[];
+}
+
+interface Act {
+  process: number; t: number;
+}
+
+interface WindowsActs {
+  services: (Act & { name: string; command: string | null; start: string | null; driver: boolean })[];
+  tasks: (Act & { name: string; command: string | null; schedule: string | null })[];
+  mutexes: (Act & { name: string; created: boolean })[];
+  windows: (Act & { title: string })[];
+  screenshots: (Act & { png: string })[];
+  messages: string[];
 }
 
 interface Exchange {
@@ -112,7 +133,11 @@ interface RunReport {
   iocs: Indicator[];
   processes: Process[];
   files: FileUse[];
-  persistence: { kind: string; path: string; fired: boolean }[];
+  persistence: { kind: string; path: string; fired: boolean; command?: string }[];
+  registry: (Act & {
+    key: string; name: string | null; op: string; value: string | null; type: string | null; error: string | null;
+  })[];
+  windows: WindowsActs | null;
   network: Network;
   actions: { action: string; detail: string; error: string | null; process: number; count: number; t: number }[];
   missing_programs: string[];
@@ -121,6 +146,9 @@ interface RunReport {
     transfers: { direction: string; url: string }[];
   }[];
   memory: { sha256: string; size: number; process: number; t: number }[];
-  static: { tlsh: string | null; ssdeep: string | null; entropy: number; strings: string[]; elf: Elf | null };
+  static: {
+    tlsh: string | null; ssdeep: string | null; entropy: number; strings: string[]; elf: Elf | null; pe: Pe | null;
+    commands: { text: string; decoded: boolean }[]; urls: string[];
+  };
   yara: { rule: string; level: string; description: string; author: string; where: string; target: string }[];
 }

@@ -7,6 +7,7 @@ import { drawNetwork } from "./network.js";
 import { code, count, definitions, make, part, section, short, table, visible } from "./parts.js";
 import { drawProcesses } from "./processes.js";
 import { ending, follow, processLink, report, seconds } from "./run.js";
+import { drawCommands, drawPe, drawRegistry, drawScreenshots, drawWindowsObjects } from "./windows.js";
 
 function drawMembers() {
   const { members } = report.sample;
@@ -36,16 +37,18 @@ function drawActions() {
 
 function drawOutput() {
   const { stdout, stderr } = report.run;
-  if (!stdout && !stderr) return "";
+  const messages = report.windows?.messages ?? [];
+  if (!stdout && !stderr && !messages.length) return "";
   return section(
     "Output",
     part("Standard output", stdout, make("pre", stdout)),
     part("Standard error", stderr, make("pre", stderr)),
+    part("Wine's messages", messages, make("pre", messages.join("\n"))),
   );
 }
 
 function drawStatic() {
-  const { tlsh, ssdeep, entropy, elf, strings } = report.static;
+  const { tlsh, ssdeep, entropy, elf, pe, strings } = report.static;
   const damage = [elf?.cut_off && "cut off", elf?.sections_damaged && "section headers damaged"].filter(Boolean);
   const facts = definitions({
     ELF: elf && [`${elf.bits}-bit ${elf.machine} ${elf.type}`, ...damage].join("; "),
@@ -57,7 +60,7 @@ function drawStatic() {
     ssdeep: ssdeep && code(ssdeep),
   });
   const notable = part("Notable strings", strings, make("pre", strings.join("\n")));
-  return section("The file itself", facts, notable);
+  return section("The file itself", pe ? drawPe(pe) : "", facts, drawCommands(), notable);
 }
 
 function drawFacts() {
@@ -91,8 +94,9 @@ function drawContents(drawn) {
 }
 
 const sections = [
-  drawMatrix, drawFindings, drawIndicators, drawMembers, drawPersistence, drawProcesses, drawTimeline, drawGraph,
-  drawNetwork, drawFiles, drawActions, drawKept, drawOutput, drawEvents, drawStatic, drawFacts,
+  drawMatrix, drawFindings, drawIndicators, drawMembers, drawPersistence, drawScreenshots, drawProcesses, drawTimeline,
+  drawGraph, drawNetwork, drawFiles, drawRegistry, drawWindowsObjects, drawActions, drawKept, drawOutput, drawEvents,
+  drawStatic, drawFacts,
 ].map((draw) => draw());
 document.title = `${visible(report.sample.name)}: ${report.verdict.label}`;
 document.querySelector("main")?.append(drawHead(), drawContents(sections), ...sections);

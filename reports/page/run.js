@@ -4,7 +4,7 @@ import { clip, make, readData, rowFinders, short } from "./parts.js";
 /** @type {RunReport} */
 export const report = readData();
 for (const signature of report.signatures.filter(({ incidental }) => incidental)) {
-  signature.description += ` (A ${signature.level} rule, which matches only because we put the sample in /tmp.)`;
+  signature.description += ` (A ${signature.level} rule, which matches only because of where we put the sample.)`;
   signature.level = "informational";
 }
 
@@ -45,7 +45,7 @@ export function linkTo(pointer, content) {
 
 /** @param {number} id */
 export function processName(id) {
-  return `${clip(report.processes[id - 1].exe.split("/").pop() ?? "", 24)} #${id}`;
+  return `${clip(report.processes[id - 1].exe.split(/[/\\]/).pop() ?? "", 24)} #${id}`;
 }
 
 /** @param {?number} id */

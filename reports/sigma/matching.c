@@ -4,6 +4,7 @@
 
 #include "common/clock.h"
 #include "common/limits.h"
+#include "common/text.h"
 #include "reports/judgement/levels.h"
 #include "reports/model/table.h"
 #include "reports/sigma/correlation.h"
@@ -93,9 +94,11 @@ static bool holds_elsewhere(const struct detection *detection, const struct fact
 static bool is_incidental(const struct matching *matching, const struct detection *detection,
                           const struct fact *fact)
 {
-    const char *path = matching->planted, *name = basename(path);
+    const char *path = matching->planted, *name = path_name(path);
 
-    return *path && !holds_elsewhere(detection, fact, path, xasprintf("/opt/%s", name)) &&
+    return *path &&
+           !holds_elsewhere(detection, fact, path,
+                            xasprintf("%s%s", path_is_windows(path) ? "C:\\opt\\" : "/opt/", name)) &&
            holds_elsewhere(
                detection, fact, path,
                xasprintf("%.*sx%s", (int)(name - path), path, strrchr(name, '.') ? strrchr(name, '.') : ""));
@@ -128,12 +131,19 @@ void matching_take(struct matching *matching, const struct fact *fact)
 {
     __auto_type list = &matching->by_source[fact->source];
 
+    const char *platform = *fact_text(fact, "Platform") ? fact_text(fact, "Platform") : "linux";
+
     list->facts++;
-    if (clock_steady() > matching->deadline)
+    if (clock_steady() > matching->deadline) {
         matching->untried++;
-    else
-        for (size_t i = 0; i < list->count; i++)
+        return;
+    }
+    for (size_t i = 0; i < list->count; i++) {
+        const char *product = matching->sigma->rules[list->rules[i]].product;
+
+        if (!*product || strcasecmp(product, platform) == 0)
             try_rule(matching, list->rules[i], fact);
+    }
 }
 
 static void correlate(struct matching *matching, size_t index)
@@ -192,13 +202,17 @@ static void explain(const struct matching *matching, size_t index, struct string
         strings_add(lines, "  at %.2f s: %s", json_number(evidence, "t"), json_text(evidence, "text"));
     }
     if (matches->count && rule->detection && !matching->trials[index].earned)
-        strings_add(lines, "  It matches only because the sample was put in /tmp, so it adds no points.");
+        strings_add(
+            lines,
+            "  It matches only because of the folder that the sample was put in, so it adds no points.");
     if (rule->problem) {
         strings_add(lines, "  %s", rule->problem);
     } else if (rule->correlation) {
         strings_add(lines, "  correlation: %s", json_compact(json_get(rule->document, "correlation")));
         strings_add(lines, "  The most that one group reached within the timespan is %g. Its parts follow.",
                     matches->peak);
+    } else if (!nearest->fields && matching->by_source[rule->source].facts) {
+        strings_add(lines, "  It is for %s, and the run has no such process.", rule->product);
     } else if (!nearest->fields) {
         strings_add(lines, "  The run has no %s event.", source_name(rule->source));
     } else {

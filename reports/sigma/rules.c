@@ -18,7 +18,10 @@ static struct sigma_rule *add_rule(struct sigma *sigma, char *place, json_object
 
     struct sigma_rule *rule = &sigma->rules[sigma->count++];
 
-    *rule = (struct sigma_rule){.document = json_object_get(document), .place = place, .id = ""};
+    *rule = (struct sigma_rule){.document = json_object_get(document),
+                                .place = place,
+                                .id = "",
+                                .product = json_text(json_get(document, "logsource"), "product")};
     for (size_t i = 0; !*rule->id && i < COUNT_OF(keys); i++)
         rule->id = json_text(document, keys[i]);
     return rule;

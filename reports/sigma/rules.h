@@ -14,6 +14,7 @@ struct sigma_rule {
     bool watched;   /* a correlation needs its matches */
 
     enum source source;
+    const char *product;         /* the platform of the processes that it is tried on, or "" for any */
     struct detection *detection; /* either this or the next, unless there is a problem */
     struct correlation *correlation;
 };

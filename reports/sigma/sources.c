@@ -8,8 +8,9 @@
 #define ACTOR_FIELDS                                                                                         \
     "Image CommandLine CurrentDirectory User LogonId ProcessId ProcessGuid ParentImage ParentCommandLine "   \
     "ParentUser ParentProcessId ParentProcessGuid Ancestors Program Origin Cause StandardInput Fileless "    \
-    "Computer ComputerName "
-#define FILE_FIELDS "TargetFilename Operation Existed Succeeded "
+    "Computer ComputerName Platform OriginalFileName IntegrityLevel Description Product Company "
+#define FILE_FIELDS "TargetFilename Operation Existed Succeeded Decoy "
+#define REGISTRY_FIELDS "EventType TargetObject Details NewName Succeeded"
 
 static const struct {
     const char *names, *fields; /* separated by spaces */
@@ -34,6 +35,12 @@ static const struct {
     [SOURCE_HTTP] = {"proxy", "c-uri c-uri-query c-uri-extension c-useragent cs-method cs-host cs-cookie "
                               "cs-referrer cs-bytes sc-status dst_ip dst_port Body"},
     [SOURCE_AUDITD] = {"auditd", "type SYSCALL exe comm euid uid pid ppid cwd argc name nametype"},
+    [SOURCE_REGISTRY_EVENT] = {"registry_event", REGISTRY_FIELDS},
+    [SOURCE_REGISTRY_SET] = {"registry_set", REGISTRY_FIELDS},
+    [SOURCE_REGISTRY_ADD] = {"registry_add", REGISTRY_FIELDS},
+    [SOURCE_REGISTRY_DELETE] = {"registry_delete", REGISTRY_FIELDS},
+    [SOURCE_REGISTRY_RENAME] = {"registry_rename", REGISTRY_FIELDS},
+    [SOURCE_SCRIPT] = {"ps_script", "ScriptBlockText"},
 };
 
 size_t one_or_many_count(json_object *value)
@@ -106,8 +113,8 @@ bool source_find(json_object *logsource, enum source *source, struct error *erro
     const char *product = json_text(logsource, "product"), *category = json_text(logsource, "category");
     const char *name = *category ? category : json_text(logsource, "service");
 
-    if (*product && !text_fits(product, "linux"))
-        return error_set(error, "it is for %s, not Linux", product);
+    if (*product && !text_fits_any(product, "linux windows"))
+        return error_set(error, "it is for %s, not Linux or Windows", product);
     for (*source = 0; *source < SOURCES; ++*source)
         if (text_fits_any(name, sources[*source].names))
             return true;

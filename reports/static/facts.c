@@ -9,6 +9,8 @@
 
 #include "common/binary/elf.h"
 #include "common/limits.h"
+#include "reports/static/commands.h"
+#include "reports/static/program_for_windows.h"
 #include "reports/static/tlsh.h"
 
 #define MIN_STRING_BYTES 7
@@ -27,7 +29,7 @@ double facts_entropy(struct cursor file)
     return bits;
 }
 
-static json_object *entropy_of(struct cursor file)
+json_object *facts_entropy_as_json(struct cursor file)
 {
     double bits = facts_entropy(file);
     char text[16];
@@ -117,7 +119,7 @@ static json_object *describe_elf(const struct elf_facts *facts, size_t size)
     return elf;
 }
 
-json_object *facts_gather(struct cursor file)
+json_object *facts_gather(struct cursor file, bool is_for_windows)
 {
     json_object *facts = json_object_new_object();
     char tlsh[TLSH_TEXT_BYTES], ssdeep[FUZZY_MAX_RESULT];
@@ -127,9 +129,11 @@ json_object *facts_gather(struct cursor file)
     json_put_text(facts, "tlsh", *tlsh ? tlsh : NULL);
     json_put_text(facts, "ssdeep",
                   fuzzy_hash_buf(file.data, (uint32_t)file.left, ssdeep) == 0 ? ssdeep : NULL);
-    json_put(facts, "entropy", entropy_of(file));
+    json_put(facts, "entropy", facts_entropy_as_json(file));
     json_put(facts, "elf", elf_examine(file, &elf) ? describe_elf(&elf, file.left) : NULL);
+    json_put(facts, "pe", program_for_windows_describe(file));
     json_put(facts, "strings", notable_strings(file));
+    commands_extract(facts, cursor_first(file, is_for_windows ? file.left : 0));
     elf_facts_free(&elf);
     return facts;
 }

@@ -167,7 +167,7 @@ static int take_match(YR_SCAN_CONTEXT *scanner, int message, void *data, void *c
 /* As the scanners that public rules are written for give them: ".sh", and "ELF" or "EXE". */
 static void define_variables(YR_SCANNER *scanner, const struct scan_target *target)
 {
-    const char *name = basename(target->path), *dot = strrchr(name, '.'), *const names[] = {YARA_VARIABLES};
+    const char *name = path_name(target->path), *dot = strrchr(name, '.'), *const names[] = {YARA_VARIABLES};
     char *extension = xstrdup(dot ? dot : ""),
          *type = xasprintf("%.*s", (int)strcspn(target->type, " ,"), target->type);
 

@@ -1,0 +1,108 @@
+#include "reports/static/program_for_windows.h"
+
+#include "common/binary/pe.h"
+#include "common/clock.h"
+#include "common/text.h"
+#include "reports/static/facts.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <yara.h>
+
+#define SCAN_SECONDS 10
+#define SUBSYSTEM_WINDOWED 2
+#define SUBSYSTEM_CONSOLE 3
+
+/* libyara knows the names that an imphash gives to numbered imports, and reads Authenticode. */
+#define QUESTIONS                                                                                            \
+    "import \"pe\" import \"console\""                                                                       \
+    "rule imphash { condition: pe.number_of_imports > 0 and console.log(\"imphash \", pe.imphash()) }"       \
+    "rule signer { condition: pe.number_of_signatures > 0 and console.log(\"signer \", "                     \
+    "pe.signatures[0].subject) }"
+
+static int take_answer(YR_SCAN_CONTEXT *scan, int message, void *data, void *pe)
+{
+    (void)scan;
+    for (const char *const *key = (const char *[]){"imphash", "signer", NULL}; *key; key++)
+        if (message == CALLBACK_MSG_CONSOLE_LOG && text_starts_with(data, *key))
+            json_put_bytes(pe, *key, (const char *)data + strlen(*key) + 1);
+    return CALLBACK_CONTINUE;
+}
+
+static void ask_yara(json_object *pe, struct cursor file)
+{
+    YR_COMPILER *compiler = NULL;
+    YR_RULES *rules = NULL;
+
+    json_put(pe, "imphash", NULL);
+    json_put(pe, "signer", NULL);
+    if (yr_initialize() != ERROR_SUCCESS)
+        return;
+    if (yr_compiler_create(&compiler) == ERROR_SUCCESS &&
+        !yr_compiler_add_string(compiler, QUESTIONS, NULL) &&
+        yr_compiler_get_rules(compiler, &rules) == ERROR_SUCCESS) {
+        yr_rules_scan_mem(rules, file.data, file.left, 0, take_answer, pe, SCAN_SECONDS);
+        yr_rules_destroy(rules);
+    }
+    if (compiler)
+        yr_compiler_destroy(compiler);
+    yr_finalize();
+}
+
+static json_object *describe_section(const struct pe_section *section)
+{
+    json_object *row = json_object_new_object();
+    const char rights[] = {section->flags & PE_SECTION_READ ? 'r' : '-',
+                           section->flags & PE_SECTION_WRITE ? 'w' : '-',
+                           section->flags & PE_SECTION_EXECUTE ? 'x' : '-', '\0'};
+
+    json_put_bytes(row, "name", section->name);
+    json_put_int(row, "size", section->size);
+    json_put_int(row, "stored", (int64_t)section->content.left);
+    json_put_text(row, "rights", rights);
+    json_put(row, "entropy", facts_entropy_as_json(section->content));
+    return row;
+}
+
+static json_object *describe(const struct pe_facts *facts)
+{
+    json_object *pe = json_object_new_object();
+    char *entry = xasprintf("%#x", facts->entry), *number = xasprintf("machine %#x", facts->machine);
+
+    json_put_text(pe, "machine", pe_machine_name(facts->machine) ? pe_machine_name(facts->machine) : number);
+    json_put_int(pe, "bits", facts->bits);
+    json_put_text(pe, "type",
+                  facts->is_driver                         ? "driver"
+                  : facts->is_library                      ? "library"
+                  : facts->subsystem == SUBSYSTEM_WINDOWED ? "windowed program"
+                  : facts->subsystem == SUBSYSTEM_CONSOLE  ? "console program"
+                                                           : "program");
+    json_put_flag(pe, "dotnet", facts->is_dotnet);
+    json_put_date(pe, "linked", (int64_t)facts->timestamp * SECOND);
+    json_put_text(pe, "entry", entry);
+
+    json_object *sections = json_put(pe, "sections", json_object_new_array());
+
+    for (size_t i = 0; i < facts->section_count; i++)
+        json_append(sections, describe_section(&facts->sections[i]));
+    json_put(pe, "imports", json_bytes_list(&facts->imports));
+    json_put(pe, "exports", json_bytes_list(&facts->exports));
+    json_put_int(pe, "overlay_bytes", (int64_t)facts->overlay_bytes);
+    json_put_flag(pe, "cut_off", facts->is_cut_off);
+    free(number);
+    free(entry);
+    return pe;
+}
+
+json_object *program_for_windows_describe(struct cursor file)
+{
+    struct pe_facts facts;
+    json_object *pe = pe_examine(file, &facts) ? describe(&facts) : NULL;
+
+    pe_facts_free(&facts);
+    if (pe) {
+        ask_yara(pe, file);
+        json_put_flag(pe, "signed", json_get(pe, "signer"));
+    }
+    return pe;
+}

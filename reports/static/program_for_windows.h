@@ -1,0 +1,8 @@
+/* The report's `static.pe`. */
+#pragma once
+
+#include "common/buffer.h"
+#include "common/stored/json.h"
+
+/* NULL for a file that has no PE header. */
+json_object *program_for_windows_describe(struct cursor file);

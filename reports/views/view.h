@@ -1,0 +1,35 @@
+/* What the views share. */
+#pragma once
+
+#include "reports/views/views.h"
+
+/* Both keep an object for each program image of their kind, under the image's number. */
+struct emulator_view {
+    json_object *images;
+    json_object *opened; /* the last opening of a file to be run */
+};
+
+struct wine_view {
+    json_object *images;
+    json_object *service_owners; /* by a service's command: the image that installed it */
+    json_object *spellings;      /* by a program's path in small letters: the path as the drive has it */
+    int64_t first_born;          /* lower images were in the snapshot */
+    int64_t last_actor;
+    bool in_use;
+};
+
+/* Returns whether the event is still to be told. */
+bool emulator_view_take(struct emulator_view *view, json_object *event);
+
+void wine_view_take(struct wine_view *view, json_object *event, struct audience audience);
+
+/* Whether Wine does this for any program. Paths are as Windows has them already. */
+bool wine_is_noise(json_object *event);
+
+/* Whether Wine starts this by itself. */
+bool wine_is_helper(const char *program, const char *command);
+
+static inline const char *view_key(json_object *event, const char *member)
+{
+    return json_compact(json_get(event, member));
+}
