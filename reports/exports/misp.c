@@ -19,10 +19,14 @@ static void add_attribute(json_object *event, json_object *report, const char *c
 
 static void add_indicator(json_object *event, json_object *report, json_object *indicator)
 {
-    static const char *const kinds[][3] = {
-        {"domain", "domain", "Network activity"},  {"ipv*", "ip-dst", "Network activity"},
-        {"url", "url", "Network activity"},        {"email", "email-dst", "Network activity"},
-        {"sha256", "sha256", "Artifacts dropped"}, {"*", "filename", "Artifacts dropped"}};
+    static const char *const kinds[][3] = {{"domain", "domain", "Network activity"},
+                                           {"ipv*", "ip-dst", "Network activity"},
+                                           {"url", "url", "Network activity"},
+                                           {"email", "email-dst", "Network activity"},
+                                           {"sha256", "sha256", "Artifacts dropped"},
+                                           {"mutex", "mutex", "Artifacts dropped"},
+                                           {"registry", "regkey", "Persistence mechanism"},
+                                           {"*", "filename", "Artifacts dropped"}};
     size_t i = 0;
 
     while (!text_fits(json_text(indicator, "type"), kinds[i][0]))

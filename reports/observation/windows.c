@@ -1,4 +1,5 @@
 /* The facts about the registry and about PowerShell's scripts, as Sysmon and Windows would log them. */
+#include "common/limits.h"
 #include "common/text.h"
 #include "reports/observation/observer.h"
 #include "reports/windows/acts.h"

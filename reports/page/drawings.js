@@ -6,7 +6,8 @@ import { aim, processName, report } from "./run.js";
 const WIDTH = 1100;
 const LANE = 30;
 const LANES = {
-  finding: "Findings", process: "Processes", change: "File changes", network: "Network", action: "Actions",
+  finding: "Findings", process: "Processes", change: "File changes", registry: "Registry", network: "Network",
+  action: "Actions",
 };
 const MARK = 7;
 const GRAPH_ROWS = 16;

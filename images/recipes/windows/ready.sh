@@ -7,6 +7,13 @@ wine() { setpriv --reuid user --regid user --init-groups env HOME=/home/user USE
 # The agent has put this program there. With no command, it holds the desktop open.
 start() { wine env START_COMMAND="$1" /usr/lib/wine/wine64 'C:\windows\system32\userinit.exe'; }
 
+# Wine lacks even the names of these. With one of its empty programs in their place, their command lines are seen.
+for name in at auditpol bcdedit bitsadmin cipher cmstp curl forfiles nltest takeown vssadmin wbadmin; do
+    for folder in system32 syswow64; do
+        [ -e windows/$folder/$name.exe ] || cp -p windows/$folder/subst.exe windows/$folder/$name.exe
+    done
+done
+
 install -d /run/screen
 install -d -o user -g user -m 700 /run/user/1000
 Xvfb :0 -screen 0 1024x768x24 -fbdir /run/screen -nolisten tcp -noreset -s 0 -nocursor -extension GLX \

@@ -24,7 +24,8 @@ static void add_lines(const char *path, struct strings *lines)
 
 void schedule_learn(struct schedule *schedule)
 {
-    static const char *const tables[] = {"/etc/crontab", "/etc/cron.d/*", "/var/spool/cron/crontabs/*"};
+    static const char *const tables[] = {"/etc/crontab", "/etc/cron.d/*", "/var/spool/cron/crontabs/*",
+                                         "/etc/crontabs/*"};
     glob_t found = {0};
 
     strings_free(&schedule->stock);

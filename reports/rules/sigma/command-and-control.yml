@@ -73,7 +73,6 @@ correlation:
 title: Connects to another host
 name: own_connection
 logsource:
-  product: linux
   category: network_connection
 detection:
   selection:
@@ -122,7 +121,6 @@ author: Detonator
 level: medium
 tags: [attack.command-and-control, attack.t1095]
 logsource:
-  product: linux
   category: network_connection
 detection:
   selection:
@@ -141,7 +139,6 @@ author: Detonator
 level: low
 tags: [attack.command-and-control, attack.t1571]
 logsource:
-  product: linux
   category: network_listen
 detection:
   selection:
@@ -157,7 +154,6 @@ author: Detonator
 level: medium
 tags: [attack.command-and-control, attack.t1571]
 logsource:
-  product: linux
   category: network_connection
 detection:
   selection:
@@ -175,7 +171,6 @@ author: Detonator
 level: low
 tags: [attack.command-and-control, attack.t1095]
 logsource:
-  product: linux
   category: network_connection
 detection:
   selection:
@@ -188,7 +183,6 @@ detection:
 title: Makes a request
 name: repeated_request
 logsource:
-  product: linux
   category: proxy
 detection:
   selection:
@@ -200,7 +194,6 @@ detection:
 title: Connects without HTTP or TLS
 name: bare_connection
 logsource:
-  product: linux
   category: network_connection
 detection:
   selection:
@@ -254,7 +247,6 @@ author: Detonator
 level: high
 tags: [attack.command-and-control, attack.t1071]
 logsource:
-  product: linux
   category: network_connection
 detection:
   selection:
@@ -269,7 +261,6 @@ author: Detonator
 level: low
 tags: [attack.command-and-control, attack.t1105]
 logsource:
-  product: linux
   category: proxy
 detection:
   selection:
@@ -286,7 +277,6 @@ author: Detonator
 level: medium
 tags: [attack.command-and-control, attack.t1090.003]
 logsource:
-  product: linux
   category: dns_query
 detection:
   selection:
@@ -301,7 +291,6 @@ author: Detonator
 level: medium
 tags: [attack.command-and-control, attack.t1572]
 logsource:
-  product: linux
   category: dns_query
 detection:
   selection:
@@ -333,7 +322,6 @@ author: Detonator
 level: low
 tags: [attack.command-and-control, attack.t1568]
 logsource:
-  product: linux
   category: dns_query
 detection:
   selection:
@@ -349,7 +337,6 @@ author: Detonator
 level: medium
 tags: [attack.command-and-control, attack.t1102.001]
 logsource:
-  product: linux
   category: dns_query
 detection:
   selection:
@@ -359,7 +346,6 @@ detection:
 title: Looks up a name that seems generated
 name: odd_name
 logsource:
-  product: linux
   category: dns_query
 detection:
   selection:

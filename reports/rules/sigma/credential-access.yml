@@ -333,7 +333,6 @@ author: Detonator
 level: medium
 tags: [attack.credential-access, attack.t1552.005]
 logsource:
-  product: linux
   category: network_connection
 detection:
   selection:

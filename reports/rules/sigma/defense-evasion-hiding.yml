@@ -112,7 +112,6 @@ detection:
 title: Starts as a submitted or dropped file
 name: sample_started
 logsource:
-  product: linux
   category: process_creation
 detection:
   selection:
@@ -122,7 +121,6 @@ detection:
 title: Deletes a file
 name: file_deleted
 logsource:
-  product: linux
   category: file_delete
 detection:
   selection:
@@ -137,7 +135,6 @@ author: Detonator
 level: medium
 tags: [attack.defense-evasion, attack.t1070.004]
 logsource:
-  product: linux
   category: file_delete
 detection:
   selection:
@@ -364,7 +361,6 @@ author: Detonator
 level: medium
 tags: [attack.defense-evasion, attack.t1036.005]
 logsource:
-  product: linux
   category: file_content
 detection:
   selection:

@@ -121,7 +121,6 @@ author: Detonator
 level: low
 tags: [attack.discovery, attack.t1016.001]
 logsource:
-  product: linux
   category: dns_query
 detection:
   selection:
@@ -293,7 +292,6 @@ author: Detonator
 level: high
 tags: [attack.discovery, attack.reconnaissance, attack.t1046, attack.t1595.001]
 logsource:
-  product: linux
   category: network_scan
 detection:
   selection:
@@ -308,7 +306,6 @@ author: Detonator
 level: medium
 tags: [attack.discovery, attack.t1046]
 logsource:
-  product: linux
   category: network_scan
 detection:
   selection:

@@ -37,7 +37,6 @@ correlation:
 title: Saves a download
 name: download_saved
 logsource:
-  product: linux
   category: file_content
 detection:
   selection:
@@ -59,7 +58,6 @@ detection:
 title: Starts a program that it wrote
 name: own_program_started
 logsource:
-  product: linux
   category: process_creation
 detection:
   selection:
@@ -92,7 +90,6 @@ author: Detonator
 level: medium
 tags: [attack.execution, attack.command-and-control, attack.t1105, attack.t1059]
 logsource:
-  product: linux
   category: process_creation
 detection:
   selection:
@@ -107,7 +104,6 @@ author: Detonator
 level: low
 tags: [attack.execution, attack.t1204.002]
 logsource:
-  product: linux
   category: process_creation
 detection:
   selection:
@@ -277,7 +273,6 @@ detection:
 title: Asks for a file that is named after a processor
 name: program_requested
 logsource:
-  product: linux
   category: proxy
 detection:
   selection:

@@ -59,7 +59,6 @@ author: Detonator
 level: critical
 tags: [attack.exfiltration, attack.t1041]
 logsource:
-  product: linux
   category: proxy
 detection:
   selection:
@@ -74,7 +73,6 @@ author: Detonator
 level: critical
 tags: [attack.exfiltration, attack.t1048.003]
 logsource:
-  product: linux
   category: network_connection
 detection:
   selection:
@@ -84,7 +82,6 @@ detection:
 title: Sends a body
 name: data_sent
 logsource:
-  product: linux
   category: proxy
 detection:
   selection:
@@ -133,7 +130,6 @@ author: Detonator
 level: medium
 tags: [attack.exfiltration, attack.discovery, attack.t1041, attack.t1082]
 logsource:
-  product: linux
   category: proxy
 detection:
   selection:
@@ -149,7 +145,6 @@ author: Detonator
 level: medium
 tags: [attack.exfiltration, attack.t1567.004]
 logsource:
-  product: linux
   category: proxy
 detection:
   selection:
@@ -164,7 +159,6 @@ author: Detonator
 level: medium
 tags: [attack.exfiltration, attack.t1567.002]
 logsource:
-  product: linux
   category: proxy
 detection:
   selection:
@@ -175,7 +169,6 @@ detection:
 title: Looks up a name with a long encoded part
 name: long_label
 logsource:
-  product: linux
   category: dns_query
 detection:
   selection:
@@ -205,7 +198,6 @@ author: Detonator
 level: medium
 tags: [attack.exfiltration, attack.command-and-control, attack.t1048, attack.t1071.003]
 logsource:
-  product: linux
   category: network_connection
 detection:
   selection:
@@ -220,7 +212,6 @@ author: Detonator
 level: low
 tags: [attack.exfiltration, attack.t1048.003]
 logsource:
-  product: linux
   category: network_connection
 detection:
   selection:
@@ -263,7 +254,6 @@ detection:
 title: Calls a port for remote logins
 name: login_port
 logsource:
-  product: linux
   category: network_connection
 detection:
   selection:
@@ -296,7 +286,6 @@ author: Detonator
 level: high
 tags: [attack.initial-access, attack.t1190]
 logsource:
-  product: linux
   category: proxy
 detection:
   selection:

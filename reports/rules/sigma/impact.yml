@@ -7,7 +7,6 @@ author: Detonator
 level: critical
 tags: [attack.impact, attack.t1496]
 logsource:
-  product: linux
   category: network_connection
 detection:
   selection:
@@ -22,7 +21,6 @@ author: Detonator
 level: high
 tags: [attack.impact, attack.t1496]
 logsource:
-  product: linux
   category: dns_query
 detection:
   selection:
@@ -37,7 +35,6 @@ author: Detonator
 level: high
 tags: [attack.impact, attack.t1496]
 logsource:
-  product: linux
   category: process_creation
 detection:
   selection:
@@ -82,7 +79,6 @@ detection:
 title: Writes content that looks encrypted
 name: random_content
 logsource:
-  product: linux
   category: file_content
 detection:
   selection:
@@ -99,7 +95,6 @@ detection:
 title: Writes a file that openssl or gpg encrypted
 name: openssl_content
 logsource:
-  product: linux
   category: file_content
 detection:
   selection:
@@ -122,7 +117,6 @@ correlation:
 title: Deletes a file that is not temporary
 name: original_deleted
 logsource:
-  product: linux
   category: file_delete
 detection:
   selection:
@@ -135,7 +129,6 @@ detection:
 title: Overwrites a file with content that looks encrypted
 name: original_overwritten
 logsource:
-  product: linux
   category: file_content
 detection:
   selection:
@@ -146,7 +139,6 @@ detection:
 title: Adds an extension to a file
 name: extension_added
 logsource:
-  product: linux
   category: file_rename
 detection:
   selection:
@@ -202,7 +194,6 @@ author: Detonator
 level: high
 tags: [attack.impact, attack.t1486, attack.t1657]
 logsource:
-  product: linux
   category: file_content
 detection:
   selection:
@@ -223,7 +214,6 @@ detection:
 title: Deletes one of the system's or a user's files
 name: image_file_deleted
 logsource:
-  product: linux
   category: file_delete
 detection:
   selection:
@@ -431,7 +421,6 @@ author: Detonator
 level: high
 tags: [attack.impact, attack.t1498.001]
 logsource:
-  product: linux
   category: network_connection
 detection:
   selection:
