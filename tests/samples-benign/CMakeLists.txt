@@ -17,3 +17,6 @@ set_target_properties(library PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIM
 add_executable(program-32 program-32.c)
 target_compile_options(program-32 PRIVATE -m32 -fno-stack-protector -fno-pie)
 target_link_options(program-32 PRIVATE -m32 -nostdlib -static)
+
+add_subdirectory(foreign)
+add_subdirectory(windows)
