@@ -1,9 +1,11 @@
+import os
+import subprocess
 from pathlib import Path
 
 import pytest
 
 pytest.register_assert_rewrite("appliance", "rogue", "service")
-from appliance import SOURCES, Appliance, users_home  # noqa: E402
+from appliance import DETONATOR, SOURCES, Appliance, users_home  # noqa: E402
 from rogue import Rogue, install  # noqa: E402
 from service import Receiver, Service  # noqa: E402
 
@@ -34,6 +36,23 @@ def home(request, tmp_path_factory):
         (folder / "images").symlink_to(users_home() / "images")
     Appliance(folder, request.config.getoption("engine"), tmp_path_factory.mktemp("first")).shell("true")
     return folder
+
+
+def build(home, image):
+    """The rig throws away what is written, so it needs an image that is current."""
+    result = subprocess.run([DETONATOR, "image", "build", image], capture_output=True, text=True,
+                            env={**os.environ, "DETONATOR_HOME": str(home)})
+    assert result.returncode == 0, result.stderr
+
+
+@pytest.fixture(scope="session")
+def iot_image(home):
+    build(home, "iot")
+
+
+@pytest.fixture(scope="session")
+def windows_image(home):
+    build(home, "windows")
 
 
 @pytest.fixture

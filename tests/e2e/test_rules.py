@@ -8,7 +8,7 @@ import yaml
 from appliance import ROOT, SOURCES
 
 pytestmark = pytest.mark.any_engine
-SHIPPED = sorted((ROOT / "reports/rules/sigma").glob("*.yml"))
+SHIPPED = sorted(file for file in (ROOT / "reports/rules/sigma").glob("*.yml") if file.stem != "decoys")
 ORDINARY = [line for line in (SOURCES / "ordinary.txt").read_text().splitlines() if not line.startswith("#")]
 
 
@@ -145,7 +145,7 @@ def test_a_rule_can_be_silenced(appliance, stored, dropper_run):
 def test_no_rule_is_dropped_in_silence(appliance, stored):
     (appliance.scratch / "rules").mkdir()
     good = RULE.format(title="Good", image="/nc", word="4444")
-    appliance.file("rules/a.yml", good.replace("linux", "windows"))
+    appliance.file("rules/a.yml", good.replace("linux", "macos"))
     appliance.file("rules/b.YAML", "title: Broken\n\tdetection: 1\n")
     appliance.file("rules/c.yml", "\ufeff" + good.replace("\n", "\r\n"))
     run = appliance.analyse(stored, "--sigma", "rules")
@@ -153,7 +153,7 @@ def test_no_rule_is_dropped_in_silence(appliance, stored):
     assert "rules/b.YAML, line 2" in run.progress and "not used: 1" in run.progress
     rules = listed(appliance, "--sigma", "rules")["sigma"]
     assert [(rule["status"], rule["reason"][:17]) for rule in rules[-3:-1]] == [
-        ("unused", "it is for windows"), ("broken", "line 2: found a t")]
+        ("unused", "it is for macos, "), ("broken", "line 2: found a t")]
 
 
 def test_a_yara_collection_loads_as_it_is_and_is_cached(appliance, stored):

@@ -34,7 +34,7 @@ static void read_listing(struct container *container)
 static void examine_program(struct cursor file, const char *type)
 {
     struct launch launch = {0};
-    json_object *facts = facts_gather(file);
+    json_object *facts = facts_gather(file, true);
 
     launch_plan(&(struct candidate){file, type, "sample", ""}, &launch);
     require_valid_json(facts);
