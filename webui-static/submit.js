@@ -38,6 +38,8 @@ export function drawOptions(options) {
       `${options["real-time"]}`)),
     field("Set off persistence for", select("trigger", TRIGGERS, `${options.trigger}`)),
     field("Run as", select("user", [["", "default"], ["root", "root"], ["user", "user"]], `${options.user}`)),
+    field("Image", box("image", { placeholder: "by the file's type" })),
+    field("DLL's export", box("export")),
     field("Guest's date", box("clock", { placeholder: "2031-04-01T09:30Z" })),
     field("Archive's password", box("password", { placeholder: "infected and the like" })),
     field("Variable", box("env", { placeholder: "NAME=VALUE" })),
