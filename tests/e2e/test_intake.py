@@ -44,7 +44,7 @@ def test_a_package_is_installed(appliance):
 
 
 @pytest.mark.parametrize("changes, length, reason", [
-    ({18: struct.pack("<H", 22)}, None, "it is for s390, which no image runs"),
+    ({18: struct.pack("<H", 22)}, None, "it is for S/390, which this image has no emulator for"),
     ({}, 30, "the ELF file is cut off: its headers promise more bytes than it has"),
     ({}, 2000, "the ELF file is cut off: its headers promise more bytes than it has"),
     ({16: struct.pack("<H", 1)}, None, "it is an ELF object file, not a program"),
