@@ -23,7 +23,7 @@ add_subdirectory(service)
 add_library(commands OBJECT
     cli/batch.c cli/commands.c cli/doctor.c cli/images.c cli/main.c cli/results.c cli/terminal.c)
 helper_program(detonator-service
-    SOURCES cli/client.c cli/hunt.c cli/serve.c cli/submit.c cli/task_table.c cli/tasks.c
+    SOURCES cli/backup.c cli/client.c cli/hunt.c cli/serve.c cli/submit.c cli/task_table.c cli/tasks.c
     USES commands batch service sure_memory)
 set_target_properties(detonator-service PROPERTIES OUTPUT_NAME detonator)
 

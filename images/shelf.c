@@ -73,6 +73,22 @@ char *shelf_find(const char *home, const char *name)
     return found;
 }
 
+void shelf_add_names(const char *home, struct strings *names)
+{
+    struct strings labels = list_images(home);
+
+    for (size_t i = 0; i < labels.count; i++) {
+        json_object *manifest = read_manifest(home, labels.items[i]), *formerly = json_get(manifest, "formerly");
+
+        strings_add(names, "%s", labels.items[i]);
+        strings_add(names, "%.*s", IMAGE_SHORT_DIGEST, json_text(manifest, "digest"));
+        for (size_t j = 0; j < json_count(formerly); j++)
+            strings_add(names, "%.*s", IMAGE_SHORT_DIGEST, json_as_text(json_at(formerly, j)));
+        json_object_put(manifest);
+    }
+    strings_free(&labels);
+}
+
 /* Takes over the path. */
 static char *if_there(char *path)
 {

@@ -18,5 +18,8 @@ void shelf_count_use(const char *home, json_object *manifest);
 /* A row for each image, and for each shipped recipe that is not built. docs/images.md has the fields. */
 json_object *shelf_list(const char *home);
 
+/* Adds each built image's label, and the start of each digest that it answers to. */
+void shelf_add_names(const char *home, struct strings *names);
+
 /* With its snapshots. A run that has them open goes on. */
 bool shelf_remove(const char *home, const char *name, struct error *error);

@@ -7,7 +7,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 add_executable(fill-queue bench/fill_queue.c)
-target_link_libraries(fill-queue PRIVATE queue)
+target_link_libraries(fill-queue PRIVATE sites)
 add_executable(first-reply bench/first_reply.c)
 target_link_libraries(first-reply PRIVATE run)
 add_executable(try-jail e2e/programs/try_jail.c)

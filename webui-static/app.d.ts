@@ -28,6 +28,7 @@ interface Progress {
 
 interface Status {
   problems: string[]; tasks: Record<string, number>; verdicts: Record<string, number>; workers: number;
+  hosts: { name: string; slots: number; running: number; offers: string[]; version: string; seen: string; up: boolean }[];
 }
 
 interface StoredBatch {

@@ -55,8 +55,20 @@ export function pager(path, query, next) {
   );
 }
 
+/** @param {Status["hosts"]} hosts */
+function drawWorkers(hosts) {
+  return make("section.workers", table(["Worker", "State", "Running", "Offers", "Version"], hosts, (host) => [
+    code(host.name),
+    host.up ? "up" : make("strong", "silent since ", when(host.seen)),
+    `${host.running} of ${host.slots}`,
+    make("span", ...host.offers.filter((offer) => !/:(auto|[0-9a-f]{12})$/.test(offer))
+      .map((offer) => make("span.chip", offer))),
+    host.version,
+  ]));
+}
+
 /** @param {Status} status */
-function drawCounts({ tasks, verdicts, workers, problems }) {
+function drawCounts({ tasks, verdicts, workers, problems, hosts }) {
   /** @type {[string, string, string, string][]} */
   const counts = [
     ["status", "pending", `${tasks.pending}`, "Waiting"],
@@ -67,6 +79,7 @@ function drawCounts({ tasks, verdicts, workers, problems }) {
     ...problems.map((problem) => banner("problem", `Attention: ${problem}.`)),
     make("div.counts", ...counts.map(([key, value, number, label]) =>
       link(`a.card.${value}`, `#/tasks?${key}=${value}`, make("span", label), make("strong", number)))),
+    hosts.length ? drawWorkers(hosts) : "",
   ];
 }
 
@@ -115,8 +128,9 @@ export function showQueue(view) {
       submit()));
   root.append(
     heading("Queue", "Every task, newest first.", submit()),
-    live(view, () => get("/status").then(({ tasks, verdicts, workers, problems }) =>
-      ({ tasks, verdicts, workers, problems })), drawCounts, () => true),
+    live(view, () => get("/status").then(({ tasks, verdicts, workers, problems, hosts }) => ({
+      tasks, verdicts, workers, problems, hosts: hosts.map((host) => (host.up ? { ...host, seen: "" } : host)),
+    })), drawCounts, () => true),
     make("div.toolbar", drawFilters(query), tag && !session.read_only ? drawTagActions(view, tag) : ""),
     live(view, () => get(`/tasks?${query}`), ({ tasks, next }) =>
       [tasks.length ? taskTable(tasks) : nothing(), pager("/tasks", query, next)], () => true),

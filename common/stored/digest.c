@@ -85,15 +85,22 @@ bool digest_of_program(const char *path, struct digest *digest, struct error *er
     return count >= 0;
 }
 
-static bool list_digest(struct buffer *listing, const char *path, const char *name, struct error *error)
+bool digest_of_file(const char *path, struct digest *digest, struct error *error)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
+    bool ok = fd >= 0 ? digest_of_fd(fd, digest, error) : error_system(error, "cannot read %s", path);
+
+    close_fd(&fd);
+    return ok;
+}
+
+static bool list_digest(struct buffer *listing, const char *path, const char *name, struct error *error)
+{
     struct digest digest;
-    bool ok = fd >= 0 ? digest_of_fd(fd, &digest, error) : error_system(error, "cannot read %s", path);
+    bool ok = digest_of_file(path, &digest, error);
 
     if (ok)
         buffer_printf(listing, "%s %s\n", digest.hex, name);
-    close_fd(&fd);
     return ok;
 }
 

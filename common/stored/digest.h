@@ -19,7 +19,8 @@ struct digest digest_random(void);
 struct digest digest_of_text(const char *text);
 /* Reads the whole file, and leaves its offset alone. */
 bool digest_of_fd(int fd, struct digest *digest, struct error *error);
-/* Of a file, or of the names and contents of all files below a folder. */
+bool digest_of_file(const char *path, struct digest *digest, struct error *error);
+/* Of the names and contents of all files below a folder, or of such a list with one file. */
 bool digest_of_path(const char *path, struct digest *digest, struct error *error);
 /* Of one of our programs. Only its first page is read, which has the linker's hash of the rest. */
 bool digest_of_program(const char *path, struct digest *digest, struct error *error);

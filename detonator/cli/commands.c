@@ -29,10 +29,10 @@ bool command_adopt_cgroups(const struct invocation *invocation, struct error *er
 }
 
 /* A task's verdict is in the queue too. */
-static bool revise(const char *home, int64_t task, const struct buffer *rules, struct reports *reports,
+static bool revise(const struct invocation *invocation, int64_t task, const struct buffer *rules, struct reports *reports,
                    struct error *error)
 {
-    struct revision revision = {home, queue_open(home, error), rules, &to_terminal, true, COMMAND_LINE_USER};
+    struct revision revision = {invocation->home, command_open_queue(invocation, error), rules, &to_terminal, true, COMMAND_LINE_USER};
     json_object *change = revision.queue ? revise_task(&revision, task, reports, error) : NULL;
     bool ok = change != NULL;
 
@@ -45,7 +45,9 @@ static bool report(const struct invocation *invocation, const char *folder, int6
                    const struct buffer *rules, struct reports *reports, struct error *error)
 {
     const struct options *options = &invocation->options;
-    bool ok = task ? revise(invocation->home, task, rules, reports, error)
+    char *revised = NULL;
+    bool ok = task ? revise(invocation, task, rules, reports, error) &&
+                         (folder = revised = command_find_run(invocation, options->operands.items[0], NULL, error))
                    : analyse_and_rank(folder, rules, &to_terminal, reports, error);
 
     if (ok && options_get(options, OPTION_JSON)) {
@@ -57,6 +59,7 @@ static bool report(const struct invocation *invocation, const char *folder, int6
         terminal_line(stdout, "Reports   %s/" RUN_PAGE, folder);
         terminal_line(stdout, "          %s/" RUN_REPORT, folder);
     }
+    free(revised);
     return ok;
 }
 

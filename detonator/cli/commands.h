@@ -20,6 +20,10 @@ bool command_export(struct invocation *invocation, struct error *error);
 bool command_rules_list(struct invocation *invocation, struct error *error);
 bool command_rules_test(struct invocation *invocation, struct error *error);
 bool command_serve(struct invocation *invocation, struct error *error);
+bool command_worker(struct invocation *invocation, struct error *error);
+bool command_backup(struct invocation *invocation, struct error *error);
+bool command_restore(struct invocation *invocation, struct error *error);
+bool command_migrate(struct invocation *invocation, struct error *error);
 bool command_submit(struct invocation *invocation, struct error *error);
 bool command_tasks(struct invocation *invocation, struct error *error);
 bool command_rerun(struct invocation *invocation, struct error *error);
@@ -41,6 +45,9 @@ bool command_doctor(struct invocation *invocation, struct error *error);
 bool command_adopt_cgroups(const struct invocation *invocation, struct error *error);
 /* Adds the rules that the options choose to a plan for the analysis. */
 bool command_plan_rules(const struct invocation *invocation, struct buffer *plan, struct error *error);
+
+/* The queue that the settings name. For one that is not local, the first program hands over to the second. */
+struct queue *command_open_queue(const struct invocation *invocation, struct error *error);
 
 #define COMMAND_LINE_USER "command line" /* who did it, in a task's history */
 

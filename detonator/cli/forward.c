@@ -6,6 +6,7 @@
 
 #include "common/layout.h"
 #include "detonator/cli/commands.h"
+#include "detonator/service/queue/queue.h"
 
 static bool forward(struct invocation *invocation, struct error *error)
 {
@@ -17,9 +18,24 @@ static bool forward(struct invocation *invocation, struct error *error)
     return false;
 }
 
+struct queue *command_open_queue(const struct invocation *invocation, struct error *error)
+{
+    struct invocation whole = *invocation;
+    struct site site = site_local(invocation->home);
+
+    if (!options_get(&invocation->options, OPTION_QUEUE) && !options_get(&invocation->options, OPTION_STORE))
+        return queue_open(&site, error);
+    forward(&whole, error);
+    return NULL;
+}
+
 #define FORWARDED(command) bool command(struct invocation *, struct error *) __attribute__((alias("forward")))
 
 FORWARDED(command_serve);
+FORWARDED(command_worker);
+FORWARDED(command_backup);
+FORWARDED(command_restore);
+FORWARDED(command_migrate);
 FORWARDED(command_token_create);
 FORWARDED(command_token_list);
 FORWARDED(command_token_revoke);

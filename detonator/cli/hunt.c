@@ -50,8 +50,9 @@ static bool hunt_here(const struct invocation *invocation, const struct call *ca
                         keep_match, matches};
 
     rules.may_be_empty = true;
+    rules.kept = values_choose_rules(&invocation->options, invocation->home).kept;
     ok = ok && (hunt.request = hunt_read_request(fields, error)) &&
-         (hunt.queue = queue_open(invocation->home, error)) && hunt_run(&hunt, error);
+         (hunt.queue = command_open_queue(invocation, error)) && hunt_run(&hunt, error);
     if (ok)
         hunt_describe(result, hunt.request, hunt.progress);
     queue_close(hunt.queue);

@@ -11,8 +11,9 @@
 #include "detonator/results/present.h"
 #include "detonator/results/rule_plan.h"
 #include "detonator/service/queue/queue.h"
-#include "detonator/service/queue/storage.h"
+#include "detonator/service/storage/storage.h"
 #include "detonator/settings/values.h"
+#include "detonator/service/date.h"
 
 bool command_plan_rules(const struct invocation *invocation, struct buffer *plan, struct error *error)
 {
@@ -31,34 +32,35 @@ bool command_check_task(const char *word, struct error *error)
     return command_task_number(word) || error_refuse(error, "\"%s\" is not a task's number", word);
 }
 
-static void explain_absence(const char *home, int64_t id, struct error *error)
+/* The rules come too, for the commands that judge the run. */
+static char *fetch_run(struct queue *queue, int64_t id, struct error *error)
 {
-    struct queue *queue = queue_open(home, error);
-    json_object *task = queue ? queue_task(queue, id, error) : NULL;
+    json_object *task = queue_task(queue, id, error);
+    struct storage *storage = queue_storage(queue);
+    char *folder = NULL;
 
-    if (task)
-        error_refuse(error, "task %ld has no report: it %s%s", id,
-                     json_flag(task, "expired") ? "has expired" : "is ",
+    storage_drop_copies(storage->home, date_now() - DAY);
+    if (json_text_is(task, "status", "reported") && !json_flag(task, "expired"))
+        folder = storage->fetch_rules(storage, error) ? queue_fetch_run(queue, id, NULL, error) : NULL;
+    else if (task)
+        error_refuse(error, "task %ld has no report: it %s%s", id, json_flag(task, "expired") ? "has expired" : "is ",
                      json_flag(task, "expired") ? "" : json_text(task, "status"));
-    else if (queue && !*error->message)
+    else if (!*error->message)
         error_refuse(error, "there is no task %ld, and no folder of that name", id);
     json_object_put(task);
-    queue_close(queue);
+    return folder;
 }
 
-char *command_find_run(const struct invocation *invocation, const char *word, int64_t *task,
-                       struct error *error)
+char *command_find_run(const struct invocation *invocation, const char *word, int64_t *task, struct error *error)
 {
     int64_t id = access(word, F_OK) == 0 ? 0 : command_task_number(word);
-    char *folder = id ? storage_task(invocation->home, id) : xstrdup(word);
+    struct queue *queue = id ? command_open_queue(invocation, error) : NULL;
+    char *folder = !id ? xstrdup(word) : queue ? fetch_run(queue, id, error) : NULL;
 
     if (task)
         *task = id;
-    if (!id || access(folder, F_OK) == 0)
-        return folder;
-    explain_absence(invocation->home, id, error);
-    free(folder);
-    return NULL;
+    queue_close(queue);
+    return folder;
 }
 
 static bool print_presented(struct invocation *invocation, const char *task, struct error *error)

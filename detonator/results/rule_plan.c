@@ -79,7 +79,7 @@ bool rule_plan_make(const struct rule_choice *choice, struct buffer *plan, struc
 {
     char *built_in = layout_data("rules"), *shipped = layout_data("rules/" WELL_KNOWN_FILE);
     char *own = xasprintf("%s/" WELL_KNOWN_FILE, choice->home), *cache = xasprintf("%s/cache", choice->home);
-    char *kept = xasprintf("%s/" RULES_KEPT, choice->home);
+    char *kept = xasprintf("%s/%s", choice->home, choice->kept);
 
     rule_plan_add(plan, PLAN_CACHE, cache);
     rule_plan_add(plan, PLAN_WELL_KNOWN, shipped);

@@ -6,10 +6,11 @@
 #include "reports/analysis/role.h"
 
 #define RULES_KEPT "rules" /* a folder in the state folder, whose rules are always loaded */
+#define RULES_SHARED "shared-rules" /* in its place, the copy of those in a bucket */
 
 /* What the user chose, besides the built-in rules. A path is a file or a folder. */
 struct rule_choice {
-    const char *home;
+    const char *home, *kept; /* the second is RULES_KEPT or RULES_SHARED */
     const struct strings *yara, *sigma, *silence, *well_known;
     bool may_be_empty; /* a folder with no rule in it yet is no mistake */
 };

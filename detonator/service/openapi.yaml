@@ -419,6 +419,13 @@ components:
     Status:
       $ref: "#/components/schemas/Health"
       required: [tasks, verdicts, ended, workers, stored_bytes, free_bytes, webhooks_owed, run_seconds,
-                 longest_wait_seconds]
+                 longest_wait_seconds, queue_depth, hosts]
+      properties:
+        workers: {type: integer, description: How many tasks can run at once}
+        queue_depth: {type: integer, description: Tasks that are waiting or running}
+        hosts:
+          type: array
+          description: The computers that work on a shared queue; empty with SQLite
+          items: {required: [name, slots, running, offers, version, seen, up], properties: {offers: *list, up: *flag}}
     Session:
       required: [name, read_only, signed_in, version, net, allow_full, max_upload]

@@ -15,6 +15,12 @@ void service_ring(const struct service *service)
     syscall(SYS_futex, &service->shared->rings, FUTEX_WAKE, INT32_MAX);
 }
 
+void service_recall(const struct service *service)
+{
+    service->shared->recalls++;
+    service_ring(service);
+}
+
 void service_wait(const struct service *service, uint32_t *heard, int64_t duration)
 {
     syscall(SYS_futex, &service->shared->rings, FUTEX_WAIT, *heard,
@@ -47,13 +53,25 @@ bool service_has_room_to_run(const struct service *service)
     return service_free_bytes(service) > service->min_free / 2;
 }
 
+static char *describe_needs(json_object *needs)
+{
+    struct buffer text = {0};
+
+    buffer_add_text(&text, "a worker that offers");
+    for (size_t i = 0; i < json_count(needs); i++)
+        buffer_printf(&text, "%s %s", i ? "," : "", json_as_text(json_at(needs, i)));
+    return buffer_release(&text);
+}
+
 static char *describe_wait(const struct service *service, json_object *task)
 {
     int64_t ahead = json_int(task, "ahead");
 
-    if (service->shared->phase != PHASE_SERVING)
+    if (!service->site.queue_url && service->shared->phase != PHASE_SERVING)
         return xstrdup("the service, which is stopping, to be started again");
-    if (!service_has_room_to_run(service))
+    if (json_get(task, "unmet"))
+        return describe_needs(json_get(task, "unmet"));
+    if (!service->site.queue_url && !service_has_room_to_run(service))
         return xstrdup("free disk space");
     if (json_get(task, "retry_at"))
         return xasprintf("its next attempt at %s, since %s", json_text(task, "retry_at"),
@@ -72,6 +90,7 @@ json_object *service_explain(const struct service *service, json_object *task)
         json_put_text(task, "waiting_for", sentence);
         json_object_object_del(task, "ahead");
         json_object_object_del(task, "retry_at");
+        json_object_object_del(task, "unmet");
     }
     free(sentence);
     return task;

@@ -14,6 +14,8 @@ enum phase {
 
 struct service {
     const char *home;
+    struct site site;
+    bool only_works; /* it is `detonator worker` */
     const struct options *options; /* also the defaults of every run */
     struct rule_choice rules;
     unsigned workers;
@@ -25,7 +27,7 @@ struct service {
     int listener;
     char *url;
     struct {
-        _Atomic uint32_t rings;
+        _Atomic uint32_t rings, recalls;
         _Atomic enum phase phase;
     } * shared;
 };
@@ -33,14 +35,18 @@ struct service {
 /* If root starts it on a state folder that is another account's, the process becomes that account. */
 bool service_leave_root(const char *home, struct error *error);
 /* Checks every setting. Call service_free whether or not it fails. */
-bool service_configure(struct service *service, const char *home, const struct options *options,
-                       struct error *error);
+bool service_configure(struct service *service, const char *home, const struct options *options, bool only_works, struct error *error);
 void service_free(struct service *service);
 
 /* Tells every process that the queue has changed. */
 void service_ring(const struct service *service);
+/* The same, if a running task may have been cancelled. */
+void service_recall(const struct service *service);
 /* Waits until the bell has rung since `heard`, or for this long. Updates `heard`. */
 void service_wait(const struct service *service, uint32_t *heard, int64_t duration);
+
+/* This computer's workers, as {name, slots, offers, version}. */
+json_object *service_describe_worker(const struct service *service);
 
 int64_t service_free_bytes(const struct service *service);
 /* Whether this many more bytes may be submitted now. */
@@ -48,7 +54,7 @@ bool service_check_accepting(const struct service *service, int64_t bytes, struc
 /* Runs go on for half of the reserve after submissions have stopped. */
 bool service_has_room_to_run(const struct service *service);
 
-/* Replaces a task's `ahead` and `retry_at` with the sentence `waiting_for`, which is null unless it is
+/* Replaces a task's `ahead`, `retry_at` and `unmet` with the sentence `waiting_for`, which is null unless it is
  * pending. */
 json_object *service_explain(const struct service *service, json_object *task);
 
@@ -56,7 +62,10 @@ json_object *service_explain(const struct service *service, json_object *task);
  * apart. */
 typedef void duty(const struct service *service, struct queue *queue, unsigned number);
 
-duty duty_http, duty_work, duty_hunt, duty_watch, duty_deliver, duty_tidy;
+duty duty_http, duty_work, duty_hunt, duty_watch, duty_deliver, duty_tidy, duty_relay, duty_attend;
+
+/* Fails if a service is running on the state folder, and keeps one from starting until this process ends. */
+bool service_lock_home(const char *home, struct error *error);
 
 #define SERVICE_URL_FILE "service.url" /* in the state folder, for the commands that call the API */
 

@@ -13,11 +13,12 @@
 #include "detonator/service/http/server.h"
 #include "detonator/service/log.h"
 #include "detonator/service/queue/outgoing.h"
-#include "detonator/service/queue/storage.h"
+#include "detonator/service/storage/storage.h"
 #include "detonator/service/queue/tokens.h"
 #include "detonator/service/service.h"
 #include "detonator/settings/values.h"
 #include "images/image.h"
+#include "detonator/service/queue/crew.h"
 
 #define LOCK_FILE "service.lock"
 #define LOCK_PATIENCE (3 * SECOND)
@@ -39,15 +40,15 @@ struct staff {
 
 static struct staff plan_staff(const struct service *service)
 {
-    const struct post kinds[] = {{.name = "http", duty_http, 1, PHASE_DRAINING},
+    unsigned is_front = !service->only_works, is_shared = service->site.queue_url != NULL;
+    const struct post kinds[] = {{.name = "http", duty_http, is_front, PHASE_DRAINING},
                                  {.name = "worker", duty_work, service->workers, PHASE_SERVING},
-                                 {.name = "hunter", duty_hunt, 1, PHASE_SERVING},
+                                 {.name = "hunter", duty_hunt, is_front, PHASE_SERVING},
                                  {.name = "watcher", duty_watch, service->watch != NULL, PHASE_DRAINING},
-                                 {.name = "courier",
-                                  duty_deliver,
-                                  (unsigned)service->options->values[OPTION_WEBHOOK].count,
-                                  PHASE_DRAINING},
-                                 {.name = "janitor", duty_tidy, 1, PHASE_DRAINING}};
+                                 {.name = "courier", duty_deliver, is_front * (unsigned)service->options->values[OPTION_WEBHOOK].count, PHASE_DRAINING},
+                                 {.name = "janitor", duty_tidy, 1, PHASE_DRAINING},
+                                 {.name = "relay", duty_relay, is_shared, PHASE_DRAINING},
+                                 {.name = "attendant", duty_attend, is_shared && service->workers, PHASE_DRAINING}};
     struct staff staff = {0};
 
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
@@ -68,7 +69,7 @@ static _Noreturn void take_post(const struct service *service, const struct post
         _exit(EXIT_FAILURE);
 
     char *title = xasprintf("det-%s", post->name);
-    struct queue *queue = queue_open(service->home, &error);
+    struct queue *queue = queue_open(&service->site, &error);
 
     prctl(PR_SET_NAME, title);
     free(title);
@@ -139,7 +140,7 @@ static void supervise(const struct service *service, const sigset_t *signals)
 }
 
 /* The duties inherit the lock, so those of a killed service have gone by the time that it is free. */
-static bool lock_home(const char *home, struct error *error)
+bool service_lock_home(const char *home, struct error *error)
 {
     char *path = xasprintf("%s/" LOCK_FILE, home);
     int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
@@ -184,23 +185,27 @@ static bool prepare_queue(const struct service *service, struct error *error)
     remove_tree(scratch, &ignored);
     free(scratch);
 
-    struct queue *queue = queue_open(service->home, error);
-    bool ok = queue && queue_recover(queue, error) &&
-              queue_set_webhooks(queue, &service->options->values[OPTION_WEBHOOK], error) &&
-              (service->no_auth || make_first_token(queue, error));
+    struct queue *queue = queue_open(&service->site, error);
+    json_object *worker = service_describe_worker(service);
+    bool ok = queue && queue_recover(queue, service->site.queue_url ? json_text(worker, "name") : NULL, error) &&
+              queue_storage(queue)->fetch_rules(queue_storage(queue), error) &&
+              (service->only_works ||
+               (queue_set_webhooks(queue, &service->options->values[OPTION_WEBHOOK], error) &&
+                (service->no_auth || !queue_lead(queue, "first token", "") || make_first_token(queue, error))));
 
+    json_object_put(worker);
     queue_close(queue);
     return ok;
 }
 
 static void announce(const struct service *service)
 {
-    char *file = xasprintf("%s/" SERVICE_URL_FILE, service->home), *line = xasprintf("%s\n", service->url);
+    char *file = xasprintf("%s/" SERVICE_URL_FILE, service->home), *line = xasprintf("%s\n", service->url ? service->url : "");
     const char *image = values_main_image(service->options);
     struct error error;
 
-    if (!write_file(AT_FDCWD, file, line, strlen(line), &error) ||
-        !image_check_built(service->home, image, &error))
+    if ((service->url && !write_file(AT_FDCWD, file, line, strlen(line), &error)) ||
+        ((service->workers || !service->site.queue_url) && !image_check_built(service->home, image, &error)))
         LOG("warning", {"reason", TEXT(error.message)});
     if (geteuid() == 0)
         LOG("warning", {"reason", TEXT("it is running as root, which it does not need; see SECURITY.md")});
@@ -222,7 +227,7 @@ bool service_run(struct service *service, struct error *error)
         mmap(NULL, sizeof *service->shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (service->shared == MAP_FAILED)
         return error_system(error, "cannot share memory");
-    if (!lock_home(service->home, error) || !server_listen(service, error) || !prepare_queue(service, error))
+    if (!service_lock_home(service->home, error) || !(service->only_works || server_listen(service, error)) || !prepare_queue(service, error))
         return false;
     sigprocmask(SIG_BLOCK, &signals, NULL);
     announce(service);

@@ -2,12 +2,14 @@
 
 #include <string.h>
 #include <unistd.h>
+#include <sys/stat.h>
 
 #include "common/io.h"
 #include "common/settings_file.h"
 #include "common/text.h"
 
 #define FILE_NAME "detonator.conf"
+#define SERVICE_HOME "/var/lib/detonator"
 
 static const char *variable(const char *name)
 {
@@ -26,8 +28,10 @@ static char *user_folder(const char *name, const char *below_home)
 
 char *configuration_find_home(struct error *error)
 {
+    struct stat folder;
+    bool is_services = geteuid() != 0 && stat(SERVICE_HOME, &folder) == 0 && folder.st_uid == geteuid();
     char *home = variable("DETONATOR_HOME") ? xstrdup(variable("DETONATOR_HOME"))
-                                            : user_folder("XDG_STATE_HOME", ".local/state");
+                 : is_services ? xstrdup(SERVICE_HOME) : user_folder("XDG_STATE_HOME", ".local/state");
 
     if (!home)
         error_refuse(error, "there is nowhere to keep state; set DETONATOR_HOME");

@@ -41,6 +41,9 @@ static const struct option_description table[OPTION_COUNT] = {
     [OPTION_WATCH] = {"watch", "DIR", NULL, false, true, "a folder whose files are submitted"},
     [OPTION_OUTBOX] = {"outbox", "DIR", NULL, false, true, "where their results go (default: DIR/outbox)"},
     [OPTION_NO_AUTH] = {"no-auth", NULL, "no", false, true, "ask for no token; on loopback only"},
+    [OPTION_QUEUE] = {"queue", "URL", NULL, false, true, "postgresql://... (default: SQLite in the state folder)"},
+    [OPTION_STORE] = {"store", "URL", NULL, false, true, "s3://BUCKET/PREFIX (default: the state folder)"},
+    [OPTION_S3_ENDPOINT] = {"s3-endpoint", "URL", NULL, false, true, "the store's server (default: Amazon's)"},
     [OPTION_SERVER] = {"server", "URL", NULL, false, true, "the service (default: this state folder's)"},
     [OPTION_TOKEN] = {"token", "TOKEN", NULL, false, true, "better given as DETONATOR_TOKEN"},
     [OPTION_CA_CERTIFICATE] = {"ca-certificate", "FILE", NULL, false, true,
@@ -76,6 +79,7 @@ static const struct option_description table[OPTION_COUNT] = {
     [OPTION_MIN_FREE] = {"min-free", "SIZE", NULL, false, true, NULL},
     [OPTION_MAX_UPLOAD] = {"max-upload", "SIZE", "128M", false, true, NULL},
     [OPTION_WATCH_SETTLE] = {"watch-settle", "SECONDS", "5", false, true, NULL},
+    [OPTION_LEASE] = {"lease", "SECONDS", "60", false, true, NULL},
 };
 
 const struct option_description *option_describe(enum option_id id)

@@ -1,13 +1,19 @@
 /*
- * For service_bench.py, beside this file.
+ * For service_bench.py and claims_bench.py: fill-queue HOME VERB COUNT [URL OF POSTGRESQL]
  *
- *   fill-queue HOME fill COUNT    adds made-up tasks with the queue's own code; a tenth stay pending
- *   fill-queue HOME claim COUNT   claims that many, and prints each one's time in nanoseconds
+ *   fill    adds made-up tasks with the queue's own code; a tenth stay pending
+ *   queue   the same, but all do
+ *   claim   claims that many, and prints each one's time in nanoseconds
+ *   work    also reports each
+ *
+ * With a URL, the last two begin when standard input ends.
  */
 #include <string.h>
 
 #include "common/stored/digest.h"
 #include "detonator/service/queue/inside.h"
+#include "common/text.h"
+#include "detonator/service/queue/database/driver.h"
 
 #define IN_A_TRANSACTION 2000
 
@@ -60,7 +66,7 @@ static json_object *make_order(int64_t id)
     return order;
 }
 
-static bool fill_some(struct queue *queue, int64_t first, struct error *error)
+static bool fill_some(struct queue *queue, int64_t first, bool ends, struct error *error)
 {
     json_object *orders = json_object_new_array();
 
@@ -74,7 +80,7 @@ static bool fill_some(struct queue *queue, int64_t first, struct error *error)
     json_object_put(receipt);
     json_object_put(orders);
     database_begin(queue->database, DATABASE_WRITE);
-    for (int64_t id = first; ok && id < first + IN_A_TRANSACTION; id++) {
+    for (int64_t id = first; ok && ends && id < first + IN_A_TRANSACTION; id++) {
         json_object *index = make_index(id);
 
         if (id % 10) {
@@ -86,25 +92,37 @@ static bool fill_some(struct queue *queue, int64_t first, struct error *error)
     return database_end(queue->database, error) && ok;
 }
 
-static bool claim_one(struct queue *queue, struct error *error)
+static bool claim_one(struct queue *queue, bool reports, struct error *error)
 {
     int64_t start = clock_steady();
-    json_object *task = queue_claim(queue, error);
-    bool ok = task != NULL;
+    json_object *task = queue_claim(queue, NULL, error);
+    json_object *index = reports ? make_index(json_int(task, "id")) : NULL;
+    bool held = true, ok = task && (!index || queue_report(queue, task, index, 0, &held, error));
 
     printf("%ld\n", clock_steady() - start);
+    json_object_put(index);
     json_object_put(task);
-    return ok;
+    return ok && held;
 }
 
 int main(int argc, char **argv)
 {
-    struct error error = {.message = "usage: fill-queue HOME fill|claim COUNT"};
-    struct queue *queue = argc == 4 ? queue_open(argv[1], &error) : NULL;
-    bool ok = queue != NULL, filling = ok && strcmp(argv[2], "fill") == 0;
+    struct error error = {.message = "usage: fill-queue HOME fill|queue|claim|work COUNT [URL]"};
+    struct site site = site_local(argv[argc > 1]);
 
+    if (argc == 5) {
+        site.queue_url = argv[4];
+        site.database = &postgres_driver;
+    }
+
+    struct queue *queue = argc >= 4 ? queue_open(&site, &error) : NULL;
+    bool ok = queue != NULL, filling = ok && text_fits_any(argv[2], "fill queue");
+
+    if (site.queue_url && !filling)
+        getchar();
     for (int64_t done = 0; ok && done < strtoll(argv[3], NULL, 10); done += filling ? IN_A_TRANSACTION : 1)
-        ok = filling ? fill_some(queue, done + 1, &error) : claim_one(queue, &error);
+        ok = filling ? fill_some(queue, done + 1, strcmp(argv[2], "fill") == 0, &error)
+                     : claim_one(queue, strcmp(argv[2], "work") == 0, &error);
     if (!ok)
         fprintf(stderr, "%s\n", error.message);
     queue_close(queue);

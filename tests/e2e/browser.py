@@ -1,8 +1,10 @@
 """Chromium, with no network."""
+import base64
 import json
 import os
 import subprocess
 from html.parser import HTMLParser
+from pathlib import Path
 
 from appliance import PATIENCE, wait_until
 
@@ -90,6 +92,12 @@ class Tab:
 
     def see(self, *texts):
         wait_until(lambda: all(text in self.evaluate("document.body?.innerText ?? ''") for text in texts))
+
+    def look(self, name, *texts):
+        """Waits for the texts. With SCREENSHOTS set to a folder, it also saves a picture there."""
+        self.see(*texts)
+        if folder := os.environ.get("SCREENSHOTS"):
+            Path(folder, f"{name}.png").write_bytes(base64.b64decode(self.call("Page.captureScreenshot")["data"]))
 
     def in_frame(self, expression):
         """Evaluates it in the page's one frame. None until that has begun to load."""

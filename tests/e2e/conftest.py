@@ -7,6 +7,7 @@ import pytest
 pytest.register_assert_rewrite("appliance", "rogue", "service")
 from appliance import DETONATOR, SOURCES, Appliance, users_home  # noqa: E402
 from rogue import Rogue, install  # noqa: E402
+from servers import MISSING, Postgres, Store, make_site  # noqa: E402
 from service import Receiver, Service  # noqa: E402
 
 
@@ -99,3 +100,22 @@ def service(appliance):
 def receiver():
     with Receiver() as made:
         yield made
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if MISSING:
+        pytest.skip(MISSING)
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def store(postgres):
+    with Store() as server:
+        yield server
+
+
+@pytest.fixture
+def site(postgres, store):
+    return make_site(postgres, store)

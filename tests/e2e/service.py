@@ -91,18 +91,27 @@ class Service:
             print(line)
         assert all(line["reason"] in ("Killed", *self.deaths) for line in self.log("process_died"))
 
-    def start(self, *arguments, workers=1, **settings):
-        """Settings are given as variables. A second start has the first one's port."""
+    def launch(self, arguments, settings):
+        """Settings are given as variables."""
         settings = {"watch_settle": 0.3, "min_free": "1M", **settings}
         variables = {f"DETONATOR_{name.upper()}": str(value) for name, value in settings.items()}
         starts = len(self.log("started"))
         with open(self.scratch / "log", "ab") as log, open(self.scratch / "output", "ab") as output:
             self.process = subprocess.Popen(
-                [*self.commands.prefix, self.program, "serve", "--listen", f"127.0.0.1:{self.port}", "--workers",
-                 str(workers), "--watch", self.inbox, "--env", f"{MARKER}=1", "--timeout", "600", *arguments],
+                [*self.commands.prefix, self.program, arguments[0], "--env", f"{MARKER}=1", "--timeout", "600",
+                 *arguments[1:]],
                 env={**self.commands.environment, **variables}, stdin=subprocess.DEVNULL, stdout=output, stderr=log)
         wait_until(lambda: len(self.log("started")) > starts or self.process.poll() is not None)
         assert self.process.poll() is None, (self.scratch / "log").read_text()
+
+    def work(self, **settings):
+        self.launch(["worker", "--workers", "1"], settings)
+        return self
+
+    def start(self, *arguments, workers=1, **settings):
+        """A second start has the first one's port."""
+        self.launch(["serve", "--listen", f"127.0.0.1:{self.port}", "--workers", str(workers), "--watch", self.inbox,
+                     *arguments], settings)
         self.url = self.log("started")[-1]["url"]
         self.port = int(self.url.rsplit(":", 1)[1])
         self.token = "".join(re.findall(r"det_\w+", (self.scratch / "output").read_text())[-1:])

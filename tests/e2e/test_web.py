@@ -22,13 +22,6 @@ def tab(service):
     tab.close()
 
 
-def look(tab, name, *texts):
-    """Waits for the texts. With SCREENSHOTS set to a folder, it also saves a picture there."""
-    tab.see(*texts)
-    if folder := os.environ.get("SCREENSHOTS"):
-        Path(folder, f"{name}.png").write_bytes(base64.b64decode(tab.call("Page.captureScreenshot")["data"]))
-
-
 def enter(tab, text):
     tab.evaluate("document.activeElement.select()")
     tab.call("Input.insertText", text=text)
@@ -43,45 +36,45 @@ def choose_files(tab, *paths):
 
 def test_from_signing_in_to_the_difference(service, tab):
     enter(tab, "wrong")
-    look(tab, "sign-in", "The token is wrong")
+    tab.look("sign-in", "The token is wrong")
     enter(tab, service.token)
-    look(tab, "empty", "Nothing has been submitted yet", "Waiting")
+    tab.look("empty", "Nothing has been submitted yet", "Waiting")
     tab.use("Submit files")
     tab.see("Drop files")
     tab.use("Detonate")
     tab.see("Choose files")
     choose_files(tab, service.commands.file(NAME, SAMPLE))
-    look(tab, "submit", NAME)
+    tab.look("submit", NAME)
     tab.use("Detonate")
-    look(tab, "live", "Running in the guest", "└ sleep 5")
+    tab.look("live", "Running in the guest", "└ sleep 5")
     wait_until(lambda: "gate[.]badhost[.]test" in (tab.in_frame("document.body?.innerText") or ""))
-    look(tab, "report", "Run again")
+    tab.look("report", "Run again")
     assert tab.evaluate("document.querySelectorAll('main img').length") == 0
 
     tab.use("Run again")
-    look(tab, "rerun", "Run it again")
+    tab.look("rerun", "Run it again")
     tab.use("Run and compare")
-    look(tab, "diff", "Only in task 1", "/tmp/answered", "task 2 · air-gapped")
+    tab.look("diff", "Only in task 1", "/tmp/answered", "task 2 · air-gapped")
     tab.use(NAME)
     wait_until(lambda: tab.in_frame("document.querySelector('.pivot')?.click() ?? !!document.querySelector('.pivot')")
                or "search" in tab.evaluate("location.hash"))
-    look(tab, "search", "Runs with", "badhost", NAME)
+    tab.look("search", "Runs with", "badhost", NAME)
     tab.use(NAME)
     tab.see("History")
     tab.use("Files")
-    look(tab, "files", "events.jsonl", "infected")
+    tab.look("files", "events.jsonl", "infected")
     download = "fetch(document.querySelector('a[download]').href).then(reply => reply.headers.get('Content-Type'))"
     assert tab.call("Runtime.evaluate", expression=download, awaitPromise=True)["result"]["value"] == "application/zip"
     tab.use("History")
-    look(tab, "history", "submitted", "reported")
+    tab.look("history", "submitted", "reported")
 
     tab.use("Hunts")
     tab.see("no hunt yet")
     tab.reach("A Sigma or YARA rule")
     tab.call("Input.insertText", text='rule Gate { meta: level = "high" strings: $a = "gate.bad" condition: $a }')
-    look(tab, "hunts")
+    tab.look("hunts")
     tab.use("Hunt")
-    look(tab, "hunt", "Searched 2 runs: 2 matched", "Apply")
+    tab.look("hunt", "Searched 2 runs: 2 matched", "Apply")
 
 
 def test_a_dropped_batch_and_a_service_that_goes_away(service, tab):
@@ -100,11 +93,11 @@ def test_a_dropped_batch_and_a_service_that_goes_away(service, tab):
     wait_until(lambda: tab.evaluate("document.querySelectorAll('.matrix .inconclusive').length") == 4)
     tab.press("/")
     enter(tab, "nothing.test")
-    look(tab, "no-match", "No run has that")
+    tab.look("no-match", "No run has that")
     tab.use("Queue")
     tab.see("two.zip")
     service.kill()
-    look(tab, "gone", "The service does not answer", "two.zip")
+    tab.look("gone", "The service does not answer", "two.zip")
     service.start()
     wait_until(lambda: not tab.evaluate("document.querySelectorAll('[role=alert]').length"))
     assert service.call("token", "revoke", "admin").returncode == 0

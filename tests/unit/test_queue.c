@@ -1,14 +1,28 @@
+/*
+ * The contract of the queue and its storage. It runs on SQLite and local files, or on the empty database and prefix
+ * that TEST_QUEUE, TEST_STORE and TEST_S3_ENDPOINT name. An argument picks one test.
+ */
 #include "tests/unit/testing.h"
 
 #include <fcntl.h>
 #include <unistd.h>
+#include <pthread.h>
 
 #include "common/limits.h"
 #include "common/stored/digest.h"
 #include "detonator/service/fields.h"
 #include "detonator/service/queue/inside.h"
-#include "detonator/service/queue/storage.h"
+#include "detonator/service/storage/storage.h"
 #include "reports/static/tlsh.h"
+#include "detonator/service/storage/staging.h"
+#include "detonator/service/queue/crew.h"
+#include "detonator/service/queue/hunts.h"
+#include "detonator/service/queue/outgoing.h"
+#include "detonator/service/queue/tokens.h"
+#include "detonator/settings/options.h"
+#include "detonator/service/storage/trees.h"
+#include "detonator/service/queue/database/driver.h"
+#include "detonator/service/storage/bucket.h"
 
 #define MOST_TASKS 400
 #define CONTENTS 5
@@ -16,6 +30,31 @@
 static json_object *parsed(const char *text)
 {
     return json_parse_object(text, strlen(text));
+}
+
+static struct queue *try_to_open(void **state, struct error *error)
+{
+    static struct options options;
+    static const struct {
+        enum option_id id;
+        const char *variable;
+    } names[] = {{OPTION_QUEUE, "TEST_QUEUE"}, {OPTION_STORE, "TEST_STORE"}, {OPTION_S3_ENDPOINT, "TEST_S3_ENDPOINT"}};
+    struct site site;
+
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (getenv(names[i].variable) && !options_get(&options, names[i].id))
+            options_add(&options, names[i].id, getenv(names[i].variable), names[i].variable);
+    return site_configure(&site, *state, &options, error) ? queue_open(&site, error) : NULL;
+}
+
+static struct queue *open_queue(void **state)
+{
+    struct error error;
+    struct queue *queue = try_to_open(state, &error);
+
+    if (!queue)
+        fail_msg("%s", error.message);
+    return queue;
 }
 
 static int64_t submit(struct queue *queue, uint8_t content, int64_t priority)
@@ -26,7 +65,7 @@ static int64_t submit(struct queue *queue, uint8_t content, int64_t priority)
     struct staging staging;
     struct error error;
 
-    assert_true(staging_begin(&staging, queue->home, &error) && staging_add(&staging, &content, 1, &error));
+    assert_true(staging_begin(&staging, queue->site.home, &error) && staging_add(&staging, &content, 1, &error));
     json_append(json_get(order, "files"), staging_finish(&staging, &error));
     json_put_int(order, "priority", priority);
 
@@ -34,6 +73,8 @@ static int64_t submit(struct queue *queue, uint8_t content, int64_t priority)
         queue_submit(queue, &(struct submitting){.orders = orders, .submitter = "test"}, &error);
     int64_t id = json_int(receipt, "task");
 
+    if (!receipt)
+        fail_msg("%s", error.message);
     json_object_put(receipt);
     json_object_put(orders);
     return id;
@@ -69,7 +110,7 @@ static bool is(const struct model *model, int64_t id, const char *status)
 static void claim_as_modelled(struct queue *queue, struct model *model)
 {
     struct error error;
-    json_object *lease = queue_claim(queue, &error);
+    json_object *lease = queue_claim(queue, NULL, &error);
     int64_t best = 0;
 
     for (int64_t id = 1; id <= model->count; id++)
@@ -110,22 +151,21 @@ static void take_step(struct queue *queue, struct model *model, struct dice *dic
         assert_true(queue_delete(queue, id, "test", &error) && queue_sweep(queue, &error));
         model->tasks[id].status = NULL;
     } else if (step == 18) {
-        assert_true(queue_recover(queue, &error));
+        assert_true(queue_recover(queue, NULL, &error));
         for (id = 1; id <= model->count; id++)
             model->tasks[id].status = is(model, id, "running") ? "pending" : model->tasks[id].status;
     }
 }
 
-static void check_samples(const char *home, const struct model *model)
+static void check_samples(struct storage *storage, const struct model *model)
 {
     for (unsigned content = 0; content <= UINT8_MAX; content++) {
-        char *path = storage_sample(home, digest_with("SHA256", &(uint8_t){(uint8_t)content}, 1).hex);
+        struct error error;
         bool used = false;
 
         for (int64_t id = 1; id <= model->count; id++)
             used |= model->tasks[id].status && model->tasks[id].content == content;
-        assert_int_equal(access(path, F_OK) == 0, used);
-        free(path);
+        assert_int_equal(storage->keep_sample(storage, digest_with("SHA256", &(uint8_t){(uint8_t)content}, 1).hex, "", &error), used);
     }
 }
 
@@ -134,12 +174,12 @@ static void the_queue_agrees_with_a_naive_model(void **state)
     struct model *model = xcalloc(1, sizeof *model);
     struct dice dice = dice_make();
     struct error error;
-    struct queue *queue = queue_open(*state, &error);
+    struct queue *queue = open_queue(state);
 
     for (int turn = 0; turn < MOST_TASKS; turn++)
         take_step(queue, model, &dice);
     queue_close(queue);
-    queue = queue_open(*state, &error);
+    queue = open_queue(state);
 
     json_object *tallies = queue_tallies(queue, &error);
 
@@ -154,7 +194,7 @@ static void the_queue_agrees_with_a_naive_model(void **state)
         assert_int_equal(json_int(json_get(tallies, "status"), *status), seen);
         json_object_put(tasks);
     }
-    check_samples(*state, model);
+    check_samples(queue->storage, model);
     for (int64_t id = 1; id <= model->count; id++)
         json_object_put(model->tasks[id].lease);
     json_object_put(tallies);
@@ -165,14 +205,14 @@ static void the_queue_agrees_with_a_naive_model(void **state)
 static void a_lease_runs_out_but_not_for_ever(void **state)
 {
     struct error error;
-    struct queue *queue = queue_open(*state, &error);
+    struct queue *queue = open_queue(state);
     int64_t id = submit(queue, 0, 1), attempts = 0;
 
-    for (json_object *lease; (lease = queue_claim(queue, &error)); json_object_put(lease)) {
+    for (json_object *lease; (lease = queue_claim(queue, NULL, &error)); json_object_put(lease)) {
         assert_int_equal(json_int(lease, "attempts"), ++attempts);
-        assert_null(queue_claim(queue, &error));
+        assert_null(queue_claim(queue, NULL, &error));
         database_begin(queue->database, DATABASE_WRITE);
-        ROWS(queue->database, "renew", NUMBER(id), NUMBER(attempts), NUMBER(date_now() - 1));
+        ROWS(queue->database, "renew", NUMBER(id), NUMBER(attempts), NUMBER(0), TEXT(NULL));
         assert_true(database_end(queue->database, &error));
     }
 
@@ -188,7 +228,7 @@ static void a_changed_file_is_similar_and_a_stranger_is_not(void **state)
 {
     struct dice dice = dice_make();
     struct error error;
-    struct queue *queue = queue_open(*state, &error);
+    struct queue *queue = open_queue(state);
     uint8_t bytes[4096];
     char tlsh[TLSH_TEXT_BYTES];
 
@@ -198,7 +238,7 @@ static void a_changed_file_is_similar_and_a_stranger_is_not(void **state)
         tlsh_hash(bytes, sizeof bytes, tlsh);
         submit(queue, file, 1);
 
-        json_object *lease = queue_claim(queue, &error);
+        json_object *lease = queue_claim(queue, NULL, &error);
 
         report(queue, lease, tlsh, true);
         json_object_put(lease);
@@ -213,25 +253,228 @@ static void a_changed_file_is_similar_and_a_stranger_is_not(void **state)
     queue_close(queue);
 }
 
-static void a_later_format_is_refused_and_a_lost_queue_reuses_no_number(void **state)
+static void a_later_format_is_refused(void **state)
 {
+    struct queue *queue = open_queue(state);
     struct error error;
 
-    assert_int_equal(chdir(*state), 0);
-    queue_close(queue_open(*state, &error));
+    database_begin(queue->database, DATABASE_WRITE);
+    queue->site.database->execute(queue->database, queue->site.queue_url ? "COMMENT ON TABLE tasks IS '99'" : "PRAGMA user_version = 99");
+    assert_true(database_end(queue->database, &error));
+    queue_close(queue);
+    assert_null(try_to_open(state, &error));
+    assert_contains(error.message, "it has format 99");
+}
 
-    /* SQLite's header has user_version, big-endian, at offset 60. */
-    int fd = open(DATABASE_FILE, O_WRONLY);
+/* Stores a run with these many files, of which the first holds `text`. */
+static json_object *keep_run(struct storage *storage, int64_t id, int files, const char *text, bool replace)
+{
+    char *folder = storage_scratch_name(storage->home, "run");
+    json_object *index = parsed("{\"verdict\":\"clean\",\"rules\":[]}");
+    struct error error;
 
-    assert_int_equal(pwrite(fd, &(char){DATABASE_FORMAT + 1}, 1, 63), 1);
-    close(fd);
-    assert_null(queue_open(*state, &error));
-    assert_contains(error.message, "it has format 2");
-    assert_true(unlink(DATABASE_FILE) == 0 && make_folders("tasks/41", &error));
+    for (int i = 0; i < files; i++) {
+        char *path = xasprintf("%s/a folder/%04d+&", folder, i);
 
-    struct queue *queue = queue_open(*state, &error);
+        assert_true(tree_make_place(path, &error) && write_file(AT_FDCWD, path, text, i ? 0 : strlen(text), &error));
+        free(path);
+    }
+    if (!storage->keep_run(storage, id, folder, replace, index, &error))
+        json_put_text(index, "failure", error.message);
+    free(folder);
+    return index;
+}
 
+static void assert_run_holds(struct queue *queue, int64_t id, const char *text)
+{
+    struct buffer found = {0};
+    struct error error;
+    char *folder = queue_fetch_run(queue, id, "a folder/0000+&", &error);
+    char *path = xasprintf("%s/a folder/0000+&", folder ? folder : error.message);
+
+    if (!read_file(AT_FDCWD, path, KIB, &found, &error))
+        fail_msg("%s", error.message);
+    assert_string_equal(buffer_text(&found), text);
+    buffer_free(&found);
+    free(path);
+    free(folder);
+}
+
+static void only_the_holder_of_the_lease_publishes(void **state)
+{
+    struct queue *queue = open_queue(state);
+    int64_t id = submit(queue, 0, 1);
+    struct error error;
+    json_object *leases[2];
+    bool held;
+
+    leases[1] = queue_claim(queue, NULL, &error);
+    assert_true(queue_recover(queue, NULL, &error));
+    leases[0] = queue_claim(queue, NULL, &error);
+    for (int late = 0; late < 2; late++) {
+        json_object *index = keep_run(queue->storage, id, 2, late ? "late" : "timely", false);
+
+        assert_true(queue_report(queue, leases[late], index, 0, &held, &error) && held == !late);
+        assert_run_holds(queue, id, "timely");
+        json_object_put(index);
+        json_object_put(leases[late]);
+    }
+
+    json_object *index = keep_run(queue->storage, id, 2, "revised", true);
+
+    json_object_put(queue_revise(queue, id, index, true, "test", &error));
+    assert_run_holds(queue, id, "revised");
+    json_object_put(index);
+    queue_close(queue);
+}
+
+/* A bucket lists a thousand at a time. */
+static void a_large_run_goes_whole_and_a_lost_queue_reuses_no_number(void **state)
+{
+    struct queue *queue = open_queue(state);
+    struct storage *storage = queue->storage;
+    json_object *index = keep_run(storage, 41, 1010, "", false);
+    struct error error;
+    json_object *files = storage->list_run(storage, 41, json_text(index, "edition"), &error);
+
+    assert_int_equal(json_count(files), 1010);
+    database_begin(queue->database, DATABASE_WRITE);
+    queue->site.database->execute(queue->database, "DELETE FROM store");
+    assert_true(database_end(queue->database, &error));
+    queue_close(open_queue(state));
     assert_int_equal(submit(queue, 0, 1), 42);
+    assert_true(storage->remove_run(storage, 41, &error));
+    if (storage->bucket) {
+        json_object *left = bucket_list(storage->bucket, "tasks/", false, &error);
+
+        assert_string_equal(json_compact(left), "{}");
+        json_object_put(left);
+    } else {
+        assert_int_equal(storage->last_run(storage, &error), 0);
+    }
+    json_object_put(files);
+    json_object_put(index);
+    queue_close(queue);
+}
+
+static void a_worker_gets_only_what_it_offers(void **state)
+{
+    json_object *worker = parsed("{\"name\":\"w\",\"offers\":[\"image:auto\"]}"), *offers = json_get(worker, "offers");
+    struct queue *queue = open_queue(state);
+    struct error error;
+    bool held;
+
+    submit(queue, 0, 1);
+    for (const char *const *more = (const char *[]){"net:full", "image:windows", NULL}; *more; more++) {
+        assert_null(queue_claim(queue, worker, &error));
+        json_append_text(offers, *more);
+
+        json_object *lease = queue_claim(queue, worker, &error);
+
+        assert_true(lease && queue_hand_back(queue, lease, "windows", &held, &error) && held);
+        json_object_put(lease);
+    }
+    json_object_put(worker);
+    queue_close(queue);
+}
+
+static void *work_until_empty(void *queue)
+{
+    json_object *index = parsed("{\"verdict\":\"clean\",\"rules\":[]}");
+    struct error error;
+    bool held;
+
+    for (json_object *lease; (lease = queue_claim(queue, NULL, &error)); json_object_put(lease))
+        queue_report(queue, lease, index, 0, &held, &error);
+    json_object_put(index);
+    queue_close(queue);
+    return NULL;
+}
+
+static void claimers_side_by_side_share_no_task(void **state)
+{
+    struct queue *queue = open_queue(state);
+    pthread_t threads[8];
+    struct error error;
+
+    for (uint8_t i = 0; i < 100; i++)
+        submit(queue, 0, i % 3);
+    for (size_t i = 0; i < COUNT_OF(threads); i++)
+        assert_int_equal(pthread_create(&threads[i], NULL, work_until_empty, open_queue(state)), 0);
+    for (size_t i = 0; i < COUNT_OF(threads); i++)
+        pthread_join(threads[i], NULL);
+
+    json_object *tasks = queue_list(queue, &(struct selection){.verdict = "clean"}, &error);
+
+    assert_int_equal(json_count(tasks), 100);
+    for (size_t i = 0; i < json_count(tasks); i++)
+        assert_int_equal(json_int(json_at(tasks, i), "attempts"), 1);
+    json_object_put(tasks);
+    queue_close(queue);
+}
+
+static size_t count_found(struct queue *queue, struct selection selection)
+{
+    struct error error;
+    json_object *tasks = queue_list(queue, &selection, &error);
+    size_t count = json_count(tasks);
+
+    if (!tasks)
+        fail_msg("%s", error.message);
+    json_object_put(tasks);
+    return count;
+}
+
+static void tasks_are_found_repeated_announced_and_expired(void **state)
+{
+    json_object *orders = json_tokener_parse(
+        "[{\"name\":\"caf\u00e9.sh\",\"net\":\"full\",\"options\":{},\"tags\":[\"Red\"],\"files\":[],\"input\":\"k\"}]");
+    const struct submitting submitting = {orders, "test", "batch", "key"};
+    struct queue *queue = open_queue(state);
+    struct error error;
+    int64_t expired;
+
+    assert_true(queue_set_webhooks(queue, &(struct strings){(char *[]){"http://a.test/"}, 1}, &error));
+    for (int turn = 0; turn < 2; turn++) {
+        json_object *receipt = queue_submit(queue, &submitting, &error);
+
+        assert_true(json_int(receipt, "task") == 1 && json_flag(receipt, "repeated") == turn);
+        json_object_put(receipt);
+    }
+    assert_int_equal(count_found(queue, (struct selection){.search = "CAF*", .tag = "red"}), 1);
+    assert_int_equal(count_found(queue, (struct selection){.search = "tag:caf*"}), 0);
+    assert_int_equal(count_found(queue, (struct selection){.batch = 1, .status = "pending"}), 1);
+    assert_int_equal(queue_count(queue, &(struct selection){.status = "pending"}, &error), 1);
+    assert_true(queue_cancel(queue, 1, "test", &error));
+
+    json_object *delivery = queue_next_delivery(queue, "http://a.test/", &error);
+
+    assert_contains(json_text(delivery, "body"), "task.ended");
+    assert_true(queue_expire(queue, 0, -1, &expired, &error) && expired == 0);
+    assert_true(queue_forget_input(queue, "k", &error) && queue_expire(queue, 0, -1, &expired, &error) && expired == 1);
+    json_object_put(delivery);
+    json_object_put(orders);
+    queue_close(queue);
+}
+
+static void a_shared_queue_gives_news_and_has_one_leader(void **state)
+{
+    struct queue *queue = open_queue(state), *other = open_queue(state);
+    bool is_shared = queue->site.queue_url;
+    struct error error;
+
+    assert_true(queue_lead(queue, "duty", ""));
+    assert_int_equal(queue_lead(other, "duty", ""), !is_shared);
+    if (is_shared) {
+        queue_await(other, 0);
+        assert_int_equal(queue_await(other, 0), 0);
+        submit(queue, 0, 1);
+        assert_int_equal(queue_await(other, 600 * SECOND), NEWS_OF_WORK);
+        json_object_put(queue_claim(queue, NULL, &error));
+        assert_true(queue_cancel(queue, 1, "test", &error));
+        assert_int_equal(queue_await(other, 600 * SECOND), NEWS_OF_RECALL);
+    }
+    queue_close(other);
     queue_close(queue);
 }
 
@@ -258,14 +501,16 @@ static void damaged_options_are_read_or_refused(void **state)
     }
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         TEST_WITH_SCRATCH(the_queue_agrees_with_a_naive_model),
         TEST_WITH_SCRATCH(a_lease_runs_out_but_not_for_ever),
         TEST_WITH_SCRATCH(a_changed_file_is_similar_and_a_stranger_is_not),
-        TEST_WITH_SCRATCH(a_later_format_is_refused_and_a_lost_queue_reuses_no_number),
+        TEST_WITH_SCRATCH(a_later_format_is_refused), TEST_WITH_SCRATCH(only_the_holder_of_the_lease_publishes), TEST_WITH_SCRATCH(a_large_run_goes_whole_and_a_lost_queue_reuses_no_number), TEST_WITH_SCRATCH(a_worker_gets_only_what_it_offers), TEST_WITH_SCRATCH(claimers_side_by_side_share_no_task), TEST_WITH_SCRATCH(tasks_are_found_repeated_announced_and_expired), TEST_WITH_SCRATCH(a_shared_queue_gives_news_and_has_one_leader),
         cmocka_unit_test(damaged_options_are_read_or_refused)};
 
+    if (argc > 1)
+        cmocka_set_test_filter(argv[1]);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

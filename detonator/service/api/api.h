@@ -15,8 +15,8 @@ handler cape_status, cape_search;
 
 /* These return NULL with the reason and its status. */
 json_object *api_find_task(struct exchange *exchange, int64_t id, struct error *error);
-/* The path of a task's folder, as a new string, if it has a report. */
-char *api_find_run(struct exchange *exchange, int64_t id, struct error *error);
+/* As queue_fetch_run. */
+char *api_find_run(struct exchange *exchange, int64_t id, const char *name, struct error *error);
 /* Tasks, each with what it waits for. */
 json_object *api_select(struct exchange *exchange, const struct selection *selection, struct error *error);
 /* Visits each task with the request's one tag, as queue_each does. */

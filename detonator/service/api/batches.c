@@ -4,7 +4,7 @@
 #include "detonator/batch/batch.h"
 #include "detonator/results/present.h"
 #include "detonator/service/api/api.h"
-#include "detonator/service/queue/storage.h"
+#include "detonator/service/storage/storage.h"
 
 bool api_batches(struct exchange *exchange, struct error *error)
 {
@@ -52,17 +52,17 @@ static json_object *group(json_object *tasks, json_object *modes)
     return samples;
 }
 
-static void add_run(const char *home, json_object *task, json_object *runs, struct buffer *reports)
+static void add_run(struct queue *queue, json_object *task, json_object *runs, struct buffer *reports)
 {
-    char *path = storage_task(home, json_int(task, "id")),
+    struct error error;
+    bool reported = json_text_is(task, "status", "reported");
+    char *path = reported ? queue_fetch_run(queue, json_int(task, "id"), RUN_REPORT, &error) : NULL,
          *folder = xasprintf("tasks/%ld", json_int(task, "id"));
     json_object *run = json_append(runs, json_object_new_object());
-    struct error error;
-    bool reported = json_text_is(task, "status", "reported"),
-         read = reported && present_add_report(reports, path, &error);
+    bool read = path && present_add_report(reports, path, &error);
     int64_t turn = 0;
 
-    if (!reported)
+    if (!path)
         present_add_text(reports, "");
     json_share(run, "net", task);
     for (size_t i = 0; i < json_count(runs); i++)
@@ -72,7 +72,7 @@ static void add_run(const char *home, json_object *task, json_object *runs, stru
     json_share(run, "status", task);
     json_put_text(run, "reason",
                   read                   ? ""
-                  : reported             ? "its report has expired"
+                  : reported             ? json_flag(task, "expired") ? "its report has expired" : "its report cannot be read"
                   : task_has_ended(task) ? json_text(task, "reason")
                                          : json_text(task, "status"));
     json_put_text(run, "folder", read ? folder : NULL);
@@ -80,7 +80,7 @@ static void add_run(const char *home, json_object *task, json_object *runs, stru
     free(path);
 }
 
-static bool compare_sample(const char *home, json_object *tasks, json_object *head, struct buffer *completed,
+static bool compare_sample(struct queue *queue, json_object *tasks, json_object *head, struct buffer *completed,
                            struct error *error)
 {
     json_object *sample = json_object_new_object(), *runs = json_put(sample, "runs", json_object_new_array());
@@ -90,7 +90,7 @@ static bool compare_sample(const char *home, json_object *tasks, json_object *he
     json_put_text(sample, "path", json_text(sample, "name"));
     json_share(sample, "sha256", json_at(tasks, 0));
     for (size_t i = 0; i < json_count(tasks); i++) {
-        add_run(home, json_at(tasks, i), runs, &reports);
+        add_run(queue, json_at(tasks, i), runs, &reports);
         if (json_int(json_at(runs, i), "turn") > json_int(head, "repeat"))
             json_put_int(head, "repeat", json_int(json_at(runs, i), "turn"));
     }
@@ -112,7 +112,7 @@ bool api_matrix(struct exchange *exchange, struct error *error)
     json_put_int(head, "format", BATCH_FORMAT);
     json_object_object_foreach (samples, key, tasks) {
         (void)key;
-        ok = ok && compare_sample(exchange->service->home, tasks, head, &completed, error);
+        ok = ok && compare_sample(exchange->queue, tasks, head, &completed, error);
     }
     present_add_text(&documents, json_compact(head));
     buffer_add(&documents, buffer_text(&completed), completed.length);

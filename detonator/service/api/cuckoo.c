@@ -209,7 +209,7 @@ bool cuckoo_status(struct exchange *exchange, struct error *error)
 static bool reply_tar(struct exchange *exchange, bool all, struct error *error)
 {
     struct packing_list list = {0};
-    char *run = api_find_run(exchange, exchange->numbers[0], error);
+    char *run = api_find_run(exchange, exchange->numbers[0], NULL, error);
 
     if (!run || (all && !api_present(exchange, "cuckoo", 0, &list.text, error))) {
         buffer_free(&list.text);

@@ -10,7 +10,7 @@
 #include "detonator/service/hunt/hunt.h"
 #include "detonator/service/hunt/rule_files.h"
 #include "detonator/service/log.h"
-#include "detonator/service/queue/storage.h"
+#include "detonator/service/storage/storage.h"
 
 static void add_rule(json_object *rules, const char *kind, const char *name, json_object *text)
 {
@@ -46,8 +46,7 @@ static bool gather_rules(const struct exchange *exchange, json_object *rules, st
 /* A mistake is told at once, and without the folder that the files were put in to find it. */
 static bool check_rules(const struct service *service, json_object *rules, struct error *error)
 {
-    char *scratch = storage_scratch(service->home),
-         *folder = xasprintf("%s/rules-%.8s", scratch, digest_random().hex);
+    char *folder = storage_scratch_name(service->home, "rules");
     struct buffer tried = {0};
     struct error ignored;
     json_object *catalogue =
@@ -65,7 +64,6 @@ static bool check_rules(const struct service *service, json_object *rules, struc
     json_object_put(catalogue);
     buffer_free(&tried);
     free(folder);
-    free(scratch);
     return ok;
 }
 

@@ -7,7 +7,7 @@
 #include "detonator/results/present.h"
 #include "detonator/service/api/api.h"
 #include "detonator/service/http/packer.h"
-#include "detonator/service/queue/storage.h"
+#include "detonator/service/storage/storage.h"
 
 #define PLAIN_FILES                                                                                          \
     RUN_RECORD " " RUN_EVENTS " " RUN_CAPTURE " " RUN_JOURNAL " " RUN_KEYS " " RUN_CONSOLE " " RUN_REPORT    \
@@ -17,10 +17,10 @@
  */
 #define PAGE_POLICY "sandbox allow-scripts allow-modals; frame-ancestors 'self'"
 
-char *api_find_run(struct exchange *exchange, int64_t id, struct error *error)
+static bool check_reported(struct exchange *exchange, int64_t id, struct error *error)
 {
     json_object *task = api_find_task(exchange, id, error);
-    char *path = NULL;
+    bool ok = false;
 
     /* Cuckoo's clients take 404, and nothing else, to mean "not yet". */
     if (task && !json_text_is(task, "status", "reported"))
@@ -30,10 +30,23 @@ char *api_find_run(struct exchange *exchange, int64_t id, struct error *error)
     else if (json_flag(task, "expired"))
         exchange_fail(exchange, MHD_HTTP_GONE, error, "the report and the evidence of task %ld have expired",
                       id);
-    else if (task)
-        path = storage_task(exchange->service->home, id);
+    else
+        ok = task != NULL;
     json_object_put(task);
+    return ok;
+}
+
+/* Takes over the path. What the storage lacks is not the caller's fault. */
+static char *if_fetched(struct exchange *exchange, char *path, struct error *error)
+{
+    if (!path)
+        exchange->status = error->refused ? MHD_HTTP_INTERNAL_SERVER_ERROR : MHD_HTTP_SERVICE_UNAVAILABLE;
     return path;
+}
+
+char *api_find_run(struct exchange *exchange, int64_t id, const char *name, struct error *error)
+{
+    return check_reported(exchange, id, error) ? if_fetched(exchange, queue_fetch_run(exchange->queue, id, name, error), error) : NULL;
 }
 
 static bool log_download(const struct exchange *exchange, const char *what)
@@ -44,7 +57,7 @@ static bool log_download(const struct exchange *exchange, const char *what)
 
 static bool reply_from_run(struct exchange *exchange, const char *name, const char *type, struct error *error)
 {
-    char *run = api_find_run(exchange, exchange->numbers[0], error),
+    char *run = api_find_run(exchange, exchange->numbers[0], name, error),
          *path = run ? xasprintf("%s/%s", run, name) : NULL;
     bool ok = path && reply_file(exchange, type, path, error) && log_download(exchange, name);
 
@@ -74,7 +87,7 @@ bool cuckoo_capture(struct exchange *exchange, struct error *error)
 
 static bool add_report(struct exchange *exchange, int64_t id, struct buffer *documents, struct error *error)
 {
-    char *run = api_find_run(exchange, id, error);
+    char *run = api_find_run(exchange, id, RUN_REPORT, error);
     bool ok = run && present_add_report(documents, run, error);
 
     free(run);
@@ -132,20 +145,13 @@ static bool is_zipped(const char *path)
 
 bool api_evidence(struct exchange *exchange, struct error *error)
 {
-    char *run = api_find_run(exchange, exchange->numbers[0], error);
-    struct strings paths = {0};
-    json_object *files = run && list_files(run, &paths, error) ? json_object_new_array() : NULL;
-    struct stat status;
+    int64_t id = exchange->numbers[0];
+    json_object *files = check_reported(exchange, id, error) ? queue_list_run(exchange->queue, id, error) : NULL;
 
-    for (size_t i = 0; files && i < paths.count; i++) {
-        json_object *file = json_append(files, json_object_new_object());
-
-        json_put_bytes(file, "path", paths.items[i] + strlen(run) + 1);
-        json_put_int(file, "size", stat(paths.items[i], &status) == 0 ? status.st_size : 0);
-        json_put_flag(file, "zipped", is_zipped(paths.items[i]));
+    for (size_t i = 0; i < json_count(files); i++) {
+        json_object_object_del(json_at(files, i), "sha256");
+        json_put_flag(json_at(files, i), "zipped", is_zipped(json_text(json_at(files, i), "path")));
     }
-    strings_free(&paths);
-    free(run);
     return reply_json(exchange, wrapped("files", files));
 }
 
@@ -170,7 +176,7 @@ bool api_evidence_file(struct exchange *exchange, struct error *error)
         return reply_from_run(exchange, name, TYPE_BYTES, error) &&
                reply_name(exchange, "task-%ld-%s", exchange->numbers[0], basename(name));
 
-    char *run = api_find_run(exchange, exchange->numbers[0], error),
+    char *run = api_find_run(exchange, exchange->numbers[0], name, error),
          *path = run ? xasprintf("%s/%s", run, name) : NULL;
     bool ok = path && reply_zipped(exchange, path, basename(name), error) && log_download(exchange, name);
 
@@ -183,11 +189,12 @@ bool api_sample(struct exchange *exchange, struct error *error)
 {
     json_object *task = api_find_task(exchange, exchange->numbers[0], error);
     const char *sha256 = json_text(task, "sha256");
-    char *path = storage_sample(exchange->service->home, sha256);
+    struct storage *storage = queue_storage(exchange->queue);
+    char *path = NULL;
     bool ok = task &&
               (!json_flag(task, "expired") ||
-               exchange_fail(exchange, MHD_HTTP_GONE, error, "the sample of task %ld has expired",
-                             exchange->numbers[0])) &&
+               exchange_fail(exchange, MHD_HTTP_GONE, error, "the sample of task %ld has expired", exchange->numbers[0])) &&
+              (path = *sha256 ? if_fetched(exchange, storage->fetch_sample(storage, sha256, error), error) : xstrdup("")) &&
               reply_zipped(exchange, path, *sha256 ? sha256 : "for this task", error) &&
               log_download(exchange, RUN_SAMPLE);
 
@@ -198,7 +205,7 @@ bool api_sample(struct exchange *exchange, struct error *error)
 
 bool api_archive(struct exchange *exchange, struct error *error)
 {
-    char *run = api_find_run(exchange, exchange->numbers[0], error),
+    char *run = api_find_run(exchange, exchange->numbers[0], NULL, error),
          *prefix = xasprintf("task-%ld/", exchange->numbers[0]);
     struct packing_list list = {0};
 

@@ -8,8 +8,26 @@
 #include "detonator/settings/values.h"
 #include "images/image.h"
 #include "reports/analysis/role.h"
+#include "detonator/service/queue/crew.h"
 
-static json_object *describe_health(const struct service *service)
+/* Returns NULL with the reason. Only a shared queue lists any. */
+static json_object *list_workers(const struct exchange *exchange, struct error *error)
+{
+    if (exchange->service->site.queue_url)
+        return queue_workers(exchange->queue, error);
+    return json_object_new_array();
+}
+
+static int64_t count_slots(const struct service *service, json_object *workers)
+{
+    int64_t slots = service->site.queue_url ? 0 : service->workers;
+
+    for (size_t i = 0; i < json_count(workers); i++)
+        slots += json_flag(json_at(workers, i), "up") ? json_int(json_at(workers, i), "slots") : 0;
+    return slots;
+}
+
+static json_object *describe_health(const struct service *service, json_object *workers)
 {
     json_object *health = json_object_new_object(), *problems = json_object_new_array();
     struct error error;
@@ -17,19 +35,23 @@ static json_object *describe_health(const struct service *service)
 
     if (!accepting)
         json_append_text(problems, error.message);
-    if (!image_check_built(service->home, values_main_image(service->options), &error))
+    if (!workers)
+        json_append_text(problems, "the queue's database does not answer");
+    else if (service->site.queue_url && !count_slots(service, workers))
+        json_append_text(problems, "no worker is up; start one with: detonator worker");
+    if (!service->site.queue_url && !image_check_built(service->home, values_main_image(service->options), &error))
         json_append(problems, json_bytes(error.message, strlen(error.message)));
     json_put_text(health, "status", json_count(problems) ? "degraded" : "ok");
-    json_put_flag(health, "accepting", accepting);
+    json_put_flag(health, "accepting", accepting && workers);
     json_put(health, "problems", problems);
     return health;
 }
 
 bool api_health(struct exchange *exchange, struct error *error)
 {
-    json_object *health = describe_health(exchange->service);
+    json_object *workers = list_workers(exchange, error), *health = describe_health(exchange->service, workers);
 
-    (void)error;
+    json_object_put(workers);
     exchange->status = json_flag(health, "accepting") ? MHD_HTTP_OK : MHD_HTTP_SERVICE_UNAVAILABLE;
     return reply_json(exchange, health);
 }
@@ -46,17 +68,23 @@ json_object *api_describe_service(struct exchange *exchange, struct error *error
 {
     json_object *tallies = queue_tallies(exchange->queue, error), *total = json_get(tallies, "total");
 
-    if (!tallies)
-        return NULL;
+    json_object *workers = tallies ? list_workers(exchange, error) : NULL;
 
-    json_object *status = describe_health(exchange->service);
+    if (!workers) {
+        json_object_put(tallies);
+        return NULL;
+    }
+
+    json_object *status = describe_health(exchange->service, workers);
     int64_t oldest = json_int(total, "oldest_pending");
 
     put_counts(status, "tasks", json_get(tallies, "status"), (const char *[]){TASK_STATUSES, NULL});
     put_counts(status, "verdicts", json_get(tallies, "verdict"), (const char *[]){ANALYSIS_LABELS, NULL});
     put_counts(status, "ended", json_get(tallies, "ended"),
                (const char *[]){"reported", "failed", "refused", "cancelled", NULL});
-    json_put_int(status, "workers", exchange->service->workers);
+    json_put_int(status, "workers", count_slots(exchange->service, workers));
+    json_put(status, "hosts", workers);
+    json_put_int(status, "queue_depth", json_int(json_get(tallies, "status"), "pending") + json_int(json_get(tallies, "status"), "running"));
     json_put_int(status, "stored_bytes", json_int(total, "bytes"));
     json_put_int(status, "free_bytes", service_free_bytes(exchange->service));
     json_put_int(status, "webhooks_owed", json_int(total, "deliveries"));
@@ -80,11 +108,27 @@ static const struct metric {
     {"run_seconds_total", "run_seconds", NULL, "Time from the start to the report, of all reported tasks."},
     {"longest_wait_seconds", "longest_wait_seconds", NULL, "Age of the oldest pending task."},
     {"workers", "workers", NULL, "Tasks that can run at once."},
+    {"queue_depth", "queue_depth", NULL, "Tasks that are waiting or running."},
     {"accepting", "accepting", NULL, "1 unless the disk is nearly full or the service is stopping."},
     {"stored_bytes", "stored_bytes", NULL, "Size of the samples and the runs that are kept."},
     {"disk_free_bytes", "free_bytes", NULL, "Free space on the state folder's disk."},
     {"webhooks_owed", "webhooks_owed", NULL, "Webhook deliveries that have yet to succeed."},
 };
+
+/* A worker's name has only what a host's may have, so it needs no escaping. */
+static void add_worker_metrics(struct buffer *text, json_object *workers)
+{
+    static const char *const kinds[][2] = {{"up", "1 if it has been heard from within a lease."},
+                                           {"slots", "Tasks that it can run at once."},
+                                           {"running", "Tasks that it holds."}};
+
+    for (size_t kind = 0; json_count(workers) && kind < COUNT_OF(kinds); kind++) {
+        buffer_printf(text, "# HELP detonator_worker_%s %s\n# TYPE detonator_worker_%s gauge\n", kinds[kind][0], kinds[kind][1], kinds[kind][0]);
+        for (size_t i = 0; i < json_count(workers); i++)
+            buffer_printf(text, "detonator_worker_%s{worker=\"%s\"} %d\n", kinds[kind][0], json_text(json_at(workers, i), "name"),
+                          json_object_get_int(json_get(json_at(workers, i), kinds[kind][0])));
+    }
+}
 
 bool api_metrics(struct exchange *exchange, struct error *error)
 {
@@ -104,6 +148,7 @@ bool api_metrics(struct exchange *exchange, struct error *error)
             buffer_printf(&text, "detonator_%s{%s=\"%s\"} %s\n", metric->name, metric->label, key,
                           json_compact(count));
     }
+    add_worker_metrics(&text, json_get(status, "hosts"));
     reply_bytes(exchange, "text/plain; version=0.0.4", &text);
     buffer_free(&text);
     json_object_put(status);

@@ -4,7 +4,7 @@
 #include "common/run_folder.h"
 #include "detonator/results/present.h"
 #include "detonator/service/api/api.h"
-#include "detonator/service/queue/storage.h"
+#include "detonator/service/storage/storage.h"
 #include "reports/analysis/role.h"
 
 #define USUAL_ROWS 50

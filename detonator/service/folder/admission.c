@@ -9,7 +9,8 @@
 #include "detonator/service/fields.h"
 #include "detonator/service/log.h"
 #include "detonator/service/order.h"
-#include "detonator/service/queue/storage.h"
+#include "detonator/service/storage/storage.h"
+#include "detonator/service/storage/staging.h"
 
 #define SUBMITTER "watched folder"
 #define OPTIONS_FORMAT 1
@@ -131,6 +132,7 @@ bool admission_submit(const struct inbox *inbox, const struct admission *admissi
     *error = has_file ? of_options : of_file;
     json_put_bytes(order, "name", admission->file);
     json_put_text(order, "input", admission->key);
+    json_put_text(order, "folder", digest_of_text(service->watch).hex);
     json_append(orders, json_object_get(order));
     if (error->refused)
         refuse(service, order, error->message);

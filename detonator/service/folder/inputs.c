@@ -12,7 +12,7 @@
 #include "detonator/service/folder/admission.h"
 #include "detonator/service/log.h"
 #include "detonator/service/queue/outgoing.h"
-#include "detonator/service/trees.h"
+#include "detonator/service/storage/trees.h"
 
 int folder_open(int parent, const char *name, mode_t mode)
 {

@@ -12,8 +12,8 @@
 #include "common/text.h"
 #include "detonator/service/folder/inputs.h"
 #include "detonator/service/queue/outgoing.h"
-#include "detonator/service/queue/storage.h"
-#include "detonator/service/trees.h"
+#include "detonator/service/storage/storage.h"
+#include "detonator/service/storage/trees.h"
 
 #define RESULT_FILE "result.json"
 #define TITLE_BYTES 200
@@ -33,14 +33,17 @@ static char *make_title(json_object *result)
 }
 
 /* A task that was deleted just after it ended has no reports left. */
-static bool copy_report(const char *run, const char *name, int folder, struct error *error)
+static bool copy_report(const struct inbox *inbox, json_object *result, const char *name, int folder, struct error *error)
 {
-    char *path = xasprintf("%s/%s", run, name);
+    char *run = queue_fetch_run(inbox->queue, json_int(result, "task"), name, error);
+    char *path = xasprintf("%s/%s", run ? run : "", name);
     struct buffer text = {0};
-    bool ok = access(path, F_OK) < 0 ||
+    bool ok = !run ? error->refused
+                   : access(path, F_OK) < 0 ||
               (read_file(AT_FDCWD, path, LIMIT_REPORT_BYTES, &text, error) &&
                write_file(folder, name, text.data, text.length, error) && tree_sync_one(folder, name, error));
 
+    free(run);
     buffer_free(&text);
     free(path);
     return ok;
@@ -50,7 +53,6 @@ static bool stage(const struct inbox *inbox, int outbox, const char *hidden, jso
                   struct error *error)
 {
     int folder = folder_open(outbox, hidden, 0777);
-    char *run = storage_task(inbox->service->home, json_int(result, "task"));
     struct strings left_over = {0};
 
     if (folder < 0)
@@ -61,13 +63,12 @@ static bool stage(const struct inbox *inbox, int outbox, const char *hidden, jso
 
     bool ok = folder >= 0 &&
               (!json_text_is(result, "status", "reported") ||
-               (copy_report(run, RUN_REPORT, folder, error) && copy_report(run, RUN_PAGE, folder, error))) &&
+               (copy_report(inbox, result, RUN_REPORT, folder, error) && copy_report(inbox, result, RUN_PAGE, folder, error))) &&
               json_write(folder, RESULT_FILE, result, error) && tree_sync_one(folder, RESULT_FILE, error) &&
               tree_sync_one(folder, ".", error) && tree_sync_one(outbox, ".", error);
 
     strings_free(&left_over);
     close_fd(&folder);
-    free(run);
     return ok;
 }
 
@@ -114,7 +115,7 @@ bool outbox_publish(const struct inbox *inbox, struct error *error)
 
     for (int64_t after = 0, more = ok; more;) {
         struct error cause;
-        json_object *inputs = queue_ended_inputs(inbox->queue, after, &cause);
+        json_object *inputs = queue_ended_inputs(inbox->queue, digest_of_text(inbox->service->watch).hex, after, &cause);
         bool fine = inputs != NULL;
 
         more = (int64_t)json_count(inputs);

@@ -14,6 +14,7 @@
 #include "common/text.h"
 #include "detonator/service/folder/admission.h"
 #include "detonator/service/log.h"
+#include "detonator/service/queue/crew.h"
 
 #define TEMPORARY_NAMES                                                                                      \
     ".* *~ ~$* *.tmp *.temp *.part *.partial *.filepart *.crdownload *.download *.swp thumbs.db desktop.ini"
@@ -241,7 +242,8 @@ void duty_watch(const struct service *service, struct queue *queue, unsigned num
         uint32_t heard = service->shared->rings;
 
         ending = service->shared->phase == PHASE_ENDING;
-        scan(&watcher);
+        if (queue_lead(queue, "watcher", service->watch))
+            scan(&watcher);
 
         int64_t due = clock_steady() + (service->settle < SCAN_INTERVAL ? service->settle : SCAN_INTERVAL);
 

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "detonator/service/http/exchange.h"
-#include "detonator/service/queue/storage.h"
+#include "detonator/service/storage/storage.h"
+#include "detonator/service/storage/staging.h"
 
 /* Starts zeroed. */
 struct body {

@@ -43,11 +43,15 @@ static bool with_queue(struct server *server, handler *handle, struct exchange *
     pthread_mutex_lock(&server->lock);
     exchange->queue = server->spare_count ? server->spare[--server->spare_count] : NULL;
     pthread_mutex_unlock(&server->lock);
-    if (!exchange->queue && !(exchange->queue = queue_open(server->service->home, error)))
+    if (!exchange->queue && !(exchange->queue = queue_open(&server->service->site, error))) {
+        exchange->status = MHD_HTTP_SERVICE_UNAVAILABLE;
         return false;
+    }
 
     bool ok = handle(exchange, error);
 
+    if (!ok && !error->refused && queue_is_out_of_reach(exchange->queue))
+        exchange->status = MHD_HTTP_SERVICE_UNAVAILABLE;
     pthread_mutex_lock(&server->lock);
     if (server->spare_count < SPARE_QUEUES) {
         server->spare[server->spare_count++] = exchange->queue;
@@ -103,7 +107,7 @@ static bool handle(struct server *server, struct request *request)
     if (route->heavy)
         sem_post(&server->heavy);
     if (route->access == ACCESS_WRITE)
-        service_ring(server->service);
+        service_recall(server->service);
     return ok;
 }
 

@@ -10,7 +10,7 @@
 #include "detonator/service/fields.h"
 #include "detonator/service/hunt/revision.h"
 #include "detonator/service/hunt/rule_files.h"
-#include "detonator/service/queue/storage.h"
+#include "detonator/service/storage/storage.h"
 #include "detonator/settings/values.h"
 
 #define PAGE_ROWS 100
@@ -155,12 +155,19 @@ static bool search_task(json_object *task, void *context, struct error *error)
 {
     const struct search *search = context;
     const struct hunt *hunt = search->hunt;
-    char *folder = storage_task(hunt->rules->home, json_int(task, "id"));
+    struct error cause;
+    char *folder = json_flag(task, "expired") ? NULL : queue_fetch_run(hunt->queue, json_int(task, "id"), NULL, &cause);
 
+    if (!folder && !json_flag(task, "expired") && !cause.refused) {
+        *error = cause;
+        return false;
+    }
     json_put_int(hunt->progress, "before", json_int(task, "id"));
-    count(hunt, "expired", json_flag(task, "expired"));
+    count(hunt, json_flag(task, "expired") ? "expired" : "unreadable", !folder);
+    if (!folder && !json_flag(task, "expired"))
+        warn(hunt, json_compact(json_get(task, "id")), cause.message);
 
-    bool ok = json_flag(task, "expired") || search_run(search, task, folder, error);
+    bool ok = !folder || search_run(search, task, folder, error);
 
     free(folder);
     return ok;
@@ -200,8 +207,9 @@ static bool plan_rules(struct search *search, struct error *error)
     json_object *catalogue = hunt->tried->length ? rule_files_check(hunt->tried, error) : NULL,
                 *sigma = json_get(catalogue, "sigma");
     char *cache = xasprintf("%s/cache", hunt->rules->home);
-    bool ok = (catalogue || !hunt->tried->length) && rule_plan_make(hunt->rules, &search->whole, error) &&
-              rule_files_add(&search->whole, hunt->tried, catalogue, hunt->rules->home, search->revision.keep,
+    struct storage *storage = queue_storage(hunt->queue);
+    bool ok = (catalogue || !hunt->tried->length) && storage->fetch_rules(storage, error) && rule_plan_make(hunt->rules, &search->whole, error) &&
+              rule_files_add(&search->whole, hunt->tried, catalogue, storage, search->revision.keep,
                              error);
 
     json_put_int(hunt->progress, "rules",

@@ -4,8 +4,9 @@
 #include "detonator/service/hunt/rule_files.h"
 #include "detonator/service/log.h"
 #include "detonator/service/queue/hunts.h"
-#include "detonator/service/queue/storage.h"
+#include "detonator/service/storage/storage.h"
 #include "detonator/service/service.h"
+#include "detonator/service/queue/crew.h"
 
 struct stored_hunt {
     const struct service *service;
@@ -26,7 +27,7 @@ static bool record_step(const struct hunt *hunt, json_object *match, struct erro
                        error))
         return false;
     stored->paused =
-        stored->service->shared->phase != PHASE_SERVING || !service_has_room_to_run(stored->service);
+        stored->service->shared->phase != PHASE_SERVING || !service_has_room_to_run(stored->service) || !queue_lead(hunt->queue, "hunter", "");
     return !stored->paused;
 }
 
@@ -48,7 +49,7 @@ static void carry_out(const struct service *service, struct queue *queue, json_o
     bool ok = rule_files_unpack(json_get(row, "rules"), folder, &tried, &error) && hunt_run(&hunt, &error);
     struct hunt_step end = {ok ? "done" : "failed", ok ? NULL : error.message, hunt.progress, NULL};
 
-    if (!stored.paused && hunts_advance(queue, stored.id, &end, &ignored))
+    if (!stored.paused && !queue_is_out_of_reach(queue) && hunts_advance(queue, stored.id, &end, &ignored))
         LOG("hunt_ended", {"hunt", NUMBER(stored.id)},
             {"matched", NUMBER(json_int(hunt.progress, "matched"))}, {"reason", TEXT(end.reason)});
     remove_tree(folder, &ignored);
@@ -64,7 +65,7 @@ void duty_hunt(const struct service *service, struct queue *queue, unsigned numb
 
     (void)number;
     for (; service->shared->phase == PHASE_SERVING; service_wait(service, &heard, SECOND)) {
-        json_object *row = service_has_room_to_run(service) ? hunts_next(queue, &error) : NULL;
+        json_object *row = service_has_room_to_run(service) && queue_lead(queue, "hunter", "") ? hunts_next(queue, &error) : NULL;
 
         if (row)
             carry_out(service, queue, row);

@@ -8,7 +8,7 @@
 #include "common/stored/digest.h"
 #include "common/text.h"
 #include "detonator/results/analyse.h"
-#include "detonator/service/trees.h"
+#include "detonator/service/storage/trees.h"
 
 #define STEM_BYTES 48
 
@@ -117,9 +117,8 @@ static char *name_for_rules(const char *entry, json_object *catalogue)
     return name;
 }
 
-static bool keep(const char *entry, const char *home, const char *path, struct error *error)
+static bool keep(const char *entry, struct storage *storage, const char *name, struct error *error)
 {
-    char *folder = xasprintf("%s/" RULES_KEPT, home);
     struct buffer text = {0};
     bool ok =
         read_file(AT_FDCWD, entry + 1, LIMIT_RULE_FILE_BYTES, &text, error) &&
@@ -128,11 +127,9 @@ static bool keep(const char *entry, const char *home, const char *path, struct e
              error,
              "%s includes another file, so it cannot be copied; add it to detonator.conf, and apply it then",
              entry + 1)) &&
-        make_folders(folder, error) && write_file(AT_FDCWD, path, text.data, text.length, error) &&
-        tree_sync(folder, error);
+        storage->keep_rule(storage, name, entry + 1, error) && storage->fetch_rules(storage, error);
 
     buffer_free(&text);
-    free(folder);
     return ok;
 }
 
@@ -159,7 +156,7 @@ static void remove_entry(struct buffer *plan, const char *path)
     *plan = rest;
 }
 
-bool rule_files_add(struct buffer *plan, const struct buffer *tried, json_object *catalogue, const char *home,
+bool rule_files_add(struct buffer *plan, const struct buffer *tried, json_object *catalogue, struct storage *storage,
                     bool keeping, struct error *error)
 {
     json_object *loaded = digest_rule_files(plan);
@@ -171,9 +168,9 @@ bool rule_files_add(struct buffer *plan, const struct buffer *tried, json_object
         if (!ok || json_get(loaded, digest.hex))
             continue;
 
-        char *name = name_for_rules(entry, catalogue), *path = xasprintf("%s/" RULES_KEPT "/%s", home, name);
+        char *name = name_for_rules(entry, catalogue), *path = xasprintf("%s/%s", storage->rules, name);
 
-        ok = !keeping || keep(entry, home, path, error);
+        ok = !keeping || keep(entry, storage, name, error);
         remove_entry(plan, path);
         rule_plan_add(plan, (enum plan_entry) * entry, keeping ? path : entry + 1);
         json_put_flag(loaded, digest.hex, true);

@@ -3,6 +3,7 @@
 
 #include "common/stored/json.h"
 #include "detonator/results/rule_plan.h"
+#include "detonator/service/storage/storage.h"
 
 /* `tried`, here and below, is a plan with only those files. Gives the catalogue of `rules list`, unless a
  * rule is broken. */
@@ -13,8 +14,8 @@ bool rule_files_unpack(json_object *files, const char *folder, struct buffer *tr
 
 /*
  * Adds to today's `plan` each file that it does not have under any name. When `keeping`, each such file is
- * also copied to RULES_KEPT, in place of an earlier version, or else the next analysis would take its
+ * also kept in the storage, in place of an earlier version, or else the next analysis would take its
  * findings away again.
  */
-bool rule_files_add(struct buffer *plan, const struct buffer *tried, json_object *catalogue, const char *home,
+bool rule_files_add(struct buffer *plan, const struct buffer *tried, json_object *catalogue, struct storage *storage,
                     bool keeping, struct error *error);

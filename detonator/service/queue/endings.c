@@ -4,13 +4,13 @@
 
 #include "common/stored/digest.h"
 #include "detonator/service/queue/inside.h"
-#include "detonator/service/queue/storage.h"
+#include "detonator/service/storage/storage.h"
 
 #define RESULT_FORMAT 1
 
 void task_note(struct queue *queue, int64_t id, const char *event, const char *by, json_object *detail)
 {
-    ROWS(queue->database, "add history", NUMBER(id), NUMBER(date_now()), TEXT(event), TEXT(by),
+    ROWS(queue->database, "add history", NUMBER(id), NUMBER(database_now(queue->database)), TEXT(event), TEXT(by),
          TEXT(detail ? json_compact(detail) : "{}"));
     json_object_put(detail);
 }
@@ -23,10 +23,10 @@ void task_announce(struct queue *queue, int64_t id, const char *event, json_obje
     name.hex[32] = '\0';
     json_put_text(notice, "id", name.hex);
     json_put_text(notice, "event", event);
-    json_put_text(notice, "time", date_text(date_now()).text);
+    json_put_text(notice, "time", date_text(database_now(queue->database)).text);
     json_put(notice, "task", json_object_get(task));
     json_put(notice, "previous", json_object_get(previous));
-    ROWS(queue->database, "add deliveries", TEXT(json_compact(notice)), NUMBER(date_now()));
+    ROWS(queue->database, "add deliveries", TEXT(json_compact(notice)), NUMBER(database_now(queue->database)));
     json_object_put(notice);
 }
 
@@ -64,7 +64,7 @@ void task_end(struct queue *queue, int64_t id, const char *status, const char *r
 
     if (reason)
         json_put_bytes(detail, "reason", reason);
-    ROWS(queue->database, "end task", NUMBER(id), TEXT(status), member(detail, "reason"), NUMBER(date_now()));
+    ROWS(queue->database, "end task", NUMBER(id), TEXT(status), member(detail, "reason"), NUMBER(database_now(queue->database)));
     task_note(queue, id, status, by, detail);
     task_announce(queue, id, "task.ended", NULL);
     end_input(queue, id);
@@ -75,7 +75,7 @@ void task_judge(struct queue *queue, int64_t id, json_object *index, int64_t byt
     ROWS(queue->database, "judge task", NUMBER(id), member(index, "verdict"),
          NUMBER(json_int(index, "score")), member(index, "outcome"), member(index, "type"),
          member(index, "summary"), member(index, "tlsh"), member(index, "behaviour"),
-         TEXT(json_compact(json_get(index, "rules"))), NUMBER(bytes));
+         TEXT(json_compact(json_get(index, "rules"))), NUMBER(bytes), member(index, "edition"));
     ROWS(queue->database, "drop terms", NUMBER(id), NUMBER(1));
     terms_add_reported(queue, id, index);
 }
@@ -106,6 +106,8 @@ json_object *queue_revise(struct queue *queue, int64_t id, json_object *index, b
                           struct error *error)
 {
     database_begin(queue->database, keep ? DATABASE_WRITE : DATABASE_READ);
+    if (keep)
+        ROWS(queue->database, "lock task", NUMBER(id));
 
     json_object *state = ROW(queue->database, "task state", NUMBER(id)),
                 *change = verdict_change(state, index);
@@ -138,6 +140,7 @@ static void cancel(struct queue *queue, int64_t id, const char *verb, const char
 bool queue_cancel(struct queue *queue, int64_t id, const char *by, struct error *error)
 {
     database_begin(queue->database, DATABASE_WRITE);
+    ROWS(queue->database, "lock task", NUMBER(id));
 
     json_object *state = ROW(queue->database, "task state", NUMBER(id));
 
@@ -158,6 +161,7 @@ static void give_up_files(struct queue *queue, int64_t id)
 bool queue_delete(struct queue *queue, int64_t id, const char *by, struct error *error)
 {
     database_begin(queue->database, DATABASE_WRITE);
+    ROWS(queue->database, "lock task", NUMBER(id));
     if (!task_has_ended(ROW(queue->database, "task state", NUMBER(id))))
         cancel(queue, id, "deleted", by);
     give_up_files(queue, id);
@@ -183,26 +187,36 @@ bool queue_expire(struct queue *queue, int64_t date, int64_t bytes, int64_t *id,
     return database_end(queue->database, error);
 }
 
-/* Folders go first and outside the transaction: they are slow, and make room for its own writing. */
+static bool sweep_one(struct queue *queue, json_object *item, struct error *error)
+{
+    struct storage *storage = queue->storage;
+    int64_t task = json_int(item, "task");
+
+    database_begin(queue->database, DATABASE_WRITE);
+    if (!task)
+        queue_lock_sample(queue, json_text(item, "sha256"), true);
+
+    bool is_needed = task ? ROW(queue->database, "keeps files", NUMBER(task))
+                          : ROW(queue->database, "is used", member(item, "sha256"));
+
+    if (!is_needed && database_is_sound(queue->database) &&
+        !(task ? storage->remove_failures(storage, task, error) : storage->remove_sample(storage, json_text(item, "sha256"), error)))
+        database_abandon(queue->database, error);
+    ROWS(queue->database, "drop litter", NUMBER(json_int(item, "id")));
+    return database_end(queue->database, error);
+}
+
+/* Runs go first and outside any transaction: they are slow, and make room for its writing. */
 static bool sweep_some(struct queue *queue, json_object *litter, struct error *error)
 {
-    for (size_t i = 0; i < json_count(litter); i++)
-        if (json_get(json_at(litter, i), "task") &&
-            !storage_remove_task(queue->home, json_int(json_at(litter, i), "task"), error))
-            return false;
-    database_begin(queue->database, DATABASE_WRITE);
-    for (size_t i = 0; i < json_count(litter); i++) {
-        json_object *item = json_at(litter, i);
+    bool ok = true;
 
-        if (json_get(item, "sha256") && !ROW(queue->database, "is used", member(item, "sha256")) &&
-            database_is_sound(queue->database))
-            storage_remove_sample(queue->home, json_text(item, "sha256"));
-        if (json_get(item, "task") && !ROW(queue->database, "keeps files", NUMBER(json_int(item, "task"))) &&
-            database_is_sound(queue->database))
-            storage_remove_failures(queue->home, json_int(item, "task"));
-        ROWS(queue->database, "drop litter", NUMBER(json_int(item, "id")));
-    }
-    return database_end(queue->database, error);
+    for (size_t i = 0; ok && i < json_count(litter); i++)
+        ok = !json_get(json_at(litter, i), "task") ||
+             queue->storage->remove_run(queue->storage, json_int(json_at(litter, i), "task"), error);
+    for (size_t i = 0; ok && i < json_count(litter); i++)
+        ok = sweep_one(queue, json_at(litter, i), error);
+    return ok;
 }
 
 bool queue_sweep(struct queue *queue, struct error *error)

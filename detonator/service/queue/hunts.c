@@ -9,7 +9,7 @@ json_object *hunts_add(struct queue *queue, json_object *request, json_object *r
     return queue_hand_over(queue,
                            ROW(queue->database, "add hunt", TEXT(json_compact(request)),
                                TEXT(json_compact(rules)), TEXT(json_compact(progress)), TEXT(by),
-                               NUMBER(date_now())),
+                               NUMBER(database_now(queue->database))),
                            error);
 }
 

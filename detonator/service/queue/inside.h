@@ -2,11 +2,12 @@
 #pragma once
 
 #include "detonator/service/date.h"
-#include "detonator/service/queue/database.h"
+#include "detonator/service/queue/database/database.h"
 #include "detonator/service/queue/queue.h"
 
 struct queue {
-    char *home;
+    struct site site;
+    struct storage *storage;
     struct database *database;
 };
 
@@ -19,6 +20,11 @@ static inline struct value member(json_object *object, const char *key)
 {
     return TEXT(json_get(object, key) ? json_text(object, key) : NULL);
 }
+
+/* So that the sample is not swept while a task takes it up, nor the other way round. */
+void queue_lock_sample(struct queue *queue, const char *sha256, bool to_remove);
+/* New rows of the table then get higher numbers than this. */
+void queue_raise_numbers(struct queue *queue, const char *table, int64_t number);
 
 /* Takes over `detail`, which may be NULL. */
 void task_note(struct queue *queue, int64_t id, const char *event, const char *by, json_object *detail);

@@ -1,14 +1,14 @@
 /* Handing tasks to workers, and taking them back. */
 #include "common/limits.h"
 #include "detonator/service/queue/inside.h"
-#include "detonator/service/queue/storage.h"
-#include "detonator/service/trees.h"
+#include "detonator/service/storage/storage.h"
+#include "detonator/service/storage/trees.h"
 
 #define FIRST_PAUSE (2 * SECOND)
 
-static struct value lease_end(void)
+static struct value lease_end(const struct queue *queue)
 {
-    return NUMBER(date_now() + LEASE_SECONDS * SECOND);
+    return NUMBER(database_now(queue->database) + queue->site.lease);
 }
 
 /* A task may be what kills its worker or the computer, so even interruptions have a limit. */
@@ -30,44 +30,46 @@ static void put_back(struct queue *queue, int64_t id, const char *cause, bool ow
 
     json_put_bytes(detail, "reason", cause);
     ROWS(queue->database, "put back", NUMBER(id), member(detail, "reason"), NUMBER(own_fault),
-         NUMBER(own_fault ? date_now() + FIRST_PAUSE * failures * failures : 0));
+         NUMBER(own_fault ? database_now(queue->database) + FIRST_PAUSE * failures * failures : 0));
     task_note(queue, id, own_fault ? "attempt_failed" : "interrupted", NULL, detail);
 }
 
-static void put_back_lapsed(struct queue *queue, int64_t date, const char *cause)
+static void put_back_each(struct queue *queue, json_object *tasks, const char *cause)
 {
-    json_object *lapsed = ROWS(queue->database, "lapsed", NUMBER(date));
-
-    for (size_t i = 0; i < json_count(lapsed); i++)
-        put_back(queue, json_int(json_at(lapsed, i), "id"), cause, false);
+    for (size_t i = 0; i < json_count(tasks); i++)
+        put_back(queue, json_int(json_at(tasks, i), "id"), cause, false);
 }
 
-bool queue_recover(struct queue *queue, struct error *error)
+bool queue_recover(struct queue *queue, const char *worker, struct error *error)
 {
     database_begin(queue->database, DATABASE_WRITE);
-    put_back_lapsed(queue, INT64_MAX, "the service stopped during the run");
+    put_back_each(queue, ROWS(queue->database, "held", TEXT(worker)), "the service stopped during the run");
     return database_end(queue->database, error);
 }
 
-json_object *queue_claim(struct queue *queue, struct error *error)
+json_object *queue_claim(struct queue *queue, json_object *worker, struct error *error)
 {
     database_begin(queue->database, DATABASE_WRITE);
-    put_back_lapsed(queue, date_now(), "its worker fell silent");
 
-    int64_t id = json_int(ROW(queue->database, "next in line", NUMBER(date_now())), "id");
+    struct value now = NUMBER(database_now(queue->database));
+
+    put_back_each(queue, ROWS(queue->database, "lapsed", now), "its worker fell silent");
+
+    int64_t id = json_int(
+        ROW(queue->database, "next in line", now, TEXT(worker ? json_compact(json_get(worker, "offers")) : NULL)), "id");
 
     if (id) {
-        ROWS(queue->database, "claim", NUMBER(id), NUMBER(date_now()), lease_end());
-        task_note(queue, id, "started", NULL, NULL);
+        ROWS(queue->database, "claim", NUMBER(id), now, lease_end(queue), member(worker, "name"));
+        task_note(queue, id, "started", member(worker, "name").text, NULL);
     }
-    return queue_hand_over(queue, ROW(queue->database, "task", NUMBER(id)), error);
+    return queue_hand_over(queue, id ? ROW(queue->database, "task", NUMBER(id)) : NULL, error);
 }
 
 static bool begin_with_lease(struct queue *queue, json_object *lease, const char *stage)
 {
     database_begin(queue->database, DATABASE_WRITE);
     return ROW(queue->database, "renew", NUMBER(json_int(lease, "id")), NUMBER(json_int(lease, "attempts")),
-               lease_end(), TEXT(stage)) ||
+               lease_end(queue), TEXT(stage)) ||
            !database_is_sound(queue->database);
 }
 
@@ -99,20 +101,35 @@ bool queue_fail(struct queue *queue, json_object *lease, const struct error *cau
     return database_end(queue->database, error);
 }
 
+bool queue_hand_back(struct queue *queue, json_object *lease, const char *image, bool *held, struct error *error)
+{
+    int64_t id = json_int(lease, "id");
+    char *need = xasprintf("image:%s", image), *cause = xasprintf("its worker lacks the image %s", image);
+
+    *held = begin_with_lease(queue, lease, NULL);
+
+    json_object *needs = json_get(ROW(queue->database, "task state", NUMBER(id)), "needs");
+
+    if (*held && needs) {
+        json_include_text(needs, need);
+        ROWS(queue->database, "set needs", NUMBER(id), TEXT(json_compact(needs)));
+        put_back(queue, id, cause, false);
+    }
+    free(cause);
+    free(need);
+    return database_end(queue->database, error);
+}
+
+/* Storing may be slow, so it is outside the transaction. If the task has meanwhile gone, so does the folder. */
 bool queue_keep_failure(struct queue *queue, json_object *lease, const char *folder, struct error *error)
 {
-    char *parent = storage_failures(queue->home, json_int(lease, "id"));
-    char *path = xasprintf("%s/%ld", parent, json_int(lease, "attempts"));
-    int64_t bytes = tree_size(folder);
+    int64_t id = json_int(lease, "id"), bytes = tree_size(folder);
 
-    if (!begin_with_lease(queue, lease, NULL))
-        queue_refuse(queue, "the task has been taken from this attempt");
-    ROWS(queue->database, "add bytes", NUMBER(json_int(lease, "id")), NUMBER(bytes));
-    if (database_is_sound(queue->database) &&
-        !(make_folders(parent, error) &&
-          (rename(folder, path) == 0 || error_system(error, "cannot make %s", path))))
-        database_abandon(queue->database, error);
-    free(path);
-    free(parent);
+    if (!queue->storage->keep_failure(queue->storage, id, json_compact(json_get(lease, "attempts")), folder, error))
+        return false;
+    database_begin(queue->database, DATABASE_WRITE);
+    ROWS(queue->database, "add bytes", NUMBER(id), NUMBER(bytes));
+    if (!ROW(queue->database, "keeps files", NUMBER(id)))
+        ROWS(queue->database, "litter folder", NUMBER(id));
     return database_end(queue->database, error);
 }

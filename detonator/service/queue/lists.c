@@ -21,6 +21,35 @@ json_object *queue_task(struct queue *queue, int64_t id, struct error *error)
     return queue_hand_over(queue, task, error);
 }
 
+static json_object *read_state(struct queue *queue, int64_t id, struct error *error)
+{
+    database_begin(queue->database, DATABASE_READ);
+
+    json_object *state = ROW(queue->database, "task state", NUMBER(id));
+
+    if (!json_text_is(state, "status", "reported"))
+        queue_refuse(queue, "task %ld has no report", id);
+    return queue_hand_over(queue, state, error);
+}
+
+char *queue_fetch_run(struct queue *queue, int64_t id, const char *name, struct error *error)
+{
+    json_object *state = read_state(queue, id, error);
+    char *folder = state ? queue->storage->fetch_run(queue->storage, id, json_text(state, "edition"), name, error) : NULL;
+
+    json_object_put(state);
+    return folder;
+}
+
+json_object *queue_list_run(struct queue *queue, int64_t id, struct error *error)
+{
+    json_object *state = read_state(queue, id, error);
+    json_object *files = state ? queue->storage->list_run(queue->storage, id, json_text(state, "edition"), error) : NULL;
+
+    json_object_put(state);
+    return files;
+}
+
 static json_object *select_tasks(struct queue *queue, const char *statement,
                                  const struct selection *selection, const char *term, const char *kind)
 {

@@ -10,10 +10,10 @@ bool queue_has_input(struct queue *queue, const char *key, bool *has, struct err
     return database_end(queue->database, error);
 }
 
-json_object *queue_ended_inputs(struct queue *queue, int64_t after, struct error *error)
+json_object *queue_ended_inputs(struct queue *queue, const char *folder, int64_t after, struct error *error)
 {
     database_begin(queue->database, DATABASE_READ);
-    return queue_hand_over(queue, ROWS(queue->database, "ended inputs", NUMBER(after)), error);
+    return queue_hand_over(queue, ROWS(queue->database, "ended inputs", NUMBER(after), TEXT(queue->site.queue_url ? folder : NULL)), error);
 }
 
 bool queue_stage_input(struct queue *queue, const char *key, struct error *error)
@@ -33,13 +33,14 @@ bool queue_forget_input(struct queue *queue, const char *key, struct error *erro
 bool queue_set_webhooks(struct queue *queue, const struct strings *urls, struct error *error)
 {
     database_begin(queue->database, DATABASE_WRITE);
+    ROWS(queue->database, "lock", TEXT("webhooks"));
     ROWS(queue->database, "drop webhooks", TEXT(NULL));
     for (size_t i = 0; i < urls->count; i++) {
         struct digest digest = digest_of_text(urls->items[i]);
 
         ROWS(queue->database, "add webhook", TEXT(digest.hex));
     }
-    ROWS(queue->database, "drop stale deliveries", NUMBER(date_now() - DELIVERY_DAYS * DAY));
+    ROWS(queue->database, "drop stale deliveries", NUMBER(database_now(queue->database) - DELIVERY_DAYS * DAY));
     return database_end(queue->database, error);
 }
 
@@ -48,7 +49,7 @@ json_object *queue_next_delivery(struct queue *queue, const char *url, struct er
     struct digest digest = digest_of_text(url);
 
     database_begin(queue->database, DATABASE_READ);
-    return queue_hand_over(queue, ROW(queue->database, "next delivery", TEXT(digest.hex), NUMBER(date_now())),
+    return queue_hand_over(queue, ROW(queue->database, "next delivery", TEXT(digest.hex), NUMBER(database_now(queue->database))),
                            error);
 }
 

@@ -8,13 +8,18 @@
 #pragma once
 
 #include "common/stored/json.h"
+#include "detonator/service/storage/storage.h"
 
 #define TASK_STATUSES "pending", "running", "reported", "failed", "refused", "cancelled"
 
 struct queue;
 
-struct queue *queue_open(const char *home, struct error *error);
+/* Refuses a site whose store is not the one that the queue has used so far. */
+struct queue *queue_open(const struct site *site, struct error *error);
 void queue_close(struct queue *queue);
+struct storage *queue_storage(const struct queue *queue);
+/* Whether the last call failed for want of the database's server. */
+bool queue_is_out_of_reach(const struct queue *queue);
 
 static inline bool task_has_ended(json_object *task)
 {
@@ -37,6 +42,10 @@ json_object *queue_submit(struct queue *queue, const struct submitting *submitti
 
 /* With its `history` and the `rules` that matched. */
 json_object *queue_task(struct queue *queue, int64_t id, struct error *error);
+
+/* For a task that has a report: the storage's fetch_run and list_run. */
+char *queue_fetch_run(struct queue *queue, int64_t id, const char *name, struct error *error);
+json_object *queue_list_run(struct queue *queue, int64_t id, struct error *error);
 
 /* A member that is zero selects everything. */
 struct selection {
@@ -63,12 +72,15 @@ json_object *queue_tallies(struct queue *queue, struct error *error);
 
 /* Working. A lease is a task's `id` and `attempts`, as queue_claim gave them. */
 
-#define LEASE_SECONDS 60
-
-/* Also puts back the tasks whose leases have run out. */
-json_object *queue_claim(struct queue *queue, struct error *error);
-/* Ends every lease, for a service that knows that their workers are gone. */
-bool queue_recover(struct queue *queue, struct error *error);
+/*
+ * Also puts back the tasks whose leases have run out. `worker` is {name, offers}, or NULL to take any task. A task
+ * needs "net:MODE", "image:NAME", and "engine:NAME" if it names one.
+ */
+json_object *queue_claim(struct queue *queue, json_object *worker, struct error *error);
+/* Ends the leases of the worker with this name, or with NULL all, for a service that knows that their jobs are gone. */
+bool queue_recover(struct queue *queue, const char *worker, struct error *error);
+/* Leaves the task to a worker that also has this image. */
+bool queue_hand_back(struct queue *queue, json_object *lease, const char *image, bool *held, struct error *error);
 /* These three set `held` to false, and change nothing, if the task has been taken from this lease. */
 bool queue_renew(struct queue *queue, json_object *lease, const char *stage, bool *held, struct error *error);
 /* `index` is the presenter's, and `bytes` the size of the task's folder. */
@@ -77,7 +89,7 @@ bool queue_report(struct queue *queue, json_object *lease, json_object *index, i
 /* A refusal ends the task. Anything else is tried again, and less often if it is the task's `own_fault`. */
 bool queue_fail(struct queue *queue, json_object *lease, const struct error *cause, bool own_fault,
                 bool *held, struct error *error);
-/* Moves the folder of an attempt that failed to storage_failures, where it stays until the task's files go.
+/* Stores the folder of an attempt that failed. It stays until the task's files go.
  */
 bool queue_keep_failure(struct queue *queue, json_object *lease, const char *folder, struct error *error);
 

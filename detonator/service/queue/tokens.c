@@ -22,8 +22,9 @@ bool tokens_add(struct queue *queue, const char *secret, const char *name, bool 
     if (!*name || name[strspn(name, NAME_LETTERS)] || strlen(name) > LIMIT_LABEL_BYTES)
         return error_refuse(error, "a token's name is up to %d letters, digits and -_.@", LIMIT_LABEL_BYTES);
     database_begin(queue->database, DATABASE_WRITE);
+    ROWS(queue->database, "lock", TEXT("tokens"));
     if (!ROW(queue->database, "add token", TEXT(digest.hex), TEXT(name), NUMBER(read_only),
-             NUMBER(date_now())))
+             NUMBER(database_now(queue->database))))
         queue_refuse(queue, "there is a token called %s already; revoke it, or choose another name", name);
     return database_end(queue->database, error);
 }
@@ -31,7 +32,7 @@ bool tokens_add(struct queue *queue, const char *secret, const char *name, bool 
 bool tokens_revoke(struct queue *queue, const char *name, struct error *error)
 {
     database_begin(queue->database, DATABASE_WRITE);
-    if (!ROW(queue->database, "revoke token", TEXT(name), NUMBER(date_now())))
+    if (!ROW(queue->database, "revoke token", TEXT(name), NUMBER(database_now(queue->database))))
         queue_refuse(queue, "no token in use is called \"%s\"; see detonator token list", name);
     return database_end(queue->database, error);
 }
@@ -47,7 +48,7 @@ static json_object *find(struct queue *queue, const char *statement, const char 
     struct digest digest = digest_of_text(secret);
 
     database_begin(queue->database, DATABASE_READ);
-    return queue_hand_over(queue, ROW(queue->database, statement, TEXT(digest.hex), NUMBER(date_now())),
+    return queue_hand_over(queue, ROW(queue->database, statement, TEXT(digest.hex), NUMBER(database_now(queue->database))),
                            error);
 }
 
@@ -66,9 +67,9 @@ bool tokens_begin_session(struct queue *queue, const char *session, const char *
     struct digest own = digest_of_text(session), token = digest_of_text(secret);
 
     database_begin(queue->database, DATABASE_WRITE);
-    ROWS(queue->database, "drop sessions", TEXT(NULL), NUMBER(date_now()));
+    ROWS(queue->database, "drop sessions", TEXT(NULL), NUMBER(database_now(queue->database)));
     ROWS(queue->database, "add session", TEXT(own.hex), TEXT(token.hex),
-         NUMBER(date_now() + SESSION_SECONDS * SECOND));
+         NUMBER(database_now(queue->database) + SESSION_SECONDS * SECOND));
     return database_end(queue->database, error);
 }
 
@@ -77,6 +78,6 @@ bool tokens_end_session(struct queue *queue, const char *session, struct error *
     struct digest own = digest_of_text(session);
 
     database_begin(queue->database, DATABASE_WRITE);
-    ROWS(queue->database, "drop sessions", TEXT(own.hex), NUMBER(date_now()));
+    ROWS(queue->database, "drop sessions", TEXT(own.hex), NUMBER(database_now(queue->database)));
     return database_end(queue->database, error);
 }

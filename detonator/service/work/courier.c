@@ -7,6 +7,7 @@
 #include "detonator/service/log.h"
 #include "detonator/service/queue/outgoing.h"
 #include "detonator/service/service.h"
+#include "detonator/service/queue/crew.h"
 
 #define ANSWER_SECONDS 10L
 #define LONGEST_PAUSE (600 * SECOND)
@@ -88,14 +89,14 @@ static bool deliver(const struct service *service, struct queue *queue, unsigned
 /* The last tasks of a draining service are still delivered, unless the webhook is failing. */
 void duty_deliver(const struct service *service, struct queue *queue, unsigned number)
 {
-    struct error error, last = {0};
+    const char *url = service->options->values[OPTION_WEBHOOK].items[number];
+    struct error error = {0}, last = {0};
     uint32_t heard = 0;
 
     curl_global_init(CURL_GLOBAL_DEFAULT);
     for (;;) {
         bool ending = service->shared->phase == PHASE_ENDING;
-        json_object *delivery =
-            queue_next_delivery(queue, service->options->values[OPTION_WEBHOOK].items[number], &error);
+        json_object *delivery = queue_lead(queue, "courier", url) ? queue_next_delivery(queue, url, &error) : NULL;
         bool sent = delivery && deliver(service, queue, number, delivery, &error);
 
         json_object_put(delivery);

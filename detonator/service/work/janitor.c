@@ -2,6 +2,10 @@
 #include "detonator/service/date.h"
 #include "detonator/service/log.h"
 #include "detonator/service/service.h"
+#include "detonator/service/queue/crew.h"
+
+#define COPIES_LAST (1800 * SECOND)
+#define COPIES_LAST_IF_FULL (60 * SECOND)
 
 static bool apply_retention(const struct service *service, struct queue *queue, struct error *error)
 {
@@ -29,7 +33,9 @@ void duty_tidy(const struct service *service, struct queue *queue, unsigned numb
             LOG(was_full ? "disk_recovered" : "disk_full", {"free_bytes", NUMBER(room)},
                 {"min_free", NUMBER(service->min_free)});
         was_full = room < service->min_free;
-        if (!apply_retention(service, queue, &error))
+        storage_drop_copies(service->home, date_now() - (was_full ? COPIES_LAST_IF_FULL : COPIES_LAST));
+        if (!service->only_works && queue_lead(queue, "janitor", "") &&
+            !(apply_retention(service, queue, &error) && (!service->site.queue_url || queue_tidy(queue, &error))))
             log_trouble("error", &error, &last);
     }
 }

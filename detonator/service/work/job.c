@@ -12,8 +12,8 @@
 #include "detonator/results/ranking.h"
 #include "detonator/run/detonate.h"
 #include "detonator/service/order.h"
-#include "detonator/service/queue/storage.h"
-#include "detonator/service/trees.h"
+#include "detonator/service/storage/storage.h"
+#include "detonator/service/storage/trees.h"
 
 /* The process ends with the job, so what these functions allocate is left to that. */
 
@@ -22,12 +22,41 @@ static void say_stage(const char *sentence)
     message_send(ROLE_CONTROL_FD, JOB_STAGE, sentence, strlen(sentence));
 }
 
-static void take_files(const char *home, json_object *files, struct run_request *request)
+struct job {
+    const struct service *service;
+    json_object *task;
+    struct storage *storage;
+    struct strings lacking;
+    bool gave_up;
+};
+
+/* Takes a failure of the storage, and says whether to try again. It waits as long as the worker keeps the lease. */
+static bool outwait(struct job *job, struct error *error)
 {
+    bool is_passing = job->service->site.store_url && !error->refused && service_has_room_to_run(job->service);
+
+    error->refused = false;
+    job->gave_up = is_passing && job->service->shared->phase != PHASE_SERVING;
+    if (!is_passing || job->gave_up)
+        return false;
+    progress_say(&(struct progress){say_stage}, "waiting, since %s", error->message);
+    sleep(1);
+    return true;
+}
+
+static bool take_files(struct job *job, struct run_request *request, struct error *error)
+{
+    json_object *files = json_get(job->task, "files");
+
     for (size_t i = 0; i < json_count(files); i++) {
         json_object *file = json_at(files, i);
-        char *path = storage_sample(home, json_text(file, "sha256")),
-             *name = text_unescaped(json_text(file, "name"));
+        char *path;
+
+        while (!(path = job->storage->fetch_sample(job->storage, json_text(file, "sha256"), error)))
+            if (!outwait(job, error))
+                return false;
+
+        char *name = text_unescaped(json_text(file, "name"));
 
         if (json_text_is(file, "role", "sample")) {
             request->sample = path;
@@ -40,57 +69,71 @@ static void take_files(const char *home, json_object *files, struct run_request 
             strings_add(&request->companion_names, "%s", name);
         }
     }
+    return true;
 }
 
 /* A fault in the rules is the operator's, and may be mended before the next attempt. */
-static bool plan_rules(const struct service *service, struct buffer *plan, struct error *error)
+static bool plan_rules(struct job *job, struct buffer *plan, struct error *error)
 {
-    bool ok = rule_plan_make(&service->rules, plan, error);
+    while (!job->storage->fetch_rules(job->storage, error))
+        if (!outwait(job, error))
+            return false;
+
+    bool ok = rule_plan_make(&job->service->rules, plan, error);
 
     error->refused = false;
     return ok;
 }
 
-static bool run(const struct service *service, json_object *task, const char *folder, struct error *error)
+static bool run(struct job *job, const char *folder, struct error *error)
 {
+    const struct service *service = job->service;
     struct options options = {0};
-    struct run_request request = {.home = service->home, .task = json_int(task, "id")};
+    struct run_request request = {.home = service->home, .task = json_int(job->task, "id")};
     struct reports reports = {0};
     struct buffer plan = {0};
 
-    order_read_options(service, task, &options);
-    if (!values_make_request(&options, &request, error) || !plan_rules(service, &plan, error))
+    order_read_options(service, job->task, &options);
+    if (!values_make_request(&options, &request, error) || !plan_rules(job, &plan, error) || !take_files(job, &request, error))
         return false;
-    take_files(service->home, json_get(task, "files"), &request);
-    request.out = storage_attempt(service->home, task);
-    request.url = json_get(task, "url") ? text_unescaped(json_text(task, "url")) : NULL;
+    request.out = folder;
+    request.lacking = service->site.queue_url ? &job->lacking : NULL;
+    request.url = json_get(job->task, "url") ? text_unescaped(json_text(job->task, "url")) : NULL;
     if (request.url && net_mode_is_lab(request.net))
         strings_add(&request.variables, "RUN_DOWNLOAD=1");
     analyse_prepare(&plan, &reports);
     if (!make_folders(request.out, error) || !detonate(&request, &(struct progress){say_stage}, error))
         return false;
     say_stage("analysing");
-    return analyse_and_rank(request.out, &plan, &(struct progress){0}, &reports, error) &&
-           tree_publish(request.out, folder, false, error);
+    return analyse_and_rank(request.out, &plan, &(struct progress){0}, &reports, error);
 }
 
 /* A folder that is in place already is that of an attempt that died before it could say so. */
-static bool perform(const struct service *service, json_object *task, struct error *error)
+static bool perform(struct job *job, struct error *error)
 {
-    char *folder = storage_task(service->home, json_int(task, "id"));
-    json_object *index = access(folder, F_OK) == 0 || run(service, task, folder, error)
-                             ? present_index_of(folder, error)
-                             : NULL;
+    const struct site *site = &job->service->site;
+    int64_t id = json_int(job->task, "id");
+    char *folder = storage_task(site->home, id);
+    bool is_in_place = !site->store_url && access(folder, F_OK) == 0;
+
+    if (!is_in_place)
+        folder = storage_attempt(site->home, job->task);
+    if (!(job->storage = site->open_storage(site, error)) || (!is_in_place && !run(job, folder, error)))
+        return false;
+
+    json_object *index = present_index_of(folder, error);
     int64_t bytes = tree_size(folder);
 
-    return index &&
-           message_send_stream(ROLE_CONTROL_FD, JOB_INDEX, json_compact(index),
-                               strlen(json_compact(index))) &&
+    while (index && !is_in_place && !job->storage->keep_run(job->storage, id, folder, false, index, error))
+        if (!outwait(job, error))
+            return false;
+    return index && message_send_stream(ROLE_CONTROL_FD, JOB_INDEX, json_compact(index), strlen(json_compact(index))) &&
            message_send(ROLE_CONTROL_FD, MESSAGE_DONE, &bytes, sizeof bytes);
 }
 
 static _Noreturn void become_job(const struct service *service, json_object *task, int socket, pid_t worker)
 {
+    struct job job = {.service = service, .task = task};
     struct error error = {0};
     sigset_t none;
 
@@ -100,8 +143,12 @@ static _Noreturn void become_job(const struct service *service, json_object *tas
         sigprocmask(SIG_SETMASK, &none, NULL) < 0)
         _exit(EXIT_FAILURE);
     prctl(PR_SET_NAME, "det-job");
-    if (!perform(service, task, &error))
-        message_send(ROLE_CONTROL_FD, error.refused ? JOB_REFUSED : MESSAGE_FAILED, error.message,
+    if (perform(&job, &error))
+        _exit(EXIT_SUCCESS);
+    if (job.lacking.count)
+        message_send(ROLE_CONTROL_FD, JOB_LACKS, job.lacking.items[0], strlen(job.lacking.items[0]));
+    else
+        message_send(ROLE_CONTROL_FD, job.gave_up ? JOB_GAVE_UP : error.refused ? JOB_REFUSED : MESSAGE_FAILED, error.message,
                      strlen(error.message));
     _exit(EXIT_SUCCESS);
 }

@@ -10,17 +10,18 @@
 #include "common/run_folder.h"
 #include "common/text.h"
 #include "detonator/service/log.h"
-#include "detonator/service/queue/storage.h"
+#include "detonator/service/storage/storage.h"
 #include "detonator/service/work/job.h"
 
 #define TICK_MILLISECONDS 200
-#define RENEWAL (LEASE_SECONDS * SECOND / 12)
+#define RENEWALS 12 /* within a lease */
 
 struct attempt {
     const struct service *service;
     struct queue *queue;
     json_object *task;
     bool held, over, done;
+    uint32_t ending; /* the type of the job's last message */
     struct buffer index;
     int64_t bytes, renewed;
     uint32_t heard;
@@ -47,6 +48,7 @@ static void hear(struct attempt *attempt, const struct message *message)
         buffer_add(&attempt->index, message->data, message->length);
     } else {
         attempt->over = true;
+        attempt->ending = message->type;
         attempt->done =
             message->type == MESSAGE_DONE && message_unpack(message, &attempt->bytes, sizeof attempt->bytes);
         error_set(&attempt->cause, "%s", attempt->done ? "" : message->data);
@@ -64,9 +66,9 @@ static void follow_job(struct attempt *attempt, int socket)
             if (!message_receive(socket, message, false, 0))
                 break;
             hear(attempt, message);
-        } else if (attempt->heard != attempt->service->shared->rings ||
-                   clock_steady() - attempt->renewed > RENEWAL) {
-            attempt->heard = attempt->service->shared->rings;
+        } else if (attempt->heard != attempt->service->shared->recalls ||
+                   clock_steady() - attempt->renewed > attempt->service->site.lease / RENEWALS) {
+            attempt->heard = attempt->service->shared->recalls;
             renew(attempt, NULL);
         }
     }
@@ -91,17 +93,22 @@ static void run_job(struct attempt *attempt)
     close_fd(&socket);
 }
 
-/* On a full disk this waits for room, since giving up would cost the run. A service that stops finds it
- * again. */
+static bool try_to_record(struct attempt *attempt, json_object *index, bool own_fault, struct error *error)
+{
+    if (index)
+        return queue_report(attempt->queue, attempt->task, index, attempt->bytes, &attempt->held, error);
+    if (attempt->ending == JOB_LACKS)
+        return queue_hand_back(attempt->queue, attempt->task, attempt->cause.message, &attempt->held, error);
+    return queue_fail(attempt->queue, attempt->task, &attempt->cause, own_fault, &attempt->held, error);
+}
+
+/* This waits for room on the disk and for the database, since giving up would cost the run. */
 static void record(struct attempt *attempt, bool own_fault)
 {
     json_object *index = attempt->done ? json_parse_object(attempt->index.data, attempt->index.length) : NULL;
     struct error error, last = {0};
 
-    while (attempt->held && !(index ? queue_report(attempt->queue, attempt->task, index, attempt->bytes,
-                                                   &attempt->held, &error)
-                                    : queue_fail(attempt->queue, attempt->task, &attempt->cause, own_fault,
-                                                 &attempt->held, &error))) {
+    while (attempt->held && !try_to_record(attempt, index, own_fault, &error)) {
         log_trouble("error", &error, &last);
         if (attempt->service->shared->phase != PHASE_SERVING)
             break;
@@ -118,8 +125,10 @@ static void conclude(const struct attempt *attempt)
 
     /* The job may have put its folder in place after the task's files were swept. */
     if (now ? json_text_is(now, "status", "cancelled") : !*error.message)
-        storage_remove_task(attempt->service->home, id, &error);
-    else if (attempt->held)
+        queue_storage(attempt->queue)->remove_run(queue_storage(attempt->queue), id, &error);
+    else if (!attempt->held)
+        LOG("lease_lost", {"task", NUMBER(id)});
+    else
         LOG(task_has_ended(now) ? json_text(now, "status") : "attempt_failed", {"task", NUMBER(id)},
             {"sha256", TEXT(json_text(now, "sha256"))}, {"verdict", TEXT(json_text(now, "verdict"))},
             {"reason", TEXT(json_text(now, "reason"))});
@@ -149,7 +158,7 @@ static void attempt_task(const struct service *service, struct queue *queue, jso
     LOG("running", {"task", NUMBER(json_int(task, "id"))}, {"attempt", NUMBER(json_int(task, "attempts"))});
     run_job(&attempt);
 
-    bool own_fault = service_has_room_to_run(service) && !strstr(attempt.cause.message, strerror(ENOSPC));
+    bool own_fault = attempt.ending != JOB_LACKS && attempt.ending != JOB_GAVE_UP && service_has_room_to_run(service) && !strstr(attempt.cause.message, strerror(ENOSPC));
 
     if (attempt.held && !attempt.done && own_fault)
         keep_evidence(&attempt, scratch);
@@ -168,7 +177,8 @@ void duty_work(const struct service *service, struct queue *queue, unsigned numb
 
     (void)number;
     while (service->shared->phase == PHASE_SERVING) {
-        json_object *task = service_has_room_to_run(service) ? queue_claim(queue, &error) : NULL;
+        json_object *self = service->site.queue_url ? service_describe_worker(service) : NULL;
+        json_object *task = service_has_room_to_run(service) ? queue_claim(queue, self, &error) : NULL;
 
         if (task)
             attempt_task(service, queue, task);
@@ -177,5 +187,6 @@ void duty_work(const struct service *service, struct queue *queue, unsigned numb
         if (!task)
             service_wait(service, &heard, SECOND);
         json_object_put(task);
+        json_object_put(self);
     }
 }

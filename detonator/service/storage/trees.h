@@ -4,6 +4,7 @@
 #include <stdint.h>
 
 #include "common/error.h"
+#include "common/stored/json.h"
 
 bool tree_sync(const char *path, struct error *error);
 /* A file, or only the names in a folder. */
@@ -17,3 +18,9 @@ bool tree_link(const char *from, const char *to, struct error *error);
 /* Puts the folder on disk, and then in its place in one step. If it is to `replace` one, the two change
  * places. */
 bool tree_publish(const char *from, const char *to, bool replace, struct error *error);
+
+/* {path, size} for each file below the folder, in the order of their names. */
+json_object *tree_list(const char *folder, struct error *error);
+
+/* Makes the folders above the path. */
+bool tree_make_place(const char *path, struct error *error);

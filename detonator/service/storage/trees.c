@@ -1,4 +1,4 @@
-#include "detonator/service/trees.h"
+#include "detonator/service/storage/trees.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -101,4 +101,29 @@ bool tree_publish(const char *from, const char *to, bool replace, struct error *
            (renameat2(AT_FDCWD, from, AT_FDCWD, to, replace ? RENAME_EXCHANGE : 0) == 0 ||
             error_system(error, "cannot move the run to %s", to)) &&
            tree_sync_name(to, error);
+}
+
+json_object *tree_list(const char *folder, struct error *error)
+{
+    struct strings paths = {0};
+    json_object *files = list_files(folder, &paths, error) ? json_object_new_array() : NULL;
+    struct stat status;
+
+    for (size_t i = 0; files && i < paths.count; i++) {
+        json_object *file = json_append(files, json_object_new_object());
+
+        json_put_bytes(file, "path", paths.items[i] + strlen(folder) + 1);
+        json_put_int(file, "size", stat(paths.items[i], &status) == 0 ? status.st_size : 0);
+    }
+    strings_free(&paths);
+    return files;
+}
+
+bool tree_make_place(const char *path, struct error *error)
+{
+    char *folder = xasprintf("%.*s", (int)(strrchr(path, '/') - path), path);
+    bool ok = make_folders(folder, error);
+
+    free(folder);
+    return ok;
 }

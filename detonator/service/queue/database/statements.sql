@@ -1,14 +1,12 @@
--- The queue's statements. Each follows its name, and may include another by that name in double braces.
-
--- name: format
-PRAGMA user_version;
+-- The queue's statements, in SQL that both databases take. Each follows its name, and may include another by that
+-- name in double braces. The rest are in sqlite.sql and postgres.sql.
 
 -- name: task columns
 tasks.id, status, name, sha256, size, url, type, net, options AS "options:json", files AS "files:json",
 tags AS "tags:json", priority, reference, submitter, parent, batch,
 created AS "created:date", started AS "started:date", ended AS "ended:date", attempts, stage, reason,
 verdict, score, outcome, summary, tlsh, expired AS "expired:flag",
-iif(status = 'pending' AND due > unixepoch() * 1000000000, due, NULL) AS "retry_at:date",
+CASE WHEN status = 'pending' AND due > {{now}} THEN due END AS "retry_at:date", {{unmet}} AS "unmet:json",
 CASE WHEN status = 'pending' THEN (
     SELECT count(*) FROM (
         SELECT 1 FROM tasks AS other INDEXED BY tasks_in_line
@@ -16,42 +14,43 @@ CASE WHEN status = 'pending' THEN (
         UNION ALL
         SELECT 1 FROM tasks AS other INDEXED BY tasks_in_line
         WHERE other.status = 'pending' AND other.priority = tasks.priority AND other.id < tasks.id
-        LIMIT 100))
+        LIMIT 100) AS earlier)
 END AS ahead
 
 -- name: task
 SELECT {{task columns}} FROM tasks WHERE id = ?1;
 
 -- name: task state
-SELECT status, attempts, failures, verdict, score, sha256, behaviour, tlsh, rules AS "rules:json"
+SELECT status, attempts, failures, verdict, score, sha256, behaviour, tlsh, rules AS "rules:json", edition,
+       needs AS "needs:json"
 FROM tasks WHERE id = ?1;
 
 -- name: history
 SELECT time AS "time:date", event, who AS "by", detail AS "detail:json" FROM history WHERE task = ?1 ORDER BY rowid;
 
 -- name: add history
-INSERT INTO history VALUES (?1, ?2, ?3, ?4, ?5);
+INSERT INTO history (task, time, event, who, detail) VALUES (?1, ?2, ?3, ?4, ?5);
 
 -- name: add task
 INSERT INTO tasks (priority, name, sha256, size, url, net, options, files, tags, reference, submitter, request_key,
-                   parent, batch, created, bytes)
-VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, nullif(?13, 0), nullif(?14, 0), ?15, ?16)
+                   parent, batch, created, bytes, needs)
+VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, nullif(?13, 0), nullif(?14, 0), ?15, ?16, ?17)
 RETURNING id;
 
--- name: start numbers after
-INSERT INTO sqlite_sequence SELECT 'tasks', ?1 WHERE NOT EXISTS (SELECT 1 FROM sqlite_sequence WHERE name = 'tasks');
+-- name: store
+SELECT url FROM store;
 
--- name: numbers started
-SELECT seq FROM sqlite_sequence WHERE name = 'tasks';
+-- name: add store
+INSERT INTO store VALUES (?1);
 
 -- name: earlier request
 SELECT id, batch, sha256 FROM tasks WHERE request_key = ?1 AND submitter = ?2;
 
 -- name: add use
-INSERT OR IGNORE INTO uses VALUES (?1, ?2);
+INSERT INTO uses VALUES (?1, ?2) ON CONFLICT DO NOTHING;
 
 -- name: add term
-INSERT OR IGNORE INTO terms VALUES (?1, ?2, ?3, ?4);
+INSERT INTO terms VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO NOTHING;
 
 -- name: drop terms
 DELETE FROM terms WHERE task = ?1 AND reported >= ?2;
@@ -61,26 +60,34 @@ UPDATE tasks SET status = ?2, reason = ?3, ended = ?4, stage = NULL WHERE id = ?
 
 -- name: judge task
 UPDATE tasks SET verdict = ?2, score = ?3, outcome = ?4, type = ?5, summary = ?6, tlsh = nullif(?7, ''),
-                 behaviour = nullif(?8, ''), rules = ?9, bytes = bytes + ?10
+                 behaviour = nullif(?8, ''), rules = ?9, bytes = bytes + ?10, edition = coalesce(?11, edition)
 WHERE id = ?1;
 
 -- Leases
 
 -- name: lapsed
-SELECT id, attempts FROM tasks WHERE status = 'running' AND due <= ?1;
+SELECT id FROM tasks WHERE status = 'running' AND due <= ?1 {{unclaimed}};
+
+-- name: held
+SELECT id FROM tasks WHERE status = 'running' AND (?1 IS NULL OR worker = ?1) {{unclaimed}};
 
 -- name: next in line
-SELECT id FROM tasks INDEXED BY tasks_in_line WHERE status = 'pending' AND due <= ?1 ORDER BY priority DESC, id LIMIT 1;
+SELECT id FROM tasks INDEXED BY tasks_in_line WHERE status = 'pending' AND due <= ?1 AND (?2 IS NULL OR {{is offered}})
+ORDER BY priority DESC, id LIMIT 1 {{unclaimed}};
 
 -- name: claim
-UPDATE tasks SET status = 'running', attempts = attempts + 1, started = ?2, due = ?3, stage = 'starting', reason = NULL
+UPDATE tasks SET status = 'running', attempts = attempts + 1, started = ?2, due = ?3, stage = 'starting', reason = NULL,
+                 worker = ?4
 WHERE id = ?1;
 
 -- name: renew
-UPDATE tasks SET due = ?3, stage = ifnull(?4, stage) WHERE id = ?1 AND attempts = ?2 AND status = 'running' RETURNING id;
+UPDATE tasks SET due = ?3, stage = coalesce(?4, stage) WHERE id = ?1 AND attempts = ?2 AND status = 'running' RETURNING id;
 
 -- name: add bytes
 UPDATE tasks SET bytes = bytes + ?2 WHERE id = ?1;
+
+-- name: set needs
+UPDATE tasks SET needs = ?2 WHERE id = ?1;
 
 -- name: put back
 UPDATE tasks SET status = 'pending', reason = ?2, failures = failures + ?3, due = ?4, stage = NULL, started = NULL
@@ -91,7 +98,7 @@ WHERE id = ?1;
 -- name: filters
 (?4 IS NULL OR status = ?4) AND (?5 IS NULL OR verdict = ?5) AND (?6 = 0 OR batch = ?6)
 AND (?7 IS NULL OR EXISTS (SELECT 1 FROM terms AS t WHERE t.term = ?7 AND t.task = tasks.id AND t.kind = 'tag'))
-AND ifnull(started, created) >= ?8
+AND coalesce(started, created) >= ?8
 
 -- name: page
 id < ?1 AND {{filters}} ORDER BY id DESC LIMIT ?2 OFFSET ?3
@@ -109,22 +116,20 @@ SELECT {{task columns}} FROM tasks INDEXED BY tasks_by_verdict WHERE verdict = ?
 SELECT {{task columns}} FROM tasks INDEXED BY tasks_by_batch WHERE batch = ?6 AND {{page}};
 
 -- name: found
-task < ?1 AND iif(?10 IS NULL, kind <> 'likeness', kind = ?10) AND {{filters}}
-GROUP BY task ORDER BY task DESC LIMIT ?2 OFFSET ?3
+task < ?1 AND (kind = ?10 OR ?10 IS NULL AND kind <> 'likeness') AND {{filters}} {{by task}} LIMIT ?2 OFFSET ?3
 
 -- name: list by term
-SELECT {{task columns}}, json_group_array(DISTINCT kind) AS "matched:json"
-FROM terms CROSS JOIN tasks ON tasks.id = task WHERE term = ?9 AND {{found}};
+SELECT {{task columns}}, {{kinds}} AS "matched:json" FROM {{terms and tasks}} WHERE term = ?9 AND {{found}};
 
 -- name: list by prefix
-SELECT {{task columns}}, json_group_array(DISTINCT kind) AS "matched:json"
-FROM terms NOT INDEXED CROSS JOIN tasks ON tasks.id = task WHERE term >= ?9 AND term < ?9 || x'ff' AND {{found}};
+SELECT {{task columns}}, {{kinds}} AS "matched:json" FROM {{terms and tasks}}
+WHERE term >= ?9 AND term < ?9 || {{last letter}} AND {{found}};
 
 -- name: count
 SELECT count(*) AS total FROM tasks INDEXED BY tasks_by_status WHERE status = ?4 AND {{filters}};
 
 -- name: alike
-SELECT id, sha256, tlsh, behaviour FROM terms CROSS JOIN tasks ON id = task
+SELECT id, sha256, tlsh, behaviour FROM {{terms and tasks}}
 WHERE term = ?1 AND kind = ?2 ORDER BY task DESC LIMIT ?3;
 
 -- Batches
@@ -164,9 +169,10 @@ DELETE FROM tasks WHERE id = ?1 RETURNING batch;
 -- name: oldest kept
 SELECT id FROM tasks INDEXED BY tasks_by_age
 WHERE ended IS NOT NULL AND expired = 0
-  AND ended < iif((SELECT value FROM tallies WHERE kind = 'total' AND name = 'bytes') > ?2, 9e18, ?1)
+  AND ended < CASE WHEN (SELECT sum(value) FROM tallies WHERE kind = 'total' AND name = 'bytes') > ?2
+                   THEN 9000000000000000000 ELSE ?1 END
   AND NOT EXISTS (SELECT 1 FROM inputs WHERE task = tasks.id)
-ORDER BY ended LIMIT 1;
+ORDER BY ended LIMIT 1 {{unclaimed}};
 
 -- name: expire
 UPDATE tasks SET expired = 1, bytes = 0 WHERE id = ?1;
@@ -184,7 +190,7 @@ SELECT 1 AS used FROM uses WHERE sha256 = ?1 LIMIT 1;
 DELETE FROM litter WHERE id = ?1;
 
 -- name: tallies
-SELECT kind, name, value FROM tallies WHERE name <> ''
+SELECT kind, name, CAST(sum(value) AS bigint) AS value FROM tallies WHERE name <> '' GROUP BY kind, name
 UNION ALL SELECT 'total', 'deliveries', count(*) FROM deliveries JOIN webhooks ON digest = webhook
 UNION ALL SELECT 'total', 'oldest_pending',
                  (SELECT created FROM tasks INDEXED BY tasks_by_status WHERE status = 'pending' ORDER BY id LIMIT 1);
@@ -192,7 +198,7 @@ UNION ALL SELECT 'total', 'oldest_pending',
 -- The watched folder
 
 -- name: add input
-INSERT INTO inputs (key, task) VALUES (?1, ?2);
+INSERT INTO inputs (key, task, folder) VALUES (?1, ?2, ?3);
 
 -- name: input
 SELECT task FROM inputs WHERE key = ?1;
@@ -202,7 +208,7 @@ UPDATE inputs SET result = ?2 WHERE task = ?1;
 
 -- name: ended inputs
 SELECT key, result AS "result:json", staged AS "staged:flag" FROM inputs INDEXED BY inputs_ended
-WHERE result IS NOT NULL AND task > ?1 ORDER BY task LIMIT 100;
+WHERE result IS NOT NULL AND task > ?1 AND coalesce(folder = ?2, TRUE) ORDER BY task LIMIT 100;
 
 -- name: stage input
 UPDATE inputs SET staged = 1 WHERE key = ?1;
@@ -216,7 +222,7 @@ DELETE FROM inputs WHERE key = ?1;
 DELETE FROM webhooks;
 
 -- name: add webhook
-INSERT OR IGNORE INTO webhooks VALUES (?1);
+INSERT INTO webhooks VALUES (?1) ON CONFLICT DO NOTHING;
 
 -- name: drop stale deliveries
 DELETE FROM deliveries WHERE created < ?1 AND webhook NOT IN (SELECT digest FROM webhooks);
@@ -274,11 +280,47 @@ SELECT {{hunt columns}} FROM hunts WHERE id < ?1 ORDER BY id DESC LIMIT ?2;
 SELECT {{hunt columns}}, rules AS "rules:json" FROM hunts WHERE status IN ('pending', 'running') ORDER BY id LIMIT 1;
 
 -- name: advance hunt
-UPDATE hunts SET status = ?2, progress = ifnull(?3, progress), reason = ?4
+UPDATE hunts SET status = ?2, progress = coalesce(?3, progress), reason = ?4
 WHERE id = ?1 AND status IN ('pending', 'running') RETURNING id;
 
 -- name: add hunted
-INSERT OR REPLACE INTO hunted SELECT ?1, id, ?3 FROM tasks WHERE id = ?2;
+INSERT INTO hunted SELECT ?1, id, ?3 FROM tasks WHERE id = ?2
+ON CONFLICT (hunt, task) DO UPDATE SET found = excluded.found;
 
 -- name: hunted
 SELECT found AS "found:json" FROM hunted WHERE hunt = ?1 AND task < ?2 ORDER BY task DESC LIMIT ?3;
+
+-- Copying to another queue. ?1 is a task, or the last number of the page before.
+
+-- name: task numbers
+SELECT id, created FROM tasks WHERE id > ?1 ORDER BY id LIMIT 500;
+
+-- name: whole tasks
+SELECT * FROM tasks WHERE id = ?1;
+
+-- name: whole history
+SELECT task, time, event, who, detail FROM history WHERE task = ?1 ORDER BY rowid;
+
+-- name: whole terms
+SELECT * FROM terms WHERE task = ?1;
+
+-- name: whole uses
+SELECT * FROM uses WHERE task = ?1;
+
+-- name: whole hunted
+SELECT * FROM hunted WHERE task = ?1;
+
+-- name: whole inputs
+SELECT * FROM inputs;
+
+-- name: whole batches
+SELECT * FROM batches;
+
+-- name: whole hunts
+SELECT * FROM hunts;
+
+-- name: whole tokens
+SELECT * FROM tokens;
+
+-- name: whole deliveries
+SELECT webhook, body, created, attempts, due FROM deliveries ORDER BY id;

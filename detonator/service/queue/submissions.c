@@ -1,0 +1,147 @@
+/* Putting tasks in the queue. */
+#include "detonator/service/queue/inside.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/memory.h"
+#include "common/text.h"
+#include "images/names.h"
+
+/* A lock serves a 256th of all samples, since a server has room for few. */
+void queue_lock_sample(struct queue *queue, const char *sha256, bool to_remove)
+{
+    char name[16];
+
+    snprintf(name, sizeof name, "samples %.2s", sha256);
+    ROWS(queue->database, to_remove ? "lock" : "lock shared", TEXT(name));
+}
+
+/* An upload is slow, so it comes before the transaction. That then only sees that the file is still there. */
+static bool send_ahead(struct queue *queue, json_object *orders, struct error *error)
+{
+    for (size_t i = 0; queue->site.store_url && i < json_count(orders); i++) {
+        json_object *files = json_get(json_at(orders, i), "files");
+
+        for (size_t j = 0; j < json_count(files); j++)
+            if (!queue->storage->keep_sample(queue->storage, json_text(json_at(files, j), "sha256"),
+                                             json_text(json_at(files, j), "staged"), error))
+                return false;
+    }
+    return true;
+}
+
+/* Takes over the text. */
+static void add_need(json_object *needs, char *need)
+{
+    text_lower(need);
+    json_append_text(needs, need);
+    free(need);
+}
+
+static json_object *list_needs(json_object *order)
+{
+    json_object *needs = json_object_new_array(), *options = json_get(order, "options");
+    const char *image = json_text(options, "image"), *engine = json_text(options, "engine");
+    bool is_digest = !image[strspn(image, "0123456789abcdef")];
+
+    add_need(needs, xasprintf("net:%s", json_text(order, "net")));
+    add_need(needs, xasprintf("image:%.*s", is_digest ? IMAGE_SHORT_DIGEST : (int)strlen(image), *image ? image : IMAGE_AUTO));
+    if (*engine && !text_fits(engine, "auto"))
+        add_need(needs, xasprintf("engine:%s", engine));
+    return needs;
+}
+
+static json_object *store_files(struct queue *queue, json_object *order, int64_t *bytes)
+{
+    json_object *given = json_get(order, "files"), *files = json_object_new_array();
+    struct error error;
+
+    for (size_t i = 0; i < json_count(given) && database_is_sound(queue->database); i++) {
+        json_object *from = json_at(given, i), *file = json_append(files, json_object_new_object());
+
+        queue_lock_sample(queue, json_text(from, "sha256"), false);
+        if (!queue->storage->keep_sample(queue->storage, json_text(from, "sha256"), json_text(from, "staged"), &error))
+            database_abandon(queue->database, &error);
+        for (const char *const *key = (const char *[]){"role", "name", "sha256", "size", NULL}; *key; key++)
+            json_share(file, *key, from);
+        *bytes += json_int(file, "size");
+    }
+    return files;
+}
+
+static int64_t add_task(struct queue *queue, json_object *order, const char *submitter, const char *key,
+                        int64_t batch)
+{
+    int64_t bytes = 0;
+    json_object *files = store_files(queue, order, &bytes), *sample = json_at(files, 0), *needs = list_needs(order);
+    int64_t id = json_int(
+        ROW(queue->database, "add task", NUMBER(json_int(order, "priority")), member(order, "name"),
+            member(sample, "sha256"), NUMBER(json_int(sample, "size")), member(order, "url"),
+            member(order, "net"), TEXT(json_compact(json_get(order, "options"))), TEXT(json_compact(files)),
+            TEXT(json_compact(json_get(order, "tags"))), member(order, "reference"), TEXT(submitter),
+            TEXT(key), NUMBER(json_int(order, "parent")), NUMBER(batch), NUMBER(database_now(queue->database)), NUMBER(bytes), TEXT(json_compact(needs))),
+        "id");
+
+    for (size_t i = 0; i < json_count(files); i++)
+        ROWS(queue->database, "add use", member(json_at(files, i), "sha256"), NUMBER(id));
+    terms_add_submitted(queue, id, order);
+    task_note(queue, id, "submitted", submitter, NULL);
+    if (json_get(order, "input"))
+        ROWS(queue->database, "add input", member(order, "input"), NUMBER(id), member(order, "folder"));
+    if (json_get(order, "refusal"))
+        task_end(queue, id, "refused", json_text(order, "refusal"), NULL);
+    json_object_put(needs);
+    json_object_put(files);
+    return id;
+}
+
+static void add_tasks(struct queue *queue, const struct submitting *submitting, json_object *receipt)
+{
+    json_object *batch = submitting->batch ? ROW(queue->database, "add batch", TEXT(submitting->batch),
+                                                 TEXT(submitting->submitter), NUMBER(database_now(queue->database)))
+                                           : NULL;
+
+    json_put(receipt, "batch", json_object_get(json_get(batch, "id")));
+    for (size_t i = 0; i < json_count(submitting->orders); i++) {
+        int64_t id = add_task(queue, json_at(submitting->orders, i), submitting->submitter,
+                              i ? NULL : submitting->key, json_int(batch, "id"));
+
+        json_put_int(json_at(submitting->orders, i), "id", id);
+        if (i == 0)
+            json_put_int(receipt, "task", id);
+    }
+}
+
+json_object *queue_submit(struct queue *queue, const struct submitting *submitting, struct error *error)
+{
+    if (!send_ahead(queue, submitting->orders, error))
+        return NULL;
+
+    json_object *receipt = json_object_new_object();
+    json_object *sample = json_at(json_get(json_at(submitting->orders, 0), "files"), 0);
+
+    database_begin(queue->database, DATABASE_WRITE);
+    if (submitting->key)
+        ROWS(queue->database, "lock", TEXT(submitting->key));
+
+    json_object *earlier =
+        ROW(queue->database, "earlier request", TEXT(submitting->key), TEXT(submitting->submitter));
+
+    json_put_flag(receipt, "repeated", earlier != NULL);
+    if (!earlier) {
+        add_tasks(queue, submitting, receipt);
+    } else if (json_text_is(earlier, "sha256", json_text(sample, "sha256")) &&
+               !json_get(earlier, "batch") == !submitting->batch) {
+        json_put_int(receipt, "task", json_int(earlier, "id"));
+        json_share(receipt, "batch", earlier);
+    } else {
+        queue_refuse(queue, "this Idempotency-Key was used for another request, which made task %ld",
+                     json_int(earlier, "id"));
+    }
+
+    json_object *result = queue_hand_over(queue, receipt, error);
+
+    json_object_put(receipt);
+    return result;
+}

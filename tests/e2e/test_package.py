@@ -1,0 +1,109 @@
+"""The Debian package and `cmake --install`, used with the source tree out of reach."""
+import json
+import os
+import re
+import subprocess
+
+import pytest
+
+from appliance import BUILD, DETONATOR, MARKER, ROOT, users_home
+
+pytestmark = pytest.mark.any_engine
+PACKAGING = ROOT / "packaging"
+HELP = subprocess.run([DETONATOR, "--help"], capture_output=True, text=True).stdout
+COMMANDS = re.findall(r"^  ([a-z]+(?: [a-z]+)?)\b", HELP, re.MULTILINE)
+
+# What is installed goes into overlays, which end with this mount namespace.
+SCRATCH_SYSTEM = f"""set -eu
+mkdir changes && mount -t tmpfs changes changes
+for folder in usr etc var; do
+    mkdir changes/$folder changes/$folder.work
+    mount -t overlay -o lowerdir=/$folder,upperdir=changes/$folder,workdir=changes/$folder.work overlay /$folder
+done
+mount -t tmpfs run /run
+hide_sources() {{ cd /var/tmp; for tree in {ROOT} "$@"; do mount -t tmpfs hidden "$tree"; done; }}
+printf '#!/bin/sh\\necho ran >/tmp/made\\n' >/var/tmp/sample.sh
+export {MARKER}=0
+"""
+
+
+def in_scratch_system(folder, commands):
+    if os.geteuid() != 0:
+        pytest.skip("installing into a mount namespace needs root")
+    result = subprocess.run(["unshare", "--mount", "bash", "-c", SCRATCH_SYSTEM + commands], cwd=folder, text=True,
+                            env={"PATH": "/usr/local/bin:/usr/sbin:/usr/bin"}, capture_output=True, timeout=7200)
+    assert result.returncode == 0, result.stdout[-2000:] + result.stderr
+    return result.stdout
+
+
+@pytest.fixture(scope="session")
+def package(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("package")
+    subprocess.run(["cpack", "-B", folder], cwd=BUILD, check=True, capture_output=True)
+    return next(folder.glob("detonator_*_amd64.deb"))
+
+
+def check_report(path):
+    report = json.loads(path.read_text())
+    assert report["run"]["outcome"] == "completed" and "/tmp/made" in [file["path"] for file in report["files"]]
+    assert report["verdict"]["label"] == "clean"
+
+
+@pytest.mark.parametrize("image", ["borrowed", pytest.param("built", marks=pytest.mark.long)])
+def test_the_package_detonates_and_its_removal_keeps_the_results(package, tmp_path, home, image):
+    borrow = f"cp -rL --parents images/server snapshots/server-emulated /var/lib/detonator; cd {tmp_path}"
+    output = in_scratch_system(tmp_path, f"""
+dpkg --install {package}
+systemd-analyze verify detonator.service detonator-worker.service 2>&1
+{f"cd {home}; {borrow}; chown -R detonator: /var/lib/detonator" if image == "borrowed" else ""}
+hide_sources {users_home()}
+setpriv --reuid detonator --regid detonator --init-groups sh -ec '
+    detonator image build; detonator run --engine emulated sample.sh; detonator token create first'
+dpkg --purge detonator
+test ! -e /usr/bin/detonator -a ! -e /usr/share/detonator -a -s /var/lib/detonator/queue.db
+cp /var/lib/detonator/runs/*/report.json {tmp_path}""")
+    check_report(tmp_path / "report.json")
+    assert ".service:" not in output
+
+
+def test_the_package_names_what_it_needs_and_has_no_link_out(package):
+    depends = subprocess.check_output(["dpkg-deb", "--field", package, "Depends"], text=True)
+    assert {"libyara9", "libpq5", "qemu-system-x86", "erofs-utils"} <= set(re.findall(r"[\w.+-]+", depends))
+    listing = subprocess.check_output(["dpkg-deb", "--contents", package], text=True)
+    assert " -> " not in listing and "root/root" in listing and "webui-static/parts.js" in listing
+
+
+@pytest.mark.long
+def test_a_clone_builds_installs_and_detonates(tmp_path):
+    in_scratch_system(tmp_path, f"""
+git -c safe.directory='*' clone -q file://{ROOT} clone
+cmake -S clone -B clone/build -G Ninja && ninja -C clone/build && cmake --install clone/build
+hide_sources {tmp_path}/clone
+export DETONATOR_HOME={tmp_path}/state
+detonator image build
+detonator run --engine emulated sample.sh --out {tmp_path}/run""")
+    check_report(tmp_path / "run/report.json")
+
+
+def test_the_manual_page_has_every_command():
+    result = subprocess.run(["man", "--warnings", "-l", PACKAGING / "detonator.1"], capture_output=True, text=True,
+                            env={**os.environ, "MANWIDTH": "200"})
+    assert result.stderr == "" and len(COMMANDS) > 25
+    assert [command for command in COMMANDS if command not in result.stdout] == []
+
+
+@pytest.mark.parametrize("line, choices", [
+    ("re", "rerun restore"), ("image ", "build import list remove"), ("lab d", "down"), ("run a --gu", "--guest-time"),
+    ("worker --s3", "--s3-endpoint"), ("token create --r", "--read-only"), ("run --net a", "air-gapped"), ("run ", "")])
+def test_the_shell_completes_commands_options_and_values(line, choices):
+    result = subprocess.run(
+        ["bash", "-c", 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _detonator "$1"; echo "${COMPREPLY[@]}"',
+         PACKAGING / "completion.bash", DETONATOR, *line.split(" ")], capture_output=True, text=True)
+    assert (result.stdout.strip(), result.stderr) == (choices, "")
+
+
+def test_every_example_in_the_configuration_is_a_setting(appliance):
+    text, count = re.subn(r"^#(?=[a-z0-9-]+ = )", "", (PACKAGING / "detonator.conf").read_text(), flags=re.MULTILINE)
+    appliance.file("detonator.conf", text)
+    result = appliance.call("image", "list", DETONATOR_HOME=str(appliance.scratch))
+    assert count > 15 and (result.returncode, result.stderr) == (0, "")
