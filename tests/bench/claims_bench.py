@@ -23,8 +23,8 @@ def rate(postgres, verb, claimers):
         url = postgres.make_queue()
         subprocess.run(command("queue", 4000), check=True)
         postgres.ask("ANALYZE", url)
-        processes = [subprocess.Popen(command(verb, TASKS // claimers), stdin=subprocess.PIPE, stdout=subprocess.DEVNULL)
-                     for _ in range(claimers)]
+        processes = [subprocess.Popen(command(verb, TASKS // claimers), stdin=subprocess.PIPE,
+                                      stdout=subprocess.DEVNULL) for _ in range(claimers)]
         time.sleep(2)
         start = time.perf_counter()
         for process in processes:

@@ -65,7 +65,8 @@ class Postgres(Server):
             account = ["setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups"]
         subprocess.run([*account, POSTGRES / "initdb", "-NU", "tests", "-E", "UTF8", "--locale=C.UTF-8", "data"],
                        cwd=self.folder, check=True, capture_output=True)
-        self.command = [*account, POSTGRES / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
+        self.command = [*account, POSTGRES / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", str(self.port),
+                        "-k", ""]
 
     def url(self, database):
         return f"postgresql://tests@127.0.0.1:{self.port}/{database}"

@@ -97,7 +97,7 @@ def test_the_manual_page_has_every_command():
     ("worker --s3", "--s3-endpoint"), ("token create --r", "--read-only"), ("run --net a", "air-gapped"), ("run ", "")])
 def test_the_shell_completes_commands_options_and_values(line, choices):
     result = subprocess.run(
-        ["bash", "-c", 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _detonator "$1"; echo "${COMPREPLY[@]}"',
+        ["bash", "-c", '. "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _detonator "$1"; echo "${COMPREPLY[@]}"',
          PACKAGING / "completion.bash", DETONATOR, *line.split(" ")], capture_output=True, text=True)
     assert (result.stdout.strip(), result.stderr) == (choices, "")
 

@@ -159,7 +159,7 @@ def test_a_wrong_setting_is_named_and_no_secret_is_shown(computer, changes, stat
     worker = computer("worker")
     assert worker.call("token", "list").returncode == 0
     result = worker.call("worker", **changes)
-    assert (result.returncode, cause in result.stderr, "hidden" in result.stderr) == (status, True, False), result.stderr
+    assert result.returncode == status and cause in result.stderr and "hidden" not in result.stderr, result.stderr
 
 
 def test_one_command_moves_a_single_computers_state(service, computer, site):
@@ -178,7 +178,8 @@ def test_one_command_moves_a_single_computers_state(service, computer, site):
     front.token = service.token
     assert (front.get("/tasks/1"), front.api("GET", "/tasks/1/report").body) == (task, report)
     assert front.found("/search?q=tag:old") == [1] and front.wait(2)["verdict"] == "malicious"
-    assert front.submit(inert(3), "new.zip") == 3 and front.wait(3) and front.get("/status")["verdicts"]["malicious"] == 3
+    assert front.submit(inert(3), "new.zip") == 3 and front.wait(3)
+    assert front.get("/status")["verdicts"]["malicious"] == 3
 
     assert front.call("backup", service.scratch / "all.tar.zst").stdout == "Tasks saved: 3.\n"
     assert service.call("restore", "all.tar.zst").stdout == "Tasks restored: 1. There already: 2.\n"

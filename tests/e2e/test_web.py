@@ -1,7 +1,4 @@
 """The web interface, in Chromium and by keyboard."""
-import base64
-import os
-from pathlib import Path
 
 import pytest
 

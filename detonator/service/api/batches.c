@@ -1,6 +1,7 @@
 /* Reading batches, and comparing their runs as the batch command does. */
 #include <string.h>
 
+#include "common/run_folder.h"
 #include "detonator/batch/batch.h"
 #include "detonator/results/present.h"
 #include "detonator/service/api/api.h"
@@ -71,8 +72,9 @@ static void add_run(struct queue *queue, json_object *task, json_object *runs, s
     json_put_int(run, "task", json_int(task, "id"));
     json_share(run, "status", task);
     json_put_text(run, "reason",
-                  read                   ? ""
-                  : reported             ? json_flag(task, "expired") ? "its report has expired" : "its report cannot be read"
+                  read ? ""
+                  : reported
+                      ? json_flag(task, "expired") ? "its report has expired" : "its report cannot be read"
                   : task_has_ended(task) ? json_text(task, "reason")
                                          : json_text(task, "status"));
     json_put_text(run, "folder", read ? folder : NULL);
@@ -80,8 +82,8 @@ static void add_run(struct queue *queue, json_object *task, json_object *runs, s
     free(path);
 }
 
-static bool compare_sample(struct queue *queue, json_object *tasks, json_object *head, struct buffer *completed,
-                           struct error *error)
+static bool compare_sample(struct queue *queue, json_object *tasks, json_object *head,
+                           struct buffer *completed, struct error *error)
 {
     json_object *sample = json_object_new_object(), *runs = json_put(sample, "runs", json_object_new_array());
     struct buffer reports = {0};
