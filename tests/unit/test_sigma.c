@@ -160,7 +160,7 @@ static void a_rule_that_cannot_be_used_says_why(void **state)
         const char *yaml, *reason;
         bool broken;
     } cases[] = {
-        {"title: T\nlogsource: {product: windows}", "for windows", false},
+        {"title: T\nlogsource: {product: macos}", "for macos", false},
         {"title: T\nlogsource: {service: sshd}", "logs of sshd", false},
         {HEAD "detection: {s: {Hashes: a}, condition: s}", "no field Hashes", false},
         {HEAD "detection: {s: {User|expand: a}, condition: s}", "\"expand\" is not supported", false},

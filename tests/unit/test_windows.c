@@ -49,6 +49,7 @@ static void quoted_arguments_are_split_back(void **state)
         for (size_t i = 0; i < COUNT_OF(words); i++) {
             for (unsigned length = roll(&dice, sizeof words[i]); length--;)
                 words[i][length] = "a \t\"\\"[roll(&dice, 5)];
+            buffer_add_text(&line, " ");
             windows_quote(&line, words[i]);
         }
         windows_split(&split, buffer_text(&line));
@@ -149,8 +150,9 @@ static void encoded_commands_are_decoded(void **state)
 {
     json_object *found = json_object_new_object();
 
-    commands_extract(found, cursor_of("rem http://schemas.test/a\r\n"
-                                      "powershell -e aQB3AHIAIABoAHQAdABwADoALwAvAGEALgB0AGUAcwB0AC8AYgA=\r\n"));
+    commands_extract(found,
+                     cursor_of("rem http://schemas.test/a\r\n"
+                               "powershell -e aQB3AHIAIABoAHQAdABwADoALwAvAGEALgB0AGUAcwB0AC8AYgA=\r\n"));
     assert_string_equal(json_compact(json_at(json_get(found, "commands"), 1)),
                         "{\"text\":\"iwr http://a.test/b\",\"decoded\":true}");
     assert_string_equal(json_compact(json_get(found, "urls")), "[\"http://a.test/b\"]");

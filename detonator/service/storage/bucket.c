@@ -2,13 +2,13 @@
 
 #include <ctype.h>
 #include <curl/curl.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <libxml/parser.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <errno.h>
 
 #include "common/limits.h"
 #include "common/memory.h"
@@ -55,14 +55,17 @@ bool bucket_takes(const char *url)
 {
     size_t length = text_fits(url, SCHEME "*") ? strspn(url += strlen(SCHEME), BUCKET_LETTERS) : 0;
 
-    return length && strchr("/", url[length]) && strlen(url) <= PREFIX_BYTES && !text_fits_any(url, "*/. */./* */.. */../*");
+    return length && strchr("/", url[length]) && strlen(url) <= PREFIX_BYTES &&
+           !text_fits_any(url, "*/. */./* */.. */../*");
 }
 
 /* As the signature wants it. libcurl 7.88 signs a URL as it stands, so a query must also come sorted. */
 static void add_escaped(struct buffer *url, const char *text, const char *spared)
 {
     for (const unsigned char *letter = (const unsigned char *)text; *letter; letter++)
-        buffer_printf(url, isalnum(*letter) || strchr("-._~", *letter) || strchr(spared, *letter) ? "%c" : "%%%02X", *letter);
+        buffer_printf(
+            url, isalnum(*letter) || strchr("-._~", *letter) || strchr(spared, *letter) ? "%c" : "%%%02X",
+            *letter);
 }
 
 /* Amazon has the bucket in the host's name, unless a dot in it would not fit the certificate. */
@@ -96,7 +99,8 @@ struct bucket *bucket_open(const char *url, const char *endpoint, struct error *
     bucket->prefix = xstrdup(buffer_text(&prefix));
     bucket->name = xasprintf(SCHEME "%s/%s", parts.items[0], bucket->prefix);
     bucket->address = make_address(
-        parts.items[0], endpoint ? endpoint : variable("AWS_ENDPOINT_URL_S3", variable("AWS_ENDPOINT_URL", NULL)), region);
+        parts.items[0],
+        endpoint ? endpoint : variable("AWS_ENDPOINT_URL_S3", variable("AWS_ENDPOINT_URL", NULL)), region);
     bucket->signing = xasprintf("aws:amz:%s:s3", region);
     if (variable("AWS_SESSION_TOKEN", NULL))
         bucket->token_header = xasprintf("x-amz-security-token: %s", variable("AWS_SESSION_TOKEN", NULL));
@@ -137,7 +141,9 @@ static size_t take_bytes(const char *bytes, size_t size, size_t count, void *con
     curl_easy_getinfo(request->curl, CURLINFO_RESPONSE_CODE, &request->status);
     request->length += size * count;
     if (request->received && request->status / 100 == 2)
-        return request->length <= OBJECT_BYTES && write_all(request->received, bytes, size * count) ? size * count : 0;
+        return request->length <= OBJECT_BYTES && write_all(request->received, bytes, size * count)
+                   ? size * count
+                   : 0;
     buffer_add(&request->answer, bytes, size * count);
     return request->length <= ANSWER_BYTES ? size * count : 0;
 }
@@ -163,8 +169,9 @@ static void describe_transfer(CURL *curl, struct request *request)
 /* The hash is signed, so the server refuses a body that does not have it. */
 static CURLcode send_once(const struct bucket *bucket, const char *url, struct request *request)
 {
-    char *hash = xasprintf("x-amz-content-sha256: %s", request->sent ? request->sha256 : digest_of_text("").hex);
-    struct curl_slist *headers = curl_slist_append(curl_slist_append(NULL, hash), "Expect:");
+    char *hash =
+        xasprintf("x-amz-content-sha256: %s", request->sent ? request->sha256 : digest_of_text("").hex);
+    struct curl_slist *headers = curl_slist_append(NULL, hash);
     CURL *curl = request->curl = bucket->curl;
 
     if (bucket->token_header)
@@ -265,29 +272,33 @@ static bool perform_only(const struct bucket *bucket, struct request request, st
     return ok;
 }
 
-bool bucket_put(struct bucket *bucket, const char *key, const char *path, const char *sha256, struct error *error)
+bool bucket_put(struct bucket *bucket, const char *key, const char *path, const char *sha256,
+                struct error *error)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
-    bool ok = fd >= 0 ? perform_only(bucket, (struct request){"PUT", key, .sha256 = sha256, .sent = fd}, error)
-                      : error_system(error, "cannot read %s", path);
+    bool ok = fd >= 0
+                  ? perform_only(bucket, (struct request){"PUT", key, .sha256 = sha256, .sent = fd}, error)
+                  : error_system(error, "cannot read %s", path);
 
     close_fd(&fd);
     return ok;
 }
 
 /* The file has no name until it is whole, so nothing that lists its folder meets a part of it. */
-bool bucket_get(struct bucket *bucket, const char *key, const char *path, const char *sha256, struct error *error)
+bool bucket_get(struct bucket *bucket, const char *key, const char *path, const char *sha256,
+                struct error *error)
 {
     char *folder = path_beside(path, ".");
     int fd = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
     char *own = xasprintf("/proc/self/fd/%d", fd);
-    bool ok = fd >= 0 ? perform_only(bucket, (struct request){"GET", key, .sha256 = sha256, .received = fd}, error)
-                      : error_system(error, "cannot write in %s", folder);
+    bool ok =
+        fd >= 0 ? perform_only(bucket, (struct request){"GET", key, .sha256 = sha256, .received = fd}, error)
+                : error_system(error, "cannot write in %s", folder);
 
     if (ok && !sha256)
         unlink(path);
-    ok = ok && ((fsync(fd) == 0 && linkat(AT_FDCWD, own, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0) || errno == EEXIST ||
-                error_system(error, "cannot write %s", path));
+    ok = ok && ((fsync(fd) == 0 && linkat(AT_FDCWD, own, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0) ||
+                errno == EEXIST || error_system(error, "cannot write %s", path));
     close_fd(&fd);
     free(own);
     free(folder);
@@ -306,12 +317,13 @@ bool bucket_remove(struct bucket *bucket, const char *key, struct error *error)
 }
 
 /* Replaces `token` with the next page's, which is empty after the last. */
-static bool take_page(const struct buffer *answer, const char *prefix, json_object *found, struct buffer *token,
-                      struct error *error)
+static bool take_page(const struct buffer *answer, const char *prefix, json_object *found,
+                      struct buffer *token, struct error *error)
 {
     xmlDoc *document = parse(answer);
     const xmlNode *root = xmlDocGetRootElement(document);
-    const char *next = strcmp(text_of(root, "IsTruncated"), "true") == 0 ? text_of(root, "NextContinuationToken") : NULL;
+    const char *next =
+        strcmp(text_of(root, "IsTruncated"), "true") == 0 ? text_of(root, "NextContinuationToken") : NULL;
     bool ok = root && xmlStrEqual(root->name, BAD_CAST "ListBucketResult") &&
               (!next || (*next && strcmp(next, buffer_text(token)) != 0));
 
@@ -339,7 +351,8 @@ json_object *bucket_list(struct bucket *bucket, const char *prefix, bool folders
 
         buffer_add_text(&query, token.length ? "?continuation-token=" : "?");
         add_escaped(&query, buffer_text(&token), "");
-        buffer_printf(&query, "%s%slist-type=2&max-keys=1000&prefix=", token.length ? "&" : "", folders ? "delimiter=%2F&" : "");
+        buffer_printf(&query, "%s%slist-type=2&max-keys=1000&prefix=", token.length ? "&" : "",
+                      folders ? "delimiter=%2F&" : "");
         add_escaped(&query, whole, "");
 
         struct request request = {"GET", .query = buffer_text(&query)};

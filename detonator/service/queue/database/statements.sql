@@ -169,7 +169,7 @@ DELETE FROM tasks WHERE id = ?1 RETURNING batch;
 -- name: oldest kept
 SELECT id FROM tasks INDEXED BY tasks_by_age
 WHERE ended IS NOT NULL AND expired = 0
-  AND ended < CASE WHEN (SELECT sum(value) FROM tallies WHERE kind = 'total' AND name = 'bytes') > ?2
+  AND ended < CASE WHEN (SELECT coalesce(sum(value), 0) FROM tallies WHERE kind = 'total' AND name = 'bytes') > ?2
                    THEN 9000000000000000000 ELSE ?1 END
   AND NOT EXISTS (SELECT 1 FROM inputs WHERE task = tasks.id)
 ORDER BY ended LIMIT 1 {{unclaimed}};
