@@ -57,7 +57,7 @@ export function pager(path, query, next) {
 
 /** @param {Status["hosts"]} hosts */
 function drawWorkers(hosts) {
-  return make("section.workers", table(["Worker", "State", "Running", "Offers", "Version"], hosts, (host) => [
+  return make("div.card.flush.workers", table(["Worker", "State", "Running", "Offers", "Version"], hosts, (host) => [
     code(host.name),
     host.up ? "up" : make("strong", "silent since ", when(host.seen)),
     `${host.running} of ${host.slots}`,
