@@ -78,7 +78,8 @@ void shelf_add_names(const char *home, struct strings *names)
     struct strings labels = list_images(home);
 
     for (size_t i = 0; i < labels.count; i++) {
-        json_object *manifest = read_manifest(home, labels.items[i]), *formerly = json_get(manifest, "formerly");
+        json_object *manifest = read_manifest(home, labels.items[i]),
+                    *formerly = json_get(manifest, "formerly");
 
         strings_add(names, "%s", labels.items[i]);
         strings_add(names, "%.*s", IMAGE_SHORT_DIGEST, json_text(manifest, "digest"));

@@ -31,7 +31,8 @@ static bool check_has_queue(const char *home, struct error *error)
 {
     char *path = xasprintf("%s/" DATABASE_FILE, home);
     bool ok = access(path, F_OK) == 0 ||
-              error_refuse(error, "%s has no queue; run this as the service's account, or set DETONATOR_HOME", home);
+              error_refuse(error, "%s has no queue; run this as the service's account, or set DETONATOR_HOME",
+                           home);
 
     free(path);
     return ok;
@@ -51,7 +52,8 @@ bool command_backup(struct invocation *invocation, struct error *error)
 bool command_restore(struct invocation *invocation, struct error *error)
 {
     struct transfer transfer = {.progress = &to_terminal};
-    bool ok = service_leave_root(invocation->home, error) && (transfer.to = command_open_queue(invocation, error)) &&
+    bool ok = service_leave_root(invocation->home, error) &&
+              (transfer.to = command_open_queue(invocation, error)) &&
               backup_restore(&transfer, invocation->options.operands.items[0], error);
 
     return conclude(&transfer, "restored", ok);
@@ -68,8 +70,8 @@ bool command_migrate(struct invocation *invocation, struct error *error)
 
     bool ok = service_leave_root(invocation->home, error) && check_has_queue(invocation->home, error) &&
               (service_lock_home(invocation->home, error) || error_prefix(error, "stop the service first")) &&
-              (transfer.from = queue_open(&local, error)) && (transfer.to = command_open_queue(invocation, error)) &&
-              transfer_run(&transfer, error);
+              (transfer.from = queue_open(&local, error)) &&
+              (transfer.to = command_open_queue(invocation, error)) && transfer_run(&transfer, error);
 
     return conclude(&transfer, "copied", ok);
 }

@@ -29,10 +29,12 @@ bool command_adopt_cgroups(const struct invocation *invocation, struct error *er
 }
 
 /* A task's verdict is in the queue too. */
-static bool revise(const struct invocation *invocation, int64_t task, const struct buffer *rules, struct reports *reports,
-                   struct error *error)
+static bool revise(const struct invocation *invocation, int64_t task, const struct buffer *rules,
+                   struct reports *reports, struct error *error)
 {
-    struct revision revision = {invocation->home, command_open_queue(invocation, error), rules, &to_terminal, true, COMMAND_LINE_USER};
+    struct revision revision = {
+        invocation->home, command_open_queue(invocation, error), rules, &to_terminal, true,
+        COMMAND_LINE_USER};
     json_object *change = revision.queue ? revise_task(&revision, task, reports, error) : NULL;
     bool ok = change != NULL;
 
@@ -46,9 +48,10 @@ static bool report(const struct invocation *invocation, const char *folder, int6
 {
     const struct options *options = &invocation->options;
     char *revised = NULL;
-    bool ok = task ? revise(invocation, task, rules, reports, error) &&
-                         (folder = revised = command_find_run(invocation, options->operands.items[0], NULL, error))
-                   : analyse_and_rank(folder, rules, &to_terminal, reports, error);
+    bool ok =
+        task ? revise(invocation, task, rules, reports, error) &&
+                   (folder = revised = command_find_run(invocation, options->operands.items[0], NULL, error))
+             : analyse_and_rank(folder, rules, &to_terminal, reports, error);
 
     if (ok && options_get(options, OPTION_JSON)) {
         fwrite(reports->json.data, 1, reports->json.length, stdout);

@@ -10,10 +10,10 @@
 #include "detonator/results/analyse.h"
 #include "detonator/results/present.h"
 #include "detonator/results/rule_plan.h"
+#include "detonator/service/date.h"
 #include "detonator/service/queue/queue.h"
 #include "detonator/service/storage/storage.h"
 #include "detonator/settings/values.h"
-#include "detonator/service/date.h"
 
 bool command_plan_rules(const struct invocation *invocation, struct buffer *plan, struct error *error)
 {
@@ -43,7 +43,8 @@ static char *fetch_run(struct queue *queue, int64_t id, struct error *error)
     if (json_text_is(task, "status", "reported") && !json_flag(task, "expired"))
         folder = storage->fetch_rules(storage, error) ? queue_fetch_run(queue, id, NULL, error) : NULL;
     else if (task)
-        error_refuse(error, "task %ld has no report: it %s%s", id, json_flag(task, "expired") ? "has expired" : "is ",
+        error_refuse(error, "task %ld has no report: it %s%s", id,
+                     json_flag(task, "expired") ? "has expired" : "is ",
                      json_flag(task, "expired") ? "" : json_text(task, "status"));
     else if (!*error->message)
         error_refuse(error, "there is no task %ld, and no folder of that name", id);
@@ -51,7 +52,8 @@ static char *fetch_run(struct queue *queue, int64_t id, struct error *error)
     return folder;
 }
 
-char *command_find_run(const struct invocation *invocation, const char *word, int64_t *task, struct error *error)
+char *command_find_run(const struct invocation *invocation, const char *word, int64_t *task,
+                       struct error *error)
 {
     int64_t id = access(word, F_OK) == 0 ? 0 : command_task_number(word);
     struct queue *queue = id ? command_open_queue(invocation, error) : NULL;

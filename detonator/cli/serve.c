@@ -9,7 +9,8 @@ struct queue *command_open_queue(const struct invocation *invocation, struct err
 {
     struct site site;
 
-    return site_configure(&site, invocation->home, &invocation->options, error) ? queue_open(&site, error) : NULL;
+    return site_configure(&site, invocation->home, &invocation->options, error) ? queue_open(&site, error)
+                                                                                : NULL;
 }
 
 static bool serve(const struct invocation *invocation, bool only_works, struct error *error)

@@ -5,7 +5,7 @@
 #include "common/memory.h"
 #include "reports/analysis/role.h"
 
-#define RULES_KEPT "rules" /* a folder in the state folder, whose rules are always loaded */
+#define RULES_KEPT "rules"          /* a folder in the state folder, whose rules are always loaded */
 #define RULES_SHARED "shared-rules" /* in its place, the copy of those in a bucket */
 
 /* What the user chose, besides the built-in rules. A path is a file or a folder. */

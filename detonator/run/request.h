@@ -12,9 +12,9 @@ struct run_request {
     const char *out;   /* NULL for a new folder in the state folder */
     const char *input; /* a file for the sample's standard input, or NULL */
     const char *engine, *image, *user;
-    bool builds_image;  /* if it is missing or out of date */
+    bool builds_image;       /* if it is missing or out of date */
     struct strings *lacking; /* if set, an image that is not built fails the run, and is named here */
-    const char *export; /* of a DLL, or NULL */
+    const char *export;      /* of a DLL, or NULL */
     enum net_mode net;
     const char *responses; /* a file for the simulated mode, or NULL */
     struct lab_policy policy;

@@ -42,7 +42,8 @@ const struct stage *stages_prepare(struct stages *stages, struct examination *ex
     const char *name = stage == own ? request->image : image_for(platform);
     struct error missing;
 
-    if (!examination->obstacle && !request->builds_image && !image_check_built(request->home, name, &missing)) {
+    if (!examination->obstacle && !request->builds_image &&
+        !image_check_built(request->home, name, &missing)) {
         if (request->lacking) {
             strings_add(request->lacking, "%s", name);
             *error = missing;

@@ -7,8 +7,8 @@
 #include "common/embed.h"
 #include "common/text.h"
 #include "detonator/service/fields.h"
-#include "detonator/service/storage/storage.h"
 #include "detonator/service/storage/staging.h"
+#include "detonator/service/storage/storage.h"
 
 #define USUAL_PRIORITY 1
 #define MOST_PRIORITY 1000000

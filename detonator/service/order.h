@@ -1,8 +1,8 @@
 /*
  * An order: a task that has been checked and is not yet in the queue. It is a JSON object with name, url,
  * net, options, tags, priority, reference, parent, and files[{role, name, sha256, size, staged}], the sample
- * first. One from the watched folder also has its `input` key and `folder`, and perhaps the `refusal` that it ends with at
- * once.
+ * first. One from the watched folder also has its `input` key and `folder`, and perhaps the `refusal` that it
+ * ends with at once.
  */
 #pragma once
 

@@ -15,7 +15,7 @@ enum phase {
 struct service {
     const char *home;
     struct site site;
-    bool only_works; /* it is `detonator worker` */
+    bool only_works;               /* it is `detonator worker` */
     const struct options *options; /* also the defaults of every run */
     struct rule_choice rules;
     unsigned workers;
@@ -35,7 +35,8 @@ struct service {
 /* If root starts it on a state folder that is another account's, the process becomes that account. */
 bool service_leave_root(const char *home, struct error *error);
 /* Checks every setting. Call service_free whether or not it fails. */
-bool service_configure(struct service *service, const char *home, const struct options *options, bool only_works, struct error *error);
+bool service_configure(struct service *service, const char *home, const struct options *options,
+                       bool only_works, struct error *error);
 void service_free(struct service *service);
 
 /* Tells every process that the queue has changed. */
@@ -54,8 +55,8 @@ bool service_check_accepting(const struct service *service, int64_t bytes, struc
 /* Runs go on for half of the reserve after submissions have stopped. */
 bool service_has_room_to_run(const struct service *service);
 
-/* Replaces a task's `ahead`, `retry_at` and `unmet` with the sentence `waiting_for`, which is null unless it is
- * pending. */
+/* Replaces a task's `ahead`, `retry_at` and `unmet` with the sentence `waiting_for`, which is null unless it
+ * is pending. */
 json_object *service_explain(const struct service *service, json_object *task);
 
 /* Each duty is a process of its own, which the supervisor starts again if it dies. `number` tells like ones

@@ -137,19 +137,22 @@ static bool check_runs(struct service *service, struct error *error)
     return ok;
 }
 
-bool service_configure(struct service *service, const char *home, const struct options *options, bool only_works, struct error *error)
+bool service_configure(struct service *service, const char *home, const struct options *options,
+                       bool only_works, struct error *error)
 {
     const char *workers = options_get(options, OPTION_WORKERS);
 
     *service = (struct service){.home = home, .options = options, .listener = -1, .only_works = only_works};
-    if (!site_configure(&service->site, home, options, error) || !make_folders(home, error) || !check_runs(service, error))
+    if (!site_configure(&service->site, home, options, error) || !make_folders(home, error) ||
+        !check_runs(service, error))
         return false;
     if (only_works)
         return ((service->site.queue_url && service->site.store_url) ||
-                error_refuse(error, "a worker needs --queue and --store; on one computer, detonator serve has workers")) &&
+                error_refuse(
+                    error,
+                    "a worker needs --queue and --store; on one computer, detonator serve has workers")) &&
                values_take_workers(options, &service->workers, error) && take_sizes(service, error);
-    return 
-           ((workers && strcmp(workers, "0") == 0) ||
+    return ((workers && strcmp(workers, "0") == 0) ||
             values_take_workers(options, &service->workers, error)) &&
            values_take_switch(options, OPTION_NO_AUTH, &service->no_auth, error) &&
            take_days(service, error) && take_sizes(service, error) && check_webhooks(options, error) &&

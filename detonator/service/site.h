@@ -1,4 +1,5 @@
-/* Where the queue and its files are: in the state folder, or in PostgreSQL and S3. Everything in it is borrowed. */
+/* Where the queue and its files are: in the state folder, or in PostgreSQL and S3. Everything in it is
+ * borrowed. */
 #pragma once
 
 #include "common/clock.h"

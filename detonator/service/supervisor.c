@@ -12,13 +12,13 @@
 #include "common/clock.h"
 #include "detonator/service/http/server.h"
 #include "detonator/service/log.h"
+#include "detonator/service/queue/crew.h"
 #include "detonator/service/queue/outgoing.h"
-#include "detonator/service/storage/storage.h"
 #include "detonator/service/queue/tokens.h"
 #include "detonator/service/service.h"
+#include "detonator/service/storage/storage.h"
 #include "detonator/settings/values.h"
 #include "images/image.h"
-#include "detonator/service/queue/crew.h"
 
 #define LOCK_FILE "service.lock"
 #define LOCK_PATIENCE (3 * SECOND)
@@ -41,14 +41,18 @@ struct staff {
 static struct staff plan_staff(const struct service *service)
 {
     unsigned is_front = !service->only_works, is_shared = service->site.queue_url != NULL;
-    const struct post kinds[] = {{.name = "http", duty_http, is_front, PHASE_DRAINING},
-                                 {.name = "worker", duty_work, service->workers, PHASE_SERVING},
-                                 {.name = "hunter", duty_hunt, is_front, PHASE_SERVING},
-                                 {.name = "watcher", duty_watch, service->watch != NULL, PHASE_DRAINING},
-                                 {.name = "courier", duty_deliver, is_front * (unsigned)service->options->values[OPTION_WEBHOOK].count, PHASE_DRAINING},
-                                 {.name = "janitor", duty_tidy, 1, PHASE_DRAINING},
-                                 {.name = "relay", duty_relay, is_shared, PHASE_DRAINING},
-                                 {.name = "attendant", duty_attend, is_shared && service->workers, PHASE_DRAINING}};
+    const struct post kinds[] = {
+        {.name = "http", duty_http, is_front, PHASE_DRAINING},
+        {.name = "worker", duty_work, service->workers, PHASE_SERVING},
+        {.name = "hunter", duty_hunt, is_front, PHASE_SERVING},
+        {.name = "watcher", duty_watch, service->watch != NULL, PHASE_DRAINING},
+        {.name = "courier",
+         duty_deliver,
+         is_front * (unsigned)service->options->values[OPTION_WEBHOOK].count,
+         PHASE_DRAINING},
+        {.name = "janitor", duty_tidy, 1, PHASE_DRAINING},
+        {.name = "relay", duty_relay, is_shared, PHASE_DRAINING},
+        {.name = "attendant", duty_attend, is_shared && service->workers, PHASE_DRAINING}};
     struct staff staff = {0};
 
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
@@ -187,11 +191,12 @@ static bool prepare_queue(const struct service *service, struct error *error)
 
     struct queue *queue = queue_open(&service->site, error);
     json_object *worker = service_describe_worker(service);
-    bool ok = queue && queue_recover(queue, service->site.queue_url ? json_text(worker, "name") : NULL, error) &&
-              queue_storage(queue)->fetch_rules(queue_storage(queue), error) &&
-              (service->only_works ||
-               (queue_set_webhooks(queue, &service->options->values[OPTION_WEBHOOK], error) &&
-                (service->no_auth || !queue_lead(queue, "first token", "") || make_first_token(queue, error))));
+    bool ok =
+        queue && queue_recover(queue, service->site.queue_url ? json_text(worker, "name") : NULL, error) &&
+        queue_storage(queue)->fetch_rules(queue_storage(queue), error) &&
+        (service->only_works ||
+         (queue_set_webhooks(queue, &service->options->values[OPTION_WEBHOOK], error) &&
+          (service->no_auth || !queue_lead(queue, "first token", "") || make_first_token(queue, error))));
 
     json_object_put(worker);
     queue_close(queue);
@@ -200,7 +205,8 @@ static bool prepare_queue(const struct service *service, struct error *error)
 
 static void announce(const struct service *service)
 {
-    char *file = xasprintf("%s/" SERVICE_URL_FILE, service->home), *line = xasprintf("%s\n", service->url ? service->url : "");
+    char *file = xasprintf("%s/" SERVICE_URL_FILE, service->home),
+         *line = xasprintf("%s\n", service->url ? service->url : "");
     const char *image = values_main_image(service->options);
     struct error error;
 
@@ -227,7 +233,8 @@ bool service_run(struct service *service, struct error *error)
         mmap(NULL, sizeof *service->shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (service->shared == MAP_FAILED)
         return error_system(error, "cannot share memory");
-    if (!service_lock_home(service->home, error) || !(service->only_works || server_listen(service, error)) || !prepare_queue(service, error))
+    if (!service_lock_home(service->home, error) || !(service->only_works || server_listen(service, error)) ||
+        !prepare_queue(service, error))
         return false;
     sigprocmask(SIG_BLOCK, &signals, NULL);
     announce(service);

@@ -1,8 +1,8 @@
 #include "detonator/settings/configuration.h"
 
 #include <string.h>
-#include <unistd.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "common/io.h"
 #include "common/settings_file.h"
@@ -31,7 +31,8 @@ char *configuration_find_home(struct error *error)
     struct stat folder;
     bool is_services = geteuid() != 0 && stat(SERVICE_HOME, &folder) == 0 && folder.st_uid == geteuid();
     char *home = variable("DETONATOR_HOME") ? xstrdup(variable("DETONATOR_HOME"))
-                 : is_services ? xstrdup(SERVICE_HOME) : user_folder("XDG_STATE_HOME", ".local/state");
+                 : is_services              ? xstrdup(SERVICE_HOME)
+                                            : user_folder("XDG_STATE_HOME", ".local/state");
 
     if (!home)
         error_refuse(error, "there is nowhere to keep state; set DETONATOR_HOME");

@@ -276,7 +276,8 @@ struct rule_choice values_choose_rules(const struct options *options, const char
 {
     const struct strings *values = options->values;
 
-    return (struct rule_choice){home, options_get(options, OPTION_STORE) ? RULES_SHARED : RULES_KEPT,
+    return (struct rule_choice){home,
+                                options_get(options, OPTION_STORE) ? RULES_SHARED : RULES_KEPT,
                                 &values[OPTION_YARA],
                                 &values[OPTION_SIGMA],
                                 &values[OPTION_SILENCE],

@@ -11,9 +11,9 @@
 #include <string.h>
 
 #include "common/stored/digest.h"
-#include "detonator/service/queue/inside.h"
 #include "common/text.h"
 #include "detonator/service/queue/database/driver.h"
+#include "detonator/service/queue/inside.h"
 
 #define IN_A_TRANSACTION 2000
 

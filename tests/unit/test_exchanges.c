@@ -47,8 +47,7 @@ static void a_value_is_told_with_its_whole_key(void **state)
         take(&exchanges, bytes_of(&story[i]));
     exchanges_forget(&exchanges, PID);
     take(&exchanges, bytes_of(&story[2]));
-    assert_string_equal(buffer_text(&told),
-                        "set|HKCU\\Software\\Run|\\0ab|value|set|(unknown)|\\0ab|value|");
+    assert_string_equal(buffer_text(&told), "set|HKCU\\Software\\Run|\\0ab|value|set|(unknown)|\\0ab|value|");
     exchanges_free(&exchanges);
     buffer_free(&told);
 }

@@ -1,28 +1,28 @@
 /*
- * The contract of the queue and its storage. It runs on SQLite and local files, or on the empty database and prefix
- * that TEST_QUEUE, TEST_STORE and TEST_S3_ENDPOINT name. An argument picks one test.
+ * The contract of the queue and its storage. It runs on SQLite and local files, or on the empty database and
+ * prefix that TEST_QUEUE, TEST_STORE and TEST_S3_ENDPOINT name. An argument picks one test.
  */
 #include "tests/unit/testing.h"
 
 #include <fcntl.h>
-#include <unistd.h>
 #include <pthread.h>
+#include <unistd.h>
 
 #include "common/limits.h"
 #include "common/stored/digest.h"
 #include "detonator/service/fields.h"
-#include "detonator/service/queue/inside.h"
-#include "detonator/service/storage/storage.h"
-#include "reports/static/tlsh.h"
-#include "detonator/service/storage/staging.h"
 #include "detonator/service/queue/crew.h"
+#include "detonator/service/queue/database/driver.h"
 #include "detonator/service/queue/hunts.h"
+#include "detonator/service/queue/inside.h"
 #include "detonator/service/queue/outgoing.h"
 #include "detonator/service/queue/tokens.h"
-#include "detonator/settings/options.h"
-#include "detonator/service/storage/trees.h"
-#include "detonator/service/queue/database/driver.h"
 #include "detonator/service/storage/bucket.h"
+#include "detonator/service/storage/staging.h"
+#include "detonator/service/storage/storage.h"
+#include "detonator/service/storage/trees.h"
+#include "detonator/settings/options.h"
+#include "reports/static/tlsh.h"
 
 #define MOST_TASKS 400
 #define CONTENTS 5
@@ -38,7 +38,8 @@ static struct queue *try_to_open(void **state, struct error *error)
     static const struct {
         enum option_id id;
         const char *variable;
-    } names[] = {{OPTION_QUEUE, "TEST_QUEUE"}, {OPTION_STORE, "TEST_STORE"}, {OPTION_S3_ENDPOINT, "TEST_S3_ENDPOINT"}};
+    } names[] = {
+        {OPTION_QUEUE, "TEST_QUEUE"}, {OPTION_STORE, "TEST_STORE"}, {OPTION_S3_ENDPOINT, "TEST_S3_ENDPOINT"}};
     struct site site;
 
     for (size_t i = 0; i < COUNT_OF(names); i++)
@@ -65,7 +66,8 @@ static int64_t submit(struct queue *queue, uint8_t content, int64_t priority)
     struct staging staging;
     struct error error;
 
-    assert_true(staging_begin(&staging, queue->site.home, &error) && staging_add(&staging, &content, 1, &error));
+    assert_true(staging_begin(&staging, queue->site.home, &error) &&
+                staging_add(&staging, &content, 1, &error));
     json_append(json_get(order, "files"), staging_finish(&staging, &error));
     json_put_int(order, "priority", priority);
 
@@ -165,7 +167,9 @@ static void check_samples(struct storage *storage, const struct model *model)
 
         for (int64_t id = 1; id <= model->count; id++)
             used |= model->tasks[id].status && model->tasks[id].content == content;
-        assert_int_equal(storage->keep_sample(storage, digest_with("SHA256", &(uint8_t){(uint8_t)content}, 1).hex, "", &error), used);
+        assert_int_equal(storage->keep_sample(
+                             storage, digest_with("SHA256", &(uint8_t){(uint8_t)content}, 1).hex, "", &error),
+                         used);
     }
 }
 
@@ -259,7 +263,8 @@ static void a_later_format_is_refused(void **state)
     struct error error;
 
     database_begin(queue->database, DATABASE_WRITE);
-    queue->site.database->execute(queue->database, queue->site.queue_url ? "COMMENT ON TABLE tasks IS '99'" : "PRAGMA user_version = 99");
+    queue->site.database->execute(queue->database, queue->site.queue_url ? "COMMENT ON TABLE tasks IS '99'"
+                                                                         : "PRAGMA user_version = 99");
     assert_true(database_end(queue->database, &error));
     queue_close(queue);
     assert_null(try_to_open(state, &error));
@@ -276,7 +281,8 @@ static json_object *keep_run(struct storage *storage, int64_t id, int files, con
     for (int i = 0; i < files; i++) {
         char *path = xasprintf("%s/a folder/%04d+&", folder, i);
 
-        assert_true(tree_make_place(path, &error) && write_file(AT_FDCWD, path, text, i ? 0 : strlen(text), &error));
+        assert_true(tree_make_place(path, &error) &&
+                    write_file(AT_FDCWD, path, text, i ? 0 : strlen(text), &error));
         free(path);
     }
     if (!storage->keep_run(storage, id, folder, replace, index, &error))
@@ -359,7 +365,8 @@ static void a_large_run_goes_whole_and_a_lost_queue_reuses_no_number(void **stat
 
 static void a_worker_gets_only_what_it_offers(void **state)
 {
-    json_object *worker = parsed("{\"name\":\"w\",\"offers\":[\"image:auto\"]}"), *offers = json_get(worker, "offers");
+    json_object *worker = parsed("{\"name\":\"w\",\"offers\":[\"image:auto\"]}"),
+                *offers = json_get(worker, "offers");
     struct queue *queue = open_queue(state);
     struct error error;
     bool held;
@@ -427,8 +434,8 @@ static size_t count_found(struct queue *queue, struct selection selection)
 
 static void tasks_are_found_repeated_announced_and_expired(void **state)
 {
-    json_object *orders = json_tokener_parse(
-        "[{\"name\":\"caf\u00e9.sh\",\"net\":\"full\",\"options\":{},\"tags\":[\"Red\"],\"files\":[],\"input\":\"k\"}]");
+    json_object *orders = json_tokener_parse("[{\"name\":\"caf\u00e9.sh\",\"net\":\"full\",\"options\":{},"
+                                             "\"tags\":[\"Red\"],\"files\":[],\"input\":\"k\"}]");
     const struct submitting submitting = {orders, "test", "batch", "key"};
     struct queue *queue = open_queue(state);
     struct error error;
@@ -451,7 +458,8 @@ static void tasks_are_found_repeated_announced_and_expired(void **state)
 
     assert_contains(json_text(delivery, "body"), "task.ended");
     assert_true(queue_expire(queue, 0, -1, &expired, &error) && expired == 0);
-    assert_true(queue_forget_input(queue, "k", &error) && queue_expire(queue, 0, -1, &expired, &error) && expired == 1);
+    assert_true(queue_forget_input(queue, "k", &error) && queue_expire(queue, 0, -1, &expired, &error) &&
+                expired == 1);
     json_object_put(delivery);
     json_object_put(orders);
     queue_close(queue);
@@ -507,7 +515,13 @@ int main(int argc, char **argv)
         TEST_WITH_SCRATCH(the_queue_agrees_with_a_naive_model),
         TEST_WITH_SCRATCH(a_lease_runs_out_but_not_for_ever),
         TEST_WITH_SCRATCH(a_changed_file_is_similar_and_a_stranger_is_not),
-        TEST_WITH_SCRATCH(a_later_format_is_refused), TEST_WITH_SCRATCH(only_the_holder_of_the_lease_publishes), TEST_WITH_SCRATCH(a_large_run_goes_whole_and_a_lost_queue_reuses_no_number), TEST_WITH_SCRATCH(a_worker_gets_only_what_it_offers), TEST_WITH_SCRATCH(claimers_side_by_side_share_no_task), TEST_WITH_SCRATCH(tasks_are_found_repeated_announced_and_expired), TEST_WITH_SCRATCH(a_shared_queue_gives_news_and_has_one_leader),
+        TEST_WITH_SCRATCH(a_later_format_is_refused),
+        TEST_WITH_SCRATCH(only_the_holder_of_the_lease_publishes),
+        TEST_WITH_SCRATCH(a_large_run_goes_whole_and_a_lost_queue_reuses_no_number),
+        TEST_WITH_SCRATCH(a_worker_gets_only_what_it_offers),
+        TEST_WITH_SCRATCH(claimers_side_by_side_share_no_task),
+        TEST_WITH_SCRATCH(tasks_are_found_repeated_announced_and_expired),
+        TEST_WITH_SCRATCH(a_shared_queue_gives_news_and_has_one_leader),
         cmocka_unit_test(damaged_options_are_read_or_refused)};
 
     if (argc > 1)

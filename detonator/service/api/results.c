@@ -46,7 +46,9 @@ static char *if_fetched(struct exchange *exchange, char *path, struct error *err
 
 char *api_find_run(struct exchange *exchange, int64_t id, const char *name, struct error *error)
 {
-    return check_reported(exchange, id, error) ? if_fetched(exchange, queue_fetch_run(exchange->queue, id, name, error), error) : NULL;
+    return check_reported(exchange, id, error)
+               ? if_fetched(exchange, queue_fetch_run(exchange->queue, id, name, error), error)
+               : NULL;
 }
 
 static bool log_download(const struct exchange *exchange, const char *what)
@@ -146,7 +148,8 @@ static bool is_zipped(const char *path)
 bool api_evidence(struct exchange *exchange, struct error *error)
 {
     int64_t id = exchange->numbers[0];
-    json_object *files = check_reported(exchange, id, error) ? queue_list_run(exchange->queue, id, error) : NULL;
+    json_object *files =
+        check_reported(exchange, id, error) ? queue_list_run(exchange->queue, id, error) : NULL;
 
     for (size_t i = 0; i < json_count(files); i++) {
         json_object_object_del(json_at(files, i), "sha256");
@@ -193,8 +196,10 @@ bool api_sample(struct exchange *exchange, struct error *error)
     char *path = NULL;
     bool ok = task &&
               (!json_flag(task, "expired") ||
-               exchange_fail(exchange, MHD_HTTP_GONE, error, "the sample of task %ld has expired", exchange->numbers[0])) &&
-              (path = *sha256 ? if_fetched(exchange, storage->fetch_sample(storage, sha256, error), error) : xstrdup("")) &&
+               exchange_fail(exchange, MHD_HTTP_GONE, error, "the sample of task %ld has expired",
+                             exchange->numbers[0])) &&
+              (path = *sha256 ? if_fetched(exchange, storage->fetch_sample(storage, sha256, error), error)
+                              : xstrdup("")) &&
               reply_zipped(exchange, path, *sha256 ? sha256 : "for this task", error) &&
               log_download(exchange, RUN_SAMPLE);
 

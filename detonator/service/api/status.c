@@ -5,10 +5,10 @@
 #include "common/text.h"
 #include "detonator/service/api/api.h"
 #include "detonator/service/date.h"
+#include "detonator/service/queue/crew.h"
 #include "detonator/settings/values.h"
 #include "images/image.h"
 #include "reports/analysis/role.h"
-#include "detonator/service/queue/crew.h"
 
 /* Returns NULL with the reason. Only a shared queue lists any. */
 static json_object *list_workers(const struct exchange *exchange, struct error *error)
@@ -39,7 +39,8 @@ static json_object *describe_health(const struct service *service, json_object *
         json_append_text(problems, "the queue's database does not answer");
     else if (service->site.queue_url && !count_slots(service, workers))
         json_append_text(problems, "no worker is up; start one with: detonator worker");
-    if (!service->site.queue_url && !image_check_built(service->home, values_main_image(service->options), &error))
+    if (!service->site.queue_url &&
+        !image_check_built(service->home, values_main_image(service->options), &error))
         json_append(problems, json_bytes(error.message, strlen(error.message)));
     json_put_text(health, "status", json_count(problems) ? "degraded" : "ok");
     json_put_flag(health, "accepting", accepting && workers);
@@ -49,7 +50,8 @@ static json_object *describe_health(const struct service *service, json_object *
 
 bool api_health(struct exchange *exchange, struct error *error)
 {
-    json_object *workers = list_workers(exchange, error), *health = describe_health(exchange->service, workers);
+    json_object *workers = list_workers(exchange, error),
+                *health = describe_health(exchange->service, workers);
 
     json_object_put(workers);
     exchange->status = json_flag(health, "accepting") ? MHD_HTTP_OK : MHD_HTTP_SERVICE_UNAVAILABLE;
@@ -84,7 +86,9 @@ json_object *api_describe_service(struct exchange *exchange, struct error *error
                (const char *[]){"reported", "failed", "refused", "cancelled", NULL});
     json_put_int(status, "workers", count_slots(exchange->service, workers));
     json_put(status, "hosts", workers);
-    json_put_int(status, "queue_depth", json_int(json_get(tallies, "status"), "pending") + json_int(json_get(tallies, "status"), "running"));
+    json_put_int(status, "queue_depth",
+                 json_int(json_get(tallies, "status"), "pending") +
+                     json_int(json_get(tallies, "status"), "running"));
     json_put_int(status, "stored_bytes", json_int(total, "bytes"));
     json_put_int(status, "free_bytes", service_free_bytes(exchange->service));
     json_put_int(status, "webhooks_owed", json_int(total, "deliveries"));
@@ -123,9 +127,11 @@ static void add_worker_metrics(struct buffer *text, json_object *workers)
                                            {"running", "Tasks that it holds."}};
 
     for (size_t kind = 0; json_count(workers) && kind < COUNT_OF(kinds); kind++) {
-        buffer_printf(text, "# HELP detonator_worker_%s %s\n# TYPE detonator_worker_%s gauge\n", kinds[kind][0], kinds[kind][1], kinds[kind][0]);
+        buffer_printf(text, "# HELP detonator_worker_%s %s\n# TYPE detonator_worker_%s gauge\n",
+                      kinds[kind][0], kinds[kind][1], kinds[kind][0]);
         for (size_t i = 0; i < json_count(workers); i++)
-            buffer_printf(text, "detonator_worker_%s{worker=\"%s\"} %d\n", kinds[kind][0], json_text(json_at(workers, i), "name"),
+            buffer_printf(text, "detonator_worker_%s{worker=\"%s\"} %d\n", kinds[kind][0],
+                          json_text(json_at(workers, i), "name"),
                           json_object_get_int(json_get(json_at(workers, i), kinds[kind][0])));
     }
 }

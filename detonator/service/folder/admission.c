@@ -9,8 +9,8 @@
 #include "detonator/service/fields.h"
 #include "detonator/service/log.h"
 #include "detonator/service/order.h"
-#include "detonator/service/storage/storage.h"
 #include "detonator/service/storage/staging.h"
+#include "detonator/service/storage/storage.h"
 
 #define SUBMITTER "watched folder"
 #define OPTIONS_FORMAT 1

@@ -33,15 +33,16 @@ static char *make_title(json_object *result)
 }
 
 /* A task that was deleted just after it ended has no reports left. */
-static bool copy_report(const struct inbox *inbox, json_object *result, const char *name, int folder, struct error *error)
+static bool copy_report(const struct inbox *inbox, json_object *result, const char *name, int folder,
+                        struct error *error)
 {
     char *run = queue_fetch_run(inbox->queue, json_int(result, "task"), name, error);
     char *path = xasprintf("%s/%s", run ? run : "", name);
     struct buffer text = {0};
     bool ok = !run ? error->refused
-                   : access(path, F_OK) < 0 ||
-              (read_file(AT_FDCWD, path, LIMIT_REPORT_BYTES, &text, error) &&
-               write_file(folder, name, text.data, text.length, error) && tree_sync_one(folder, name, error));
+                   : access(path, F_OK) < 0 || (read_file(AT_FDCWD, path, LIMIT_REPORT_BYTES, &text, error) &&
+                                                write_file(folder, name, text.data, text.length, error) &&
+                                                tree_sync_one(folder, name, error));
 
     free(run);
     buffer_free(&text);
@@ -63,7 +64,8 @@ static bool stage(const struct inbox *inbox, int outbox, const char *hidden, jso
 
     bool ok = folder >= 0 &&
               (!json_text_is(result, "status", "reported") ||
-               (copy_report(inbox, result, RUN_REPORT, folder, error) && copy_report(inbox, result, RUN_PAGE, folder, error))) &&
+               (copy_report(inbox, result, RUN_REPORT, folder, error) &&
+                copy_report(inbox, result, RUN_PAGE, folder, error))) &&
               json_write(folder, RESULT_FILE, result, error) && tree_sync_one(folder, RESULT_FILE, error) &&
               tree_sync_one(folder, ".", error) && tree_sync_one(outbox, ".", error);
 
@@ -115,7 +117,8 @@ bool outbox_publish(const struct inbox *inbox, struct error *error)
 
     for (int64_t after = 0, more = ok; more;) {
         struct error cause;
-        json_object *inputs = queue_ended_inputs(inbox->queue, digest_of_text(inbox->service->watch).hex, after, &cause);
+        json_object *inputs =
+            queue_ended_inputs(inbox->queue, digest_of_text(inbox->service->watch).hex, after, &cause);
         bool fine = inputs != NULL;
 
         more = (int64_t)json_count(inputs);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "detonator/service/http/exchange.h"
-#include "detonator/service/storage/storage.h"
 #include "detonator/service/storage/staging.h"
+#include "detonator/service/storage/storage.h"
 
 /* Starts zeroed. */
 struct body {

@@ -156,7 +156,8 @@ static bool search_task(json_object *task, void *context, struct error *error)
     const struct search *search = context;
     const struct hunt *hunt = search->hunt;
     struct error cause;
-    char *folder = json_flag(task, "expired") ? NULL : queue_fetch_run(hunt->queue, json_int(task, "id"), NULL, &cause);
+    char *folder =
+        json_flag(task, "expired") ? NULL : queue_fetch_run(hunt->queue, json_int(task, "id"), NULL, &cause);
 
     if (!folder && !json_flag(task, "expired") && !cause.refused) {
         *error = cause;
@@ -208,9 +209,9 @@ static bool plan_rules(struct search *search, struct error *error)
                 *sigma = json_get(catalogue, "sigma");
     char *cache = xasprintf("%s/cache", hunt->rules->home);
     struct storage *storage = queue_storage(hunt->queue);
-    bool ok = (catalogue || !hunt->tried->length) && storage->fetch_rules(storage, error) && rule_plan_make(hunt->rules, &search->whole, error) &&
-              rule_files_add(&search->whole, hunt->tried, catalogue, storage, search->revision.keep,
-                             error);
+    bool ok = (catalogue || !hunt->tried->length) && storage->fetch_rules(storage, error) &&
+              rule_plan_make(hunt->rules, &search->whole, error) &&
+              rule_files_add(&search->whole, hunt->tried, catalogue, storage, search->revision.keep, error);
 
     json_put_int(hunt->progress, "rules",
                  (int64_t)(json_count(sigma) + json_count(json_get(catalogue, "yara"))));

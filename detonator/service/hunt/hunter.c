@@ -3,10 +3,10 @@
 #include "detonator/service/hunt/hunt.h"
 #include "detonator/service/hunt/rule_files.h"
 #include "detonator/service/log.h"
-#include "detonator/service/queue/hunts.h"
-#include "detonator/service/storage/storage.h"
-#include "detonator/service/service.h"
 #include "detonator/service/queue/crew.h"
+#include "detonator/service/queue/hunts.h"
+#include "detonator/service/service.h"
+#include "detonator/service/storage/storage.h"
 
 struct stored_hunt {
     const struct service *service;
@@ -26,8 +26,8 @@ static bool record_step(const struct hunt *hunt, json_object *match, struct erro
     if (!hunts_advance(hunt->queue, stored->id, &(struct hunt_step){"running", NULL, hunt->progress, match},
                        error))
         return false;
-    stored->paused =
-        stored->service->shared->phase != PHASE_SERVING || !service_has_room_to_run(stored->service) || !queue_lead(hunt->queue, "hunter", "");
+    stored->paused = stored->service->shared->phase != PHASE_SERVING ||
+                     !service_has_room_to_run(stored->service) || !queue_lead(hunt->queue, "hunter", "");
     return !stored->paused;
 }
 
@@ -65,7 +65,9 @@ void duty_hunt(const struct service *service, struct queue *queue, unsigned numb
 
     (void)number;
     for (; service->shared->phase == PHASE_SERVING; service_wait(service, &heard, SECOND)) {
-        json_object *row = service_has_room_to_run(service) && queue_lead(queue, "hunter", "") ? hunts_next(queue, &error) : NULL;
+        json_object *row = service_has_room_to_run(service) && queue_lead(queue, "hunter", "")
+                               ? hunts_next(queue, &error)
+                               : NULL;
 
         if (row)
             carry_out(service, queue, row);

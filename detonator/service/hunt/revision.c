@@ -8,7 +8,8 @@
 
 /* Returns the new report's index. The analysis replaces files and never writes into one, so links are copy
  * enough. */
-static json_object *judge_copy(const struct revision *revision, int64_t id, const char *folder, struct reports *reports, struct error *error)
+static json_object *judge_copy(const struct revision *revision, int64_t id, const char *folder,
+                               struct reports *reports, struct error *error)
 {
     struct storage *storage = queue_storage(revision->queue);
     char *copy = storage_scratch_name(revision->home, "revision");
@@ -18,7 +19,9 @@ static json_object *judge_copy(const struct revision *revision, int64_t id, cons
                              ? present_index_of(copy, error)
                              : NULL;
 
-    if (index && revision->keep && !(id ? storage->keep_run(storage, id, copy, true, index, error) : tree_publish(copy, folder, true, error))) {
+    if (index && revision->keep &&
+        !(id ? storage->keep_run(storage, id, copy, true, index, error)
+             : tree_publish(copy, folder, true, error))) {
         json_object_put(index);
         index = NULL;
     }

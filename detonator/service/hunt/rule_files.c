@@ -156,8 +156,8 @@ static void remove_entry(struct buffer *plan, const char *path)
     *plan = rest;
 }
 
-bool rule_files_add(struct buffer *plan, const struct buffer *tried, json_object *catalogue, struct storage *storage,
-                    bool keeping, struct error *error)
+bool rule_files_add(struct buffer *plan, const struct buffer *tried, json_object *catalogue,
+                    struct storage *storage, bool keeping, struct error *error)
 {
     json_object *loaded = digest_rule_files(plan);
     struct digest digest;

@@ -17,5 +17,5 @@ bool rule_files_unpack(json_object *files, const char *folder, struct buffer *tr
  * also kept in the storage, in place of an earlier version, or else the next analysis would take its
  * findings away again.
  */
-bool rule_files_add(struct buffer *plan, const struct buffer *tried, json_object *catalogue, struct storage *storage,
-                    bool keeping, struct error *error);
+bool rule_files_add(struct buffer *plan, const struct buffer *tried, json_object *catalogue,
+                    struct storage *storage, bool keeping, struct error *error);

@@ -12,7 +12,8 @@ bool queue_enlist(struct queue *queue, json_object *worker, struct error *error)
 {
     database_begin(queue->database, DATABASE_WRITE);
     ROWS(queue->database, "enlist", member(worker, "name"), NUMBER(json_int(worker, "slots")),
-         TEXT(json_compact(json_get(worker, "offers"))), member(worker, "version"), NUMBER(queue->site.lease));
+         TEXT(json_compact(json_get(worker, "offers"))), member(worker, "version"),
+         NUMBER(queue->site.lease));
     return database_end(queue->database, error);
 }
 

@@ -10,7 +10,8 @@ bool queue_discharge(struct queue *queue, const char *name, struct error *error)
 /* Each with its `running`, `seen` and `up`. */
 json_object *queue_workers(struct queue *queue, struct error *error);
 
-/* Whether this connection is the one to do the duty. It stays so until it closes, or is silent for a lease. */
+/* Whether this connection is the one to do the duty. It stays so until it closes, or is silent for a lease.
+ */
 bool queue_lead(struct queue *queue, const char *duty, const char *subject);
 
 /* Waits for up to this long, and returns the bits of enum news. The connection serves nothing else. */

@@ -10,8 +10,8 @@
 
 void task_note(struct queue *queue, int64_t id, const char *event, const char *by, json_object *detail)
 {
-    ROWS(queue->database, "add history", NUMBER(id), NUMBER(database_now(queue->database)), TEXT(event), TEXT(by),
-         TEXT(detail ? json_compact(detail) : "{}"));
+    ROWS(queue->database, "add history", NUMBER(id), NUMBER(database_now(queue->database)), TEXT(event),
+         TEXT(by), TEXT(detail ? json_compact(detail) : "{}"));
     json_object_put(detail);
 }
 
@@ -26,7 +26,8 @@ void task_announce(struct queue *queue, int64_t id, const char *event, json_obje
     json_put_text(notice, "time", date_text(database_now(queue->database)).text);
     json_put(notice, "task", json_object_get(task));
     json_put(notice, "previous", json_object_get(previous));
-    ROWS(queue->database, "add deliveries", TEXT(json_compact(notice)), NUMBER(database_now(queue->database)));
+    ROWS(queue->database, "add deliveries", TEXT(json_compact(notice)),
+         NUMBER(database_now(queue->database)));
     json_object_put(notice);
 }
 
@@ -64,7 +65,8 @@ void task_end(struct queue *queue, int64_t id, const char *status, const char *r
 
     if (reason)
         json_put_bytes(detail, "reason", reason);
-    ROWS(queue->database, "end task", NUMBER(id), TEXT(status), member(detail, "reason"), NUMBER(database_now(queue->database)));
+    ROWS(queue->database, "end task", NUMBER(id), TEXT(status), member(detail, "reason"),
+         NUMBER(database_now(queue->database)));
     task_note(queue, id, status, by, detail);
     task_announce(queue, id, "task.ended", NULL);
     end_input(queue, id);
@@ -200,7 +202,8 @@ static bool sweep_one(struct queue *queue, json_object *item, struct error *erro
                           : ROW(queue->database, "is used", member(item, "sha256"));
 
     if (!is_needed && database_is_sound(queue->database) &&
-        !(task ? storage->remove_failures(storage, task, error) : storage->remove_sample(storage, json_text(item, "sha256"), error)))
+        !(task ? storage->remove_failures(storage, task, error)
+               : storage->remove_sample(storage, json_text(item, "sha256"), error)))
         database_abandon(queue->database, error);
     ROWS(queue->database, "drop litter", NUMBER(json_int(item, "id")));
     return database_end(queue->database, error);

@@ -55,8 +55,9 @@ json_object *queue_claim(struct queue *queue, json_object *worker, struct error 
 
     put_back_each(queue, ROWS(queue->database, "lapsed", now), "its worker fell silent");
 
-    int64_t id = json_int(
-        ROW(queue->database, "next in line", now, TEXT(worker ? json_compact(json_get(worker, "offers")) : NULL)), "id");
+    int64_t id = json_int(ROW(queue->database, "next in line", now,
+                              TEXT(worker ? json_compact(json_get(worker, "offers")) : NULL)),
+                          "id");
 
     if (id) {
         ROWS(queue->database, "claim", NUMBER(id), now, lease_end(queue), member(worker, "name"));
@@ -101,7 +102,8 @@ bool queue_fail(struct queue *queue, json_object *lease, const struct error *cau
     return database_end(queue->database, error);
 }
 
-bool queue_hand_back(struct queue *queue, json_object *lease, const char *image, bool *held, struct error *error)
+bool queue_hand_back(struct queue *queue, json_object *lease, const char *image, bool *held,
+                     struct error *error)
 {
     int64_t id = json_int(lease, "id");
     char *need = xasprintf("image:%s", image), *cause = xasprintf("its worker lacks the image %s", image);
@@ -120,12 +122,14 @@ bool queue_hand_back(struct queue *queue, json_object *lease, const char *image,
     return database_end(queue->database, error);
 }
 
-/* Storing may be slow, so it is outside the transaction. If the task has meanwhile gone, so does the folder. */
+/* Storing may be slow, so it is outside the transaction. If the task has meanwhile gone, so does the folder.
+ */
 bool queue_keep_failure(struct queue *queue, json_object *lease, const char *folder, struct error *error)
 {
     int64_t id = json_int(lease, "id"), bytes = tree_size(folder);
 
-    if (!queue->storage->keep_failure(queue->storage, id, json_compact(json_get(lease, "attempts")), folder, error))
+    if (!queue->storage->keep_failure(queue->storage, id, json_compact(json_get(lease, "attempts")), folder,
+                                      error))
         return false;
     database_begin(queue->database, DATABASE_WRITE);
     ROWS(queue->database, "add bytes", NUMBER(id), NUMBER(bytes));

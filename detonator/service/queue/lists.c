@@ -35,7 +35,9 @@ static json_object *read_state(struct queue *queue, int64_t id, struct error *er
 char *queue_fetch_run(struct queue *queue, int64_t id, const char *name, struct error *error)
 {
     json_object *state = read_state(queue, id, error);
-    char *folder = state ? queue->storage->fetch_run(queue->storage, id, json_text(state, "edition"), name, error) : NULL;
+    char *folder =
+        state ? queue->storage->fetch_run(queue->storage, id, json_text(state, "edition"), name, error)
+              : NULL;
 
     json_object_put(state);
     return folder;
@@ -44,7 +46,8 @@ char *queue_fetch_run(struct queue *queue, int64_t id, const char *name, struct 
 json_object *queue_list_run(struct queue *queue, int64_t id, struct error *error)
 {
     json_object *state = read_state(queue, id, error);
-    json_object *files = state ? queue->storage->list_run(queue->storage, id, json_text(state, "edition"), error) : NULL;
+    json_object *files =
+        state ? queue->storage->list_run(queue->storage, id, json_text(state, "edition"), error) : NULL;
 
     json_object_put(state);
     return files;

@@ -13,7 +13,10 @@ bool queue_has_input(struct queue *queue, const char *key, bool *has, struct err
 json_object *queue_ended_inputs(struct queue *queue, const char *folder, int64_t after, struct error *error)
 {
     database_begin(queue->database, DATABASE_READ);
-    return queue_hand_over(queue, ROWS(queue->database, "ended inputs", NUMBER(after), TEXT(queue->site.queue_url ? folder : NULL)), error);
+    return queue_hand_over(
+        queue,
+        ROWS(queue->database, "ended inputs", NUMBER(after), TEXT(queue->site.queue_url ? folder : NULL)),
+        error);
 }
 
 bool queue_stage_input(struct queue *queue, const char *key, struct error *error)
@@ -40,7 +43,8 @@ bool queue_set_webhooks(struct queue *queue, const struct strings *urls, struct 
 
         ROWS(queue->database, "add webhook", TEXT(digest.hex));
     }
-    ROWS(queue->database, "drop stale deliveries", NUMBER(database_now(queue->database) - DELIVERY_DAYS * DAY));
+    ROWS(queue->database, "drop stale deliveries",
+         NUMBER(database_now(queue->database) - DELIVERY_DAYS * DAY));
     return database_end(queue->database, error);
 }
 
@@ -49,8 +53,9 @@ json_object *queue_next_delivery(struct queue *queue, const char *url, struct er
     struct digest digest = digest_of_text(url);
 
     database_begin(queue->database, DATABASE_READ);
-    return queue_hand_over(queue, ROW(queue->database, "next delivery", TEXT(digest.hex), NUMBER(database_now(queue->database))),
-                           error);
+    return queue_hand_over(
+        queue, ROW(queue->database, "next delivery", TEXT(digest.hex), NUMBER(database_now(queue->database))),
+        error);
 }
 
 bool queue_settle_delivery(struct queue *queue, int64_t id, int64_t again, struct error *error)

@@ -5,7 +5,8 @@
 
 /* An input is known by the `input` key of its order. */
 bool queue_has_input(struct queue *queue, const char *key, bool *has, struct error *error);
-/* Some inputs whose tasks have ended, as {key, result, staged}, in the order of those tasks and after this one. Of a shared queue, only those of this watched folder. */
+/* Some inputs whose tasks have ended, as {key, result, staged}, in the order of those tasks and after this
+ * one. Of a shared queue, only those of this watched folder. */
 json_object *queue_ended_inputs(struct queue *queue, const char *folder, int64_t after, struct error *error);
 /* Notes that the result's folder is whole under its temporary name. */
 bool queue_stage_input(struct queue *queue, const char *key, struct error *error);

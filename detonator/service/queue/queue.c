@@ -1,9 +1,9 @@
 /* Opening the queue. */
 #include <stdarg.h>
 
+#include "detonator/service/queue/database/driver.h"
 #include "detonator/service/queue/inside.h"
 #include "detonator/service/storage/storage.h"
-#include "detonator/service/queue/database/driver.h"
 
 #define USUAL_LEASE (60 * SECOND)
 
@@ -40,13 +40,15 @@ static bool check_store(struct queue *queue, struct error *error)
     if (!store)
         return adopt_store(queue, error) && check_store(queue, error);
     return json_text_is(store, "url", queue->storage->name) ||
-           error_refuse(error, "this queue's store is %s, and the settings name %s; detonator migrate moves a queue",
+           error_refuse(error,
+                        "this queue's store is %s, and the settings name %s; detonator migrate moves a queue",
                         json_text(store, "url"), queue->storage->name);
 }
 
 struct site site_local(const char *home)
 {
-    return (struct site){.home = home, .lease = USUAL_LEASE, .database = &sqlite_driver, .open_storage = storage_open_local};
+    return (struct site){
+        .home = home, .lease = USUAL_LEASE, .database = &sqlite_driver, .open_storage = storage_open_local};
 }
 
 struct queue *queue_open(const struct site *site, struct error *error)
@@ -54,8 +56,8 @@ struct queue *queue_open(const struct site *site, struct error *error)
     struct queue *queue = xcalloc(1, sizeof *queue);
 
     queue->site = *site;
-    if ((queue->storage = site->open_storage(site, error)) && (queue->database = database_open(site, error)) &&
-        check_store(queue, error))
+    if ((queue->storage = site->open_storage(site, error)) &&
+        (queue->database = database_open(site, error)) && check_store(queue, error))
         return queue;
     queue_close(queue);
     return NULL;

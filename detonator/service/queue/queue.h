@@ -73,14 +73,16 @@ json_object *queue_tallies(struct queue *queue, struct error *error);
 /* Working. A lease is a task's `id` and `attempts`, as queue_claim gave them. */
 
 /*
- * Also puts back the tasks whose leases have run out. `worker` is {name, offers}, or NULL to take any task. A task
- * needs "net:MODE", "image:NAME", and "engine:NAME" if it names one.
+ * Also puts back the tasks whose leases have run out. `worker` is {name, offers}, or NULL to take any task. A
+ * task needs "net:MODE", "image:NAME", and "engine:NAME" if it names one.
  */
 json_object *queue_claim(struct queue *queue, json_object *worker, struct error *error);
-/* Ends the leases of the worker with this name, or with NULL all, for a service that knows that their jobs are gone. */
+/* Ends the leases of the worker with this name, or with NULL all, for a service that knows that their jobs
+ * are gone. */
 bool queue_recover(struct queue *queue, const char *worker, struct error *error);
 /* Leaves the task to a worker that also has this image. */
-bool queue_hand_back(struct queue *queue, json_object *lease, const char *image, bool *held, struct error *error);
+bool queue_hand_back(struct queue *queue, json_object *lease, const char *image, bool *held,
+                     struct error *error);
 /* These three set `held` to false, and change nothing, if the task has been taken from this lease. */
 bool queue_renew(struct queue *queue, json_object *lease, const char *stage, bool *held, struct error *error);
 /* `index` is the presenter's, and `bytes` the size of the task's folder. */

@@ -46,7 +46,8 @@ static json_object *list_needs(json_object *order)
     bool is_digest = !image[strspn(image, "0123456789abcdef")];
 
     add_need(needs, xasprintf("net:%s", json_text(order, "net")));
-    add_need(needs, xasprintf("image:%.*s", is_digest ? IMAGE_SHORT_DIGEST : (int)strlen(image), *image ? image : IMAGE_AUTO));
+    add_need(needs, xasprintf("image:%.*s", is_digest ? IMAGE_SHORT_DIGEST : (int)strlen(image),
+                              *image ? image : IMAGE_AUTO));
     if (*engine && !text_fits(engine, "auto"))
         add_need(needs, xasprintf("engine:%s", engine));
     return needs;
@@ -61,7 +62,8 @@ static json_object *store_files(struct queue *queue, json_object *order, int64_t
         json_object *from = json_at(given, i), *file = json_append(files, json_object_new_object());
 
         queue_lock_sample(queue, json_text(from, "sha256"), false);
-        if (!queue->storage->keep_sample(queue->storage, json_text(from, "sha256"), json_text(from, "staged"), &error))
+        if (!queue->storage->keep_sample(queue->storage, json_text(from, "sha256"), json_text(from, "staged"),
+                                         &error))
             database_abandon(queue->database, &error);
         for (const char *const *key = (const char *[]){"role", "name", "sha256", "size", NULL}; *key; key++)
             json_share(file, *key, from);
@@ -74,13 +76,15 @@ static int64_t add_task(struct queue *queue, json_object *order, const char *sub
                         int64_t batch)
 {
     int64_t bytes = 0;
-    json_object *files = store_files(queue, order, &bytes), *sample = json_at(files, 0), *needs = list_needs(order);
+    json_object *files = store_files(queue, order, &bytes), *sample = json_at(files, 0),
+                *needs = list_needs(order);
     int64_t id = json_int(
         ROW(queue->database, "add task", NUMBER(json_int(order, "priority")), member(order, "name"),
             member(sample, "sha256"), NUMBER(json_int(sample, "size")), member(order, "url"),
             member(order, "net"), TEXT(json_compact(json_get(order, "options"))), TEXT(json_compact(files)),
             TEXT(json_compact(json_get(order, "tags"))), member(order, "reference"), TEXT(submitter),
-            TEXT(key), NUMBER(json_int(order, "parent")), NUMBER(batch), NUMBER(database_now(queue->database)), NUMBER(bytes), TEXT(json_compact(needs))),
+            TEXT(key), NUMBER(json_int(order, "parent")), NUMBER(batch),
+            NUMBER(database_now(queue->database)), NUMBER(bytes), TEXT(json_compact(needs))),
         "id");
 
     for (size_t i = 0; i < json_count(files); i++)
@@ -98,9 +102,10 @@ static int64_t add_task(struct queue *queue, json_object *order, const char *sub
 
 static void add_tasks(struct queue *queue, const struct submitting *submitting, json_object *receipt)
 {
-    json_object *batch = submitting->batch ? ROW(queue->database, "add batch", TEXT(submitting->batch),
-                                                 TEXT(submitting->submitter), NUMBER(database_now(queue->database)))
-                                           : NULL;
+    json_object *batch = submitting->batch
+                             ? ROW(queue->database, "add batch", TEXT(submitting->batch),
+                                   TEXT(submitting->submitter), NUMBER(database_now(queue->database)))
+                             : NULL;
 
     json_put(receipt, "batch", json_object_get(json_get(batch, "id")));
     for (size_t i = 0; i < json_count(submitting->orders); i++) {

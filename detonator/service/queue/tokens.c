@@ -48,8 +48,9 @@ static json_object *find(struct queue *queue, const char *statement, const char 
     struct digest digest = digest_of_text(secret);
 
     database_begin(queue->database, DATABASE_READ);
-    return queue_hand_over(queue, ROW(queue->database, statement, TEXT(digest.hex), NUMBER(database_now(queue->database))),
-                           error);
+    return queue_hand_over(
+        queue, ROW(queue->database, statement, TEXT(digest.hex), NUMBER(database_now(queue->database))),
+        error);
 }
 
 json_object *tokens_find(struct queue *queue, const char *secret, struct error *error)

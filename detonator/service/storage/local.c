@@ -46,7 +46,8 @@ static bool remove_sample(struct storage *storage, const char *sha256, struct er
     return remove_path(fetch_sample(storage, sha256, error), error);
 }
 
-static bool keep_run(struct storage *storage, int64_t id, const char *folder, bool replace, json_object *index, struct error *error)
+static bool keep_run(struct storage *storage, int64_t id, const char *folder, bool replace,
+                     json_object *index, struct error *error)
 {
     char *path = storage_task(storage->home, id);
     bool ok = tree_publish(folder, path, replace, error);
@@ -56,7 +57,8 @@ static bool keep_run(struct storage *storage, int64_t id, const char *folder, bo
     return ok;
 }
 
-static char *fetch_run(struct storage *storage, int64_t id, const char *edition, const char *name, struct error *error)
+static char *fetch_run(struct storage *storage, int64_t id, const char *edition, const char *name,
+                       struct error *error)
 {
     (void)edition, (void)name, (void)error;
     return storage_task(storage->home, id);
@@ -107,7 +109,8 @@ static char *fetch_failures(struct storage *storage, int64_t id, struct error *e
     return xasprintf("%s/" STORAGE_FAILURES "/%ld", storage->home, id);
 }
 
-static bool keep_failure(struct storage *storage, int64_t id, const char *attempt, const char *folder, struct error *error)
+static bool keep_failure(struct storage *storage, int64_t id, const char *attempt, const char *folder,
+                         struct error *error)
 {
     char *path = xasprintf("%s/" STORAGE_FAILURES "/%ld/%s", storage->home, id, attempt);
     bool ok = tree_make_place(path, error) && remove_tree(path, error) &&
@@ -126,9 +129,9 @@ static bool keep_rule(struct storage *storage, const char *name, const char *pat
 {
     char *kept = xasprintf("%s/%s", storage->rules, name);
     struct buffer text = {0};
-    bool ok = read_file(AT_FDCWD, path, LIMIT_RULE_FILE_BYTES, &text, error) && tree_make_place(kept, error) &&
-              write_file(AT_FDCWD, kept, text.data, text.length, error) && tree_sync_one(AT_FDCWD, kept, error) &&
-              tree_sync_name(kept, error);
+    bool ok = read_file(AT_FDCWD, path, LIMIT_RULE_FILE_BYTES, &text, error) &&
+              tree_make_place(kept, error) && write_file(AT_FDCWD, kept, text.data, text.length, error) &&
+              tree_sync_one(AT_FDCWD, kept, error) && tree_sync_name(kept, error);
 
     buffer_free(&text);
     free(kept);
@@ -161,8 +164,23 @@ struct storage *storage_open_local(const struct site *site, struct error *error)
 
     struct storage *storage = xcalloc(1, sizeof *storage);
 
-    *storage = (struct storage){site->home, xstrdup("local files"), xasprintf("%s/" RULES_KEPT, site->home), NULL,
-        keep_sample, fetch_sample, remove_sample, keep_run, fetch_run, list_run, remove_run, last_run,
-        keep_failure, fetch_failures, remove_failures, keep_rule, fetch_rules, close_storage};
+    *storage = (struct storage){site->home,
+                                xstrdup("local files"),
+                                xasprintf("%s/" RULES_KEPT, site->home),
+                                NULL,
+                                keep_sample,
+                                fetch_sample,
+                                remove_sample,
+                                keep_run,
+                                fetch_run,
+                                list_run,
+                                remove_run,
+                                last_run,
+                                keep_failure,
+                                fetch_failures,
+                                remove_failures,
+                                keep_rule,
+                                fetch_rules,
+                                close_storage};
     return storage;
 }

@@ -1,6 +1,7 @@
 /*
- * A run's files are named by their hashes and never overwritten, and so is the list of them. That list's hash is the
- * edition, which the queue takes only from the holder of the lease. So what a late worker uploads is never read.
+ * A run's files are named by their hashes and never overwritten, and so is the list of them. That list's hash
+ * is the edition, which the queue takes only from the holder of the lease. So what a late worker uploads is
+ * never read.
  */
 #include "detonator/service/storage/s3.h"
 
@@ -56,7 +57,8 @@ static char *hand_over(char *path, bool ok)
     return NULL;
 }
 
-static bool fetch(struct storage *storage, struct key key, const char *path, const char *sha256, struct error *error)
+static bool fetch(struct storage *storage, struct key key, const char *path, const char *sha256,
+                  struct error *error)
 {
     return access(path, F_OK) == 0 ||
            (tree_make_place(path, error) && bucket_get(storage->bucket, key.text, path, sha256, error));
@@ -67,8 +69,9 @@ static bool keep_sample(struct storage *storage, const char *sha256, const char 
     bool has;
 
     return bucket_has(storage->bucket, key_of_sample(sha256).text, &has, error) &&
-           (has || (*staged ? bucket_put(storage->bucket, key_of_sample(sha256).text, staged, sha256, error)
-                            : error_refuse(error, "the file %.12s is no longer stored; submit it again", sha256)));
+           (has ||
+            (*staged ? bucket_put(storage->bucket, key_of_sample(sha256).text, staged, sha256, error)
+                     : error_refuse(error, "the file %.12s is no longer stored; submit it again", sha256)));
 }
 
 static char *fetch_sample(struct storage *storage, const char *sha256, struct error *error)
@@ -84,8 +87,8 @@ static bool remove_sample(struct storage *storage, const char *sha256, struct er
 }
 
 /* `stored` has the keys that a revision need not send again. */
-static bool send_file(struct storage *storage, int64_t id, const char *path, json_object *file, json_object *stored,
-                      struct error *error)
+static bool send_file(struct storage *storage, int64_t id, const char *path, json_object *file,
+                      json_object *stored, struct error *error)
 {
     struct digest digest;
 
@@ -99,11 +102,13 @@ static bool send_file(struct storage *storage, int64_t id, const char *path, jso
            bucket_put(storage->bucket, key.text, path, digest.hex, error);
 }
 
-static bool keep_run(struct storage *storage, int64_t id, const char *folder, bool replace, json_object *index, struct error *error)
+static bool keep_run(struct storage *storage, int64_t id, const char *folder, bool replace,
+                     json_object *index, struct error *error)
 {
     json_object *list = json_object_new_object(), *self = json_object_new_object();
     json_object *files = json_put(list, "files", tree_list(folder, error));
-    json_object *stored = files ? bucket_list(storage->bucket, key_of_task("tasks", id, "", "").text, false, error) : NULL;
+    json_object *stored =
+        files ? bucket_list(storage->bucket, key_of_task("tasks", id, "", "").text, false, error) : NULL;
     char *list_path = storage_scratch_name(storage->home, "list");
     bool ok = stored != NULL;
 
@@ -116,7 +121,8 @@ static bool keep_run(struct storage *storage, int64_t id, const char *folder, bo
     }
     json_put_int(list, "format", LIST_FORMAT);
     json_put_text(self, "path", LIST_NAME);
-    ok = ok && json_write(AT_FDCWD, list_path, list, error) && send_file(storage, id, list_path, self, stored, error);
+    ok = ok && json_write(AT_FDCWD, list_path, list, error) &&
+         send_file(storage, id, list_path, self, stored, error);
     json_put_text(index, "edition", json_text(self, "sha256"));
     unlink(list_path);
     free(list_path);
@@ -130,20 +136,24 @@ static json_object *list_run(struct storage *storage, int64_t id, const char *ed
 {
     char *path = xasprintf("%s/" STORAGE_COPIES "/list-%s", storage->home, edition);
 
-    path = hand_over(path, fetch(storage, key_of_task("tasks", id, LIST_NAME, edition), path, edition, error));
+    path =
+        hand_over(path, fetch(storage, key_of_task("tasks", id, LIST_NAME, edition), path, edition, error));
 
     json_object *list = path ? json_read(AT_FDCWD, path, error) : NULL;
-    json_object *files = json_int(list, "format") == LIST_FORMAT ? json_object_get(json_get(list, "files")) : NULL;
+    json_object *files =
+        json_int(list, "format") == LIST_FORMAT ? json_object_get(json_get(list, "files")) : NULL;
 
     if (list && !files)
-        error_refuse(error, "the files of task %ld are listed in format %ld, and this version reads format %d", id,
+        error_refuse(error,
+                     "the files of task %ld are listed in format %ld, and this version reads format %d", id,
                      json_int(list, "format"), LIST_FORMAT);
     json_object_put(list);
     free(path);
     return files;
 }
 
-static char *fetch_run(struct storage *storage, int64_t id, const char *edition, const char *name, struct error *error)
+static char *fetch_run(struct storage *storage, int64_t id, const char *edition, const char *name,
+                       struct error *error)
 {
     json_object *files = list_run(storage, id, edition, error);
     char *folder = xasprintf("%s/" STORAGE_COPIES "/task-%ld-%.32s", storage->home, id, edition);
@@ -151,7 +161,8 @@ static char *fetch_run(struct storage *storage, int64_t id, const char *edition,
 
     utimensat(AT_FDCWD, folder, NULL, 0);
     for (size_t i = 0; ok && i < json_count(files); i++) {
-        const char *own = json_text(json_at(files, i), "path"), *sha256 = json_text(json_at(files, i), "sha256");
+        const char *own = json_text(json_at(files, i), "path"),
+                   *sha256 = json_text(json_at(files, i), "sha256");
         char *path = xasprintf("%s/%s", folder, own);
 
         if (stays_below(own) && (!name || strcmp(name, own) == 0))
@@ -184,7 +195,8 @@ static bool act_on_each(struct storage *storage, const char *prefix, json_object
     return ok;
 }
 
-static bool act_on_task(struct storage *storage, const char *kind, int64_t id, const char *folder, struct error *error)
+static bool act_on_task(struct storage *storage, const char *kind, int64_t id, const char *folder,
+                        struct error *error)
 {
     struct key prefix = key_of_task(kind, id, "", "");
     json_object *objects = bucket_list(storage->bucket, prefix.text, false, error);
@@ -221,13 +233,15 @@ static bool send_plainly(struct storage *storage, const char *key, const char *p
     return digest_of_file(path, &digest, error) && bucket_put(storage->bucket, key, path, digest.hex, error);
 }
 
-static bool keep_failure(struct storage *storage, int64_t id, const char *attempt, const char *folder, struct error *error)
+static bool keep_failure(struct storage *storage, int64_t id, const char *attempt, const char *folder,
+                         struct error *error)
 {
     struct strings paths = {0};
     bool ok = list_files(folder, &paths, error);
 
     for (size_t i = 0; ok && i < paths.count; i++) {
-        char *key = xasprintf("%s%s", key_of_task(STORAGE_FAILURES, id, attempt, "").text, paths.items[i] + strlen(folder));
+        char *key = xasprintf("%s%s", key_of_task(STORAGE_FAILURES, id, attempt, "").text,
+                              paths.items[i] + strlen(folder));
 
         ok = send_plainly(storage, key, paths.items[i], error);
         free(key);
@@ -263,14 +277,16 @@ static bool drop_withdrawn(const char *folder, json_object *objects, struct erro
 static bool fetch_rules(struct storage *storage, struct error *error)
 {
     int folder = make_folders(storage->rules, error) ? open(storage->rules, O_RDONLY | O_CLOEXEC) : -1;
-    bool ok = (folder >= 0 && flock(folder, LOCK_EX) == 0) || error_system(error, "cannot write in %s", storage->rules);
+    bool ok = (folder >= 0 && flock(folder, LOCK_EX) == 0) ||
+              error_system(error, "cannot write in %s", storage->rules);
     struct error absent;
     json_object *objects = ok ? bucket_list(storage->bucket, "rules/", false, error) : NULL,
                 *before = json_read(folder, MIRROR_RECORD, &absent);
 
     ok = objects && (json_object_equal(objects, before) ||
                      (act_on_each(storage, "rules/", objects, storage->rules, error) &&
-                      drop_withdrawn(storage->rules, objects, error) && json_write(folder, MIRROR_RECORD, objects, error)));
+                      drop_withdrawn(storage->rules, objects, error) &&
+                      json_write(folder, MIRROR_RECORD, objects, error)));
     json_object_put(before);
     json_object_put(objects);
     close_fd(&folder);
@@ -297,7 +313,8 @@ static void close_storage(struct storage *storage)
 struct storage *s3_open(const struct site *site, struct error *error)
 {
     char *scratch = storage_scratch(site->home);
-    struct bucket *bucket = make_folders(scratch, error) ? bucket_open(site->store_url, site->endpoint, error) : NULL;
+    struct bucket *bucket =
+        make_folders(scratch, error) ? bucket_open(site->store_url, site->endpoint, error) : NULL;
 
     free(scratch);
     if (!bucket)
@@ -305,8 +322,23 @@ struct storage *s3_open(const struct site *site, struct error *error)
 
     struct storage *storage = xcalloc(1, sizeof *storage);
 
-    *storage = (struct storage){site->home, xstrdup(bucket_name(bucket)), xasprintf("%s/" RULES_SHARED, site->home), bucket,
-        keep_sample, fetch_sample, remove_sample, keep_run, fetch_run, list_run, remove_run, last_run,
-        keep_failure, fetch_failures, remove_failures, keep_rule, fetch_rules, close_storage};
+    *storage = (struct storage){site->home,
+                                xstrdup(bucket_name(bucket)),
+                                xasprintf("%s/" RULES_SHARED, site->home),
+                                bucket,
+                                keep_sample,
+                                fetch_sample,
+                                remove_sample,
+                                keep_run,
+                                fetch_run,
+                                list_run,
+                                remove_run,
+                                last_run,
+                                keep_failure,
+                                fetch_failures,
+                                remove_failures,
+                                keep_rule,
+                                fetch_rules,
+                                close_storage};
     return storage;
 }

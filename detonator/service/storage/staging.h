@@ -12,7 +12,8 @@ struct staging {
 
 bool staging_begin(struct staging *staging, const char *home, struct error *error);
 bool staging_add(struct staging *staging, const void *bytes, size_t length, struct error *error);
-/* Puts it on disk, and describes it as {staged, sha256, size}. The caller must then see that it is removed. */
+/* Puts it on disk, and describes it as {staged, sha256, size}. The caller must then see that it is removed.
+ */
 json_object *staging_finish(struct staging *staging, struct error *error);
 /* Removes a file that was not finished. */
 void staging_abandon(struct staging *staging);

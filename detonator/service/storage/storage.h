@@ -1,6 +1,7 @@
 /*
- * The queue's files: samples by their hash, a folder for each reported task, the evidence of failed attempts, and
- * the rules that hunts have applied. They are in the state folder, or in a bucket with passing copies here.
+ * The queue's files: samples by their hash, a folder for each reported task, the evidence of failed attempts,
+ * and the rules that hunts have applied. They are in the state folder, or in a bucket with passing copies
+ * here.
  *
  * A `refused` error says that a file is absent or damaged. After any other, the same call may work later.
  */
@@ -25,10 +26,13 @@ struct storage {
     char *(*fetch_sample)(struct storage *storage, const char *sha256, struct error *error);
     bool (*remove_sample)(struct storage *storage, const char *sha256, struct error *error);
 
-    /* May move the folder. Puts in `index` the `edition` by which the next two find these files, if they need one. */
-    bool (*keep_run)(struct storage *storage, int64_t id, const char *folder, bool replace, json_object *index, struct error *error);
+    /* May move the folder. Puts in `index` the `edition` by which the next two find these files, if they need
+     * one. */
+    bool (*keep_run)(struct storage *storage, int64_t id, const char *folder, bool replace,
+                     json_object *index, struct error *error);
     /* A folder that has the file `name` if the run has it, or with NULL, every file. */
-    char *(*fetch_run)(struct storage *storage, int64_t id, const char *edition, const char *name, struct error *error);
+    char *(*fetch_run)(struct storage *storage, int64_t id, const char *edition, const char *name,
+                       struct error *error);
     /* {path, size} for each file. */
     json_object *(*list_run)(struct storage *storage, int64_t id, const char *edition, struct error *error);
     bool (*remove_run)(struct storage *storage, int64_t id, struct error *error);
@@ -36,7 +40,8 @@ struct storage {
     int64_t (*last_run)(struct storage *storage, struct error *error);
 
     /* May move the folder. */
-    bool (*keep_failure)(struct storage *storage, int64_t id, const char *attempt, const char *folder, struct error *error);
+    bool (*keep_failure)(struct storage *storage, int64_t id, const char *attempt, const char *folder,
+                         struct error *error);
     /* A folder, which may be absent, with one for each attempt. */
     char *(*fetch_failures)(struct storage *storage, int64_t id, struct error *error);
     bool (*remove_failures)(struct storage *storage, int64_t id, struct error *error);

@@ -40,7 +40,8 @@ static bool copy_belongings(const char *from, const char *to, struct error *erro
     bool ok = true;
 
     for (size_t i = 0; ok && i < COUNT_OF(belongings); i++) {
-        char *source = xasprintf("%s/%s", from, belongings[i]), *target = xasprintf("%s/%s", to, belongings[i]);
+        char *source = xasprintf("%s/%s", from, belongings[i]),
+             *target = xasprintf("%s/%s", to, belongings[i]);
         struct strings paths = {0};
 
         if (access(source, F_OK) == 0 && (access(target, F_OK) < 0 || strcmp(belongings[i], "runs") == 0))
@@ -49,8 +50,8 @@ static bool copy_belongings(const char *from, const char *to, struct error *erro
             char *copy = xasprintf("%s%s", target, paths.items[j] + strlen(source));
 
             ok = tree_make_place(copy, error) &&
-                 (linkat(AT_FDCWD, paths.items[j], AT_FDCWD, copy, AT_SYMLINK_FOLLOW) == 0 || errno == EEXIST ||
-                  errno == ENOENT || copy_file(paths.items[j], copy, error));
+                 (linkat(AT_FDCWD, paths.items[j], AT_FDCWD, copy, AT_SYMLINK_FOLLOW) == 0 ||
+                  errno == EEXIST || errno == ENOENT || copy_file(paths.items[j], copy, error));
             free(copy);
         }
         strings_free(&paths);
@@ -64,7 +65,8 @@ static bool archive_failed(struct archive *archive, struct error *error)
 {
     const char *cause = archive_error_string(archive);
 
-    return error_set(error, "%s%s%s", cause ? cause : "it is cut short", archive_errno(archive) == ENOSPC ? ": " : "",
+    return error_set(error, "%s%s%s", cause ? cause : "it is cut short",
+                     archive_errno(archive) == ENOSPC ? ": " : "",
                      archive_errno(archive) == ENOSPC ? strerror(ENOSPC) : "");
 }
 
@@ -86,7 +88,8 @@ static bool add_member(struct archive *archive, const char *name, struct cursor 
 }
 
 /* Also extends the listing, as digest_of_path would make it. A run in progress may grow after that. */
-static bool add_file(struct archive *archive, const char *path, const char *below, struct buffer *listing, struct error *error)
+static bool add_file(struct archive *archive, const char *path, const char *below, struct buffer *listing,
+                     struct error *error)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     char *name = xasprintf(STATE "%s", below);
@@ -107,9 +110,10 @@ static bool pack(const char *folder, int fd, int64_t tasks, struct error *error)
     json_object *record = json_object_new_object();
     struct strings paths = {0};
     struct buffer listing = {0}, text = {0};
-    bool ok = list_files(folder, &paths, error) &&
-              ((archive_write_set_format_gnutar(archive) == ARCHIVE_OK && archive_write_add_filter_zstd(archive) == ARCHIVE_OK &&
-                archive_write_open_fd(archive, fd) == ARCHIVE_OK) || archive_failed(archive, error));
+    bool ok = list_files(folder, &paths, error) && ((archive_write_set_format_gnutar(archive) == ARCHIVE_OK &&
+                                                     archive_write_add_filter_zstd(archive) == ARCHIVE_OK &&
+                                                     archive_write_open_fd(archive, fd) == ARCHIVE_OK) ||
+                                                    archive_failed(archive, error));
 
     for (size_t i = 0; ok && i < paths.count; i++)
         ok = add_file(archive, paths.items[i], paths.items[i] + strlen(folder), &listing, error);
@@ -142,10 +146,12 @@ static bool gather(struct transfer *transfer, const char *folder, struct error *
 
 bool backup_write(struct transfer *transfer, const char *path, struct error *error)
 {
-    char *folder = storage_scratch_name(queue_storage(transfer->from)->home, "backup"), *partial = xasprintf("%s.XXXXXX", path);
+    char *folder = storage_scratch_name(queue_storage(transfer->from)->home, "backup"),
+         *partial = xasprintf("%s.XXXXXX", path);
     struct stat status;
     struct error ignored;
-    int fd = lstat(path, &status) == 0 && !S_ISREG(status.st_mode) ? (errno = EEXIST, -1) : mkostemp(partial, O_CLOEXEC);
+    int fd = lstat(path, &status) == 0 && !S_ISREG(status.st_mode) ? (errno = EEXIST, -1)
+                                                                   : mkostemp(partial, O_CLOEXEC);
     bool ok = fd >= 0 || error_system(error, "cannot write %s", path);
 
     error->refused = !ok;
@@ -163,13 +169,15 @@ bool backup_write(struct transfer *transfer, const char *path, struct error *err
 }
 
 /* Only plain files are made, so no name can lead through a link. */
-static bool unpack_member(struct archive *archive, struct archive_entry *entry, const char *folder, struct error *error)
+static bool unpack_member(struct archive *archive, struct archive_entry *entry, const char *folder,
+                          struct error *error)
 {
     const char *name = archive_entry_pathname(entry);
 
     if (archive_entry_filetype(entry) == AE_IFDIR)
         return true;
-    if (!name || archive_entry_filetype(entry) != AE_IFREG || !text_fits_any(name, RECORD " " STATE "/*") || strstr(name, "/../"))
+    if (!name || archive_entry_filetype(entry) != AE_IFREG || !text_fits_any(name, RECORD " " STATE "/*") ||
+        strstr(name, "/../"))
         return error_refuse(error, "it is not a backup of Detonator's");
 
     char *path = xasprintf("%s/%s", folder, name);
@@ -192,9 +200,11 @@ static bool unpack(const char *path, const char *folder, struct error *error)
 
     bool ok = access(path, R_OK) == 0 || error_refuse(error, "%s", strerror(errno));
 
-    ok = ok && (archive_read_open_filename(archive, path, MIB) == ARCHIVE_OK || error_refuse(error, "it is not a backup of Detonator's"));
+    ok = ok && (archive_read_open_filename(archive, path, MIB) == ARCHIVE_OK ||
+                error_refuse(error, "it is not a backup of Detonator's"));
     for (int result; ok && (result = archive_read_next_header(archive, &entry)) != ARCHIVE_EOF;)
-        ok = result >= ARCHIVE_WARN ? unpack_member(archive, entry, folder, error) : archive_failed(archive, error);
+        ok = result >= ARCHIVE_WARN ? unpack_member(archive, entry, folder, error)
+                                    : archive_failed(archive, error);
     if (!ok && !error->refused && !strstr(error->message, "cannot write") && archive_errno(archive) != ENOSPC)
         error->refused = !error_prefix(error, "it is damaged");
     archive_read_free(archive);
@@ -208,9 +218,11 @@ static bool check(const char *folder, const char *state, struct error *error)
     struct digest digest;
     bool ok = (record || error_refuse(error, "it is cut short, or not a backup of Detonator's")) &&
               (json_int(record, "format") == BACKUP_FORMAT ||
-               error_refuse(error, "it has format %ld, and this version reads format %d", json_int(record, "format"), BACKUP_FORMAT)) &&
+               error_refuse(error, "it has format %ld, and this version reads format %d",
+                            json_int(record, "format"), BACKUP_FORMAT)) &&
               digest_of_path(state, &digest, error) &&
-              (json_text_is(record, "digest", digest.hex) || error_refuse(error, "it is damaged: its files do not have their digest"));
+              (json_text_is(record, "digest", digest.hex) ||
+               error_refuse(error, "it is damaged: its files do not have their digest"));
 
     json_object_put(record);
     free(path);
@@ -223,8 +235,9 @@ bool backup_restore(struct transfer *transfer, const char *path, struct error *e
     char *folder = storage_scratch_name(home, "restore"), *state = xasprintf("%s/" STATE, folder);
     struct site site = site_local(state);
     struct error ignored;
-    bool ok = unpack(path, folder, error) && check(folder, state, error) && (transfer->from = queue_open(&site, error)) &&
-              transfer_run(transfer, error) && copy_belongings(state, home, error);
+    bool ok = unpack(path, folder, error) && check(folder, state, error) &&
+              (transfer->from = queue_open(&site, error)) && transfer_run(transfer, error) &&
+              copy_belongings(state, home, error);
 
     queue_close(transfer->from);
     transfer->from = NULL;

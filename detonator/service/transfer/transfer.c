@@ -4,17 +4,18 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/limits.h"
 #include "common/memory.h"
 #include "common/text.h"
 #include "detonator/service/queue/inside.h"
 #include "detonator/service/storage/trees.h"
-#include "common/limits.h"
 
 #define TASK_TABLES "tasks", "history", "terms", "uses", "hunted"
 #define SAY_EVERY 1000
 
 /* The rows of each table, under its name, as one transaction saw them. */
-static json_object *read_tables(struct queue *queue, const char *const *tables, int64_t task, struct error *error)
+static json_object *read_tables(struct queue *queue, const char *const *tables, int64_t task,
+                                struct error *error)
 {
     json_object *rows = json_object_new_object();
 
@@ -52,7 +53,8 @@ static json_object *read_numbers(struct queue *queue, struct error *error)
         more = (int64_t)json_count(page);
         for (size_t i = 0; i < json_count(page); i++) {
             after = json_int(json_at(page, i), "id");
-            json_put_int(dates, json_compact(json_get(json_at(page, i), "id")), json_int(json_at(page, i), "created"));
+            json_put_int(dates, json_compact(json_get(json_at(page, i), "id")),
+                         json_int(json_at(page, i), "created"));
         }
         if (!database_end(queue->database, error)) {
             json_object_put(dates);
@@ -67,7 +69,8 @@ static json_object *dates_of(json_object *rows)
     json_object *dates = json_object_new_object();
 
     for (size_t i = 0; i < json_count(rows); i++)
-        json_put_int(dates, json_compact(json_get(json_at(rows, i), "id")), json_int(json_at(rows, i), "created"));
+        json_put_int(dates, json_compact(json_get(json_at(rows, i), "id")),
+                     json_int(json_at(rows, i), "created"));
     return dates;
 }
 
@@ -87,14 +90,18 @@ static void refuse_clash(struct queue *queue, const char *table, json_object *co
 {
     json_object_object_foreach (coming, number, date)
         if (json_get(there, number) && !json_object_equal(json_get(there, number), date))
-            queue_refuse(queue, "the queue has other %s under the same numbers, such as %s; use a new queue", table, number);
+            queue_refuse(queue, "the queue has other %s under the same numbers, such as %s; use a new queue",
+                         table, number);
 }
 
 /* What is owed to others is copied only into a queue with no task, since any other may have paid it. */
-static bool copy_shared_rows(const struct transfer *transfer, json_object *coming, json_object *there, struct error *error)
+static bool copy_shared_rows(const struct transfer *transfer, json_object *coming, json_object *there,
+                             struct error *error)
 {
     struct queue *to = transfer->to;
-    json_object *tables = read_tables(transfer->from, (const char *[]){"batches", "hunts", "tokens", "inputs", "deliveries", NULL}, 0, error);
+    json_object *tables =
+        read_tables(transfer->from,
+                    (const char *[]){"batches", "hunts", "tokens", "inputs", "deliveries", NULL}, 0, error);
 
     if (!tables)
         return false;
@@ -102,7 +109,8 @@ static bool copy_shared_rows(const struct transfer *transfer, json_object *comin
     refuse_clash(to, "tasks", coming, there);
     for (const char *const *table = (const char *[]){"batches", "hunts", NULL}; *table; table++) {
         json_object *theirs = dates_of(json_get(tables, *table));
-        json_object *ours = dates_of(ROWS(to->database, **table == 'b' ? "whole batches" : "whole hunts", TEXT(NULL)));
+        json_object *ours =
+            dates_of(ROWS(to->database, **table == 'b' ? "whole batches" : "whole hunts", TEXT(NULL)));
 
         refuse_clash(to, *table, theirs, ours);
         reserve_numbers(to, *table, theirs);
@@ -166,10 +174,12 @@ static bool copy_run(const struct transfer *transfer, json_object *task, struct 
 {
     struct storage *from = transfer->from->storage, *to = transfer->to->storage;
     int64_t id = json_int(task, "id");
-    char *copy = link_aside(transfer, from->fetch_run(from, id, json_text(task, "edition"), NULL, error), error);
+    char *copy =
+        link_aside(transfer, from->fetch_run(from, id, json_text(task, "edition"), NULL, error), error);
 
     json_put(task, "edition", NULL);
-    return clear_away(copy, copy && to->remove_run(to, id, error) && to->keep_run(to, id, copy, false, task, error));
+    return clear_away(copy, copy && to->remove_run(to, id, error) &&
+                                to->keep_run(to, id, copy, false, task, error));
 }
 
 static bool copy_failures(const struct transfer *transfer, json_object *task, struct error *error)
@@ -178,13 +188,16 @@ static bool copy_failures(const struct transfer *transfer, json_object *task, st
     char *folder = from->fetch_failures(from, json_int(task, "id"), error);
     bool ok = folder != NULL;
 
-    for (int64_t attempt = 1; ok && attempt <= json_int(task, "attempts") && attempt <= LIMIT_INTERRUPTIONS + LIMIT_FAILURES; attempt++) {
+    for (int64_t attempt = 1;
+         ok && attempt <= json_int(task, "attempts") && attempt <= LIMIT_INTERRUPTIONS + LIMIT_FAILURES;
+         attempt++) {
         char *path = xasprintf("%s/%ld", folder, attempt);
 
         if (access(path, F_OK) == 0) {
             char *copy = link_aside(transfer, xstrdup(path), error);
 
-            ok = clear_away(copy, copy && to->keep_failure(to, json_int(task, "id"), basename(path), copy, error));
+            ok = clear_away(copy,
+                            copy && to->keep_failure(to, json_int(task, "id"), basename(path), copy, error));
         }
         free(path);
     }
@@ -193,15 +206,17 @@ static bool copy_failures(const struct transfer *transfer, json_object *task, st
 }
 
 /* A file that is absent or damaged is told in `lack`, and stops nothing. */
-static bool copy_files(const struct transfer *transfer, json_object *tables, struct error *lack, struct error *error)
+static bool copy_files(const struct transfer *transfer, json_object *tables, struct error *lack,
+                       struct error *error)
 {
     json_object *task = json_at(json_get(tables, "tasks"), 0), *uses = json_get(tables, "uses");
     bool has_run = json_text_is(task, "status", "reported");
 
     for (size_t i = 0; !json_int(task, "expired") && i < json_count(uses) + 2; i++) {
-        bool ok = i < json_count(uses)    ? copy_sample(transfer, json_text(json_at(uses, i), "sha256"), error)
-                  : i == json_count(uses) ? !has_run || copy_run(transfer, task, error)
-                                          : json_int(task, "attempts") <= has_run || copy_failures(transfer, task, error);
+        bool ok = i < json_count(uses) ? copy_sample(transfer, json_text(json_at(uses, i), "sha256"), error)
+                  : i == json_count(uses)
+                      ? !has_run || copy_run(transfer, task, error)
+                      : json_int(task, "attempts") <= has_run || copy_failures(transfer, task, error);
 
         if (!ok && !error->refused)
             return false;
@@ -279,14 +294,16 @@ static bool copy_rules(const struct transfer *transfer, struct error *error)
         const char *below = paths.items[i] + strlen(from->rules);
         char *kept = xasprintf("%s%s", to->rules, below);
 
-        ok = strstr(below, "/.") || access(kept, F_OK) == 0 || to->keep_rule(to, below + 1, paths.items[i], error);
+        ok = strstr(below, "/.") || access(kept, F_OK) == 0 ||
+             to->keep_rule(to, below + 1, paths.items[i], error);
         free(kept);
     }
     strings_free(&paths);
     return ok;
 }
 
-static bool copy_tasks(struct transfer *transfer, json_object *coming, json_object *there, struct error *error)
+static bool copy_tasks(struct transfer *transfer, json_object *coming, json_object *there,
+                       struct error *error)
 {
     int64_t done = 0;
 
@@ -305,7 +322,8 @@ static bool copy_tasks(struct transfer *transfer, json_object *coming, json_obje
 /* What is still to be swept might be a run that is about to come back. */
 bool transfer_run(struct transfer *transfer, struct error *error)
 {
-    json_object *coming = read_numbers(transfer->from, error), *there = coming ? read_numbers(transfer->to, error) : NULL;
+    json_object *coming = read_numbers(transfer->from, error),
+                *there = coming ? read_numbers(transfer->to, error) : NULL;
     bool ok = there && copy_shared_rows(transfer, coming, there, error) && queue_sweep(transfer->to, error) &&
               copy_rules(transfer, error) && copy_tasks(transfer, coming, there, error);
 

@@ -11,8 +11,9 @@ struct transfer {
 };
 
 /*
- * Adds to `to` what it lacks, and changes nothing that it has, so a transfer that was cut short can be run again.
- * Each task arrives whole. Refuses, before any change, if the two have different things under one number.
+ * Adds to `to` what it lacks, and changes nothing that it has, so a transfer that was cut short can be run
+ * again. Each task arrives whole. Refuses, before any change, if the two have different things under one
+ * number.
  */
 bool transfer_run(struct transfer *transfer, struct error *error);
 

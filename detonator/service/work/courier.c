@@ -5,9 +5,9 @@
 
 #include "detonator/service/date.h"
 #include "detonator/service/log.h"
+#include "detonator/service/queue/crew.h"
 #include "detonator/service/queue/outgoing.h"
 #include "detonator/service/service.h"
-#include "detonator/service/queue/crew.h"
 
 #define ANSWER_SECONDS 10L
 #define LONGEST_PAUSE (600 * SECOND)
@@ -96,7 +96,8 @@ void duty_deliver(const struct service *service, struct queue *queue, unsigned n
     curl_global_init(CURL_GLOBAL_DEFAULT);
     for (;;) {
         bool ending = service->shared->phase == PHASE_ENDING;
-        json_object *delivery = queue_lead(queue, "courier", url) ? queue_next_delivery(queue, url, &error) : NULL;
+        json_object *delivery =
+            queue_lead(queue, "courier", url) ? queue_next_delivery(queue, url, &error) : NULL;
         bool sent = delivery && deliver(service, queue, number, delivery, &error);
 
         json_object_put(delivery);

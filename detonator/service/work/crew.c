@@ -1,4 +1,5 @@
-/* What a computer does because its queue is shared: it says what it can run, and passes on the queue's news. */
+/* What a computer does because its queue is shared: it says what it can run, and passes on the queue's news.
+ */
 #include <ctype.h>
 #include <fcntl.h>
 #include <net/if.h>
@@ -6,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/limits.h"
 #include "common/memory.h"
 #include "common/text.h"
 #include "detonator/service/log.h"
@@ -15,7 +17,6 @@
 #include "images/names.h"
 #include "images/shelf.h"
 #include "vmm/engine.h"
-#include "common/limits.h"
 
 #define ATTENDANCES 4 /* within a lease */
 
@@ -71,13 +72,15 @@ static void offer_networks(const struct service *service, json_object *offers)
 
     values_parse_switch(options_get(service->options, OPTION_ALLOW_FULL), &allows_full);
     for (enum net_mode mode = 0; mode < NET_MODES; mode++)
-        if (!net_mode_is_lab(mode) || (if_nametoindex(lab_bridge_name(mode)) && (mode != NET_FULL || allows_full)))
+        if (!net_mode_is_lab(mode) ||
+            (if_nametoindex(lab_bridge_name(mode)) && (mode != NET_FULL || allows_full)))
             offer(offers, "net", net_mode_name(mode));
 }
 
 json_object *service_describe_worker(const struct service *service)
 {
-    json_object *worker = json_object_new_object(), *offers = json_put(worker, "offers", json_object_new_array());
+    json_object *worker = json_object_new_object(),
+                *offers = json_put(worker, "offers", json_object_new_array());
     const char *allowed = options_get(service->options, OPTION_ENGINE);
     struct error unusable;
 
@@ -85,7 +88,8 @@ json_object *service_describe_worker(const struct service *service)
     json_put_int(worker, "slots", service->workers);
     json_put_text(worker, "version", DETONATOR_VERSION);
     for (size_t i = 0; engine_at(i); i++)
-        if ((text_fits(allowed, "auto") || text_fits(allowed, engine_at(i)->name)) && engine_at(i)->usable(&unusable))
+        if ((text_fits(allowed, "auto") || text_fits(allowed, engine_at(i)->name)) &&
+            engine_at(i)->usable(&unusable))
             offer(offers, "engine", engine_at(i)->name);
     /* With no engine, it would fail every task that it took. */
     if (json_count(offers)) {
@@ -106,7 +110,8 @@ void duty_attend(const struct service *service, struct queue *queue, unsigned nu
         int64_t due = clock_steady() + service->site.lease / ATTENDANCES;
 
         ending = service->shared->phase == PHASE_ENDING;
-        if (!(ending ? queue_discharge(queue, json_text(self, "name"), &error) : queue_enlist(queue, self, &error)))
+        if (!(ending ? queue_discharge(queue, json_text(self, "name"), &error)
+                     : queue_enlist(queue, self, &error)))
             log_trouble("error", &error, &last);
         json_object_put(self);
         while (service->shared->phase != PHASE_ENDING && clock_steady() < due)

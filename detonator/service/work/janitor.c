@@ -1,8 +1,8 @@
 /* The janitor: applies retention, sweeps up after deletions, and logs when the disk fills and recovers. */
 #include "detonator/service/date.h"
 #include "detonator/service/log.h"
-#include "detonator/service/service.h"
 #include "detonator/service/queue/crew.h"
+#include "detonator/service/service.h"
 
 #define COPIES_LAST (1800 * SECOND)
 #define COPIES_LAST_IF_FULL (60 * SECOND)
@@ -35,7 +35,8 @@ void duty_tidy(const struct service *service, struct queue *queue, unsigned numb
         was_full = room < service->min_free;
         storage_drop_copies(service->home, date_now() - (was_full ? COPIES_LAST_IF_FULL : COPIES_LAST));
         if (!service->only_works && queue_lead(queue, "janitor", "") &&
-            !(apply_retention(service, queue, &error) && (!service->site.queue_url || queue_tidy(queue, &error))))
+            !(apply_retention(service, queue, &error) &&
+              (!service->site.queue_url || queue_tidy(queue, &error))))
             log_trouble("error", &error, &last);
     }
 }

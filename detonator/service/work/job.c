@@ -30,10 +30,12 @@ struct job {
     bool gave_up;
 };
 
-/* Takes a failure of the storage, and says whether to try again. It waits as long as the worker keeps the lease. */
+/* Takes a failure of the storage, and says whether to try again. It waits as long as the worker keeps the
+ * lease. */
 static bool outwait(struct job *job, struct error *error)
 {
-    bool is_passing = job->service->site.store_url && !error->refused && service_has_room_to_run(job->service);
+    bool is_passing =
+        job->service->site.store_url && !error->refused && service_has_room_to_run(job->service);
 
     error->refused = false;
     job->gave_up = is_passing && job->service->shared->phase != PHASE_SERVING;
@@ -94,7 +96,8 @@ static bool run(struct job *job, const char *folder, struct error *error)
     struct buffer plan = {0};
 
     order_read_options(service, job->task, &options);
-    if (!values_make_request(&options, &request, error) || !plan_rules(job, &plan, error) || !take_files(job, &request, error))
+    if (!values_make_request(&options, &request, error) || !plan_rules(job, &plan, error) ||
+        !take_files(job, &request, error))
         return false;
     request.out = folder;
     request.lacking = service->site.queue_url ? &job->lacking : NULL;
@@ -127,7 +130,9 @@ static bool perform(struct job *job, struct error *error)
     while (index && !is_in_place && !job->storage->keep_run(job->storage, id, folder, false, index, error))
         if (!outwait(job, error))
             return false;
-    return index && message_send_stream(ROLE_CONTROL_FD, JOB_INDEX, json_compact(index), strlen(json_compact(index))) &&
+    return index &&
+           message_send_stream(ROLE_CONTROL_FD, JOB_INDEX, json_compact(index),
+                               strlen(json_compact(index))) &&
            message_send(ROLE_CONTROL_FD, MESSAGE_DONE, &bytes, sizeof bytes);
 }
 
@@ -148,8 +153,11 @@ static _Noreturn void become_job(const struct service *service, json_object *tas
     if (job.lacking.count)
         message_send(ROLE_CONTROL_FD, JOB_LACKS, job.lacking.items[0], strlen(job.lacking.items[0]));
     else
-        message_send(ROLE_CONTROL_FD, job.gave_up ? JOB_GAVE_UP : error.refused ? JOB_REFUSED : MESSAGE_FAILED, error.message,
-                     strlen(error.message));
+        message_send(ROLE_CONTROL_FD,
+                     job.gave_up     ? JOB_GAVE_UP
+                     : error.refused ? JOB_REFUSED
+                                     : MESSAGE_FAILED,
+                     error.message, strlen(error.message));
     _exit(EXIT_SUCCESS);
 }
 

@@ -8,9 +8,10 @@ enum {
     JOB_STAGE = MESSAGE_OF_ROLE, /* a sentence about what it is doing */
     JOB_INDEX,                   /* more of the report's index; MESSAGE_DONE then has the folder's size */
     JOB_REFUSED,                 /* like MESSAGE_FAILED, but the task is at fault */
-    JOB_LACKS, /* the name of the image that the sample needs */
-    JOB_GAVE_UP, /* like MESSAGE_FAILED, but the store is at fault */
+    JOB_LACKS,                   /* the name of the image that the sample needs */
+    JOB_GAVE_UP,                 /* like MESSAGE_FAILED, but the store is at fault */
 };
 
-/* Returns its pid, or -1 with the reason. The job sends messages to `socket`, and stores the task's folder. */
+/* Returns its pid, or -1 with the reason. The job sends messages to `socket`, and stores the task's folder.
+ */
 pid_t job_start(const struct service *service, json_object *task, int *socket, struct error *error);

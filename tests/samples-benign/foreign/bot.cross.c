@@ -1,24 +1,60 @@
 /*
- * For several processors, with no C library. It writes a file, starts itself and a program of the guest's, and
- * sends a line to an address. Given "child", it only says so.
+ * For several processors, with no C library. It writes a file, starts itself and a program of the guest's,
+ * and sends a line to an address. Given "child", it only says so.
  */
 #if defined(__arm__)
-enum { EXIT = 1, CLONE = 120, WRITE = 4, OPENAT = 322, EXECVE = 11, WAIT4 = 114, SOCKET = 281, CONNECT = 283 };
+enum {
+    EXIT = 1,
+    CLONE = 120,
+    WRITE = 4,
+    OPENAT = 322,
+    EXECVE = 11,
+    WAIT4 = 114,
+    SOCKET = 281,
+    CONNECT = 283
+};
 #define ENTRY "mov r0, sp; bl start"
 #define TRAP "svc 0"
 #define REGISTERS(x) x("r7", "r0", "r1", "r2", "r3", "r0")
 #elif defined(__mips__)
-enum { EXIT = 4001, CLONE = 4120, WRITE = 4004, OPENAT = 4288, EXECVE = 4011, WAIT4 = 4114, SOCKET = 4183, CONNECT = 4170 };
+enum {
+    EXIT = 4001,
+    CLONE = 4120,
+    WRITE = 4004,
+    OPENAT = 4288,
+    EXECVE = 4011,
+    WAIT4 = 4114,
+    SOCKET = 4183,
+    CONNECT = 4170
+};
 #define ENTRY "move $4, $sp; addiu $sp, $sp, -32; jal start; nop"
 #define TRAP "syscall"
 #define REGISTERS(x) x("$2", "$4", "$5", "$6", "$7", "$2")
 #elif defined(__powerpc__)
-enum { EXIT = 1, CLONE = 120, WRITE = 4, OPENAT = 286, EXECVE = 11, WAIT4 = 114, SOCKET = 326, CONNECT = 328 };
+enum {
+    EXIT = 1,
+    CLONE = 120,
+    WRITE = 4,
+    OPENAT = 286,
+    EXECVE = 11,
+    WAIT4 = 114,
+    SOCKET = 326,
+    CONNECT = 328
+};
 #define ENTRY "mr 3, 1; addi 1, 1, -32; bl start"
 #define TRAP "sc"
 #define REGISTERS(x) x("r0", "r3", "r4", "r5", "r6", "r3")
 #else
-enum { EXIT = 93, CLONE = 220, WRITE = 64, OPENAT = 56, EXECVE = 221, WAIT4 = 260, SOCKET = 198, CONNECT = 203 };
+enum {
+    EXIT = 93,
+    CLONE = 220,
+    WRITE = 64,
+    OPENAT = 56,
+    EXECVE = 221,
+    WAIT4 = 260,
+    SOCKET = 198,
+    CONNECT = 203
+};
 #ifdef __riscv
 #define ENTRY "mv a0, sp; call start"
 #define TRAP "ecall"
@@ -31,14 +67,22 @@ enum { EXIT = 93, CLONE = 220, WRITE = 64, OPENAT = 56, EXECVE = 221, WAIT4 = 26
 #endif
 
 #ifdef __mips__
-enum { CHILD_SIGNAL = 18, CREATE_TO_WRITE = 0x101, STREAM = 2 };
+enum {
+    CHILD_SIGNAL = 18,
+    CREATE_TO_WRITE = 0x101,
+    STREAM = 2
+};
 #else
-enum { CHILD_SIGNAL = 17, CREATE_TO_WRITE = 0x41, STREAM = 1 };
+enum {
+    CHILD_SIGNAL = 17,
+    CREATE_TO_WRITE = 0x41,
+    STREAM = 1
+};
 #endif
 
-#define PLACE(for_number, for_a, for_b, for_c, for_d, for_result) \
-    register long n __asm__(for_number) = number, w __asm__(for_a) = a, x __asm__(for_b) = b, \
-        y __asm__(for_c) = c, z __asm__(for_d) = d, result __asm__(for_result)
+#define PLACE(for_number, for_a, for_b, for_c, for_d, for_result)                                            \
+    register long n __asm__(for_number) = number, w __asm__(for_a) = a, x __asm__(for_b) = b,                \
+                    y __asm__(for_c) = c, z __asm__(for_d) = d, result __asm__(for_result)
 
 __asm__(".globl enter; enter: " ENTRY);
 void start(long *stack);

@@ -12,8 +12,9 @@ static void show_message(void)
 static void install(DWORD type, const char *command)
 {
     SC_HANDLE manager = OpenSCManagerA(NULL, NULL, SC_MANAGER_ALL_ACCESS);
-    SC_HANDLE service = CreateServiceA(manager, SERVICE_NAME, "Keeps things", SERVICE_ALL_ACCESS, type,
-                                       SERVICE_AUTO_START, SERVICE_ERROR_IGNORE, command, NULL, NULL, NULL, NULL, NULL);
+    SC_HANDLE service =
+        CreateServiceA(manager, SERVICE_NAME, "Keeps things", SERVICE_ALL_ACCESS, type, SERVICE_AUTO_START,
+                       SERVICE_ERROR_IGNORE, command, NULL, NULL, NULL, NULL, NULL);
 
     SUCCEED(service);
     if (type == SERVICE_WIN32_OWN_PROCESS)
@@ -111,9 +112,11 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*act)(void);
-    } acts[] = {{"message", show_message}, {"service", install_service}, {"driver", install_driver},
-                {"serve", serve}, {"registry", edit_registry}, {"unimplemented", call_unimplemented},
-                {"sleep", sleep_then_write}, {"unpack", unpack}, {"ransom", imitate_ransom}};
+    } acts[] = {{"message", show_message},   {"service", install_service},
+                {"driver", install_driver},  {"serve", serve},
+                {"registry", edit_registry}, {"unimplemented", call_unimplemented},
+                {"sleep", sleep_then_write}, {"unpack", unpack},
+                {"ransom", imitate_ransom}};
 
     /* A service has the system's variables, and changes nothing. */
     if (argc != 2 || strcmp(argv[1], "serve") != 0)

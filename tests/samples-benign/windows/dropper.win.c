@@ -9,7 +9,8 @@ static void set_run_key(void)
 {
     HKEY key;
 
-    SUCCEED(!RegOpenKeyExA(HKEY_CURRENT_USER, "Software\\Microsoft\\Windows\\CurrentVersion", 0, KEY_WRITE, &key));
+    SUCCEED(!RegOpenKeyExA(HKEY_CURRENT_USER, "Software\\Microsoft\\Windows\\CurrentVersion", 0, KEY_WRITE,
+                           &key));
     SUCCEED(!RegSetKeyValueA(key, "Run", "Stage", REG_SZ, DROPPED, sizeof DROPPED));
     RegCloseKey(key);
 }

@@ -96,7 +96,8 @@ static json_object *run(struct database *database, const char *sql, const struct
     return rows;
 }
 
-json_object *database_run(struct database *database, const char *name, const struct value *values, size_t count)
+json_object *database_run(struct database *database, const char *name, const struct value *values,
+                          size_t count)
 {
     struct buffer sql = {0};
 
@@ -117,7 +118,8 @@ void database_insert(struct database *database, const char *table, json_object *
 
     buffer_printf(&sql, "INSERT INTO %s (", table);
     json_object_object_foreach (row, column, cell) {
-        if (column[strspn(column, NAME_LETTERS)] && !error_refuse(&error, "%s has a column that is not ours", table))
+        if (column[strspn(column, NAME_LETTERS)] &&
+            !error_refuse(&error, "%s has a column that is not ours", table))
             database_abandon(database, &error);
         if (!cell)
             continue;

@@ -26,7 +26,8 @@ struct database_driver {
     /* Also sets `now`. */
     void (*begin)(struct database *database, enum database_intent intent);
     void (*execute)(struct database *database, const char *script);
-    void (*run)(struct database *database, const char *sql, const struct value *values, size_t count, json_object *rows);
+    void (*run)(struct database *database, const char *sql, const struct value *values, size_t count,
+                json_object *rows);
     unsigned (*await)(struct database *database, int64_t duration); /* NULL if it has no news to give */
 };
 

@@ -1,4 +1,5 @@
-/* The queue in PostgreSQL 14 or later. A connection that is lost is made again when the next transaction begins. */
+/* The queue in PostgreSQL 14 or later. A connection that is lost is made again when the next transaction
+ * begins. */
 #include "detonator/service/queue/database/driver.h"
 
 #include <libpq-fe.h>
@@ -14,7 +15,11 @@
 #define NUMBER_BYTES 24
 
 /* From the server's pg_type.dat. */
-enum { TYPE_INT8 = 20, TYPE_INT4 = 23, TYPE_TEXT = 25 };
+enum {
+    TYPE_INT8 = 20,
+    TYPE_INT4 = 23,
+    TYPE_TEXT = 25
+};
 
 extern const struct embedded postgres_1_sql, postgres_sql;
 
@@ -25,7 +30,8 @@ struct connection {
 
 bool postgres_takes(const char *url)
 {
-    PQconninfoOption *parsed = text_fits_any(url, "postgresql://* postgres://*") ? PQconninfoParse(url, NULL) : NULL;
+    PQconninfoOption *parsed =
+        text_fits_any(url, "postgresql://* postgres://*") ? PQconninfoParse(url, NULL) : NULL;
     bool ok = parsed != NULL;
 
     PQconninfoFree(parsed);
@@ -61,19 +67,28 @@ static void ignore_notice(void *context, const char *message)
     (void)context, (void)message;
 }
 
-/* The URL's own settings win. The server ends a silent session after a lease, so a frozen client holds no lock. */
+/* The URL's own settings win. The server ends a silent session after a lease, so a frozen client holds no
+ * lock. */
 static void reconnect(struct database *database)
 {
-    static const char *const names[] = {"connect_timeout", "keepalives_idle", "tcp_user_timeout",
-                                        "fallback_application_name", "dbname", "client_encoding", NULL};
+    static const char *const names[] = {"connect_timeout",
+                                        "keepalives_idle",
+                                        "tcp_user_timeout",
+                                        "fallback_application_name",
+                                        "dbname",
+                                        "client_encoding",
+                                        NULL};
     struct connection *connection = database->connection;
     int64_t patience = database->site.lease / MILLISECOND;
-    char *script = xasprintf("SET idle_session_timeout = %ld; SET idle_in_transaction_session_timeout = %ld; SET jit = off",
-                             patience, patience);
+    char *script = xasprintf(
+        "SET idle_session_timeout = %ld; SET idle_in_transaction_session_timeout = %ld; SET jit = off",
+        patience, patience);
 
     PQfinish(connection->server);
-    *connection = (struct connection){.server = PQconnectdbParams(
-        names, (const char *[]){"10", "20", "30000", "detonator", database->site.queue_url, "UTF8", NULL}, true)};
+    *connection = (struct connection){
+        .server = PQconnectdbParams(
+            names, (const char *[]){"10", "20", "30000", "detonator", database->site.queue_url, "UTF8", NULL},
+            true)};
     PQsetNoticeProcessor(connection->server, ignore_notice, NULL);
     if (PQstatus(connection->server) == CONNECTION_OK)
         execute(database, script);
@@ -129,11 +144,13 @@ static char *translate(const char *sql)
 static void read_row(const PGresult *result, int index, json_object *row)
 {
     for (int i = 0; i < PQnfields(result); i++)
-        database_put_cell(row, PQfname(result, i), PQgetisnull(result, index, i) ? NULL : PQgetvalue(result, index, i),
+        database_put_cell(row, PQfname(result, i),
+                          PQgetisnull(result, index, i) ? NULL : PQgetvalue(result, index, i),
                           PQftype(result, i) == TYPE_INT8 || PQftype(result, i) == TYPE_INT4);
 }
 
-static void run(struct database *database, const char *sql, const struct value *values, size_t count, json_object *rows)
+static void run(struct database *database, const char *sql, const struct value *values, size_t count,
+                json_object *rows)
 {
     const struct connection *connection = database->connection;
     const char **texts = xcalloc(count, sizeof *texts);
@@ -187,6 +204,12 @@ static unsigned await(struct database *database, int64_t duration)
 
 static const struct embedded *const migrations[] = {&postgres_1_sql};
 
-const struct database_driver postgres_driver = {.statements = &postgres_sql, .migrations = migrations,
-    .format = COUNT_OF(migrations), .connect = connect_to_server, .disconnect = disconnect, .begin = begin,
-    .execute = execute, .run = run, .await = await};
+const struct database_driver postgres_driver = {.statements = &postgres_sql,
+                                                .migrations = migrations,
+                                                .format = COUNT_OF(migrations),
+                                                .connect = connect_to_server,
+                                                .disconnect = disconnect,
+                                                .begin = begin,
+                                                .execute = execute,
+                                                .run = run,
+                                                .await = await};

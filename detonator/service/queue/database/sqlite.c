@@ -64,12 +64,13 @@ static void read_row(sqlite3_stmt *statement, json_object *row)
     for (int i = 0; i < sqlite3_column_count(statement); i++) {
         bool is_number = sqlite3_column_type(statement, i) == SQLITE_INTEGER;
 
-        database_put_cell(row, sqlite3_column_name(statement, i), (const char *)sqlite3_column_text(statement, i),
-                          is_number);
+        database_put_cell(row, sqlite3_column_name(statement, i),
+                          (const char *)sqlite3_column_text(statement, i), is_number);
     }
 }
 
-static void run(struct database *database, const char *sql, const struct value *values, size_t count, json_object *rows)
+static void run(struct database *database, const char *sql, const struct value *values, size_t count,
+                json_object *rows)
 {
     sqlite3_stmt *statement = prepare(database, sql);
     int result;
@@ -109,7 +110,8 @@ static void connect_to_file(struct database *database)
     /* Opening and closing the file would drop the locks of this process's other connections. */
     mknod(path, S_IFREG | 0600, 0);
     connection->places = json_object_new_object();
-    check(database, sqlite3_open_v2(path, &connection->file, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, NULL));
+    check(database,
+          sqlite3_open_v2(path, &connection->file, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, NULL));
     if (!database->failed)
         configure(database, connection->file);
     free(path);
@@ -129,6 +131,11 @@ static void disconnect(struct database *database)
 
 static const struct embedded *const migrations[] = {&sqlite_1_sql, &sqlite_2_sql};
 
-const struct database_driver sqlite_driver = {.statements = &sqlite_sql, .migrations = migrations,
-    .format = COUNT_OF(migrations), .connect = connect_to_file, .disconnect = disconnect, .begin = begin,
-    .execute = execute, .run = run};
+const struct database_driver sqlite_driver = {.statements = &sqlite_sql,
+                                              .migrations = migrations,
+                                              .format = COUNT_OF(migrations),
+                                              .connect = connect_to_file,
+                                              .disconnect = disconnect,
+                                              .begin = begin,
+                                              .execute = execute,
+                                              .run = run};
