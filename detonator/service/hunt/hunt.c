@@ -155,7 +155,7 @@ static bool search_task(json_object *task, void *context, struct error *error)
 {
     const struct search *search = context;
     const struct hunt *hunt = search->hunt;
-    struct error cause;
+    struct error cause = {0};
     char *folder =
         json_flag(task, "expired") ? NULL : queue_fetch_run(hunt->queue, json_int(task, "id"), NULL, &cause);
 

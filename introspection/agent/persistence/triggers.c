@@ -169,9 +169,11 @@ bool triggers_pull(const struct triggers *triggers, struct leavings *leavings)
         if (!wanted)
             continue;
 
-        const char *in_home = text_starts_with(item->path, "/home/") ? item->path + strlen("/home/") : NULL;
-        char *user = in_home ? xasprintf("%.*s", (int)strcspn(in_home, "/"), in_home)
-                             : xstrdup(text_starts_with(item->path, "/root/") ? "root" : triggers->user);
+        const char *path = item->path;
+        char *user =
+            text_starts_with(path, "/home/")
+                ? xasprintf("%.*s", (int)strcspn(path + strlen("/home/"), "/"), path + strlen("/home/"))
+                : xstrdup(text_starts_with(path, "/root/") ? "root" : triggers->user);
         struct pull pull = {triggers, item, user, 0};
 
         pull_one(&pull);
