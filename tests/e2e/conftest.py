@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 pytest.register_assert_rewrite("appliance", "rogue", "service")
-from appliance import DETONATOR, SOURCES, Appliance, users_home  # noqa: E402
+from appliance import DETONATOR, ROOT, SOURCES, Appliance, users_home  # noqa: E402
 from rogue import Rogue, install  # noqa: E402
 from servers import MISSING, Postgres, Store, make_site  # noqa: E402
 from service import Receiver, Service  # noqa: E402
@@ -39,10 +39,9 @@ def home(request, tmp_path_factory):
     return folder
 
 
-def build(home, image):
-    """The rig throws away what is written, so it needs an image that is current."""
+def build(home, image, path=""):
     result = subprocess.run([DETONATOR, "image", "build", image], capture_output=True, text=True,
-                            env={**os.environ, "DETONATOR_HOME": str(home)})
+                            env={**os.environ, "DETONATOR_HOME": str(home), "PATH": path + os.environ["PATH"]})
     assert result.returncode == 0, result.stderr
 
 
@@ -53,7 +52,7 @@ def iot_image(home):
 
 @pytest.fixture(scope="session")
 def windows_image(home):
-    build(home, "windows")
+    build(home, "windows", f"{ROOT}/tests/rig/path:")
 
 
 @pytest.fixture

