@@ -13,8 +13,8 @@ def test_a_static_program_is_reported_as_itself(appliance, processor):
     run = appliance.detonate(PROGRAMS / f"bot.{processor}", "--", "two words")
     path = f"/tmp/bot.{processor}"
     assert (run.run["image"]["name"], run.run["exit_code"], run.stdout) == ("iot", 5, "child\nLinux\n")
-    assert run.tree() == [(None, "sample", path, [path, "two words"]), (1, "child", path, [path, "child"]),
-                          (1, "child", "/usr/bin/uname", ["/usr/bin/uname", "-s"])]
+    assert run.tree() == [(None, "sample", path, [path, "two words"]), (1, "spawn", path, [path, "child"]),
+                          (1, "spawn", "/usr/bin/uname", ["/usr/bin/uname", "-s"])]
     assert [process["emulator"] for process in run.processes] == [processor, processor, None]
     assert run.changes() == {"/tmp/bot.pid": ["create", "write"]} and run.kept("/tmp/bot.pid") == b"1\n"
     assert run.connections() == [("tcp", "192.0.2.23", 48, 1, "connected")]
@@ -33,7 +33,8 @@ def tiny_elf(machine, order, code):
     ids=["sh4", "m68k"])
 def test_superh_and_m68k_run(appliance, processor, program):
     run = appliance.detonate(appliance.file("tiny", program))
-    assert (run.run["exit_code"], run.processes[0]["emulator"], run.verdict, run.files) == (42, processor, "clean", {})
+    assert (run.run["exit_code"], run.processes[0]["emulator"], run.verdict) == (42, processor, "clean")
+    assert list(run.files) == ["/tmp/tiny"]
 
 
 @pytest.mark.parametrize("processor", ["arm", "aarch64"])

@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+import rogue
 from appliance import BUILD, DETONATOR, MARKER, ROOT, users_home
 
 pytestmark = pytest.mark.any_engine
@@ -107,3 +108,37 @@ def test_every_example_in_the_configuration_is_a_setting(appliance):
     appliance.file("detonator.conf", text)
     result = appliance.call("image", "list", DETONATOR_HOME=str(appliance.scratch))
     assert count > 15 and (result.returncode, result.stderr) == (0, "")
+
+
+CHECK_UNIT = """[Unit]
+Requires=detonator.service
+After=detonator.service
+SuccessAction=exit-force
+FailureAction=exit-force
+[Service]
+Type=oneshot
+ExecStart=sh -c 'until [ -e /var/lib/detonator/service.url ] || ! systemctl -q is-active detonator; do sleep 1; done'
+ExecStart=-runuser -u detonator -- detonator submit /usr/bin/true --wait --json
+ExecStart=systemctl show detonator --property ActiveState
+StandardOutput=append:{folder}/output
+StandardError=append:{folder}/errors
+"""
+
+
+@pytest.mark.long
+def test_the_hardened_unit_runs_a_guest_under_systemd(package, tmp_path):
+    """systemd runs in the rig, whose writes are thrown away. The guest is the tiny one, which boots at once."""
+    rogue.install(tmp_path)
+    (tmp_path / "check.service").write_text(CHECK_UNIT.format(folder=tmp_path))
+    subprocess.run([ROOT / "tests/rig/rig", "--rw", tmp_path, "sh", "-ec", f"""
+PATH=$PATH:/usr/sbin; dpkg --install {package}; cd {tmp_path}
+cp -r images /var/lib/detonator; chown -R detonator: /var/lib/detonator; cp check.service /etc/systemd/system
+printf '%s = %s\\n' engine kvm image rogue require-cgroups yes no-auth yes min-free 1M >>/etc/detonator/detonator.conf
+mkdir /etc/systemd/system/detonator.service.d /sys/fs/cgroup/inner; echo $$ >/sys/fs/cgroup/inner/cgroup.procs
+printf '[Service]\\nStandardError=append:{tmp_path}/log\\nRestart=no\\n' >/etc/systemd/system/detonator.service.d/a.conf
+ln -sf /dev/null /etc/systemd/system/systemd-tmpfiles-setup.service
+container=test unshare --pid --fork --cgroup --mount-proc sh -c '
+    umount /sys/fs/cgroup; mount -t cgroup2 cgroup /sys/fs/cgroup; exec /lib/systemd/systemd --unit=check.service'"""],
+                   timeout=1800)
+    output = (tmp_path / "output").read_text()
+    assert '"outcome": "completed"' in output and "ActiveState=active" in output, (tmp_path / "log").read_text()
