@@ -128,7 +128,7 @@ export function showQueue(view) {
       submit()));
   root.append(
     heading("Queue", "Every task, newest first.", submit()),
-    live(view, () => get("/status").then(({ tasks, verdicts, workers, problems, hosts }) => ({
+    live(view, () => get("/status").then((/** @type {Status} */ { tasks, verdicts, workers, problems, hosts }) => ({
       tasks, verdicts, workers, problems, hosts: hosts.map((host) => (host.up ? { ...host, seen: "" } : host)),
     })), drawCounts, () => true),
     make("div.toolbar", drawFilters(query), tag && !session.read_only ? drawTagActions(view, tag) : ""),

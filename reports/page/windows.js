@@ -16,7 +16,9 @@ export function drawRegistry() {
 export function drawScreenshots() {
   const { windows = [], screenshots = [] } = report.windows ?? {};
   if (!windows.length) return "";
-  const titles = table(["Title", "By", "First"], windows, (row) => [code(row.title), processLink(row.process), seconds(row.t)]);
+  const titles = table(["Title", "By", "First"], windows, (row) => [
+    code(row.title), processLink(row.process), seconds(row.t),
+  ]);
   const figures = screenshots.map(({ png, t }) => {
     const picture = make("img");
     picture.setAttribute("src", `data:image/png;base64,${png}`);
@@ -32,7 +34,8 @@ export function drawWindowsObjects() {
   return section(
     "Services, tasks and mutexes",
     part("Services", services, table(["Name", "Command", "Start", "By"], services, (row) => [
-      code(row.name), code(row.command ?? ""), `${row.start ?? ""}${row.driver ? " driver" : ""}`, processLink(row.process),
+      code(row.name), code(row.command ?? ""), `${row.start ?? ""}${row.driver ? " driver" : ""}`,
+      processLink(row.process),
     ])),
     part("Scheduled tasks", tasks, table(["Name", "Command", "When", "By"], tasks, (row) => [
       code(row.name), code(row.command ?? ""), row.schedule ?? "", processLink(row.process),
@@ -45,7 +48,9 @@ export function drawWindowsObjects() {
 
 /** @param {Pe} pe */
 export function drawPe(pe) {
-  const traits = [pe.dotnet && ".NET", pe.cut_off && "cut off", pe.overlay_bytes && `${pe.overlay_bytes} bytes appended`];
+  const traits = [
+    pe.dotnet && ".NET", pe.cut_off && "cut off", pe.overlay_bytes && `${pe.overlay_bytes} bytes appended`,
+  ];
   const facts = definitions({
     PE: [`${pe.bits}-bit ${pe.machine} ${pe.type}`, ...traits].filter(Boolean).join("; "),
     Linked: pe.linked,
@@ -62,6 +67,8 @@ export function drawPe(pe) {
 
 export function drawCommands() {
   const { commands, urls } = report.static;
-  const rows = table([], commands, ({ text, decoded }) => [make("span", code(text), decoded ? make("span.tag", "decoded") : "")]);
+  const rows = table([], commands, ({ text, decoded }) => [
+    make("span", code(text), decoded ? make("span.tag", "decoded") : ""),
+  ]);
   return make("div", part("Commands in it", commands, rows), part("URLs in it", urls, make("pre", urls.join("\n"))));
 }

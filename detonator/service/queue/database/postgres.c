@@ -206,7 +206,7 @@ static const struct embedded *const migrations[] = {&postgres_1_sql};
 
 const struct database_driver postgres_driver = {.statements = &postgres_sql,
                                                 .migrations = migrations,
-                                                .format = COUNT_OF(migrations),
+                                                .format = 1,
                                                 .connect = connect_to_server,
                                                 .disconnect = disconnect,
                                                 .begin = begin,

@@ -133,7 +133,7 @@ static const struct embedded *const migrations[] = {&sqlite_1_sql, &sqlite_2_sql
 
 const struct database_driver sqlite_driver = {.statements = &sqlite_sql,
                                               .migrations = migrations,
-                                              .format = COUNT_OF(migrations),
+                                              .format = 2,
                                               .connect = connect_to_file,
                                               .disconnect = disconnect,
                                               .begin = begin,
