@@ -136,7 +136,7 @@ run_installer() {
     mkfs.erofs --quiet --all-root "$work/supplies.erofs" "$supplies"
     truncate -s 64G "$work/root"
 
-    # Relative names, since QEMU would split a path at its commas.
+    # Relative names, since QEMU would split a path at its commas. With norandmaps, it translates a program once.
     cd "$work"
     mkfifo console
     relay_progress <console &
@@ -145,7 +145,7 @@ run_installer() {
         -nodefaults -no-user-config -display none -no-reboot -serial stdio -kernel ../kernel \
         -initrd installer.cpio -drive if=virtio,format=raw,readonly=on,file=supplies.erofs \
         -drive if=virtio,format=raw,cache=unsafe,file=root "${base_drive[@]}" \
-        -append 'console=ttyS0 loglevel=1 panic=-1 mitigations=off init_on_alloc=0 lsm=capability transparent_hugepage=never nowatchdog' \
+        -append 'console=ttyS0 loglevel=1 panic=-1 mitigations=off init_on_alloc=0 lsm=capability transparent_hugepage=never nowatchdog norandmaps' \
         </dev/null >console
     wait "$relay"
 

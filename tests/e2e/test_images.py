@@ -40,8 +40,8 @@ def test_an_imported_oci_image_detonates_a_sample(own):
     assert run.stdout == "/srv:\nemptied\nkept\nlinked\n\n/srv/emptied:\nnew\nupper\nproduction\n"
     assert (run.run["image"]["name"], run.run["image"]["digest"]) == ("shop", digest)
     assert list(run.changes()) == ["/srv/page"] and run.network["http"][0]["url"] == "http://a.test/b"
-    assert own.detonate(PROGRAMS / "dropper-dynamic", "--image", digest[:12]).run["reason"].startswith(
-        "the guest lacks")
+    assert own.detonate(PROGRAMS / "dropper-dynamic", "--image", digest[:12]).run["reason"].endswith(
+        "ld-linux-x86-64.so.2 is not in the guest")
 
     images = listed(own)
     assert (images["shop"]["runs"], images["server"]["runs"], images["windows"]["digest"]) == (2, 0, None)
