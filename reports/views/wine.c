@@ -17,7 +17,9 @@
 #define ENDS_IT "ends it"       /* the pid whose exit is that image's */
 #define IS_LAUNCHER "launcher"  /* its first child takes the place of the agent's fork */
 #define IS_OURS "ours"          /* the agent started it for a purpose of its own */
-#define HELD "held"             /* the loader's exec, until it is known who wanted it */
+#define HAS_FOLDER "has folder" /* it has opened its working folder, as each does first */
+#define PROGRAM "program"
+#define HELD "held" /* the loader's exec, until it is known who wanted it */
 
 #define CHANGES "write truncate delete make rename link symlink dropped"
 
@@ -165,7 +167,8 @@ static void take_launch(struct wine_view *view, json_object *launch, struct audi
         tell_spawn(launch, starter ? starter : owner ? owner : view->last_actor, audience);
     }
     view->last_actor = json_int(launch, "image");
-    add_image(view, launch, view->last_actor, json_int(launch, "pid"));
+    json_put_text(add_image(view, launch, view->last_actor, json_int(launch, "pid")), PROGRAM,
+                  json_text(launch, "exe"));
 }
 
 static bool is_change_for_windows(json_object *event)
@@ -188,6 +191,24 @@ static void place_in_registry(struct wine_view *view, json_object *event)
     free(place);
 }
 
+/* A helper's memory is Wine's code, and a program's own file is read in order to start it. */
+static bool is_part_of_starting(json_object *image, json_object *event)
+{
+    bool is_own = json_int(event, "pid") == json_int(image, ENDS_IT);
+
+    if (json_text_is(event, "event", "memory"))
+        return image && !is_own;
+    if (!image || !json_text_is(event, "event", "open") || json_flag(event, "write"))
+        return false;
+    if (is_own && json_flag(event, "served") && json_flag(event, "folder") && !json_flag(image, HAS_FOLDER)) {
+        json_put_flag(image, HAS_FOLDER, true);
+        return true;
+    }
+    return (!is_own && path_is_windows(json_text(event, "path")) &&
+            (json_flag(event, "folder") || text_fits(json_text(event, "path"), "*.exe"))) ||
+           (!json_flag(image, HAS_FOLDER) && text_fits(json_text(event, "path"), json_text(image, PROGRAM)));
+}
+
 static void take_act(struct wine_view *view, json_object *event, struct audience audience)
 {
     json_object *image = find_image(view, event, "image");
@@ -200,7 +221,7 @@ static void take_act(struct wine_view *view, json_object *event, struct audience
         actor = view->last_actor;
     else if (actor && !json_flag(image, IS_LAUNCHER) && json_int(event, "pid") == json_int(image, ENDS_IT))
         view->last_actor = actor;
-    if (actor && wine_is_noise(event))
+    if (actor && (is_part_of_starting(image, event) || wine_is_noise(event)))
         return;
     if (actor)
         json_put_int(event, "image", actor);
