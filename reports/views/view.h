@@ -15,6 +15,7 @@ struct wine_view {
     json_object *spellings;      /* by a program's path in small letters: the path as the drive has it */
     int64_t first_born;          /* lower images were in the snapshot */
     int64_t last_actor;
+    json_object *previous; /* the last opening of a loader, or that made a file */
     bool in_use;
 };
 

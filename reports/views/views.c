@@ -30,6 +30,7 @@ void views_free(struct views *views)
 {
     json_object_put(views->emulator.images);
     json_object_put(views->emulator.opened);
+    json_object_put(views->wine.previous);
     json_object_put(views->wine.images);
     json_object_put(views->wine.service_owners);
     json_object_put(views->wine.spellings);

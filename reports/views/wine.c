@@ -242,10 +242,39 @@ static void take_exit(struct wine_view *view, json_object *event, struct audienc
     audience.visit(audience.context, event);
 }
 
+/* Wine's loader and Linux's are opened before it is known whose the exec is. The server empties even a new
+ * file. */
+static bool is_prelude(struct wine_view *view, json_object *event)
+{
+    bool is_loader =
+        json_flag(event, "execute") && text_starts_with(json_text(event, "path"), WINDOWS_LOADERS);
+    bool follows = view->previous && json_int(view->previous, "image") == json_int(event, "image");
+
+    if (is_loader || (view->in_use && json_flag(event, "create"))) {
+        json_object_put(view->previous);
+        view->previous = json_object_get(event);
+        return is_loader;
+    }
+    if (!follows || !(json_flag(event, "execute") || json_text_is(event, "event", "truncate")))
+        return false;
+
+    char *path = views_name_path(json_text(event, "path"));
+    bool is_part = json_flag(event, "execute")
+                       ? json_flag(view->previous, "execute")
+                       : json_flag(event, "served") && json_text_is(view->previous, "path", path);
+
+    json_object_put(view->previous);
+    view->previous = NULL;
+    free(path);
+    return is_part;
+}
+
 void wine_view_take(struct wine_view *view, json_object *event, struct audience audience)
 {
     const char *kind = json_text(event, "event");
 
+    if (is_prelude(view, event))
+        return;
     if (strcmp(kind, "fork") == 0 && !view->first_born)
         view->first_born = json_int(event, "image");
     if (view->in_use && strcmp(kind, "trigger") == 0 && json_int(event, "ours") &&

@@ -1,6 +1,8 @@
 /* What Wine does for any program, and Windows would not do or not show. */
 #include "reports/views/view.h"
 
+#include <errno.h>
+#include <signal.h>
 #include <string.h>
 
 #include "common/text.h"
@@ -12,9 +14,8 @@
 /* What Wine and its libraries read of Linux. A program that makes Linux's calls itself is seen reading the
  * rest. */
 #define LINUX_READS                                                                                          \
-    "/usr/* /lib/* /sys/* /proc/* /dev/* /run/* /var/run/* /var/cache/fontconfig* /tmp/.X11-unix* / /home "  \
-    "/home/user " WINDOWS_PREFIX                                                                             \
-    "* /home/user/.cache* /home/user/.config* /home/user/.local* /home/user/.font* /home/user/.X* "          \
+    "/usr/* /lib/* /sys/* /proc/* /dev/* /run/* /var/run/* /var/cache/* /tmp/.X11-unix* / /home "            \
+    "/home/user " WINDOWS_PREFIX "* /home/user/.c* /home/user/.local* /home/user/.font* /home/user/.X* "     \
     "/home/user/.icons* /etc/ld.so.* /etc/fonts* /etc/ssl* /etc/pki* /etc/gnutls* /etc/pkcs11* "             \
     "/etc/gcrypt* "                                                                                          \
     "/etc/localtime /etc/timezone /etc/passwd /etc/hosts /etc/host.conf /etc/resolv.conf "                   \
@@ -23,14 +24,22 @@
     "/etc/security/cacerts "                                                                                 \
     "/etc/sfw* /etc/openssl*"
 
-/* The loader's work, and the fonts. */
+/* The loader's work, and searches of the system's folders. A look for a driver is the sample's. */
 #define SYSTEM_READS                                                                                         \
-    "*.dll *.drv *.ocx *.tlb *.nls *.sys.mui *.dll.mui *.ini C:\\windows\\winsxs* C:\\windows\\Fonts* "      \
-    "C:\\windows\\globalization*"
+    "*.dll *.drv *.exe *.ocx *.tlb *.nls *.mui *.ini *\\winsxs\\* *\\Fonts\\* *\\resources\\* "              \
+    "*\\globalization\\*"
 #define VAIN_SEARCHES                                                                                        \
     "*.dll *.drv *.manifest *.exe.local *.exe.config *\\desktop.ini *\\.ciopfs *\\.windows-*"
 
-#define ROUTINE_KEYS "HKLM\\System\\*\\Control\\TimeZoneInformation* HKCU\\Software\\Wine\\Fonts*"
+/* Caches, and the display, which Wine describes anew for a program that uses it. */
+#define ROUTINE_KEYS                                                                                         \
+    "HKCU\\Software\\Wine* HKCU\\Keyboard*Layout\\Preload *\\Explorer\\Shell*Folders HKLM\\HARDWARE\\* "     \
+    "HKLM\\Software\\Microsoft\\Cryptography HKLM\\System\\*\\Control\\TimeZoneInformation "                 \
+    "HKLM\\System\\*\\Control\\ServiceCurrent HKLM\\System\\*\\Enum\\DISPLAY* HKLM\\System\\*\\Enum\\PCI* "  \
+    "HKLM\\System\\*\\Control\\Class\\{4D36E968-* HKLM\\System\\*\\Control\\Class\\{4D36E96E-* "             \
+    "HKLM\\System\\*\\Control\\Video* HKLM\\System\\*\\Control\\DeviceClasses* "                             \
+    "HKLM\\System\\*\\Hardware*Profiles\\*"
+#define ROUTINE_MUTEXES "*__WINE* *\\display_device_init c:!users!*! *\\winemenubuilder*"
 
 bool wine_is_helper(const char *program, const char *command)
 {
@@ -48,9 +57,22 @@ static bool is_routine_look(json_object *event)
     if (!path_is_windows(path))
         return text_fits_any(path, LINUX_READS);
     if (json_int(event, "result") < 0)
-        return text_fits_any(path, VAIN_SEARCHES);
-    return !json_flag(event, "served") ||
-           (text_fits(path, "C:\\windows\\*") && text_fits_any(path, SYSTEM_READS));
+        return json_flag(event, "execute") || text_fits_any(path, VAIN_SEARCHES) ||
+               (text_fits(path, "C:\\windows\\*") && !text_fits(path, "*\\drivers\\*"));
+    if (json_flag(event, "folder"))
+        return !json_flag(event, "served") || text_fits_any(path, "C:\\ C:\\windows*");
+    return text_fits(path, "C:\\windows\\*") && text_fits_any(path, SYSTEM_READS);
+}
+
+/* Opening a store of certificates makes its empty keys. Writing a service clears the values that it lacks. */
+static bool is_routine_change(json_object *event)
+{
+    const char *key = json_text(event, "key");
+
+    return text_fits_any(key, ROUTINE_KEYS) ||
+           (json_text_is(event, "op", "create") && text_fits(key, "*\\SystemCertificates*") &&
+            !text_fits(key, "*\\Certificates\\*")) ||
+           (json_int(event, "result") == -ENOENT && text_fits(key, WINDOWS_SERVICE_KEYS));
 }
 
 bool wine_is_noise(json_object *event)
@@ -60,9 +82,13 @@ bool wine_is_noise(json_object *event)
     if (text_fits_any(kind, "open find") && !json_flag(event, "write") && !json_flag(event, "create"))
         return is_routine_look(event);
     if (strcmp(kind, "registry") == 0)
-        return text_fits_any(json_text(event, "key"), ROUTINE_KEYS);
+        return is_routine_change(event);
+    if (strcmp(kind, "mutex") == 0)
+        return text_fits_any(json_text(event, "name"), ROUTINE_MUTEXES);
+    if (strcmp(kind, "signal") == 0)
+        return json_int(event, "signal") == SIGQUIT || json_int(event, "signal") == SIGUSR1;
     if (strcmp(kind, "unix_connect") == 0)
         return text_fits_any(path, "socket */.X11-unix/* */nscd/socket */dbus/*");
     return text_fits_any(kind, "code name") || text_starts_with(path, WINDOWS_SERVER_FOLDER) ||
-           strcmp(path, "/dev/null") == 0;
+           text_fits_any(path, "/dev/null /proc/*/comm");
 }

@@ -16,7 +16,8 @@
 #define HARMLESS_GAPS                                                                                        \
     "fixme:heap:* fixme:font:* fixme:uxtheme:* fixme:dwmapi:* fixme:imm:* fixme:nls:* fixme:*:Etw* "         \
     "fixme:*:SetProcessDEPPolicy* fixme:*:SetProcessShutdownParameters* fixme:*:WerSetFlags* "               \
-    "fixme:*:AppPolicyGet* fixme:*:SetThreadStackGuarantee* fixme:*SYSTEM_PERFORMANCE_INFORMATION*"
+    "fixme:*:AppPolicyGet* fixme:*:SetThreadStackGuarantee* fixme:*SYSTEM_PERFORMANCE_INFORMATION* "         \
+    "fixme:*:set_host_properties* fixme:*:NtLockFile*"
 
 /* The name that a clause gives is what follows `before` in the message, up to one of `stops`. */
 static const struct complaint {
@@ -26,6 +27,7 @@ static const struct complaint {
     {"wine: *unimplemented function *", "function ", " ,", "it called a function that Wine lacks: "},
     {"wine: Unhandled *", "Unhandled ", ",(", "it crashed, which it may not do on Windows: "},
     {"err:mscoree:*", "", "e", "it needs .NET, which the guest lacks"},
+    {"err:msi:*Execution halted*", "action ", "", "its installation stopped at "},
     {"err:ole:*class {*not registered*", "class ", " ", "it asked for a COM class that Wine lacks: "},
     {"err:ole:*couldn't open key*", "key ", "", "it asked for a COM class that Wine lacks: "},
     {"fixme:*:wmain*", "", "f", NULL},
@@ -39,14 +41,15 @@ static void add_obstacle(json_object *obstacles, char *clause)
     free(clause);
 }
 
-static void weigh(json_object *obstacles, const char *message)
+/* The installer looks for .NET whether or not a package needs it. */
+static void weigh(json_object *obstacles, const char *message, bool is_installer)
 {
     const struct complaint *complaint = complaints;
 
     while (complaint < complaints + COUNT_OF(complaints) && !text_fits(message, complaint->pattern))
         complaint++;
     if (complaint == complaints + COUNT_OF(complaints) || !complaint->clause ||
-        text_fits_any(message, HARMLESS_GAPS))
+        text_fits_any(message, HARMLESS_GAPS) || (is_installer && text_fits(message, "err:mscoree:*")))
         return;
 
     const char *found = strcasestr(message, complaint->before),
@@ -71,7 +74,8 @@ static const char *find_message(const char *line, const char **text)
     return text_starts_with(line, "wine: ") || text_starts_with(line, WINDOWS_CANNOT_START) ? line : NULL;
 }
 
-static void sort_lines(struct buffer *stream, json_object *messages, json_object *obstacles)
+static void sort_lines(struct buffer *stream, json_object *messages, json_object *obstacles,
+                       bool is_installer)
 {
     struct buffer own = {0};
 
@@ -86,7 +90,7 @@ static void sort_lines(struct buffer *stream, json_object *messages, json_object
         if (start) {
             json_object *message = json_bytes(text, text_prefix_length(text, MESSAGE_BYTES));
 
-            weigh(obstacles, json_as_text(message));
+            weigh(obstacles, json_as_text(message), is_installer);
             if (json_count(messages) < LIMIT_REPORT_ITEMS)
                 json_include_text(messages, json_as_text(message));
             json_object_put(message);
@@ -100,7 +104,8 @@ static void sort_lines(struct buffer *stream, json_object *messages, json_object
 void obstacles_find(struct behaviour *behaviour)
 {
     json_object *obstacles = json_put(behaviour->windows, "obstacles", json_object_new_array());
-    json_object *services = json_get(behaviour->windows, "services");
+    json_object *services = json_get(behaviour->windows, "services"),
+                *windows = json_get(behaviour->windows, "windows");
 
     for (size_t i = 0; i < json_count(behaviour->processes); i++) {
         const char *program = json_text(json_at(behaviour->processes, i), "exe");
@@ -114,8 +119,15 @@ void obstacles_find(struct behaviour *behaviour)
         if (json_flag(json_at(services, i), "driver"))
             add_obstacle(obstacles,
                          xstrdup("it installed a driver, and Wine has no Windows kernel to load it into"));
+    for (size_t i = 0; i < json_count(windows); i++) {
+        json_object *owner =
+            json_at(behaviour->processes, (size_t)json_int(json_at(windows, i), "process") - 1);
+
+        if (!json_get(owner, "exit") && !json_get(owner, "signal"))
+            add_obstacle(obstacles, xstrdup("it showed a window, and nobody answered"));
+    }
     sort_lines(&behaviour->output[1], json_put(behaviour->windows, "messages", json_object_new_array()),
-               obstacles);
+               obstacles, text_fits(json_text(json_at(behaviour->processes, 0), "exe"), "*\\msiexec.exe"));
 }
 
 char *obstacles_explain_start(const struct behaviour *behaviour)

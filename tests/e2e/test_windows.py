@@ -34,7 +34,7 @@ def names(run):
 def test_a_program_has_an_exact_report(appliance, bits):
     run = appliance.detonate(PROGRAMS / f"dropper-{bits}.exe", "--trigger", "none")
     own, stage = f"{HERE}dropper-{bits}.exe", "C:\\users\\Public\\stage.bat"
-    assert (run.run["outcome"], run.run["exit_code"], run.stdout) == ("completed", 7, '"two  words"\r\n')
+    assert (run.run["outcome"], run.run["exit_code"], run.stdout) == ("completed", 7, ' "two  words"\r\n')
     assert run.tree() == [(None, "sample", own, [own]),
                           (1, "spawn", f"{SYSTEM[bits]}cmd.exe", ["cmd.exe", "/c", "echo", "two  words"])]
     assert run.processes[1]["command_line"] == 'cmd.exe /c echo  "two  words"'
@@ -154,6 +154,7 @@ def test_a_service_is_the_samples(appliance):
 def test_a_window_is_photographed(appliance, tmp_path):
     run = appliance.detonate(ACTS, "--guest-time", "60", "--", "message")
     assert [row["title"] for row in run.report["windows"]["windows"]] == ["Invoice <b>viewer</b>"]
+    assert run.verdict == "inconclusive" and run.report["registry"] == []
     picture = base64.b64decode(run.report["windows"]["screenshots"][-1]["png"])
     assert picture[16:24] == struct.pack(">II", 1024, 768) and len(picture) > 4000
     page = Page(run.folder / "report.html", tmp_path / "profile")

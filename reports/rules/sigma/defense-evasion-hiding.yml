@@ -370,6 +370,9 @@ detection:
     Origin: image
   filter_beside:
     TargetFilename|re: '^/tmp/[^.]'
+  filter_installer:
+    Image|endswith: '\msiexec.exe'
+    Origin: [image, sample]
   condition: selection and not 1 of filter_*
 ---
 title: Hides a process under a mount
