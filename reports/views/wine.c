@@ -19,7 +19,8 @@
 #define IS_OURS "ours"          /* the agent started it for a purpose of its own */
 #define HAS_FOLDER "has folder" /* it has opened its working folder, as each does first */
 #define PROGRAM "program"
-#define HELD "held" /* the loader's exec, until it is known who wanted it */
+#define IMPORTED "imported" /* the key of the last root certificate */
+#define HELD "held"         /* the loader's exec, until it is known who wanted it */
 
 #define CHANGES "write truncate delete make rename link symlink dropped"
 
@@ -209,6 +210,16 @@ static bool is_part_of_starting(json_object *image, json_object *event)
            (!json_flag(image, HAS_FOLDER) && text_fits(json_text(event, "path"), json_text(image, PROGRAM)));
 }
 
+/* Wine copies Linux's root certificates into keys that do not last. One that a program adds does. */
+static bool is_import_of_roots(json_object *image, json_object *event)
+{
+    if (!image || !text_fits(json_text(event, "key"), "HKLM\\*\\SystemCertificates\\Root\\Certificates\\*"))
+        return false;
+    if (json_text_is(event, "op", "create"))
+        json_put_text(image, IMPORTED, json_int(event, "type") ? json_text(event, "key") : "");
+    return json_text_is(image, IMPORTED, json_text(event, "key"));
+}
+
 static void take_act(struct wine_view *view, json_object *event, struct audience audience)
 {
     json_object *image = find_image(view, event, "image");
@@ -221,7 +232,8 @@ static void take_act(struct wine_view *view, json_object *event, struct audience
         actor = view->last_actor;
     else if (actor && !json_flag(image, IS_LAUNCHER) && json_int(event, "pid") == json_int(image, ENDS_IT))
         view->last_actor = actor;
-    if (actor && (is_part_of_starting(image, event) || wine_is_noise(event)))
+    if (actor &&
+        (is_part_of_starting(image, event) || is_import_of_roots(image, event) || wine_is_noise(event)))
         return;
     if (actor)
         json_put_int(event, "image", actor);

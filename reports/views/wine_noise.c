@@ -9,7 +9,8 @@
 #include "common/windows.h"
 
 #define HELPERS                                                                                              \
-    "conhost.exe explorer.exe services.exe winedevice.exe plugplay.exe rpcss.exe wineboot.exe start.exe"
+    "conhost.exe explorer.exe services.exe winedevice.exe plugplay.exe rpcss.exe wineboot.exe winedbg.exe "  \
+    "start.exe"
 
 /* What Wine and its libraries read of Linux. A program that makes Linux's calls itself is seen reading the
  * rest. */
@@ -39,6 +40,8 @@
     "HKLM\\System\\*\\Control\\Class\\{4D36E968-* HKLM\\System\\*\\Control\\Class\\{4D36E96E-* "             \
     "HKLM\\System\\*\\Control\\Video* HKLM\\System\\*\\Control\\DeviceClasses* "                             \
     "HKLM\\System\\*\\Hardware*Profiles\\*"
+/* The script hosts register their own interfaces. */
+#define HOSTS_KEYS "HKLM\\*Classes\\Interface\\* HKLM\\*\\Typelib\\{60254CA0-953B-11CF-8C96-00AA00B8708C}*"
 #define ROUTINE_MUTEXES "*__WINE* *\\display_device_init c:!users!*! *\\winemenubuilder*"
 
 bool wine_is_helper(const char *program, const char *command)
@@ -69,7 +72,7 @@ static bool is_routine_change(json_object *event)
 {
     const char *key = json_text(event, "key");
 
-    return text_fits_any(key, ROUTINE_KEYS) ||
+    return text_fits_any(key, ROUTINE_KEYS " " HOSTS_KEYS) ||
            (json_text_is(event, "op", "create") && text_fits(key, "*\\SystemCertificates*") &&
             !text_fits(key, "*\\Certificates\\*")) ||
            (json_int(event, "result") == -ENOENT && text_fits(key, WINDOWS_SERVICE_KEYS));
@@ -90,5 +93,5 @@ bool wine_is_noise(json_object *event)
     if (strcmp(kind, "unix_connect") == 0)
         return text_fits_any(path, "socket */.X11-unix/* */nscd/socket */dbus/*");
     return text_fits_any(kind, "code name") || text_starts_with(path, WINDOWS_SERVER_FOLDER) ||
-           text_fits_any(path, "/dev/null /proc/*/comm");
+           text_fits_any(path, "/dev/null /proc/*/comm *\\Microsoft\\Windows\\*\\index.dat");
 }

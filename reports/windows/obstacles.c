@@ -17,7 +17,7 @@
     "fixme:heap:* fixme:font:* fixme:uxtheme:* fixme:dwmapi:* fixme:imm:* fixme:nls:* fixme:*:Etw* "         \
     "fixme:*:SetProcessDEPPolicy* fixme:*:SetProcessShutdownParameters* fixme:*:WerSetFlags* "               \
     "fixme:*:AppPolicyGet* fixme:*:SetThreadStackGuarantee* fixme:*SYSTEM_PERFORMANCE_INFORMATION* "         \
-    "fixme:*:set_host_properties* fixme:*:NtLockFile*"
+    "fixme:*:set_host_properties* fixme:*:NtLockFile* fixme:*:Host_Quit* fixme:*:JScript_SetScriptState*"
 
 /* The name that a clause gives is what follows `before` in the message, up to one of `stops`. */
 static const struct complaint {

@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 import rogue
+import wire
 from appliance import BUILD, DETONATOR, ROOT
 
 pytestmark = pytest.mark.any_engine
@@ -44,6 +45,15 @@ def package(tmp_path_factory):
     return next(folder.glob("detonator_*_amd64.deb"))
 
 
+# The tiny guest sends its input as the agent's frames. Any other has no use for it.
+TINY_RUN = "--env ACT=spin --stdin /var/lib/detonator/images/frames"
+
+
+def install_tiny_guest(folder):
+    rogue.install(folder)
+    (folder / "images/frames").write_bytes(wire.start() + wire.status(3000, last=True))
+
+
 def check_report(path):
     report = json.loads(path.read_text())
     assert report["run"]["outcome"] == "completed"
@@ -53,14 +63,15 @@ def check_report(path):
 @pytest.mark.parametrize("image", ["rogue", pytest.param("server", marks=pytest.mark.long)])
 def test_the_package_detonates_and_its_removal_keeps_the_results(package, tmp_path, image):
     """The tiny guest stands in where there is no time to build an image."""
-    rogue.install(tmp_path)
+    install_tiny_guest(tmp_path)
     output = in_scratch_system(tmp_path, f"""
 dpkg --install {package}
 systemd-analyze verify detonator.service detonator-worker.service 2>&1
 cp -r images /var/lib/detonator; chown -R detonator: /var/lib/detonator
 hide_sources
 setpriv --reuid detonator --regid detonator --init-groups sh -ec '
-    detonator image build {image}; detonator run --engine emulated --image {image} sample.sh; detonator token create a'
+    detonator image build {image}; detonator token create first
+    detonator run --engine emulated --image {image} {TINY_RUN} sample.sh'
 dpkg --purge detonator
 test ! -e /usr/bin/detonator -a ! -e /usr/share/detonator -a -s /var/lib/detonator/queue.db
 cp /var/lib/detonator/runs/*/report.json {tmp_path}""")
@@ -119,7 +130,7 @@ FailureAction=exit-force
 [Service]
 Type=oneshot
 ExecStart=sh -c 'until [ -e /var/lib/detonator/service.url ] || ! systemctl -q is-active detonator; do sleep 1; done'
-ExecStart=-runuser -u detonator -- detonator submit /usr/bin/true --wait --json
+ExecStart=-runuser -u detonator -- detonator submit /usr/bin/true --wait --json {options}
 ExecStart=systemctl show detonator --property ActiveState
 StandardOutput=append:{folder}/output
 StandardError=append:{folder}/errors
@@ -129,8 +140,8 @@ StandardError=append:{folder}/errors
 @pytest.mark.long
 def test_the_hardened_unit_runs_a_guest_under_systemd(package, tmp_path):
     """systemd runs in the rig, whose writes are thrown away. The guest is the tiny one, which boots at once."""
-    rogue.install(tmp_path)
-    (tmp_path / "check.service").write_text(CHECK_UNIT.format(folder=tmp_path))
+    install_tiny_guest(tmp_path)
+    (tmp_path / "check.service").write_text(CHECK_UNIT.format(folder=tmp_path, options=TINY_RUN))
     subprocess.run([ROOT / "tests/rig/rig", "--rw", tmp_path, "sh", "-ec", f"""
 PATH=$PATH:/usr/sbin; dpkg --install {package}; cd {tmp_path}
 cp -r images /var/lib/detonator; chown -R detonator: /var/lib/detonator; cp check.service /etc/systemd/system

@@ -77,7 +77,7 @@ def test_a_batch_file_has_an_exact_report(appliance):
     run = appliance.detonate(appliance.file("sample", text), "--", "word")
     assert family(run) == [(None, "sample", f"{SYSTEM[64]}cmd.exe"), (1, "spawn", f"{SYSTEM[64]}reg.exe")]
     assert registry(run) == [("set", "HKCU\\Software", "A", "b c", 2)] and run.verdict == "clean"
-    assert run.changes() == {f"{HERE}note.txt": ["create", "write", "rename"], f"{HERE}kept.txt": ["rename"]}
+    assert run.changes() == {f"{HERE}note.txt": ["create", "write", "read", "rename"], f"{HERE}kept.txt": ["rename"]}
 
 
 SCRIPTS = {
@@ -89,7 +89,7 @@ file.Write "text"
 file.Close
 ''',
     "a.js": f'''var shell = new ActiveXObject("WScript.Shell");
-if (shell.ExpandEnvironmentStrings("%{MARKER}%") != "1") WScript.Quit(99);
+if (parseInt(shell.ExpandEnvironmentStrings("%{MARKER}%")) != 1) WScript.Quit(99);
 shell.RegWrite("HKCU\\\\Software\\\\A", "b");
 var file = new ActiveXObject("Scripting.FileSystemObject").CreateTextFile("made.txt");
 file.Write("text");
@@ -175,12 +175,13 @@ def test_what_works_for_linux_works_here(appliance, act, check):
 def test_tls_is_read(appliance):
     run = appliance.detonate(PROGRAMS / "dropper-64.exe", "--trigger", "none", "--", "https://gate.test/secret")
     assert [row["url"] for row in run.network["http"]] == ["https://gate.test/secret"]
+    assert [key for _, key, *_ in registry(run)] == [RUN]
 
 
 @emulated
 @pytest.mark.parametrize("sample, arguments, cause", [
     (ACTS, ["--", "unimplemented"], "a function that Wine lacks: ntdll.dll.RtlZeroHeap"),
-    (PROGRAMS / "needs-library.exe", [], "is not in Wine: library-64.dll"),
+    (PROGRAMS / "needy.exe", [], "is not in Wine: library-64.dll"),
     (PROGRAMS / "library-64.dll", ["--export", "Third"], "it has no export Third; it has: First, Second"),
     (ACTS, ["--silence", "windows_service", "--", "driver"], "it installed a driver")])
 def test_where_wine_falls_short_the_verdict_is_not_clean(appliance, sample, arguments, cause):

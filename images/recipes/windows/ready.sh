@@ -14,6 +14,8 @@ for name in at auditpol bcdedit bitsadmin cipher cmstp curl forfiles nltest take
     done
 done
 
+rm -f windows/sys*/winedbg.exe
+
 install -d /run/screen
 install -d -o user -g user -m 700 /run/user/1000
 Xvfb :0 -screen 0 1024x768x24 -fbdir /run/screen -nolisten tcp -noreset -s 0 -nocursor -extension GLX \
@@ -23,6 +25,8 @@ until [ -S /tmp/.X11-unix/X0 ]; do sleep 1; done
 {
     wine /usr/lib/wine/wineserver64 --persistent
     start '' &
+    # With no debugger to start, a crash ends its program.
+    start 'reg add HKCU\Software\Wine\DllOverrides /v winedbg.exe /d "" /f'
     start 'cmd /c net start RpcSs & net start Schedule' || true
 } </dev/null >/dev/null 2>&1
 

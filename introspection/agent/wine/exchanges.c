@@ -19,6 +19,7 @@
 #define STATUS_DENIED 0xc0000022
 #define STATUS_NO_SUCH_NAME 0xc0000034
 #define STATUS_NO_SUCH_PATH 0xc000003a
+#define KEY_IS_VOLATILE 1
 #define THIS_PROCESS 0xffffffff
 #define SWP_SHOWWINDOW 0x40
 #define SWP_HIDEWINDOW 0x80
@@ -218,7 +219,7 @@ static void take_opening(struct exchange *exchange)
     if (!has_failed(exchange))
         remember(exchange->exchanges, exchange->event.pid, exchange->reply.fields[0], key);
     if (creates && (!status || status == STATUS_DENIED))
-        report_change(exchange, "create", key, "", "", 0);
+        report_change(exchange, "create", key, "", "", exchange->request.fields[1] & KEY_IS_VOLATILE);
     free(key);
     free(name);
 }

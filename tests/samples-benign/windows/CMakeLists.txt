@@ -19,7 +19,7 @@ foreach(pair i686:32 x86_64:64)
 endforeach()
 windows_sample(acts.exe acts x86_64)
 set(libraries ${output}/library-64.dll)
-windows_sample(needs-library.exe needs-library x86_64 ${libraries})
+windows_sample(needy.exe needs-library x86_64 ${libraries})
 
 add_custom_command(OUTPUT ${output}/installer.msi COMMAND wixl -o ${output}/installer.msi installer.wxs
     DEPENDS installer.wxs idle.win.c WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
