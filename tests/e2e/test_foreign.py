@@ -15,7 +15,7 @@ def test_a_static_program_is_reported_as_itself(appliance, processor):
     assert (run.run["image"]["name"], run.run["exit_code"], run.stdout) == ("iot", 5, "child\nLinux\n")
     assert run.tree() == [(None, "sample", path, [path, "two words"]), (1, "spawn", path, [path, "child"]),
                           (1, "spawn", "/usr/bin/uname", ["/usr/bin/uname", "-s"])]
-    assert [process["emulator"] for process in run.processes] == [processor, processor, None]
+    assert [process.get("emulator") for process in run.processes] == [processor, processor, None]
     assert run.changes() == {"/tmp/bot.pid": ["create", "write"]} and run.kept("/tmp/bot.pid") == b"1\n"
     assert run.connections() == [("tcp", "192.0.2.23", 48, 1, "connected")]
     assert run.actions() == [] and not [name for name in run.files if "qemu" in name]

@@ -8,7 +8,7 @@ import pytest
 
 import rogue
 import wire
-from appliance import BUILD, DETONATOR, ROOT
+from appliance import BUILD, DETONATOR, MARKER, ROOT
 
 pytestmark = pytest.mark.any_engine
 PACKAGING = ROOT / "packaging"
@@ -46,18 +46,19 @@ def package(tmp_path_factory):
 
 
 # The tiny guest sends its input as the agent's frames. Any other has no use for it.
-TINY_RUN = "--env ACT=spin --stdin /var/lib/detonator/images/frames"
+TINY_RUN = f"--env {MARKER}=1 --env ACT=spin --stdin /var/lib/detonator/images/frames"
 
 
 def install_tiny_guest(folder):
     rogue.install(folder)
-    (folder / "images/frames").write_bytes(wire.start() + wire.status(3000, last=True))
+    (folder / "images/frames").write_bytes(
+        wire.start() + wire.event(3, wire.WRITE, b"/tmp/made") + wire.status(3000, last=True))
 
 
 def check_report(path):
     report = json.loads(path.read_text())
     assert report["run"]["outcome"] == "completed"
-    assert report["run"]["image"]["name"] == "rogue" or "/tmp/made" in [file["path"] for file in report["files"]]
+    assert "/tmp/made" in [file["path"] for file in report["files"]]
 
 
 @pytest.mark.parametrize("image", ["rogue", pytest.param("server", marks=pytest.mark.long)])
