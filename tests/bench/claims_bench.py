@@ -10,7 +10,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
 from appliance import BUILD  # noqa: E402
 from servers import Postgres  # noqa: E402
 
-TASKS = 3200
+TASKS = 1280
 ROUNDS = 3
 
 
@@ -21,11 +21,11 @@ def rate(postgres, verb, claimers):
             return [BUILD / "tests/fill-queue", home, *map(str, words), url]
 
         url = postgres.make_queue()
-        subprocess.run(command("queue", 4000), check=True)
+        subprocess.run(command("queue", 2000), check=True)
         postgres.ask("ANALYZE", url)
         processes = [subprocess.Popen(command(verb, TASKS // claimers), stdin=subprocess.PIPE,
                                       stdout=subprocess.DEVNULL) for _ in range(claimers)]
-        time.sleep(2)
+        time.sleep(0.5 + claimers / 40)
         start = time.perf_counter()
         for process in processes:
             process.stdin.close()

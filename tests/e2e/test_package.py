@@ -147,11 +147,11 @@ def test_the_hardened_unit_runs_a_guest_under_systemd(package, tmp_path):
 PATH=$PATH:/usr/sbin; dpkg --install {package}; cd {tmp_path}
 cp -r images /var/lib/detonator; chown -R detonator: /var/lib/detonator; cp check.service /etc/systemd/system
 printf '%s = %s\\n' engine kvm image rogue require-cgroups yes no-auth yes min-free 1M >>/etc/detonator/detonator.conf
-mkdir /etc/systemd/system/detonator.service.d /sys/fs/cgroup/inner; echo $$ >/sys/fs/cgroup/inner/cgroup.procs
+mkdir /etc/systemd/system/detonator.service.d /sys/fs/cgroup/inner
 printf '[Service]\\nStandardError=append:{tmp_path}/log\\nRestart=no\\n' >/etc/systemd/system/detonator.service.d/a.conf
-ln -sf /dev/null /etc/systemd/system/systemd-tmpfiles-setup.service
-container=test unshare --pid --fork --cgroup --mount-proc sh -c '
-    umount /sys/fs/cgroup; mount -t cgroup2 cgroup /sys/fs/cgroup; exec /lib/systemd/systemd --unit=check.service'"""],
-                   timeout=1800)
+for name in setup setup-dev; do ln -sf /dev/null /etc/systemd/system/systemd-tmpfiles-$name.service; done
+container=test unshare --pid --fork --mount-proc sh -c 'echo 0 >/sys/fs/cgroup/inner/cgroup.procs
+exec unshare --cgroup sh -c "umount /sys/fs/cgroup; mount -t cgroup2 cgroup /sys/fs/cgroup
+exec /lib/systemd/systemd --unit=check.service --show-status=no"'"""], timeout=1800)
     output = (tmp_path / "output").read_text()
     assert '"outcome": "completed"' in output and "ActiveState=active" in output, (tmp_path / "log").read_text()
