@@ -10,6 +10,7 @@ def story(run):
             for p in run.processes]
 
 
+@pytest.mark.long_on_kvm
 def test_a_double_fork_and_a_thread_stay_in_the_tree(appliance):
     run = appliance.detonate(PROGRAMS / "tricks", "--", "daemonise")
     assert [(p["parent"], p["cause"], p["exe"]) for p in run.processes] == [

@@ -53,6 +53,7 @@ def test_python_script(appliance):
 
 
 @pytest.mark.parametrize("linking", ["dynamic", "static"])
+@pytest.mark.long_on_kvm
 def test_elf_program(appliance, linking):
     sample = PROGRAMS / f"dropper-{linking}"
     run = appliance.detonate(sample, "--net", "air-gapped", "--", "-x")
@@ -84,6 +85,7 @@ def test_a_sample_that_does_nothing_reports_nothing(appliance):
     assert run.verdict == "clean"
 
 
+@pytest.mark.long_on_kvm
 def test_names_datagrams_and_listeners(appliance):
     run = appliance.shell("""exec python3 -c '
 import socket
@@ -106,6 +108,7 @@ socket.socket().connect_ex(("127.0.0.1", 5001))'""", "--env", "RES_OPTIONS=timeo
     ]
 
 
+@pytest.mark.long_on_kvm
 def test_the_guest_is_a_working_server(appliance):
     run = appliance.shell("""systemctl is-active cron ssh
 for tool in sudo bash python3 perl curl wget nc ps ip /lib/ld-linux.so.2; do command -v $tool >/dev/null || exit 1; done

@@ -19,6 +19,7 @@ def test_guest_goes_down(appliance, command, reason):
 
 
 @pytest.mark.parametrize("option, verdict", [("--timeout", "inconclusive"), ("--guest-time", "clean")])
+@pytest.mark.long_on_kvm
 def test_a_daemon_is_stopped_at_a_limit(appliance, option, verdict):
     run = appliance.shell("while :; do :; done &", option, "5")
     assert (run.run["outcome"], run.verdict) == ("timeout", verdict)
@@ -26,6 +27,7 @@ def test_a_daemon_is_stopped_at_a_limit(appliance, option, verdict):
     assert [(process["cause"], process["exit"]) for process in run.processes] == [("sample", 0), ("fork", None)]
 
 
+@pytest.mark.long_on_kvm
 def test_a_crash_reports_its_signal(appliance):
     run = appliance.shell("kill -SEGV $$")
     assert (run.run["outcome"], run.run["exit_code"], run.run["signal"]) == ("completed", None, "SIGSEGV")

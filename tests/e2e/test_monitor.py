@@ -27,6 +27,7 @@ def test_every_route_gives_the_same_evidence(appliance):
     assert changes == {}
 
 
+@pytest.mark.long_on_kvm
 def test_programs_with_no_file_are_marked_and_kept(appliance):
     run = trick(appliance, "fileless")
     assert run.stdout == "memfd\ndeleted"
@@ -51,12 +52,14 @@ def test_an_unpacked_payload_is_found_in_memory(appliance, name):
     assert b"GNU C Library" not in content and len(content) < 500_000
 
 
+@pytest.mark.long_on_kvm
 def test_an_image_program_is_dumped_only_if_it_makes_code(appliance):
     run = appliance.shell("""python3 -c pass
 python3 -c 'import mmap; mmap.mmap(-1, 4096, mmap.MAP_PRIVATE, mmap.PROT_WRITE | mmap.PROT_EXEC)'""")
     assert [dump["process"] for dump in run.report["memory"]] == [3, 1]
 
 
+@pytest.mark.long_on_kvm
 def test_writes_to_another_process(appliance):
     run = trick(appliance, "inject")
     child = run.processes[1]["pid"]
@@ -67,6 +70,7 @@ def test_writes_to_another_process(appliance):
     assert run.processes[1]["signal"] == "SIGKILL"
 
 
+@pytest.mark.long_on_kvm
 def test_raw_and_unix_sockets(appliance):
     assert trick(appliance, "sockets").actions() == [
         ("socket", "inet raw socket, protocol 6", None),
@@ -88,6 +92,7 @@ def test_changes_of_standing(appliance):
         ("credentials", "uid 0, gid 0, capabilities 0", "EPERM")]
 
 
+@pytest.mark.long_on_kvm
 def test_modules_and_mounts(appliance):
     run = appliance.shell("modprobe dummy; mount -t tmpfs hide /mnt; echo secret >/mnt/file; umount /mnt")
     assert [action for action in run.actions() if "mount" in action[0] or action[0] == "module"] == [
@@ -130,6 +135,7 @@ def unescape(text):
     return re.sub(rb"\\x([0-9a-f]{2})", lambda match: bytes.fromhex(match[1].decode()), text.encode())
 
 
+@pytest.mark.long_on_kvm
 def test_random_acts_are_reported_as_the_sample_recorded_them(appliance):
     run = appliance.detonate(SOURCES / "random-acts.py", "--", os.environ.get("TEST_SEED", "1"))
     record = json.loads(run.stdout)

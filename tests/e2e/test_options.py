@@ -17,6 +17,7 @@ def test_the_date_is_right_and_randomness_is_fresh(appliance):
     assert noise[0] != noise[1]
 
 
+@pytest.mark.long_on_kvm
 def test_clock_user_environment_input_and_companions(appliance):
     big = random.Random(1).randbytes(1_000_003)
     run = appliance.shell(
@@ -32,6 +33,7 @@ def test_clock_user_environment_input_and_companions(appliance):
     assert (run.folder / "input/with-1").read_bytes() == big
 
 
+@pytest.mark.long_on_kvm
 def test_any_bytes_in_names_and_arguments_can_be_recovered(appliance):
     name = os.fsdecode(b"-a b'\"\n\x1b[2J\xff\\x41" + "я".encode())
     run = appliance.detonate(appliance.script(': >"$1"', name), "--", os.fsdecode(b"\xfe\n"), "")

@@ -13,6 +13,7 @@ def check_still_watched(run):
     assert run.kept("/dev/shm/proof") == b"still watched\n"
 
 
+@pytest.mark.long_on_kvm
 def test_attacks_on_the_agent_are_denied_and_reported(appliance):
     run = appliance.shell(f"""agent=$(pgrep acpid)
 kill -STOP $agent; head -c 1 /proc/$agent/mem; prlimit --pid $agent --nofile=0; chrt -o -p 0 $agent
@@ -48,6 +49,7 @@ def test_a_fork_bomb_is_watched_to_the_end(appliance):
     assert len(run.processes) > 100
 
 
+@pytest.mark.long_on_kvm
 def test_the_guest_looks_lived_in_and_names_nobody(appliance):
     run = appliance.shell("""hostname; cut -d. -f1 /proc/uptime; wc -l </root/.bash_history
 ps -eo args; env | grep -v ^SAMPLE; ls -A / /tmp /root /dev /dev/disk/by-id /run; ip link; mount
@@ -65,6 +67,7 @@ cat /proc/cpuinfo /proc/cmdline /sys/class/dmi/id/*_* /sys/block/vda/serial 2>/d
     pytest.param("opens", 1000000, None, marks=[pytest.mark.long, pytest.mark.any_engine]),
     ("output", 20000, ["stdout cut after byte: 65536"]),
 ])
+@pytest.mark.long_on_kvm
 def test_a_flood_is_counted_and_hides_nothing_that_follows(appliance, kind, count, left_out):
     run = appliance.detonate(PROGRAMS / "flood", "--net", "air-gapped", "--", kind, str(count))
     assert [p["invoked"] for p in run.processes[-2:]] == ["/tmp/after", "/usr/bin/nc"]

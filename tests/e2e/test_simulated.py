@@ -49,6 +49,7 @@ def test_a_chain_of_downloads_goes_on(web_run):
         "/tmp/part": (False, [{"direction": "upload", "url": "http://drop.test/part"}])}
 
 
+@pytest.mark.long_on_kvm
 def test_tls_is_ended_and_a_rejection_is_reported(web_run):
     assert [(row["sni"], row["handshake"]) for row in web_run.network["tls"]] == [
         ("curl.test", "completed"), ("wget.test", "completed"), ("pinned.test", "certificate_rejected")]
@@ -56,6 +57,7 @@ def test_tls_is_ended_and_a_rejection_is_reported(web_run):
     assert (web_run.folder / "streams" / sent).read_bytes().startswith(b"POST /gate HTTP/1.1\r\n")
 
 
+@pytest.mark.long_on_kvm
 def test_each_name_has_an_address_of_its_own(web_run):
     addresses = {row["query"]: row["answers"][0] for row in web_run.network["dns"] if row["type"] == "A"}
     assert len(set(addresses.values())) == len(addresses) == 4

@@ -67,6 +67,7 @@ def test_beacons_have_a_count_and_a_period(appliance, hours):
 printf '[Service]\\nExecStart=/usr/bin/touch /tmp/proof\\n' >x.service""", "/etc/systemd/system/x.timer", 1780,
                  marks=pytest.mark.long_on_kvm),
 ], ids=["cron", "at", "cron.hourly", "timer"])
+@pytest.mark.long_on_kvm
 def test_a_first_firing_within_a_day_is_waited_for(appliance, install, path, delay):
     run = appliance.shell(install, *CLOCK)
     assert delay - 1 <= run.files["/tmp/proof"]["t"] < delay + 90 and run.run["guest_seconds"] < delay + 200
