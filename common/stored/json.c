@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/clock.h"
@@ -223,6 +224,19 @@ json_object *json_index_by(json_object *rows, const char *key)
     for (size_t i = 0; i < json_count(rows); i++)
         json_put_int(index, json_text(json_at(rows, i), key), (int64_t)i);
     return index;
+}
+
+int64_t json_highest_key(json_object *object)
+{
+    int64_t highest = 0;
+
+    json_object_object_foreach (object, key, value) {
+        int64_t number = strtoll(key, NULL, 10);
+
+        (void)value;
+        highest = number > highest ? number : highest;
+    }
+    return highest;
 }
 
 void json_add_pretty(struct buffer *text, json_object *value)

@@ -43,6 +43,8 @@ json_object *json_at(json_object *array, size_t index);
 json_object *json_find(json_object *rows, const char *key, const char *text);
 /* A new object that has each row's index under the text of its `key`. */
 json_object *json_index_by(json_object *rows, const char *key);
+/* The highest number that a key of the object starts with, or 0. */
+int64_t json_highest_key(json_object *object);
 
 /* Appends it as a file has it. */
 void json_add_pretty(struct buffer *text, json_object *value);

@@ -9,18 +9,11 @@
 #include "detonator/cli/terminal.h"
 #include "detonator/run/network.h"
 #include "detonator/run/snapshot.h"
+#include "detonator/service/queue/queue.h"
+#include "detonator/service/storage/storage.h"
 #include "detonator/settings/values.h"
 #include "images/image.h"
 #include "introspection/frames.h"
-
-struct examination {
-    const struct invocation *invocation;
-    struct run_request request;
-    const struct engine *engine;
-    struct stored image;
-    struct strings details; /* lines to print below the latest result */
-    bool settings_work, jail_works, tap_works;
-};
 
 enum finding {
     FINE,
@@ -32,6 +25,16 @@ struct result {
     enum finding finding;
     struct error text;
     const char *remedy;
+};
+
+struct examination {
+    const struct invocation *invocation;
+    struct run_request request;
+    const struct engine *engine;
+    struct stored image;
+    struct result servers;
+    struct strings details; /* lines to print below the latest result */
+    bool settings_work, jail_works, tap_works;
 };
 
 static void check_settings(struct examination *examination, struct result *result)
@@ -227,6 +230,30 @@ static void check_snapshot(struct examination *examination, struct result *resul
     }
 }
 
+/* Opening a shared queue starts the command again in the second program, so it precedes any output. */
+static struct result try_servers(const struct invocation *invocation)
+{
+    struct result result = {FINE, {.message = "in the state folder"}, NULL};
+
+    if (!options_get(&invocation->options, OPTION_QUEUE) && !options_get(&invocation->options, OPTION_STORE))
+        return result;
+
+    struct queue *queue = command_open_queue(invocation, &result.text);
+    struct storage *storage = queue ? queue_storage(queue) : NULL;
+
+    if (storage && storage->fetch_rules(storage, &result.text))
+        error_set(&result.text, "it answers, and so does its store, %s", storage->name);
+    else
+        result = (struct result){BROKEN, result.text, "start that server, or correct the setting"};
+    queue_close(queue);
+    return result;
+}
+
+static void check_queue(struct examination *examination, struct result *result)
+{
+    *result = examination->servers;
+}
+
 bool command_doctor(struct invocation *invocation, struct error *error)
 {
     static const struct {
@@ -235,9 +262,9 @@ bool command_doctor(struct invocation *invocation, struct error *error)
     } checks[] = {{"settings", check_settings}, {"state", check_state},     {"engine", check_engine},
                   {"account", check_account},   {"cgroups", check_cgroups}, {"jail", check_jail},
                   {"tap", check_tap},           {"network", check_network}, {"image", check_image},
-                  {"snapshot", check_snapshot}};
+                  {"snapshot", check_snapshot}, {"queue", check_queue}};
     static const char *const marks[] = {[FINE] = "ok", [NOTABLE] = "note", [BROKEN] = "FAIL"};
-    struct examination examination = {.invocation = invocation};
+    struct examination examination = {.invocation = invocation, .servers = try_servers(invocation)};
     size_t broken = 0;
 
     for (size_t i = 0; i < COUNT_OF(checks); i++) {

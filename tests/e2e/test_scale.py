@@ -162,6 +162,17 @@ def test_a_wrong_setting_is_named_and_no_secret_is_shown(computer, changes, stat
     assert result.returncode == status and cause in result.stderr and "hidden" not in result.stderr, result.stderr
 
 
+def test_doctor_tries_both_servers(computer, site):
+    def finding(**changes):
+        [line] = re.findall(r"^\w+ +queue .*", front.call("doctor", **changes).stdout, re.MULTILINE)
+        return line
+
+    front = computer("front", False)
+    assert re.fullmatch(f"ok .* {site['DETONATOR_STORE']}/?", finding())
+    assert re.match("FAIL .*SignatureDoesNotMatch", finding(AWS_SECRET_ACCESS_KEY="wrong"))
+    assert re.match("FAIL .*absent", finding(DETONATOR_QUEUE=site["DETONATOR_QUEUE"].rpartition("/")[0] + "/absent"))
+
+
 def test_one_command_moves_a_single_computers_state(service, computer, site):
     rule = service.commands.file("note.yar", 'rule Note { meta: score = 90 strings: $a = "only a note" condition: $a }')
     service.start().wait(service.submit(inert(1), "notes.zip", tag="old"))

@@ -58,7 +58,8 @@ static struct queue *open_queue(void **state)
     return queue;
 }
 
-static int64_t submit(struct queue *queue, uint8_t content, int64_t priority)
+/* Returns 0 if it is refused. */
+static int64_t submit_with_key(struct queue *queue, uint8_t content, int64_t priority, const char *key)
 {
     json_object *orders = json_object_new_array();
     json_object *order = json_append(
@@ -72,14 +73,19 @@ static int64_t submit(struct queue *queue, uint8_t content, int64_t priority)
     json_put_int(order, "priority", priority);
 
     json_object *receipt =
-        queue_submit(queue, &(struct submitting){.orders = orders, .submitter = "test"}, &error);
+        queue_submit(queue, &(struct submitting){.orders = orders, .submitter = "test", .key = key}, &error);
     int64_t id = json_int(receipt, "task");
 
-    if (!receipt)
+    if (!receipt && !(key && error.refused))
         fail_msg("%s", error.message);
     json_object_put(receipt);
     json_object_put(orders);
     return id;
+}
+
+static int64_t submit(struct queue *queue, uint8_t content, int64_t priority)
+{
+    return submit_with_key(queue, content, priority, NULL);
 }
 
 static void report(struct queue *queue, json_object *lease, const char *tlsh, bool expect_held)
@@ -385,6 +391,42 @@ static void a_worker_gets_only_what_it_offers(void **state)
     queue_close(queue);
 }
 
+static void every_name_of_an_image_meets_its_offer(void **state)
+{
+    static const char *const same[][2] = {{"0123456789abcdef0", "0123456789abcdef0"},
+                                          {"0123456789ab", "0123456789abcdef"},
+                                          {"0123456789ab", "server@0123456789abcd"},
+                                          {"cafe", "cafe"},
+                                          {"office", "Office"}};
+
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(same); i++) {
+        json_object *list = json_object_new_array();
+
+        queue_add_ability(list, "image", same[i][0]);
+        queue_add_ability(list, "image", same[i][1]);
+        queue_add_ability(list, "image", "0123456789a");
+        assert_int_equal(json_count(list), 2);
+        json_object_put(list);
+    }
+}
+
+static void a_refused_request_leaves_no_sample(void **state)
+{
+    struct queue *queue = open_queue(state);
+    struct error error;
+
+    assert_int_equal(submit_with_key(queue, 0, 1, "key"), 1);
+    assert_int_equal(submit_with_key(queue, 0, 1, "key"), 1);
+    assert_int_equal(submit_with_key(queue, 1, 1, "key"), 0);
+    assert_true(queue_sweep(queue, &error));
+    for (uint8_t content = 0; content < 2; content++)
+        assert_int_equal(
+            queue->storage->keep_sample(queue->storage, digest_with("SHA256", &content, 1).hex, "", &error),
+            content == 0);
+    queue_close(queue);
+}
+
 static void *work_until_empty(void *queue)
 {
     json_object *index = parsed("{\"verdict\":\"clean\",\"rules\":[]}");
@@ -519,6 +561,8 @@ int main(int argc, char **argv)
         TEST_WITH_SCRATCH(only_the_holder_of_the_lease_publishes),
         TEST_WITH_SCRATCH(a_large_run_goes_whole_and_a_lost_queue_reuses_no_number),
         TEST_WITH_SCRATCH(a_worker_gets_only_what_it_offers),
+        cmocka_unit_test(every_name_of_an_image_meets_its_offer),
+        TEST_WITH_SCRATCH(a_refused_request_leaves_no_sample),
         TEST_WITH_SCRATCH(claimers_side_by_side_share_no_task),
         TEST_WITH_SCRATCH(tasks_are_found_repeated_announced_and_expired),
         TEST_WITH_SCRATCH(a_shared_queue_gives_news_and_has_one_leader),

@@ -106,19 +106,18 @@ bool queue_hand_back(struct queue *queue, json_object *lease, const char *image,
                      struct error *error)
 {
     int64_t id = json_int(lease, "id");
-    char *need = xasprintf("image:%s", image), *cause = xasprintf("its worker lacks the image %s", image);
+    char *cause = xasprintf("its worker lacks the image %s", image);
 
     *held = begin_with_lease(queue, lease, NULL);
 
     json_object *needs = json_get(ROW(queue->database, "task state", NUMBER(id)), "needs");
 
     if (*held && needs) {
-        json_include_text(needs, need);
+        queue_add_ability(needs, "image", image);
         ROWS(queue->database, "set needs", NUMBER(id), TEXT(json_compact(needs)));
         put_back(queue, id, cause, false);
     }
     free(cause);
-    free(need);
     return database_end(queue->database, error);
 }
 

@@ -68,8 +68,7 @@ void queue_close(struct queue *queue)
     if (!queue)
         return;
     database_close(queue->database);
-    if (queue->storage)
-        queue->storage->close(queue->storage);
+    storage_close(queue->storage);
     free(queue);
 }
 

@@ -72,6 +72,8 @@ json_object *queue_tallies(struct queue *queue, struct error *error);
 
 /* Working. A lease is a task's `id` and `attempts`, as queue_claim gave them. */
 
+/* Adds "KIND:NAME" to a task's needs or a worker's offers, in the one spelling by which they are compared. */
+void queue_add_ability(json_object *list, const char *kind, const char *name);
 /*
  * Also puts back the tasks whose leases have run out. `worker` is {name, offers}, or NULL to take any task. A
  * task needs "net:MODE", "image:NAME", and "engine:NAME" if it names one.

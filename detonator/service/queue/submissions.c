@@ -31,25 +31,28 @@ static bool send_ahead(struct queue *queue, json_object *orders, struct error *e
     return true;
 }
 
-/* Takes over the text. */
-static void add_need(json_object *needs, char *need)
+/* A run finds an image by any long enough start of its digest, after a label or alone. */
+void queue_add_ability(json_object *list, const char *kind, const char *name)
 {
-    text_lower(need);
-    json_append_text(needs, need);
-    free(need);
+    const char *digest = strchr(name, '@') ? strchr(name, '@') + 1 : name;
+    bool is_digest = !digest[strspn(digest, "0123456789abcdef")];
+    char *text =
+        is_digest ? xasprintf("%s:%.*s", kind, IMAGE_SHORT_DIGEST, digest) : xasprintf("%s:%s", kind, name);
+
+    text_lower(text);
+    json_include_text(list, text);
+    free(text);
 }
 
 static json_object *list_needs(json_object *order)
 {
     json_object *needs = json_object_new_array(), *options = json_get(order, "options");
     const char *image = json_text(options, "image"), *engine = json_text(options, "engine");
-    bool is_digest = !image[strspn(image, "0123456789abcdef")];
 
-    add_need(needs, xasprintf("net:%s", json_text(order, "net")));
-    add_need(needs, xasprintf("image:%.*s", is_digest ? IMAGE_SHORT_DIGEST : (int)strlen(image),
-                              *image ? image : IMAGE_AUTO));
+    queue_add_ability(needs, "net", json_text(order, "net"));
+    queue_add_ability(needs, "image", *image ? image : IMAGE_AUTO);
     if (*engine && !text_fits(engine, "auto"))
-        add_need(needs, xasprintf("engine:%s", engine));
+        queue_add_ability(needs, "engine", engine);
     return needs;
 }
 
@@ -118,11 +121,8 @@ static void add_tasks(struct queue *queue, const struct submitting *submitting, 
     }
 }
 
-json_object *queue_submit(struct queue *queue, const struct submitting *submitting, struct error *error)
+static json_object *submit(struct queue *queue, const struct submitting *submitting, struct error *error)
 {
-    if (!send_ahead(queue, submitting->orders, error))
-        return NULL;
-
     json_object *receipt = json_object_new_object();
     json_object *sample = json_at(json_get(json_at(submitting->orders, 0), "files"), 0);
 
@@ -149,4 +149,29 @@ json_object *queue_submit(struct queue *queue, const struct submitting *submitti
 
     json_object_put(receipt);
     return result;
+}
+
+/* The next sweep removes those that no task uses. */
+static void disown_files(struct queue *queue, json_object *orders)
+{
+    struct error ignored;
+
+    database_begin(queue->database, DATABASE_WRITE);
+    for (size_t i = 0; i < json_count(orders); i++) {
+        json_object *files = json_get(json_at(orders, i), "files");
+
+        for (size_t j = 0; j < json_count(files); j++)
+            ROWS(queue->database, "litter sample", member(json_at(files, j), "sha256"));
+    }
+    database_end(queue->database, &ignored);
+}
+
+json_object *queue_submit(struct queue *queue, const struct submitting *submitting, struct error *error)
+{
+    json_object *receipt =
+        send_ahead(queue, submitting->orders, error) ? submit(queue, submitting, error) : NULL;
+
+    if ((!receipt || json_flag(receipt, "repeated")) && !queue_is_out_of_reach(queue))
+        disown_files(queue, submitting->orders);
+    return receipt;
 }

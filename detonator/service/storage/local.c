@@ -144,13 +144,6 @@ static bool fetch_rules(struct storage *storage, struct error *error)
     return true;
 }
 
-static void close_storage(struct storage *storage)
-{
-    free(storage->rules);
-    free(storage->name);
-    free(storage);
-}
-
 struct storage *storage_open_local(const struct site *site, struct error *error)
 {
     for (const char *const *name = (const char *[]){"samples", "tasks", "scratch", NULL}; *name; name++) {
@@ -161,26 +154,18 @@ struct storage *storage_open_local(const struct site *site, struct error *error)
         if (!ok)
             return NULL;
     }
-
-    struct storage *storage = xcalloc(1, sizeof *storage);
-
-    *storage = (struct storage){site->home,
-                                xstrdup("local files"),
-                                xasprintf("%s/" RULES_KEPT, site->home),
-                                NULL,
-                                keep_sample,
-                                fetch_sample,
-                                remove_sample,
-                                keep_run,
-                                fetch_run,
-                                list_run,
-                                remove_run,
-                                last_run,
-                                keep_failure,
-                                fetch_failures,
-                                remove_failures,
-                                keep_rule,
-                                fetch_rules,
-                                close_storage};
-    return storage;
+    return storage_make(site->home, "local files", RULES_KEPT,
+                        (struct storage){.keep_sample = keep_sample,
+                                         .fetch_sample = fetch_sample,
+                                         .remove_sample = remove_sample,
+                                         .keep_run = keep_run,
+                                         .fetch_run = fetch_run,
+                                         .list_run = list_run,
+                                         .remove_run = remove_run,
+                                         .last_run = last_run,
+                                         .keep_failure = keep_failure,
+                                         .fetch_failures = fetch_failures,
+                                         .remove_failures = remove_failures,
+                                         .keep_rule = keep_rule,
+                                         .fetch_rules = fetch_rules});
 }

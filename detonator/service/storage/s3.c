@@ -214,14 +214,8 @@ static bool remove_run(struct storage *storage, int64_t id, struct error *error)
 static int64_t last_run(struct storage *storage, struct error *error)
 {
     json_object *folders = bucket_list(storage->bucket, "tasks/", true, error);
-    int64_t last = 0;
+    int64_t last = folders ? json_highest_key(folders) : -1;
 
-    if (!folders)
-        return -1;
-    json_object_object_foreach (folders, name, tag) {
-        (void)tag;
-        last = strtoll(name, NULL, 10) > last ? strtoll(name, NULL, 10) : last;
-    }
     json_object_put(folders);
     return last;
 }
@@ -302,14 +296,6 @@ static bool keep_rule(struct storage *storage, const char *name, const char *pat
     return ok;
 }
 
-static void close_storage(struct storage *storage)
-{
-    bucket_close(storage->bucket);
-    free(storage->rules);
-    free(storage->name);
-    free(storage);
-}
-
 struct storage *s3_open(const struct site *site, struct error *error)
 {
     char *scratch = storage_scratch(site->home);
@@ -319,26 +305,20 @@ struct storage *s3_open(const struct site *site, struct error *error)
     free(scratch);
     if (!bucket)
         return NULL;
-
-    struct storage *storage = xcalloc(1, sizeof *storage);
-
-    *storage = (struct storage){site->home,
-                                xstrdup(bucket_name(bucket)),
-                                xasprintf("%s/" RULES_SHARED, site->home),
-                                bucket,
-                                keep_sample,
-                                fetch_sample,
-                                remove_sample,
-                                keep_run,
-                                fetch_run,
-                                list_run,
-                                remove_run,
-                                last_run,
-                                keep_failure,
-                                fetch_failures,
-                                remove_failures,
-                                keep_rule,
-                                fetch_rules,
-                                close_storage};
-    return storage;
+    return storage_make(site->home, bucket_name(bucket), RULES_SHARED,
+                        (struct storage){.keep_sample = keep_sample,
+                                         .fetch_sample = fetch_sample,
+                                         .remove_sample = remove_sample,
+                                         .keep_run = keep_run,
+                                         .fetch_run = fetch_run,
+                                         .list_run = list_run,
+                                         .remove_run = remove_run,
+                                         .last_run = last_run,
+                                         .keep_failure = keep_failure,
+                                         .fetch_failures = fetch_failures,
+                                         .remove_failures = remove_failures,
+                                         .keep_rule = keep_rule,
+                                         .fetch_rules = fetch_rules,
+                                         .bucket = bucket,
+                                         .close_bucket = bucket_close});
 }

@@ -1,4 +1,4 @@
-/* The places in the state folder that both kinds of storage use. */
+/* What both kinds of storage share. */
 #include "detonator/service/storage/storage.h"
 
 #include <dirent.h>
@@ -6,6 +6,28 @@
 #include <sys/stat.h>
 
 #include "common/memory.h"
+
+struct storage *storage_make(const char *home, const char *name, const char *rules, struct storage kind)
+{
+    struct storage *storage = xcalloc(1, sizeof *storage);
+
+    *storage = kind;
+    storage->home = home;
+    storage->name = xstrdup(name);
+    storage->rules = xasprintf("%s/%s", home, rules);
+    return storage;
+}
+
+void storage_close(struct storage *storage)
+{
+    if (!storage)
+        return;
+    if (storage->bucket)
+        storage->close_bucket(storage->bucket);
+    free(storage->rules);
+    free(storage->name);
+    free(storage);
+}
 
 char *storage_task(const char *home, int64_t id)
 {

@@ -20,6 +20,7 @@ struct storage {
     char *name;  /* as the queue records it */
     char *rules; /* the folder that fetch_rules fills */
     struct bucket *bucket;
+    void (*close_bucket)(struct bucket *bucket); /* so that local storage needs no libcurl */
 
     /* May move the staged file. `staged` is empty for one that must be there already. */
     bool (*keep_sample)(struct storage *storage, const char *sha256, const char *staged, struct error *error);
@@ -48,9 +49,12 @@ struct storage {
 
     bool (*keep_rule)(struct storage *storage, const char *name, const char *path, struct error *error);
     bool (*fetch_rules)(struct storage *storage, struct error *error);
-
-    void (*close)(struct storage *storage);
 };
+
+/* For each kind's opener, which gives the rest. `rules` is a name in the state folder. */
+struct storage *storage_make(const char *home, const char *name, const char *rules, struct storage kind);
+/* Accepts NULL. */
+void storage_close(struct storage *storage);
 
 /* Also makes its folders. */
 struct storage *storage_open_local(const struct site *site, struct error *error);

@@ -13,6 +13,14 @@
 #define TASK_TABLES "tasks", "history", "terms", "uses", "hunted"
 #define SAY_EVERY 1000
 
+static json_object *read_table(struct queue *queue, const char *table, int64_t task)
+{
+    char statement[32];
+
+    snprintf(statement, sizeof statement, "whole %s", table);
+    return ROWS(queue->database, statement, NUMBER(task));
+}
+
 /* The rows of each table, under its name, as one transaction saw them. */
 static json_object *read_tables(struct queue *queue, const char *const *tables, int64_t task,
                                 struct error *error)
@@ -20,12 +28,8 @@ static json_object *read_tables(struct queue *queue, const char *const *tables, 
     json_object *rows = json_object_new_object();
 
     database_begin(queue->database, DATABASE_READ);
-    for (; *tables; tables++) {
-        char statement[32];
-
-        snprintf(statement, sizeof statement, "whole %s", *tables);
-        json_put(rows, *tables, json_object_get(ROWS(queue->database, statement, NUMBER(task))));
-    }
+    for (; *tables; tables++)
+        json_put(rows, *tables, json_object_get(read_table(queue, *tables, task)));
 
     json_object *result = queue_hand_over(queue, rows, error);
 
@@ -40,58 +44,43 @@ static void insert_tables(struct queue *queue, json_object *tables)
             database_insert(queue->database, table, json_at(rows, i));
 }
 
-/* The date of each task, under its number. */
-static json_object *read_numbers(struct queue *queue, struct error *error)
+/* Puts each row's date under its number, and returns `dates`. */
+static json_object *add_dates(json_object *dates, json_object *rows)
 {
-    json_object *dates = json_object_new_object();
-
-    for (int64_t after = 0, more = 1; more;) {
-        database_begin(queue->database, DATABASE_READ);
-
-        json_object *page = ROWS(queue->database, "task numbers", NUMBER(after));
-
-        more = (int64_t)json_count(page);
-        for (size_t i = 0; i < json_count(page); i++) {
-            after = json_int(json_at(page, i), "id");
-            json_put_int(dates, json_compact(json_get(json_at(page, i), "id")),
-                         json_int(json_at(page, i), "created"));
-        }
-        if (!database_end(queue->database, error)) {
-            json_object_put(dates);
-            return NULL;
-        }
-    }
-    return dates;
-}
-
-static json_object *dates_of(json_object *rows)
-{
-    json_object *dates = json_object_new_object();
-
     for (size_t i = 0; i < json_count(rows); i++)
         json_put_int(dates, json_compact(json_get(json_at(rows, i), "id")),
                      json_int(json_at(rows, i), "created"));
     return dates;
 }
 
-/* Nothing that is submitted from now on can take a number that is to come. */
-static void reserve_numbers(struct queue *queue, const char *table, json_object *coming)
+static json_object *read_task_dates(struct queue *queue, struct error *error)
 {
-    int64_t last = 0;
+    json_object *dates = json_object_new_object();
+    int64_t after = 0;
 
-    json_object_object_foreach (coming, number, date) {
-        (void)date;
-        last = strtoll(number, NULL, 10) > last ? strtoll(number, NULL, 10) : last;
-    }
-    queue_raise_numbers(queue, table, last);
+    do {
+        database_begin(queue->database, DATABASE_READ);
+
+        json_object *page = ROWS(queue->database, "task numbers", NUMBER(after));
+
+        add_dates(dates, page);
+        after = json_int(json_at(page, json_count(page) - 1), "id");
+        if (!database_end(queue->database, error)) {
+            json_object_put(dates);
+            return NULL;
+        }
+    } while (after);
+    return dates;
 }
 
-static void refuse_clash(struct queue *queue, const char *table, json_object *coming, json_object *there)
+/* Refuses a clash, and sees that nothing submitted from now on can take a number that is to come. */
+static void reserve_numbers(struct queue *queue, const char *table, json_object *coming, json_object *there)
 {
     json_object_object_foreach (coming, number, date)
         if (json_get(there, number) && !json_object_equal(json_get(there, number), date))
             queue_refuse(queue, "the queue has other %s under the same numbers, such as %s; use a new queue",
                          table, number);
+    queue_raise_numbers(queue, table, json_highest_key(coming));
 }
 
 /* What is owed to others is copied only into a queue with no task, since any other may have paid it. */
@@ -106,18 +95,15 @@ static bool copy_shared_rows(const struct transfer *transfer, json_object *comin
     if (!tables)
         return false;
     database_begin(to->database, DATABASE_WRITE);
-    refuse_clash(to, "tasks", coming, there);
+    reserve_numbers(to, "tasks", coming, there);
     for (const char *const *table = (const char *[]){"batches", "hunts", NULL}; *table; table++) {
-        json_object *theirs = dates_of(json_get(tables, *table));
-        json_object *ours =
-            dates_of(ROWS(to->database, **table == 'b' ? "whole batches" : "whole hunts", TEXT(NULL)));
+        json_object *theirs = add_dates(json_object_new_object(), json_get(tables, *table));
+        json_object *ours = add_dates(json_object_new_object(), read_table(to, *table, 0));
 
-        refuse_clash(to, *table, theirs, ours);
-        reserve_numbers(to, *table, theirs);
+        reserve_numbers(to, *table, theirs, ours);
         json_object_put(ours);
         json_object_put(theirs);
     }
-    reserve_numbers(to, "tasks", coming);
     if (json_object_object_length(there) || ROW(to->database, "whole deliveries", TEXT(NULL))) {
         json_object_object_del(tables, "deliveries");
         json_object_object_del(tables, "inputs");
@@ -206,24 +192,27 @@ static bool copy_failures(const struct transfer *transfer, json_object *task, st
 }
 
 /* A file that is absent or damaged is told in `lack`, and stops nothing. */
+static bool goes_on(bool copied, const struct error *error, struct error *lack)
+{
+    if (!copied && error->refused)
+        *lack = *error;
+    return copied || error->refused;
+}
+
 static bool copy_files(const struct transfer *transfer, json_object *tables, struct error *lack,
                        struct error *error)
 {
     json_object *task = json_at(json_get(tables, "tasks"), 0), *uses = json_get(tables, "uses");
-    bool has_run = json_text_is(task, "status", "reported");
+    bool has_run = json_text_is(task, "status", "reported"),
+         has_failed = json_int(task, "attempts") > has_run;
 
-    for (size_t i = 0; !json_int(task, "expired") && i < json_count(uses) + 2; i++) {
-        bool ok = i < json_count(uses) ? copy_sample(transfer, json_text(json_at(uses, i), "sha256"), error)
-                  : i == json_count(uses)
-                      ? !has_run || copy_run(transfer, task, error)
-                      : json_int(task, "attempts") <= has_run || copy_failures(transfer, task, error);
-
-        if (!ok && !error->refused)
+    if (json_int(task, "expired"))
+        return true;
+    for (size_t i = 0; i < json_count(uses); i++)
+        if (!goes_on(copy_sample(transfer, json_text(json_at(uses, i), "sha256"), error), error, lack))
             return false;
-        if (!ok)
-            *lack = *error;
-    }
-    return true;
+    return (!has_run || goes_on(copy_run(transfer, task, error), error, lack)) &&
+           (!has_failed || goes_on(copy_failures(transfer, task, error), error, lack));
 }
 
 /* A renewed lease is no change. */
@@ -322,8 +311,8 @@ static bool copy_tasks(struct transfer *transfer, json_object *coming, json_obje
 /* What is still to be swept might be a run that is about to come back. */
 bool transfer_run(struct transfer *transfer, struct error *error)
 {
-    json_object *coming = read_numbers(transfer->from, error),
-                *there = coming ? read_numbers(transfer->to, error) : NULL;
+    json_object *coming = read_task_dates(transfer->from, error),
+                *there = coming ? read_task_dates(transfer->to, error) : NULL;
     bool ok = there && copy_shared_rows(transfer, coming, there, error) && queue_sweep(transfer->to, error) &&
               copy_rules(transfer, error) && copy_tasks(transfer, coming, there, error);
 

@@ -40,14 +40,6 @@ static void put_name(json_object *worker, const char *home)
     buffer_free(&identity);
 }
 
-static void offer(json_object *offers, const char *kind, const char *name)
-{
-    char *text = xasprintf("%s:%s", kind, name);
-
-    json_include_text(offers, text);
-    free(text);
-}
-
 static void offer_images(const struct service *service, json_object *offers)
 {
     char *usual = shelf_find(service->home, values_main_image(service->options));
@@ -57,11 +49,11 @@ static void offer_images(const struct service *service, json_object *offers)
     values_parse_switch(options_get(service->options, OPTION_BUILD_IMAGE), &builds);
     shelf_add_names(service->home, &names);
     for (enum platform platform = 0; builds && platform < PLATFORMS; platform++)
-        offer(offers, "image", image_for(platform));
+        queue_add_ability(offers, "image", image_for(platform));
     for (size_t i = 0; i < names.count; i++)
-        offer(offers, "image", names.items[i]);
+        queue_add_ability(offers, "image", names.items[i]);
     if (usual || builds)
-        offer(offers, "image", IMAGE_AUTO);
+        queue_add_ability(offers, "image", IMAGE_AUTO);
     strings_free(&names);
     free(usual);
 }
@@ -74,7 +66,7 @@ static void offer_networks(const struct service *service, json_object *offers)
     for (enum net_mode mode = 0; mode < NET_MODES; mode++)
         if (!net_mode_is_lab(mode) ||
             (if_nametoindex(lab_bridge_name(mode)) && (mode != NET_FULL || allows_full)))
-            offer(offers, "net", net_mode_name(mode));
+            queue_add_ability(offers, "net", net_mode_name(mode));
 }
 
 json_object *service_describe_worker(const struct service *service)
@@ -90,7 +82,7 @@ json_object *service_describe_worker(const struct service *service)
     for (size_t i = 0; engine_at(i); i++)
         if ((text_fits(allowed, "auto") || text_fits(allowed, engine_at(i)->name)) &&
             engine_at(i)->usable(&unusable))
-            offer(offers, "engine", engine_at(i)->name);
+            queue_add_ability(offers, "engine", engine_at(i)->name);
     /* With no engine, it would fail every task that it took. */
     if (json_count(offers)) {
         offer_networks(service, offers);

@@ -15,17 +15,19 @@
 
 #define TICK_MILLISECONDS 200
 #define RENEWALS 12 /* within a lease */
+#define NO_ENDING JOB_STAGE
+#define OFFERS_LAST (2 * SECOND)
 
 struct attempt {
     const struct service *service;
     struct queue *queue;
     json_object *task;
-    bool held, over, done;
-    uint32_t ending; /* the type of the job's last message */
+    bool held;
+    uint32_t ending; /* the type of the job's last message, or NO_ENDING */
     struct buffer index;
     int64_t bytes, renewed;
     uint32_t heard;
-    struct error cause; /* why it is over but not done */
+    struct error cause; /* of any ending but MESSAGE_DONE */
 };
 
 static void renew(struct attempt *attempt, const char *stage)
@@ -46,12 +48,12 @@ static void hear(struct attempt *attempt, const struct message *message)
         renew(attempt, message->data);
     } else if (message->type == JOB_INDEX) {
         buffer_add(&attempt->index, message->data, message->length);
+    } else if (message->type == MESSAGE_DONE &&
+               message_unpack(message, &attempt->bytes, sizeof attempt->bytes)) {
+        attempt->ending = MESSAGE_DONE;
     } else {
-        attempt->over = true;
-        attempt->ending = message->type;
-        attempt->done =
-            message->type == MESSAGE_DONE && message_unpack(message, &attempt->bytes, sizeof attempt->bytes);
-        error_set(&attempt->cause, "%s", attempt->done ? "" : message->data);
+        attempt->ending = message->type == MESSAGE_DONE ? MESSAGE_FAILED : message->type;
+        error_set(&attempt->cause, "%s", message->data);
         attempt->cause.refused = message->type == JOB_REFUSED;
     }
 }
@@ -61,7 +63,7 @@ static void follow_job(struct attempt *attempt, int socket)
 {
     struct message *message = xcalloc(1, sizeof *message);
 
-    while (attempt->held && !attempt->over) {
+    while (attempt->held && attempt->ending == NO_ENDING) {
         if (poll(&(struct pollfd){socket, POLLIN, 0}, 1, TICK_MILLISECONDS) > 0) {
             if (!message_receive(socket, message, false, 0))
                 break;
@@ -84,7 +86,7 @@ static void run_job(struct attempt *attempt)
         follow_job(attempt, socket);
         kill(job, SIGKILL);
         TEMP_FAILURE_RETRY(waitpid(job, &status, 0));
-        if (!attempt->over)
+        if (attempt->ending == NO_ENDING)
             error_set(&attempt->cause, "its process died (%s)",
                       WIFSIGNALED(status)                         ? strsignal(WTERMSIG(status))
                       : WEXITSTATUS(status) == MEMORY_EXIT_STATUS ? "out of memory"
@@ -105,7 +107,9 @@ static bool try_to_record(struct attempt *attempt, json_object *index, bool own_
 /* This waits for room on the disk and for the database, since giving up would cost the run. */
 static void record(struct attempt *attempt, bool own_fault)
 {
-    json_object *index = attempt->done ? json_parse_object(attempt->index.data, attempt->index.length) : NULL;
+    json_object *index = attempt->ending == MESSAGE_DONE
+                             ? json_parse_object(attempt->index.data, attempt->index.length)
+                             : NULL;
     struct error error, last = {0};
 
     while (attempt->held && !try_to_record(attempt, index, own_fault, &error)) {
@@ -151,7 +155,8 @@ static void keep_evidence(struct attempt *attempt, const char *scratch)
 
 static void attempt_task(const struct service *service, struct queue *queue, json_object *task)
 {
-    struct attempt attempt = {.service = service, .queue = queue, .task = task, .held = true};
+    struct attempt attempt = {
+        .service = service, .queue = queue, .task = task, .held = true, .ending = NO_ENDING};
     char *scratch = storage_attempt(service->home, task);
     struct error ignored;
 
@@ -161,7 +166,7 @@ static void attempt_task(const struct service *service, struct queue *queue, jso
     bool own_fault = attempt.ending != JOB_LACKS && attempt.ending != JOB_GAVE_UP &&
                      service_has_room_to_run(service) && !strstr(attempt.cause.message, strerror(ENOSPC));
 
-    if (attempt.held && !attempt.done && own_fault)
+    if (attempt.held && attempt.ending != MESSAGE_DONE && own_fault)
         keep_evidence(&attempt, scratch);
     remove_tree(scratch, &ignored);
     record(&attempt, own_fault);
@@ -175,10 +180,17 @@ void duty_work(const struct service *service, struct queue *queue, unsigned numb
 {
     struct error error = {0}, last = {0};
     uint32_t heard = service->shared->rings;
+    json_object *self = NULL;
+    int64_t stale = 0;
 
     (void)number;
     while (service->shared->phase == PHASE_SERVING) {
-        json_object *self = service->site.queue_url ? service_describe_worker(service) : NULL;
+        if (service->site.queue_url && clock_steady() >= stale) {
+            json_object_put(self);
+            self = service_describe_worker(service);
+            stale = clock_steady() + OFFERS_LAST;
+        }
+
         json_object *task = service_has_room_to_run(service) ? queue_claim(queue, self, &error) : NULL;
 
         if (task)
@@ -188,6 +200,6 @@ void duty_work(const struct service *service, struct queue *queue, unsigned numb
         if (!task)
             service_wait(service, &heard, SECOND);
         json_object_put(task);
-        json_object_put(self);
     }
+    json_object_put(self);
 }

@@ -148,6 +148,9 @@ DELETE FROM batches WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM tasks WHERE batc
 
 -- Deleting and retention
 
+-- name: litter sample
+INSERT INTO litter (sha256) VALUES (?1);
+
 -- name: litter samples
 INSERT INTO litter (sha256) SELECT sha256 FROM uses WHERE task = ?1;
 
