@@ -6,6 +6,7 @@
 #include <openssl/evp.h>
 #include <pcre2.h>
 #include <string.h>
+#include <strings.h>
 
 #include "common/text.h"
 
@@ -21,6 +22,7 @@
 struct value {
     unsigned modifiers;
     struct strings patterns; /* any may fit; for a reference, the field's name */
+    bool is_plain;           /* one pattern of either case, with no wildcard but those of its modifiers */
     pcre2_code *regex;
     pcre2_match_data *captures;
     pcre2_match_context *limits;
@@ -100,6 +102,8 @@ static void compile_wildcards(struct value *value, const char *text)
         buffer_add(&middle, &next, 1);
     }
     add_pattern(value, buffer_text(&middle), middle.length);
+    value->is_plain = !(value->modifiers & MODIFIER_CASED) &&
+                      !strpbrk(buffer_text(&middle), (char[]){ANY_RUN, ANY_ONE, ANY_DASH, '\0'});
     buffer_free(&middle);
 }
 
@@ -265,6 +269,26 @@ static bool pattern_fits(const char *pattern, const char *text, bool cased)
     return !*pattern;
 }
 
+/* Most patterns are plain but for a run at either end, and the C library compares those many bytes at a time.
+ */
+static bool fits_quickly(const char *pattern, const char *text)
+{
+    size_t length = strlen(pattern), available = strlen(text);
+    bool open_start = *pattern == ANY_RUN, open_end = length > open_start && pattern[length - 1] == ANY_RUN;
+
+    pattern += open_start;
+    length -= (size_t)open_start + open_end;
+    if (available < length || (!open_start && !open_end && available != length))
+        return false;
+
+    const char *last = open_start ? text + available - length : text;
+
+    for (const char *at = open_end ? text : last; at <= last; at++)
+        if (!length || (folded(*at) == folded(*pattern) && strncasecmp(at, pattern, length) == 0))
+            return true;
+    return false;
+}
+
 static bool network_has(const struct value *value, const char *text)
 {
     uint8_t address[sizeof value->network];
@@ -305,6 +329,8 @@ bool value_fits(const struct value *value, const char *text, const struct fact *
         return parse_number(text, &number) &&
                (number == value->bound ? (modifiers & MODIFIER_OR_EQUAL) != 0
                                        : (number > value->bound) == ((modifiers & MODIFIER_ABOVE) != 0));
+    if (value->is_plain)
+        return fits_quickly(value->patterns.items[0], text);
     for (size_t i = 0; i < value->patterns.count; i++)
         if (pattern_fits(value->patterns.items[i], text, modifiers & (MODIFIER_CASED | ENCODINGS)))
             return true;

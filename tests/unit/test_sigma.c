@@ -198,9 +198,14 @@ static void wildcards_agree_with_fnmatch(void **state)
         for (uint32_t i = roll(&dice, sizeof text); i-- > 0;)
             text[i] = "aAb"[roll(&dice, 3)];
 
-        struct value *value = value_compile(pattern, 0, &error);
+        unsigned modifier =
+            (unsigned[]){0, MODIFIER_CONTAINS, MODIFIER_STARTSWITH, MODIFIER_ENDSWITH}[roll(&dice, 4)];
+        struct value *value = value_compile(pattern, modifier, &error);
+        char *whole = xasprintf("%s%s%s", modifier & (MODIFIER_CONTAINS | MODIFIER_ENDSWITH) ? "*" : "",
+                                pattern, modifier & (MODIFIER_CONTAINS | MODIFIER_STARTSWITH) ? "*" : "");
 
-        assert_int_equal(value_fits(value, text, NULL), fnmatch(pattern, text, FNM_CASEFOLD) == 0);
+        assert_int_equal(value_fits(value, text, NULL), fnmatch(whole, text, FNM_CASEFOLD) == 0);
+        free(whole);
         value_free(value);
     }
 }
