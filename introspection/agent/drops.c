@@ -113,8 +113,10 @@ static void send_original(struct drops *drops, const char *path)
 static size_t room_for(const struct drops *drops, int fd)
 {
     char start[4] = "";
+    bool is_tight = drops->files >= LIMIT_DROPPED_FILES ||
+                    drops->bytes > LIMIT_DROPPED_BYTES - 2 * LIMIT_DROPPED_FILE_BYTES;
     bool program =
-        pread(fd, start, sizeof start, 0) > 0 &&
+        is_tight && pread(fd, start, sizeof start, 0) > 0 &&
         (memcmp(start, "\177ELF", 4) == 0 || memcmp(start, "#!", 2) == 0 || memcmp(start, "MZ", 2) == 0);
     size_t files = LIMIT_DROPPED_FILES + (program ? LIMIT_DROPPED_PROGRAMS : 0);
     size_t bytes = LIMIT_DROPPED_BYTES - (program ? 0 : LIMIT_DROPPED_FILE_BYTES);
@@ -126,7 +128,7 @@ static size_t room_for(const struct drops *drops, int fd)
 
 static bool send_file(struct drops *drops, int fd, uint32_t image)
 {
-    char link[32], path[LIMIT_PATH_BYTES + 1] = "";
+    char link[32], path[LIMIT_PATH_BYTES + 1];
     size_t room = room_for(drops, fd);
     struct stat status;
 
@@ -135,8 +137,11 @@ static bool send_file(struct drops *drops, int fd, uint32_t image)
         drops->omitted++;
         return false;
     }
-    if (readlinkat(drops->folders.proc, link, path, sizeof path - 1) > 0 && status.st_nlink == 0 &&
-        text_ends_with(path, DELETED))
+
+    ssize_t length = readlinkat(drops->folders.proc, link, path, sizeof path - 1);
+
+    path[length > 0 ? length : 0] = '\0';
+    if (status.st_nlink == 0 && text_ends_with(path, DELETED))
         path[strlen(path) - strlen(DELETED)] = '\0';
 
     if (drops->ignored && text_starts_with(path, drops->ignored))
@@ -158,7 +163,8 @@ static bool send_file(struct drops *drops, int fd, uint32_t image)
 static struct known_file *find_known(const struct drops *drops, struct file_identity identity)
 {
     for (size_t i = drops->known_count; i-- > 0;)
-        if (memcmp(&drops->known[i].identity, &identity, sizeof identity) == 0)
+        if (drops->known[i].identity.inode == identity.inode &&
+            drops->known[i].identity.device == identity.device)
             return &drops->known[i];
     return NULL;
 }
@@ -177,6 +183,9 @@ static void keep(struct drops *drops, int fd, const struct file_identity *behind
     struct file_writer writer;
 
     fstat(fd, &status);
+    /* A memfd's own mark would keep it in memory. */
+    if (!behind && status.st_nlink == 0)
+        fanotify_mark(drops->closings, FAN_MARK_REMOVE, FAN_CLOSE_WRITE, fd, NULL);
 
     struct file_identity identity = behind ? *behind : identify(&status);
     struct known_file *known = find_known(drops, identity);
@@ -202,16 +211,13 @@ static void keep(struct drops *drops, int fd, const struct file_identity *behind
     }
 }
 
-/* A memfd's own mark would keep it in memory. */
 bool drops_keep_closed(struct drops *drops)
 {
     struct fanotify_event_metadata closed[32];
     ssize_t bytes = read(drops->closings, closed, sizeof closed);
 
-    for (ssize_t i = 0; i < bytes / (ssize_t)sizeof *closed; i++) {
-        fanotify_mark(drops->closings, FAN_MARK_REMOVE, FAN_CLOSE_WRITE, closed[i].fd, NULL);
+    for (ssize_t i = 0; i < bytes / (ssize_t)sizeof *closed; i++)
         keep(drops, closed[i].fd, NULL);
-    }
     return bytes > 0;
 }
 

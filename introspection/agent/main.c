@@ -265,6 +265,19 @@ static void take_position(struct agent *agent)
     mlockall(MCL_CURRENT | MCL_FUTURE | MCL_ONFAULT);
 }
 
+/* Sending costs more than keeping a small file, so a burst of closed files goes together. */
+static void flush_unless_in_burst(struct agent *agent, bool only_closings)
+{
+    volatile struct hooks_shared *shared = agent->monitor.shared;
+    uint64_t now = (uint64_t)clock_steady();
+
+    if (only_closings && agent->watching && !shared->is_urgent && now < shared->flushed + BURST_NANOSECONDS)
+        return;
+    shared->is_urgent = false;
+    outbox_flush(&agent->outbox);
+    shared->flushed = now;
+}
+
 static _Noreturn void serve(struct agent *agent)
 {
     struct error error;
@@ -285,14 +298,16 @@ static _Noreturn void serve(struct agent *agent)
     agent->dumps =
         (struct dumps){.outbox = &agent->outbox, .monitor = &agent->monitor, .proc = agent->folders.proc};
     say_hello(agent);
-    for (;;) {
+    for (bool only_closings = false;;) {
         struct pollfd fds[] = {
             {agent->outbox.channel, POLLIN, 0},       {agent->gate.asking, POLLIN, 0},
             {monitor_fd(&agent->monitor), POLLIN, 0}, {agent->drops.closings, POLLIN, 0},
             {agent->job.streams[0].fd, POLLIN, 0},    {agent->job.streams[1].fd, POLLIN, 0}};
 
-        outbox_flush(&agent->outbox);
+        flush_unless_in_burst(agent, only_closings);
         poll(fds, agent->watching ? COUNT_OF(fds) : 1, milliseconds_to_sleep(agent));
+        only_closings =
+            fds[3].revents && !fds[0].revents && !fds[1].revents && !fds[4].revents && !fds[5].revents;
         if (fds[0].revents)
             hear_host(agent);
         if (agent->watching)

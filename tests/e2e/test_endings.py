@@ -18,6 +18,18 @@ def test_guest_goes_down(appliance, command, reason):
     assert run.changes()["/root/before"] == ["create", "write"]
 
 
+@pytest.mark.long_on_kvm
+def test_a_burst_just_before_a_reboot_is_kept(appliance):
+    run = appliance.detonate(appliance.file("burst.pl", b"""#!/usr/bin/perl
+exit 99 unless $ENV{SAMPLE_IN_TEST_GUEST};
+for (1 .. 3) { open my $file, ">", "/root/$_"; print $file $_; close $file; unlink "/root/$_" }
+syscall 169, 0xfee1dead, 672274793, 0x01234567, 0;"""))
+    assert run.run["reason"] == "the guest rebooted"
+    for number in "123":
+        assert run.changes()[f"/root/{number}"] == ["create", "write", "delete"]
+        assert run.kept(f"/root/{number}") == number.encode()
+
+
 @pytest.mark.parametrize("option, verdict", [("--timeout", "inconclusive"), ("--guest-time", "clean")])
 @pytest.mark.long_on_kvm
 def test_a_daemon_is_stopped_at_a_limit(appliance, option, verdict):

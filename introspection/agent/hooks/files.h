@@ -5,7 +5,7 @@
 
 static __always_inline __u16 type_of(struct file *file)
 {
-    return BPF_CORE_READ(file, f_inode, i_mode) & S_IFMT;
+    return AS(file, file)->f_inode->i_mode & S_IFMT;
 }
 
 /* Closing such a file wakes the agent, so opening and writing it need not. */
@@ -20,8 +20,8 @@ static __always_inline bool is_closely_watched(struct file *file)
 SEC("fexit/do_filp_open")
 int after_open(void *context)
 {
-    struct open_flags *how = POINTER(context, 2);
-    int flags = BPF_CORE_READ(how, open_flag), access = BPF_CORE_READ(how, acc_mode);
+    struct open_flags *how = AS(open_flags, POINTER(context, 2));
+    int flags = how->open_flag, access = how->acc_mode;
     __u64 result = returned(context);
     struct file *file = (void *)result;
     bool failed = is_error(result);
@@ -29,7 +29,7 @@ int after_open(void *context)
     if ((flags & O_PATH) || !begin_event(KIND_OPEN, failed ? (int)result : 0, flags & OPEN_FOR_EXEC))
         return 0;
 
-    bool creates = failed ? flags & O_CREAT : BPF_CORE_READ(file, f_mode) & FMODE_CREATED;
+    bool creates = failed ? flags & O_CREAT : AS(file, file)->f_mode & FMODE_CREATED;
 
     record.event.flags |= (access & MAY_READ ? FLAG_READ : 0) | (access & MAY_WRITE ? FLAG_WRITE : 0) |
                           (flags & OPEN_FOR_EXEC ? FLAG_EXECUTE : 0) | (creates ? FLAG_CREATE : 0) |
@@ -55,8 +55,8 @@ static __noinline void mark_written(struct file *file, bool mapped)
         file = BPF_CORE_READ(file, private_data);
 
     __u64 magic = magic_of(file);
-    struct file_identity identity = {BPF_CORE_READ(file, f_inode, i_sb, s_dev),
-                                     BPF_CORE_READ(file, f_inode, i_ino)};
+    struct inode *inode = AS(file, file)->f_inode;
+    struct file_identity identity = {inode->i_sb->s_dev, inode->i_ino};
     struct file_writer *known = bpf_map_lookup_elem(&written, &identity);
 
     if (!process || !process->of_job || type_of(file) != S_IFREG ||
@@ -70,15 +70,15 @@ static __noinline void mark_written(struct file *file, bool mapped)
 
 static __noinline void report_write(struct file *file, bool mapped)
 {
-    struct dentry *dentry = BPF_CORE_READ(file, f_path.dentry);
+    struct dentry *dentry = AS(file, file)->f_path.dentry;
     __u16 type = type_of(file);
 
     if ((type != S_IFREG && type != S_IFCHR && type != S_IFBLK) || (!mapped && is_behind_overlay(file)) ||
         !begin_event(KIND_WRITE, 0, false))
         return;
 
-    struct habit habit = {.subject = {(__u64)dentry, BPF_CORE_READ(file, f_inode, i_ino),
-                                      BPF_CORE_READ(dentry, d_name.hash_len)}};
+    struct habit habit = {
+        .subject = {(__u64)dentry, AS(file, file)->f_inode->i_ino, dentry->d_name.hash_len}};
 
     mark_written(file, mapped);
     if (is_news(&habit)) {
@@ -154,10 +154,10 @@ int after_ioctl(void *context)
 SEC("fentry/mnt_want_write")
 int on_want_write(void *context)
 {
-    struct process *process = current_process();
     struct mount *mount = mount_of(POINTER(context, 0));
+    struct process *process = is_error((__u64)BPF_CORE_READ(mount, mnt_ns)) ? NULL : current_process();
 
-    if (process && !is_error((__u64)BPF_CORE_READ(mount, mnt_ns)))
+    if (process)
         process->mount_to_write = argument(context, 0);
     return 0;
 }

@@ -66,7 +66,7 @@ int guard_settings(void *context)
     struct file *file = POINTER(context, 0);
     char name[sizeof "ftrace_enabled"] = "";
 
-    if (!(BPF_CORE_READ(file, f_mode) & FMODE_WRITE) || magic_of(file) != PROC_SUPER_MAGIC)
+    if (!(AS(file, file)->f_mode & FMODE_WRITE) || magic_of(file) != PROC_SUPER_MAGIC)
         return 0;
 
     struct proc_inode *inode =

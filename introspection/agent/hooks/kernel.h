@@ -251,6 +251,11 @@ struct msghdr {
 
 #pragma clang attribute pop
 
+void *bpf_rdonly_cast(const void *pointer, __u32 type) __ksym;
+
+/* Members are then read in place, for a tenth of what BPF_CORE_READ costs. A bad pointer reads as zeros. */
+#define AS(type, pointer) ((struct type *)bpf_rdonly_cast(pointer, bpf_core_type_id_kernel(struct type)))
+
 /* A hook's arguments, and what the function returned, as plain numbers that may be errors or pointers. */
 static __always_inline __u64 argument(void *context, __u32 index)
 {

@@ -61,7 +61,7 @@ static __noinline void report_names(void *context, enum wire_kind kind, bool two
     add_text(0, pending->paths[0]);
     if (two)
         add_text(1, pending->paths[1]);
-    submit_event(true);
+    submit_event(kind != KIND_DELETE || record.event.time >= state->flushed + BURST_NANOSECONDS);
 }
 
 HOOK("fentry/do_unlinkat", before_unlink, keep_named(0, context, 0))

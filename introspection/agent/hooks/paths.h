@@ -21,16 +21,16 @@ static __always_inline struct mount *mount_of(struct vfsmount *visible)
 
 static long walk_up(__u32 step, void *unused)
 {
-    struct dentry *dentry = walk.dentry;
-    struct mount *mount = walk.mount;
+    struct dentry *dentry = AS(dentry, walk.dentry);
+    struct mount *mount = AS(mount, walk.mount);
 
-    if (dentry == BPF_CORE_READ(mount, mnt.mnt_root)) {
-        walk.dentry = BPF_CORE_READ(mount, mnt_mountpoint);
-        walk.mount = BPF_CORE_READ(mount, mnt_parent);
+    if (dentry == mount->mnt.mnt_root) {
+        walk.dentry = mount->mnt_mountpoint;
+        walk.mount = mount->mnt_parent;
         return walk.mount == mount;
     }
 
-    __u32 length = (BPF_CORE_READ(dentry, d_name.hash_len) >> 32) & 0xff;
+    __u32 length = (dentry->d_name.hash_len >> 32) & 0xff;
 
     if (length + 1 > walk.start) {
         record.event.flags |= FLAG_CUT;
@@ -41,8 +41,8 @@ static long walk_up(__u32 step, void *unused)
     char *place = walk.bytes + (walk.start & PATH_MASK);
 
     place[0] = '/';
-    bpf_probe_read_kernel(place + 1, length, BPF_CORE_READ(dentry, d_name.name));
-    walk.dentry = BPF_CORE_READ(dentry, d_parent);
+    bpf_probe_read_kernel(place + 1, length, dentry->d_name.name);
+    walk.dentry = dentry->d_parent;
     return walk.dentry == dentry;
 }
 
@@ -62,19 +62,20 @@ static __noinline const char *path_of(struct vfsmount *mount, struct dentry *den
 
 static __noinline const char *path_text(const struct path *path, const char *name)
 {
-    return path_of(BPF_CORE_READ(path, mnt), BPF_CORE_READ(path, dentry), name);
+    path = AS(path, path);
+    return path_of(path->mnt, path->dentry, name);
 }
 
 static __always_inline __u64 magic_of(struct file *file)
 {
-    return BPF_CORE_READ(file, f_inode, i_sb, s_magic);
+    return AS(file, file)->f_inode->i_sb->s_magic;
 }
 
 static __always_inline bool is_memfd(struct file *file)
 {
-    struct dentry *dentry = BPF_CORE_READ(file, f_path.dentry);
+    struct dentry *dentry = AS(file, file)->f_path.dentry;
 
-    return BPF_CORE_READ(dentry, d_parent) == dentry && magic_of(file) == TMPFS_MAGIC;
+    return dentry->d_parent == dentry && magic_of(file) == TMPFS_MAGIC;
 }
 
 /* overlayfs does its work on files of its own, in a mount that is in no namespace. So is a memfd. */

@@ -143,7 +143,10 @@ static __noinline void submit_event(bool urgent)
     bool wake = urgent || bpf_ringbuf_query(&events, BPF_RB_AVAIL_DATA) > LIMIT_RING_BYTES / 64;
     __u64 size = sizeof record.event + (record.used & PARTS_MASK);
 
-    if (bpf_ringbuf_output(&events, &record, size, wake ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP) && state)
+    if (!state)
+        return;
+    state->is_urgent |= wake;
+    if (bpf_ringbuf_output(&events, &record, size, wake ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP))
         state->events_lost++;
 }
 

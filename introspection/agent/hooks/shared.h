@@ -7,10 +7,15 @@
 
 #define AGENT_PRIORITY 99 /* real-time; no other process may have it */
 
+/* So soon after the agent has sent its events, a deletion or a closed file waits for the next sending. */
+#define BURST_NANOSECONDS 5000000
+
 /* The one value of the map "shared". */
 struct hooks_shared {
     __u64 events_lost;
     __u64 frames, first_frame, last_frame, skips, skipped; /* as in struct wire_status */
+    __u64 flushed;                                         /* when the agent last sent its events */
+    __u32 is_urgent; /* since then, there has been one that must not wait */
     __u32 agent_pid, gate_thread;
     __u32 recording;
     __u32 triggering; /* the agent's next fork is not the job's first */
@@ -56,3 +61,4 @@ struct file_writer {
 #define REQUEST_WINE                                                                                         \
     (KIND_END + 3) /* no numbers; its parts are a request's block, the reply's, and the data */
 #define REQUEST_LAST_LOOK (KIND_END + 4) /* no numbers; the image's window is about to go */
+#define REQUEST_FLUSH (KIND_END + 5)     /* no numbers; the guest may be about to go down */

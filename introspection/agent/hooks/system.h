@@ -112,3 +112,7 @@ static __always_inline void report_namespaces(void *context, const char *call)
 HOOK("fexit/ksys_unshare", after_unshare, report_namespaces(context, "unshare"))
 HOOK("fexit/copy_namespaces", after_clone, report_namespaces(context, "clone"))
 AFTER_SYSTEM_CALL(setns, REPORT(KIND_NAMESPACE, (int)returned(context), "setns", 0))
+
+/* The call offers the processor to the agent before it stops any device. */
+HOOK("fentry/__x64_sys_reboot", before_reboot, REPORT(REQUEST_FLUSH, 0, NULL, 0))
+HOOK("fentry/__ia32_sys_reboot", before_reboot_32, REPORT(REQUEST_FLUSH, 0, NULL, 0))
