@@ -180,15 +180,15 @@ void text_fill(struct buffer *text, const char *template,
 }
 
 /* Only the latest star need ever take more, so the time is bounded by the product of the lengths. */
-bool text_fits(const char *text, const char *pattern)
+static bool fits_up_to(const char *text, const char *pattern, const char *end)
 {
     const char *after_star = NULL, *taken = NULL;
 
     while (*text) {
-        if (*pattern == '*') {
+        if (pattern < end && *pattern == '*') {
             after_star = ++pattern;
             taken = text;
-        } else if (tolower((unsigned char)*pattern) == tolower((unsigned char)*text)) {
+        } else if (pattern < end && tolower((unsigned char)*pattern) == tolower((unsigned char)*text)) {
             pattern++;
             text++;
         } else if (after_star) {
@@ -198,18 +198,23 @@ bool text_fits(const char *text, const char *pattern)
             return false;
         }
     }
-    return !pattern[strspn(pattern, "*")];
+    return pattern + strspn(pattern, "*") == end;
+}
+
+bool text_fits(const char *text, const char *pattern)
+{
+    return fits_up_to(text, pattern, strchr(pattern, '\0'));
 }
 
 bool text_fits_any(const char *text, const char *patterns)
 {
-    char *copy = xstrdup(patterns), *rest = copy;
-    bool fits = false;
-
-    while (rest && !fits)
-        fits = text_fits(text, strsep(&rest, " "));
-    free(copy);
-    return fits;
+    for (const char *end;; patterns = end + 1) {
+        end = strchrnul(patterns, ' ');
+        if (fits_up_to(text, patterns, end))
+            return true;
+        if (!*end)
+            return false;
+    }
 }
 
 char *text_unquote(const char *text)

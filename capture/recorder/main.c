@@ -10,7 +10,8 @@
 #include "common/jail/jail.h"
 #include "common/limits.h"
 
-#define SNAPSHOT_BYTES 2048 /* in immediate mode, each packet takes this much of the buffer */
+/* In immediate mode, each packet takes this much of the buffer. With their headers, two fit in a page. */
+#define SNAPSHOT_BYTES 1920
 #define BUFFER_BYTES (4 * MIB)
 #define RECORD_HEADER_BYTES 16
 

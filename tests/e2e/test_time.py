@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from appliance import PROGRAMS, SOURCES, Appliance
+from appliance import PROGRAMS, SOURCES
 
 CLOCK = "--clock", "2031-04-01T09:30:20Z"
 
@@ -145,13 +145,16 @@ def test_a_batch_lists_what_came_and_went(appliance):
 @pytest.mark.parametrize("sample", [SOURCES / "dropper.sh", SOURCES / "dropper.py", PROGRAMS / "dropper-static",
                                     PROGRAMS / "dropper-dynamic", PROGRAMS / "routes", SOURCES / "talker.py",
                                     SOURCES / "miner-dropper.sh"], ids=lambda path: path.name)
-def test_twenty_runs_under_load_have_one_digest(appliance, sample):
-    """On the kvm engine, one more run on the emulator must agree too."""
+def test_twenty_runs_under_load_have_one_digest(request, appliance, sample):
     runs = []
     for _ in range(5):
         runs += [appliance.finish(*started) for started in [appliance.start(sample) for _ in range(4)]]
-    if appliance.engine == "kvm":
-        (appliance.scratch / "other").mkdir()
-        runs.append(Appliance(appliance.home, "emulated", appliance.scratch / "other").detonate(sample))
     assert [appliance.call("diff", runs[0].folder, run.folder).stdout for run in runs
             if run.report["behaviour_digest"] != runs[0].report["behaviour_digest"]] == []
+
+    # The emulator cannot boot inside the rig, so whichever engine's test ends later compares the two.
+    if folder := request.config.getoption("behaviours"):
+        (folder / f".{sample.name}.{appliance.engine}").write_text(json.dumps(runs[0].report["behaviour"]))
+        (folder / f".{sample.name}.{appliance.engine}").rename(folder / f"{sample.name}.{appliance.engine}")
+        for other in folder.glob(f"{sample.name}.*"):
+            assert json.loads(other.read_text()) == runs[0].report["behaviour"], other.name

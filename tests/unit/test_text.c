@@ -1,5 +1,7 @@
 #include "tests/unit/testing.h"
 
+#include <fnmatch.h>
+
 #include "common/stored/json.h"
 #include "common/text.h"
 
@@ -78,11 +80,33 @@ static void urls_are_defanged_and_nothing_else(void **state)
     buffer_free(&text);
 }
 
+static void a_list_of_patterns_agrees_with_fnmatch(void **state)
+{
+    struct dice dice = dice_make();
+
+    for (int round = 0; round < 30000; round++) {
+        char patterns[10] = "", text[6] = "";
+        bool wanted = false;
+
+        for (uint32_t i = roll(&dice, sizeof patterns); i-- > 0;)
+            patterns[i] = "aB* "[roll(&dice, 4)];
+        for (uint32_t i = roll(&dice, sizeof text); i-- > 0;)
+            text[i] = "Ab "[roll(&dice, 3)];
+
+        bool fits = text_fits_any(text, patterns);
+
+        for (char *rest = patterns; rest;)
+            wanted |= fnmatch(strsep(&rest, " "), text, FNM_CASEFOLD) == 0;
+        assert_int_equal(fits, wanted);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(only_what_cannot_stand_is_escaped),
                                        cmocka_unit_test(any_bytes_become_valid_json_and_come_back),
                                        cmocka_unit_test(a_no_break_space_becomes_one_space),
+                                       cmocka_unit_test(a_list_of_patterns_agrees_with_fnmatch),
                                        cmocka_unit_test(urls_are_defanged_and_nothing_else),
                                        cmocka_unit_test(a_terminal_gets_no_controls)};
 
