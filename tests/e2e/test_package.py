@@ -70,8 +70,9 @@ dpkg --install {package}
 systemd-analyze verify detonator.service detonator-worker.service 2>&1
 cp -r images /var/lib/detonator; chown -R detonator: /var/lib/detonator
 hide_sources
+mkdir -m 700 closed; cd closed  # as an administrator's home is, under sudo -u
 setpriv --reuid detonator --regid detonator --init-groups sh -ec '
-    detonator image build {image}; detonator token create first
+    detonator image build {image}; detonator token create first; cd /var/tmp
     detonator run --engine emulated --image {image} {TINY_RUN} sample.sh'
 dpkg --purge detonator
 test ! -e /usr/bin/detonator -a ! -e /usr/share/detonator -a -s /var/lib/detonator/queue.db

@@ -40,16 +40,27 @@ char *terms_normal(const char *text)
     return term;
 }
 
-static void add_term(struct queue *queue, int64_t id, const char *kind, const char *text, bool reported)
+static void add_term(json_object *list, const char *kind, const char *text)
 {
     char *term = terms_normal(text);
 
-    if (*term)
-        ROWS(queue->database, "add term", TEXT(term), NUMBER(id), TEXT(kind), NUMBER(reported));
+    if (*term) {
+        json_object *pair = json_append(list, json_object_new_array());
+
+        json_append_text(pair, kind);
+        json_append_text(pair, term);
+    }
     free(term);
 }
 
-static void add_words(struct queue *queue, int64_t id, const char *kind, const char *text, bool reported)
+/* Takes over the list. It goes in one statement, since each is a round trip to a server. */
+static void store_terms(struct queue *queue, int64_t id, json_object *list, bool reported)
+{
+    ROWS(queue->database, "add terms", TEXT(json_compact(list)), NUMBER(id), NUMBER(reported));
+    json_object_put(list);
+}
+
+static void add_words(json_object *list, const char *kind, const char *text)
 {
     struct strings words = {0};
 
@@ -57,22 +68,24 @@ static void add_words(struct queue *queue, int64_t id, const char *kind, const c
     for (size_t i = 0; i < words.count && i < MOST_WORDS; i++)
         if (strlen(words.items[i]) >= SHORTEST_WORD &&
             !text_fits_any(words.items[i], "the and that for with its from"))
-            add_term(queue, id, kind, words.items[i], reported);
+            add_term(list, kind, words.items[i]);
     strings_free(&words);
 }
 
 void terms_add_submitted(struct queue *queue, int64_t id, json_object *order)
 {
-    json_object *tags = json_get(order, "tags"), *files = json_get(order, "files");
+    json_object *tags = json_get(order, "tags"), *files = json_get(order, "files"),
+                *list = json_object_new_array();
 
-    add_term(queue, id, "name", json_text(order, "name"), false);
-    add_words(queue, id, "name", json_text(order, "name"), false);
-    add_term(queue, id, "reference", json_text(order, "reference"), false);
-    add_term(queue, id, "indicator", json_text(order, "url"), false);
+    add_term(list, "name", json_text(order, "name"));
+    add_words(list, "name", json_text(order, "name"));
+    add_term(list, "reference", json_text(order, "reference"));
+    add_term(list, "indicator", json_text(order, "url"));
     for (size_t i = 0; i < json_count(tags); i++)
-        add_term(queue, id, "tag", json_as_text(json_at(tags, i)), false);
+        add_term(list, "tag", json_as_text(json_at(tags, i)));
     for (size_t i = 0; i < json_count(files); i++)
-        add_term(queue, id, "hash", json_text(json_at(files, i), "sha256"), false);
+        add_term(list, "hash", json_text(json_at(files, i), "sha256"));
+    store_terms(queue, id, list, false);
 }
 
 static void list_bands(const char *tlsh, struct strings *bands)
@@ -86,7 +99,7 @@ static void list_bands(const char *tlsh, struct strings *bands)
 
 void terms_add_reported(struct queue *queue, int64_t id, json_object *index)
 {
-    json_object *rules = json_get(index, "rules");
+    json_object *rules = json_get(index, "rules"), *list = json_object_new_array();
     struct strings bands = {0};
 
     for (const char *const *kind = (const char *[]){"hash", "indicator", "rule", "technique", "name", NULL};
@@ -94,15 +107,16 @@ void terms_add_reported(struct queue *queue, int64_t id, json_object *index)
         json_object *terms = json_get(json_get(index, "terms"), *kind);
 
         for (size_t i = 0; i < json_count(terms) && i < LIMIT_INDEX_TERMS; i++)
-            add_term(queue, id, *kind, json_as_text(json_at(terms, i)), true);
+            add_term(list, *kind, json_as_text(json_at(terms, i)));
     }
     for (size_t i = 0; i < json_count(rules) && i < LIMIT_INDEX_TERMS; i++)
-        add_words(queue, id, "rule", json_text(json_at(rules, i), "title"), true);
-    add_term(queue, id, "hash", json_text(index, "tlsh"), true);
-    add_term(queue, id, "hash", json_text(index, "behaviour"), true);
+        add_words(list, "rule", json_text(json_at(rules, i), "title"));
+    add_term(list, "hash", json_text(index, "tlsh"));
+    add_term(list, "hash", json_text(index, "behaviour"));
     list_bands(json_text(index, "tlsh"), &bands);
     for (size_t i = 0; i < bands.count; i++)
-        add_term(queue, id, "likeness", bands.items[i], true);
+        add_term(list, "likeness", bands.items[i]);
+    store_terms(queue, id, list, true);
     strings_free(&bands);
 }
 

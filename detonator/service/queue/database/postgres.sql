@@ -19,6 +19,9 @@ needs::jsonb <@ ?2::jsonb
 -- name: terms and tasks
 terms JOIN tasks ON tasks.id = task
 
+-- name: items
+json_array_elements(?1::json)
+
 -- name: kinds
 json_agg(DISTINCT kind)
 

@@ -16,6 +16,9 @@ NOT EXISTS (SELECT 1 FROM json_each(needs) WHERE value NOT IN (SELECT value FROM
 -- name: terms and tasks
 terms NOT INDEXED CROSS JOIN tasks ON tasks.id = task
 
+-- name: items
+json_each(?1)
+
 -- name: kinds
 json_group_array(DISTINCT kind)
 

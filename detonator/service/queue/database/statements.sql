@@ -49,8 +49,9 @@ SELECT id, batch, sha256 FROM tasks WHERE request_key = ?1 AND submitter = ?2;
 -- name: add use
 INSERT INTO uses VALUES (?1, ?2) ON CONFLICT DO NOTHING;
 
--- name: add term
-INSERT INTO terms VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO NOTHING;
+-- name: add terms
+INSERT INTO terms SELECT value ->> 1, CAST(?2 AS bigint), value ->> 0, CAST(?3 AS bigint) FROM {{items}} WHERE true
+ON CONFLICT DO NOTHING;
 
 -- name: drop terms
 DELETE FROM terms WHERE task = ?1 AND reported >= ?2;
