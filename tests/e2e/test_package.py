@@ -100,6 +100,11 @@ detonator run --engine emulated sample.sh --out {tmp_path}/run""")
     check_report(tmp_path / "run/report.json")
 
 
+def test_the_script_finds_nothing_to_do_in_a_finished_build():
+    result = subprocess.run([ROOT / "detonate", "--no-such-option"], capture_output=True, text=True)
+    assert result.returncode == 2 and "detonate:" not in result.stderr, result.stderr
+
+
 def test_the_manual_page_has_every_command():
     result = subprocess.run(["man", "--warnings", "-l", PACKAGING / "detonator.1"], capture_output=True, text=True,
                             env={**os.environ, "MANWIDTH": "200"})
