@@ -100,9 +100,9 @@ detonator run --engine emulated sample.sh --out {tmp_path}/run""")
     check_report(tmp_path / "run/report.json")
 
 
-def test_the_script_finds_nothing_to_do_in_a_finished_build():
-    result = subprocess.run([ROOT / "detonate", "--no-such-option"], capture_output=True, text=True)
-    assert result.returncode == 2 and "detonate:" not in result.stderr, result.stderr
+def test_a_finished_build_has_nothing_to_do():
+    """./detonate asks in this way at each call, and announces a build otherwise."""
+    assert "no work to do" in subprocess.check_output(["ninja", "-C", BUILD, "-n"], text=True)
 
 
 def test_the_manual_page_has_every_command():
