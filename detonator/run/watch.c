@@ -70,7 +70,9 @@ static bool follow(struct watch *watch, struct error *error)
     struct guest *guest = watch->guest;
 
     while (guest->condition == GUEST_UP && !guest->status.last) {
-        int64_t lost = earlier(guest->last_sign + LIMIT_SILENCE_SECONDS * SECOND, watch->give_up);
+        /* Starting is the costliest part of a run, and a busy host may start many at once. */
+        int64_t patience = (watch->started ? LIMIT_SILENCE_SECONDS : LIMIT_ROLE_SECONDS) * SECOND;
+        int64_t lost = earlier(guest->last_sign + patience, watch->give_up);
         bool timing = watch->started && !watch->limit;
 
         if (clock_steady() >= lost) {

@@ -132,6 +132,12 @@ static void take_action(struct form *form, json_object *row, struct buffer *what
     buffer_printf(what, "%s ", action);
     if (text_fits(action, "code"))
         detail += strspn(detail, "0123456789 ");
+    if (text_fits(action, "signal")) {
+        size_t kept = strstr(detail, " to ") ? (size_t)(strstr(detail, " to ") - detail) : 0;
+
+        buffer_add(what, detail, kept);
+        detail += kept;
+    }
     masks_apply(&form->masks, detail, !text_fits_any(action, "credentials socket bpf"), what);
     add(form, what, json_get(row, "error") ? "failed" : "done");
 }

@@ -25,6 +25,13 @@ def test_pids_times_retries_and_random_names_make_no_difference(appliance):
     assert first.report["behaviour_digest"] == second.report["behaviour_digest"]
 
 
+def test_a_signal_counts_by_its_name_and_an_alarm_not_at_all(appliance):
+    run = appliance.shell("sleep 9 & sleep 1; kill -USR1 $!; perl -e 'alarm 1; select $a, $a, $a, 0.98; 1 while 1'")
+    assert run.processes[-1]["signal"] == "SIGALRM"
+    assert [item["what"] for item in run.report["behaviour"] if item["kind"] == "action"] == [
+        "signal SIGUSR1 to sleep (pid *)"]
+
+
 def test_diff_sets_attempts_apart_from_endings(appliance):
     first, second = (appliance.shell(BRANCHING, "--net", net) for net in ("air-gapped", "simulated"))
     result = appliance.call("diff", first.folder, second.folder, "--json")

@@ -4,7 +4,9 @@ import os
 import resource
 import signal
 import subprocess
+import time
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -132,3 +134,19 @@ def test_doctor_finds_the_cgroup(rogue, delegated):
 def test_cgroups_can_be_required(rogue):
     result = rogue.call("run", rogue.script("true"), DETONATOR_REQUIRE_CGROUPS="yes")
     assert result.returncode == 3 and result.stderr.startswith("detonator: require-cgroups is set: /sys/fs/cgroup")
+
+
+@pytest.mark.long
+@pytest.mark.any_engine
+def test_a_guest_that_is_slow_to_start_is_waited_for(appliance):
+    """It stands still for longer than a running agent may be silent."""
+    process, folder = appliance.start(appliance.script("echo ran"))
+    machine = None
+    while not machine and process.poll() is None:
+        with suppress(OSError):
+            machine = roles_of(process.pid).get("qemu-system-x86_64")
+    os.kill(machine, signal.SIGSTOP)
+    time.sleep(25)
+    assert (folder / "events.jsonl").read_text() == ""
+    os.kill(machine, signal.SIGCONT)
+    assert appliance.finish(process, folder).stdout == "ran\n"

@@ -39,6 +39,7 @@
 #define VM_EXEC 4
 #define VM_SHARED 8
 #define FOLL_WRITE 1
+#define SEND_SIG_PRIV 1
 #define PTRACE_MODE_ATTACH 2
 #define SCHED_DEADLINE 6
 #define CLONE_NAMESPACES 0x7e020080
@@ -79,6 +80,10 @@ struct inode {
     unsigned long i_ino;
     unsigned i_nlink;
     struct super_block *i_sb;
+};
+
+struct kernel_siginfo {
+    int si_code;
 };
 
 struct upid {

@@ -3,13 +3,20 @@
 
 #include "introspection/agent/hooks/paths.h"
 
+/* The kernel's own, such as an alarm's, may come in an interrupt, and are no act of whoever was running. */
+static __always_inline bool is_sent_by_process(struct kernel_siginfo *about)
+{
+    return !about || ((__u64)about != SEND_SIG_PRIV && BPF_CORE_READ(about, si_code) <= 0);
+}
+
 /* Signal 0 only asks whether a process exists. */
 SEC("fexit/check_kill_permission")
 int after_signal(void *context)
 {
     struct task_struct *target = POINTER(context, 2);
 
-    if ((int)argument(context, 0) && !(BPF_CORE_READ(target, flags) & PF_KTHREAD))
+    if ((int)argument(context, 0) && is_sent_by_process(POINTER(context, 1)) &&
+        !(BPF_CORE_READ(target, flags) & PF_KTHREAD))
         REPORT(KIND_SIGNAL, (int)returned(context), target->comm, BPF_CORE_READ(target, tgid),
                (__u32)argument(context, 0));
     return 0;
