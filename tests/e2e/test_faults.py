@@ -98,8 +98,9 @@ def test_the_queue(service, kind, trials):
     for label, number in enumerate(spread(faults.count - before, trials)):
         faults.arm(number, 1 + label % 3)
         accepted[try_submitting(service, label)] = label
-        # More work is given until the fault has struck.
-        wait_until(lambda: faults.has_struck() or (try_submitting(service, "more") and False))
+        # More work is given until the fault has struck, or the one before has ended the service.
+        wait_until(lambda: faults.has_struck() or service.process.poll() is not None
+                   or (try_submitting(service, "more") and False))
         if service.process.poll() is not None:
             assert service.process.returncode == 3
             faults.arm(0, 0)
