@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <fts.h>
 #include <ftw.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -56,9 +57,13 @@ bool read_text_file(const char *path, size_t limit, struct buffer *text, struct 
             error_set(error, "%s is not plain text; save it as UTF-8", path));
 }
 
+/* It allocates nothing, so running out of memory cannot part two files that a caller writes as a pair. */
 bool write_file(int folder, const char *name, const void *bytes, size_t length, struct error *error)
 {
-    char *partial = xasprintf("%s.%d.part", name, getpid());
+    char partial[PATH_MAX + 1];
+
+    snprintf(partial, sizeof partial, "%s.%d.part", name, getpid());
+
     int fd = openat(folder, partial, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0644);
     bool written = fd >= 0 && write_all(fd, bytes, length);
     /* A network file system may report a failed write only here. */
@@ -68,7 +73,6 @@ bool write_file(int folder, const char *name, const void *bytes, size_t length, 
         error_system(error, "cannot write %s", name);
         unlinkat(folder, partial, 0);
     }
-    free(partial);
     return ok;
 }
 
