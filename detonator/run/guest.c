@@ -301,7 +301,8 @@ static struct role *unfinished(const struct guest *guest)
                                      : guest->network.internet;
 }
 
-/* The receiver finishes when the machine's end of the channel closes. A stuck one holds up the machine too.
+/*
+ * The receiver finishes when the machine's end of the channel closes. A stuck one holds up the machine too.
  */
 bool guest_stop(struct guest *guest, struct error *error)
 {

@@ -175,7 +175,8 @@ static struct file_identity identify(const struct stat *status)
                                   status->st_ino};
 }
 
-/* Takes over the descriptor. `behind` is its identity if that is not what fstat says, as through the overlay.
+/*
+ * Takes over the descriptor. `behind` is its identity if that is not what fstat says, as through the overlay.
  */
 static void keep(struct drops *drops, int fd, const struct file_identity *behind)
 {
@@ -247,7 +248,8 @@ static bool is_written(const struct drops *drops, const struct stat *status, str
     return bpf_map_lookup_elem(drops->monitor->written, identity, &writer) == 0;
 }
 
-/* The hooks mark the file behind the overlay. It has the same path there or, if it is new, the same number.
+/*
+ * The hooks mark the file behind the overlay. It has the same path there or, if it is new, the same number.
  */
 static bool find_written(const struct drops *drops, int folder, const char *link,
                          struct file_identity *identity)

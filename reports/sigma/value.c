@@ -107,7 +107,8 @@ static void compile_wildcards(struct value *value, const char *text)
     buffer_free(&middle);
 }
 
-/* In a longer text, the value may start at any of three places, and the letters at its edges are not its own.
+/*
+ * In a longer text, the value may start at any of three places, and the letters at its edges are not its own.
  */
 static void compile_base64(struct value *value, const char *text)
 {
@@ -269,7 +270,8 @@ static bool pattern_fits(const char *pattern, const char *text, bool cased)
     return !*pattern;
 }
 
-/* Most patterns are plain but for a run at either end, and the C library compares those many bytes at a time.
+/*
+ * Most patterns are plain but for a run at either end, and the C library compares those many bytes at a time.
  */
 static bool fits_quickly(const char *pattern, const char *text)
 {

@@ -1,5 +1,6 @@
 """Drives the built detonator as a user would."""
 import json
+import logging
 import os
 import subprocess
 import time
@@ -51,6 +52,8 @@ class Run:
         self.report = json.loads((folder / "report.json").read_bytes().decode())
         SCHEMA.validate(self.report)
         self.run = self.report["run"]
+        if self.run["outcome"] != "completed":  # pytest shows this only with a failure, which it often explains
+            logging.warning("%s: %s: %s", folder.name, self.run["outcome"], self.run["reason"])
         self.stdout = self.run["stdout"]
         self.verdict = self.report["verdict"]["label"]
         self.processes = self.report["processes"]
