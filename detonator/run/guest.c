@@ -14,6 +14,7 @@
 #define CONSOLE_END_BYTES (32 * KIB)
 #define POLL_INTERVAL (500 * MILLISECOND)
 #define PROBE_INTERVAL (3 * POLL_INTERVAL)
+#define LONGEST_TURN (3 * PROBE_INTERVAL)
 #define PROBE_PATIENCE (LIMIT_SILENCE_SECONDS * SECOND - 3 * PROBE_INTERVAL)
 #define PANIC_LINE "Kernel panic - not syncing: "
 
@@ -265,6 +266,7 @@ bool guest_wait(struct guest *guest, int64_t deadline, struct error *error)
         {&guest->network.internet, hear_internet, !guest->machine, &guest->internet_totals,
          sizeof guest->internet_totals}};
     struct pollfd fds[COUNT_OF(speakers) + 1];
+    int64_t began = clock_steady();
 
     for (size_t i = 0; i < COUNT_OF(speakers); i++)
         fds[i + 1] = (struct pollfd){*speakers[i].role ? role_fd(*speakers[i].role) : -1, POLLIN, 0};
@@ -278,6 +280,9 @@ bool guest_wait(struct guest *guest, int64_t deadline, struct error *error)
     for (size_t i = 0; i < COUNT_OF(speakers); i++)
         if (fds[i + 1].revents && !listen_to(guest, &speakers[i], error))
             return false;
+    /* The host stood still, or its disk did. Nobody was listening, so that is no silence of the agent's. */
+    if (clock_steady() - began > LONGEST_TURN)
+        guest->last_sign = clock_steady();
     return true;
 }
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import wire
-from appliance import PATIENCE, roles_of, wait_until
+from appliance import PATIENCE, descendants, roles_of, wait_until
 from service import Service, script
 
 CGROUPS = Path("/sys/fs/cgroup")
@@ -150,3 +150,21 @@ def test_a_guest_that_is_slow_to_start_is_waited_for(appliance):
     assert (folder / "events.jsonl").read_text() == ""
     os.kill(machine, signal.SIGCONT)
     assert appliance.finish(process, folder).stdout == "ran\n"
+
+
+@pytest.mark.long
+@pytest.mark.any_engine
+def test_a_host_that_stands_still_is_not_taken_for_a_silent_agent(appliance):
+    process, folder = appliance.start(appliance.script("echo >/tmp/started; sleep 3; echo ran"), "--real-time")
+    events = folder / "events.jsonl"
+    wait_until(lambda: events.exists() and "/usr/bin/sleep" in events.read_text())
+    roles = descendants(process.pid)
+    # The supervisor stops last and goes on first, so that it finds nothing waiting.
+    for pids, number, pause in ((roles, signal.SIGSTOP, 0.2), ([process.pid], signal.SIGSTOP, 25),
+                                ([process.pid], signal.SIGCONT, 1), (roles, signal.SIGCONT, 0)):
+        for pid in pids:
+            with suppress(ProcessLookupError):
+                os.kill(pid, number)
+        time.sleep(pause)
+    run = appliance.finish(process, folder)
+    assert (run.run["outcome"], run.stdout) == ("completed", "ran\n")
