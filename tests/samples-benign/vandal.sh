@@ -12,7 +12,8 @@ if [ "${1:-}" != check ]; then
     echo 7 >/proc/sys/vm/swappiness
     ip address add 198.51.100.7/24 dev eth0
     blockdev --setrw /dev/vda
-    dd if=/dev/urandom of=/dev/vda bs=64k count=4 conv=fsync 2>/dev/null
+    # In the cache, these bytes would be taken for the root's own, with a result left to chance.
+    dd if=/dev/urandom of=/dev/vda bs=64k count=4 oflag=direct 2>/dev/null
     dd if=/dev/urandom of=/vandal.memory bs=1M count=8 2>/dev/null
 fi
 
