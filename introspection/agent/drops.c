@@ -2,6 +2,7 @@
 
 #include <bpf/bpf.h>
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <linux/openat2.h>
 #include <stdio.h>
@@ -36,7 +37,8 @@ void drops_init(struct drops *drops, struct outbox *outbox, const struct monitor
                                                       O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOATIME),
                             .outbox = outbox,
                             .monitor = monitor,
-                            .folders = folders};
+                            .folders = folders,
+                            .descriptors = openat(folders.proc, "self/fd", O_PATH | O_CLOEXEC)};
 }
 
 static void watch_file_system(const struct drops *drops, int folder, const char *path)
@@ -67,7 +69,8 @@ static bool send_content(struct drops *drops, int fd, size_t limit)
     char block[WIRE_MAX_PAYLOAD];
     size_t sent = 0;
 
-    for (ssize_t count; (count = pread(fd, block, sizeof block, (off_t)sent)) > 0;) {
+    for (ssize_t count = sizeof block;
+         count == sizeof block && (count = pread(fd, block, sizeof block, (off_t)sent)) > 0;) {
         size_t taken = (size_t)count < limit - sent ? (size_t)count : limit - sent;
 
         outbox_add_content(drops->outbox, block, taken);
@@ -79,19 +82,43 @@ static bool send_content(struct drops *drops, int fd, size_t limit)
     return true;
 }
 
+static int open_in_image(const struct drops *drops, const char *path, unsigned flags)
+{
+    struct open_how how = {.flags = flags | O_CLOEXEC, .resolve = RESOLVE_IN_ROOT};
+
+    return (int)syscall(SYS_openat2, drops->folders.image, path, &how, sizeof how);
+}
+
+/* The image never changes, and files tend to come a folder at a time. */
+static bool is_in_new_folder(struct drops *drops, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    size_t length = slash ? (size_t)(slash + 1 - path) : 0;
+
+    if (!drops->last_folder || strncmp(drops->last_folder, path, length) != 0 || drops->last_folder[length]) {
+        free(drops->last_folder);
+        drops->last_folder = xasprintf("%.*s", (int)length, path);
+
+        int folder = open_in_image(drops, drops->last_folder, O_PATH);
+
+        drops->is_last_folder_new = folder < 0 && errno == ENOENT;
+        close_fd(&folder);
+    }
+    return drops->is_last_folder_new;
+}
+
 /* The analysis shows a changed text as its difference from this. */
 static void send_original(struct drops *drops, const char *path)
 {
-    struct open_how how = {.flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK, .resolve = RESOLVE_IN_ROOT};
     struct stat status;
 
     for (size_t i = 0; i < drops->originals.count; i++)
         if (strcmp(drops->originals.items[i], path) == 0)
             return;
-    if (drops->originals.count == LIMIT_ORIGINALS)
+    if (drops->originals.count == LIMIT_ORIGINALS || is_in_new_folder(drops, path))
         return;
 
-    int fd = (int)syscall(SYS_openat2, drops->folders.image, path, &how, sizeof how);
+    int fd = open_in_image(drops, path, O_RDONLY | O_NONBLOCK);
 
     if (fd >= 0 && fstat(fd, &status) == 0 && S_ISREG(status.st_mode)) {
         bool small = (size_t)status.st_size <= LIMIT_DIFF_BYTES;
@@ -126,22 +153,21 @@ static size_t room_for(const struct drops *drops, int fd)
     return bytes - drops->bytes < LIMIT_DROPPED_FILE_BYTES ? bytes - drops->bytes : LIMIT_DROPPED_FILE_BYTES;
 }
 
-static bool send_file(struct drops *drops, int fd, uint32_t image)
+static bool send_file(struct drops *drops, int fd, const struct stat *status, uint32_t image)
 {
-    char link[32], path[LIMIT_PATH_BYTES + 1];
+    char link[16], path[LIMIT_PATH_BYTES + 1];
     size_t room = room_for(drops, fd);
-    struct stat status;
 
-    snprintf(link, sizeof link, "self/fd/%d", fd);
-    if (!room || fstat(fd, &status) < 0) {
+    snprintf(link, sizeof link, "%d", fd);
+    if (!room) {
         drops->omitted++;
         return false;
     }
 
-    ssize_t length = readlinkat(drops->folders.proc, link, path, sizeof path - 1);
+    ssize_t length = readlinkat(drops->descriptors, link, path, sizeof path - 1);
 
     path[length > 0 ? length : 0] = '\0';
-    if (status.st_nlink == 0 && text_ends_with(path, DELETED))
+    if (status->st_nlink == 0 && text_ends_with(path, DELETED))
         path[strlen(path) - strlen(DELETED)] = '\0';
 
     if (drops->ignored && text_starts_with(path, drops->ignored))
@@ -154,15 +180,16 @@ static bool send_file(struct drops *drops, int fd, uint32_t image)
                   (struct wire_event){.kind = KIND_DROPPED,
                                       .image = image,
                                       .flags = whole ? 0 : FLAG_CUT,
-                                      .numbers = {(uint64_t)status.st_size}},
+                                      .numbers = {(uint64_t)status->st_size}},
                   path, strlen(path));
     send_original(drops, path);
     return true;
 }
 
+/* A file system in memory numbers its files upwards, so a new one is seldom searched for. */
 static struct known_file *find_known(const struct drops *drops, struct file_identity identity)
 {
-    for (size_t i = drops->known_count; i-- > 0;)
+    for (size_t i = identity.inode > drops->highest_inode ? 0 : drops->known_count; i-- > 0;)
         if (drops->known[i].identity.inode == identity.inode &&
             drops->known[i].identity.device == identity.device)
             return &drops->known[i];
@@ -190,10 +217,10 @@ static void keep(struct drops *drops, int fd, const struct file_identity *behind
 
     struct file_identity identity = behind ? *behind : identify(&status);
     struct known_file *known = find_known(drops, identity);
-    bool changed = bpf_map_lookup_elem(drops->monitor->written, &identity, &writer) == 0;
+    bool changed = bpf_map_lookup_and_delete_elem(drops->monitor->written, &identity, &writer) == 0;
 
-    if (changed && (behind || !writer.mapped))
-        bpf_map_delete_elem(drops->monitor->written, &identity);
+    if (changed && writer.mapped && !behind)
+        bpf_map_update_elem(drops->monitor->written, &identity, &writer, BPF_NOEXIST);
     if (!changed || status.st_size == 0) {
         close(fd);
     } else if (known && known->versions >= LIMIT_DROPPED_VERSIONS) {
@@ -201,10 +228,12 @@ static void keep(struct drops *drops, int fd, const struct file_identity *behind
         close_fd(&known->held);
         *known = (struct known_file){identity, known->versions, fd, writer.image};
     } else {
-        if (send_file(drops, fd, writer.image) && !known) {
+        if (send_file(drops, fd, &status, writer.image) && !known) {
             drops->known = array_grow(drops->known, drops->known_count, sizeof *drops->known);
             known = &drops->known[drops->known_count++];
             *known = (struct known_file){identity, 0, -1, writer.image};
+            if (identity.inode > drops->highest_inode)
+                drops->highest_inode = identity.inode;
         }
         if (known)
             known->versions++;
@@ -316,8 +345,10 @@ void drops_keep_rest(struct drops *drops)
         }
     }
     for (struct known_file *known = drops->known; known < drops->known + drops->known_count; known++) {
-        if (known->held >= 0)
-            send_file(drops, known->held, known->image);
+        struct stat status;
+
+        if (known->held >= 0 && fstat(known->held, &status) == 0)
+            send_file(drops, known->held, &status, known->image);
         close_fd(&known->held);
     }
 }

@@ -19,9 +19,13 @@ struct drops {
     struct outbox *outbox;
     const struct monitor *monitor;
     struct boot_folders folders;
+    int descriptors; /* the agent's own folder of them in /proc */
     struct known_file *known;
+    uint64_t highest_inode; /* of those */
     size_t known_count, files, bytes;
     struct strings originals; /* the paths whose version in the image has been sent */
+    char *last_folder;        /* of a file that had no such version */
+    bool is_last_folder_new;
 };
 
 void drops_init(struct drops *drops, struct outbox *outbox, const struct monitor *monitor,

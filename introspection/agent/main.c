@@ -299,10 +299,9 @@ static _Noreturn void serve(struct agent *agent)
         (struct dumps){.outbox = &agent->outbox, .monitor = &agent->monitor, .proc = agent->folders.proc};
     say_hello(agent);
     for (bool only_closings = false;;) {
-        struct pollfd fds[] = {
-            {agent->outbox.channel, POLLIN, 0},       {agent->gate.asking, POLLIN, 0},
-            {monitor_fd(&agent->monitor), POLLIN, 0}, {agent->drops.closings, POLLIN, 0},
-            {agent->job.streams[0].fd, POLLIN, 0},    {agent->job.streams[1].fd, POLLIN, 0}};
+        struct pollfd fds[] = {{agent->outbox.channel, POLLIN, 0},    {agent->gate.asking, POLLIN, 0},
+                               {agent->monitor.events, POLLIN, 0},    {agent->drops.closings, POLLIN, 0},
+                               {agent->job.streams[0].fd, POLLIN, 0}, {agent->job.streams[1].fd, POLLIN, 0}};
 
         flush_unless_in_burst(agent, only_closings);
         poll(fds, agent->watching ? COUNT_OF(fds) : 1, milliseconds_to_sleep(agent));

@@ -46,10 +46,11 @@ bool monitor_attach(struct monitor *monitor, bool with_wine, event_taker *take, 
 
     void *shared = mmap(NULL, sizeof *monitor->shared, PROT_READ | PROT_WRITE, MAP_SHARED,
                         bpf_object__find_map_fd_by_name(object, "shared"), 0);
+    int events = bpf_object__find_map_fd_by_name(object, "events");
 
     *monitor = (struct monitor){.shared = shared,
-                                .ring = ring_buffer__new(bpf_object__find_map_fd_by_name(object, "events"),
-                                                         take_record, monitor, NULL),
+                                .ring = ring_buffer__new(events, take_record, monitor, NULL),
+                                .events = events,
                                 .processes = bpf_object__find_map_fd_by_name(object, "processes"),
                                 .written = bpf_object__find_map_fd_by_name(object, "written"),
                                 .stirs = bpf_object__find_map_fd_by_name(object, "stirs"),
@@ -61,11 +62,6 @@ bool monitor_attach(struct monitor *monitor, bool with_wine, event_taker *take, 
     monitor->shared->last_map_id = last_id(bpf_map_get_next_id);
     monitor->shared->last_link_id = last_id(bpf_link_get_next_id);
     return true;
-}
-
-int monitor_fd(const struct monitor *monitor)
-{
-    return ring_buffer__epoll_fd(monitor->ring);
 }
 
 void monitor_drain(struct monitor *monitor)

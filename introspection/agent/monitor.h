@@ -10,7 +10,7 @@ typedef void event_taker(void *context, const struct wire_event *event, const ch
 struct monitor {
     volatile struct hooks_shared *shared;
     struct ring_buffer *ring;
-    int processes, written, stirs; /* maps */
+    int events, processes, written, stirs; /* maps; the first wakes a poll for an urgent event */
     event_taker *take;
     void *context;
 };
@@ -18,8 +18,6 @@ struct monitor {
 /* Loads and attaches every hook. They stay for as long as this process or a child of it. */
 bool monitor_attach(struct monitor *monitor, bool with_wine, event_taker *take, void *context,
                     struct error *error);
-/* Readable when there is an urgent event. */
-int monitor_fd(const struct monitor *monitor);
 /* Hands over the waiting events. */
 void monitor_drain(struct monitor *monitor);
 

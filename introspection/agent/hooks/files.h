@@ -34,7 +34,7 @@ int after_open(void *context)
     record.event.flags |= (access & MAY_READ ? FLAG_READ : 0) | (access & MAY_WRITE ? FLAG_WRITE : 0) |
                           (flags & OPEN_FOR_EXEC ? FLAG_EXECUTE : 0) | (creates ? FLAG_CREATE : 0) |
                           (!failed && type_of(file) == S_IFDIR ? FLAG_FOLDER : 0);
-    add_text(0, failed ? path_as_named((int)argument(context, 0), POINTER(context, 1)) : path_of_file(file));
+    add_path(0, failed ? path_as_named((int)argument(context, 0), POINTER(context, 1)) : path_of_file(file));
     submit_event((record.event.flags & (FLAG_WRITE | FLAG_CREATE)) && (failed || !is_closely_watched(file)));
     return 0;
 }
@@ -82,7 +82,7 @@ static __noinline void report_write(struct file *file, bool mapped)
 
     mark_written(file, mapped);
     if (is_news(&habit)) {
-        add_text(0, path_of_mapped(file));
+        add_path(0, path_of_mapped(file));
         submit_event(!is_closely_watched(file));
     }
 }
@@ -102,7 +102,7 @@ int after_lookup(void *context)
     int result = (int)returned(context);
 
     if (result < 0 && begin_event(KIND_FIND, result, false)) {
-        add_text(0, path_as_named((int)argument(context, 0), POINTER(context, 1)));
+        add_path(0, path_as_named((int)argument(context, 0), POINTER(context, 1)));
         submit_event(false);
     }
     return 0;
@@ -173,7 +173,7 @@ static __noinline void report_xattr(void *context, const char *name, __u16 flags
         !begin_event(KIND_XATTR, (int)returned(context), false))
         return;
     record.event.flags |= flags;
-    add_text(0, path_of(mount, dentry, NULL));
+    add_path(0, path_of(mount, dentry, NULL));
     add_text(1, name);
     submit_event(true);
 }

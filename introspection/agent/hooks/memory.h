@@ -13,7 +13,7 @@ static __always_inline void report_code(struct vm_area_struct *area, struct file
     record.event.numbers[0] = start;
     record.event.numbers[1] = BPF_CORE_READ(area, vm_end) - start;
     if (file)
-        add_text(0, path_of_mapped(file));
+        add_path(0, path_of_mapped(file));
     submit_event(true);
 }
 

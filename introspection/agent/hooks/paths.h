@@ -10,7 +10,7 @@
 static struct {
     struct dentry *dentry;
     struct mount *mount;
-    __u32 start;
+    __u32 start, length;
     char bytes[2 * LIMIT_PATH_BYTES + 8];
 } walk;
 
@@ -55,9 +55,17 @@ static __noinline const char *path_of(struct vfsmount *mount, struct dentry *den
     bpf_loop(MAX_DEPTH, walk_up, NULL, 0);
     walk.bytes[PATH_MASK] = name || walk.start == PATH_MASK ? '/' : '\0';
     walk.bytes[PATH_MASK + 1] = '\0';
-    if (name)
-        bpf_probe_read_kernel_str(walk.bytes + PATH_MASK + 1, LIMIT_PATH_BYTES, name);
+
+    long rest = name ? bpf_probe_read_kernel_str(walk.bytes + PATH_MASK + 1, LIMIT_PATH_BYTES, name) : 0;
+
+    walk.length = PATH_MASK - walk.start + (rest > 0 ? rest : walk.bytes[PATH_MASK] == '/');
     return walk.bytes + (walk.start & PATH_MASK);
+}
+
+/* `path` is the last that was made here. */
+static __always_inline void add_path(unsigned index, const char *path)
+{
+    add_measured_text(index, path, walk.length);
 }
 
 static __noinline const char *path_text(const struct path *path, const char *name)

@@ -115,9 +115,9 @@ int on_exec(__u64 *context)
                           : !BPF_CORE_READ(file, f_inode, i_nlink) ? FLAG_DELETED
                                                                    : 0);
     record.event.flags |= describe_input();
-    add_text(0, path_of_file(file));
+    add_path(0, path_of_file(file));
     add_text(1, program->filename);
-    add_text(2, path_text(&BPF_CORE_READ(task, fs)->pwd, NULL));
+    add_path(2, path_text(&BPF_CORE_READ(task, fs)->pwd, NULL));
     add_arguments(3, BPF_CORE_READ(task, mm));
     submit_event(true);
     return 0;

@@ -136,6 +136,16 @@ static __noinline void add_text(unsigned index, const char *text)
     end_part(index, size > 0 ? size - 1 : 0);
 }
 
+/* Faster, since the kernel copies a text of unknown length a byte at a time. */
+static __noinline void add_measured_text(unsigned index, const char *text, __u64 length)
+{
+    if (length > LIMIT_PATH_BYTES) {
+        record.event.flags |= FLAG_CUT;
+        length = LIMIT_PATH_BYTES;
+    }
+    end_part(index, bpf_probe_read_kernel(next_part(), length, text) ? 0 : length);
+}
+
 /* An event that is not urgent waits for the next one that is, unless the ring is filling up. */
 static __noinline void submit_event(bool urgent)
 {

@@ -98,7 +98,7 @@ int after_mount(void *context)
     if (!begin_event(KIND_MOUNT, (int)returned(context), false))
         return 0;
     record.event.numbers[0] = argument(context, 3);
-    add_text(0, path_text(POINTER(context, 1), NULL));
+    add_path(0, path_text(POINTER(context, 1), NULL));
     add_text(1, POINTER(context, 0));
     add_text(2, POINTER(context, 2));
     submit_event(true);
