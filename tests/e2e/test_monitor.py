@@ -133,12 +133,12 @@ sleep 999""", "--guest-time", "15")
 
 @pytest.mark.long_on_kvm
 def test_paths_of_every_length_and_files_of_whole_blocks(appliance):
-    run = appliance.shell("""mkdir /etc/new; echo a >/etc/new/one; echo b >>/etc/issue; echo c >/etc/new/two; ls / >/dev/null
-head -c 120000 /dev/zero >/etc/new/blocks
+    run = appliance.shell("""mkdir /etc/new; echo a >/etc/new/one; echo b >>/etc/hostname; echo c >/etc/new/two
+ls / >/dev/null; head -c 120000 /dev/zero >/etc/new/blocks
 cd /tmp; for n in $(seq 20); do name=$(printf %0200d $n); mkdir $name; cd $name; done
 true <$name$(printf %040d 0)""")
     assert [run.kept(f"/etc/new/{name}") for name in ("one", "two", "blocks")] == [b"a\n", b"c\n", bytes(120000)]
-    assert run.files["/etc/issue"]["diff"].endswith("+b\n")
+    assert run.files["/etc/hostname"]["diff"] == "@@ -1,1 +1,2 @@\n app-01\n+b\n"
     opened = {event["path"]: event for event in map(json.loads, (run.folder / "events.jsonl").read_text().splitlines())
               if event["event"] == "open"}
     too_long = "/tmp" + "".join(f"/{n:0200}" for n in (*range(1, 21), 20)) + "0" * 40
