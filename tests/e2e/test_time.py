@@ -40,10 +40,10 @@ def test_a_sleep_past_the_limit_is_watched_for_all_of_it(appliance):
 def test_no_reply_is_skipped_over(appliance):
     responses = appliance.file("responses", f"a.test file {appliance.file('large', bytes(3 << 20))}\n")
     run = appliance.shell("""for turn in 1 2 3; do
-    curl -s --max-time 20 https://a.test/ | wc -c; nc -w 1 mail.test 25 | head -c 4; echo; sleep 100
+    curl -s --max-time 90 https://a.test/ | wc -c; nc -w 1 mail.test 25 | head -c 4; echo; sleep 100
 done; cat /usr/bin/perl /usr/bin/ssh >/dev/null""", "--responses", responses)
     assert run.stdout == f"{3 << 20}\n220 \n" * 3
-    assert 303 <= run.run["guest_seconds"] < 345
+    assert run.run["guest_seconds"] >= 303 and 200 < run.run["skipped_seconds"] < 307  # only what it waited for
 
 
 @pytest.mark.parametrize("hours", [pytest.param(0.1, marks=pytest.mark.long_on_kvm),
