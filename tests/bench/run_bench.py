@@ -16,7 +16,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent / "e2e"))
-from appliance import BUILD, DETONATOR, Appliance, roles_of, users_home, wait_until  # noqa: E402
+from appliance import BUILD, DETONATOR, Appliance, events_of, roles_of, users_home, wait_until  # noqa: E402
 from peer import Peer  # noqa: E402
 from service import Service, script  # noqa: E402
 
@@ -98,8 +98,7 @@ class Bench:
         for number in range(count):
             started.append(self.appliance.start(sample, "--real-time", "--timeout", "86400", "--guest-time",
                                                 str(20 + count * self.patience), "--", str(number)))
-            events = started[-1][1] / "events.jsonl"
-            wait_until(lambda: events.exists() and "/usr/bin/sleep" in events.read_text())
+            wait_until(lambda: "/usr/bin/sleep" in events_of(started[-1][1]))
         assert all(process.poll() is None for process, _ in started), "the first had ended before the last began"
         yield [{**roles_of(process.pid), "supervisor": process.pid} for process, _ in started]
         for number, each in enumerate(started):

@@ -4,6 +4,7 @@ import logging
 import os
 import subprocess
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import jsonschema
@@ -35,10 +36,21 @@ def descendants(pid):
     return children + [later for child in children for later in descendants(child)]
 
 
+def signal_each(pids, number):
+    for pid in pids:
+        with suppress(ProcessLookupError):
+            os.kill(pid, number)
+
+
 def roles_of(pid):
     """The pid of each program that runs below the process, by its name."""
     return {Path(os.fsdecode(Path(f"/proc/{each}/cmdline").read_bytes().split(b"\0")[0])).name: each
             for each in descendants(pid)}
+
+
+def events_of(folder):
+    path = folder / "events.jsonl"
+    return path.read_text() if path.exists() else ""
 
 
 class Run:

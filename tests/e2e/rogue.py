@@ -3,7 +3,7 @@ import hashlib
 import json
 
 import wire
-from appliance import BUILD, Appliance, wait_until
+from appliance import BUILD, Appliance, events_of, wait_until
 
 
 def install(home):
@@ -41,7 +41,6 @@ class Rogue(Appliance):
     def linger(self):
         """A run that goes on, with every role."""
         process, folder = self.begin("drip", net="simulated")
-        events = folder / "events.jsonl"
-        wait_until(lambda: process.poll() is not None or (events.exists() and "/root/before" in events.read_text()))
+        wait_until(lambda: process.poll() is not None or "/root/before" in events_of(folder))
         assert process.poll() is None, process.communicate()
         return process, folder

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import wire
-from appliance import PATIENCE, descendants, roles_of, wait_until
+from appliance import PATIENCE, descendants, events_of, roles_of, signal_each, wait_until
 from service import Service, script
 
 CGROUPS = Path("/sys/fs/cgroup")
@@ -156,15 +156,15 @@ def test_a_guest_that_is_slow_to_start_is_waited_for(appliance):
 @pytest.mark.any_engine
 def test_a_host_that_stands_still_is_not_taken_for_a_silent_agent(appliance):
     process, folder = appliance.start(appliance.script("echo >/tmp/started; sleep 3; echo ran"), "--real-time")
-    events = folder / "events.jsonl"
-    wait_until(lambda: events.exists() and "/usr/bin/sleep" in events.read_text())
+    wait_until(lambda: "/usr/bin/sleep" in events_of(folder))
     roles = descendants(process.pid)
     # The supervisor stops last and goes on first, so that it finds nothing waiting.
-    for pids, number, pause in ((roles, signal.SIGSTOP, 0.2), ([process.pid], signal.SIGSTOP, 25),
-                                ([process.pid], signal.SIGCONT, 1), (roles, signal.SIGCONT, 0)):
-        for pid in pids:
-            with suppress(ProcessLookupError):
-                os.kill(pid, number)
-        time.sleep(pause)
+    signal_each(roles, signal.SIGSTOP)
+    time.sleep(0.2)
+    process.send_signal(signal.SIGSTOP)
+    time.sleep(25)
+    process.send_signal(signal.SIGCONT)
+    time.sleep(1)
+    signal_each(roles, signal.SIGCONT)
     run = appliance.finish(process, folder)
     assert (run.run["outcome"], run.stdout) == ("completed", "ran\n")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from appliance import SOURCES, descendants, wait_until
+from appliance import SOURCES, descendants, events_of, wait_until
 
 
 def stored_hashes(appliance):
@@ -34,11 +34,6 @@ def test_every_change_is_reverted(appliance):
     check = appliance.detonate(SOURCES / "vandal.sh", "--", "check")
     assert (check.run["outcome"], check.stdout, check.progress) == ("completed", "", "")
     assert stored_hashes(appliance) == before
-
-
-def events_of(folder):
-    path = folder / "events.jsonl"
-    return path.read_text() if path.exists() else ""
 
 
 @pytest.mark.long_on_kvm

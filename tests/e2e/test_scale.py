@@ -1,15 +1,14 @@
 """Front ends and workers that share PostgreSQL and S3."""
 import collections
 import json
-import os
 import re
 import signal
 import subprocess
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 
 import pytest
 
-from appliance import BUILD, PATIENCE, PROGRAMS, ROOT, Appliance, descendants, wait_until
+from appliance import BUILD, PATIENCE, PROGRAMS, ROOT, Appliance, descendants, signal_each, wait_until
 from browser import Tab
 from service import Service, inert, script
 
@@ -40,9 +39,7 @@ def computer(appliance, site):
 
 
 def freeze(service, sign):
-    for pid in [service.process.pid, *descendants(service.process.pid)]:
-        with suppress(ProcessLookupError):
-            os.kill(pid, sign)
+    signal_each([service.process.pid, *descendants(service.process.pid)], sign)
 
 
 def test_every_task_is_reported_exactly_once_whatever_fails(computer, postgres, store, receiver):
