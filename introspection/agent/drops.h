@@ -24,7 +24,7 @@ struct drops {
     uint64_t highest_inode; /* of those */
     size_t known_count, files, bytes;
     struct strings originals; /* the paths whose version in the image has been sent */
-    char *last_folder;        /* of a file that had no such version */
+    char *last_folder;        /* the last that was looked for in the image */
     bool is_last_folder_new;
 };
 
