@@ -1,6 +1,7 @@
 #include "common/buffer.h"
 
 #include <assert.h>
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -149,4 +150,23 @@ uint64_t cursor_little(struct cursor cursor, size_t offset, size_t width)
 bool cursor_starts_with(struct cursor cursor, const char *prefix)
 {
     return cursor.left >= strlen(prefix) && memcmp(cursor.data, prefix, strlen(prefix)) == 0;
+}
+
+struct cursor cursor_take_line(struct cursor *cursor)
+{
+    const uint8_t *end = cursor->left ? memchr(cursor->data, '\n', cursor->left) : NULL;
+    struct cursor line = {cursor->data, end ? (size_t)(end - cursor->data) : cursor->left};
+
+    *cursor = cursor_from(*cursor, line.left + 1);
+    line.left -= line.left && line.data[line.left - 1] == '\r';
+    return line;
+}
+
+struct cursor cursor_trim(struct cursor cursor)
+{
+    while (cursor.left && isspace(*cursor.data))
+        cursor_take(&cursor, 1);
+    while (cursor.left && isspace(cursor.data[cursor.left - 1]))
+        cursor.left--;
+    return cursor;
 }

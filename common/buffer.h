@@ -44,5 +44,9 @@ struct cursor cursor_from(struct cursor cursor, size_t offset);
 /* The little-endian number of up to eight bytes at that offset; 0 unless all of it is there. */
 uint64_t cursor_little(struct cursor cursor, size_t offset, size_t width);
 bool cursor_starts_with(struct cursor cursor, const char *prefix);
+/* The next line without its LF or CRLF. Moves past those too. */
+struct cursor cursor_take_line(struct cursor *cursor);
+/* Without the white space at its ends. */
+struct cursor cursor_trim(struct cursor cursor);
 /* Its data is never NULL. */
 struct cursor buffer_cursor(const struct buffer *buffer);

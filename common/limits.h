@@ -11,7 +11,8 @@
 #define LIMIT_UNPACKED_BYTES (128 * MIB) /* of all members of an archive, nested ones too */
 #define LIMIT_MEMBERS 2000
 #define LIMIT_NESTING 5
-#define LIMIT_ENTRIES 8 /* members that are run */
+#define LIMIT_ENTRIES 8     /* members that are run */
+#define LIMIT_PASSWORDS 300 /* with the words of a mail */
 #define LIMIT_RULE_FILE_BYTES (64 * MIB)
 #define LIMIT_YARA_CACHE_BYTES (1024 * MIB)
 
@@ -19,6 +20,9 @@
 #define LIMIT_PATH_BYTES 4096
 #define LIMIT_ARGV_BYTES 16384
 #define LIMIT_OUTPUT_BYTES (64 * KIB) /* each of standard output and standard error */
+#define LIMIT_COMPLAINTS 2000         /* writes of one interpreter to its standard error */
+#define LIMIT_COMPLAINT_BYTES 512
+#define LIMIT_SLEEPS_FOLLOWED 8 /* of one length; with more, it is a loop */
 #define LIMIT_RING_BYTES (8 * MIB)
 #define LIMIT_JOB_THREADS 1024
 #define LIMIT_RESERVED_BYTES (128 * MIB) /* of its memory, for the kernel, the services and the agent */
@@ -49,6 +53,7 @@
 #define LIMIT_QUEUED_BYTES (256 * MIB)       /* of answers that the guest has yet to take */
 #define LIMIT_SIMULATED_NAMES 50000          /* that are sure of an address of their own */
 #define LIMIT_CLEAR_TEXT_BYTES (64 * MIB)
+#define LIMIT_MARKED_STAND_INS 10000 /* that differ by their URL */
 #define LIMIT_STREAMS 4000
 #define LIMIT_JOURNAL_BYTES (16 * MIB) /* each of simulated.jsonl and tls.keys */
 #define LIMIT_RESPONSES_FILE_BYTES (1 * MIB)
@@ -85,6 +90,7 @@
 #define LIMIT_REPORT_FILE_PROCESSES 32 /* processes named for one path, and paths for one content */
 #define LIMIT_REPORT_EVIDENCE 10       /* events cited for one rule */
 #define LIMIT_REPORT_INDICATORS 2000
+#define LIMIT_MEMBER_ROWS 500          /* of each list of a member's, in the report of its archive */
 #define LIMIT_CORRELATED_MATCHES 50000 /* of one rule */
 #define LIMIT_BODIES 4000              /* network texts that are scanned but are no files */
 #define LIMIT_BODY_BYTES (64 * KIB)
@@ -118,9 +124,10 @@
 #define LIMIT_START_SECONDS 600  /* for it to take the files and start the sample */
 #define LIMIT_STOP_SECONDS 120   /* for it to send what is left after it is told to stop */
 #define LIMIT_REPLY_SECONDS 5    /* for which a datagram to the lab may be answered, before time is skipped */
-#define LIMIT_PERSISTENCE_SECONDS 86400 /* of guest time, for a first firing */
+#define LIMIT_PERSISTENCE_SECONDS 86400 /* of guest time, for a first firing or a waking */
 #define LIMIT_ROLE_SECONDS 60           /* for a role to start or answer */
 #define LIMIT_INTAKE_SECONDS 120
+#define LIMIT_GUESSING_SECONDS 60 /* of those, for trying passwords with 7-Zip */
 #define LIMIT_SCAN_SECONDS 30
 #define LIMIT_SCANS_SECONDS 120
 #define LIMIT_SIGMA_SECONDS 90
