@@ -29,6 +29,6 @@ helper_program(agent
     SOURCES agent/boot.c agent/connections.c agent/drops.c agent/dumps.c agent/gate.c agent/groups.c
             agent/init.c agent/job.c
             agent/main.c agent/monitor.c agent/persistence/leavings.c agent/persistence/schedule.c
-            agent/persistence/triggers.c agent/vigil.c agent/wine/screens.c
+            agent/persistence/triggers.c agent/sleepers.c agent/vigil.c agent/wine/screens.c
     USES cron exchanges wire hooks_object launcher_program bpf elf z)
 target_link_options(agent PRIVATE -static-pie -s)

@@ -40,8 +40,9 @@ enum wire_type {
 struct wire_sync {
     __s64 date; /* nanoseconds since 1970 */
     __u8 seed[64];
-    __s64 guest_time, longest_guest_time; /* the second, if what the job left is first due by then */
-    __u8 record; /* 0 for a job of our own, during which the guest may start what it likes */
+    __s64 guest_time,
+        longest_guest_time; /* the second, if the job wakes, or what it left is first due, by then */
+    __u8 record;            /* 0 for a job of our own, during which the guest may start what it likes */
     __u8 real_time, triggers;
     __u8 lab; /* statuses are to say whether it is `connected` */
     __u8 reserved[4];
@@ -59,6 +60,7 @@ enum wire_use {
     USE_COMPANION, /* is left out if its path is taken */
     USE_INPUT,     /* the program's standard input; the path is ignored */
     USE_SYSTEM,    /* is added to the end of one of root's files, which is made if its folder exists */
+    USE_LINK,      /* a NUL and its target follow the path; is left out if that is taken */
 };
 
 struct wire_file {
@@ -133,7 +135,11 @@ enum wire_kind {
     KIND_REGISTRY,
     KIND_MUTEX,
     KIND_WINDOW,
-    KIND_SCREEN, /* its content is rows of pixels, compressed by zlib */
+    KIND_SCREEN,    /* its content is rows of pixels, compressed by zlib */
+    KIND_COMPLAINT, /* an interpreter wrote to its standard error, wherever that leads */
+    KIND_QUESTION,  /* a read of the job's standard input, when it was given none; once for each image */
+    KIND_SHORTAGE,  /* these two are the agent's own, as the watch ends */
+    KIND_ASLEEP,
     KIND_END,
 };
 

@@ -129,6 +129,7 @@ static void record_totals(const struct guest *guest, json_object *record)
     json_put_int(record, "wait_status", guest->status.wait_status);
     json_put_int(record, "guest_started", (int64_t)guest->status.started);
     json_put_int(record, "guest_ended", (int64_t)guest->status.time);
+    json_put_flag(record, "ended_idle", guest->status.idle);
     json_put_int(record, "skips", (int64_t)guest->status.skips);
     json_put_int(record, "skipped", (int64_t)guest->status.skipped);
     json_put_int(record, "events_lost", (int64_t)guest->status.events_lost);

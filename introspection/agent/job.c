@@ -67,6 +67,16 @@ static void make_folders_for(struct job *job, char *path)
     }
 }
 
+static void make_link(struct job *job, char *path, struct cursor target)
+{
+    char *text = xasprintf("%.*s", (int)target.left, (const char *)target.data);
+
+    make_folders_for(job, path);
+    if (symlink(text, path) == 0)
+        strings_add(&job->files, "%s", path);
+    free(text);
+}
+
 static void make_file(struct job *job, struct cursor payload)
 {
     struct wire_file file = {0};
@@ -76,7 +86,9 @@ static void make_file(struct job *job, struct cursor payload)
 
     char *path = xasprintf("%.*s", (int)payload.left, (const char *)payload.data);
 
-    if (file.use == USE_INPUT) {
+    if (file.use == USE_LINK) {
+        make_link(job, path, cursor_from(payload, strlen(path) + 1));
+    } else if (file.use == USE_INPUT) {
         job->input = open(WIRE_JOB_FOLDER, O_RDWR | O_TMPFILE | O_CLOEXEC, file.mode);
         job->file = fcntl(job->input, F_DUPFD_CLOEXEC, 0);
     } else if (file.use == USE_SYSTEM) {
@@ -87,7 +99,7 @@ static void make_file(struct job *job, struct cursor payload)
         if (job->file >= 0)
             strings_add(&job->files, "%s", path);
     }
-    if (job->file < 0 && file.use != USE_COMPANION && file.use != USE_SYSTEM)
+    if (job->file < 0 && (file.use == USE_PROGRAM || file.use == USE_INPUT))
         note_failure(job);
     if (file.use == USE_PROGRAM && !job->folder)
         job->folder = xstrdup(dirname(path));
@@ -168,8 +180,12 @@ static int open_stream(struct job_stream *stream, const struct identity *identit
 static void launch(struct job *job, const struct identity *identity)
 {
     int failure[2] = {-1, -1};
-    int fds[] = {job->input >= 0 ? dup(job->input) : open("/dev/null", O_RDONLY),
-                 open_stream(&job->streams[0], identity), open_stream(&job->streams[1], identity)};
+
+    if (job->input < 0)
+        job->input = open("/dev/null", O_RDONLY | O_CLOEXEC);
+
+    int fds[] = {dup(job->input), open_stream(&job->streams[0], identity),
+                 open_stream(&job->streams[1], identity)};
 
     fcntl(fds[0], F_SETFD, FD_CLOEXEC);
     lseek(fds[0], 0, SEEK_SET);
@@ -197,7 +213,7 @@ void job_start(struct job *job, struct cursor user, struct outbox *outbox)
     if (!identity.found || !job->arguments.count)
         note_failure(job);
     for (size_t i = 0; i < job->files.count; i++)
-        if (chown(job->files.items[i], identity.uid, identity.groups[0]) < 0)
+        if (lchown(job->files.items[i], identity.uid, identity.groups[0]) < 0)
             note_failure(job);
     if (!job->start_error)
         launch(job, &identity);

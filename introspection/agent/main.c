@@ -27,6 +27,7 @@
 #include "introspection/agent/groups.h"
 #include "introspection/agent/init.h"
 #include "introspection/agent/job.h"
+#include "introspection/agent/sleepers.h"
 #include "introspection/agent/vigil.h"
 #include "introspection/agent/wine/exchanges.h"
 #include "introspection/agent/wine/screens.h"
@@ -54,7 +55,7 @@ struct agent {
     struct wire_sync plan;
     struct buffer inbox;
     int random, statistics;
-    bool watching;
+    bool watching, ended_idle;
     unsigned quiet_checks; /* in a row, since the job's last process ended */
     int64_t next_check;
 };
@@ -123,8 +124,9 @@ static void send_status(struct agent *agent, bool asking)
         .processes = shared->job_processes,
         .start_error = agent->job.start_error,
         .wait_status = agent->job.wait_status,
-        .idle =
-            !asking && agent->watching && shared->frames && gate_finds_idle(&agent->gate, agent->statistics),
+        .idle = agent->watching
+                    ? !asking && shared->frames && gate_finds_idle(&agent->gate, agent->statistics)
+                    : agent->ended_idle,
         .last = !agent->watching,
         .asking = asking,
         .connected = asking && agent->plan.lab && connections_await_outside(agent->folders.proc),
@@ -143,12 +145,25 @@ static bool has_come_to_rest(struct agent *agent)
     return agent->quiet_checks == QUIET_CHECKS;
 }
 
+static void report_hindrances(struct agent *agent)
+{
+    uint32_t shortages = agent->monitor.shared->shortages;
+
+    if (shortages & SHORT_OF_MEMORY)
+        outbox_report(&agent->outbox, (struct wire_event){.kind = KIND_SHORTAGE}, "memory", strlen("memory"));
+    if (shortages & SHORT_OF_DISK)
+        outbox_report(&agent->outbox, (struct wire_event){.kind = KIND_SHORTAGE}, "disk", strlen("disk"));
+    sleepers_report(&agent->monitor, &agent->outbox);
+}
+
 static void finish(struct agent *agent)
 {
+    agent->ended_idle = gate_finds_idle(&agent->gate, agent->statistics);
     agent->monitor.shared->recording = false;
     agent->watching = false;
     gate_set_mode(&agent->gate, GATE_SHUT);
     monitor_drain(&agent->monitor);
+    report_hindrances(agent);
     screens_look(&agent->screens, true);
     drops_keep_rest(&agent->drops);
     dumps_take_living(&agent->dumps);

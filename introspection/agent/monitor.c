@@ -54,6 +54,7 @@ bool monitor_attach(struct monitor *monitor, bool with_wine, event_taker *take, 
                                 .processes = bpf_object__find_map_fd_by_name(object, "processes"),
                                 .written = bpf_object__find_map_fd_by_name(object, "written"),
                                 .stirs = bpf_object__find_map_fd_by_name(object, "stirs"),
+                                .timers = bpf_object__find_map_fd_by_name(object, "timers"),
                                 .take = take,
                                 .context = context};
     if (shared == MAP_FAILED || !monitor->ring)

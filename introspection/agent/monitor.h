@@ -10,7 +10,7 @@ typedef void event_taker(void *context, const struct wire_event *event, const ch
 struct monitor {
     volatile struct hooks_shared *shared;
     struct ring_buffer *ring;
-    int events, processes, written, stirs; /* maps; the first wakes a poll for an urgent event */
+    int events, processes, written, stirs, timers; /* maps; the first wakes a poll for an urgent event */
     event_taker *take;
     void *context;
 };

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "common/clock.h"
+#include "introspection/agent/sleepers.h"
 
 #define PULL_INTERVAL (30 * SECOND)
 #define AFTER_FIRING (62 * SECOND)
@@ -17,6 +18,7 @@ void vigil_begin(struct vigil *vigil, const struct wire_sync *plan, struct curso
     vigil->started = clock_steady();
     vigil->end = vigil->started + plan->guest_time;
     vigil->latest_end = vigil->started + plan->longest_guest_time;
+    vigil->follows_sleepers = plan->longest_guest_time && !plan->real_time;
     vigil->next_pull = vigil->started + (half < PULL_INTERVAL ? half : PULL_INTERVAL);
 }
 
@@ -29,6 +31,13 @@ static bool extend(struct vigil *vigil)
 
     if (firing && firing + AFTER_FIRING > vigil->end + 2 * SECOND)
         vigil->end = firing + AFTER_FIRING;
+
+    int64_t waking = vigil->follows_sleepers && clock_steady() >= vigil->end
+                         ? sleepers_next_waking(vigil->triggers.monitor, vigil->latest_end)
+                         : 0;
+
+    if (waking)
+        vigil->end = waking + AFTER_FIRING;
     return clock_steady() < vigil->end;
 }
 

@@ -9,7 +9,8 @@ struct vigil {
     struct schedule schedule;
     struct triggers triggers;
     int64_t started, end, latest_end; /* by clock_steady */
-    int64_t next_pull;                /* for a job that never comes to rest */
+    bool follows_sleepers;
+    int64_t next_pull; /* for a job that never comes to rest */
 };
 
 void vigil_begin(struct vigil *vigil, const struct wire_sync *plan, struct cursor user);

@@ -130,6 +130,14 @@ static bool name_content(struct decoder *decoder, json_object *object, const cha
     return true;
 }
 
+static bool is_deed(const struct wire_event *event)
+{
+    enum wire_kind kind = event->kind;
+
+    return kind == KIND_EXEC || kind == KIND_DROPPED || (kind >= KIND_DELETE && kind <= KIND_SOCKET) ||
+           (kind >= KIND_SIGNAL && kind <= KIND_TAMPER && kind != KIND_CREDENTIALS);
+}
+
 static bool take_event(struct decoder *decoder, struct cursor payload, struct error *error)
 {
     struct wire_event event;
@@ -143,6 +151,7 @@ static bool take_event(struct decoder *decoder, struct cursor payload, struct er
     json_object *object = json_object_new_object();
 
     put_fields(object, &event);
+    decoder->deeds += is_deed(&event);
 
     const char *folder = kind_describe(event.kind)->folder;
     bool ok =

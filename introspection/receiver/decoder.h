@@ -10,7 +10,7 @@ struct decoder {
     struct buffer content;
     const char *content_folder; /* set by the frame that completes `content` */
     bool greeted;
-    uint64_t sequence, bytes_kept, events_dropped, contents, content_bytes;
+    uint64_t sequence, bytes_kept, events_dropped, contents, content_bytes, deeds;
 };
 
 /* After a WIRE_STATUS, `status` is new. The error completes "the agent ...". */

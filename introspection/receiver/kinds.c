@@ -68,6 +68,10 @@ static const struct kind kinds[KIND_END] = {
     [KIND_MUTEX] = {"mutex", RANK_ACT, {"opened", "existed"}, {TEXT("name")}, NULL},
     [KIND_WINDOW] = {"window", RANK_ACT, {0}, {TEXT("title")}, NULL},
     [KIND_SCREEN] = {"screen", RANK_VITAL, {"size", "width", "height"}, {{0}}, RUN_SCREENS},
+    [KIND_COMPLAINT] = {"complaint", RANK_LOOK, {0}, {TEXT("data")}, NULL},
+    [KIND_QUESTION] = {"question", RANK_ACT, {0}, {{0}}, NULL},
+    [KIND_SHORTAGE] = {"shortage", RANK_VITAL, {0}, {TEXT("of")}, NULL},
+    [KIND_ASLEEP] = {"asleep", RANK_VITAL, {"left", "length", "earlier"}, {{0}}, NULL},
 };
 
 const struct kind *kind_describe(unsigned number)

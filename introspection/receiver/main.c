@@ -60,7 +60,7 @@ int main(void)
             jail_tell(RECEIVER_BROKEN, error.message, strlen(error.message));
     }
 
-    struct receiver_totals totals = {decoder.events_dropped, input.length};
+    struct receiver_totals totals = {decoder.events_dropped, input.length, decoder.deeds};
 
     jail_tell(MESSAGE_DONE, &totals, sizeof totals);
     return 0;

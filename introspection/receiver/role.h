@@ -15,4 +15,5 @@ enum {
 struct receiver_totals {
     uint64_t events_dropped;  /* for want of room in events.jsonl */
     uint64_t bytes_left_over; /* of a frame that never ended */
+    uint64_t deeds;           /* programs started, files changed, connections tried and signals sent */
 };

@@ -1,7 +1,7 @@
 /* Hooks for what is done to a file that has been found. */
 #pragma once
 
-#include "introspection/agent/hooks/paths.h"
+#include "introspection/agent/hooks/hindrances.h"
 
 static __always_inline __u16 type_of(struct file *file)
 {
@@ -90,8 +90,12 @@ static __noinline void report_write(struct file *file, bool mapped)
 SEC("lsm/file_permission")
 int on_file_access(__u64 *context)
 {
-    if (context[1] & MAY_WRITE)
+    if (context[1] & MAY_WRITE) {
         report_write(POINTER(context, 0), false);
+        report_complaint(POINTER(context, 0));
+    } else if (argument(context, 0) == empty_input) {
+        report_question();
+    }
     return 0;
 }
 

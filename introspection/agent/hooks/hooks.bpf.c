@@ -7,6 +7,7 @@
 #include "introspection/agent/hooks/sockets.h"
 #include "introspection/agent/hooks/system.h"
 #include "introspection/agent/hooks/time.h"
+#include "introspection/agent/hooks/timers.h"
 #include "introspection/agent/hooks/wine.h"
 
 /* The kernel offers tracing only to programs that declare a licence compatible with its own. */

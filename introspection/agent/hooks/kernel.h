@@ -34,6 +34,7 @@
 #define IPPROTO_TCP 6
 #define IPPROTO_UDP 17
 #define EPERM 1
+#define ENOSPC 28
 #define FMODE_WRITE 2
 #define VM_WRITE 2
 #define VM_EXEC 4
@@ -216,6 +217,29 @@ struct task_struct {
     struct fs_struct *fs;
     struct files_struct *files;
     struct signal_struct *signal;
+};
+
+struct pt_regs {
+    unsigned long dx, si, di, orig_ax;
+};
+
+struct timerqueue_node {
+    __s64 expires;
+};
+
+struct hrtimer_clock_base {
+    __s64 offset;
+};
+
+struct hrtimer {
+    struct timerqueue_node node;
+    void *function;
+    struct hrtimer_clock_base *base;
+};
+
+struct timer_list {
+    unsigned long expires;
+    void *function;
 };
 
 struct linux_binprm {

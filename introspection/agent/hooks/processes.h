@@ -1,7 +1,7 @@
 /* Hooks for the birth, change and death of processes. */
 #pragma once
 
-#include "introspection/agent/hooks/paths.h"
+#include "introspection/agent/hooks/hindrances.h"
 
 SEC("tp_btf/sched_process_fork")
 int on_fork(__u64 *context)
@@ -17,6 +17,7 @@ int on_fork(__u64 *context)
     struct process process = {.image = ++state->last_image,
                               .of_job = !origin || origin->of_job,
                               .launching = !origin,
+                              .is_interpreter = origin && origin->is_interpreter,
                               .dump = !origin ? (state->triggering ? DUMP_NONE : DUMP_SAMPLE)
                                       : origin->dump == DUMP_OWN || origin->dump == DUMP_COPY ? DUMP_COPY
                                                                                               : DUMP_NONE};
@@ -70,13 +71,18 @@ static __always_inline void adopt(struct process *process, struct hooks_shared *
     }
 }
 
-static __noinline __u16 describe_input(void)
+static __always_inline struct file *standard_input(void)
 {
     struct task_struct *task = (void *)bpf_get_current_task();
     struct file *file = NULL;
 
     bpf_probe_read_kernel(&file, sizeof(void *), BPF_CORE_READ(task, files, fdt, fd));
+    return file;
+}
 
+static __noinline __u16 describe_input(void)
+{
+    struct file *file = standard_input();
     __u16 type = BPF_CORE_READ(file, f_inode, i_mode) & S_IFMT;
     struct socket *socket = BPF_CORE_READ(file, private_data);
 
@@ -100,16 +106,19 @@ int on_exec(__u64 *context)
         return 0;
 
     __u32 replaced = process->image;
+    struct file *file = BPF_CORE_READ(task, mm, exe_file), *input = standard_input();
 
+    if (process->launching && process->dump == DUMP_SAMPLE && state->recording && !empty_input &&
+        (BPF_CORE_READ(input, f_inode, i_mode) & S_IFMT) == S_IFCHR)
+        empty_input = (__u64)input;
+    process->is_interpreter = is_interpreter(file);
+    process->complaints = 0;
     process->image = ++state->last_image;
     process->launching = false;
     adopt(process, state);
     if (!begin_event(KIND_EXEC, 0, true))
         return 0;
     record.event.numbers[0] = replaced;
-
-    struct file *file = BPF_CORE_READ(task, mm, exe_file);
-
     record.event.flags = (program->interp != program->filename ? FLAG_SCRIPT : 0) |
                          (is_memfd(file)                           ? FLAG_MEMFD
                           : !BPF_CORE_READ(file, f_inode, i_nlink) ? FLAG_DELETED

@@ -10,6 +10,21 @@
 /* So soon after the agent has sent its events, a deletion or a closed file waits for the next sending. */
 #define BURST_NANOSECONDS 5000000
 
+#define SHORT_OF_MEMORY 1
+#define SHORT_OF_DISK 2
+
+#define SLEEP_ORDERS 64
+
+/* The place of a number's highest bit. */
+static inline unsigned order_of(__u64 number)
+{
+    unsigned order = 0;
+
+    for (unsigned step = 32; step; step /= 2)
+        order += number >> order >> step ? step : 0;
+    return order;
+}
+
 /* The one value of the map "shared". */
 struct hooks_shared {
     __u64 events_lost;
@@ -26,6 +41,8 @@ struct hooks_shared {
     __u32 wine_client_image,
         wine_client_pid; /* whose request it is working on; the first is 0 between them */
     __u32 last_program_id, last_map_id, last_link_id; /* BPF objects up to these are the monitor's */
+    __u32 shortages;
+    __u32 sleeps[SLEEP_ORDERS]; /* that the job has slept out, by the order of their nanoseconds */
 };
 
 /* Why a process's memory is worth keeping. */
@@ -42,7 +59,15 @@ struct process {
     bool of_job;
     bool launching; /* it is still the agent's code, preparing the job's first exec */
     __u8 dump;
+    bool is_interpreter;
+    __u32 complaints;
     __u64 mount_to_write;
+};
+
+/* The map "timers", by the timer's address. */
+struct job_timer {
+    __s64 due, length;
+    __u64 pid;
 };
 
 /* The map "written": the files that the job has changed since they were last kept. */
