@@ -16,6 +16,22 @@ static struct buffer *add_file(struct mime *mime, const char *name, bool is_mail
     return &mime->files[mime->count++].content;
 }
 
+static bool is_body(GMimeObject *object)
+{
+    GMimeContentType *type = g_mime_object_get_content_type(object);
+    bool is_shown = g_mime_content_type_is_type(type, "text", "plain") ||
+                    g_mime_content_type_is_type(type, "text", "html");
+
+    return is_shown && !g_mime_part_get_filename(GMIME_PART(object)) &&
+           !g_mime_part_is_attachment(GMIME_PART(object));
+}
+
+static void add_outside(struct mime *mime, const char *text)
+{
+    if (text)
+        buffer_printf(&mime->outside, "%s\n", text);
+}
+
 static void take_part(GMimeObject *parent, GMimeObject *object, void *context)
 {
     struct mime *mime = context;
@@ -24,16 +40,21 @@ static void take_part(GMimeObject *parent, GMimeObject *object, void *context)
     struct buffer *place = NULL;
 
     (void)parent;
-    if (GMIME_IS_MESSAGE_PART(object) && g_mime_message_part_get_message(GMIME_MESSAGE_PART(object))) {
+    mime->is_partial |= GMIME_IS_MESSAGE_PARTIAL(object);
+    if (GMIME_IS_MULTIPART(object)) {
+        add_outside(mime, g_mime_multipart_get_prologue(GMIME_MULTIPART(object)));
+        add_outside(mime, g_mime_multipart_get_epilogue(GMIME_MULTIPART(object)));
+    } else if (GMIME_IS_MESSAGE_PART(object) && g_mime_message_part_get_message(GMIME_MESSAGE_PART(object))) {
         g_mime_object_write_to_stream(
             GMIME_OBJECT(g_mime_message_part_get_message(GMIME_MESSAGE_PART(object))), NULL, stream);
         place = add_file(mime, NULL, true);
     } else if (GMIME_IS_PART(object) && g_mime_part_get_content(GMIME_PART(object))) {
-        const char *name = g_mime_part_get_filename(GMIME_PART(object));
-
         g_mime_data_wrapper_write_to_stream(g_mime_part_get_content(GMIME_PART(object)), stream);
-        place = name || !GMIME_IS_TEXT_PART(object) ? add_file(mime, name, false) : &mime->text;
+        place = is_body(object) ? &mime->text
+                                : add_file(mime, g_mime_part_get_filename(GMIME_PART(object)), false);
     }
+    if (place == &mime->text && place->length && place->data[place->length - 1] != '\n')
+        buffer_add_text(place, "\n");
     if (place)
         buffer_add(place, bytes->data, bytes->len);
     g_object_unref(stream);
@@ -65,4 +86,5 @@ void mime_free(struct mime *mime)
     free(mime->files);
     free(mime->subject);
     buffer_free(&mime->text);
+    buffer_free(&mime->outside);
 }

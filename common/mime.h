@@ -12,7 +12,9 @@ struct mime_file {
 /* Starts zeroed. */
 struct mime {
     char *subject;
-    struct buffer text; /* the parts that are text and have no name */
+    struct buffer text;    /* the parts that a mail program shows as its body */
+    struct buffer outside; /* what lies before the first part and after the last */
+    bool is_partial;       /* the rest is in other mails */
     struct mime_file *files;
     size_t count;
 };

@@ -1,50 +1,13 @@
 #include "detonator/intake/launch.h"
 
 #include <elf.h>
-#include <regex.h>
 #include <string.h>
 
 #include "common/binary/elf.h"
-#include "common/limits.h"
 #include "common/text.h"
+#include "detonator/intake/recognition.h"
+#include "detonator/intake/scripts.h"
 #include "detonator/intake/windows.h"
-
-#define EXAMINED_BYTES (16 * KIB)
-
-/* libmagic calls most short scripts plain text, so a language is also known by a line that only it has. */
-static const struct language {
-    const char *interpreter, *mime_type, *telling_line;
-} languages[] = {
-    {"/usr/bin/perl", "text/x-perl", "^(use [A-Za-z:]+.*;|my [$@%(].*;)"},
-    {"/usr/bin/python3", "text/x-script.python",
-     "^(import [a-z_]|from [a-z_.]+ import |def .*\\):|print\\()"},
-    {LAUNCH_SHELL, "text/x-shellscript", "."},
-};
-
-bool launch_has_line(struct cursor file, const char *pattern, bool any_case)
-{
-    char *start =
-        xasprintf("%.*s", (int)(file.left < EXAMINED_BYTES ? file.left : EXAMINED_BYTES), file.data);
-    regex_t compiled;
-
-    if (regcomp(&compiled, pattern, REG_EXTENDED | REG_NEWLINE | REG_NOSUB | (any_case ? REG_ICASE : 0)) != 0)
-        abort();
-
-    bool found = regexec(&compiled, start, 0, NULL, 0) == 0;
-
-    regfree(&compiled);
-    free(start);
-    return found;
-}
-
-static const char *choose_interpreter(struct cursor file, const char *mime_type)
-{
-    for (size_t i = 0; i < COUNT_OF(languages); i++)
-        if (strcmp(mime_type, languages[i].mime_type) == 0 ||
-            (strcmp(mime_type, "text/plain") == 0 && launch_has_line(file, languages[i].telling_line, false)))
-            return languages[i].interpreter;
-    return NULL;
-}
 
 /* Only the first line decides, since a script may carry a binary payload with any bytes in it. */
 static bool has_windows_lines(struct cursor file)
@@ -64,25 +27,38 @@ static void add_with_unix_lines(struct buffer *content, struct cursor file)
     buffer_add(content, file.data, file.left);
 }
 
-static void plan_script(struct cursor file, const char *mime_type, struct launch *launch)
+/* Returns whether an interpreter of Linux's is to run it. */
+static bool plan_guess(const struct candidate *candidate, struct launch *launch)
 {
-    bool marked = cursor_starts_with(file, TEXT_BYTE_ORDER_MARK);
+    struct script_guesses guesses = script_guess(candidate);
+    const char *interpreter =
+        candidate->guess < guesses.count ? guesses.interpreters[candidate->guess] : NULL;
 
-    if (marked)
-        cursor_take(&file, strlen(TEXT_BYTE_ORDER_MARK));
-    if (cursor_starts_with(file, "#!")) {
-        launch->promise = PROMISE_PROGRAM;
-    } else {
-        const char *interpreter = choose_interpreter(file, mime_type);
-
-        if (!interpreter)
-            return;
-        launch->promise = strcmp(interpreter, LAUNCH_SHELL) == 0 && strcmp(mime_type, "text/plain") == 0
-                              ? PROMISE_NONE
-                              : PROMISE_PROGRAM;
+    if (interpreter) {
         strings_add(&launch->before, "%s", interpreter);
         strings_add(&launch->notes, "It has no #! line, so it was given to %s.", interpreter);
+    } else if (candidate->guess < guesses.count) {
+        windows_plan_batch(candidate, launch);
     }
+    for (size_t i = 0; i < candidate->guess && i < guesses.count; i++)
+        strings_add(&launch->notes, "It was first given to %s, which failed at once.",
+                    guesses.interpreters[i] ? guesses.interpreters[i] : "cmd.exe");
+    launch->promise = guesses.count ? guesses.promise : PROMISE_NONE;
+    launch->has_next_guess = candidate->guess + 1 < guesses.count;
+    return interpreter;
+}
+
+static void plan_script(const struct candidate *candidate, struct launch *launch)
+{
+    struct candidate unmarked = *candidate;
+    bool marked = cursor_starts_with(candidate->file, TEXT_BYTE_ORDER_MARK);
+    struct cursor file = unmarked.file =
+        cursor_from(candidate->file, marked ? strlen(TEXT_BYTE_ORDER_MARK) : 0);
+
+    if (cursor_starts_with(file, "#!"))
+        launch->promise = PROMISE_PROGRAM;
+    else if (!plan_guess(&unmarked, launch))
+        return;
     if (marked)
         strings_add(&launch->notes, "Its byte order mark was removed.");
     if (has_windows_lines(file)) {
@@ -140,7 +116,9 @@ void launch_plan(const struct candidate *candidate, struct launch *launch)
     else if (cursor_starts_with(candidate->file, "!<arch>\ndebian-binary"))
         plan_package(launch);
     else if (!windows_plan(candidate, launch))
-        plan_script(candidate->file, candidate->mime_type, launch);
+        plan_script(candidate, launch);
+    if (!launch->promise && !launch->before.count && recognise_part_name(candidate->name))
+        launch->obstacle = xstrdup("it is a later part of a split archive, which must be joined first");
     elf_facts_free(&elf);
 }
 
@@ -152,31 +130,4 @@ void launch_free(struct launch *launch)
     strings_free(&launch->before);
     strings_free(&launch->after);
     strings_free(&launch->notes);
-}
-
-/* libmagic knows a mail only by a few first headers. */
-bool launch_is_mail(struct cursor file, const char *mime_type)
-{
-    const uint8_t *line_end = memchr(file.data, '\n', file.left);
-    struct cursor first_line = {file.data, line_end ? (size_t)(line_end - file.data) : 0};
-
-    return strcmp(mime_type, "message/rfc822") == 0 ||
-           (text_starts_with(mime_type, "text/") &&
-            launch_has_line(first_line, "^[A-Z][A-Za-z0-9-]*: ", false) &&
-            launch_has_line(file, "^(MIME|Mime)-Version: ", false));
-}
-
-/* A script with an archive after it is a script. */
-bool launch_is_container(struct cursor file, const char *mime_type)
-{
-    static const char *const types[] = {
-        "zip",   "x-7z-compressed", "x-rar", "vnd.rar", "x-iso9660-image", "vnd.ms-cab-compressed",
-        "x-tar", "x-cpio",          "gzip",  "x-xz",    "x-bzip2",         "zstd"};
-    bool known = launch_is_mail(file, mime_type) ||
-                 (cursor_starts_with(file, "PK\3\4") && strcmp(mime_type, "application/octet-stream") == 0);
-
-    for (size_t i = 0; i < COUNT_OF(types); i++)
-        known |=
-            text_starts_with(mime_type, "application/") && strcmp(strchr(mime_type, '/') + 1, types[i]) == 0;
-    return known && file.left >= 4 && !cursor_starts_with(file, "#!") && !cursor_starts_with(file, ELFMAG);
 }

@@ -8,6 +8,7 @@
 /* Of an archive's members, the higher ones are run first. */
 enum promise {
     PROMISE_NONE,
+    PROMISE_TEXT, /* that reads like a script */
     PROMISE_FOREIGN,
     PROMISE_LIBRARY,
     PROMISE_PROGRAM
@@ -21,6 +22,7 @@ struct candidate {
     const char *mime_type; /* libmagic's */
     const char *name;
     const char *export; /* the function of a DLL that is asked for, or "" */
+    size_t guess;       /* how many of the guesses at a script's language have failed */
 };
 
 /* Starts zeroed. */
@@ -32,17 +34,10 @@ struct launch {
     char *obstacle;     /* why it cannot run, or NULL */
     char *command;      /* for Windows: the command line, with the mark where the file's path goes */
     const char *suffix; /* and what its name must gain, or NULL */
-    bool needs_root, needs_plain_name;
+    bool needs_root, needs_plain_name, has_next_guess;
     struct strings notes; /* a sentence for each thing that was adapted */
 };
 
 /* Any plain text is planned as a shell script, but with no promise. */
 void launch_plan(const struct candidate *candidate, struct launch *launch);
 void launch_free(struct launch *launch);
-
-/* Whether the file is an archive, a compressed file or a mail. */
-bool launch_is_container(struct cursor file, const char *mime_type);
-bool launch_is_mail(struct cursor file, const char *mime_type);
-
-/* Whether an extended regular expression matches in a line near its start. */
-bool launch_has_line(struct cursor file, const char *pattern, bool any_case);

@@ -5,6 +5,7 @@
 #include "common/io.h"
 #include "common/jail/jail.h"
 #include "detonator/intake/launch.h"
+#include "detonator/intake/recognition.h"
 #include "detonator/intake/role.h"
 
 #define SAMPLE_FD ROLE_FIRST_FD
@@ -43,10 +44,11 @@ int main(int argc, char **argv)
     send_text(INTAKE_TYPE, ask(magic, MAGIC_NONE, "data"));
 
     const char *mime_type = ask(magic, MAGIC_MIME_TYPE, "application/octet-stream");
-    bool container = launch_is_container(file, mime_type);
+    bool container = recognise_container(file, mime_type) != CONTAINER_NONE;
 
-    if (!container)
-        launch_plan(&(struct candidate){file, mime_type, argc > 1 ? argv[1] : "", argc > 2 ? argv[2] : ""},
+    if (!container && argc > 2)
+        launch_plan(&(struct candidate){file, mime_type, argv[1], argc > 3 ? argv[3] : "",
+                                        strtoul(argv[2], NULL, 10)},
                     &launch);
     if (launch.obstacle)
         send_text(INTAKE_OBSTACLE, launch.obstacle);
@@ -58,7 +60,8 @@ int main(int argc, char **argv)
     send_texts(INTAKE_BEFORE, &launch.before);
     send_texts(INTAKE_AFTER, &launch.after);
     jail_tell(INTAKE_TRAITS,
-              &(struct intake_traits){container, launch.needs_root, launch.needs_plain_name, launch.platform},
+              &(struct intake_traits){container, launch.needs_root, launch.needs_plain_name,
+                                      launch.has_next_guess, launch.platform},
               sizeof(struct intake_traits));
     jail_tell_stream(INTAKE_CONTENT, launch.content.data, launch.content.length);
     jail_tell(MESSAGE_DONE, NULL, 0);

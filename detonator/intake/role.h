@@ -3,8 +3,8 @@
 
 #include "common/jail/message.h"
 
-/* ROLE_INTAKE tells how to start the file. Its arguments are the file's name, and the export that is asked
- * for. */
+/* ROLE_INTAKE tells how to start the file. Its arguments are the file's name, how many guesses at its
+ * language have failed, and the export that is asked for. */
 enum {
     INTAKE_TYPE = MESSAGE_OF_ROLE, /* libmagic's description */
     INTAKE_ADAPTED,                /* a sentence about one thing that was changed to make the file run */
@@ -18,7 +18,7 @@ enum {
 };
 
 struct intake_traits {
-    uint8_t is_container, needs_root, needs_plain_name;
+    uint8_t is_container, needs_root, needs_plain_name, has_next_guess;
     uint8_t platform;
 };
 
@@ -26,13 +26,15 @@ struct intake_traits {
 enum {
     UNPACKER_CONTENT = MESSAGE_OF_ROLE, /* more of the next member */
     UNPACKER_MEMBER,                    /* a struct unpacker_member, then its path; ends that member */
-    UNPACKER_SPECIAL,                   /* links or device files were left out */
-    UNPACKER_UNEXAMINED,                /* a sentence about something that could not be opened */
-    UNPACKER_REFUSED,                   /* a sentence about why the whole file is refused */
+    UNPACKER_LINK,       /* a uint32_t as `container` below, a path, a NUL, and what the link holds */
+    UNPACKER_SPECIAL,    /* device files were left out */
+    UNPACKER_UNEXAMINED, /* a sentence about something that could not be opened */
+    UNPACKER_REFUSED,    /* a sentence about why the whole file is refused */
 };
 
 struct unpacker_member {
     uint32_t container; /* the number of the member that holds it, counting from 1; 0 for the file itself */
     uint32_t promise;   /* an enum promise */
-    char type[256];
+    uint8_t is_opened, is_inert; /* it is a container; it is known to do nothing */
+    char type[254];
 };

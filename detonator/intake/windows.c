@@ -1,5 +1,6 @@
 #include "detonator/intake/windows.h"
 
+#include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,6 +13,7 @@
 #define OLE_MAGIC "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 #define MSI_CLASS "\x84\x10\x0c\0\0\0\0\0\xc0\0\0\0\0\0\0F"
 #define NAMED_EXPORTS 20
+#define EXAMINED_BYTES (16 * KIB)
 
 /* A script is known by its name. One that was renamed is known by a line that only its language has. */
 static const struct language {
@@ -126,13 +128,28 @@ static void plan_shortcut(char *command, struct launch *launch)
     strings_add(&launch->notes, "It is a shortcut, so its command was run.");
 }
 
+static bool has_line(struct cursor text, const char *pattern)
+{
+    char *start = xasprintf("%.*s", (int)cursor_first(text, EXAMINED_BYTES).left, text.data);
+    regex_t compiled;
+
+    if (regcomp(&compiled, pattern, REG_EXTENDED | REG_NEWLINE | REG_NOSUB | REG_ICASE) != 0)
+        abort();
+
+    bool found = regexec(&compiled, start, 0, NULL, 0) == 0;
+
+    regfree(&compiled);
+    free(start);
+    return found;
+}
+
 static const struct language *find_language(const char *name, struct cursor text)
 {
     for (size_t i = 0; i < COUNT_OF(languages); i++)
         if (text_fits_any(name, languages[i].names))
             return &languages[i];
     for (size_t i = 0; !text_fits_any(name, "*.sh *.py *.pl") && i < COUNT_OF(languages); i++)
-        if (launch_has_line(text, languages[i].telling_line, true))
+        if (has_line(text, languages[i].telling_line))
             return &languages[i];
     return NULL;
 }
@@ -170,6 +187,14 @@ static bool plan_script(const struct candidate *candidate, struct launch *launch
         buffer_free(&text);
     }
     return language != NULL;
+}
+
+void windows_plan_batch(const struct candidate *candidate, struct launch *launch)
+{
+    launch->platform = PLATFORM_WINDOWS;
+    launch->command = xstrdup(FILE_HERE);
+    require_name(launch, candidate->name, "*.bat *.cmd", ".bat");
+    buffer_add(&launch->content, candidate->file.data, candidate->file.left);
 }
 
 static bool is_installer(struct cursor file)

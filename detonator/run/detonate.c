@@ -4,12 +4,15 @@
 
 #include "common/clock.h"
 #include "common/run_folder.h"
+#include "detonator/intake/scripts.h"
+#include "detonator/run/choice.h"
 #include "detonator/run/folder.h"
 #include "detonator/run/job.h"
 #include "detonator/run/record.h"
 #include "detonator/run/snapshot.h"
 #include "detonator/run/stage.h"
 #include "detonator/run/watch.h"
+#include "images/image.h"
 #include "images/shelf.h"
 
 struct run {
@@ -28,8 +31,16 @@ struct run {
     char *path;
 };
 
+/* It ended by itself with an error, and did nothing but start. */
+static bool has_failed_at_once(const struct guest *guest)
+{
+    return guest->status.last && !guest->status.processes && guest->status.wait_status > 0 &&
+           guest->receiver_totals.deeds <= 1 && !guest->status.events_lost;
+}
+
 static bool run_guest(const struct run *run, const struct stage *stage, const struct trial *trial,
-                      const struct run_folder *folder, json_object *record, struct error *error)
+                      const struct run_folder *folder, json_object *record, bool *failed_at_once,
+                      struct error *error)
 {
     const struct run_request *request = run->request;
     struct guest_plan plan = {.engine = run->stages.engine,
@@ -59,6 +70,7 @@ static bool run_guest(const struct run *run, const struct stage *stage, const st
     ok = write_file(folder->fd, RUN_CONSOLE, guest.console.data, guest.console.length,
                     ok ? error : &ignored) &&
          ok;
+    *failed_at_once = ok && has_failed_at_once(&guest);
     guest_close(&guest);
     return ok;
 }
@@ -70,8 +82,57 @@ static void record_no_run(const char *obstacle, json_object *record)
     json_put_int(record, "wait_status", -1);
 }
 
+/* A mere guess is not worth the building of an image. */
+static bool can_try(const struct run *run, const struct examination *examination)
+{
+    enum platform platform = examination->traits.platform;
+    struct error ignored;
+
+    return image_runs(&run->stages.by_platform->image, platform) ||
+           image_check_built(run->request->home, image_for(platform), &ignored);
+}
+
+static bool run_again(struct run *run, const struct trial *first, struct examination *examination,
+                      const struct run_folder *folder, json_object **record, bool *failed_at_once,
+                      struct error *error)
+{
+    const struct stage *stage = stages_prepare(&run->stages, examination, error);
+    struct trial trial = *first;
+
+    if (!stage || !run_folder_empty(folder, error))
+        return false;
+    trial.examination = examination;
+    trial.image = stage->image.manifest;
+    json_object_put(*record);
+    *record = record_begin(&trial, run->stages.engine->name);
+    return run_guest(run, stage, &trial, folder, *record, failed_at_once, error);
+}
+
+/* For a script that failed at once in the language that was guessed. If it does so in all, the first stands.
+ */
+static bool try_next_guesses(struct run *run, const struct trial *first, const struct run_folder *folder,
+                             json_object **record, struct error *error)
+{
+    const struct submitted_file *file = first->member ? &first->member->file : &run->submission.sample;
+    bool ok = true, failed = true, has_next = true, was_replaced = false;
+
+    for (size_t guess = 1; ok && failed && guess <= SCRIPT_LANGUAGES && (has_next || was_replaced); guess++) {
+        struct examination examination = {0};
+        bool is_last = !has_next;
+
+        ok = examine(file, NULL, is_last ? 0 : guess, &examination, error);
+        if (ok && can_try(run, &examination)) {
+            ok = run_again(run, first, &examination, folder, record, &failed, error);
+            was_replaced = !is_last;
+        }
+        has_next = !is_last && examination.traits.has_next_guess;
+        examination_free(&examination);
+    }
+    return ok;
+}
+
 /* Sets `record` to the contents of run.json once there is evidence, whether or not it fails after that. */
-static bool hold_trial(const struct run *run, size_t turn, struct run_folder *folder, const char *path,
+static bool hold_trial(struct run *run, size_t turn, struct run_folder *folder, const char *path,
                        json_object **record, struct error *error)
 {
     const struct archive_member *member = run->chosen_count ? &run->archive.members[run->chosen[turn]] : NULL;
@@ -84,26 +145,24 @@ static bool hold_trial(const struct run *run, size_t turn, struct run_folder *fo
         progress_say(run->progress, "running member %zu of %zu: %s", turn + 1, run->chosen_count,
                      member->full_path);
 
-    bool ok = run_folder_create(folder, path, &trial, error);
+    bool ok = run_folder_create(folder, path, &trial, error), failed_at_once = false;
 
     *record = ok ? record_begin(&trial, run->stages.engine->name) : NULL;
     if (ok && examination->obstacle)
         record_no_run(examination->obstacle, *record);
     else if (ok)
-        ok = run_guest(run, stage, &trial, folder, *record, error);
-    return ok;
+        ok = run_guest(run, stage, &trial, folder, *record, &failed_at_once, error);
+    return failed_at_once && examination->traits.has_next_guess
+               ? try_next_guesses(run, &trial, folder, record, error)
+               : ok;
 }
 
 static bool keep_other_members(const struct run *run, const struct run_folder *folder, struct error *error)
 {
-    for (size_t i = 0; i < run->archive.count; i++) {
-        bool chosen = false;
-
-        for (size_t turn = 0; turn < run->chosen_count; turn++)
-            chosen |= run->chosen[turn] == i;
-        if (!chosen && !run_folder_keep_member(folder, &run->archive.members[i].file, error))
+    for (size_t i = 0; i < run->archive.count; i++)
+        if (!run->archive.members[i].is_chosen &&
+            !run_folder_keep_member(folder, &run->archive.members[i].file, error))
             return false;
-    }
     return true;
 }
 
@@ -121,7 +180,7 @@ static void explain_failure(const struct run_folder *folder, struct error *error
  * The first member has the run's own folder until the analysis has found the worst. Its run.json is written
  * after those of the rest, so an interrupted run is never taken for a whole one.
  */
-static bool hold_trials(const struct run *run, size_t turn, struct error *error)
+static bool hold_trials(struct run *run, size_t turn, struct error *error)
 {
     char *path =
         turn ? xasprintf("%s/" RUN_MEMBERS "/%zu", run->path, run->chosen[turn] + 1) : xstrdup(run->path);
@@ -149,7 +208,7 @@ static bool take_in(struct run *run, struct error *error)
 {
     const struct run_request *request = run->request;
 
-    if (!examine(&run->submission.sample, request->export, &run->examination, error))
+    if (!examine(&run->submission.sample, request->export, 0, &run->examination, error))
         return false;
     if (!run->examination.traits.is_container)
         return !request->entries.count ||
@@ -166,13 +225,13 @@ static bool prepare_turns(struct run *run, struct error *error)
 
     if (run->examination.traits.is_container && !run->chosen_count && !run->examination.obstacle)
         run->examination.obstacle =
-            xstrdup(unexamined->count ? unexamined->items[0] : "it holds no program or script");
+            xstrdup(run->archive.unopened ? unexamined->items[0] : "it holds no program or script");
     for (size_t i = 0; ok && (!i || i < run->chosen_count); i++) {
         struct turn *turn = &run->turns[i];
 
         turn->examination = run->chosen_count ? &turn->of_member : &run->examination;
         ok = (!run->chosen_count || examine(&run->archive.members[run->chosen[i]].file, run->request->export,
-                                            turn->examination, error)) &&
+                                            0, turn->examination, error)) &&
              (turn->stage = stages_prepare(&run->stages, turn->examination, error));
     }
     return ok;

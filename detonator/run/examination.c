@@ -1,11 +1,11 @@
 #include "detonator/run/examination.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "common/clock.h"
 #include "common/io.h"
 #include "common/jail/spawn.h"
-#include "detonator/intake/launch.h"
 
 #define MAX_SENTENCES 16
 
@@ -77,11 +77,14 @@ static bool hear_intake(void *context, const struct message *message, struct err
     }
 }
 
-bool examine(const struct submitted_file *file, const char *export, struct examination *examination,
-             struct error *error)
+bool examine(const struct submitted_file *file, const char *export, size_t guess,
+             struct examination *examination, struct error *error)
 {
-    return consult(ROLE_INTAKE, (char *[]){basename(file->name), (char *)export, NULL}, &file->content,
-                   hear_intake, examination, error);
+    char number[24];
+
+    snprintf(number, sizeof number, "%zu", guess);
+    return consult(ROLE_INTAKE, (char *[]){basename(file->name), number, (char *)export, NULL},
+                   &file->content, hear_intake, examination, error);
 }
 
 void examination_free(struct examination *examination)
@@ -123,9 +126,35 @@ static bool take_member(struct unpacking *unpacking, const struct message *messa
     archive->members[archive->count++] =
         (struct archive_member){{xstrdup(path), unpacking->content},
                                 xasprintf("%.8000s%s%s", around, *around ? "/" : "", path),
-                                facts};
+                                facts,
+                                false};
     unpacking->content = (struct buffer){0};
     return true;
+}
+
+static bool take_link(struct archive *archive, const struct message *message)
+{
+    struct archive_link link;
+    const char *path = message->data + sizeof link.container;
+
+    if (message->length <= sizeof link.container || message->length > LIMIT_PATH_BYTES ||
+        archive->link_count == LIMIT_MEMBERS || strlen(path) + sizeof link.container >= message->length)
+        return false;
+    memcpy(&link.container, message->data, sizeof link.container);
+    link.path = xstrdup(path);
+    link.target = xstrdup(path + strlen(path) + 1);
+    archive->links = array_grow(archive->links, archive->link_count, sizeof link);
+    archive->links[archive->link_count++] = link;
+    return true;
+}
+
+void archive_note_unexamined(struct archive *archive, char *sentence)
+{
+    if (archive->unexamined.count < MAX_SENTENCES)
+        strings_add(&archive->unexamined, "%s", sentence);
+    else
+        archive->sentences_omitted++;
+    free(sentence);
 }
 
 static bool hear_unpacker(void *context, const struct message *message, struct error *error)
@@ -138,10 +167,14 @@ static bool hear_unpacker(void *context, const struct message *message, struct e
         return (unpacking->bytes += message->length) <= LIMIT_UNPACKED_BYTES;
     case UNPACKER_MEMBER:
         return take_member(unpacking, message);
+    case UNPACKER_LINK:
+        return take_link(unpacking->archive, message);
     case UNPACKER_SPECIAL:
         return unpacking->archive->had_special_files = true;
     case UNPACKER_UNEXAMINED:
-        return add_text(&unpacking->archive->unexamined, message);
+        archive_note_unexamined(unpacking->archive, xasprintf("%.1000s", message->data));
+        unpacking->archive->unopened++;
+        return true;
     case UNPACKER_REFUSED:
         return error_refuse(error, "%s is refused: %s", unpacking->name, message->data);
     default:
@@ -166,62 +199,17 @@ bool archive_unpack(const struct submitted_file *file, const struct strings *pas
     return ok;
 }
 
-/* With a path to look for, a member is either wanted or not. */
-static unsigned priority(const struct archive_member *member, const struct strings *wanted)
-{
-    for (size_t i = 0; i < wanted->count; i++)
-        if (strcmp(wanted->items[i], member->full_path) == 0)
-            return PROMISE_PROGRAM;
-    return wanted->count ? PROMISE_NONE : member->facts.promise;
-}
-
-static bool check_wanted(const struct archive *archive, const struct strings *wanted, struct error *error)
-{
-    for (size_t i = 0; i < wanted->count; i++) {
-        struct buffer paths = {0};
-        size_t at = 0;
-
-        for (; at < archive->count && strcmp(archive->members[at].full_path, wanted->items[i]) != 0; at++)
-            buffer_printf(&paths, "%s%s", at ? ", " : "", archive->members[at].full_path);
-        if (at == archive->count)
-            error_refuse(error, "the archive has no member %s; it has: %s", wanted->items[i],
-                         at ? buffer_text(&paths) : "none that can be read");
-        buffer_free(&paths);
-        if (at == archive->count)
-            return false;
-    }
-    return true;
-}
-
-/* A file that is all that its archive holds is tried whatever it is, as it would be if it were submitted. */
-bool archive_choose(struct archive *archive, const struct strings *wanted, size_t chosen[LIMIT_ENTRIES],
-                    size_t *count, struct error *error)
-{
-    size_t passed_over = 0;
-    bool alone = archive->count > 0 && !archive->unexamined.count;
-
-    *count = 0;
-    for (unsigned rank = PROMISE_PROGRAM; rank > PROMISE_NONE; rank--)
-        for (size_t i = 0; i < archive->count; i++)
-            if (priority(&archive->members[i], wanted) == rank)
-                *count < LIMIT_ENTRIES ? chosen[(*count)++] = i : passed_over++;
-    for (size_t i = 0; i < archive->count; i++)
-        alone &= archive->members[i].facts.container == i;
-    if (alone && !*count && archive->members[archive->count - 1].file.content.length)
-        chosen[(*count)++] = archive->count - 1;
-    if (passed_over)
-        strings_add(&archive->unexamined,
-                    "only %d of its %zu runnable members were run; --entry chooses others", LIMIT_ENTRIES,
-                    LIMIT_ENTRIES + passed_over);
-    return check_wanted(archive, wanted, error);
-}
-
 void archive_forget(struct archive *archive)
 {
     for (size_t i = 0; i < archive->count; i++) {
         submitted_file_free(&archive->members[i].file);
         free(archive->members[i].full_path);
     }
+    for (size_t i = 0; i < archive->link_count; i++) {
+        free(archive->links[i].path);
+        free(archive->links[i].target);
+    }
+    free(archive->links);
     free(archive->members);
     strings_free(&archive->unexamined);
 }

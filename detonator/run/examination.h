@@ -16,28 +16,34 @@ struct examination {
     struct intake_traits traits;
 };
 
-/* `export` may be NULL. */
-bool examine(const struct submitted_file *file, const char *export, struct examination *examination,
-             struct error *error);
+/* `export` may be NULL. `guess` is how many guesses at a script's language have failed. */
+bool examine(const struct submitted_file *file, const char *export, size_t guess,
+             struct examination *examination, struct error *error);
 void examination_free(struct examination *examination);
 
 struct archive_member {
     struct submitted_file file; /* its name is its path in its container */
     char *full_path;            /* with those of the containers around it */
     struct unpacker_member facts;
+    bool is_chosen;
 };
 
 /* Starts zeroed. */
 struct archive {
     struct archive_member *members;
     size_t count;
-    struct strings unexamined; /* sentences */
+    struct archive_link {
+        uint32_t container;
+        char *path, *target;
+    } * links;
+    size_t link_count;
+    struct strings unexamined; /* sentences; the first `unopened` are the unpacker's */
+    size_t unopened, sentences_omitted;
     bool had_special_files;
 };
 
 bool archive_unpack(const struct submitted_file *file, const struct strings *passwords,
                     struct archive *archive, struct error *error);
-/* Sets the indexes of the members to run: those in `wanted`, else the most promising. There may be none. */
-bool archive_choose(struct archive *archive, const struct strings *wanted, size_t chosen[LIMIT_ENTRIES],
-                    size_t *count, struct error *error);
+/* Takes over a sentence about a part that was not examined. Past a limit, they are only counted. */
+void archive_note_unexamined(struct archive *archive, char *sentence);
 void archive_forget(struct archive *archive);

@@ -127,6 +127,23 @@ bool run_folder_move(const char *from, const char *to, struct error *error)
     return ok;
 }
 
+bool run_folder_empty(const struct run_folder *folder, struct error *error)
+{
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < EVIDENCE_FILES; i++)
+        ok = folder->files[i] < 0 ||
+             (ftruncate(folder->files[i], 0) == 0 && lseek(folder->files[i], 0, SEEK_SET) == 0) ||
+             error_system(error, "cannot write in %s", folder->path);
+    for (size_t i = 0; ok && i < COUNT_OF(own_names); i++) {
+        char *path = xasprintf("%s/%s", folder->path, own_names[i]);
+
+        ok = !run_is_content_folder(own_names[i]) || remove_tree(path, error);
+        free(path);
+    }
+    return ok;
+}
+
 void run_folder_close(struct run_folder *folder)
 {
     for (size_t i = 0; i < EVIDENCE_FILES; i++)

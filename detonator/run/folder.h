@@ -26,6 +26,8 @@ bool run_folder_create(struct run_folder *folder, const char *path, const struct
                        struct error *error);
 /* Moves one run's evidence and reports, and leaves its members where they are. */
 bool run_folder_move(const char *from, const char *to, struct error *error);
+/* Throws away what a guest has left in it, for another to start afresh. */
+bool run_folder_empty(const struct run_folder *folder, struct error *error);
 void run_folder_close(struct run_folder *folder);
 /* For a member of the archive that is not run. It stays in the top folder, whichever run comes to have that.
  */

@@ -157,6 +157,26 @@ static void add_companions(struct buffer *frames, const struct trial *trial, con
     }
 }
 
+/* They come last, so that no file is written through one. */
+static void add_links(struct buffer *frames, const struct trial *trial)
+{
+    for (size_t i = 0; trial->member && i < trial->archive->link_count; i++) {
+        const struct archive_link *link = &trial->archive->links[i];
+        char *path = place(trial->examination, link->path, false);
+
+        if (link->container == trial->member->facts.container) {
+            struct buffer texts = {0};
+
+            buffer_add(&texts, path, strlen(path) + 1);
+            buffer_add_text(&texts, link->target);
+            frame_add(frames, WIRE_FILE, &(struct wire_file){0, USE_LINK}, sizeof(struct wire_file),
+                      texts.data, texts.length);
+            buffer_free(&texts);
+        }
+        free(path);
+    }
+}
+
 /* An image with no bash gives a script to the shell that it has. */
 static void add_linux_command(struct buffer *frames, const struct trial *trial, const char *path)
 {
@@ -208,6 +228,7 @@ void job_add_trial(struct buffer *frames, const struct trial *trial)
     add_file(frames, (struct wire_file){0755, USE_PROGRAM}, path,
              examination->runnable.length ? &examination->runnable : &file->content);
     add_companions(frames, trial, file->name);
+    add_links(frames, trial);
     if (request->input)
         add_file(frames, (struct wire_file){0644, USE_INPUT}, "", &trial->submission->input.content);
     examination->command ? add_windows_command(frames, trial, path) : add_linux_command(frames, trial, path);

@@ -5,6 +5,7 @@
 #include "common/clock.h"
 #include "common/run_folder.h"
 #include "common/stored/digest.h"
+#include "detonator/run/choice.h"
 
 static json_object *describe_file(const char *name_key, const char *name, const struct buffer *content,
                                   const char *type)
@@ -27,14 +28,15 @@ static json_object *describe_sample(const struct trial *trial)
     json_object *members = json_put(sample, "members", json_object_new_array());
 
     if (archive->had_special_files)
-        json_append_text(adapted, "The archive's links and device files were left out.");
+        json_append_text(adapted, "The archive's device files were left out.");
     json_put(sample, "unexamined", json_bytes_list(&archive->unexamined));
     for (size_t i = 0; i < archive->count; i++) {
         const struct archive_member *member = &archive->members[i];
+        json_object *row = json_append(
+            members, describe_file("path", member->full_path, &member->file.content, member->facts.type));
 
-        json_put_flag(json_append(members, describe_file("path", member->full_path, &member->file.content,
-                                                         member->facts.type)),
-                      "runnable", member->facts.promise != 0);
+        json_put_flag(row, "runnable", member->facts.promise != 0);
+        json_put_text(row, "treatment", archive_treatment(member));
     }
     return sample;
 }

@@ -4,7 +4,9 @@
 #include "common/limits.h"
 #include "common/mime.h"
 #include "detonator/intake/archives/container.h"
-#include "detonator/intake/launch.h"
+#include "detonator/intake/archives/inert.h"
+#include "detonator/intake/archives/passwords.h"
+#include "detonator/intake/recognition.h"
 #include "reports/static/facts.h"
 #include "tests/fuzz/fuzzing.h"
 
@@ -26,17 +28,18 @@ static void read_listing(struct container *container)
 
     if (container_read_listing(container, text, &listing))
         require(listing.total <= container->room_bytes, "a listing's sizes are within the room");
-    strings_free(&listing.paths);
-    free(listing.sizes);
+    listing_free(&listing);
     free(text);
 }
 
 static void examine_program(struct cursor file, const char *type)
 {
+    struct candidate candidate = {.file = file, .mime_type = type, .name = "sample", .export = ""};
     struct launch launch = {0};
     json_object *facts = facts_gather(file, true);
 
-    launch_plan(&(struct candidate){file, type, "sample", ""}, &launch);
+    launch_plan(&candidate, &launch);
+    inert_is_known(&candidate);
     require_valid_json(facts);
     json_object_put(facts);
     launch_free(&launch);
@@ -51,15 +54,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                                   .passwords = (char *[]){"infected", NULL},
                                   .room_bytes = MIB,
                                   .room_members = 20};
+    enum container_kind kind = recognise_container(container.file, types[choice]);
+    struct strings passwords = {0};
 
     if (choice == COUNT_OF(types) - 1)
         read_listing(&container);
-    else if (launch_is_mail(container.file, types[choice]))
-        container_read_mail(&container);
-    else if (launch_is_container(container.file, types[choice]))
-        container_read_archive(&container);
+    else if (kind != CONTAINER_NONE)
+        container_read(&container, kind);
     else
         examine_program(container.file, types[choice]);
+    passwords_add_words(&passwords, buffer_cursor(&container.text));
+    strings_free(&passwords);
     for (size_t i = 0; i < container.count; i++) {
         char *bounded = xasprintf("/%s/", container.members[i].path);
 

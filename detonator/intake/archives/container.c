@@ -5,9 +5,11 @@
 #include <string.h>
 
 #include "common/limits.h"
+#include "common/text.h"
 
 #define MAX_PART_BYTES 255
 #define MAX_PATH_BYTES 1024
+#define MAX_MARKER_BYTES 4
 
 bool container_fail(struct container *container, enum reading reading, const char *format, ...)
 {
@@ -20,6 +22,11 @@ bool container_fail(struct container *container, enum reading reading, const cha
     vsnprintf(container->why.message, sizeof container->why.message, format, arguments);
     va_end(arguments);
     return false;
+}
+
+void container_note_split(struct container *container)
+{
+    container_fail(container, READ_SPLIT, "it is one part of a split archive, and the others are missing");
 }
 
 bool container_check_path(struct container *container, const char *path)
@@ -53,7 +60,7 @@ static char *tidy_path(const char *path)
     return buffer_release(&tidy);
 }
 
-bool container_add(struct container *container, const char *path, const void *bytes, size_t size)
+static bool take_room(struct container *container, const char *path, size_t size)
 {
     if (!container_check_path(container, path) || !container_check_size(container, path, size))
         return false;
@@ -62,6 +69,13 @@ bool container_add(struct container *container, const char *path, const void *by
                               LIMIT_MEMBERS);
     container->room_members--;
     container->room_bytes -= size;
+    return true;
+}
+
+bool container_add(struct container *container, const char *path, const void *bytes, size_t size)
+{
+    if (!take_room(container, path, size))
+        return false;
     container->members = array_grow(container->members, container->count, sizeof *container->members);
 
     struct member *member = &container->members[container->count++];
@@ -71,6 +85,105 @@ bool container_add(struct container *container, const char *path, const void *by
     return true;
 }
 
+/* No file fits in a few bytes, and formats leave such markers about. Padding before a file would hide its
+ * type.
+ */
+void container_add_leftover(struct container *container, struct cursor bytes, uint64_t start, uint64_t end)
+{
+    struct cursor rest = cursor_from(cursor_first(bytes, end), start);
+
+    while (rest.left && !*rest.data)
+        cursor_take(&rest, 1);
+    if (rest.left <= MAX_MARKER_BYTES)
+        return;
+
+    char *path = xasprintf("unlisted-at-%td", rest.data - bytes.data);
+
+    if (container_add(container, path, rest.data, rest.left))
+        container->members[container->count - 1].is_leftover = true;
+    free(path);
+}
+
+static size_t depth_of(const char *path)
+{
+    size_t depth = 0;
+
+    for (; (path = strchr(path, '/')); path++)
+        depth++;
+    return depth;
+}
+
+/* ".." may only come first: after another part, which may be a link itself, it could lead anywhere. */
+static bool stays_inside(const char *path, const char *target)
+{
+    size_t depth = depth_of(path);
+    char *tidy = tidy_path(target), *rest = xasprintf("/%s/", tidy);
+    const char *part = rest;
+
+    for (; depth && text_starts_with(part, "/../"); depth--)
+        part += strlen("/..");
+
+    bool inside = *target != '/' && !strstr(part, "/../");
+
+    free(rest);
+    free(tidy);
+    return inside;
+}
+
+/* Where links are unknown, one is unpacked as a file that holds its target, which may then be a script. */
+void container_add_link(struct container *container, const char *path, const char *target)
+{
+    char *tidy = tidy_path(path);
+
+    if (strlen(target) > MAX_PATH_BYTES || strpbrk(target, "\n|&;<>") || strstr(target, "://")) {
+        container_add(container, path, target, strlen(target));
+    } else if (!stays_inside(tidy, target)) {
+        container_fail(container, READ_PARTLY, "its link %.200s leads outside, to %.200s, and was left out",
+                       tidy, target);
+    } else if (take_room(container, path, 0)) {
+        strings_add(&container->links, "%s", tidy);
+        strings_add(&container->targets, "%s", target);
+    }
+    free(tidy);
+}
+
+void container_add_hard_link(struct container *container, const char *path, const char *target)
+{
+    char *tidy = tidy_path(path);
+    struct buffer relative = {0};
+
+    for (size_t depth = depth_of(tidy); depth; depth--)
+        buffer_add_text(&relative, "../");
+    buffer_add_text(&relative, target + strspn(target, "/"));
+    container_add_link(container, path, buffer_text(&relative));
+    buffer_free(&relative);
+    free(tidy);
+}
+
+void container_check_links(struct container *container)
+{
+    const struct strings *links = &container->links;
+
+    for (size_t i = 0; i < links->count; i++)
+        for (size_t j = 0; j < links->count; j++)
+            if (text_starts_with(links->items[i], links->items[j]) &&
+                links->items[i][strlen(links->items[j])] == '/') {
+                container_fail(container, READ_PARTLY,
+                               "its link %.200s lies behind another, and was left out", links->items[i]);
+                *container->targets.items[i] = '\0';
+            }
+}
+
+void container_read(struct container *container, enum container_kind kind)
+{
+    static void (*const readers[])(struct container *) = {
+        [CONTAINER_NONE] = container_read_archive, [CONTAINER_ARCHIVE] = container_read_archive,
+        [CONTAINER_MAIL] = container_read_mail,    [CONTAINER_MBOX] = container_read_mbox,
+        [CONTAINER_TNEF] = container_read_tnef,    [CONTAINER_UUENCODED] = container_read_uuencoded};
+
+    readers[kind](container);
+}
+
 void container_free(struct container *container)
 {
     for (size_t i = 0; i < container->count; i++) {
@@ -78,4 +191,8 @@ void container_free(struct container *container)
         buffer_free(&container->members[i].content);
     }
     free(container->members);
+    strings_free(&container->links);
+    strings_free(&container->targets);
+    buffer_free(&container->text);
+    buffer_free(&container->plain);
 }

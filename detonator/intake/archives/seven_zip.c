@@ -1,10 +1,13 @@
 /* Containers that only the 7-Zip program reads, such as an encrypted 7z. It runs inside the unpacker's jail.
  */
+#include <archive.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <zlib.h>
 
+#include "common/clock.h"
 #include "common/io.h"
 #include "common/jail/roles.h"
 #include "common/limits.h"
@@ -12,6 +15,8 @@
 #include "detonator/intake/archives/container.h"
 
 #define ARCHIVE ROLE_SCRATCH "/archive"
+#define SIGNATURE_HEADER_BYTES 32
+#define ZSTD_METHOD "04F71101"
 
 /* Returns whether the program succeeded, and kept within `limit`. */
 static bool run(const char *command, const char *output_switch, const char *password, size_t limit,
@@ -41,26 +46,75 @@ static bool run(const char *command, const char *output_switch, const char *pass
     return whole && status == 0;
 }
 
+static bool take_size(struct container *container, const char *value, struct listing *listing)
+{
+    struct listed *row = &listing->rows[listing->count - 1];
+
+    row->size = strtoull(value, NULL, 10);
+    return container_check_size(container, row->path, row->size) &&
+           container_check_size(container, row->path, listing->total += row->size);
+}
+
 /* The listing has a block of "Name = value" lines for each member, in the order in which they are written. */
 bool container_read_listing(struct container *container, char *text, struct listing *listing)
 {
-    for (char *line; (line = strsep(&text, "\n"));) {
-        size_t count = listing->paths.count;
+    bool ok = true;
+
+    for (char *line; ok && (line = strsep(&text, "\n"));) {
+        struct listed *row = listing->count ? &listing->rows[listing->count - 1] : NULL;
+        const char *value = strstr(line, " = ") ? strstr(line, " = ") + strlen(" = ") : "";
 
         if (text_starts_with(line, "Path = ")) {
-            strings_add(&listing->paths, "%s", line + strlen("Path = "));
-            listing->sizes = array_grow(listing->sizes, count, sizeof *listing->sizes);
-            if (!container_check_path(container, listing->paths.items[count]))
-                return false;
-        } else if (count && text_starts_with(line, "Size = ") && !listing->sizes[count - 1]) {
-            uint64_t size = listing->sizes[count - 1] = strtoull(line + strlen("Size = "), NULL, 10);
-
-            if (!container_check_size(container, listing->paths.items[count - 1], size) ||
-                !container_check_size(container, listing->paths.items[count - 1], listing->total += size))
-                return false;
+            listing->rows = array_grow(listing->rows, listing->count, sizeof *listing->rows);
+            listing->rows[listing->count++].path = xstrdup(value);
+            ok = container_check_path(container, value);
+        } else if (row && text_starts_with(line, "Size = ") && !row->size) {
+            ok = take_size(container, value, listing);
+        } else if (row && text_starts_with(line, "CRC = ")) {
+            row->crc = (uint32_t)strtoul(value, NULL, 16);
+        } else if (row && text_starts_with(line, "Attributes = ")) {
+            row->is_link = strstr(line, " lrwx") != NULL;
+        } else if (text_starts_with(line, "Packed Size = ")) {
+            listing->packed += strtoull(value, NULL, 10);
+        } else if (text_starts_with(line, "Method = ")) {
+            listing->has_zstd |= strstr(value, ZSTD_METHOD) != NULL;
         }
     }
-    return true;
+    return ok;
+}
+
+void listing_free(struct listing *listing)
+{
+    for (size_t i = 0; i < listing->count; i++)
+        free(listing->rows[i].path);
+    free(listing->rows);
+}
+
+/* Neither Debian's 7-Zip nor its libarchive has zstd for 7z. But the frames lie in order after the header. */
+static bool unpack_zstd(struct container *container, const struct listing *listing, struct buffer *output)
+{
+    buffer_clear(output);
+    container_decode(container, ARCHIVE_FILTER_ZSTD,
+                     cursor_first(cursor_from(container->file, SIGNATURE_HEADER_BYTES), listing->packed),
+                     output);
+
+    bool ok = output->length == listing->total;
+
+    for (size_t i = 0, at = 0; ok && i < listing->count; at += listing->rows[i++].size)
+        ok = !listing->rows[i].size ||
+             crc32_z(0, output->data + at, listing->rows[i].size) == listing->rows[i].crc;
+    return ok;
+}
+
+static void add_listed(struct container *container, const struct listed *row, const uint8_t *bytes)
+{
+    char *target = row->is_link ? xasprintf("%.*s", (int)row->size, bytes) : NULL;
+
+    if (target && strlen(target) == row->size)
+        container_add_link(container, row->path, target);
+    else
+        container_add(container, row->path, bytes, row->size);
+    free(target);
 }
 
 static bool try_password(struct container *container, const char *password)
@@ -69,25 +123,47 @@ static bool try_password(struct container *container, const char *password)
     struct listing listing = {0};
     bool ok = run("l", "-slt", password, 16 * MIB, &output) &&
               container_read_listing(container, (char *)output.data, &listing) &&
-              run("x", "-so", password, listing.total, &output) && output.length == listing.total;
+              (listing.has_zstd ? unpack_zstd(container, &listing, &output)
+                                : run("x", "-so", password, listing.total, &output)) &&
+              output.length == listing.total;
 
-    for (size_t i = 0, at = 0; ok && i < listing.paths.count; at += listing.sizes[i++])
-        ok = !listing.sizes[i] ||
-             container_add(container, listing.paths.items[i], output.data + at, listing.sizes[i]);
-    strings_free(&listing.paths);
-    free(listing.sizes);
+    for (size_t i = 0, at = 0; ok && i < listing.count; at += listing.rows[i++].size)
+        if (listing.rows[i].size)
+            add_listed(container, &listing.rows[i], output.data + at);
+    listing_free(&listing);
     buffer_free(&output);
     return ok || container->reading == READ_REFUSED;
 }
 
-void container_read_with_7zip(struct container *container)
+/* The second reading has the room that the first one's members took, and inherits its leftovers. */
+static struct container start_again(const struct container *first)
 {
+    struct container second = {.file = first->archive,
+                               .name = first->name,
+                               .passwords = first->passwords,
+                               .room_bytes = first->room_bytes,
+                               .room_members = first->room_members + first->count + first->links.count};
+
+    for (size_t i = 0; i < first->count; i++)
+        second.room_bytes += first->members[i].content.length;
+    for (const struct member *old = first->members; old < first->members + first->count; old++)
+        if (old->is_leftover && container_add(&second, old->path, old->content.data, old->content.length))
+            second.members[second.count - 1].is_leftover = true;
+    return second;
+}
+
+void container_read_with_7zip(struct container *container, int64_t deadline)
+{
+    struct container second = start_again(container);
     int fd = open(ARCHIVE, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-    bool settled = false, stored = fd >= 0 && write_all(fd, container->file.data, container->file.left);
+    bool settled = false, goes_on = fd >= 0 && write_all(fd, second.file.data, second.file.left);
 
     close_fd(&fd);
-    for (char *const *password = container->passwords; stored && !settled && *password; password++)
-        settled = try_password(container, *password);
-    if (!settled)
-        container_fail(container, READ_DAMAGED, "7-Zip cannot read it");
+    for (char *const *password = second.passwords; goes_on && !settled && *password; password++) {
+        settled = try_password(&second, *password);
+        goes_on = container->reading == READ_LOCKED && clock_steady() < deadline;
+    }
+    container_free(settled ? container : &second);
+    if (settled)
+        *container = second;
 }

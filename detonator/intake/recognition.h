@@ -1,0 +1,24 @@
+/* Which files hold other files. */
+#pragma once
+
+#include "common/buffer.h"
+
+enum container_kind {
+    CONTAINER_NONE,
+    CONTAINER_ARCHIVE, /* or a compressed file */
+    CONTAINER_MAIL,
+    CONTAINER_MBOX,
+    CONTAINER_TNEF, /* Outlook's winmail.dat */
+    CONTAINER_UUENCODED,
+};
+
+enum container_kind recognise_container(struct cursor file, const char *mime_type);
+
+/* The file from a mail's first header on, or nothing if it is no mail. */
+struct cursor recognise_mail(struct cursor file);
+/* The text from the next line on that starts another mail of an mbox, or nothing. */
+struct cursor recognise_next_mail(struct cursor text);
+/* The name on the line "begin 644 NAME" that the text starts with, as a new string, or NULL. */
+char *recognise_uuencoded(struct cursor text);
+/* Whether the name is one that archivers give to a part of a split archive. */
+bool recognise_part_name(const char *name);
