@@ -36,13 +36,16 @@ static bool is_news(struct journal *journal, const struct digest *digest)
     return true;
 }
 
-/* The stand-ins are few, and a guest could fill the journal first, so these lines have room of their own. */
+/* The stand-ins have a limit, and a guest could fill the journal first, so these lines have room of their
+ * own. */
 void journal_note_made_up(struct journal *journal, struct cursor body)
 {
     struct digest digest = digest_with("SHA256", body.data, body.left), mark = digest_of_text(digest.hex);
 
-    if (body.left && is_news(journal, &mark))
-        buffer_printf(&journal->lines, "{\"event\":\"made_up\",\"sha256\":\"%s\"}\n", digest.hex);
+    if (!body.left || !is_news(journal, &mark))
+        return;
+    journal->made_up++;
+    buffer_printf(&journal->lines, "{\"event\":\"made_up\",\"sha256\":\"%s\"}\n", digest.hex);
 }
 
 void journal_keep(struct journal *journal, json_object *line, const char *key, struct cursor clear_text)

@@ -9,7 +9,7 @@ struct journal {
     struct buffer lines, keys;
     uint64_t omitted;
 
-    size_t line_bytes, key_bytes, clear_bytes, streams;
+    size_t line_bytes, key_bytes, clear_bytes, streams, made_up;
     json_object *known; /* the hashes that have been kept or noted */
 };
 

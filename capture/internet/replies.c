@@ -3,7 +3,12 @@
 #include <string.h>
 
 #include "common/embed.h"
+#include "common/limits.h"
+#include "common/stored/digest.h"
 #include "common/text.h"
+
+#define REVISION "7c41e9" /* as the files have it */
+#define GZIP_TIME_AT 4
 
 extern const struct embedded stand_in_program, stand_in_shell, stand_in_python, stand_in_perl, stand_in_page,
     stand_in_tar, stand_in_tgz, stand_in_zip;
@@ -94,6 +99,26 @@ static void add_chosen_body(const struct internet *internet, json_object *rule, 
         buffer_add(body, bodies.data, cursor_first(bodies, (size_t)json_int(rule, "size")).left);
 }
 
+/* Gives each URL bytes of its own, so that a file can be traced to its download wherever it is copied. */
+static void mark(struct buffer *body, const struct stand_in *stand_in, const struct resource *resource)
+{
+    char *url = xasprintf("%s%s", resource->host, resource->path);
+    struct digest digest = digest_of_text(url);
+    uint8_t *revision = memmem(body->data, body->length, REVISION, strlen(REVISION));
+
+    if (stand_in->file == &stand_in_tgz) {
+        memcpy(body->data + GZIP_TIME_AT, &(uint32_t){(uint32_t)strtoul(digest.hex + 56, NULL, 16) / 4}, 4);
+    } else if (stand_in->file == &stand_in_zip) {
+        body->data[body->length - 2] = strlen(REVISION); /* the length of its comment */
+        buffer_add(body, digest.hex, strlen(REVISION));
+    } else if (stand_in->file == &stand_in_program || stand_in->file == &stand_in_tar) {
+        buffer_add(body, digest.hex, strlen(REVISION));
+    } else if (revision) {
+        memcpy(revision, digest.hex, strlen(REVISION));
+    }
+    free(url);
+}
+
 struct reply reply_choose(struct internet *internet, const struct wish *wish)
 {
     const struct stand_in *stand_in = find_stand_in(wish);
@@ -114,6 +139,8 @@ struct reply reply_choose(struct internet *internet, const struct wish *wish)
     } else if (reply.status < 300 && reply.status != 204) {
         buffer_add(&reply.body, stand_in->file ? (const char *)stand_in->file->data : stand_in->text,
                    stand_in->file ? stand_in->file->size : strlen(stand_in->text));
+        if (internet->journal.made_up < LIMIT_MARKED_STAND_INS)
+            mark(&reply.body, stand_in, &wish->resource);
         journal_note_made_up(&internet->journal, buffer_cursor(&reply.body));
         if (stand_in->file == &stand_in_tar || stand_in->file == &stand_in_tgz ||
             stand_in->file == &stand_in_zip)
