@@ -1,13 +1,13 @@
 embed(page_html page/report.html)
 embed(page_css page/report.css)
-foreach(module batch drawings events files findings modes network parts processes report run techniques windows)
+foreach(module batch drawings events files findings members modes network parts processes report run techniques windows)
     embed(${module}_js page/${module}.js)
     list(APPEND modules ${module}_js)
 endforeach()
 
 library(model
-    SOURCES model/actions.c model/causes.c model/contents.c model/files.c model/processes.c
-            model/programs.c model/table.c judgement/levels.c
+    SOURCES model/actions.c model/causes.c model/contents.c model/files.c model/hindrances.c
+            model/processes.c model/programs.c model/table.c model/tree.c judgement/levels.c
     USES stored)
 library(views SOURCES views/emulator.c views/views.c views/wine.c views/wine_noise.c USES introspection)
 library(sigma
@@ -18,10 +18,11 @@ library(presentation
     SOURCES comparison/compare.c comparison/masks.c comparison/normal_form.c
             exports/csv.c exports/cuckoo.c exports/exports.c exports/misp.c exports/stix.c
             output/index.c output/lines.c output/live.c output/page.c output/summary.c output/traffic.c
-    USES model views SYSTEM page_html page_css ${modules})
+    USES model pattern views SYSTEM page_html page_css ${modules})
 library(likeness SOURCES static/tlsh.cc SYSTEM tlsh)
 library(reports
-    SOURCES judgement/indicators.c judgement/stages.c judgement/story.c judgement/verdict.c judgement/well_known.c
+    SOURCES ending/ending.c ending/errors.c ending/survivors.c
+            judgement/indicators.c judgement/stages.c judgement/story.c judgement/verdict.c judgement/well_known.c
             model/behaviour.c model/persistence.c
             network/beacons.c network/connections.c network/contacts.c network/dns.c network/ftp.c network/http.c network/irc.c
             network/mail.c network/network.c network/talk.c network/tls.c

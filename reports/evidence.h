@@ -6,7 +6,7 @@
 struct evidence {
     json_object *record; /* run.json */
     json_object
-        *siblings; /* by folder: the verdicts of an archive's other members; NULL while they are weighed */
+        *siblings; /* by folder: the findings of an archive's other members; NULL while they are weighed */
     struct cursor sample, events, capture;
     struct cursor journal; /* empty unless the internet was simulated */
     struct cursor entry;   /* the file that ran: a member, or the sample itself */

@@ -1,7 +1,14 @@
-/* The members of an archive, as the report lists them. */
+/* An archive's members in its report. Each that ran has a run of its own, and the report stands for them all.
+ */
 #pragma once
 
-#include "reports/model/behaviour.h"
+#include "reports/evidence.h"
 
-/* `verdict` is this run's. Those of the others that ran are in the evidence's `siblings`. */
+/* The report's `sample.unexamined`. */
+json_object *members_list_unexamined(json_object *record);
+/* The report's `sample.members`. `verdict` is this run's. */
 json_object *members_describe(const struct evidence *evidence, json_object *verdict);
+/* Adds the other members' indicators to the report's, and a sentence about them to its summary. */
+void members_merge(json_object *report);
+/* What a member's report gives to the report of the whole archive, where it is that member's `findings`. */
+json_object *members_extract_findings(json_object *report);

@@ -6,6 +6,7 @@
 #include "common/run_folder.h"
 #include "common/text.h"
 #include "reports/comparison/normal_form.h"
+#include "reports/ending/ending.h"
 #include "reports/judgement/indicators.h"
 #include "reports/judgement/verdict.h"
 #include "reports/members.h"
@@ -42,7 +43,7 @@ static json_object *describe_sample(const struct evidence *evidence)
     if (json_get(evidence->record, "url"))
         json_put_text(sample, "url", json_text(evidence->record, "url"));
     copy_texts(sample, "adapted", recorded);
-    copy_texts(sample, "unexamined", recorded);
+    json_put(sample, "unexamined", members_list_unexamined(evidence->record));
     return sample;
 }
 
@@ -88,10 +89,11 @@ static json_object *describe_options(json_object *given)
     return options;
 }
 
-static json_object *describe_run(json_object *record, json_object *facts, const struct behaviour *behaviour,
-                                 const struct instruments *instruments)
+static json_object *describe_run(const struct evidence *evidence, json_object *facts,
+                                 const struct behaviour *behaviour, const struct instruments *instruments)
 {
-    json_object *run = json_object_new_object(), *image = json_object_new_object();
+    json_object *record = evidence->record, *run = json_object_new_object(),
+                *image = json_object_new_object();
 
     json_put(run, "task",
              json_int(record, "task") > 0 ? json_object_new_int64(json_int(record, "task")) : NULL);
@@ -114,6 +116,7 @@ static json_object *describe_run(json_object *record, json_object *facts, const 
     json_put_int(run, "events_lost",
                  amount(record, "events_lost") + amount(record, "events_dropped") +
                      (int64_t)behaviour->events_damaged);
+    json_put(run, "cut_short", ending_list_causes(evidence, behaviour, run));
     json_put(run, "truncated", json_object_get(behaviour->truncated));
     return run;
 }
@@ -177,6 +180,8 @@ static void judge(json_object *report, const struct evidence *evidence, const st
 
     json_put(json_get(report, "sample"), "members", members_describe(evidence, verdict));
     json_put(report, "iocs", indicators_list(report, instruments->well_known));
+    if (json_count(json_get(json_get(report, "sample"), "members")))
+        members_merge(report);
     strings_free(&shortfalls.unchecked);
 }
 
@@ -196,7 +201,7 @@ json_object *report_make(const struct evidence *evidence, const struct instrumen
 
     json_put_int(report, "schema_version", REPORT_SCHEMA_VERSION);
     json_put(report, "sample", sample);
-    json_put(report, "run", describe_run(evidence->record, facts, &behaviour, instruments));
+    json_put(report, "run", describe_run(evidence, facts, &behaviour, instruments));
     json_put(report, "verdict", NULL);
     json_put(report, "processes", json_object_get(behaviour.processes));
     json_put(report, "actions", json_object_get(behaviour.actions));
@@ -212,7 +217,7 @@ json_object *report_make(const struct evidence *evidence, const struct instrumen
     json_put(report, "yara", json_object_new_array());
     json_put(report, "iocs", json_object_new_array());
     json_put(report, "static", facts);
-    json_put(report, "behaviour", normal_form_make(report, evidence->entry));
+    json_put(report, "behaviour", normal_form_make(report, evidence));
     json_put_text(report, "behaviour_digest", normal_form_digest(json_get(report, "behaviour")).hex);
     judge(report, evidence, instruments, &behaviour, explanation);
     behaviour_free(&behaviour);

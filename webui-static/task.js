@@ -33,14 +33,18 @@ export function drawProgress({ task, processes, more }) {
 }
 
 /**
- * The frame is report.html itself, in a sandbox. It can only ask for a search.
+ * The frame is report.html itself, in a sandbox. It can only ask for a search, or for a member's report.
  * @param {View} view
  * @param {Task} task
  */
-function drawReport({ signal }, task) {
-  const frame = set(document.createElement("iframe"), { title: "Report", src: `${BASE}/tasks/${task.id}/report.html` });
+function drawReport({ signal, parts }, task) {
+  const member = parts[1] === "members" ? `members/${Number(parts[2])}/` : "";
+  const src = `${BASE}/tasks/${task.id}/${member}report.html`;
+  const frame = set(document.createElement("iframe"), { title: "Report", src });
   window.addEventListener("message", ({ source, data }) => {
-    if (source === frame.contentWindow && typeof data?.search === "string") location.hash = searchPath(data.search);
+    if (source !== frame.contentWindow) return;
+    if (typeof data?.search === "string") location.hash = searchPath(data.search);
+    else if (Number.isInteger(data?.member)) location.hash = `#/tasks/${task.id}/members/${data.member}`;
   }, { signal });
   return frame;
 }
@@ -140,7 +144,7 @@ function drawBody(view, progress) {
   const ending = task.status === "failed" ? "has failed" : `was ${task.status}`;
   if (!task.verdict) return empty(`This task ${ending}`, make("p", noteOf(task)));
   if (task.expired) return empty("Its report and evidence have expired", make("p", noteOf(task)));
-  return tab ? drawFiles(view, task) : drawReport(view, task);
+  return tab === "files" ? drawFiles(view, task) : drawReport(view, task);
 }
 
 /** @param {View} view */

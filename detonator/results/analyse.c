@@ -87,10 +87,11 @@ static bool serve_fetch(const struct hearing *hearing, struct message *message, 
 static bool hear(struct hearing *hearing, struct message *message, struct error *error)
 {
     struct reports *reports = hearing->reports;
-    struct buffer *part = message->type == ANALYSIS_JSON      ? &reports->json
-                          : message->type == ANALYSIS_PAGE    ? &reports->page
-                          : message->type == ANALYSIS_SUMMARY ? &reports->summary
-                                                              : NULL;
+    struct buffer *part = message->type == ANALYSIS_JSON       ? &reports->json
+                          : message->type == ANALYSIS_PAGE     ? &reports->page
+                          : message->type == ANALYSIS_SUMMARY  ? &reports->summary
+                          : message->type == ANALYSIS_FINDINGS ? &reports->findings
+                                                               : NULL;
 
     if (is_content(message))
         return content_sink_take(&hearing->transfers, hearing->role, message, error);
@@ -205,4 +206,5 @@ void reports_free(struct reports *reports)
     buffer_free(&reports->json);
     buffer_free(&reports->page);
     buffer_free(&reports->summary);
+    buffer_free(&reports->findings);
 }

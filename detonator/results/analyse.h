@@ -6,7 +6,7 @@
 
 /* Starts zeroed. */
 struct reports {
-    struct buffer json, page, summary;
+    struct buffer json, page, summary, findings;
     struct standing standing;
     struct role *prepared;
 };

@@ -4,14 +4,15 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/memory.h"
 #include "common/run_folder.h"
-#include "common/stored/json.h"
 #include "detonator/run/folder.h"
 
 struct ranking {
     const char *path;
     const struct buffer *plan;
-    json_object *verdicts; /* by the folder that each member has when it is not the worst */
+    struct buffer
+        siblings; /* an open JSON object of findings, by the folder of a member that is not the worst */
     struct standing own, worst;
 };
 
@@ -29,13 +30,13 @@ static bool is_worse(const struct standing *one, const struct standing *other)
 
 static bool weigh(struct ranking *ranking, const char *path, struct standing *standing, struct error *error)
 {
-    static const char *const labels[] = {ANALYSIS_LABELS};
     struct reports reports = {0};
     bool ok = analyse(path, ranking->plan, "", &(struct progress){0}, &reports, error);
     char *folder = folder_of("", reports.standing.member);
 
     *standing = reports.standing;
-    json_put_text(ranking->verdicts, folder, labels[standing->label % COUNT_OF(labels)]);
+    buffer_printf(&ranking->siblings, "%s\"%s\":%s", ranking->siblings.length > 1 ? "," : "", folder,
+                  buffer_text(&reports.findings));
     free(folder);
     reports_free(&reports);
     return ok;
@@ -83,18 +84,21 @@ static int is_number(const struct dirent *entry)
 bool analyse_and_rank(const char *path, const struct buffer *plan, const struct progress *progress,
                       struct reports *reports, struct error *error)
 {
-    struct ranking ranking = {.path = path, .plan = plan, .verdicts = json_object_new_object()};
+    struct ranking ranking = {.path = path, .plan = plan};
     char *members = xasprintf("%s/" RUN_MEMBERS, path);
     struct dirent **names = NULL;
     int count = scandir(members, &names, is_number, versionsort);
-    bool ok =
-        (count <= 0 || (weigh_members(&ranking, names, count, error) && promote_worst(&ranking, error))) &&
-        analyse(path, plan, json_compact(ranking.verdicts), progress, reports, error);
 
+    buffer_add_text(&ranking.siblings, "{");
+
+    bool ok = count <= 0 || (weigh_members(&ranking, names, count, error) && promote_worst(&ranking, error));
+
+    buffer_add_text(&ranking.siblings, "}");
+    ok = ok && analyse(path, plan, buffer_text(&ranking.siblings), progress, reports, error);
     while (count > 0)
         free(names[--count]);
     free(names);
     free(members);
-    json_object_put(ranking.verdicts);
+    buffer_free(&ranking.siblings);
     return ok;
 }

@@ -137,6 +137,14 @@ paths:
   /tasks/{id}/report.html:
     parameters: *numbered
     get: {summary: report.html, responses: {"200": {description: The page, content: {text/html: {}}}, default: *error}}
+  /tasks/{id}/members/{member}/report:
+    parameters: &of_member [*id, {name: member, in: path, required: true, schema: {type: integer}}]
+    get:
+      summary: The report of one member of an archive, by the number in its `folder`
+      responses: {"200": {description: Its report.json, content: {application/json: {}}}, default: *error}
+  /tasks/{id}/members/{member}/report.html:
+    parameters: *of_member
+    get: {summary: Its report.html, responses: {"200": {description: The page, content: {text/html: {}}}, default: *error}}
   /tasks/{id}/export/{format}:
     parameters: [*id, {name: format, in: path, required: true, schema: {enum: [stix, misp, csv, cuckoo]}}]
     get:

@@ -6,6 +6,7 @@
 #include "common/mime.h"
 #include "common/run_folder.h"
 #include "reports/analysis/role.h"
+#include "reports/members.h"
 #include "reports/output/catalogue.h"
 #include "reports/output/explanation.h"
 #include "reports/output/page.h"
@@ -135,6 +136,8 @@ static bool send_reports(const struct instruments *instruments, struct error *er
         return explanation_write(&text, instruments, report, &lines, error) &&
                message_send_stream(ROLE_CONTROL_FD, ANALYSIS_SUMMARY, text.data, text.length);
     send_standing(&evidence, report);
+    if (!evidence.siblings)
+        send_part(ANALYSIS_FINDINGS, json_add_pretty, members_extract_findings(report));
     send_part(ANALYSIS_JSON, json_add_pretty, report);
     send_part(ANALYSIS_PAGE, page_write, report);
     send_part(ANALYSIS_SUMMARY, summary_write, report);

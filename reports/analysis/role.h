@@ -39,6 +39,7 @@ enum {
     ANALYSIS_STANDING,                  /* a struct standing */
     ANALYSIS_FETCH, /* "FOLDER/SHA256"; answered by the same type, with that file's descriptor if it exists */
     ANALYSIS_EVIDENCE, /* to it: a descriptor */
+    ANALYSIS_FINDINGS, /* more of a JSON object, for the siblings of a member that is weighed */
 };
 
 /* For finding the worst of an archive's members: by `label`, then `score`, then `activity`. */

@@ -9,6 +9,12 @@
 #include "reports/model/table.h"
 #include "reports/output/lines.h"
 
+/* Older reports have no such items, and no `cut_short`. */
+static bool tells_contents(json_object *report)
+{
+    return json_get(json_get(report, "run"), "cut_short");
+}
+
 /* Adds each item to the table, with how it ended under `column`. */
 static void tabulate(struct table *table, json_object *report, const char *column)
 {
@@ -86,7 +92,9 @@ json_object *compare_pair(json_object *first, json_object *second)
     tabulate(&table, first, "first");
     tabulate(&table, second, "second");
     for (size_t i = 0; i < json_count(table.rows); i++)
-        file_difference(comparison, json_at(table.rows, i));
+        if (tells_contents(first) == tells_contents(second) ||
+            !json_text_is(json_at(table.rows, i), "kind", "content"))
+            file_difference(comparison, json_at(table.rows, i));
     table_free(&table);
     return comparison;
 }

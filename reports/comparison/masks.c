@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/limits.h"
+#include "common/pattern.h"
 #include "common/text.h"
 
 #define DIGITS "0123456789"
@@ -14,6 +15,11 @@
 #define MAX_SEARCHES 5000
 #define TIME_DIGITS 9
 #define PYTHON_RANDOM_BYTES 8
+#define UUID_BYTES 36
+#define DATES                                                                                                \
+    "((?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? )?(?:\\d\\d? "                                                    \
+    ")?(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) +\\d{1,4}\\b|"                                    \
+    "\\b20\\d\\d[-/]\\d\\d[-/]\\d\\d|(?<!\\d)\\d\\d:\\d\\d:\\d\\d(?:[.,]\\d+)?|\\b1\\d{9}\\.\\d+)"
 
 /* A word that the sample spells out is the same in every run, whatever it looks like. */
 static bool is_spelled(struct masks *masks, const char *word)
@@ -100,6 +106,20 @@ static bool is_masked(struct masks *masks, const char *word, const struct buffer
            !is_spelled(masks, word);
 }
 
+/* Its groups are too short to look generated, and some are all digits or all letters. */
+static bool is_fresh_uuid(struct masks *masks, const char *text)
+{
+    for (size_t i = 0; i < UUID_BYTES; i++)
+        if (i == 8 || i == 13 || i == 18 || i == 23 ? text[i] != '-' : !isxdigit((unsigned char)text[i]))
+            return false;
+
+    char *uuid = xasprintf("%.*s", UUID_BYTES, text);
+    bool fresh = !is_spelled(masks, uuid);
+
+    free(uuid);
+    return fresh;
+}
+
 /* A number between dots is part of an address or a version, even if a pid has the same digits. */
 void masks_apply(struct masks *masks, const char *text, bool guess, struct buffer *masked)
 {
@@ -107,6 +127,11 @@ void masks_apply(struct masks *masks, const char *text, bool guess, struct buffe
 
     for (const char *at = text; *at;) {
         size_t gap = strcspn(at, WORD), length = strspn(at + gap, WORD);
+        size_t prefix = length >= 8 ? length - 8 : 0;
+        bool has_uuid = length >= 8 && is_fresh_uuid(masks, at + gap + prefix);
+
+        length = has_uuid ? prefix + UUID_BYTES : length;
+
         char *word = xasprintf("%.*s", (int)length, at + gap);
 
         buffer_add(masked, at, gap);
@@ -117,8 +142,27 @@ void masks_apply(struct masks *masks, const char *text, bool guess, struct buffe
                                       (at[length] == '.' && isdigit((unsigned char)at[length + 1])));
 
         buffer_add_text(masked,
-                        length && !dotted && is_masked(masks, word, masked, guess || in_query) ? "*" : word);
+                        has_uuid || (length && !dotted && is_masked(masks, word, masked, guess || in_query))
+                            ? "*"
+                            : word);
         at += length;
         free(word);
     }
+}
+
+void masks_apply_to_content(struct masks *masks, struct cursor text, struct buffer *masked)
+{
+    struct pattern *dates = pattern_make(DATES);
+
+    while (text.left) {
+        struct cursor date;
+        size_t before = pattern_finds(dates, text, &date) ? (size_t)(date.data - text.data) : text.left;
+        char *part = xasprintf("%.*s", (int)before, text.data);
+
+        masks_apply(masks, part, false, masked);
+        buffer_add_text(masked, date.left ? "*" : "");
+        text = cursor_from(text, before + date.left);
+        free(part);
+    }
+    pattern_free(dates);
 }

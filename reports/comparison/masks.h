@@ -16,3 +16,5 @@ void masks_free(struct masks *masks);
 /* Appends the text with "*" for each such word. With `guess`, and in a URL's query, also for any other that
  * looks generated. */
 void masks_apply(struct masks *masks, const char *text, bool guess, struct buffer *masked);
+/* The same for a file's text, in which dates and times are masked too. */
+void masks_apply_to_content(struct masks *masks, struct cursor text, struct buffer *masked);

@@ -2,15 +2,21 @@
 
 #include <string.h>
 
+#include "common/limits.h"
+#include "common/run_folder.h"
 #include "common/text.h"
 #include "reports/comparison/masks.h"
 #include "reports/model/files.h"
 #include "reports/model/programs.h"
 
 #define MAX_WHAT_BYTES 1000
+#define MASKED_TEXT_BYTES (64 * KIB) /* of one file */
+#define MASKED_TEXTS_BYTES (4 * MIB)
 
 struct form {
+    const struct evidence *evidence;
     struct masks masks;
+    size_t masked_bytes;
     json_object *outcomes; /* by what was attempted: a list of how it ended */
 };
 
@@ -124,6 +130,39 @@ static void take_file(struct form *form, json_object *row, struct buffer *what)
     }
 }
 
+static struct digest digest_content(struct form *form, json_object *row)
+{
+    struct digest digest = digest_of_text(json_text(row, "sha256"));
+    size_t size = (size_t)json_int(row, "size");
+    struct buffer masked = {0};
+    struct cursor bytes;
+
+    if (size > MASKED_TEXT_BYTES || form->masked_bytes > MASKED_TEXTS_BYTES ||
+        !form->evidence->fetch(RUN_DROPPED, json_text(row, "sha256"), &bytes))
+        return digest;
+    if (bytes.left && bytes.left <= MASKED_TEXT_BYTES && !memchr(bytes.data, '\0', bytes.left)) {
+        form->masked_bytes += bytes.left;
+        masks_apply_to_content(&form->masks, bytes, &masked);
+        digest = digest_of_text(buffer_text(&masked));
+    }
+    form->evidence->release(bytes);
+    buffer_free(&masked);
+    return digest;
+}
+
+/* A stand-in's bytes only repeat its URL. */
+static void take_content(struct form *form, json_object *row, struct buffer *what)
+{
+    json_object *paths = json_get(row, "paths");
+    struct digest digest = json_count(paths) ? digest_content(form, row) : (struct digest){""};
+
+    for (size_t i = 0; i < json_count(paths); i++) {
+        masks_apply(&form->masks, json_as_text(json_at(paths, i)), false, what);
+        buffer_printf(what, " holds %.12s", json_flag(row, "simulated") ? "a stand-in" : digest.hex);
+        add(form, what, "done");
+    }
+}
+
 /* The pids and the sizes in a detail say nothing. */
 static void take_action(struct form *form, json_object *row, struct buffer *what)
 {
@@ -153,6 +192,7 @@ static const struct kind {
              {"scan", "/network/scans", take_scan},
              {"listener", "/network/listening", take_listener},
              {"file", "/files", take_file},
+             {"content", "/dropped", take_content},
              {"registry", "/registry", take_registry},
              {"mutex", "/windows/mutexes", take_mutex},
              {"action", "/actions", take_action}};
@@ -181,9 +221,9 @@ static const char *outcome_of(json_object *outcomes)
     return json_as_text(json_at(outcomes, 0));
 }
 
-json_object *normal_form_make(json_object *report, struct cursor entry)
+json_object *normal_form_make(json_object *report, const struct evidence *evidence)
 {
-    struct form form = {.masks = masks_make(report, entry)};
+    struct form form = {.evidence = evidence, .masks = masks_make(report, evidence->entry)};
     json_object *items = json_object_new_array();
     struct buffer what = {0};
 

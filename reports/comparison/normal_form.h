@@ -4,10 +4,11 @@
 
 #include "common/stored/digest.h"
 #include "common/stored/json.h"
+#include "reports/evidence.h"
 
 /* The report's `behaviour`: {kind, what, outcome}, one for each kind and what, with the weightiest kinds
  * first. */
-json_object *normal_form_make(json_object *report, struct cursor entry);
+json_object *normal_form_make(json_object *report, const struct evidence *evidence);
 struct digest normal_form_digest(json_object *items);
 
 /* A kind's place in that order. */

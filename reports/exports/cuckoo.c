@@ -8,6 +8,7 @@
 #include "reports/exports/exports.h"
 #include "reports/judgement/levels.h"
 #include "reports/model/programs.h"
+#include "reports/model/tree.h"
 
 #define TREE_DEPTH 100       /* JSON readers recurse */
 #define INCONCLUSIVE_SCORE 3 /* Cuckoo's consumers take anything above 2 as suspicious */
@@ -271,9 +272,26 @@ static void add_network(json_object *document, json_object *report)
     add_exchanges(network, ours);
 }
 
-void export_cuckoo(struct buffer *text, json_object *report)
+/* Cuckoo's report is of one run, so the lists of an archive's other members join those of the worst. */
+static json_object *flatten(json_object *tree)
 {
-    json_object *document = json_object_new_object();
+    json_object *report = json_object_new_object(), *network = json_object_new_object();
+
+    json_object_object_foreach (tree, key, value)
+        json_put(report, key, json_object_get(value));
+    json_put(report, "signatures", tree_rows(tree, "/signatures", "id"));
+    json_put(report, "yara", tree_rows(tree, "/yara", NULL));
+    json_put(report, "dropped", tree_rows(tree, "/dropped", "sha256"));
+    json_put(report, "network", network);
+    json_put(network, "connections", tree_rows(tree, "/network/connections", NULL));
+    json_put(network, "dns", tree_rows(tree, "/network/dns", NULL));
+    json_put(network, "http", tree_rows(tree, "/network/http", NULL));
+    return report;
+}
+
+void export_cuckoo(struct buffer *text, json_object *tree)
+{
+    json_object *document = json_object_new_object(), *report = flatten(tree);
 
     add_info(document, report);
     add_files(document, report);
@@ -288,4 +306,5 @@ void export_cuckoo(struct buffer *text, json_object *report)
     add_tree(json_get(document, "behavior"), report);
     add_network(document, report);
     export_json(text, document);
+    json_object_put(report);
 }

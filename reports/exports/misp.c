@@ -3,6 +3,7 @@
 
 #include "common/text.h"
 #include "reports/exports/exports.h"
+#include "reports/model/tree.h"
 
 static void add_attribute(json_object *event, json_object *report, const char *const kind[2],
                           const char *value, const char *comment, bool to_ids)
@@ -32,8 +33,9 @@ static void add_indicator(json_object *event, json_object *report, json_object *
     while (!text_fits(json_text(indicator, "type"), kinds[i][0]))
         i++;
     add_attribute(event, report,
-                  (const char *[]){kinds[i][1], json_text_is(indicator, "role", "sample") ? "Payload delivery"
-                                                                                          : kinds[i][2]},
+                  (const char *[]){kinds[i][1], text_fits_any(json_text(indicator, "role"), "sample member")
+                                                    ? "Payload delivery"
+                                                    : kinds[i][2]},
                   json_text(indicator, "value"), json_text(indicator, "role"),
                   json_flag(indicator, "actionable"));
 }
@@ -60,7 +62,7 @@ void export_misp(struct buffer *text, json_object *report)
 {
     json_object *document = json_object_new_object(),
                 *event = json_put(document, "Event", json_object_new_object());
-    json_object *tags = json_object_new_array();
+    json_object *tags = json_object_new_array(), *signatures = tree_rows(report, "/signatures", "id");
     const char *label = json_text(json_get(report, "verdict"), "label");
     char *info = xasprintf("Detonator: %s is %s", json_text(json_get(report, "sample"), "name"), label);
     char *date = xasprintf("%.10s", json_text(json_get(report, "run"), "date")),
@@ -83,14 +85,15 @@ void export_misp(struct buffer *text, json_object *report)
     for (size_t i = 0; i < json_count(json_get(report, "iocs")); i++)
         add_indicator(event, report, json_at(json_get(report, "iocs"), i));
     add_attribute(event, report, (const char *[]){"comment", "External analysis"}, summary, "", false);
-    for (size_t i = 0; i < json_count(json_get(report, "signatures")); i++)
-        add_finding(event, report, json_at(json_get(report, "signatures"), i), tags);
+    for (size_t i = 0; i < json_count(signatures); i++)
+        add_finding(event, report, json_at(signatures, i), tags);
 
     json_object *list = json_put(event, "Tag", json_object_new_array());
 
     for (size_t i = 0; i < json_count(tags); i++)
         json_put_text(json_append(list, json_object_new_object()), "name", json_as_text(json_at(tags, i)));
     export_json(text, document);
+    json_object_put(signatures);
     json_object_put(tags);
     free(verdict);
     free(summary);

@@ -3,6 +3,7 @@
 
 #include "common/text.h"
 #include "reports/exports/exports.h"
+#include "reports/model/tree.h"
 
 /* Section 2.9 derives an observable's id from its properties, in this namespace. */
 #define OBSERVABLE_NAMESPACE "\x00\xab\xed\xb4\xaa\x42\x46\x6c\x9c\x01\xfe\xd2\x33\x15\xa9\xb7"
@@ -89,7 +90,12 @@ static char *pattern_of(const char *type, const char *value)
 
 static void add_indicator(const struct bundle *bundle, json_object *given)
 {
-    const char *label = json_text(json_get(bundle->report, "verdict"), "label");
+    json_object *member = json_get(given, "member")
+                              ? json_find(json_get(json_get(bundle->report, "sample"), "members"), "path",
+                                          json_text(given, "member"))
+                              : NULL;
+    const char *label =
+        member ? json_text(member, "verdict") : json_text(json_get(bundle->report, "verdict"), "label");
     char *pattern = pattern_of(json_text(given, "type"), json_text(given, "value"));
     json_object *indicator = add_dated(bundle, "indicator", pattern);
 
@@ -150,6 +156,7 @@ static void add_cover(const struct bundle *bundle)
 void export_stix(struct buffer *text, json_object *report)
 {
     json_object *document = json_object_new_object(), *indicators = json_get(report, "iocs");
+    json_object *signatures = tree_rows(report, "/signatures", "id");
     char *id = xasprintf("bundle--%s", export_uuid(report, "bundle", "").text);
     const char *label = json_text(json_get(report, "verdict"), "label");
 
@@ -168,9 +175,10 @@ void export_stix(struct buffer *text, json_object *report)
     for (size_t i = 0; i < json_count(indicators); i++)
         if (json_flag(json_at(indicators, i), "actionable"))
             add_indicator(&bundle, json_at(indicators, i));
-    for (size_t i = 0; i < json_count(json_get(report, "signatures")); i++)
-        add_finding(&bundle, json_at(json_get(report, "signatures"), i));
+    for (size_t i = 0; i < json_count(signatures); i++)
+        add_finding(&bundle, json_at(signatures, i));
     add_cover(&bundle);
     export_json(text, document);
+    json_object_put(signatures);
     free(id);
 }

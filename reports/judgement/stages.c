@@ -31,6 +31,16 @@ bool stages_was_run(json_object *programs, json_object *file)
     return false;
 }
 
+const char *stages_origin(json_object *programs, json_object *file)
+{
+    json_object *transfers = json_get(file, "transfers");
+
+    for (size_t i = 0; i < json_count(transfers); i++)
+        if (stages_was_run(programs, json_at(transfers, i)))
+            return json_text(json_at(transfers, i), "url");
+    return programs_download_of(file);
+}
+
 static bool any(json_object *rows, bool (*fits)(json_object *row))
 {
     for (size_t i = 0; i < json_count(rows); i++)
@@ -54,8 +64,17 @@ static bool mentions(struct cursor file, const char *const *words)
     return *words != NULL;
 }
 
-/* As by a shell's "." or Python's import. */
-static bool was_read_by_interpreter(json_object *report, json_object *paths)
+static json_object *process_of(json_object *report, int64_t id)
+{
+    return json_at(json_get(report, "processes"), (size_t)id - 1);
+}
+
+static bool is_any(json_object *process)
+{
+    return process != NULL;
+}
+
+static bool was_read_by(json_object *report, json_object *paths, bool (*fits)(json_object *process))
 {
     json_object *files = json_get(report, "files");
 
@@ -65,9 +84,26 @@ static bool was_read_by_interpreter(json_object *report, json_object *paths)
         if (!json_has_text(paths, json_text(file, "path")) || !json_has_text(json_get(file, "ops"), "read"))
             continue;
         for (size_t j = 0; j < json_count(users); j++)
-            if (programs_is_interpreter(json_at(json_get(report, "processes"),
-                                                (size_t)json_object_get_int64(json_at(users, j)) - 1)))
+            if (fits(process_of(report, json_object_get_int64(json_at(users, j)))))
                 return true;
+    }
+    return false;
+}
+
+/* A shell starts a pipeline from the left, so an earlier sibling of the downloader read something else. */
+static bool may_have_been_piped(json_object *report, json_object *file)
+{
+    json_object *processes = json_get(report, "processes"),
+                *downloader = process_of(report, json_int(file, "process"));
+
+    if (json_count(json_get(file, "paths")) && !was_read_by(report, json_get(file, "paths"), is_any))
+        return false;
+    for (size_t i = 0; i < json_count(processes); i++) {
+        json_object *process = json_at(processes, i);
+
+        if (programs_is_piped_code(process) && (json_int(process, "ppid") != json_int(downloader, "ppid") ||
+                                                json_int(process, "pid") > json_int(downloader, "pid")))
+            return true;
     }
     return false;
 }
@@ -83,9 +119,9 @@ static bool ran_stand_in(json_object *report, json_object *programs, json_object
 
     if (!json_flag(file, "simulated"))
         return false;
-    if (stages_was_run(programs, file) || any(json_get(report, "processes"), programs_is_piped_code))
+    if (stages_was_run(programs, file) || may_have_been_piped(report, file))
         return true;
-    return is_script && (json_count(paths) ? was_read_by_interpreter(report, paths) : !printed);
+    return is_script && (json_count(paths) ? was_read_by(report, paths, programs_is_interpreter) : !printed);
 }
 
 static const char *find_stand_in_that_ran(json_object *report)
@@ -97,7 +133,7 @@ static const char *find_stand_in_that_ran(json_object *report)
         json_object *file = json_at(dropped, i);
 
         if (ran_stand_in(report, programs, file))
-            found = programs_download_of(file) ? programs_download_of(file) : "a download";
+            found = programs_download_of(file) ? stages_origin(programs, file) : "a download";
     }
     json_object_put(programs);
     return found;

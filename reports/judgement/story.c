@@ -45,6 +45,22 @@ static void include(json_object *names, char *name)
     free(name);
 }
 
+/* Several URLs may give the same bytes. Where it is known which was saved where, only that one ran. */
+static void sort_downloads(json_object *programs, json_object *file, json_object *run, json_object *fetched)
+{
+    json_object *transfers = json_get(file, "transfers");
+    const char *origin = stages_origin(programs, file);
+
+    for (size_t i = 0; i < json_count(transfers); i++) {
+        json_object *transfer = json_at(transfers, i);
+        bool ran = stages_was_run(programs, transfer) ||
+                   (stages_was_run(programs, file) && json_text_is(transfer, "url", origin));
+
+        if (json_text_is(transfer, "direction", "download"))
+            json_include_text(ran ? run : fetched, json_text(transfer, "url"));
+    }
+}
+
 static void tell_downloads(json_object *story, json_object *report)
 {
     json_object *programs = stages_programs(report), *dropped = json_get(report, "dropped");
@@ -57,7 +73,7 @@ static void tell_downloads(json_object *story, json_object *report)
 
         if (programs_download_of(file) &&
             (json_count(paths) || text_fits_any(json_text(file, "type"), "*script* ELF* PE32*")))
-            json_include_text(ran ? run : fetched, programs_download_of(file));
+            sort_downloads(programs, file, run, fetched);
         else if (ran)
             json_include_text(made, json_as_text(json_at(paths, json_count(paths) - 1)));
     }
@@ -69,16 +85,18 @@ static void tell_downloads(json_object *story, json_object *report)
 
 static void tell_beacons(json_object *story, json_object *rows)
 {
-    json_object *beacons = json_object_new_array();
+    json_object *beacons = json_object_new_array(), *lookups = json_object_new_array();
 
     for (size_t i = 0; i < json_count(rows); i++) {
         json_object *row = json_at(rows, i);
 
-        include(beacons, xasprintf("%s every %.0f s (%ld times)",
-                                   json_text(row, json_get(row, "name") ? "name" : "dst"),
-                                   json_number(row, "period"), json_int(row, "count")));
+        include(json_int(row, "dport") == 53 && json_get(row, "name") ? lookups : beacons,
+                xasprintf("%s every %.0f s (%ld times)",
+                          json_text(row, json_get(row, "name") ? "name" : "dst"), json_number(row, "period"),
+                          json_int(row, "count")));
     }
     say(story, "It beaconed to", beacons, "");
+    say(story, "It looked up", lookups, "");
 }
 
 static void tell_network(json_object *story, json_object *network)

@@ -80,12 +80,14 @@ static void list_url_doubts(json_object *report, struct strings *doubts)
                     "The URL gave no program to run. What it gave was scanned, and no browser opened it.");
 }
 
-/* Adds each reason why the run cannot be called clean. */
+/* Adds each way in which the evidence fails to show that every part was examined, and ran to its natural end.
+ */
 static void list_doubts(json_object *report, const struct shortfalls *shortfalls, struct strings *doubts)
 {
     json_object *run = json_get(report, "run"),
                 *unexamined = json_get(json_get(report, "sample"), "unexamined");
-    json_object *obstacles = json_get(json_get(report, "windows"), "obstacles");
+    json_object *obstacles = json_get(json_get(report, "windows"), "obstacles"),
+                *causes = json_get(run, "cut_short");
 
     if (json_text_is(run, "outcome", OUTCOME_NOT_EXECUTED))
         strings_add(doubts, "The sample did not run, so only the file itself was examined.");
@@ -94,6 +96,9 @@ static void list_doubts(json_object *report, const struct shortfalls *shortfalls
     else if (!json_text_is(run, "outcome", OUTCOME_TIMEOUT) &&
              !json_text_is(run, "outcome", OUTCOME_COMPLETED))
         strings_add(doubts, "The run was cut short, and its last events may be missing.");
+    for (size_t i = 0; i < json_count(causes); i++)
+        strings_add(doubts, "%s %s", json_text(json_at(causes, i), "text"),
+                    json_text(json_at(causes, i), "advice"));
     for (size_t i = 0; !json_text_is(run, "outcome", OUTCOME_NOT_EXECUTED) && i < json_count(obstacles); i++)
         strings_add(doubts, "It may do more on Windows, since %s.", json_as_text(json_at(obstacles, i)));
     if (json_int(run, "events_lost"))

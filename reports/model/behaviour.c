@@ -53,6 +53,7 @@ static void take_act(void *context, json_object *event)
     struct reading *reading = context;
 
     contents_take(&reading->contents, reading->processes, event);
+    hindrances_take(&reading->behaviour->hindrances, reading->processes, event);
     if (json_text_is(event, "event", "output")) {
         take_output(reading, event);
     } else if (processes_owns(reading->processes, event)) {
@@ -132,7 +133,7 @@ static void describe_windows(const struct reading *reading)
 /* The events are read twice, since whose an act is depends on whether its process later execs. */
 struct behaviour behaviour_read(const struct evidence *evidence)
 {
-    struct behaviour behaviour = {.truncated = json_object_new_array()};
+    struct behaviour behaviour = {.truncated = json_object_new_array(), .hindrances = hindrances_make()};
     int64_t started = json_int(evidence->record, "guest_started");
     struct reading reading = {.evidence = evidence,
                               .behaviour = &behaviour,
@@ -189,6 +190,7 @@ void behaviour_free(struct behaviour *behaviour)
     json_object_put(behaviour->originals);
     json_object_put(behaviour->bodies);
     processes_free(behaviour->tree);
+    hindrances_free(&behaviour->hindrances);
     json_object_put(behaviour->truncated);
     buffer_free(&behaviour->output[0]);
     buffer_free(&behaviour->output[1]);

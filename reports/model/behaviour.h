@@ -2,6 +2,7 @@
 #pragma once
 
 #include "reports/evidence.h"
+#include "reports/model/hindrances.h"
 #include "reports/model/processes.h"
 
 struct behaviour {
@@ -14,6 +15,7 @@ struct behaviour {
     struct processes *tree;          /* for asking whose an event is */
     json_object *truncated;          /* a sentence for each thing that was left out */
     struct buffer output[2];         /* standard output and error, as bytes */
+    struct hindrances hindrances;
     size_t events_damaged;
     int64_t last_time; /* the guest time of the last event */
 };

@@ -8,6 +8,7 @@ struct contents contents_make(void)
     return (struct contents){.dropped = table_make(LIMIT_CONTENTS + LIMIT_TRANSFERS),
                              .memory = table_make(LIMIT_DUMPS),
                              .latest = json_object_new_object(),
+                             .saved = json_object_new_object(),
                              .originals = json_object_new_object(),
                              .made_up = json_object_new_object(),
                              .bodies = json_object_new_object()};
@@ -18,6 +19,7 @@ void contents_free(struct contents *contents)
     table_free(&contents->dropped);
     table_free(&contents->memory);
     json_object_put(contents->latest);
+    json_object_put(contents->saved);
     json_object_put(contents->originals);
     json_object_put(contents->made_up);
     json_object_put(contents->bodies);
@@ -50,8 +52,29 @@ static json_object *dropped_row(struct contents *contents, const char *sha256, i
     return row;
 }
 
+static char *saving_key(const char *sha256, int64_t process)
+{
+    return xasprintf("%s %ld", sha256, process);
+}
+
+/* A path shares the list of the saving that it came of, so that a new name can join it. */
+static void note_saved(struct contents *contents, const char *key, const char *path)
+{
+    json_object *paths = json_get(contents->saved, key);
+
+    if (!paths)
+        paths = json_put(contents->saved, key, json_object_new_array());
+    if (json_count(paths) < LIMIT_REPORT_FILE_PROCESSES)
+        json_include_text(paths, path);
+    json_put(contents->saved, path, json_object_get(paths));
+}
+
 static void take_dropped(struct contents *contents, json_object *event, int64_t process)
 {
+    char *key = saving_key(json_text(event, "sha256"), process);
+
+    note_saved(contents, key, json_text(event, "path"));
+    free(key);
     dropped_row(contents, json_text(event, "sha256"), json_int(event, "size"), json_flag(event, "cut"),
                 process);
     place(contents, json_text(event, "sha256"), json_text(event, "path"));
@@ -76,8 +99,10 @@ static void follow_rename(struct contents *contents, json_object *event)
 {
     json_object *sha256 = json_object_get(json_get(contents->latest, json_text(event, "path")));
 
-    if (sha256)
+    if (sha256) {
         place(contents, json_as_text(sha256), json_text(event, "to"));
+        note_saved(contents, json_text(event, "path"), json_text(event, "to"));
+    }
     json_object_put(sha256);
 }
 
@@ -107,13 +132,17 @@ void contents_mark_made_up(struct contents *contents, const char *sha256)
         json_put_flag(row, "simulated", true);
 }
 
-static void list_transfer(json_object *list, const struct transfer *transfer)
+static void list_transfer(const struct contents *contents, json_object *list, const struct transfer *transfer)
 {
+    char *key = saving_key(transfer->digest.hex, transfer->process);
     json_object *entry = json_object_new_object();
     bool wanted = list && json_count(list) < LIMIT_REPORT_FILE_PROCESSES;
 
     json_put_text(entry, "direction", transfer->direction);
     json_put_bytes(entry, "url", transfer->url);
+    if (json_text_is(entry, "direction", "download") && json_get(contents->saved, key))
+        json_put(entry, "paths", json_object_get(json_get(contents->saved, key)));
+    free(key);
     for (size_t i = 0; wanted && i < json_count(list); i++)
         wanted = !json_object_equal(json_at(list, i), entry);
     if (wanted)
@@ -137,7 +166,7 @@ bool contents_take_transfer(struct contents *contents, const struct transfer *tr
         contents->transfers++;
         contents->transfer_bytes += transfer->size;
     }
-    list_transfer(json_get(row, "transfers"), transfer);
+    list_transfer(contents, json_get(row, "transfers"), transfer);
     return is_new && row;
 }
 

@@ -8,9 +8,11 @@
 struct contents {
     struct table dropped, memory; /* the report's lists, with no types yet */
     json_object *latest;          /* by path: the SHA-256 of what was last written there */
-    json_object *originals;       /* by path: that of the image's file, or null if it is too large */
-    json_object *made_up;         /* by SHA-256: whether the simulated internet invented it */
-    json_object *bodies;          /* by SHA-256: {name, bytes} of what was sent or received but is no file */
+    json_object
+        *saved; /* by a content and the process that wrote it, and by each of those paths: the paths */
+    json_object *originals; /* by path: that of the image's file, or null if it is too large */
+    json_object *made_up;   /* by SHA-256: whether the simulated internet invented it */
+    json_object *bodies;    /* by SHA-256: {name, bytes} of what was sent or received but is no file */
     size_t transfers, transfer_bytes, transfers_omitted, bodies_omitted;
 };
 

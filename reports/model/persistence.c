@@ -97,28 +97,44 @@ static json_object *unit_of(const struct behaviour *behaviour, json_object *file
     return unit;
 }
 
-/* With no text to go by, any program that the file's service started afterwards counts. */
+/* `text` is NULL if there is none to go by. Any program that the file's service started afterwards then
+ * counts. */
+static bool has_set_off(const struct behaviour *behaviour, const struct place *place, json_object *unit,
+                        const struct cursor *text)
+{
+    for (size_t i = 0; i < json_count(behaviour->processes); i++) {
+        json_object *process = json_at(behaviour->processes, i);
+
+        if (json_text_is(process, "trigger", json_text(unit, "path")) ||
+            (json_text_is(process, "cause", "other") &&
+             json_text_is(process, "invoked", json_text(unit, "path"))) ||
+            (json_text_is(process, "cause", place->cause) &&
+             json_number(process, "t") >= json_number(unit, "t") && (!text || is_named_in(process, *text))))
+            return true;
+    }
+    return false;
+}
+
+/* It may have been rewritten after it ran, so each version counts. */
 static bool has_fired(const struct evidence *evidence, const struct behaviour *behaviour,
                       const struct place *place, json_object *file)
 {
     json_object *unit = unit_of(behaviour, file);
-    struct cursor text = {(const uint8_t *)"", 0};
-    bool fired = false, known = run_is_content_name(json_text(unit, "sha256")) &&
-                                evidence->fetch(RUN_DROPPED, json_text(unit, "sha256"), &text);
+    bool fired = false, known = false;
+    struct cursor text;
 
-    for (size_t i = 0; !fired && i < json_count(behaviour->processes); i++) {
-        json_object *process = json_at(behaviour->processes, i);
+    for (size_t i = 0; !fired && i < json_count(behaviour->dropped); i++) {
+        json_object *version = json_at(behaviour->dropped, i);
 
-        fired =
-            json_text_is(process, "trigger", json_text(unit, "path")) ||
-            (json_text_is(process, "cause", "other") &&
-             json_text_is(process, "invoked", json_text(unit, "path"))) ||
-            (json_text_is(process, "cause", place->cause) &&
-             json_number(process, "t") >= json_number(unit, "t") && (!known || is_named_in(process, text)));
+        if ((json_has_text(json_get(version, "paths"), json_text(unit, "path")) ||
+             json_text_is(version, "sha256", json_text(unit, "sha256"))) &&
+            evidence->fetch(RUN_DROPPED, json_text(version, "sha256"), &text)) {
+            known = true;
+            fired = has_set_off(behaviour, place, unit, &text);
+            evidence->release(text);
+        }
     }
-    if (known)
-        evidence->release(text);
-    return fired;
+    return known ? fired : has_set_off(behaviour, place, unit, NULL);
 }
 
 /* Only a home folder's own files count, not those of a copy of it. */

@@ -1,41 +1,70 @@
 #include "reports/network/beacons.h"
 
 #include <inttypes.h>
+#include <netinet/in.h>
 #include <string.h>
 
+#include "capture/decode/dns.h"
 #include "common/clock.h"
 #include "common/limits.h"
 
 #define PAUSE (2 * SECOND) /* what is closer together is one call */
+#define RETRY (6 * SECOND) /* and so is a lookup that follows the resolver's time-out of 5 s */
 #define LEAST_CALLS 4
+#define DNS_PORT 53
 
 struct utterance {
     const struct contact *contact;
-    int64_t time;
+    int64_t time, pause; /* the second must pass for the next to be a new call */
+    char *query;         /* the name that it looked up, or NULL */
 };
 
-static void add(struct beacons *beacons, const struct talk *talk, int64_t host_time)
+static void add(struct beacons *beacons, const struct talk *talk, int64_t host_time, char *query)
 {
+    bool is_unanswered = query && !talk->flow->sides[RECEIVED].stream.parts;
+
     beacons->utterances = array_grow(beacons->utterances, beacons->count, sizeof *beacons->utterances);
     beacons->utterances[beacons->count++] =
-        (struct utterance){talk->contact, talk_guest_time(talk->decoding->evidence, host_time)};
+        (struct utterance){talk->contact, talk_guest_time(talk->decoding->evidence, host_time),
+                           is_unanswered ? RETRY : PAUSE, query};
+}
+
+static char *read_query(struct cursor datagram)
+{
+    ldns_pkt *query = dns_parse(datagram, false);
+    char *name = query ? dns_name_text(ldns_rr_owner(dns_question(query))) : NULL;
+
+    ldns_pkt_free(query);
+    return name;
 }
 
 void beacons_take(struct beacons *beacons, const struct talk *talk)
 {
     const struct stream *sent = &talk->flow->sides[SENT].stream;
+    bool may_look_up = talk->flow->protocol == IPPROTO_UDP && talk->contact->port == DNS_PORT;
 
-    add(beacons, talk, talk->flow->time);
+    if (!may_look_up)
+        add(beacons, talk, talk->flow->time, NULL);
     for (size_t i = 0; i < sent->parts; i++)
-        add(beacons, talk, sent->marks[i].time);
+        add(beacons, talk, sent->marks[i].time, may_look_up ? read_query(stream_part(sent, i)) : NULL);
 }
 
-static int compare_places(const struct contact *one, const struct contact *other)
+/* Its last two labels, since a tunnel asks for a new name below them each time. */
+static const char *domain_of(const struct utterance *utterance)
 {
-    int order = strcmp(one->address, other->address);
+    const char *name = utterance->query ? utterance->query : "", *last = strrchr(name, '.');
+    const char *before = last ? memrchr(name, '.', (size_t)(last - name)) : NULL;
 
-    order = order ? order : one->port - other->port;
-    return order ? order : strcmp(one->protocol.text, other->protocol.text);
+    return before ? before + 1 : name;
+}
+
+static int compare_places(const struct utterance *one, const struct utterance *other)
+{
+    int order = strcmp(one->contact->address, other->contact->address);
+
+    order = order ? order : one->contact->port - other->contact->port;
+    order = order ? order : strcmp(domain_of(one), domain_of(other));
+    return order ? order : strcmp(one->contact->protocol.text, other->contact->protocol.text);
 }
 
 static int compare_times(const void *left, const void *right)
@@ -48,7 +77,7 @@ static int compare_times(const void *left, const void *right)
 static int compare_utterances(const void *left, const void *right)
 {
     const struct utterance *one = left, *other = right;
-    int order = compare_places(one->contact, other->contact);
+    int order = compare_places(one, other);
 
     return order ? order : compare_times(&one->time, &other->time);
 }
@@ -60,7 +89,7 @@ static int64_t find_period(const struct utterance *utterances, size_t count, siz
     size_t gap_count = 0, regular = 0;
 
     for (size_t i = 1; i < count; i++) {
-        if (utterances[i].time - utterances[i - 1].time >= PAUSE) {
+        if (utterances[i].time - utterances[i - 1].time >= utterances[i - 1].pause) {
             gaps[gap_count++] = utterances[i].time - last_call;
             last_call = utterances[i].time;
         }
@@ -90,7 +119,13 @@ static void describe(json_object *rows, const struct utterance *first, size_t co
     json_put_text(row, "proto", first->contact->protocol.text);
     json_put_bytes(row, "dst", first->contact->address);
     json_put_int(row, "dport", first->contact->port);
-    json_put_text(row, "name", first->contact->name);
+    if (first->query)
+        json_put_bytes(row, "name",
+                       strcmp(first->query, first[count - 1].query ? first[count - 1].query : "") == 0
+                           ? first->query
+                           : domain_of(first));
+    else
+        json_put_text(row, "name", first->contact->name);
     json_put_int(row, "count", (int64_t)calls);
     json_put(row, "period", json_seconds(period));
     json_put(row, "process", processes_reference(first->contact->process));
@@ -107,12 +142,14 @@ json_object *beacons_finish(struct beacons *beacons, const struct processes *pro
         qsort(beacons->utterances, beacons->count, sizeof *all, compare_utterances);
     for (int pass = 0; pass < 2 && !json_count(rows); pass++) {
         for (size_t first = 0, past = 0; first < beacons->count; first = past) {
-            while (past < beacons->count && compare_places(all[first].contact, all[past].contact) == 0)
+            while (past < beacons->count && compare_places(all + first, all + past) == 0)
                 past++;
-            if ((all[first].contact->port == 53) == pass)
+            if ((all[first].contact->port == DNS_PORT) == pass)
                 describe(rows, all + first, past - first, processes);
         }
     }
+    for (size_t i = 0; i < beacons->count; i++)
+        free(all[i].query);
     free(beacons->utterances);
     return rows;
 }

@@ -153,7 +153,7 @@ json_object *observer_actor(struct observer *observer, int64_t id)
 struct fact fact_begin(struct observer *observer, enum source source, int64_t process, json_object *time)
 {
     struct fact fact = {source, json_object_new_object(), json_object_get(observer_actor(observer, process)),
-                        json_object_new_object()};
+                        json_object_new_object(), NULL};
 
     if (!fact.actor && evidence_is_for_windows(observer->evidence))
         field_add(fact.fields, "Platform", "windows");

@@ -4,6 +4,7 @@
 
 #include "common/limits.h"
 #include "common/text.h"
+#include "reports/model/tree.h"
 
 #define SUMMARY_BYTES 300
 
@@ -38,7 +39,23 @@ static void add_column(const struct gathering *gathering, const char *kind, json
         add_term(gathering, kind, json_text(json_at(rows, i), key), SIZE_MAX);
 }
 
-static void add_rules(const struct gathering *gathering, json_object *rules, json_object *matches)
+static void name_member(json_object *rule, json_object *member)
+{
+    if (!json_get(rule, "members"))
+        json_put(rule, "members", json_object_new_array());
+    if (json_find(json_get(rule, "members"), "folder", json_text(member, "folder")))
+        return;
+
+    json_object *row = json_append(json_get(rule, "members"), json_object_new_object());
+
+    put_clipped(row, "path", json_text(member, "path"), LIMIT_TERM_BYTES);
+    for (const char *const *key = (const char *[]){"sha256", "verdict", "score", "folder", NULL}; *key; key++)
+        json_share(row, *key, member);
+}
+
+/* `member` is the one whose matches these are, or NULL if the sample is no archive. */
+static void add_rules(const struct gathering *gathering, json_object *rules, json_object *matches,
+                      json_object *member)
 {
     for (size_t i = 0; i < json_count(matches); i++) {
         json_object *match = json_at(matches, i), *attack = json_get(match, "attack");
@@ -51,6 +68,8 @@ static void add_rules(const struct gathering *gathering, json_object *rules, jso
         json_put_text(rule, "level", json_text(match, "level"));
         if (!json_get(rules, name) && json_object_object_length(rules) < LIMIT_INDEX_TERMS)
             json_put(rules, name, json_object_get(rule));
+        if (member && json_get(rules, name))
+            name_member(json_get(rules, name), member);
         json_object_put(rule);
         add_term(gathering, "rule", name, SIZE_MAX);
         add_term(gathering, "rule", title, SIZE_MAX);
@@ -87,29 +106,46 @@ static void add_dropped(const struct gathering *gathering, json_object *dropped)
             add_term(gathering, "hash", json_text(json_at(dropped, i), "sha256"), SIZE_MAX);
 }
 
+static void add_rules_of_tree(const struct gathering *gathering, json_object *rules, json_object *report)
+{
+    json_object *members = json_get(json_get(report, "sample"), "members");
+
+    for (size_t i = 0; i <= json_count(members); i++) {
+        json_object *member = i ? json_at(members, i - 1) : json_find(members, "folder", ".");
+        json_object *findings = i ? json_get(member, "findings") : report;
+
+        add_rules(gathering, rules, json_get(findings, "signatures"), member);
+        add_rules(gathering, rules, json_get(findings, "yara"), member);
+        add_term(gathering, "hash",
+                 json_text(i ? findings : json_get(json_get(report, "static"), "pe"), "imphash"), SIZE_MAX);
+    }
+}
+
 /* What matters most comes first, since a flood meets the limit. */
 static void gather(json_object *index, json_object *report)
 {
     struct gathering gathering = {json_put(index, "terms", json_object_new_object()),
                                   json_object_new_object()};
-    json_object *sample = json_get(report, "sample"), *network = json_get(report, "network");
+    json_object *sample = json_get(report, "sample");
+    json_object *sessions = tree_rows(report, "/network/tls", NULL),
+                *dropped = tree_rows(report, "/dropped", NULL);
     json_object *rules = json_object_new_object(), *list = json_put(index, "rules", json_object_new_array());
 
     add_term(&gathering, "hash", json_text(sample, "md5"), SIZE_MAX);
     add_term(&gathering, "hash", json_text(sample, "sha1"), SIZE_MAX);
-    add_rules(&gathering, rules, json_get(report, "signatures"));
-    add_rules(&gathering, rules, json_get(report, "yara"));
+    add_rules_of_tree(&gathering, rules, report);
     add_indicators(&gathering, json_get(report, "iocs"));
-    add_column(&gathering, "indicator", json_get(network, "tls"), "ja3");
-    add_column(&gathering, "indicator", json_get(network, "tls"), "ja4");
+    add_column(&gathering, "indicator", sessions, "ja3");
+    add_column(&gathering, "indicator", sessions, "ja4");
     add_column(&gathering, "hash", json_get(sample, "members"), "sha256");
-    add_term(&gathering, "hash", json_text(json_get(json_get(report, "static"), "pe"), "imphash"), SIZE_MAX);
-    add_dropped(&gathering, json_get(report, "dropped"));
+    add_dropped(&gathering, dropped);
     add_column(&gathering, "name", json_get(sample, "members"), "path");
     json_object_object_foreach (rules, name, rule) {
         (void)name;
         json_append(list, json_object_get(rule));
     }
+    json_object_put(dropped);
+    json_object_put(sessions);
     json_object_put(rules);
     json_object_put(gathering.known);
 }

@@ -1,4 +1,5 @@
 // The first screen, and the findings and indicators behind it.
+import { drawMembersRun } from "./members.js";
 import { clip, code, count, hash, list, make, part, section, short, table } from "./parts.js";
 import { aim, levelMark, linkTo, report, seconds } from "./run.js";
 import { TACTICS, tacticsOf, techniqueName } from "./techniques.js";
@@ -68,7 +69,7 @@ export function drawHead() {
     make("div.verdict", make(`span.${verdict.label}`, `${verdict.label}, ${verdict.score} of 10`)),
     make("h1", sample.name),
     make("p.faint", code(sample.sha256), ` · ${run.outcome.replace("_", " ")} · ${run.net}`),
-    sample.entry === null ? "" : make("p", "This report is about its member ", code(sample.entry), "."),
+    drawMembersRun(),
     make("p", verdict.summary.join(" ")),
     ...reason.map((sentence) => make("p", make("strong", sentence))),
     make("div.columns", drawTopFindings(), drawTopIndicators()),

@@ -90,6 +90,11 @@ interface Signature {
   tactics: string[]; count: number; incidental: boolean; evidence: Evidence[];
 }
 
+interface Member {
+  path: string; size: number; type: string; treatment: string; verdict: string | null; folder: string | null;
+  findings?: { verdict: { summary: string[] } };
+}
+
 interface Indicator {
   type: string; value: string; role: string; actionable: boolean; evidence: Evidence[];
 }
@@ -116,9 +121,7 @@ interface RunReport {
   sample: {
     name: string; size: number; type: string; md5: string; sha1: string; sha256: string; adapted: string[];
     entry: string | null;
-    members: {
-      path: string; size: number; type: string; runnable: boolean; verdict: string | null; folder: string | null;
-    }[];
+    members: Member[];
   };
   run: {
     engine: string; image: { name: string; digest: string }; net: string; outcome: string; reason: string;

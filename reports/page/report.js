@@ -3,25 +3,12 @@ import { drawGraph, drawTimeline } from "./drawings.js";
 import { drawEvents } from "./events.js";
 import { drawFiles, drawKept, drawPersistence } from "./files.js";
 import { drawFindings, drawHead, drawIndicators, drawMatrix } from "./findings.js";
+import { drawMembers } from "./members.js";
 import { drawNetwork } from "./network.js";
 import { code, count, definitions, make, part, section, short, table, visible } from "./parts.js";
 import { drawProcesses } from "./processes.js";
 import { ending, follow, processLink, report, seconds } from "./run.js";
 import { drawCommands, drawPe, drawRegistry, drawScreenshots, drawWindowsObjects } from "./windows.js";
-
-function drawMembers() {
-  const { members } = report.sample;
-  if (!members.length) return "";
-  const ranFirst = [...members].sort((one, other) => Number(!one.verdict) - Number(!other.verdict));
-  const rows = table(["Path", "Verdict", "Report", "Bytes", "Type"], ranFirst, (member) => [
-    code(member.path),
-    short(make(`span.${member.verdict ?? "faint"}`, member.verdict ?? (member.runnable ? "runnable" : "not run"))),
-    short(member.folder === "." ? "this one" : member.folder ?? ""),
-    `${member.size}`,
-    member.type,
-  ]);
-  return section("Members", rows);
-}
 
 function drawActions() {
   if (!report.actions.length) return "";

@@ -9,8 +9,11 @@
 #include "reports/model/table.h"
 #include "reports/sigma/correlation.h"
 
+#define NAMED_RULES 3
+
 struct trial {
     bool explained, done;
+    bool undecided;      /* it missed an event on which a regular expression gave up */
     bool earned;         /* a match did not come of where the sample was put */
     struct fact nearest; /* the first match, else the nearest miss */
     double nearness;
@@ -108,8 +111,14 @@ static void try_rule(struct matching *matching, size_t index, const struct fact 
 {
     const struct sigma_rule *rule = &matching->sigma->rules[index];
     struct trial *trial = &matching->trials[index];
-    bool holds = detection_holds(rule->detection, fact);
+    struct fact watched = *fact;
+    bool undecided = false;
 
+    watched.undecided = &undecided;
+
+    bool holds = detection_holds(rule->detection, &watched);
+
+    trial->undecided |= undecided && !holds;
     if (holds) {
         matches_add(&matching->matches[index], fact, rule->watched);
         matches_cite(&matching->matches[index], fact);
@@ -161,7 +170,7 @@ static void correlate(struct matching *matching, size_t index)
 json_object *matching_finish(struct matching *matching, struct strings *problems, json_object *truncated)
 {
     json_object *signatures = json_object_new_array();
-    size_t uncorrelated = 0;
+    size_t uncorrelated = 0, undecided = 0;
 
     for (size_t i = 0; i < matching->sigma->count; i++) {
         const struct sigma_rule *rule = &matching->sigma->rules[i];
@@ -169,6 +178,11 @@ json_object *matching_finish(struct matching *matching, struct strings *problems
 
         correlate(matching, i);
         uncorrelated += rule->watched ? matches->count - matches->kept : 0;
+        if (matching->trials[i].undecided && !matches->count && !rule->silenced && undecided++ < NAMED_RULES)
+            strings_add(problems,
+                        "a regular expression of the rule \"%.200s\" reached its limit of steps; read the "
+                        "longest command yourself",
+                        json_text(rule->document, "title"));
         if (!matches->count || rule->hidden || rule->silenced)
             continue;
 

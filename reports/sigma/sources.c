@@ -68,7 +68,7 @@ const char *fact_text(const struct fact *fact, const char *field)
 struct fact fact_share(const struct fact *fact)
 {
     return (struct fact){fact->source, json_object_get(fact->fields), json_object_get(fact->actor),
-                         json_object_get(fact->evidence)};
+                         json_object_get(fact->evidence), NULL};
 }
 
 static json_object *replace_in(json_object *fields, const char *text, const char *other)
@@ -97,7 +97,7 @@ static json_object *replace_in(json_object *fields, const char *text, const char
 struct fact fact_replace(const struct fact *fact, const char *text, const char *other)
 {
     return (struct fact){fact->source, replace_in(fact->fields, text, other),
-                         replace_in(fact->actor, text, other), NULL};
+                         replace_in(fact->actor, text, other), NULL, NULL};
 }
 
 void fact_release(struct fact *fact)

@@ -33,6 +33,7 @@ struct fact {
     json_object *fields;
     json_object *actor;    /* the fields of the process, which all its facts share; may be NULL */
     json_object *evidence; /* {text, process, t, ref}, as the report cites it */
+    bool *undecided;       /* may be NULL; is set when a regular expression gives up on it */
 };
 
 /* NULL if the fact lacks it. */

@@ -315,6 +315,16 @@ static bool reference_fits(const struct value *value, const char *text, const st
     return fits;
 }
 
+static bool regex_fits(const struct value *value, const char *text, const struct fact *fact)
+{
+    int result = pcre2_match(value->regex, (PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED, 0, 0, value->captures,
+                             value->limits);
+
+    if (result < PCRE2_ERROR_NOMATCH && fact->undecided)
+        *fact->undecided = true;
+    return result >= 0;
+}
+
 bool value_fits(const struct value *value, const char *text, const struct fact *fact)
 {
     unsigned modifiers = value->modifiers;
@@ -323,8 +333,7 @@ bool value_fits(const struct value *value, const char *text, const struct fact *
     if (modifiers & MODIFIER_FIELDREF)
         return reference_fits(value, text, fact);
     if (value->regex)
-        return pcre2_match(value->regex, (PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED, 0, 0, value->captures,
-                           value->limits) >= 0;
+        return regex_fits(value, text, fact);
     if (value->family)
         return network_has(value, text);
     if (modifiers & BOUNDS)

@@ -13,6 +13,7 @@ struct wine_view {
     json_object *images;
     json_object *service_owners; /* by a service's command: the image that installed it */
     json_object *spellings;      /* by a program's path in small letters: the path as the drive has it */
+    json_object *changed;        /* a list of the helpers' files and folders that are no longer the image's */
     int64_t first_born;          /* lower images were in the snapshot */
     int64_t last_actor;
     json_object *previous; /* the last opening of a loader, or that made a file */
@@ -27,8 +28,10 @@ void wine_view_take(struct wine_view *view, json_object *event, struct audience 
 /* Whether Wine does this for any program. Paths are as Windows has them already. */
 bool wine_is_noise(json_object *event);
 
-/* Whether Wine starts this by itself. */
-bool wine_is_helper(const char *program, const char *command);
+/* Whether Wine starts this by itself, and it is still the image's own file. */
+bool wine_is_helper(const struct wine_view *view, const char *program, const char *command);
+/* Give it each event that may change a file, with its paths as Linux has them. */
+void wine_note_change(struct wine_view *view, json_object *event);
 
 static inline const char *view_key(json_object *event, const char *member)
 {

@@ -22,7 +22,8 @@ struct views *views_make(struct audience audience)
                             .emulator = {.images = json_object_new_object()},
                             .wine = {.images = json_object_new_object(),
                                      .service_owners = json_object_new_object(),
-                                     .spellings = json_object_new_object()}};
+                                     .spellings = json_object_new_object(),
+                                     .changed = json_object_new_array()}};
     return views;
 }
 
@@ -34,6 +35,7 @@ void views_free(struct views *views)
     json_object_put(views->wine.images);
     json_object_put(views->wine.service_owners);
     json_object_put(views->wine.spellings);
+    json_object_put(views->wine.changed);
     free(views);
 }
 

@@ -149,7 +149,7 @@ static void take_launch(struct wine_view *view, json_object *launch, struct audi
         return;
     }
     if (json_flag(parent, IS_OURS) ||
-        wine_is_helper(json_text(launch, "exe"), json_text(launch, "command"))) {
+        wine_is_helper(view, json_text(launch, "exe"), json_text(launch, "command"))) {
         json_object_get(parent);
         if (parent)
             inherit(view, launch, parent);
@@ -285,6 +285,7 @@ void wine_view_take(struct wine_view *view, json_object *event, struct audience 
 {
     const char *kind = json_text(event, "event");
 
+    wine_note_change(view, event);
     if (is_prelude(view, event))
         return;
     if (strcmp(kind, "fork") == 0 && !view->first_born)

@@ -3,14 +3,20 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/text.h"
 #include "common/windows.h"
 
-#define HELPERS                                                                                              \
-    "conhost.exe explorer.exe services.exe winedevice.exe plugplay.exe rpcss.exe wineboot.exe winedbg.exe "  \
-    "start.exe"
+#define HELPERS_IN(folder)                                                                                   \
+    folder "conhost.exe", folder "explorer.exe", folder "services.exe", folder "winedevice.exe",             \
+        folder "plugplay.exe", folder "rpcss.exe", folder "wineboot.exe", folder "winedbg.exe",              \
+        folder "start.exe"
+
+static const char *const helpers[] = {HELPERS_IN("C:\\windows\\system32\\"),
+                                      HELPERS_IN("C:\\windows\\syswow64\\"), "C:\\windows\\explorer.exe",
+                                      "C:\\windows\\command\\start.exe"};
 
 /* What Wine and its libraries read of Linux. A program that makes Linux's calls itself is seen reading the
  * rest. */
@@ -44,11 +50,36 @@
 #define HOSTS_KEYS "HKLM\\*Classes\\Interface\\* HKLM\\*\\Typelib\\{60254CA0-953B-11CF-8C96-00AA00B8708C}*"
 #define ROUTINE_MUTEXES "*__WINE* *\\display_device_init c:!users!*! *\\winemenubuilder*"
 
-bool wine_is_helper(const char *program, const char *command)
+static void note_changed_path(struct wine_view *view, const char *linux_path)
 {
-    if (!text_fits(program, "C:\\windows\\*") || !text_fits_any(path_name(program), HELPERS))
-        return false;
-    return !text_fits(path_name(program), "explorer.exe") || strstr(command, "/desktop");
+    char *path = views_name_path(linux_path);
+    size_t length = strlen(path);
+
+    for (size_t i = 0; length && i < COUNT_OF(helpers); i++)
+        if (strncasecmp(helpers[i], path, length) == 0 && (!helpers[i][length] || helpers[i][length] == '\\'))
+            json_include_text(view->changed, helpers[i]);
+    free(path);
+}
+
+/* A file can be changed through a second name, and replaced with its folder. */
+void wine_note_change(struct wine_view *view, json_object *event)
+{
+    if (!strstr(json_text(event, "path"), WINDOWS_PREFIX) && !json_get(event, "to") &&
+        !json_get(event, "target"))
+        return;
+    if (json_int(event, "result") >= 0 &&
+        text_fits_any(json_text(event, "event"), "write truncate delete rename link symlink mount"))
+        for (const char *const *key = (const char *[]){"path", "to", "target", NULL}; *key; key++)
+            note_changed_path(view, json_text(event, *key));
+}
+
+bool wine_is_helper(const struct wine_view *view, const char *program, const char *command)
+{
+    for (size_t i = 0; i < COUNT_OF(helpers); i++)
+        if (strcasecmp(program, helpers[i]) == 0)
+            return !json_has_text(view->changed, helpers[i]) &&
+                   (!text_fits(path_name(program), "explorer.exe") || strstr(command, "/desktop"));
+    return false;
 }
 
 /* The server opens what a program asks for. The program's own process only lists folders to match a name's

@@ -5,7 +5,8 @@
 
 handler api_submit, api_submit_batch, api_rerun, api_rerun_tag;
 handler api_list, api_search, api_task, api_progress, api_cancel, api_cancel_tag, api_delete, api_delete_tag;
-handler api_report, api_page, api_export, api_diff, api_evidence, api_evidence_file, api_sample, api_archive;
+handler api_report, api_page, api_member_report, api_member_page, api_export, api_diff, api_evidence,
+    api_evidence_file, api_sample, api_archive;
 handler api_batches, api_batch, api_matrix;
 handler api_hunt_start, api_hunts, api_hunt, api_hunt_cancel;
 handler api_health, api_status, api_metrics, api_description, api_static;

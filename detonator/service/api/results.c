@@ -81,6 +81,30 @@ bool api_page(struct exchange *exchange, struct error *error)
     return true;
 }
 
+/* The path has the task's number and then the member's. */
+static bool reply_from_member(struct exchange *exchange, const char *name, const char *type,
+                              struct error *error)
+{
+    char *path = xasprintf(RUN_MEMBERS "/%ld/%s", exchange->numbers[1], name);
+    bool ok = reply_from_run(exchange, path, type, error);
+
+    free(path);
+    return ok;
+}
+
+bool api_member_report(struct exchange *exchange, struct error *error)
+{
+    return reply_from_member(exchange, RUN_REPORT, TYPE_JSON, error);
+}
+
+bool api_member_page(struct exchange *exchange, struct error *error)
+{
+    if (!reply_from_member(exchange, RUN_PAGE, TYPE_HTML, error))
+        return false;
+    reply_header(exchange, "Content-Security-Policy", PAGE_POLICY);
+    return true;
+}
+
 bool cuckoo_capture(struct exchange *exchange, struct error *error)
 {
     return reply_from_run(exchange, RUN_CAPTURE, "application/vnd.tcpdump.pcap", error) &&

@@ -30,6 +30,8 @@ static const struct route routes[] = {
     {"GET", "/api/v1/tasks/{number}/progress", api_progress, ACCESS_READ, "", 0, true},
     {"GET", "/api/v1/tasks/{number}/report", api_report, ACCESS_READ, "", 0, false},
     {"GET", "/api/v1/tasks/{number}/report.html", api_page, ACCESS_READ, "", 0, false},
+    {"GET", "/api/v1/tasks/{number}/members/{number}/report", api_member_report, ACCESS_READ, "", 0, false},
+    {"GET", "/api/v1/tasks/{number}/members/{number}/report.html", api_member_page, ACCESS_READ, "", 0, false},
     {"GET", "/api/v1/tasks/{number}/export/{word}", api_export, ACCESS_READ, "", 0, true},
     {"GET", "/api/v1/tasks/{number}/diff/{number}", api_diff, ACCESS_READ, "", 0, true},
     {"GET", "/api/v1/tasks/{number}/evidence", api_evidence, ACCESS_READ, "", 0, false},

@@ -15,6 +15,21 @@ void task_note(struct queue *queue, int64_t id, const char *event, const char *b
     json_object_put(detail);
 }
 
+/* The members of an archive that a rule matched, each once. */
+static json_object *list_members(json_object *rules)
+{
+    json_object *members = json_object_new_array();
+
+    for (size_t i = 0; i < json_count(rules); i++) {
+        json_object *matched = json_get(json_at(rules, i), "members");
+
+        for (size_t j = 0; j < json_count(matched); j++)
+            if (!json_find(members, "folder", json_text(json_at(matched, j), "folder")))
+                json_append(members, json_object_get(json_at(matched, j)));
+    }
+    return members;
+}
+
 void task_announce(struct queue *queue, int64_t id, const char *event, json_object *previous)
 {
     json_object *notice = json_object_new_object(), *task = ROW(queue->database, "task", NUMBER(id));
@@ -25,6 +40,8 @@ void task_announce(struct queue *queue, int64_t id, const char *event, json_obje
     json_put_text(notice, "event", event);
     json_put_text(notice, "time", date_text(database_now(queue->database)).text);
     json_put(notice, "task", json_object_get(task));
+    json_put(notice, "members",
+             list_members(json_get(ROW(queue->database, "task state", NUMBER(id)), "rules")));
     json_put(notice, "previous", json_object_get(previous));
     ROWS(queue->database, "add deliveries", TEXT(json_compact(notice)),
          NUMBER(database_now(queue->database)));
@@ -82,13 +99,18 @@ void task_judge(struct queue *queue, int64_t id, json_object *index, int64_t byt
     terms_add_reported(queue, id, index);
 }
 
+/* In an archive, they must also match the same members to the same effect. Older tasks do not name those. */
 static bool have_same_rules(json_object *one, json_object *other)
 {
     json_object *known = json_index_by(one, "rule");
     bool same = json_count(one) == json_count(other);
 
-    for (size_t i = 0; same && i < json_count(other); i++)
-        same = json_get(known, json_text(json_at(other, i), "rule"));
+    for (size_t i = 0; same && i < json_count(other); i++) {
+        json_object *place = json_get(known, json_text(json_at(other, i), "rule"));
+        json_object *members = json_get(json_at(one, (size_t)json_object_get_int64(place)), "members");
+
+        same = place && (!members || json_object_equal(members, json_get(json_at(other, i), "members")));
+    }
     json_object_put(known);
     return same;
 }
