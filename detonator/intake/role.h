@@ -29,6 +29,7 @@ enum {
     UNPACKER_LINK,       /* a uint32_t as `container` below, a path, a NUL, and what the link holds */
     UNPACKER_SPECIAL,    /* device files were left out */
     UNPACKER_UNEXAMINED, /* a sentence about something that could not be opened */
+    UNPACKER_UNREAD,     /* a sentence about what a mail's text holds */
     UNPACKER_REFUSED,    /* a sentence about why the whole file is refused */
 };
 

@@ -62,7 +62,7 @@ bool archive_choose(struct archive *archive, const struct strings *wanted, size_
                     size_t *count, struct error *error)
 {
     size_t passed_over = 0;
-    bool alone = archive->count > 0 && !archive->unexamined.count;
+    bool alone = archive->count > 0 && !archive->unopened;
 
     *count = 0;
     for (unsigned rank = PROMISE_PROGRAM; rank > PROMISE_NONE; rank--)

@@ -220,12 +220,11 @@ static bool take_in(struct run *run, struct error *error)
 /* An archive with nothing to run has one turn, for its report. */
 static bool prepare_turns(struct run *run, struct error *error)
 {
-    const struct strings *unexamined = &run->archive.unexamined;
     bool ok = stages_open(&run->stages, error);
 
     if (run->examination.traits.is_container && !run->chosen_count && !run->examination.obstacle)
         run->examination.obstacle =
-            xstrdup(run->archive.unopened ? unexamined->items[0] : "it holds no program or script");
+            xstrdup(run->archive.unopened ? run->archive.unopened : "it holds no program or script");
     for (size_t i = 0; ok && (!i || i < run->chosen_count); i++) {
         struct turn *turn = &run->turns[i];
 

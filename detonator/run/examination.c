@@ -172,8 +172,10 @@ static bool hear_unpacker(void *context, const struct message *message, struct e
     case UNPACKER_SPECIAL:
         return unpacking->archive->had_special_files = true;
     case UNPACKER_UNEXAMINED:
+    case UNPACKER_UNREAD:
         archive_note_unexamined(unpacking->archive, xasprintf("%.1000s", message->data));
-        unpacking->archive->unopened++;
+        if (message->type == UNPACKER_UNEXAMINED && !unpacking->archive->unopened)
+            unpacking->archive->unopened = xasprintf("%.1000s", message->data);
         return true;
     case UNPACKER_REFUSED:
         return error_refuse(error, "%s is refused: %s", unpacking->name, message->data);
@@ -210,6 +212,7 @@ void archive_forget(struct archive *archive)
         free(archive->links[i].target);
     }
     free(archive->links);
+    free(archive->unopened);
     free(archive->members);
     strings_free(&archive->unexamined);
 }

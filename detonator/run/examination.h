@@ -37,8 +37,9 @@ struct archive {
         char *path, *target;
     } * links;
     size_t link_count;
-    struct strings unexamined; /* sentences; the first `unopened` are the unpacker's */
-    size_t unopened, sentences_omitted;
+    struct strings unexamined; /* sentences */
+    char *unopened;            /* the first of them that is about a container, or NULL */
+    size_t sentences_omitted;
     bool had_special_files;
 };
 

@@ -34,10 +34,10 @@ static uint64_t count_alike(const struct monitor *monitor, int64_t length)
 
 int64_t sleepers_next_waking(const struct monitor *monitor, int64_t latest)
 {
-    int64_t first = 0;
+    int64_t first = 0, now = clock_steady();
 
     for (struct sleeper each = {0}; next_sleeper(monitor, &each);)
-        if (each.timer.due <= latest && (!first || each.timer.due < first) &&
+        if (each.timer.due > now - SECOND && each.timer.due <= latest && (!first || each.timer.due < first) &&
             count_alike(monitor, each.timer.length) < LIMIT_SLEEPS_FOLLOWED)
             first = each.timer.due;
     return first;

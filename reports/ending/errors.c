@@ -42,6 +42,8 @@ static const struct sign {
            "(?:command not found|No such file)|^(?:nohup|timeout): failed to run command \\W*([\\w./+-]+)",
      false, "needs the command", INSTALL},
     {"missing-file", SHELL "cannot open (.+): No such file$", true, "needs the file", BRING},
+    {"missing-file", SHELL "((?:/tmp/|[^/:])[^:]*): No such file or directory$", false, "needs the file",
+     BRING},
     {"question", "^EOFError|" SHELL ".*/dev/tty: No such device", false,
      "asked a question, and got no answer", "Re-run with --stdin and a file of answers."},
     {"syntax-error",
@@ -98,7 +100,7 @@ static bool is_provided_for(const struct ending *ending, const char *command)
         provided += memmem(line.data, found ? (size_t)(found - line.data) : line.left, "||", 2) != NULL;
     }
     return mentions && provided == mentions && !has_failed(ending_process(ending, 1)) &&
-           !strchr(command, '/') && !text_fits_any(command, CARRIERS);
+           !text_starts_with(command, "./") && !text_fits_any(path_name(command), CARRIERS);
 }
 
 static void tell(const struct ending *ending, const struct sign *sign, json_object *process,
@@ -111,7 +113,7 @@ static void tell(const struct ending *ending, const struct sign *sign, json_obje
     if (!*name)
         ending_add(ending, sign->cause, process, xasprintf("%s %s: \"%s\".", subject, sign->what, said),
                    sign->advice);
-    else if (strcmp(sign->cause, "missing-command") != 0 || !is_provided_for(ending, name))
+    else if (!text_fits_any(sign->cause, "missing-command missing-file") || !is_provided_for(ending, name))
         ending_add(ending, sign->cause, process,
                    xasprintf("%s %s %s, which the guest lacks.", subject, sign->what, name), sign->advice);
     free(said);
@@ -130,9 +132,12 @@ static struct cursor skip_traceback(struct cursor line, struct cursor *rest)
     return next;
 }
 
-/* A sign that needs a failure counts only in the last line. */
+/* A sign that needs a failure counts only in the last line, and an exception only if no cause came before it.
+ */
 static void hear(const struct listener *listener, json_object *process, struct cursor rest)
 {
+    size_t before = json_count(listener->ending->causes);
+
     for (rest = cursor_trim(rest); rest.left;) {
         struct cursor first = cursor_first(cursor_take_line(&rest), LINE_BYTES),
                       line = skip_traceback(first, &rest), group;
@@ -142,7 +147,8 @@ static void hear(const struct listener *listener, json_object *process, struct c
                 !(pattern_finds(listener->patterns[i], line, &group) ||
                   pattern_finds(listener->patterns[i], first, &group)))
                 continue;
-            tell(listener->ending, &signs[i], process, line, group);
+            if (strcmp(signs[i].cause, "exception") != 0 || json_count(listener->ending->causes) == before)
+                tell(listener->ending, &signs[i], process, line, group);
             break;
         }
     }
@@ -188,7 +194,9 @@ static void judge_status(const struct ending *ending, json_object *process)
     else if (status && json_flag(hindrances->unheard, id))
         ending_add(ending, "error", process,
                    xasprintf("%s failed, after more messages than are kept.", subject), SUPPLY);
-    else if (status == 255 && text_fits(program, "perl*") && json_get(hindrances->complaints, id))
+    else if (status && text_fits(program, "perl*") && json_get(hindrances->complaints, id) &&
+             pattern_is_in("\\b(?:die|croak)\\b", cursor_first(ending->evidence->entry, SEARCHED_BYTES),
+                           NULL))
         ending_add(ending, "exception", process, xasprintf("%s died of an uncaught exception.", subject),
                    SUPPLY);
     else if (status && json_int(process, "id") == 1 && strcmp(program, "dpkg") == 0)

@@ -33,10 +33,14 @@ static bool only_repeats(const struct ending *ending)
            !pattern_is_in("\\b(?:eval|exec|def|sub|function|lambda|alias)\\b|\\w ?\\(\\) ?\\{", script, NULL);
 }
 
-/* A server that looks up now and then has nothing to do until it is called. */
-static bool is_idle_server(const struct ending *ending, json_object *sleeper)
+/* A server that looks up now and then has nothing to do until it is called. Nor has one of these tools. */
+static bool is_only_polling(const struct ending *ending, json_object *sleeper)
 {
     json_object *listening = json_get(ending->behaviour->network, "listening");
+
+    if (text_fits_any(json_text(ending_process(ending, json_int(sleeper, "process")), "exe"),
+                      "/usr/bin/tail /usr/bin/watch"))
+        return json_int(sleeper, "earlier") >= LIMIT_SLEEPS_FOLLOWED;
 
     for (size_t i = 0; i < json_count(listening); i++)
         if (json_int(json_at(listening, i), "process") == json_int(sleeper, "process"))
@@ -95,7 +99,7 @@ void ending_find_survivors(const struct ending *ending)
         bool is_lap = repeats && json_int(sleeper, "earlier") > 1;
 
         has_looped |= is_lap;
-        if (!is_lap && json_int(sleeper, "left") < FOR_EVER && !is_idle_server(ending, sleeper))
+        if (!is_lap && json_int(sleeper, "left") < FOR_EVER && !is_only_polling(ending, sleeper))
             tell_sleeper(ending, sleeper);
     }
     if (json_count(ending->causes) == before && !has_looped &&

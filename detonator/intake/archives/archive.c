@@ -84,7 +84,9 @@ size_t container_decode(struct container *container, int filter, struct cursor f
 
     archive_read_support_format_raw(archive);
     archive_read_support_format_empty(archive);
-    archive_read_append_filter(archive, filter);
+    /* Appending undoes one layer and no more, but crashes libarchive for this filter. */
+    filter == ARCHIVE_FILTER_COMPRESS ? archive_read_support_filter_compress(archive)
+                                      : archive_read_append_filter(archive, filter);
 
     int result = archive_read_open_memory(archive, file.data, file.left);
 

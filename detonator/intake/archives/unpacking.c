@@ -79,13 +79,13 @@ static void judge_text(const struct unpacking *unpacking, const struct place *pl
     struct candidate candidate = {.file = text, .mime_type = "text/plain", .name = "text"};
 
     if (inert_has_active_markup(text) || pattern_is_in("\\\\objdata", text, NULL))
-        say(unpacking, UNPACKER_UNEXAMINED, place,
+        say(unpacking, UNPACKER_UNREAD, place,
             "its text has scripts, forms or objects, which were not opened");
     else if (script_guess(&candidate).has_commands)
-        say(unpacking, UNPACKER_UNEXAMINED, place, "its text has commands, which were not run");
+        say(unpacking, UNPACKER_UNREAD, place, "its text has commands, which were not run");
     else if (pattern_is_in("(?i)\\b(?:https?|ftp|file)://(?!www\\.w3\\.org/|schemas\\.microsoft\\.com/)",
                            text, NULL))
-        say(unpacking, UNPACKER_UNEXAMINED, place, "its text has links, which were not followed");
+        say(unpacking, UNPACKER_UNREAD, place, "its text has links, which were not followed");
 }
 
 static struct container read_container(struct unpacking *unpacking, struct cursor file,

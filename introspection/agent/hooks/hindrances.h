@@ -31,7 +31,8 @@ static __noinline void report_complaint(struct file *file)
 {
     struct pt_regs *registers = (void *)bpf_task_pt_regs(bpf_get_current_task_btf());
 
-    if (registers->orig_ax != SYSTEM_CALL_WRITE || registers->di != STANDARD_ERROR || is_behind_overlay(file))
+    if (registers->orig_ax != SYSTEM_CALL_WRITE || registers->di != STANDARD_ERROR ||
+        ((AS(file, file)->f_inode->i_mode & S_IFMT) == S_IFREG && is_behind_overlay(file)))
         return;
 
     struct process *process = current_process();

@@ -3,7 +3,7 @@
 
 #include "introspection/agent/hooks/record.h"
 
-#define JIFFY_NANOSECONDS 4000000
+#define JIFFY_NANOSECONDS 4500000 /* 4 ms, and the eighth by which a coarse timer may be late */
 
 struct {
     __uint(type, BPF_MAP_TYPE_HASH);
@@ -33,7 +33,7 @@ static __noinline void forget_timer(__u64 address)
 
     if (!timer || !state)
         return;
-    if (timer->due - (__s64)bpf_ktime_get_ns() < timer->length >> 3)
+    if (timer->due - (__s64)bpf_ktime_get_ns() < timer->length >> 2)
         state->sleeps[order_of(timer->length) % SLEEP_ORDERS]++;
     bpf_map_delete_elem(&timers, &address);
 }
@@ -61,6 +61,7 @@ int on_coarse_timer(__u64 *context)
     return 0;
 }
 
-/* The kernel also cancels a timer as it expires. */
+HOOK("tp_btf/hrtimer_expire_entry", on_precise_expiry, forget_timer(*(__u64 *)context))
+HOOK("tp_btf/timer_expire_entry", on_coarse_expiry, forget_timer(*(__u64 *)context))
 HOOK("tp_btf/hrtimer_cancel", on_precise_cancel, forget_timer(*(__u64 *)context))
 HOOK("tp_btf/timer_cancel", on_coarse_cancel, forget_timer(*(__u64 *)context))
