@@ -14,7 +14,7 @@ const PAGES = [
   [/^\/?(?:tasks)?$/, showQueue, "tasks"],
   [/^\/submit$/, showSubmit, "submit"],
   [/^\/search$/, showSearch, "search"],
-  [/^\/tasks\/(\d+)(?:\/(files|history))?$/, showTask, "tasks"],
+  [/^\/tasks\/(\d+)(?:\/(files|history|members)(?:\/(\d+))?)?$/, showTask, "tasks"],
   [/^\/diff\/(\d+)\/(\d+)$/, showDiff, "tasks"],
   [/^\/batches$/, showBatches, "batches"],
   [/^\/batches\/(\d+)$/, showBatch, "batches"],

@@ -9,10 +9,10 @@
 #include "reports/model/table.h"
 #include "reports/output/lines.h"
 
-/* Older reports have no such items, and no `cut_short`. */
-static bool tells_contents(json_object *report)
+/* That only one run wrote a file is told by its other items. Older reports have no contents at all. */
+static bool is_lone_content(json_object *row)
 {
-    return json_get(json_get(report, "run"), "cut_short");
+    return json_text_is(row, "kind", "content") && json_object_object_length(json_get(row, "outcomes")) < 2;
 }
 
 /* Adds each item to the table, with how it ended under `column`. */
@@ -92,8 +92,7 @@ json_object *compare_pair(json_object *first, json_object *second)
     tabulate(&table, first, "first");
     tabulate(&table, second, "second");
     for (size_t i = 0; i < json_count(table.rows); i++)
-        if (tells_contents(first) == tells_contents(second) ||
-            !json_text_is(json_at(table.rows, i), "kind", "content"))
+        if (!is_lone_content(json_at(table.rows, i)))
             file_difference(comparison, json_at(table.rows, i));
     table_free(&table);
     return comparison;
@@ -192,7 +191,8 @@ static void list_differences(json_object *sample, json_object *rows, int compara
     for (size_t rank = 0; rank <= last; rank++) {
         for (size_t i = 0; i < json_count(rows); i++) {
             json_object *row = json_at(rows, i), *outcomes = json_get(row, "outcomes");
-            bool everywhere = json_object_object_length(outcomes) == comparable;
+            bool everywhere =
+                json_object_object_length(outcomes) == comparable || json_text_is(row, "kind", "content");
 
             if (everywhere ? rank != last || ends_alike(outcomes)
                            : rank != normal_form_rank(json_text(row, "kind")))

@@ -10,6 +10,7 @@
 #include "reports/model/programs.h"
 
 #define MAX_WHAT_BYTES 1000
+#define SHOWN_DIGITS 12
 #define MASKED_TEXT_BYTES (64 * KIB) /* of one file */
 #define MASKED_TEXTS_BYTES (4 * MIB)
 
@@ -150,16 +151,18 @@ static struct digest digest_content(struct form *form, json_object *row)
     return digest;
 }
 
-/* A stand-in's bytes only repeat its URL. */
+/* A stand-in's bytes only repeat its URL. A path with a random name is a different one in each run. */
 static void take_content(struct form *form, json_object *row, struct buffer *what)
 {
     json_object *paths = json_get(row, "paths");
     struct digest digest = json_count(paths) ? digest_content(form, row) : (struct digest){""};
 
+    digest.hex[SHOWN_DIGITS] = '\0';
     for (size_t i = 0; i < json_count(paths); i++) {
         masks_apply(&form->masks, json_as_text(json_at(paths, i)), false, what);
-        buffer_printf(what, " holds %.12s", json_flag(row, "simulated") ? "a stand-in" : digest.hex);
-        add(form, what, "done");
+        if (strcmp(buffer_text(what), json_as_text(json_at(paths, i))) == 0)
+            add(form, what, json_flag(row, "simulated") ? "stand-in" : digest.hex);
+        buffer_clear(what);
     }
 }
 
@@ -221,6 +224,18 @@ static const char *outcome_of(json_object *outcomes)
     return json_as_text(json_at(outcomes, 0));
 }
 
+/* Each version that a file had counts. */
+static void put_versions(json_object *item, json_object *versions)
+{
+    struct buffer text = {0};
+
+    json_object_array_sort(versions, compare_texts);
+    for (size_t i = 0; i < json_count(versions); i++)
+        buffer_printf(&text, "%s%s", i ? "+" : "", json_as_text(json_at(versions, i)));
+    json_put_text(item, "outcome", buffer_text(&text));
+    buffer_free(&text);
+}
+
 json_object *normal_form_make(json_object *report, const struct evidence *evidence)
 {
     struct form form = {.evidence = evidence, .masks = masks_make(report, evidence->entry)};
@@ -239,7 +254,8 @@ json_object *normal_form_make(json_object *report, const struct evidence *eviden
 
             json_put_text(item, "kind", kind->name);
             json_put_text(item, "what", key);
-            json_put_text(item, "outcome", outcome_of(outcomes));
+            kind->take == take_content ? put_versions(item, outcomes)
+                                       : json_put_text(item, "outcome", outcome_of(outcomes));
         }
         json_object_put(form.outcomes);
     }

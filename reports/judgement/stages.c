@@ -90,7 +90,15 @@ static bool was_read_by(json_object *report, json_object *paths, bool (*fits)(js
     return false;
 }
 
-/* A shell starts a pipeline from the left, so an earlier sibling of the downloader read something else. */
+static bool descends_from(json_object *report, json_object *process, int64_t pid)
+{
+    while (process && json_int(process, "ppid") != pid)
+        process = process_of(report, json_int(process, "parent"));
+    return process != NULL;
+}
+
+/* A shell starts a pipeline from the left, so an interpreter that is older than the downloader read something
+ * else, unless it started that. */
 static bool may_have_been_piped(json_object *report, json_object *file)
 {
     json_object *processes = json_get(report, "processes"),
@@ -101,8 +109,8 @@ static bool may_have_been_piped(json_object *report, json_object *file)
     for (size_t i = 0; i < json_count(processes); i++) {
         json_object *process = json_at(processes, i);
 
-        if (programs_is_piped_code(process) && (json_int(process, "ppid") != json_int(downloader, "ppid") ||
-                                                json_int(process, "pid") > json_int(downloader, "pid")))
+        if (programs_is_piped_code(process) && (json_int(process, "pid") >= json_int(downloader, "pid") ||
+                                                descends_from(report, downloader, json_int(process, "pid"))))
             return true;
     }
     return false;

@@ -121,6 +121,8 @@ def test_a_batch_from_its_upload_to_its_deletion(service, receiver):
     assert service.found("/tasks?status=cancelled") == [endless] and service.found("/search?q=badhost.test") == []
     assert service.log("deleted")[0]["by"] == "admin"
 
+    for name in "report", "report.html":
+        assert service.api("GET", f"/tasks/{endless}/members/1/{name}").status == 409
     for method, path in ("GET", "/openapi.yaml"), ("GET", "/session"), ("POST", "/session"), ("DELETE", "/session"):
         assert service.api(method, path).status == 200
     assert service.used - {None} == {(method.upper(), path) for path, item in OPENAPI["paths"].items()

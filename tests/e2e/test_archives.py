@@ -1,46 +1,14 @@
 """Archives, compressed files and mail."""
-import email.message
 import gzip
 import hashlib
-import io
-import struct
 import subprocess
-import zipfile
-import zlib
 
 import pytest
 
+from packing import mail, rar, zipped
+
 pytestmark = pytest.mark.any_engine
 FILES = {"kit/run me": b"#!/bin/sh\ncat data.txt\n", "kit/data.txt": b"beside the entry\n"}
-
-
-def zipped(files):
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in files.items():
-            archive.writestr(name, data)
-    return content.getvalue()
-
-
-def rar(files):
-    """Version 4, with nothing compressed."""
-    def block(body):
-        return struct.pack("<H", zlib.crc32(body) & 0xffff) + body
-
-    content = b"Rar!\x1a\x07\0" + block(struct.pack("<BHH6x", 0x73, 0, 13))
-    for name, data in files.items():
-        content += block(struct.pack("<BHHIIBIIBBHI", 0x74, 0x8000, 32 + len(name), len(data), len(data), 3,
-                                     zlib.crc32(data), 0x21, 20, 0x30, len(name), 0o100644) + name.encode()) + data
-    return content + block(struct.pack("<BHH", 0x7b, 0x4000, 7))
-
-
-def mail(files):
-    message = email.message.EmailMessage()
-    message["X-Spam"], message["From"], message["Subject"] = "no", "billing@example.test", "Invoice"
-    message.set_content("rm is not to be run from this text")
-    for name, data in files.items():
-        message.add_attachment(data, "application", "octet-stream", filename=name)
-    return message.as_bytes().replace(b"\n", b"\r\n")
 
 
 def pack(appliance, command):

@@ -76,7 +76,7 @@ def test_nothing_is_left_on_the_host(appliance, ending):
     # A test runner in the background ignores SIGINT, and its children would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     process, folder = appliance.start(appliance.script("echo >/tmp/started; sleep 9999"),
-                                      "--timeout", "10" if ending == "timeout" else "600")
+                                      "--real-time", "--timeout", "10" if ending == "timeout" else "600")
     wait_until(lambda: "/tmp/started" in events_of(folder))
     roles = descendants(process.pid)
     namespaces = set().union(*map(namespaces_of, roles))

@@ -200,3 +200,17 @@ def test_a_decoy_is_a_finding(appliance):
 def test_every_shipped_rule_fires(appliance, file):
     run = appliance.detonate(SOURCES / "acts/windows" / f"{file.stem}.bat", "--trigger", "none")
     assert {rule["name"] for rule in yaml.safe_load_all(file.read_text())} - names(run) == set()
+
+
+@emulated
+@pytest.mark.parametrize("path", ["C:\\windows\\temp\\conhost.exe", "C:\\windows\\system32\\winedbg.exe"])
+def test_a_helpers_name_hides_nothing(appliance, path):
+    sample = appliance.file("drop.bat", f"{GUARD}copy /y idle-64.exe {path}\r\n{path}\r\n")
+    run = appliance.detonate(sample, "--with", PROGRAMS / "idle-64.exe")
+    assert [process["exe"] for process in run.processes] == [f"{SYSTEM[64]}cmd.exe", path]
+
+
+@emulated
+def test_a_batch_file_is_known_without_echo_off(appliance):
+    run = appliance.detonate(appliance.file("unknown", "set WORD=ran\r\necho %WORD%\r\n"))
+    assert run.run["platform"] == "windows" and "\nran\r\n" in run.stdout

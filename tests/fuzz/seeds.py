@@ -15,6 +15,7 @@ import traffic
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 sys.path.insert(0, str(ROOT / "tests/e2e"))
+import packing  # noqa: E402
 import wire  # noqa: E402
 
 CRON_LINES = b"# a\n* * * * * root /tmp/.x http://a.test/b\n"
@@ -73,6 +74,12 @@ def intake():
             archive.addfile(tarfile.TarInfo("/a/b"))
         yield b"\1" + packed.getvalue()[:1536]
     yield b"\2" + traffic.MAIL
+    files = {"a.sh": b"id\n"}
+    for content in (packing.rar(files), packing.rar5(files), packing.lha(files), packing.zipped(files) * 2,
+                    packing.tarred(files, {"b": "a.sh"})[:2560], packing.seven_zip_with_zstd("a", b"id")):
+        yield b"\1" + content
+    for content in packing.winmail(files), packing.mbox(*[packing.mail(files, packing.uuencoded(files))] * 2):
+        yield b"\3" + content
     yield b"\5Path = a\nSize = 3\n\nPath = b/c\nSize = 40\n"
 
 

@@ -111,7 +111,8 @@ static void the_summary_draws_the_tree_depth_first(void **state)
 static void clean_needs_a_whole_run(void **state)
 {
     static const char *const cases[][2] = {{"'completed'", "clean"},
-                                           {"'timeout','limit':'guest-time'", "clean"},
+                                           {"'timeout','limit':'guest-time','ended_idle':true", "clean"},
+                                           {"'timeout','limit':'guest-time'", "inconclusive"},
                                            {"'timeout','limit':'timeout'", "inconclusive"},
                                            {"'completed','events_lost':1", "inconclusive"},
                                            {"'completed','events_dropped':1", "inconclusive"},

@@ -9,6 +9,9 @@
 
 #define HEADER_ROOM (8 * MIB) /* for what a compressed archive holds besides its members */
 
+/* libarchive also calls a stream empty that fails in its first block. A true one is no longer than this. */
+#define EMPTY_STREAM_BYTES 64
+
 static const struct filter {
     const char *signature;
     int code;
@@ -92,7 +95,7 @@ size_t container_decode(struct container *container, int filter, struct cursor f
 
     result = result == ARCHIVE_OK ? archive_read_next_header(archive, &entry) : result;
 
-    bool whole = result == ARCHIVE_EOF ||
+    bool whole = (result == ARCHIVE_EOF && file.left <= EMPTY_STREAM_BYTES) ||
                  (result == ARCHIVE_OK && read_content(archive, container->room_bytes + HEADER_ROOM, plain));
     size_t used = whole ? (size_t)archive_filter_bytes(archive, -1) : file.left;
 

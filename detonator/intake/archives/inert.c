@@ -78,7 +78,8 @@ bool inert_is_known(const struct candidate *candidate)
 
     if (cursor_trim(file).left <= 1)
         return true;
-    if (text_fits_any(candidate->name, PROGRAM_NAMES) || hides_another_file(file))
+    if ((text_fits_any(candidate->name, PROGRAM_NAMES) && !inert_is_mac_metadata(file)) ||
+        hides_another_file(file))
         return false;
     if (inert_is_mac_metadata(file) || text_fits_any(candidate->mime_type, MEDIA_TYPES))
         return !hides_a_script(file);
