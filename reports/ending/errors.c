@@ -176,18 +176,21 @@ static void listen_to_all(const struct ending *ending)
     buffer_free(&said);
 }
 
-/* A shell that exits with 127 has said which command it lacks, and has been heard. */
+/* A shell that exits with 127 has said which command it lacks, and has been heard. System tools such as
+ * useradd try helpers that need not be there. */
 static void judge_status(const struct ending *ending, json_object *process)
 {
     const char *id = json_compact(json_get(process, "id")), *program = path_name(json_text(process, "exe"));
     const struct hindrances *hindrances = &ending->behaviour->hindrances;
     int64_t status = json_int(process, "exit");
+    bool is_own_affair =
+        json_text_is(process, "cause", "fork") && text_fits(json_text(process, "exe"), "/usr/sbin/*");
     char *subject = ending_subject(process);
 
     if (text_fits_any(json_text(process, "signal"), "SIGSEGV SIGBUS SIGILL SIGFPE SIGABRT SIGSYS SIGTRAP"))
         ending_add(ending, "crash", process,
                    xasprintf("%s crashed with %s.", subject, json_text(process, "signal")), SUPPLY);
-    else if (status == CANNOT_RUN_STATUS && !programs_is_interpreter(process))
+    else if (status == CANNOT_RUN_STATUS && !programs_is_interpreter(process) && !is_own_affair)
         ending_add(ending, "missing-command", process,
                    xasprintf("%s ended with status 127, for want of a program or a library.", subject),
                    INSTALL);

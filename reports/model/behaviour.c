@@ -158,6 +158,7 @@ struct behaviour behaviour_read(const struct evidence *evidence)
     behaviour.originals = json_object_get(reading.contents.originals);
     behaviour.network = network_describe(evidence, reading.processes, &reading.contacts, &reading.contents,
                                          behaviour.truncated);
+    contents_finish(&reading.contents);
     behaviour.bodies = json_object_get(reading.contents.bodies);
     behaviour.tree = reading.processes;
     behaviour.registry = json_object_get(reading.windows.registry.rows);

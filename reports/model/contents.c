@@ -170,6 +170,16 @@ bool contents_take_transfer(struct contents *contents, const struct transfer *tr
     return is_new && row;
 }
 
+void contents_finish(struct contents *contents)
+{
+    for (size_t i = 0; i < json_count(contents->dropped.rows); i++) {
+        json_object *transfers = json_get(json_at(contents->dropped.rows, i), "transfers");
+
+        if (json_count(transfers) == 1)
+            json_object_object_del(json_at(transfers, 0), "paths");
+    }
+}
+
 void contents_take_body(struct contents *contents, const char *name, struct cursor bytes)
 {
     bytes = cursor_first(bytes, LIMIT_BODY_BYTES);

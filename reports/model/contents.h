@@ -32,3 +32,5 @@ void contents_take(struct contents *contents, const struct processes *processes,
 void contents_mark_made_up(struct contents *contents, const char *sha256);
 bool contents_take_transfer(struct contents *contents, const struct transfer *transfer);
 void contents_take_body(struct contents *contents, const char *name, struct cursor bytes);
+/* After the last transfer. A transfer keeps its own paths only where they tell it from another. */
+void contents_finish(struct contents *contents);
