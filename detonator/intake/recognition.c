@@ -73,7 +73,7 @@ char *recognise_uuencoded(struct cursor text)
     if (!cursor_starts_with(text, "begin ") && !cursor_starts_with(text, "begin-base64 "))
         return NULL;
 
-    struct cursor line = cursor_first(cursor_take_line(&text), 1024);
+    struct cursor line = cursor_first(cursor_trim(cursor_take_line(&text)), 1024);
     char *copy = xasprintf("%.*s", (int)line.left, line.data);
     int name_at = 0;
 
@@ -102,6 +102,30 @@ static bool is_archive(struct cursor file, const char *mime_type)
                                     "*/x-lzip */x-lzma */x-compress");
 }
 
+struct cursor recognise_lines(struct cursor text, struct buffer *copy)
+{
+    if (!text.left || memchr(text.data, '\n', text.left) || !memchr(text.data, '\r', text.left))
+        return text;
+    buffer_add(copy, text.data, text.left);
+    text_end_lines_with_lf(copy);
+    return buffer_cursor(copy);
+}
+
+static enum container_kind recognise_text(struct cursor file, const char *mime_type)
+{
+    struct cursor start = skip_blank_start(file);
+
+    if (recognise_mail(file).left || strcmp(mime_type, "message/rfc822") == 0)
+        return cursor_starts_with(start, MBOX_LINE) && recognise_next_mail(start).left ? CONTAINER_MBOX
+                                                                                       : CONTAINER_MAIL;
+
+    char *name = recognise_uuencoded(start);
+    enum container_kind kind = name ? CONTAINER_UUENCODED : CONTAINER_NONE;
+
+    free(name);
+    return kind;
+}
+
 /* A script or a program with an archive after it is a script or a program. */
 enum container_kind recognise_container(struct cursor file, const char *mime_type)
 {
@@ -113,15 +137,9 @@ enum container_kind recognise_container(struct cursor file, const char *mime_typ
     if (cursor_starts_with(file, TNEF_SIGNATURE))
         return CONTAINER_TNEF;
 
-    struct cursor start = skip_blank_start(file);
+    struct buffer copy = {0};
+    enum container_kind kind = recognise_text(recognise_lines(file, &copy), mime_type);
 
-    if (recognise_mail(file).left || strcmp(mime_type, "message/rfc822") == 0)
-        return cursor_starts_with(start, MBOX_LINE) && recognise_next_mail(start).left ? CONTAINER_MBOX
-                                                                                       : CONTAINER_MAIL;
-
-    char *name = recognise_uuencoded(start);
-    enum container_kind kind = name ? CONTAINER_UUENCODED : CONTAINER_NONE;
-
-    free(name);
+    buffer_free(&copy);
     return kind;
 }

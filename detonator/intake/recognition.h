@@ -14,6 +14,8 @@ enum container_kind {
 
 enum container_kind recognise_container(struct cursor file, const char *mime_type);
 
+/* The text with LF for each CR, in `copy`, if those end its lines. Otherwise the text itself. */
+struct cursor recognise_lines(struct cursor text, struct buffer *copy);
 /* The file from a mail's first header on, or nothing if it is no mail. */
 struct cursor recognise_mail(struct cursor file);
 /* The text from the next line on that starts another mail of an mbox, or nothing. */

@@ -41,6 +41,8 @@ static const struct sign {
      SHELL "([^:]+): (?:command )?not found$|^(?:sudo|env|/usr/bin/env|xargs): \\W*([\\w./+-]+)\\W*: "
            "(?:command not found|No such file)|^(?:nohup|timeout): failed to run command \\W*([\\w./+-]+)",
      false, "needs the command", INSTALL},
+    {"missing-command", "^Can't recognize '([^']+)' as an internal or external command", false,
+     "needs the command", INSTALL},
     {"missing-file", SHELL "cannot open (.+): No such file$", true, "needs the file", BRING},
     {"missing-file", SHELL "((?:/tmp/|[^/:])[^:]*): No such file or directory$", false, "needs the file",
      BRING},

@@ -49,7 +49,7 @@ export function drawMembersRun() {
   const rows = table([], run, (member) => [
     drawStanding(member),
     linkToMember(member, code(clip(member.path, 60))),
-    make("span.faint", member.findings ? clip(member.findings.verdict.summary[0] ?? "", 110) : "This report is about it."),
+    make("span.faint", clip(member.findings?.verdict.summary[0] ?? "This report is about it.", 110)),
   ]);
   const title = `${bad} of ${count(run.length, "member", "members")} run ${bad === 1 ? "is" : "are"} bad`;
   return make("div", make("h3", title, unexamined ? `, and ${unexamined} more not examined` : ""), rows);

@@ -64,7 +64,7 @@ static void note_changed_path(struct wine_view *view, const char *linux_path)
 /* A file can be changed through a second name, and replaced with its folder. */
 void wine_note_change(struct wine_view *view, json_object *event)
 {
-    if (!strstr(json_text(event, "path"), WINDOWS_PREFIX) && !json_get(event, "to") &&
+    if (!text_starts_with(json_text(event, "path"), WINDOWS_DRIVE "/") && !json_get(event, "to") &&
         !json_get(event, "target"))
         return;
     if (json_int(event, "result") >= 0 &&

@@ -50,7 +50,8 @@ HIDING_PLACES = {
     "an mbox's second mail": mbox(mail(HARMLESS), mail(PAYLOAD)),
     "winmail.dat": mail({**HARMLESS, "winmail.dat": winmail(PAYLOAD)}),
     "uuencode in a mail": mail(HARMLESS, "Here it is.\n" + uuencoded(PAYLOAD)),
-    "uuencode alone": uuencoded(PAYLOAD).encode(),
+    "uuencode alone": uuencoded(PAYLOAD).replace("`", " ").replace(" \n", "\n").encode(),
+    "a mail with CR line ends": mail(PAYLOAD).replace(b"\r\n", b"\r"),
 }
 
 

@@ -13,17 +13,17 @@ def summary(run):
 @pytest.mark.parametrize("body, other, ran", [
     ("wget -q a.test/A; wget -q b.test/B; chmod +x B; ./B", "a.test/A", "b.test/B"),
     ("wget -q a.test/a.sh b.test/b.sh; cp b.sh c; sh c", "a.test/a.sh", "b.test/b.sh"),
-    ("wget -qO a 'a.test/?.x'; wget -qO b 'a.test/get?1'; wget -qO c 'a.test/get?2'; mv c d; sh d", None, "a.test/get?2"),
+    ("wget -qO b 'a.test/get?1'; wget -qO c 'a.test/get?2'; mv c d; sh d", "a.test/get?1", "a.test/get?2"),
 ], ids=["programs", "copied", "same bytes"])
 def test_the_download_that_ran_is_named(appliance, body, other, ran):
     run = appliance.shell(body)
     assert f"It downloaded and ran http://{ran}." in summary(run)
-    assert not other or f"It downloaded http://{other}." in summary(run)
+    assert f"It downloaded http://{other}." in summary(run)
     assert f"our stand-in for http://{ran}." in run.report["verdict"]["caveats"][0]
 
 
 def test_marked_stand_ins_still_unpack(appliance):
-    run = appliance.shell("set -e; wget -q a.test/a.zip a.test/b.zip a.test/a.tgz a.test/b.tgz a.test/a.tar a.test/b.tar\n"
+    run = appliance.shell("set -e; for name in a.zip b.zip a.tgz b.tgz a.tar b.tar; do wget -q a.test/$name; done\n"
                           "unzip -qt a.zip; tar xf a.tgz; tar xf a.tar")
     assert (run.run["exit_code"], run.run["stderr"]) == (0, "")
     assert [len(file["transfers"]) for file in run.report["dropped"] if file["transfers"]] == [1] * 6
@@ -45,15 +45,17 @@ def test_regular_lookups_are_told_by_their_name(appliance):
 
 
 def test_a_unit_that_ran_and_was_rewritten_has_fired(appliance):
-    run = appliance.shell("""unit() { printf '[Service]\\nType=oneshot\\nExecStart=%s\\n' $1 >/etc/systemd/system/a.service; }
+    run = appliance.shell("""cd /etc/systemd/system
+unit() { printf '[Service]\\nType=oneshot\\nExecStart=%s\\n' $1 >a.service; }
 unit /usr/bin/id; systemctl start a; unit /usr/bin/date""", "--trigger", "none")
     assert [(row["kind"], row["fired"]) for row in run.report["persistence"]] == [("systemd", True)]
 
 
 def test_different_contents_at_one_path_are_a_difference(appliance):
     sample = appliance.script('echo "$WORD at $(date) by $$" >/opt/job')
-    one, same, other = (appliance.detonate(sample, "--env", f"WORD={word}", "--clock", clock).folder for word, clock in [
-        ("id", "2030-01-01T10:00:00"), ("id", "2030-02-12T11:22:33"), ("ls", "2030-01-01T10:00:00")])
+    cases = ("id", "2030-01-01T10:00:00"), ("id", "2030-02-12T11:22:33"), ("ls", "2030-01-01T10:00:00")
+    one, same, other = (appliance.detonate(sample, "--env", f"WORD={word}", "--clock", clock).folder
+                        for word, clock in cases)
     assert appliance.call("diff", one, same).returncode == 0
     found = json.loads(appliance.call("diff", one, other, "--json").stdout)
     assert [(item["kind"], item["what"]) for item in found["ended_differently"]] == [("content", "/opt/job")]

@@ -22,6 +22,10 @@ detection: {it: {CommandLine|contains: calm-word}, condition: it}
 """
 
 
+def see_in_frame(tab, text):
+    wait_until(lambda: text in (tab.in_frame("document.querySelector('main')?.textContent") or ""))
+
+
 def test_the_report_and_its_exports_have_every_member(appliance, tmp_path):
     run = appliance.detonate(appliance.file("kit.zip", KIT))
     assert run.report["sample"]["entry"] == "worst.sh"
@@ -59,8 +63,8 @@ def test_search_hunts_webhooks_and_the_web_cover_every_member(service, receiver)
         tab.press("Enter")
         tab.see("kit.zip")
         tab.use("kit.zip")
-        wait_until(lambda: "3 of 3 members" in (tab.in_frame("document.querySelector('main')?.textContent") or ""))
+        see_in_frame(tab, "3 of 3 members")
         tab.look("members")
         tab.in_frame("document.querySelector('a[href^=\"members/2\"]').click()")
-        wait_until(lambda: "about its member second.sh" in (tab.in_frame("document.querySelector('main')?.textContent") or ""))
+        see_in_frame(tab, "about its member second.sh")
         tab.look("member")

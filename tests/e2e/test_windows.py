@@ -214,3 +214,9 @@ def test_a_helpers_name_hides_nothing(appliance, path):
 def test_a_batch_file_is_known_without_echo_off(appliance):
     run = appliance.detonate(appliance.file("unknown", "set WORD=ran\r\necho %WORD%\r\n"))
     assert run.run["platform"] == "windows" and "\nran\r\n" in run.stdout
+
+
+@emulated
+def test_a_batch_file_that_lacks_a_command_is_not_clean(appliance):
+    run = appliance.detonate(appliance.file("a.bat", "@absent /x\r\n@exit /b 0\r\n"))
+    assert (run.verdict, run.run["cut_short"][0]["cause"]) == ("inconclusive", "missing-command")

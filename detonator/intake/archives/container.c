@@ -181,6 +181,8 @@ void container_read(struct container *container, enum container_kind kind)
         [CONTAINER_MAIL] = container_read_mail,    [CONTAINER_MBOX] = container_read_mbox,
         [CONTAINER_TNEF] = container_read_tnef,    [CONTAINER_UUENCODED] = container_read_uuencoded};
 
+    if (kind == CONTAINER_MAIL || kind == CONTAINER_MBOX || kind == CONTAINER_UUENCODED)
+        container->file = recognise_lines(container->file, &container->plain);
     readers[kind](container);
 }
 

@@ -31,7 +31,7 @@ struct container {
     size_t count, special_files;
     struct strings links, targets; /* a path, and what that link holds */
     struct buffer text;            /* a mail's subject and body */
-    struct buffer plain;           /* the file, if it had to be decompressed */
+    struct buffer plain;           /* the file, if it had to be decompressed or converted */
     struct cursor archive;         /* the part of either that is an archive with a list of members */
     enum reading reading;
     struct error why; /* unless it was read whole */

@@ -14,20 +14,37 @@ static void add_part(struct container *container, const char *name, const char *
     free(path);
 }
 
+/* A space stands for zero, and mail programs add and drop those at a line's end. Its first letter has its
+ * length. */
+static void add_encoded_line(struct buffer *encoded, struct cursor line)
+{
+    size_t length = line.left ? 1 + (((size_t)(*line.data - ' ') & 63) + 2) / 3 * 4 : 1;
+
+    for (size_t i = 0; i < length; i++)
+        buffer_add(encoded, i < line.left && line.data[i] != ' ' ? line.data + i : (const uint8_t *)"`", 1);
+}
+
 /* Returns the text that follows the file's last line. */
 static struct cursor add_uuencoded(struct container *container, const char *name, struct cursor text)
 {
     struct cursor rest = text;
     struct buffer encoded = {0}, content = {0};
+    bool is_base64 = cursor_starts_with(text, "begin-base64"), ended = false;
 
-    for (bool ended = false; !ended && rest.left;) {
-        struct cursor line = cursor_take_line(&rest);
+    while (!ended && rest.left && encoded.length < 2 * text.left) {
+        struct cursor line = cursor_take_line(&rest), bare = cursor_trim(line);
 
-        ended = (line.left == 3 && cursor_starts_with(line, "end")) || cursor_starts_with(line, "====");
-        buffer_add(&encoded, line.data, line.left);
+        ended =
+            is_base64 ? cursor_starts_with(bare, "====") : bare.left == 3 && cursor_starts_with(bare, "end");
+        if (is_base64 || ended || !encoded.length)
+            buffer_add(&encoded, bare.data, bare.left);
+        else
+            add_encoded_line(&encoded, line);
         buffer_add_text(&encoded, "\n");
     }
     container_decode(container, ARCHIVE_FILTER_UU, buffer_cursor(&encoded), &content);
+    if (!ended)
+        container_fail(container, READ_DAMAGED, "its uuencoded file %.200s has no end", name);
     if (content.length)
         container_add(container, name, content.data, content.length);
     else

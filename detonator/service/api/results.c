@@ -73,12 +73,15 @@ bool api_report(struct exchange *exchange, struct error *error)
     return reply_from_run(exchange, RUN_REPORT, TYPE_JSON, error);
 }
 
-bool api_page(struct exchange *exchange, struct error *error)
+static bool confine_page(struct exchange *exchange)
 {
-    if (!reply_from_run(exchange, RUN_PAGE, TYPE_HTML, error))
-        return false;
     reply_header(exchange, "Content-Security-Policy", PAGE_POLICY);
     return true;
+}
+
+bool api_page(struct exchange *exchange, struct error *error)
+{
+    return reply_from_run(exchange, RUN_PAGE, TYPE_HTML, error) && confine_page(exchange);
 }
 
 /* The path has the task's number and then the member's. */
@@ -99,10 +102,7 @@ bool api_member_report(struct exchange *exchange, struct error *error)
 
 bool api_member_page(struct exchange *exchange, struct error *error)
 {
-    if (!reply_from_member(exchange, RUN_PAGE, TYPE_HTML, error))
-        return false;
-    reply_header(exchange, "Content-Security-Policy", PAGE_POLICY);
-    return true;
+    return reply_from_member(exchange, RUN_PAGE, TYPE_HTML, error) && confine_page(exchange);
 }
 
 bool cuckoo_capture(struct exchange *exchange, struct error *error)
