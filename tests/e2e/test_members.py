@@ -94,6 +94,11 @@ def test_inert_files_and_a_macs_metadata_leave_it_clean(appliance):
     assert run.verdict == "clean" and treatments(run) == {"ok.sh": "run", **dict.fromkeys(INERT, "inert")}
 
 
+def test_a_content_that_winmail_overwrites_is_a_doubt(appliance):
+    run = appliance.detonate(appliance.file("winmail.dat", winmail(PAYLOAD) + winmail(HARMLESS)[31:]))
+    assert run.verdict == "inconclusive" and "more than one content" in run.summary
+
+
 def test_a_member_that_entry_leaves_out_is_listed(appliance):
     run = appliance.detonate(appliance.file("kit.zip", zipped({**HARMLESS, **PAYLOAD})), "--entry", "ok.sh")
     assert (run.verdict, run.report["sample"]["unexamined"]) == (

@@ -14,6 +14,12 @@ static const char *const types[] = {
     "application/octet-stream", "application/zip", "message/rfc822", "text/plain", "text/x-perl",
     "7-Zip's listing"};
 
+/* libytnef loses an attribute that comes twice. The unpacker ends after one file. */
+const char *__lsan_default_suppressions(void) // NOLINT(bugprone-reserved-identifier)
+{
+    return "leak:libytnef";
+}
+
 int LLVMFuzzerInitialize(int *argc, char ***argv)
 {
     setlocale(LC_CTYPE, "C.UTF-8");

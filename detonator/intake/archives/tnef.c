@@ -62,16 +62,32 @@ static void add_body(struct container *container, TNEFStruct *message)
     free(rich.data);
 }
 
+/* After its signature and key, the file is attributes: a level, a tag, a length, the value and a checksum. */
+static size_t count_contents(struct cursor file)
+{
+    size_t count = 0;
+
+    for (file = cursor_from(file, 6); file.left; file = cursor_from(file, 11 + cursor_little(file, 5, 4)))
+        count += cursor_little(file, 1, 4) == attAttachData;
+    return count;
+}
+
+/* Of two contents in one attachment, libytnef keeps the last. */
 void container_read_tnef(struct container *container)
 {
+    size_t contents = count_contents(container->file);
     TNEFStruct message;
 
     TNEFInitialize(&message);
     message.Debug = -1;
     if (TNEFParseMemory((BYTE *)container->file.data, (long)container->file.left, &message) < 0)
         container_fail(container, READ_DAMAGED, "it is damaged (its attributes cannot be read)");
-    for (Attachment *attachment = &message.starting_attach; attachment; attachment = attachment->next)
+    for (Attachment *attachment = &message.starting_attach; attachment; attachment = attachment->next) {
         add_attachment(container, attachment);
+        contents -= contents && attachment->FileData.data;
+    }
+    if (contents)
+        container_fail(container, READ_DAMAGED, "it is damaged (an attachment has more than one content)");
     add_body(container, &message);
     TNEFFree(&message);
 }
