@@ -15,6 +15,7 @@ __attribute__((format(printf, 3, 0))) static void compose(struct error *error, c
         snprintf(error->message + used, sizeof error->message - used, ": %s", cause);
     }
     error->refused = false;
+    error->cause = 0;
 }
 
 bool error_set(struct error *error, const char *format, ...)
@@ -35,7 +36,7 @@ bool error_system(struct error *error, const char *format, ...)
     va_start(arguments, format);
     compose(error, strerror(cause), format, arguments);
     va_end(arguments);
-    errno = cause;
+    errno = error->cause = cause;
     return false;
 }
 
@@ -59,6 +60,7 @@ bool error_prefix(struct error *error, const char *format, ...)
     compose(error, cause.message, format, arguments);
     va_end(arguments);
     error->refused = cause.refused;
+    error->cause = cause.cause;
     return false;
 }
 

@@ -6,6 +6,7 @@
 struct error {
     char message[512];
     bool refused; /* the user's input is at fault, not the appliance */
+    int cause;    /* the errno of error_system, or 0 */
 };
 
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))

@@ -110,6 +110,7 @@
 #define LIMIT_REFERENCE_BYTES 4096
 #define LIMIT_PAGE_ROWS 1000
 #define LIMIT_INDEX_TERMS 4000 /* of one report */
+#define LIMIT_INDEX_ROWS 100   /* of each list of behaviour that gives terms */
 #define LIMIT_TERM_BYTES 256
 #define LIMIT_INDEX_BYTES (16 * MIB)
 #define LIMIT_LIVE_PROCESSES 500

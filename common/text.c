@@ -279,8 +279,10 @@ void text_refang(char *word)
         mark[0] = mark[1];
         memmove(mark + 1, mark + 3, strlen(mark + 3) + 1);
     }
-    if (text_fits_any(word, "hxxp*://* fxp://*"))
-        memset(word + 1, 't', text_fits(word, "f*") ? 1 : 2);
+    for (char *at = word; *at; at++)
+        if (strncasecmp(at, "hxxp://", 7) == 0 || strncasecmp(at, "hxxps://", 8) == 0 ||
+            strncasecmp(at, "fxp://", 6) == 0)
+            memset(at + 1, 't', tolower((unsigned char)*at) == 'f' ? 1 : 2);
 }
 
 static void add_parts(struct buffer *tidy, const char *path)

@@ -5,8 +5,8 @@ helper_program(intake SOURCES intake/main.c USES launch jail magic)
 library(archives
     SOURCES intake/archives/archive.c intake/archives/container.c intake/archives/inert.c
             intake/archives/layout.c intake/archives/layout_zip.c intake/archives/mail.c
-            intake/archives/passwords.c intake/archives/seven_zip.c intake/archives/tnef.c
-            intake/archives/unpacking.c
+            intake/archives/names.c intake/archives/passwords.c intake/archives/seven_zip.c
+            intake/archives/tnef.c intake/archives/unpacking.c
     USES launch mime SYSTEM archive ytnef z)
 helper_program(unpacker SOURCES intake/archives/main.c USES archives jail magic)
 
@@ -26,7 +26,8 @@ add_subdirectory(service)
 add_library(commands OBJECT
     cli/batch.c cli/commands.c cli/doctor.c cli/images.c cli/main.c cli/results.c cli/terminal.c)
 helper_program(detonator-service
-    SOURCES cli/backup.c cli/client.c cli/hunt.c cli/serve.c cli/submit.c cli/task_table.c cli/tasks.c
+    SOURCES cli/applied.c cli/backup.c cli/client.c cli/hunt.c cli/serve.c
+            cli/submit.c cli/task_table.c cli/tasks.c
     USES commands batch service sure_memory)
 set_target_properties(detonator-service PROPERTIES OUTPUT_NAME detonator)
 

@@ -1,6 +1,6 @@
 embed(page_html page/report.html)
 embed(page_css page/report.css)
-foreach(module batch drawings events files findings members modes network parts processes report run techniques windows)
+foreach(module batch drawings events files findings frame members modes network parts processes report run techniques windows)
     embed(${module}_js page/${module}.js)
     list(APPEND modules ${module}_js)
 endforeach()
@@ -19,10 +19,11 @@ library(presentation
             exports/csv.c exports/cuckoo.c exports/exports.c exports/misp.c exports/stix.c
             output/index.c output/lines.c output/live.c output/page.c output/summary.c output/traffic.c
     USES model pattern views SYSTEM page_html page_css ${modules})
+library(well_known SOURCES judgement/well_known.c USES stored)
 library(likeness SOURCES static/tlsh.cc SYSTEM tlsh)
 library(reports
     SOURCES ending/ending.c ending/errors.c ending/survivors.c
-            judgement/indicators.c judgement/stages.c judgement/story.c judgement/verdict.c judgement/well_known.c
+            judgement/indicators.c judgement/stages.c judgement/story.c judgement/verdict.c
             model/behaviour.c model/persistence.c
             network/beacons.c network/connections.c network/contacts.c network/dns.c network/ftp.c network/http.c network/irc.c
             network/mail.c network/network.c network/talk.c network/tls.c
@@ -32,8 +33,8 @@ library(reports
             static/commands.c static/diff.c static/facts.c static/program_for_windows.c
             windows/acts.c windows/autostart.c windows/obstacles.c windows/screenshot.c
             yara/cache.c yara/compile.c yara/sources.c yara/yara.c
-            inspection.c instruments.c members.c outcome.c report.c
-    USES binary decode introspection mime likeness presentation sigma SYSTEM fuzzy m magic png yara z)
+            inspection.c instruments.c members.c outcome.c report.c revision.c
+    USES binary decode introspection mime likeness presentation sigma well_known SYSTEM fuzzy m magic png yara z)
 helper_program(analysis SOURCES analysis/main.c USES reports jail sure_memory)
 helper_program(presenter SOURCES presenter/main.c USES presentation jail sure_memory)
 

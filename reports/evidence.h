@@ -9,6 +9,7 @@ struct evidence {
         *siblings; /* by folder: the findings of an archive's other members; NULL while they are weighed */
     struct cursor sample, events, capture;
     struct cursor journal; /* empty unless the internet was simulated */
+    struct cursor earlier; /* the report that this analysis replaces, if any */
     struct cursor entry;   /* the file that ran: a member, or the sample itself */
     bool is_mapped;        /* these are mapped files, which can be read again */
 

@@ -6,6 +6,7 @@
 #include "common/limits.h"
 #include "common/text.h"
 #include "reports/analysis/role.h"
+#include "reports/judgement/levels.h"
 #include "reports/judgement/well_known.h"
 
 struct loading {
@@ -37,7 +38,7 @@ static void compile_sigma(struct sigma *sigma, json_object *file)
     buffer_free(&text);
 }
 
-static bool take_entry(struct loading *loading, enum plan_entry kind, const char *value, struct error *error)
+static void take_entry(struct loading *loading, enum plan_entry kind, const char *value)
 {
     struct instruments *instruments = loading->instruments;
 
@@ -52,7 +53,8 @@ static bool take_entry(struct loading *loading, enum plan_entry kind, const char
         strings_add(&instruments->silenced, "%s", value);
         break;
     case PLAN_WELL_KNOWN:
-        return well_known_read(value, instruments->well_known, error);
+        well_known_read(value, instruments->well_known, &instruments->mistakes);
+        break;
     case PLAN_CACHE:
         loading->cache = value;
         break;
@@ -63,7 +65,15 @@ static bool take_entry(struct loading *loading, enum plan_entry kind, const char
         instruments->listing = true;
         break;
     }
-    return true;
+}
+
+static void check_level(struct instruments *instruments, const char *rule, const char *level)
+{
+    if (*level && !level_is_known(level) && instruments->mistakes.count < LIMIT_REPORT_EVIDENCE)
+        strings_add(&instruments->mistakes,
+                    "the rule \"%.200s\" has the level \"%.40s\", which is none of informational, low, "
+                    "medium, high and critical",
+                    rule, level);
 }
 
 static void settle_sigma(struct instruments *instruments)
@@ -78,6 +88,8 @@ static void settle_sigma(struct instruments *instruments)
 
         for (size_t word = 0; word < instruments->silenced.count; word++)
             rule->silenced |= sigma_rule_is_called(rule, instruments->silenced.items[word]);
+        if (!rule->silenced)
+            check_level(instruments, json_text(rule->document, "title"), json_text(rule->document, "level"));
         if (rule->broken && !rule->silenced)
             strings_add(&instruments->skipped, "a Sigma rule was skipped: %s%s%s", rule->place,
                         text_starts_with(rule->problem, "line ") ? ", " : ": ", rule->problem);
@@ -87,17 +99,15 @@ static void settle_sigma(struct instruments *instruments)
 bool instruments_read(struct instruments *instruments, struct cursor plan, struct error *error)
 {
     struct loading loading = {.instruments = instruments};
-    bool ok = true;
 
     instruments->sigma_files = json_object_new_array();
     instruments->well_known = json_object_new_object();
-    for (const char *entry;
-         ok && plan.left &&
-         (entry = (const char *)cursor_take(&plan, strnlen((const char *)plan.data, plan.left) + 1));)
-        ok = take_entry(&loading, (enum plan_entry) * entry, entry + 1, error);
+    for (const char *entry; plan.left && (entry = (const char *)cursor_take(
+                                              &plan, strnlen((const char *)plan.data, plan.left) + 1));)
+        take_entry(&loading, (enum plan_entry) * entry, entry + 1);
     instruments->yara = yara_read(loading.yara_files.items, loading.cache);
     strings_free(&loading.yara_files);
-    return ok && (instruments->magic = type_load(error));
+    return (instruments->magic = type_load(error));
 }
 
 bool instruments_compile(struct instruments *instruments, struct error *error)
@@ -108,6 +118,13 @@ bool instruments_compile(struct instruments *instruments, struct error *error)
     for (size_t i = 0; ok && i < json_count(yara_problems(instruments->yara)); i++)
         strings_add(&instruments->skipped, "a YARA file was skipped: %s",
                     json_as_text(json_at(yara_problems(instruments->yara), i)));
+
+    json_object *odd = ok ? yara_list_odd_levels(instruments->yara) : NULL;
+
+    for (size_t i = 0; i < json_count(odd); i++)
+        if (!instruments_silence(instruments, json_text(json_at(odd, i), "rule")))
+            check_level(instruments, json_text(json_at(odd, i), "rule"), json_text(json_at(odd, i), "level"));
+    json_object_put(odd);
     return ok;
 }
 
@@ -122,6 +139,7 @@ void instruments_free(struct instruments *instruments)
     json_object_put(instruments->well_known);
     strings_free(&instruments->silenced);
     strings_free(&instruments->skipped);
+    strings_free(&instruments->mistakes);
     free(instruments->explained);
 }
 

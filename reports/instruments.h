@@ -15,6 +15,7 @@ struct instruments {
     json_object *well_known;
     struct strings silenced; /* words for ids, names and titles */
     struct strings skipped;  /* a sentence for each rule or file with a mistake in it */
+    struct strings mistakes; /* and for each that could be worked around */
     char *explained;         /* the rule that `rules test` asks about, or NULL */
     bool listing;            /* for `rules list` */
 };

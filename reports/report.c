@@ -158,7 +158,7 @@ static void excuse_own_fetch(json_object *signatures)
 static void judge(json_object *report, const struct evidence *evidence, const struct instruments *instruments,
                   struct behaviour *behaviour, struct strings *explanation)
 {
-    struct shortfalls shortfalls = {.skipped = instruments->skipped};
+    struct shortfalls shortfalls = {.skipped = instruments->skipped, .mistakes = instruments->mistakes};
 
     inspect(evidence, instruments, behaviour, json_get(report, "yara"), &shortfalls.unchecked);
 

@@ -29,21 +29,28 @@ function readReply(status, text) {
   return reply;
 }
 
+/** For Idempotency-Key: a request that is sent again with the same one makes nothing twice. */
+export function newKey() {
+  return window.crypto.getRandomValues(new Uint32Array(4)).join("-");
+}
+
 /**
  * XMLHttpRequest, since fetch cannot tell how much of an upload has gone.
  * @param {string} method
  * @param {string} path
- * @param {{body?: FormData, token?: string, sent?: (share: number) => void}} [extras]
+ * @param {{body?: FormData | object, token?: string, key?: string, sent?: (share: number) => void}} [extras]
  * @returns {Promise<any>}
  */
-export async function call(method, path, { body, token, sent } = {}) {
+export async function call(method, path, { body, token, key, sent } = {}) {
   const request = new XMLHttpRequest();
   request.open(method, BASE + path);
   if (token) request.setRequestHeader("Authorization", `Bearer ${encodeURIComponent(token)}`);
+  if (key) request.setRequestHeader("Idempotency-Key", key);
+  if (body && !(body instanceof FormData)) request.setRequestHeader("Content-Type", "application/json");
   if (sent) request.upload.addEventListener("progress", (event) => sent(event.loaded / event.total));
   await new Promise((resolve) => {
     request.addEventListener("loadend", resolve);
-    request.send(body);
+    request.send(!body || body instanceof FormData ? body : JSON.stringify(body));
   });
   return readReply(request.status, request.responseText);
 }

@@ -17,12 +17,12 @@ interface Task extends Judged {
   same_behaviour?: boolean; matched?: string[];
   history: {
     time: string; event: string; by: string | null;
-    detail: Partial<Judged> & { reason?: string; before?: Judged; after?: Judged };
+    detail: Partial<Judged> & { reason?: string; before?: Judged; after?: Judged; hunt?: number; rules?: string[] };
   }[];
 }
 
 interface Progress {
-  task: Task; more: boolean;
+  task: Task; more: boolean; comparable?: boolean;
   processes: { id: number; parent: number | null; pid: number; command: string; t: number; running: boolean }[];
 }
 
@@ -47,8 +47,23 @@ interface Comparison {
 interface Hunt {
   id: number; status: string; reason: string | null; submitter: string; created: string; apply: boolean;
   total: number; searched: number; expired: number; unreadable: number; matched: number; changed: number;
-  warnings: string[]; next: number | null;
+  warnings: string[]; next: number | null; since: string | null; tag: string | null; rules: number;
+  withdraw?: string[]; tried?: { title: string }[]; removed?: { title: string }[];
   matches: { task: number; name: string; rules: { title: string }[]; before: Judged; after: Judged }[];
+}
+
+interface RuleFile {
+  name: string; kind: string; text: string;
+}
+
+interface AppliedRule {
+  kind: string; rule: string; title: string; level: string; author: string; text: string; matches: number;
+  versions: { hunt: number; by: string; created: string }[];
+}
+
+/** Where the user was on a page. `inFrame` is what the report in it said of itself. */
+interface Place {
+  scroll: number; open: boolean[]; focus: string; inFrame?: unknown;
 }
 
 /** What a page is given. Its signal is aborted when the user leaves it. */

@@ -1,13 +1,18 @@
 // Signs in, draws the frame, and shows the page that the address names.
 import { ApiError, call, get } from "./api.js";
 import { showBatch, showBatches } from "./batches.js";
+import { chooseDropped } from "./chosen.js";
 import { showDiff } from "./diff.js";
 import { showHunt, showHunts } from "./hunts.js";
 import { showQueue, showSearch } from "./lists.js";
 import { code, make } from "./parts.js";
+import { enterPlace } from "./places.js";
+import { showRules } from "./rules.js";
 import { showSubmit } from "./submit.js";
 import { showTask } from "./task.js";
-import { banner, button, empty, explain, field, form, input, link, searchPath, set } from "./widgets.js";
+import {
+  banner, button, empty, explain, field, form, guarded, input, link, messageArea, searchPath, set,
+} from "./widgets.js";
 
 /** @type {[RegExp, (view: View) => void, string][]} each with the section that it belongs to */
 const PAGES = [
@@ -20,6 +25,7 @@ const PAGES = [
   [/^\/batches\/(\d+)$/, showBatch, "batches"],
   [/^\/hunts$/, showHunts, "hunts"],
   [/^\/hunts\/(\d+)$/, showHunt, "hunts"],
+  [/^\/rules$/, showRules, "rules"],
 ];
 
 const app = /** @type {HTMLElement} */ (document.getElementById("app"));
@@ -37,7 +43,9 @@ function brand() {
  * @param {string} text what the search box holds
  */
 function drawBar({ name, read_only: readOnly, signed_in: hasToken }, section, text) {
-  const sections = { tasks: "Queue", ...(readOnly ? {} : { submit: "Submit" }), batches: "Batches", hunts: "Hunts" };
+  const sections = {
+    tasks: "Queue", ...(readOnly ? {} : { submit: "Submit" }), batches: "Batches", hunts: "Hunts", rules: "Rules",
+  };
   const links = Object.entries(sections).map(([path, label]) =>
     set(link("a", `#/${path}`, label), path === section ? { "aria-current": "page" } : {}));
   const box = input({
@@ -45,9 +53,15 @@ function drawBar({ name, read_only: readOnly, signed_in: hasToken }, section, te
     placeholder: "Search hashes, indicators, rules, techniques   /",
   });
   const search = form("form.search", () => (location.hash = searchPath(box.value)), box);
-  const signOut = button("button.quiet", "Sign out", () => call("DELETE", "/session").finally(() => location.reload()));
+  const messages = messageArea();
+  const signOut = button("button.quiet", "Sign out", guarded(messages, async () => {
+    await call("DELETE", "/session").catch((/** @type {ApiError} */ { message, status }) => {
+      throw new ApiError(`You are still signed in. ${message}`, status);
+    });
+    location.reload();
+  }));
   const user = hasToken ? make("div.user", make("span", name, readOnly ? " (read-only)" : ""), signOut) : "";
-  return make("header", brand(), make("nav", ...links), set(search, { role: "search" }), user);
+  return make("header", brand(), make("nav", ...links), set(search, { role: "search" }), user, messages);
 }
 
 function route() {
@@ -56,15 +70,18 @@ function route() {
   const [pattern, show, section] = PAGES.find(([each]) => each.test(path)) ?? [];
   const query = new URLSearchParams(search);
   const root = set(make("main"), { tabindex: "-1" });
+  const returnToPlace = enterPlace();
   leaving.abort();
   leaving = new AbortController();
   app.replaceChildren(drawBar(session, section, query.get("q") ?? ""), root);
   if (show) show({ session, parts: pattern?.exec(path)?.slice(1) ?? [], query, signal: leaving.signal, root });
   else root.append(empty("There is no such page", link("a", "#/", "Go to the queue")));
-  root.focus();
+  root.focus({ preventScroll: true });
+  returnToPlace();
 }
 
-function showSignIn() {
+/** @param {Content} notice */
+function showSignIn(notice) {
   const token = input({ type: "password", name: "token", required: "", autocomplete: "current-password" });
   const signIn = async () => {
     session = await call("POST", "/session", { token: token.value.trim().replace(/^.*=/, "") });
@@ -74,7 +91,8 @@ function showSignIn() {
   leaving.abort();
   document.title = "Sign in · Detonator";
   app.replaceChildren(make("main.door", form(
-    "form.card", signIn, brand(), make("h1", "Sign in"), field("Token", token), make("button.primary", "Sign in"),
+    "form.card", signIn, brand(), make("h1", "Sign in"), notice, field("Token", token),
+    make("button.primary", "Sign in"),
     make("p.faint", "The service showed one at its first start. To make another, run ",
       code("detonator token create NAME"), " on its computer."),
   )));
@@ -86,13 +104,15 @@ async function start() {
     session = await get("/session");
     route();
   } catch (error) {
-    if (error instanceof ApiError && error.status === 401) showSignIn();
+    if (error instanceof ApiError && error.status === 401) showSignIn("");
     else app.replaceChildren(make("main", banner("problem", explain(error), button("button", "Try again", start))));
   }
 }
 
 window.addEventListener("hashchange", route);
-window.addEventListener("signed-out", () => session && showSignIn());
+window.addEventListener("signed-out", () => session && showSignIn(banner(
+  "note", "Your sign-in has expired, or its token was revoked. Sign in to go on; the files that you chose are kept.",
+)));
 window.addEventListener("keydown", (event) => {
   const box = document.querySelector("header input");
   const typing = event.target instanceof HTMLElement && event.target.matches("input, textarea, select");
@@ -101,5 +121,18 @@ window.addEventListener("keydown", (event) => {
   box.focus();
 });
 // A browser would open a file that is dropped beside the mark, and a sample must not be opened.
-for (const name of ["dragover", "drop"]) window.addEventListener(name, (event) => event.preventDefault());
+window.addEventListener("dragover", (event) => {
+  event.preventDefault();
+  document.body.classList.add("dragging");
+});
+for (const name of ["drop", "pointermove"]) {
+  window.addEventListener(name, () => document.body.classList.remove("dragging"));
+}
+window.addEventListener("drop", (event) => {
+  if (event.target instanceof HTMLElement && event.target.matches("input[accept]")) return;
+  event.preventDefault();
+  if (!event.dataTransfer?.files.length || session?.read_only) return;
+  chooseDropped(event.dataTransfer);
+  location.hash = "#/submit";
+});
 start();

@@ -1,9 +1,11 @@
 // The list of batches, and one batch's matrix.
 import { get } from "./api.js";
 import { pager } from "./lists.js";
+import { live } from "./live.js";
 import { drawDifferences } from "./modes.js";
 import { count, make, table } from "./parts.js";
-import { badge, banner, empty, heading, link, live, meter, when } from "./widgets.js";
+import { drawBulkActions } from "./rerun.js";
+import { badge, banner, empty, heading, link, meter, when } from "./widgets.js";
 
 /** @param {View} view */
 export function showBatches(view) {
@@ -68,9 +70,13 @@ export function showBatch(view) {
     const batch = await get(path);
     return { batch, matrix: batch.ended < batch.total ? null : await get(`${path}/matrix`) };
   };
+  const [id] = view.parts;
+  const bulk = drawBulkActions(view.session, new URLSearchParams({ batch: id }), `every task of batch ${id}`);
+  const actions = view.session.read_only ? "" : make("div.toolbar", bulk);
   view.root.append(live(view, load, ({ batch, matrix }) => [
     heading(batch.name,
       make("span", `Batch ${batch.id} · ${count(batch.total, "run", "runs")} · `, when(batch.created))),
+    actions,
     matrix ? "" : banner("note", meter(batch.ended, batch.total), `${batch.ended} of ${batch.total} have ended.`),
     drawMatrix(batch, matrix),
   ], ({ matrix }) => !matrix));

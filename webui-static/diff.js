@@ -1,8 +1,10 @@
 // What one run did and another did not. It waits for either that is still going.
-import { get } from "./api.js";
+import { call, get } from "./api.js";
+import { noteOf } from "./lists.js";
+import { live } from "./live.js";
 import { code, make, table } from "./parts.js";
 import { drawProgress, isActive } from "./task.js";
-import { badge, empty, heading, link, live } from "./widgets.js";
+import { badge, button, empty, guarded, heading, link, messageArea } from "./widgets.js";
 
 /**
  * @param {string} title
@@ -34,17 +36,36 @@ function drawComparison(ids, comparison) {
   ]);
 }
 
+/**
+ * @param {View} view
+ * @param {Progress} progress of a task that has no report
+ * @param {HTMLElement} messages
+ */
+function drawUnreported({ session }, progress, messages) {
+  const { task } = progress;
+  const name = link("a.name", `#/tasks/${task.id}`, `task ${task.id}, ${task.name}`);
+  if (!isActive(task)) {
+    return empty("There is nothing to compare", make("p", "There is no report of ", name, ". ", noteOf(task)));
+  }
+  const cancel = button("button", "Cancel", guarded(messages, () => call("POST", `/tasks/${task.id}/cancel`)));
+  const waiting = make("div", "Waiting for ", name, ` (${task.net})`);
+  return make("div", make("div.heading", waiting, session.read_only ? "" : cancel), drawProgress(progress));
+}
+
 /** @param {View} view */
 export function showDiff(view) {
   const ids = view.parts;
+  const messages = messageArea();
   /** @returns {Promise<Progress | Comparison>} */
   const load = async () => {
     const both = await Promise.all(ids.map((id) => get(`/tasks/${id}/progress`)));
-    return both.find(({ task }) => isActive(task)) ?? get(`/tasks/${ids[0]}/diff/${ids[1]}`);
+    return both.find(({ task }) => !task.verdict && !isActive(task)) ?? both.find(({ task }) => isActive(task)) ??
+      get(`/tasks/${ids[0]}/diff/${ids[1]}`);
   };
+  /** @param {Progress | Comparison} data */
+  const draw = (data) => ["task" in data ? drawUnreported(view, data, messages) : drawComparison(ids, data)];
   view.root.append(
-    heading("Difference", "Process ids, times and random names are left out."),
-    live(view, load, (data) => ["task" in data ? drawProgress(data) : drawComparison(ids, data)],
-      (data) => "task" in data),
+    heading("Difference", `Between tasks ${ids.join(" and ")}. Process ids, times and random names are left out.`),
+    messages, live(view, load, draw, (data) => "task" in data && isActive(data.task)),
   );
 }

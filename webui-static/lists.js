@@ -1,16 +1,16 @@
 // The queue, and the results of a search.
-import { call, get } from "./api.js";
-import { code, make, table } from "./parts.js";
-import {
-  badge, banner, button, empty, field, form, guarded, heading, input, link, live, MODES, select, when,
-} from "./widgets.js";
+import { get } from "./api.js";
+import { live } from "./live.js";
+import { code, defanged, make, table } from "./parts.js";
+import { drawBulkActions } from "./rerun.js";
+import { badge, banner, empty, field, form, heading, input, link, select, when } from "./widgets.js";
 
 const STATUSES = ["pending", "running", "reported", "failed", "refused", "cancelled"];
 const VERDICTS = ["malicious", "suspicious", "inconclusive", "clean"];
 
 /** @param {Task} task */
 export function noteOf({ waiting_for: waiting, stage, reason, summary }) {
-  const note = waiting ? `waiting for ${waiting}` : stage ?? reason ?? summary ?? "";
+  const note = waiting ? `waiting for ${waiting}` : stage ?? reason ?? defanged(summary ?? "");
   return note.charAt(0).toUpperCase() + note.slice(1);
 }
 
@@ -94,27 +94,11 @@ function drawFilters(query) {
   );
 }
 
-/**
- * @param {View} view
- * @param {string} tag
- */
-function drawTagActions({ session }, tag) {
-  const messages = make("div");
-  const query = new URLSearchParams({ tag });
-  const net = select("net", [...MODES.keys()].map((mode) => [mode, mode]), session.net);
-  const rerun = async () => {
-    location.hash = `#/batches/${(await call("POST", `/tasks/rerun?${query}&net=${net.value}`)).id}`;
-  };
-  /** @param {string} method @param {string} path @param {string} verb */
-  const act = (method, path, verb) => guarded(messages, async () => {
-    if (!window.confirm(`${verb} every task with the tag ${tag}, whatever the other filters show?`)) return;
-    messages.append(banner("note", `Tasks affected: ${(await call(method, `${path}?${query}`)).count}.`));
-  });
-  return make(
-    "div.row", field("Everything with this tag", net), button("button", "Run again", guarded(messages, rerun)),
-    button("button", "Cancel", act("POST", "/tasks/cancel", "Cancel")),
-    button("button.danger", "Delete", act("DELETE", "/tasks", "Delete")), messages,
-  );
+/** @param {View} view */
+function drawTagActions({ session, query }) {
+  const filters = new URLSearchParams([...query].filter(([name]) => !["before", "limit"].includes(name)));
+  const described = [...filters].map(([name, value]) => `the ${name} ${value}`).join(" and ");
+  return drawBulkActions(session, filters, `every task with ${described}`);
 }
 
 /** @param {View} view */
@@ -131,7 +115,7 @@ export function showQueue(view) {
     live(view, () => get("/status").then((/** @type {Status} */ { tasks, verdicts, workers, problems, hosts }) => ({
       tasks, verdicts, workers, problems, hosts: hosts.map((host) => (host.up ? { ...host, seen: "" } : host)),
     })), drawCounts, () => true),
-    make("div.toolbar", drawFilters(query), tag && !session.read_only ? drawTagActions(view, tag) : ""),
+    make("div.toolbar", drawFilters(query), tag && !session.read_only ? drawTagActions(view) : ""),
     live(view, () => get(`/tasks?${query}`), ({ tasks, next }) =>
       [tasks.length ? taskTable(tasks) : nothing(), pager("/tasks", query, next)], () => true),
   );
@@ -139,9 +123,10 @@ export function showQueue(view) {
 
 function searchHelp() {
   const examples = {
-    "A hash of a sample or a dropped file": "MD5, SHA-1 or SHA-256",
-    "An indicator, defanged or not": "badhost.test",
-    "A rule, or a word of its title": "rule:mining",
+    "A hash of a sample or a dropped file": "MD5, SHA-1, SHA-256, or its start",
+    "An indicator, defanged or not": "badhost.test:443",
+    "A rule, or words of its title": "mining pool",
+    "A path or a command": "/etc/cron.d/job",
     "A technique": "T1053",
     "The start of any of those": "192.0.2.*",
     "Samples like one of a task": "similar:12",

@@ -1,11 +1,15 @@
 // One task: its processes while it runs, and then its report, files and history.
 import { BASE, call, get } from "./api.js";
 import { noteOf, tagLinks } from "./lists.js";
+import { live } from "./live.js";
 import { code, definitions, make, table } from "./parts.js";
-import { drawModes, drawOptions } from "./submit.js";
+import { currentPlace } from "./places.js";
+import { askToRerun } from "./rerun.js";
 import {
-  badge, banner, button, empty, form, guarded, heading, link, live, searchPath, set, size, when,
+  badge, banner, button, empty, guarded, heading, link, messageArea, searchPath, set, size, when,
 } from "./widgets.js";
+
+const MOST_PAPER_PIXELS = 2e6;
 
 /** @param {Task} task */
 export function isActive({ status }) {
@@ -33,20 +37,44 @@ export function drawProgress({ task, processes, more }) {
 }
 
 /**
- * The frame is report.html itself, in a sandbox. It can only ask for a search, or for a member's report.
+ * @param {HTMLElement} frame
+ * @param {{width: number, height: number}} paper
+ */
+function fitToPaper(frame, { width, height }) {
+  frame.style.setProperty("--paper-width", `${Math.min(Number(width), MOST_PAPER_PIXELS)}px`);
+  frame.style.setProperty("--paper-height", `${Math.min(Number(height), MOST_PAPER_PIXELS)}px`);
+}
+
+/**
+ * The frame is report.html itself, in a sandbox. It can only ask for a search or a member's report, and tell of its
+ * own size and place.
  * @param {View} view
  * @param {Task} task
  */
 function drawReport({ signal, parts }, task) {
   const member = parts[1] === "members" ? `members/${Number(parts[2])}/` : "";
   const src = `${BASE}/tasks/${task.id}/${member}report.html`;
+  const place = currentPlace();
   const frame = set(document.createElement("iframe"), { title: "Report", src });
   window.addEventListener("message", ({ source, data }) => {
     if (source !== frame.contentWindow) return;
     if (typeof data?.search === "string") location.hash = searchPath(data.search);
     else if (Number.isInteger(data?.member)) location.hash = `#/tasks/${task.id}/members/${data.member}`;
+    else if (data?.place) place.inFrame = data.place;
+    else if (data?.dragging) document.body.classList.add("dragging");
+    else if (data?.paper) fitToPaper(frame, data.paper);
   }, { signal });
+  frame.addEventListener("load", () => frame.contentWindow?.postMessage({ place: place.inFrame }, "*"));
   return frame;
+}
+
+/**
+ * @param {number} id
+ * @param {string} path
+ * @param {string} label
+ */
+function linkToFile(id, path, label, description = "a.button") {
+  return set(link(description, `${BASE}/tasks/${id}/${path}`, label), { download: "" });
 }
 
 /**
@@ -54,21 +82,28 @@ function drawReport({ signal, parts }, task) {
  * @param {Task} task
  */
 function drawFiles(view, { id }) {
-  /** @param {string} path @param {string} label */
-  const download = (path, label, description = "a") =>
-    set(link(description, `${BASE}/tasks/${id}/${path}`, label), { download: "" });
   /** @type {() => Promise<[{files: {path: string, size: number, zipped: boolean}[]}, RunReport]>} */
   const load = () => Promise.all([get(`/tasks/${id}/evidence`), get(`/tasks/${id}/report`)]);
   return live(view, load, ([{ files }, { dropped }]) => [
-    make("div.row", download("sample", "Sample", "a.button"), download("evidence.zip", "All evidence", "a.button"),
-      ...["STIX", "MISP", "CSV", "Cuckoo"].map((name) => download(`export/${name.toLowerCase()}`, name, "a.button"))),
+    make("div.row", linkToFile(id, "sample", "Sample"), linkToFile(id, "evidence.zip", "All evidence"),
+      ...["STIX", "MISP", "CSV", "Cuckoo"].map((name) => linkToFile(id, `export/${name.toLowerCase()}`, name))),
     make("p.faint", "Whatever may be a program comes in a zip with the password ", code("infected"), "."),
     make("div.card.flush", table(["File", "In the guest", "Size", ""], files, (file) => [
-      download(`evidence/${file.path}`, file.path.replace(/([0-9a-f]{12})[0-9a-f]{52}$/, "$1…")),
+      linkToFile(id, `evidence/${file.path}`, file.path.replace(/([0-9a-f]{12})[0-9a-f]{52}$/, "$1…"), "a"),
       code(dropped.find(({ sha256 }) => file.path === `dropped/${sha256}`)?.paths.join(", ") ?? ""),
       make("span.short", size(file.size)), file.zipped ? make("span.chip", "zip") : "",
     ])),
   ], () => false);
+}
+
+/**
+ * @param {Judged} before
+ * @param {Judged} after
+ * @param {{hunt?: ?number, rules?: string[]}} cause
+ */
+function drawRevision(before, after, { hunt, rules = [] }) {
+  return make("div", badge(before), " → ", badge(after), hunt ? link("a.chip", `#/hunts/${hunt}`, `hunt ${hunt}`) : "",
+    make("div.faint", rules.join("; ")));
 }
 
 /** @param {Task} task */
@@ -80,7 +115,7 @@ function drawHistory(task) {
   });
   const rows = table(["When", "What", "By", "Detail"], task.history, ({ time, event, by, detail }) => [
     when(time), event.replace("_", " "), by ?? "",
-    detail.before && detail.after ? make("span", badge(detail.before), " → ", badge(detail.after))
+    detail.before && detail.after ? drawRevision(detail.before, detail.after, detail)
       : detail.verdict ? badge({ verdict: detail.verdict, score: detail.score ?? 0 }) : detail.reason ?? "",
   ]);
   return make("div.stack", make("div.card", facts), make("div.card.flush", rows));
@@ -88,39 +123,17 @@ function drawHistory(task) {
 
 /**
  * @param {View} view
- * @param {Task} task
- */
-function askToRerun({ session, root }, task) {
-  const dialog = document.createElement("dialog");
-  /** @param {FormData} body */
-  const rerun = async (body) => {
-    const { id } = await call("POST", `/tasks/${task.id}/rerun`, { body });
-    location.hash = task.status === "reported" ? `#/diff/${task.id}/${id}` : `#/tasks/${id}`;
-  };
-  dialog.append(form(
-    "form.stack", rerun, make("h2", "Run it again"),
-    drawModes(session, "radio", task.net === "simulated" ? "air-gapped" : "simulated"), drawOptions(task.options),
-    make("div.row", make("button.primary", task.status === "reported" ? "Run and compare" : "Run"),
-      button("button", "Close", () => dialog.close())),
-  ));
-  dialog.addEventListener("close", () => dialog.remove());
-  root.append(dialog);
-  dialog.showModal();
-}
-
-/**
- * @param {View} view
- * @param {Task} task
+ * @param {Progress} progress
  * @param {HTMLElement} messages
  */
-function drawActions(view, task, messages) {
+function drawActions(view, { task, comparable }, messages) {
   const remove = async () => {
     if (!window.confirm(`Delete task ${task.id}, with its report and evidence?`)) return;
     await call("DELETE", `/tasks/${task.id}`);
     location.hash = "#/tasks";
   };
   const looks = task.verdict ? [
-    task.parent ? link("a.button", `#/diff/${task.parent}/${task.id}`, `Compare with ${task.parent}`) : "",
+    comparable ? link("a.button", `#/diff/${task.parent}/${task.id}`, `Compare with ${task.parent}`) : "",
     link("a.button", searchPath(`similar:${task.id}`), "Similar samples"),
   ] : [];
   if (view.session.read_only) return looks;
@@ -142,7 +155,8 @@ function drawBody(view, progress) {
   if (tab === "history") return drawHistory(task);
   if (isActive(task)) return drawProgress(progress);
   const ending = task.status === "failed" ? "has failed" : `was ${task.status}`;
-  if (!task.verdict) return empty(`This task ${ending}`, make("p", noteOf(task)));
+  const sample = task.size && !task.expired ? linkToFile(task.id, "sample", "Download the sample") : "";
+  if (!task.verdict) return empty(`This task ${ending}`, make("p", noteOf(task)), sample);
   if (task.expired) return empty("Its report and evidence have expired", make("p", noteOf(task)));
   return tab === "files" ? drawFiles(view, task) : drawReport(view, task);
 }
@@ -150,17 +164,26 @@ function drawBody(view, progress) {
 /** @param {View} view */
 export function showTask(view) {
   const [id, tab = ""] = view.parts;
-  const messages = make("div");
+  const shown = tab === "members" ? "" : tab;
+  const messages = messageArea();
+  /** @returns {Promise<Progress>} */
+  const load = async () => {
+    const progress = await get(`/tasks/${id}/progress`);
+    const { parent, verdict, expired } = progress.task;
+    const earlier = parent && verdict && !expired ? await get(`/tasks/${parent}`).catch(() => null) : null;
+    return { ...progress, comparable: Boolean(earlier?.verdict && !earlier.expired) };
+  };
   /** @param {Progress} progress */
   const draw = (progress) => {
     const { task } = progress;
+    if (!isActive(task)) messages.replaceChildren();
     const batch = task.batch ? link("a.chip", `#/batches/${task.batch}`, `batch ${task.batch}`) : "";
     const about = make("span.about", badge(task), `Task ${id} · ${task.net} · `, when(task.created),
       ` · ${task.submitter}`, batch, ...tagLinks(task));
     const tabs = [["", "Report"], ["files", "Files"], ["history", "History"]].map(([path, label]) =>
-      set(link("a", `#/tasks/${id}${path && "/"}${path}`, label), path === tab ? { "aria-current": "page" } : {}));
-    return [heading(task.name, about, ...drawActions(view, task, messages)), messages, make("nav.tabs", ...tabs),
-      drawBody(view, progress)];
+      set(link("a", `#/tasks/${id}${path && "/"}${path}`, label), path === shown ? { "aria-current": "page" } : {}));
+    return [heading(task.name, about, ...drawActions(view, progress, messages)), messages,
+      make("nav.tabs", ...tabs), drawBody(view, progress)];
   };
-  view.root.append(live(view, () => get(`/tasks/${id}/progress`), draw, ({ task }) => isActive(task)));
+  view.root.append(live(view, load, draw, ({ task }) => isActive(task)));
 }

@@ -1,5 +1,5 @@
 // The pieces that the pages share. As in a report, a sample's text only ever becomes a text node.
-import { ApiError } from "./api.js";
+import { ApiError, get, newKey } from "./api.js";
 import { make, visible } from "./parts.js";
 
 export const MODES = new Map([
@@ -46,6 +46,38 @@ export function explain(error) {
   return error instanceof Error ? error.message : String(error);
 }
 
+export function messageArea() {
+  return make("div.messages");
+}
+
+/**
+ * The service names an option as its flag does. A form has its own label for that.
+ * @param {string} message
+ * @param {HTMLElement} control
+ */
+function relabel(message, control) {
+  for (const each of control.querySelectorAll(".field > [name]")) {
+    const name = new RegExp(`^(--)?${each.getAttribute("name")}(?= (is|must|may|needs) )`, "i");
+    const label = each.getAttribute("data-label") ?? `“${each.previousElementSibling?.textContent}”`;
+    if (!name.test(message)) continue;
+    each.closest("details")?.setAttribute("open", "");
+    return message.replace(name, label);
+  }
+  return message;
+}
+
+/**
+ * Takes the message away once the service answers again.
+ * @param {HTMLElement} message
+ */
+function removeOnceBack(message) {
+  const look = () => get("/session").then(
+    () => message.replaceWith(banner("note", "The service answers again. It is safe to try once more.")),
+    ({ status }) => (status ? message.remove() : message.isConnected && removeOnceBack(message)),
+  );
+  setTimeout(look, 1000);
+}
+
 /**
  * Runs the action once at a time, and shows its failure in `messages`.
  * @param {HTMLElement} messages
@@ -61,7 +93,9 @@ export function guarded(messages, action) {
     try {
       await action();
     } catch (error) {
-      messages.replaceChildren(banner("problem", explain(error)));
+      const message = banner("problem", relabel(explain(error), control));
+      messages.replaceChildren(message);
+      if (error instanceof ApiError && !error.status) removeOnceBack(message);
     }
     control.ariaBusy = null;
   };
@@ -74,7 +108,7 @@ export function guarded(messages, action) {
  */
 export function button(description, label, listener) {
   const element = set(make(description, label), { type: "button" });
-  element.addEventListener("click", listener);
+  element.onclick = listener;
   return element;
 }
 
@@ -90,7 +124,7 @@ export function input(attributes) {
  */
 export function select(name, choices, chosen) {
   const element = set(document.createElement("select"), { name });
-  element.append(...choices.map(([value, label]) => new Option(label, value, false, value === chosen)));
+  element.append(...choices.map(([value, label]) => new Option(label, value, value === chosen, value === chosen)));
   return element;
 }
 
@@ -104,17 +138,22 @@ export function field(label, ...contents) {
 
 /**
  * @param {string} description
- * @param {(data: FormData) => unknown} action is given the fields that are not empty
+ * @param {(data: FormData, key: string) => unknown} action is given the fields that are not empty, and a key that
+ *   stays the same until they change
  * @param {Content[]} contents
  */
 export function form(description, action, ...contents) {
-  const messages = make("div");
+  const messages = messageArea();
+  let key = newKey();
   const element = /** @type {HTMLFormElement} */ (make(description, ...contents, messages));
-  element.addEventListener("change", () => messages.replaceChildren());
+  element.addEventListener("input", () => {
+    messages.replaceChildren();
+    key = newKey();
+  });
   element.addEventListener("submit", guarded(messages, () => {
     const data = new FormData();
     new FormData(element).forEach((value, name) => value !== "" && data.append(name, value));
-    return action(data);
+    return action(data, key);
   }));
   return element;
 }
@@ -163,50 +202,19 @@ export function meter(value, max) {
 }
 
 /**
- * Replaces the contents, and leaves the keyboard on the control that it was on.
- * @param {HTMLElement} area
- * @param {Content[]} contents
+ * The service escapes a backslash that is followed by what reads as a byte, as it often is in a rule.
+ * @param {string} text
  */
-function redraw(area, contents) {
-  /** @param {?Element} control */
-  const identify = (control) => control?.getAttribute("href") ?? control?.textContent;
-  const focused = area.contains(document.activeElement) ? identify(document.activeElement) : null;
-  area.replaceChildren(...contents);
-  const again = [...area.querySelectorAll("a, button")].find((control) => identify(control) === focused);
-  if (again instanceof HTMLElement) again.focus();
+export function unescaped(text) {
+  return text.replaceAll("\\x5c", "\\");
 }
 
 /**
- * An area that loads something, and draws it again whenever it changes. It outlasts a restart of the service.
- * @template Data
- * @param {View} view
- * @param {() => Promise<Data>} load
- * @param {(data: Data) => Content[]} draw
- * @param {(data: Data) => boolean} goesOn whether to ask again
+ * A rule's text, exactly as it is, so that it can be copied.
+ * @param {string} text
  */
-export function live({ signal }, load, draw, goesOn) {
-  const trouble = make("div.trouble");
-  const area = make("div", set(make("div.state.loading", "Loading…"), { role: "status" }));
-  let shown = "";
-  const refresh = async () => {
-    let again = true;
-    try {
-      if (document.hidden && shown) return;
-      const data = await load();
-      if (signal.aborted) return;
-      trouble.replaceChildren();
-      if (shown !== JSON.stringify(data)) redraw(area, draw(data));
-      shown = JSON.stringify(data);
-      again = goesOn(data);
-    } catch (error) {
-      again = error instanceof ApiError && (!error.status || error.status >= 500);
-      const text = explain(error) + (again ? " Trying again…" : "");
-      if (trouble.textContent !== visible(text)) trouble.replaceChildren(banner("problem", text));
-      if (!shown) area.replaceChildren();
-    } finally {
-      if (again) setTimeout(() => signal.aborted || refresh(), 1000);
-    }
-  };
-  refresh();
-  return make("div.live", trouble, area);
+export function source(text) {
+  const element = make("pre");
+  element.textContent = unescaped(text);
+  return element;
 }

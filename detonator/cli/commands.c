@@ -32,9 +32,13 @@ bool command_adopt_cgroups(const struct invocation *invocation, struct error *er
 static bool revise(const struct invocation *invocation, int64_t task, const struct buffer *rules,
                    struct reports *reports, struct error *error)
 {
-    struct revision revision = {
-        invocation->home, command_open_queue(invocation, error), rules, &to_terminal, true,
-        COMMAND_LINE_USER};
+    struct revision revision = {invocation->home,
+                                command_open_queue(invocation, error),
+                                rules,
+                                &to_terminal,
+                                true,
+                                COMMAND_LINE_USER,
+                                0};
     json_object *change = revision.queue ? revise_task(&revision, task, reports, error) : NULL;
     bool ok = change != NULL;
 

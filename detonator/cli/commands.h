@@ -19,6 +19,8 @@ bool command_diff(struct invocation *invocation, struct error *error);
 bool command_export(struct invocation *invocation, struct error *error);
 bool command_rules_list(struct invocation *invocation, struct error *error);
 bool command_rules_test(struct invocation *invocation, struct error *error);
+bool command_rules_applied(struct invocation *invocation, struct error *error);
+bool command_rules_withdraw(struct invocation *invocation, struct error *error);
 bool command_serve(struct invocation *invocation, struct error *error);
 bool command_worker(struct invocation *invocation, struct error *error);
 bool command_backup(struct invocation *invocation, struct error *error);

@@ -46,3 +46,5 @@ FORWARDED(command_cancel);
 FORWARDED(command_delete);
 FORWARDED(command_search);
 FORWARDED(command_hunt);
+FORWARDED(command_rules_applied);
+FORWARDED(command_rules_withdraw);

@@ -1,4 +1,5 @@
-/* The hunt command. It works on the state folder itself, unless --server names a service to do it. */
+/* The hunt command, and withdrawing a rule, which is a hunt too. It works on the state folder itself, unless
+ * --server names a service to do it. */
 #include "detonator/service/hunt/hunt.h"
 
 #include <string.h>
@@ -7,6 +8,8 @@
 #include "detonator/cli/client.h"
 #include "detonator/cli/terminal.h"
 #include "detonator/service/fields.h"
+#include "detonator/service/hunt/rule_files.h"
+#include "detonator/service/queue/hunts.h"
 #include "detonator/settings/configuration.h"
 #include "detonator/settings/values.h"
 
@@ -20,13 +23,37 @@ static void show_progress(json_object *progress)
                 json_int(progress, "total"));
 }
 
+/* One that changes the rules is their history, so it is recorded as one of the service's is. */
+static bool record_hunt(struct hunt *hunt, struct error *error)
+{
+    if (hunt->id || !json_flag(hunt->request, "apply") ||
+        (!hunt->tried->length && !json_get(hunt->request, "withdraw")))
+        return true;
+
+    json_object *files = rule_files_pack(hunt->tried, error);
+    json_object *row =
+        files ? hunts_add(hunt->queue, hunt->request, files, hunt->progress, hunt->by, true, error) : NULL;
+
+    hunt->id = json_int(row, "id");
+    json_object_put(row);
+    json_object_put(files);
+    return hunt->id;
+}
+
+struct local_hunt {
+    struct hunt hunt;
+    json_object *matches;
+};
+
 static bool keep_match(const struct hunt *hunt, json_object *match, struct error *error)
 {
-    (void)error;
+    struct local_hunt *local = hunt->context;
+
     if (match)
-        json_append(hunt->context, json_object_get(match));
+        json_append(local->matches, json_object_get(match));
     show_progress(hunt->progress);
-    return true;
+    return record_hunt(&local->hunt, error) &&
+           (!hunt->id || hunts_record(hunt->queue, hunt->id, hunt->progress, match, error));
 }
 
 /* The flags name the rules to try, so today's are those of the other settings alone. */
@@ -46,18 +73,20 @@ static bool hunt_here(const struct invocation *invocation, const struct call *ca
         ok && (!invocation->configuration || configuration_read(invocation->configuration, &settings, error));
 
     struct rule_choice rules = values_choose_rules(&settings, invocation->home);
-    struct hunt hunt = {NULL,       &rules, tried, NULL, COMMAND_LINE_USER, true, hunt_begin_progress(),
-                        keep_match, matches};
+    struct local_hunt local = {
+        {NULL, &rules, tried, NULL, COMMAND_LINE_USER, true, hunt_begin_progress(), keep_match, &local, 0},
+        matches};
+    struct hunt *hunt = &local.hunt;
 
     rules.may_be_empty = true;
     rules.kept = values_choose_rules(&invocation->options, invocation->home).kept;
-    ok = ok && (hunt.request = hunt_read_request(fields, error)) &&
-         (hunt.queue = command_open_queue(invocation, error)) && hunt_run(&hunt, error);
+    ok = ok && (hunt->request = hunt_read_request(fields, error)) &&
+         (hunt->queue = command_open_queue(invocation, error)) && hunt_run(hunt, error);
     if (ok)
-        hunt_describe(result, hunt.request, hunt.progress);
-    queue_close(hunt.queue);
-    json_object_put(hunt.progress);
-    json_object_put(hunt.request);
+        hunt_describe(result, hunt->request, hunt->progress);
+    queue_close(hunt->queue);
+    json_object_put(hunt->progress);
+    json_object_put(hunt->request);
     json_object_put(fields);
     options_free(&settings);
     return ok;
@@ -128,6 +157,12 @@ static void print_hunt(json_object *result)
         terminal_say(json_as_text(json_at(warnings, i)));
     for (size_t i = 0; i < json_count(matches); i++)
         print_match(json_at(matches, i));
+    for (size_t i = 0; i < json_count(json_get(result, "removed")); i++)
+        terminal_line(stdout, "%s: %s",
+                      !json_flag(result, "apply")    ? "It would replace"
+                      : json_get(result, "withdraw") ? "Withdrawn"
+                                                     : "Replaced",
+                      json_text(json_at(json_get(result, "removed"), i), "title"));
     printf("%sRuns searched: %ld. Matched: %ld. Expired, and so not searched: %ld.",
            json_count(matches) ? "\n" : "", json_int(result, "searched"), json_int(result, "matched"),
            json_int(result, "expired"));
@@ -153,10 +188,9 @@ static bool find_rule_files(const struct options *options, enum option_id id, en
     return true;
 }
 
-bool command_hunt(struct invocation *invocation, struct error *error)
+static bool carry_out(struct invocation *invocation, struct call call, struct error *error)
 {
     const struct options *options = &invocation->options;
-    struct call call = {.method = "POST", .path = "/hunts"};
     struct buffer tried = {0};
     json_object *result = NULL;
 
@@ -177,4 +211,19 @@ bool command_hunt(struct invocation *invocation, struct error *error)
     strings_free(&call.values);
     buffer_free(&tried);
     return ok;
+}
+
+bool command_hunt(struct invocation *invocation, struct error *error)
+{
+    return carry_out(invocation, (struct call){.method = "POST", .path = "/hunts"}, error);
+}
+
+bool command_rules_withdraw(struct invocation *invocation, struct error *error)
+{
+    struct call call = {.method = "POST", .path = "/hunts"};
+
+    call_add(&call, "apply", "true");
+    for (size_t i = 0; i < invocation->options.operands.count; i++)
+        call_add(&call, "withdraw", invocation->options.operands.items[i]);
+    return carry_out(invocation, call, error);
 }

@@ -53,7 +53,10 @@ static bool open_evidence(int folder, const char *path, const char *siblings, in
     if (fds[ANALYSIS_JOURNAL] < 0 && check_lacking(RUN_JOURNAL, error))
         fds[ANALYSIS_JOURNAL] = memory_file("", 0, error);
     fds[ANALYSIS_SIBLINGS] = memory_file(siblings, strlen(siblings), error);
-    return fds[ANALYSIS_JOURNAL] >= 0 && fds[ANALYSIS_SIBLINGS] >= 0;
+    fds[ANALYSIS_EARLIER] = open_plain(folder, RUN_REPORT);
+    if (fds[ANALYSIS_EARLIER] < 0)
+        fds[ANALYSIS_EARLIER] = memory_file("", 0, error);
+    return fds[ANALYSIS_JOURNAL] >= 0 && fds[ANALYSIS_EARLIER] >= 0 && fds[ANALYSIS_SIBLINGS] >= 0;
 }
 
 struct hearing {

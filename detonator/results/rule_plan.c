@@ -26,6 +26,17 @@ const char *rule_plan_next(const struct buffer *plan, const char *entry)
     return entry < buffer_text(plan) + plan->length ? entry : NULL;
 }
 
+void rule_plan_remove(struct buffer *plan, const char *value)
+{
+    struct buffer rest = {0};
+
+    for (const char *entry = NULL; (entry = rule_plan_next(plan, entry));)
+        if (strcmp(entry + 1, value) != 0)
+            buffer_add(&rest, entry, strlen(entry) + 1);
+    buffer_free(plan);
+    *plan = rest;
+}
+
 static bool has_entry(const struct buffer *plan, enum plan_entry kind, const char *value)
 {
     for (const char *entry = NULL; (entry = rule_plan_next(plan, entry));)
@@ -75,33 +86,59 @@ static bool add_folder(struct buffer *plan, const char *path, bool may_be_empty,
            rule_plan_add_files(plan, PLAN_SIGMA, path, may_be_empty, error);
 }
 
-bool rule_plan_make(const struct rule_choice *choice, struct buffer *plan, struct error *error)
+void rule_plan_add_well_known(const struct rule_choice *choice, struct buffer *plan)
 {
-    char *built_in = layout_data("rules"), *shipped = layout_data("rules/" WELL_KNOWN_FILE);
-    char *own = xasprintf("%s/" WELL_KNOWN_FILE, choice->home), *cache = xasprintf("%s/cache", choice->home);
-    char *kept = xasprintf("%s/%s", choice->home, choice->kept);
+    char *shipped = layout_data("rules/" WELL_KNOWN_FILE),
+         *own = xasprintf("%s/" WELL_KNOWN_FILE, choice->home);
 
-    rule_plan_add(plan, PLAN_CACHE, cache);
     rule_plan_add(plan, PLAN_WELL_KNOWN, shipped);
     if (access(own, F_OK) == 0)
         rule_plan_add(plan, PLAN_WELL_KNOWN, own);
+    for (size_t i = 0; i < choice->well_known->count; i++)
+        rule_plan_add(plan, PLAN_WELL_KNOWN, choice->well_known->items[i]);
+    free(own);
+    free(shipped);
+}
+
+/* Commas may part several rules, or stand in one's title, so it is taken both ways. */
+static void add_silence(struct buffer *plan, const char *text)
+{
+    struct strings parts = {0};
+
+    rule_plan_add(plan, PLAN_SILENCE, text);
+    strings_split(&parts, strchr(text, ',') ? text : "", ",");
+    for (size_t i = 0; i < parts.count; i++) {
+        struct cursor word = cursor_trim((struct cursor){(uint8_t *)parts.items[i], strlen(parts.items[i])});
+        char *trimmed = xasprintf("%.*s", (int)word.left, word.data), *bare = text_unquote(trimmed);
+
+        if (*bare)
+            rule_plan_add(plan, PLAN_SILENCE, bare);
+        free(bare);
+        free(trimmed);
+    }
+    strings_free(&parts);
+}
+
+bool rule_plan_make(const struct rule_choice *choice, struct buffer *plan, struct error *error)
+{
+    char *built_in = layout_data("rules"), *cache = xasprintf("%s/cache", choice->home);
+    char *kept = xasprintf("%s/%s", choice->home, choice->kept);
+
+    rule_plan_add(plan, PLAN_CACHE, cache);
+    rule_plan_add_well_known(choice, plan);
     for (size_t i = 0; i < choice->silence->count; i++)
-        rule_plan_add(plan, PLAN_SILENCE, choice->silence->items[i]);
+        add_silence(plan, choice->silence->items[i]);
 
     bool ok = add_folder(plan, built_in, false, error) &&
               (access(kept, F_OK) < 0 || add_folder(plan, kept, true, error)) &&
               add_chosen(plan, PLAN_YARA, choice->yara, choice->may_be_empty, error) &&
               add_chosen(plan, PLAN_SIGMA, choice->sigma, choice->may_be_empty, error);
 
-    for (size_t i = 0; ok && i < choice->well_known->count; i++) {
-        rule_plan_add(plan, PLAN_WELL_KNOWN, choice->well_known->items[i]);
+    for (size_t i = 0; ok && !choice->may_be_empty && i < choice->well_known->count; i++)
         ok = access(choice->well_known->items[i], R_OK) == 0 ||
              error_refuse(error, "cannot read %s", choice->well_known->items[i]);
-    }
     free(kept);
     free(cache);
-    free(own);
-    free(shipped);
     free(built_in);
     return ok;
 }

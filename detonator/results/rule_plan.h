@@ -12,11 +12,15 @@
 struct rule_choice {
     const char *home, *kept; /* the second is RULES_KEPT or RULES_SHARED */
     const struct strings *yara, *sigma, *silence, *well_known;
-    bool may_be_empty; /* a folder with no rule in it yet is no mistake */
+    bool may_be_empty; /* a folder with no rule in it yet is no mistake, and a missing list is only warned of
+                        */
 };
 
 bool rule_plan_make(const struct rule_choice *choice, struct buffer *plan, struct error *error);
 void rule_plan_add(struct buffer *plan, enum plan_entry kind, const char *value);
+void rule_plan_remove(struct buffer *plan, const char *value);
+/* Adds the lists of well-known sites alone. */
+void rule_plan_add_well_known(const struct rule_choice *choice, struct buffer *plan);
 /* `kind` is PLAN_YARA or PLAN_SIGMA. */
 bool rule_plan_add_files(struct buffer *plan, enum plan_entry kind, const char *path, bool may_be_empty,
                          struct error *error);

@@ -21,9 +21,9 @@ library(service
             api/submitting.c api/tasks.c
             folder/admission.c folder/inputs.c folder/outbox.c folder/watcher.c
             http/access.c http/body.c http/exchange.c http/gate.c http/listener.c http/packer.c http/server.c
-            hunt/hunt.c hunt/hunter.c hunt/revision.c hunt/rule_files.c
+            hunt/applied.c hunt/hunt.c hunt/hunter.c hunt/planning.c hunt/revision.c hunt/rule_files.c
             work/courier.c work/crew.c work/janitor.c work/job.c work/worker.c
             account.c log.c service.c settings.c supervisor.c
-    USES orders results sites SYSTEM archive curl microhttpd)
+    USES orders pattern results sites well_known SYSTEM archive curl microhttpd)
 
 share(openapi.yaml)

@@ -85,20 +85,20 @@ paths:
                   next: &next {type: [integer, "null"], description: "`before` for the next page"}
         default: *error
     delete:
-      summary: Delete every task with a tag
-      parameters: [&chosen {name: tag, in: query, required: true, schema: {type: string}}]
+      summary: Delete every task with a tag or of a batch, that fits the other filters
+      parameters: &chosen [*tag, *batch, *status, *verdict, *since]
       responses: &counted
         "200":
           description: How many tasks it did that to
           content: {application/json: {schema: {required: [count], properties: {count: {type: integer}}}}}
         default: *error
   /tasks/cancel:
-    post: {summary: Cancel every task with a tag that has not ended, parameters: [*chosen], responses: *counted}
+    post: {summary: Cancel every such task that has not ended, parameters: *chosen, responses: *counted}
   /tasks/rerun:
     post:
-      summary: Run every task with a tag again, as one batch
+      summary: Run every such task again, as one batch
       description: Tasks that would be re-run alike are re-run once. Those that have expired are left out.
-      parameters: [*chosen, *key]
+      parameters: [*tag, *batch, *status, *verdict, *since, *key]
       requestBody: &changes
         description: What differs from the earlier task
         content:
@@ -266,6 +266,7 @@ paths:
                 since: {type: string}
                 tag: {type: string}
                 apply: {type: boolean, default: false}
+                withdraw: {<<: *texts, description: "Applied rules to take back, by id, name or title"}
           application/json: *hunting
       responses:
         "201": &hunt {description: The hunt, content: {application/json: {schema: {$ref: "#/components/schemas/Hunt"}}}}
@@ -291,6 +292,34 @@ paths:
   /hunts/{id}/cancel:
     parameters: *numbered
     post: {summary: Stop a hunt; what it has applied stays, responses: {"200": *hunt, default: *error}}
+  /hunts/{id}/apply:
+    parameters: *numbered
+    post: {summary: Start a hunt that applies this one's rules under its filters, responses: {"201": *hunt, default: *error}}
+  /hunts/{id}/rules:
+    parameters: *numbered
+    get:
+      summary: The rule files of a hunt
+      responses:
+        "200":
+          description: Their texts
+          content:
+            application/json:
+              schema: {required: [files], properties: {files: {type: array, items: {required: [name, kind, text]}}}}
+        default: *error
+  /rules:
+    get:
+      summary: The rules that hunts have applied
+      description: Each of `versions` is a hunt that applied the rule, newest first. `matches` counts tasks.
+      responses:
+        "200":
+          description: The first 1,000
+          content:
+            application/json:
+              schema:
+                required: [rules]
+                properties:
+                  rules: {type: array, items: {required: [kind, rule, title, level, author, file, text, matches, versions]}}
+        default: *error
 
 components:
   securitySchemes:
@@ -409,6 +438,10 @@ components:
         since: *maybe
         tag: *maybe
         apply: *flag
+        withdraw: *list
+        tried: &named {type: array, items: {required: [kind, rule, title]}, description: Its own rules}
+        added: {<<: *named, description: Those of them that were not in force yet}
+        removed: {<<: *named, description: The applied rules that it replaces or withdraws}
         rules: *number
         total: *number
         searched: *number

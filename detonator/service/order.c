@@ -192,6 +192,15 @@ static bool stage_script(const struct service *service, json_object *order, char
     return ok;
 }
 
+/* A space may stand in a path, where it is spelt out, but not in a host. */
+static bool has_host(const char *url)
+{
+    const char *host = strstr(url, "://") + strlen("://");
+    size_t length = strcspn(host, "/?#");
+
+    return length && strcspn(host, " \t\r\n<>\"\\^`{|}") >= length && *host != ':';
+}
+
 bool order_add_url(const struct service *service, json_object *order, const char *given, struct error *error)
 {
     char *bytes = text_unescaped(given + strspn(given, " \t"));
@@ -201,10 +210,13 @@ bool order_add_url(const struct service *service, json_object *order, const char
     text_refang(bytes);
 
     char *url = xasprintf("%s%s", strstr(bytes, "://") ? "" : "http://", bytes);
-    bool ok = ((*bytes && text_fits_any(url, "http://* https://* ftp://*") && !text_ends_with(url, "://") &&
-                strlen(url) <= URL_BYTES) ||
-               error_refuse(error, "url must be an http, https or ftp URL of up to %d bytes", URL_BYTES)) &&
-              stage_script(service, order, url, error);
+    bool ok =
+        ((*bytes && text_fits_any(url, "http://* https://* ftp://*") && has_host(url) &&
+          strlen(url) <= URL_BYTES) ||
+         error_refuse(error,
+                      "url must be an http, https or ftp URL, with no space in its host, of up to %d bytes",
+                      URL_BYTES)) &&
+        stage_script(service, order, url, error);
 
     free(url);
     free(bytes);

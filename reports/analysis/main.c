@@ -2,6 +2,7 @@
  */
 #include <string.h>
 
+#include "common/clock.h"
 #include "common/jail/jail.h"
 #include "common/mime.h"
 #include "common/run_folder.h"
@@ -12,6 +13,7 @@
 #include "reports/output/page.h"
 #include "reports/output/summary.h"
 #include "reports/report.h"
+#include "reports/revision.h"
 
 /* Returns false if no descriptor came. */
 static bool receive_file(struct cursor *bytes)
@@ -54,6 +56,7 @@ static bool map_evidence(struct evidence *evidence, struct error *error)
     *evidence = (struct evidence){
         .record = json_parse_object(files[ANALYSIS_RECORD].data, files[ANALYSIS_RECORD].left),
         .siblings = json_parse_object(files[ANALYSIS_SIBLINGS].data, files[ANALYSIS_SIBLINGS].left),
+        .earlier = files[ANALYSIS_EARLIER],
         .sample = files[ANALYSIS_SAMPLE],
         .events = files[ANALYSIS_EVENTS],
         .capture = files[ANALYSIS_CAPTURE],
@@ -102,6 +105,8 @@ static void warn(const struct instruments *instruments)
 
     for (size_t i = 0; i < instruments->skipped.count; i++)
         send_sentence(ANALYSIS_WARNING, instruments->skipped.items[i]);
+    for (size_t i = 0; i < instruments->mistakes.count; i++)
+        send_sentence(ANALYSIS_WARNING, instruments->mistakes.items[i]);
     for (size_t i = 0; i < instruments->sigma.count; i++)
         unused += instruments->sigma.rules[i].problem && !instruments->sigma.rules[i].broken &&
                   !instruments->sigma.rules[i].silenced;
@@ -135,6 +140,7 @@ static bool send_reports(const struct instruments *instruments, struct error *er
     if (instruments->explained)
         return explanation_write(&text, instruments, report, &lines, error) &&
                message_send_stream(ROLE_CONTROL_FD, ANALYSIS_SUMMARY, text.data, text.length);
+    revision_note(report, evidence.earlier, clock_read(CLOCK_REALTIME));
     send_standing(&evidence, report);
     if (!evidence.siblings)
         send_part(ANALYSIS_FINDINGS, json_add_pretty, members_extract_findings(report));

@@ -16,7 +16,8 @@ enum {
     ANALYSIS_CAPTURE,
     ANALYSIS_ENTRY,    /* the sample again, unless a member of it ran */
     ANALYSIS_JOURNAL,  /* empty if the run has none */
-    ANALYSIS_SIBLINGS, /* a JSON object: by folder, the verdicts of the other members that ran; or empty */
+    ANALYSIS_SIBLINGS, /* a JSON object: by folder, the findings of the other members that ran; or empty */
+    ANALYSIS_EARLIER,  /* the report that this one replaces; or empty */
     ANALYSIS_FILES
 };
 

@@ -27,9 +27,10 @@ struct uuid export_uuid_in(const char *namespace, const char *name)
 struct uuid export_uuid(json_object *report, const char *kind, const char *value)
 {
     json_object *run = json_get(report, "run");
-    char *name = xasprintf("%s %s %s %s %s %s", json_text(json_get(report, "sample"), "sha256"),
-                           json_text(run, "date"), json_compact(json_get(run, "wall_seconds")),
-                           json_text(run, "rules"), kind, value);
+    char *name =
+        xasprintf("%s %s %s %s %s %s", json_text(json_get(report, "sample"), "sha256"),
+                  json_text(run, "date"), json_compact(json_get(run, "wall_seconds")),
+                  json_text(run, json_get(run, "first_rules") ? "first_rules" : "rules"), kind, value);
     struct uuid uuid = export_uuid_in(OWN_NAMESPACE, name);
 
     free(name);

@@ -1,9 +1,24 @@
 /* A MISP event, unpublished and for the importing organisation alone. */
 #include <string.h>
+#include <time.h>
 
 #include "common/text.h"
 #include "reports/exports/exports.h"
 #include "reports/model/tree.h"
+
+/* MISP takes an edit only with a later timestamp than it has. */
+static void put_timestamp(json_object *object, json_object *report)
+{
+    struct tm date = {0};
+
+    if (!strptime(json_text(json_get(report, "run"), "revised"), "%Y-%m-%dT%H:%M:%S", &date))
+        return;
+
+    char *seconds = xasprintf("%ld", timegm(&date));
+
+    json_put_text(object, "timestamp", seconds);
+    free(seconds);
+}
 
 static void add_attribute(json_object *event, json_object *report, const char *const kind[2],
                           const char *value, const char *comment, bool to_ids)
@@ -16,6 +31,7 @@ static void add_attribute(json_object *event, json_object *report, const char *c
     json_put_text(attribute, "value", value);
     json_put_text(attribute, "comment", comment);
     json_put_flag(attribute, "to_ids", to_ids);
+    put_timestamp(attribute, report);
 }
 
 static void add_indicator(json_object *event, json_object *report, json_object *indicator)
@@ -72,6 +88,7 @@ void export_misp(struct buffer *text, json_object *report)
     json_put_text(event, "uuid", export_uuid(report, "event", "").text);
     json_put_text(event, "info", info);
     json_put_text(event, "date", date);
+    put_timestamp(event, report);
     json_put_text(event, "threat_level_id",
                   text_fits(label, "malicious")    ? "1"
                   : text_fits(label, "suspicious") ? "2"

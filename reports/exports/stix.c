@@ -27,11 +27,14 @@ static json_object *add_object(const struct bundle *bundle, const char *type, st
 static json_object *add_dated(const struct bundle *bundle, const char *type, const char *key)
 {
     json_object *object = add_object(bundle, type, export_uuid(bundle->report, type, key));
-    char *time = xasprintf("%.19s.000Z", json_text(json_get(bundle->report, "run"), "date"));
+    json_object *run = json_get(bundle->report, "run");
+    char *created = xasprintf("%.19s.000Z", json_text(run, "date"));
+    char *modified = xasprintf("%.19s.000Z", json_text(run, json_get(run, "revised") ? "revised" : "date"));
 
-    json_put_text(object, "created", time);
-    json_put_text(object, "modified", time);
-    free(time);
+    json_put_text(object, "created", created);
+    json_put_text(object, "modified", modified);
+    free(modified);
+    free(created);
     return object;
 }
 

@@ -15,6 +15,11 @@ static const struct level *find_level(const char *text)
     return find_level("medium");
 }
 
+bool level_is_known(const char *text)
+{
+    return strcasecmp(text, find_level(text)->name) == 0;
+}
+
 const char *level_name(const char *text)
 {
     return find_level(text)->name;

@@ -6,6 +6,7 @@
 #define LEVEL_SUSPICIOUS_SCORE 4
 #define LEVEL_MALICIOUS_SCORE 7
 
+bool level_is_known(const char *text);
 /* Both take any text, and read what is no level as "medium". */
 const char *level_name(const char *text);
 int level_score(const char *text);

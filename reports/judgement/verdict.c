@@ -149,6 +149,8 @@ json_object *verdict_decide(json_object *report, struct cursor entry, const stru
     json_put_int(verdict, "score", score);
     json_put(verdict, "summary", story_tell(report));
     json_put(verdict, "contributions", contributions);
+    for (size_t i = 0; i < shortfalls->mistakes.count && i < NAMED_FILES; i++)
+        add_sentence(&caveats, "The settings have a mistake", shortfalls->mistakes.items[i]);
     list_remarks(report, &shortfalls->skipped, &caveats);
 
     json_object *list = json_put(verdict, "caveats", json_object_new_array());

@@ -7,6 +7,7 @@
 struct shortfalls {
     struct strings unchecked; /* scans and matching that were cut short; each rules out `clean` */
     struct strings skipped;   /* rule files that could not be used */
+    struct strings mistakes;  /* in rules and lists that could */
 };
 
 /* `report` is whole but for its verdict. `entry` is the file that ran. */

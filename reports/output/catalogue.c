@@ -37,6 +37,7 @@ json_object *catalogue_make(const struct instruments *instruments)
                       instruments_silence(instruments, json_text(json_at(yara, i), "rule")) ? "silenced"
                                                                                             : "active");
     json_put(catalogue, "skipped", json_bytes_list(&instruments->skipped));
+    json_put(catalogue, "mistakes", json_bytes_list(&instruments->mistakes));
     return catalogue;
 }
 

@@ -4,6 +4,7 @@
 
 #include "common/limits.h"
 #include "common/text.h"
+#include "reports/model/programs.h"
 #include "reports/model/tree.h"
 
 #define SUMMARY_BYTES 300
@@ -98,12 +99,52 @@ static void add_indicators(const struct gathering *gathering, json_object *indic
     }
 }
 
-/* Every run that downloads something has our stand-ins, so their hashes would tie strangers together. */
-static void add_dropped(const struct gathering *gathering, json_object *dropped)
+static void add_made_term(const struct gathering *gathering, const char *kind, char *text)
 {
-    for (size_t i = 0; i < json_count(dropped); i++)
-        if (!json_flag(json_at(dropped, i), "simulated"))
-            add_term(gathering, "hash", json_text(json_at(dropped, i), "sha256"), SIZE_MAX);
+    add_term(gathering, kind, text, SIZE_MAX);
+    free(text);
+}
+
+static void add_endpoints(const struct gathering *gathering, json_object *report)
+{
+    json_object *connections = tree_rows(report, "/network/connections", NULL);
+
+    for (size_t i = 0; i < json_count(connections) && i < LIMIT_INDEX_ROWS; i++) {
+        json_object *row = json_at(connections, i);
+
+        for (const char *const *key = (const char *[]){"name", "dst", NULL}; *key; key++) {
+            add_term(gathering, "indicator", json_text(row, *key), SIZE_MAX);
+            if (*json_text(row, *key) && json_int(row, "dport"))
+                add_made_term(gathering, "indicator",
+                              xasprintf("%s:%ld", json_text(row, *key), json_int(row, "dport")));
+        }
+    }
+    json_object_put(connections);
+}
+
+/* The first rows of what the report shows besides, so that an analyst can paste any of it. */
+static void add_behaviour(const struct gathering *gathering, json_object *report)
+{
+    static const char *const columns[][2] = {{"/persistence", "path"},     {"/processes", "exe"},
+                                             {"/registry", "key"},         {"/registry", "value"},
+                                             {"/windows/mutexes", "name"}, {"/network/http", "url"},
+                                             {"/network/dns", "query"},    {"/actions", "detail"}};
+    json_object *processes = json_get(report, "processes"), *files = json_get(report, "files");
+
+    for (size_t column = 0; column < COUNT_OF(columns); column++) {
+        json_object *rows = tree_rows(report, columns[column][0], NULL);
+
+        for (size_t i = 0; i < json_count(rows) && i < LIMIT_INDEX_ROWS; i++)
+            add_term(gathering, "behaviour", json_text(json_at(rows, i), columns[column][1]), SIZE_MAX);
+        json_object_put(rows);
+    }
+    for (size_t i = 0; i < json_count(processes) && i < LIMIT_INDEX_ROWS; i++)
+        add_made_term(gathering, "behaviour", programs_command_line(json_at(processes, i)));
+    for (size_t i = 0, changed = 0; i < json_count(files) && changed < LIMIT_INDEX_ROWS; i++) {
+        if (json_flag(json_at(files, i), "changed"))
+            add_term(gathering, "behaviour", json_text(json_at(files, i), "path"), SIZE_MAX);
+        changed += json_flag(json_at(files, i), "changed");
+    }
 }
 
 static void add_rules_of_tree(const struct gathering *gathering, json_object *rules, json_object *report)
@@ -138,8 +179,11 @@ static void gather(json_object *index, json_object *report)
     add_column(&gathering, "indicator", sessions, "ja3");
     add_column(&gathering, "indicator", sessions, "ja4");
     add_column(&gathering, "hash", json_get(sample, "members"), "sha256");
-    add_dropped(&gathering, dropped);
+    add_column(&gathering, "hash", dropped, "sha256");
+    add_column(&gathering, "hash", json_get(report, "memory"), "sha256");
     add_column(&gathering, "name", json_get(sample, "members"), "path");
+    add_endpoints(&gathering, report);
+    add_behaviour(&gathering, report);
     json_object_object_foreach (rules, name, rule) {
         (void)name;
         json_append(list, json_object_get(rule));

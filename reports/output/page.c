@@ -8,7 +8,7 @@
 #include "common/text.h"
 
 extern const struct embedded page_html, page_css, parts_js, modes_js, batch_js, run_js, techniques_js,
-    members_js, findings_js, processes_js, files_js, network_js, drawings_js, events_js, windows_js,
+    frame_js, members_js, findings_js, processes_js, files_js, network_js, drawings_js, events_js, windows_js,
     report_js;
 
 struct page {
@@ -83,13 +83,13 @@ void page_write(struct buffer *text, json_object *report)
         if (strcmp(key, "behaviour") != 0)
             json_put(shown, key, json_object_get(value));
     write_page(text, shown,
-               (const struct embedded *[]){&parts_js, &run_js, &techniques_js, &members_js, &findings_js,
-                                           &processes_js, &files_js, &network_js, &drawings_js, &events_js,
-                                           &windows_js, &report_js, NULL});
+               (const struct embedded *[]){&parts_js, &run_js, &techniques_js, &frame_js, &members_js,
+                                           &findings_js, &processes_js, &files_js, &network_js, &drawings_js,
+                                           &events_js, &windows_js, &report_js, NULL});
     json_object_put(shown);
 }
 
 void page_write_batch(struct buffer *text, json_object *batch)
 {
-    write_page(text, batch, (const struct embedded *[]){&parts_js, &modes_js, &batch_js, NULL});
+    write_page(text, batch, (const struct embedded *[]){&parts_js, &modes_js, &frame_js, &batch_js, NULL});
 }

@@ -1,4 +1,5 @@
 // Draws a batch: a row for each sample, and a column for each network mode.
+import { fitSurroundings } from "./frame.js";
 import { drawDifferences } from "./modes.js";
 import { count, make, readData, table } from "./parts.js";
 
@@ -37,3 +38,4 @@ function drawBatch() {
 
 document.title = "Detonator batch";
 document.querySelector("main")?.append(drawBatch());
+fitSurroundings();

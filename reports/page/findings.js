@@ -1,10 +1,12 @@
 // The first screen, and the findings and indicators behind it.
 import { drawMembersRun } from "./members.js";
-import { clip, code, count, hash, list, make, part, section, short, table } from "./parts.js";
-import { aim, levelMark, linkTo, report, seconds } from "./run.js";
+import { clip, code, count, defanged, hash, list, make, part, section, short, table } from "./parts.js";
+import { aim, levelMark, linkTo, outcomeText, report, seconds } from "./run.js";
 import { TACTICS, tacticsOf, techniqueName } from "./techniques.js";
 
 const TOP_ROWS = 7;
+/** @type {Record<string, string>} */
+const PLACES = { sample: "In the sample", dropped: "In the file", memory: "In memory", network: "On the network, in" };
 const LEVELS = ["critical", "high", "medium", "low", "informational"];
 
 /** @param {Indicator} indicator */
@@ -41,7 +43,8 @@ function drawTopFindings() {
   const all = [
     ...report.signatures.map(({ title, level }, index) => ({ title, level, ref: `/signatures/${index}` })),
     ...report.yara.map(({ rule, level }, index) => ({ title: `YARA: ${rule}`, level, ref: `/yara/${index}` })),
-  ].filter(({ level }) => level !== "informational");
+  ].filter(({ level, title }, index, each) =>
+    level !== "informational" && each.findIndex((other) => other.title === title) === index);
   all.sort((one, other) => LEVELS.indexOf(one.level) - LEVELS.indexOf(other.level));
   const rows = table([], all.slice(0, TOP_ROWS), ({ title, level, ref }) => [
     levelMark(level), linkTo(ref, title), make("span.faint", points.has(ref) ? `+${points.get(ref)}` : ""),
@@ -68,9 +71,9 @@ export function drawHead() {
     "section",
     make("div.verdict", make(`span.${verdict.label}`, `${verdict.label}, ${verdict.score} of 10`)),
     make("h1", sample.name),
-    make("p.faint", code(sample.sha256), ` · ${run.outcome.replace("_", " ")} · ${run.net}`),
+    make("p.faint", code(sample.sha256), ` · ${outcomeText()} · network: ${run.net}`),
     drawMembersRun(),
-    make("p", verdict.summary.join(" ")),
+    make("p", verdict.summary.map(defanged).join(" ")),
     ...reason.map((sentence) => make("p", make("strong", sentence))),
     make("div.columns", drawTopFindings(), drawTopIndicators()),
     make("div.caveats", list(others)),
@@ -123,17 +126,24 @@ export function drawFindings() {
     drawEvidence(signature),
   ]);
   behaviour.classList.add("findings");
-  const contents = table(["Level", "Rule", "Found in", "Meaning"], yara, (match) => {
+  const contents = table(["Level", "Rule", "Evidence"], yara, (match) => {
     const lists = /** @type {const} */ (["dropped", "memory"]);
     const [ref = null] = lists.flatMap((name) => {
       const index = report[name].findIndex(({ sha256 }) => sha256 === match.target);
       return index < 0 ? [] : [`/${name}/${index}`];
     });
+    const path = report.dropped.find(({ sha256 }) => sha256 === match.target)?.paths.at(-1);
+    const strings = (match.strings ?? []).map(({ name, offset, text }) =>
+      make("div", code(text), make("span.faint", ` ${name} at byte ${offset}`)));
     return [
-      levelMark(match.level), code(match.rule), make("span", `${match.where} `, linkTo(ref, hash(match.target))),
-      make("span", match.description, make("span.faint", match.author ? ` Rule by ${match.author}` : "")),
+      levelMark(match.level),
+      make("div", make("strong", match.rule), make("div", match.description),
+        make("div.faint", match.author && `rule by ${match.author}`)),
+      make("div", make("div", `${PLACES[match.where]} `, linkTo(ref, path ? code(path) : hash(match.target))),
+        ...strings.length ? strings : [make("div.faint", "Its condition holds without any of its strings.")]),
     ];
   });
+  contents.classList.add("findings");
   return section(
     "Findings",
     make("p.faint", sum ? `The score is ${sum}.` : "Nothing here adds to the score."),

@@ -1,5 +1,5 @@
 // An archive's members: how many are bad, and the way to each one's report.
-import { clip, code, count, make, section, short, table } from "./parts.js";
+import { clip, code, count, defanged, make, section, short, table } from "./parts.js";
 import { report } from "./run.js";
 
 const ORDER = ["malicious", "suspicious", "inconclusive", "unexamined", "clean", "run", "opened", "inert"];
@@ -49,7 +49,7 @@ export function drawMembersRun() {
   const rows = table([], run, (member) => [
     drawStanding(member),
     linkToMember(member, code(clip(member.path, 60))),
-    make("span.faint", clip(member.findings?.verdict.summary[0] ?? "This report is about it.", 110)),
+    make("span.faint", clip(defanged(member.findings?.verdict.summary[0] ?? "This report is about it."), 110)),
   ]);
   const title = `${bad} of ${count(run.length, "member", "members")} run ${bad === 1 ? "is" : "are"} bad`;
   return make("div", make("h3", title, unexamined ? `, and ${unexamined} more not examined` : ""), rows);

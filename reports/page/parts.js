@@ -26,6 +26,15 @@ export function visible(text) {
 }
 
 /**
+ * A summary's sentences on the network name hosts with no scheme before them.
+ * @param {string} sentence
+ */
+export function defanged(sentence) {
+  const namesHosts = /^It (contacted|tried to reach|scanned|beaconed to|looked up) /.test(sentence);
+  return namesHosts ? sentence.replace(/(?<=\w)\.(?=\w)/g, "[.]") : sentence;
+}
+
+/**
  * @template {Element} Parent
  * @param {Parent} element
  * @param {string | undefined} className
@@ -87,15 +96,19 @@ export function table(headings, rows, cells) {
   const body = make("tbody");
   const more = make("button", `Show all ${rows.length}`);
   /** @param {number} end */
-  const drawUpTo = (end) => {
-    for (const row of rows.slice(body.childElementCount, end)) {
-      body.append(make("tr", ...cells(row).map((cell) => make("td", cell))));
+  const drawUpTo = (end, into = body, control = more) => {
+    for (const row of rows.slice(into.childElementCount, end)) {
+      into.append(make("tr", ...cells(row).map((cell) => make("td", cell))));
     }
-    more.hidden = body.childElementCount === rows.length;
+    control.hidden = into.childElementCount === rows.length;
   };
 
   drawUpTo(FIRST_ROWS);
-  more.addEventListener("click", () => drawUpTo(rows.length));
+  // A live page hands this on to the table that it already shows.
+  more.onclick = ({ currentTarget }) => {
+    const control = /** @type {HTMLElement} */ (currentTarget);
+    drawUpTo(rows.length, control.parentElement?.querySelector("tbody") ?? body, control);
+  };
   if (!headings.length) return make("table", body);
   rows.forEach((row, index) => rowFinders.set(row, () => {
     drawUpTo(index + 1);

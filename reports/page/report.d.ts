@@ -153,5 +153,8 @@ interface RunReport {
     tlsh: string | null; ssdeep: string | null; entropy: number; strings: string[]; elf: Elf | null; pe: Pe | null;
     commands: { text: string; decoded: boolean }[]; urls: string[];
   };
-  yara: { rule: string; level: string; description: string; author: string; where: string; target: string }[];
+  yara: {
+    rule: string; level: string; description: string; author: string; where: string; target: string;
+    strings?: { name: string; offset: number; text: string }[];
+  }[];
 }

@@ -3,11 +3,12 @@ import { drawGraph, drawTimeline } from "./drawings.js";
 import { drawEvents } from "./events.js";
 import { drawFiles, drawKept, drawPersistence } from "./files.js";
 import { drawFindings, drawHead, drawIndicators, drawMatrix } from "./findings.js";
+import { fitSurroundings } from "./frame.js";
 import { drawMembers } from "./members.js";
 import { drawNetwork } from "./network.js";
 import { code, count, definitions, make, part, section, short, table, visible } from "./parts.js";
 import { drawProcesses } from "./processes.js";
-import { ending, follow, processLink, report, seconds } from "./run.js";
+import { ending, follow, outcomeText, processLink, report, seconds } from "./run.js";
 import { drawCommands, drawPe, drawRegistry, drawScreenshots, drawWindowsObjects } from "./windows.js";
 
 function drawActions() {
@@ -61,7 +62,7 @@ function drawFacts() {
     Date: run.date,
     Duration: `${run.guest_seconds.toFixed(2)} s of guest time, in ${run.wall_seconds.toFixed(2)} s of real time`,
     Skipped: run.skips ? `${run.skipped_seconds.toFixed(2)} s, in ${count(run.skips, "skip", "skips")}` : "",
-    Outcome: [run.outcome.replace("_", " "), run.reason, ending(run.exit_code, run.signal)].filter(Boolean).join("; "),
+    Outcome: [outcomeText(), run.reason, ending(run.exit_code, run.signal)].filter(Boolean).join("; "),
     Engine: run.engine,
     Network: run.net,
     Image: make("span", `${run.image.name} `, code(run.image.digest)),
@@ -87,6 +88,6 @@ const sections = [
 ].map((draw) => draw());
 document.title = `${visible(report.sample.name)}: ${report.verdict.label}`;
 document.querySelector("main")?.append(drawHead(), drawContents(sections), ...sections);
-document.querySelector("main")?.classList.toggle("framed", window.parent !== window);
+fitSurroundings();
 window.addEventListener("hashchange", () => follow(location.hash.slice(1)));
 follow(location.hash.slice(1));

@@ -70,3 +70,9 @@ export function levelMark(level) {
 export function ending(exit, signal) {
   return exit !== null ? `exit ${exit}` : signal ? `killed by ${signal}` : "";
 }
+
+/** A daemon is watched until a limit, which is no failure. */
+export function outcomeText() {
+  const { outcome, guest_seconds: watched } = report.run;
+  return outcome === "timeout" ? `watched for ${watched.toFixed(0)} s` : outcome.replace("_", " ");
+}

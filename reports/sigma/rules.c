@@ -53,6 +53,27 @@ static void compile(struct sigma_rule *rule)
                   !text_fits_any(error.message, "*not*recorded *not*supported* *has*no*field*"));
 }
 
+/* "Level:" is "level:", unless the rule has both. */
+static void lower_keys(json_object *document)
+{
+    struct strings keys = {0};
+
+    if (!json_object_is_type(document, json_type_object))
+        return;
+    json_object_object_foreach (document, key, unused) {
+        (void)unused;
+        strings_add(&keys, "%s", key);
+    }
+    for (size_t i = 0; i < keys.count; i++) {
+        json_object *value = json_get(document, keys.items[i]);
+
+        text_lower(keys.items[i]);
+        if (value && !json_get(document, keys.items[i]))
+            json_put(document, keys.items[i], json_object_get(value));
+    }
+    strings_free(&keys);
+}
+
 void sigma_add_text(struct sigma *sigma, const char *path, struct buffer *text)
 {
     json_object *documents = json_object_new_array();
@@ -66,6 +87,7 @@ void sigma_add_text(struct sigma *sigma, const char *path, struct buffer *text)
     for (size_t i = 0; i < json_count(documents); i++) {
         json_object *entry = json_at(documents, i);
 
+        lower_keys(json_get(entry, "value"));
         compile(add_rule(sigma, xasprintf("%s, line %ld", path, json_int(entry, "line")),
                          json_get(entry, "value")));
     }

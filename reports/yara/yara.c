@@ -85,6 +85,8 @@ struct digest yara_digest(const struct yara *yara)
     return yara->digest;
 }
 
+#define CITED_BYTES 100
+
 static const YR_META *find_meta(const YR_RULE *rule, const char *name, int type)
 {
     const YR_META *meta;
@@ -136,6 +138,43 @@ json_object *yara_list(const struct yara *yara)
     return list;
 }
 
+json_object *yara_list_odd_levels(const struct yara *yara)
+{
+    json_object *list = json_object_new_array();
+    const YR_RULE *rule;
+
+    yr_rules_foreach(yara->compiled.rules, rule)
+    {
+        if (*meta_text(rule, "level") && !level_is_known(meta_text(rule, "level")) && !RULE_IS_PRIVATE(rule))
+            json_put_bytes(json_append(list, describe(rule)), "level", meta_text(rule, "level"));
+    }
+    return list;
+}
+
+/* The first place of each of the rule's first strings that were found. */
+static json_object *list_strings(YR_SCAN_CONTEXT *scanner, const YR_RULE *rule)
+{
+    json_object *list = json_object_new_array();
+    const YR_STRING *string;
+
+    yr_rule_strings_foreach(rule, string)
+    {
+        const YR_MATCH *found = scanner->matches[string->idx].head;
+
+        if (!found || found->is_private || json_count(list) == LIMIT_REPORT_EVIDENCE)
+            continue;
+
+        json_object *row = json_append(list, json_object_new_object());
+
+        json_put_bytes(row, "name", string->identifier);
+        json_put_int(row, "offset", found->base + found->offset);
+        json_put(row, "text",
+                 json_bytes(found->data,
+                            found->data_length < CITED_BYTES ? (size_t)found->data_length : CITED_BYTES));
+    }
+    return list;
+}
+
 struct scan {
     const struct scan_target *target;
     json_object *matches;
@@ -147,7 +186,6 @@ static int take_match(YR_SCAN_CONTEXT *scanner, int message, void *data, void *c
 {
     const struct scan *scan = context;
 
-    (void)scanner;
     if (message != CALLBACK_MSG_RULE_MATCHING)
         return CALLBACK_CONTINUE;
 
@@ -156,6 +194,7 @@ static int take_match(YR_SCAN_CONTEXT *scanner, int message, void *data, void *c
 
     json_put_text(match, "target", scan->target->name);
     json_put_text(match, "where", scan->target->where);
+    json_put(match, "strings", list_strings(scanner, data));
     for (size_t i = scan->first; i < json_count(scan->matches); i++)
         known |= json_object_equal(json_at(scan->matches, i), match);
     if (!known)

@@ -19,6 +19,8 @@ json_object *yara_problems(const struct yara *yara);
 struct digest yara_digest(const struct yara *yara);
 /* A new list of {rule, level, description, author, file}. */
 json_object *yara_list(const struct yara *yara);
+/* {rule, level} for each whose level is none that we know. */
+json_object *yara_list_odd_levels(const struct yara *yara);
 
 struct scan_target {
     const char *name, *where; /* as the report has them */

@@ -91,13 +91,62 @@ class Tab:
         self.press("Enter")
 
     def see(self, *texts):
-        wait_until(lambda: all(text in self.evaluate("document.body?.innerText ?? ''") for text in texts))
+        wait_until(lambda: all(text in self.text() for text in texts))
+
+    def text(self):
+        return self.evaluate("document.body?.innerText ?? ''")
+
+    def see_in_frame(self, text):
+        wait_until(lambda: text in (self.in_frame("document.querySelector('main')?.textContent") or ""))
+
+    def sign_in(self, token):
+        """It also says yes to every question from then on."""
+        self.see("Token")
+        self.evaluate("window.confirm = () => true")
+        self.call("Input.insertText", text=token)
+        self.press("Enter")
+        self.see("Sign out")
+
+    def go(self, path, *texts):
+        self.evaluate("document.querySelector('main').replaceChildren();"
+                      f"history.pushState(null, '', '#{path}'); dispatchEvent(new Event('hashchange'))")
+        self.see(*texts)
+
+    def reload(self):
+        self.evaluate("window.stale = true; location.reload()")
+        wait_until(lambda: self.call("Runtime.evaluate", expression="!window.stale && !!document.querySelector('h1')")
+                   .get("result", {}).get("value"))
+        self.evaluate("window.confirm = () => true")
+
+    def click(self, label):
+        """Clicks the last control that starts with this text, which is a dialog's if one is open."""
+        self.evaluate("(each => (each.focus({preventScroll: true}), each.click()))("
+                      "[...document.querySelectorAll('a, button, summary')]"
+                      f".findLast((each) => each.textContent.startsWith({json.dumps(label)})))")
+
+    def value(self, name):
+        return self.evaluate(f"document.querySelector('main [name={name}]').value")
+
+    def set(self, name, value):
+        self.evaluate(f"(each => (each.value = {json.dumps(value)}, "
+                      "each.dispatchEvent(new Event('input', {bubbles: true}))))"
+                      f"(document.querySelector('main [name={name}]'))")
+
+    def drop(self, *paths):
+        for kind in "dragEnter", "dragOver", "drop":
+            self.call("Input.dispatchDragEvent", type=kind, x=640, y=100,
+                      data={"items": [], "files": [str(path) for path in paths], "dragOperationsMask": 1})
 
     def look(self, name, *texts):
-        """Waits for the texts. With SCREENSHOTS set to a folder, it also saves a picture there."""
+        """Waits for the texts. With SCREENSHOTS set to a folder, also saves the page wide, narrow and printed."""
         self.see(*texts)
-        if folder := os.environ.get("SCREENSHOTS"):
-            Path(folder, f"{name}.png").write_bytes(base64.b64decode(self.call("Page.captureScreenshot")["data"]))
+        if not (folder := os.environ.get("SCREENSHOTS")):
+            return
+        Path(folder, f"{name}.png").write_bytes(base64.b64decode(self.call("Page.captureScreenshot")["data"]))
+        Path(folder, f"{name}.pdf").write_bytes(base64.b64decode(self.call("Page.printToPDF")["data"]))
+        self.call("Emulation.setDeviceMetricsOverride", width=390, height=800, deviceScaleFactor=1, mobile=False)
+        Path(folder, f"{name}-narrow.png").write_bytes(base64.b64decode(self.call("Page.captureScreenshot")["data"]))
+        self.call("Emulation.clearDeviceMetricsOverride")
 
     def in_frame(self, expression):
         """Evaluates it in the page's one frame. None until that has begun to load."""

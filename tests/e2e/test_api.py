@@ -79,6 +79,9 @@ def hunt_and_apply(service, receiver, first, second):
     assert service.get(f"/tasks/{first}") == before and service.get("/hunts")["hunts"][0]["id"] == hunt["id"]
     service.api("POST", f"/hunts/{hunt['id']}/cancel").refuses(409, "has ended")
 
+    assert service.get(f"/hunts/{hunt['id']}/rules")["files"][0]["text"] == SIGMA and not service.get("/rules")["rules"]
+    service.api("POST", "/hunts/99/apply").refuses(404, "there is no hunt 99")
+
     rule = service.commands.file("new.yml", "\ufeff" + SIGMA.replace("\n", "\r\n"))
     assert "Reports changed: 2" in service.call("hunt", "--sigma", rule, "--apply", "--server", service.url).stdout
     assert "Reports changed: 2" in service.call("hunt", "--yara", service.commands.file("p", YARA), "--apply").stdout

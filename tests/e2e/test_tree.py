@@ -22,10 +22,6 @@ detection: {it: {CommandLine|contains: calm-word}, condition: it}
 """
 
 
-def see_in_frame(tab, text):
-    wait_until(lambda: text in (tab.in_frame("document.querySelector('main')?.textContent") or ""))
-
-
 def test_the_report_and_its_exports_have_every_member(appliance, tmp_path):
     run = appliance.detonate(appliance.file("kit.zip", KIT))
     assert run.report["sample"]["entry"] == "worst.sh"
@@ -58,13 +54,11 @@ def test_search_hunts_webhooks_and_the_web_cover_every_member(service, receiver)
     assert bad == {"task.ended": {"worst.sh", "second.sh"}, "task.revised": {"worst.sh", "second.sh", "calm.sh"}}
 
     with closing(Tab(service.url, service.scratch / "profile")) as tab:
-        tab.see("token")
-        tab.call("Input.insertText", text=service.token)
-        tab.press("Enter")
+        tab.sign_in(service.token)
         tab.see("kit.zip")
         tab.use("kit.zip")
-        see_in_frame(tab, "3 of 3 members")
+        tab.see_in_frame("3 of 3 members")
         tab.look("members")
         tab.in_frame("document.querySelector('a[href^=\"members/2\"]').click()")
-        see_in_frame(tab, "about its member second.sh")
+        tab.see_in_frame("about its member second.sh")
         tab.look("member")

@@ -92,7 +92,7 @@ def test_well_known_sites_are_not_actionable(appliance, vetted):
         "checkip.test", "http://checkip.test/", "cdn.badhost.test"}
     appliance.file("well-known.txt", "a.test\nb.test c.test\n")
     result = appliance.call("analyse", vetted.folder)
-    assert result.returncode == 2 and "well-known.txt, line 2" in result.stderr
+    assert result.returncode == 0 and "well-known.txt, line 2" in result.stderr
 
 
 def export(appliance, run, name):

@@ -8,7 +8,8 @@ handler api_list, api_search, api_task, api_progress, api_cancel, api_cancel_tag
 handler api_report, api_page, api_member_report, api_member_page, api_export, api_diff, api_evidence,
     api_evidence_file, api_sample, api_archive;
 handler api_batches, api_batch, api_matrix;
-handler api_hunt_start, api_hunts, api_hunt, api_hunt_cancel;
+handler api_hunt_start, api_hunts, api_hunt, api_hunt_cancel, api_hunt_rules, api_hunt_apply,
+    api_applied_rules;
 handler api_health, api_status, api_metrics, api_description, api_static;
 handler cuckoo_create, cuckoo_view, cuckoo_list, cuckoo_report, cuckoo_delete, cuckoo_status, cuckoo_capture,
     cuckoo_file;
@@ -20,7 +21,8 @@ json_object *api_find_task(struct exchange *exchange, int64_t id, struct error *
 char *api_find_run(struct exchange *exchange, int64_t id, const char *name, struct error *error);
 /* Tasks, each with what it waits for. */
 json_object *api_select(struct exchange *exchange, const struct selection *selection, struct error *error);
-/* Visits each task with the request's one tag, as queue_each does. */
+/* Visits each task with the request's one tag, or of its batch, that fits its other filters; as queue_each
+ * does. */
 bool api_each_tagged(struct exchange *exchange, task_visitor *visit, void *context, struct error *error);
 /* Submits the request's file or URL with these fields, and gives the task. */
 json_object *api_submit_one(struct exchange *exchange, json_object *fields, struct error *error);

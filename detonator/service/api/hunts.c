@@ -1,4 +1,4 @@
-/* Starting and following hunts. */
+/* Starting and following hunts, and the rules that they have applied. */
 #include "detonator/service/queue/hunts.h"
 
 #include <fcntl.h>
@@ -7,8 +7,8 @@
 #include "common/stored/digest.h"
 #include "common/text.h"
 #include "detonator/service/api/api.h"
+#include "detonator/service/hunt/applied.h"
 #include "detonator/service/hunt/hunt.h"
-#include "detonator/service/hunt/rule_files.h"
 #include "detonator/service/log.h"
 #include "detonator/service/storage/storage.h"
 
@@ -67,14 +67,12 @@ static bool check_rules(const struct service *service, json_object *rules, struc
     return ok;
 }
 
-bool api_hunt_start(struct exchange *exchange, struct error *error)
+static bool start(struct exchange *exchange, json_object *request, json_object *rules, struct error *error)
 {
-    json_object *request = hunt_read_request(exchange->fields, error), *rules = json_object_new_array(),
-                *progress = hunt_begin_progress();
+    json_object *progress = hunt_begin_progress();
     json_object *hunt =
-        request && gather_rules(exchange, rules, error) &&
-                (!json_count(rules) || check_rules(exchange->service, rules, error))
-            ? hunts_add(exchange->queue, request, rules, progress, exchange_who(exchange), error)
+        !json_count(rules) || check_rules(exchange->service, rules, error)
+            ? hunts_add(exchange->queue, request, rules, progress, exchange_who(exchange), false, error)
             : NULL;
 
     exchange->numbers[0] = json_int(hunt, "id");
@@ -85,9 +83,53 @@ bool api_hunt_start(struct exchange *exchange, struct error *error)
     }
     json_object_put(hunt);
     json_object_put(progress);
+    return exchange->numbers[0] && api_hunt(exchange, error);
+}
+
+bool api_hunt_start(struct exchange *exchange, struct error *error)
+{
+    json_object *request = hunt_read_request(exchange->fields, error), *rules = json_object_new_array();
+    bool ok = request && gather_rules(exchange, rules, error) && start(exchange, request, rules, error);
+
     json_object_put(rules);
     json_object_put(request);
-    return exchange->numbers[0] && api_hunt(exchange, error);
+    return ok;
+}
+
+static json_object *read_rules(struct exchange *exchange, struct error *error)
+{
+    json_object *stored = hunts_read_rules(exchange->queue, exchange->numbers[0], error);
+
+    if (!stored)
+        exchange_refused_as(exchange, MHD_HTTP_NOT_FOUND, error);
+    return stored;
+}
+
+bool api_hunt_rules(struct exchange *exchange, struct error *error)
+{
+    json_object *stored = read_rules(exchange, error);
+    bool ok = stored && reply_json(exchange, wrapped("files", json_object_get(json_get(stored, "rules"))));
+
+    json_object_put(stored);
+    return ok;
+}
+
+bool api_hunt_apply(struct exchange *exchange, struct error *error)
+{
+    json_object *stored = read_rules(exchange, error);
+
+    if (stored)
+        json_put_flag(json_get(stored, "request"), "apply", true);
+
+    bool ok = stored && start(exchange, json_get(stored, "request"), json_get(stored, "rules"), error);
+
+    json_object_put(stored);
+    return ok;
+}
+
+bool api_applied_rules(struct exchange *exchange, struct error *error)
+{
+    return reply_json(exchange, wrapped("rules", applied_describe(exchange->queue, error)));
 }
 
 static json_object *list_hunts(struct exchange *exchange, int64_t before, int64_t limit, struct error *error)

@@ -7,6 +7,7 @@
 #include "detonator/service/order.h"
 
 #define PAGE "before limit"
+#define FILTERS "status verdict batch since"
 #define MOST_DIGITS 18
 
 /* clang-format off */
@@ -20,9 +21,9 @@ static const struct route routes[] = {
     {"DELETE", "/api/v1/session", access_sign_out, ACCESS_READ, "", 0, false},
     {"POST", "/api/v1/tasks", api_submit, ACCESS_WRITE, ORDER_FIELDS " name url", 1, false},
     {"GET", "/api/v1/tasks", api_list, ACCESS_READ, PAGE " status verdict tag batch since", 0, false},
-    {"DELETE", "/api/v1/tasks", api_delete_tag, ACCESS_WRITE, "tag", 0, false},
-    {"POST", "/api/v1/tasks/cancel", api_cancel_tag, ACCESS_WRITE, "tag", 0, false},
-    {"POST", "/api/v1/tasks/rerun", api_rerun_tag, ACCESS_WRITE, ORDER_FIELDS, 0, false},
+    {"DELETE", "/api/v1/tasks", api_delete_tag, ACCESS_WRITE, "tag " FILTERS, 0, false},
+    {"POST", "/api/v1/tasks/cancel", api_cancel_tag, ACCESS_WRITE, "tag " FILTERS, 0, false},
+    {"POST", "/api/v1/tasks/rerun", api_rerun_tag, ACCESS_WRITE, ORDER_FIELDS " " FILTERS, 0, false},
     {"GET", "/api/v1/tasks/{number}", api_task, ACCESS_READ, "", 0, false},
     {"DELETE", "/api/v1/tasks/{number}", api_delete, ACCESS_WRITE, "", 0, false},
     {"POST", "/api/v1/tasks/{number}/cancel", api_cancel, ACCESS_WRITE, "", 0, false},
@@ -44,10 +45,13 @@ static const struct route routes[] = {
     {"GET", "/api/v1/batches", api_batches, ACCESS_READ, PAGE, 0, false},
     {"GET", "/api/v1/batches/{number}", api_batch, ACCESS_READ, "", 0, false},
     {"GET", "/api/v1/batches/{number}/matrix", api_matrix, ACCESS_READ, "", 0, true},
-    {"POST", "/api/v1/hunts", api_hunt_start, ACCESS_WRITE, "sigma yara since tag apply", 1, true},
+    {"POST", "/api/v1/hunts", api_hunt_start, ACCESS_WRITE, "sigma yara since tag apply withdraw", 1, true},
     {"GET", "/api/v1/hunts", api_hunts, ACCESS_READ, PAGE, 0, false},
     {"GET", "/api/v1/hunts/{number}", api_hunt, ACCESS_READ, PAGE, 0, false},
     {"POST", "/api/v1/hunts/{number}/cancel", api_hunt_cancel, ACCESS_WRITE, "", 0, false},
+    {"GET", "/api/v1/hunts/{number}/rules", api_hunt_rules, ACCESS_READ, "", 0, false},
+    {"POST", "/api/v1/hunts/{number}/apply", api_hunt_apply, ACCESS_WRITE, "", 0, true},
+    {"GET", "/api/v1/rules", api_applied_rules, ACCESS_READ, "", 0, true},
 
     {"POST", "/tasks/create/file", cuckoo_create, ACCESS_WRITE, NULL, 1, false},
     {"POST", "/tasks/create/url", cuckoo_create, ACCESS_WRITE, NULL, 1, false},

@@ -9,6 +9,7 @@
 #include "detonator/settings/values.h"
 #include "images/image.h"
 #include "reports/analysis/role.h"
+#include "reports/judgement/well_known.h"
 
 /* Returns NULL with the reason. Only a shared queue lists any. */
 static json_object *list_workers(const struct exchange *exchange, struct error *error)
@@ -27,6 +28,23 @@ static int64_t count_slots(const struct service *service, json_object *workers)
     return slots;
 }
 
+/* Runs go on without a line that has a mistake, so this tells the operator. The first list is ours. */
+static void add_mistakes(const struct service *service, json_object *problems)
+{
+    json_object *list = json_object_new_object();
+    struct strings mistakes = {0};
+    struct buffer plan = {0};
+
+    rule_plan_add_well_known(&service->rules, &plan);
+    for (const char *entry = rule_plan_next(&plan, NULL); (entry = rule_plan_next(&plan, entry));)
+        well_known_read(entry + 1, list, &mistakes);
+    for (size_t i = 0; i < mistakes.count; i++)
+        json_append(problems, json_bytes(mistakes.items[i], strlen(mistakes.items[i])));
+    strings_free(&mistakes);
+    buffer_free(&plan);
+    json_object_put(list);
+}
+
 static json_object *describe_health(const struct service *service, json_object *workers)
 {
     json_object *health = json_object_new_object(), *problems = json_object_new_array();
@@ -42,6 +60,7 @@ static json_object *describe_health(const struct service *service, json_object *
     if (!service->site.queue_url &&
         !image_check_built(service->home, values_main_image(service->options), &error))
         json_append(problems, json_bytes(error.message, strlen(error.message)));
+    add_mistakes(service, problems);
     json_put_text(health, "status", json_count(problems) ? "degraded" : "ok");
     json_put_flag(health, "accepting", accepting && workers);
     json_put(health, "problems", problems);

@@ -175,13 +175,25 @@ static bool order_sample(struct exchange *exchange, json_object *file, json_obje
     return ok;
 }
 
+/* Files with the same name and contents are run once. */
+static bool is_new(json_object *seen, json_object *file)
+{
+    char *key = xasprintf("%s %s", json_text(file, "sha256"), basename(json_text(file, "name")));
+    bool is_first = !json_get(seen, key);
+
+    json_put_flag(seen, key, true);
+    free(key);
+    return is_first;
+}
+
 bool api_submit_batch(struct exchange *exchange, struct error *error)
 {
     json_object *modes = json_object_new_array(), *orders = json_object_new_array();
     int64_t repeat = 1;
-    size_t count = count_samples(exchange);
-    bool ok = (count || error_refuse(error, "a batch needs files, each in the field file")) &&
-              fields_number(exchange->fields, "repeat", 1, BATCH_MOST_REPEATS, &repeat, error);
+    json_object *seen = json_object_new_object();
+    bool ok =
+        (count_samples(exchange) || error_refuse(error, "a batch needs files, each in the field file")) &&
+        fields_number(exchange->fields, "repeat", 1, BATCH_MOST_REPEATS, &repeat, error);
 
     fields_list(exchange->fields, "net", modes);
     if (!json_count(modes)) {
@@ -189,14 +201,17 @@ bool api_submit_batch(struct exchange *exchange, struct error *error)
         json_append_text(modes, net_mode_name(NET_SIMULATED));
     }
     for (size_t i = 0; ok && i < json_count(exchange->files); i++)
-        if (json_text_is(json_at(exchange->files, i), "field", "file"))
+        if (json_text_is(json_at(exchange->files, i), "field", "file") &&
+            is_new(seen, json_at(exchange->files, i)))
             ok = order_sample(exchange, json_at(exchange->files, i), modes, repeat, orders, error);
 
+    size_t count = (size_t)json_object_object_length(seen);
     const char *first = json_text(json_at(orders, 0), "name"), *name = fields_text(exchange->fields, "name");
     char *usual = count > 1 ? xasprintf("%s and %zu more", first, count - 1) : xstrdup(first);
 
     ok = ok && submit_batch(exchange, orders, name ? name : usual, error);
     free(usual);
+    json_object_put(seen);
     json_object_put(orders);
     json_object_put(modes);
     return ok;
@@ -229,12 +244,13 @@ static bool order_again(json_object *task, void *context, struct error *error)
 
 bool api_rerun_tag(struct exchange *exchange, struct error *error)
 {
-    const char *tag = fields_text(exchange->fields, "tag");
+    const char *tag = fields_text(exchange->fields, "tag"), *batch = fields_text(exchange->fields, "batch");
     struct reordering again = {exchange, json_object_new_object(), json_object_new_array()};
     bool ok = api_each_tagged(exchange, order_again, &again, error) &&
-              (json_count(again.orders) || exchange_fail(exchange, MHD_HTTP_NOT_FOUND, error,
-                                                         "no task with the tag %s still has its file", tag));
-    char *name = ok ? xasprintf("%s, again", tag) : NULL;
+              (json_count(again.orders) ||
+               exchange_fail(exchange, MHD_HTTP_NOT_FOUND, error, "no task %s %s fits and still has its file",
+                             tag ? "with the tag" : "of batch", tag ? tag : batch));
+    char *name = ok ? xasprintf("%s%s, again", tag ? "" : "Batch ", tag ? tag : batch) : NULL;
 
     ok = ok && submit_batch(exchange, again.orders, name, error);
     free(name);

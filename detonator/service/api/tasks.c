@@ -27,12 +27,25 @@ json_object *api_select(struct exchange *exchange, const struct selection *selec
     return tasks;
 }
 
+static bool read_filters(json_object *fields, struct selection *selection, struct error *error)
+{
+    selection->tag = fields_text(fields, "tag");
+    return fields_choice(fields, "status", (const char *[]){TASK_STATUSES, NULL}, &selection->status,
+                         error) &&
+           fields_choice(fields, "verdict", (const char *[]){ANALYSIS_LABELS, NULL}, &selection->verdict,
+                         error) &&
+           fields_number(fields, "batch", 1, INT64_MAX, &selection->batch, error) &&
+           fields_date(fields, "since", &selection->since, error);
+}
+
 bool api_each_tagged(struct exchange *exchange, task_visitor *visit, void *context, struct error *error)
 {
-    struct selection selection = {.tag = fields_text(exchange->fields, "tag"), .limit = LIMIT_PAGE_ROWS};
+    struct selection selection = {.limit = LIMIT_PAGE_ROWS};
 
-    if (!selection.tag || json_count(json_get(exchange->fields, "tag")) != 1)
-        return error_refuse(error, "this needs one tag");
+    if (!read_filters(exchange->fields, &selection, error))
+        return false;
+    if ((!selection.tag && !selection.batch) || json_count(json_get(exchange->fields, "tag")) > 1)
+        return error_refuse(error, "this needs one tag, or a batch");
     return queue_each(exchange->queue, selection, visit, context, error);
 }
 
@@ -57,14 +70,10 @@ json_object *api_page_of(const char *key, json_object *rows, const char *number,
 bool api_list(struct exchange *exchange, struct error *error)
 {
     json_object *fields = exchange->fields;
-    struct selection selection = {.tag = fields_text(fields, "tag"), .search = fields_text(fields, "q")};
+    struct selection selection = {.search = fields_text(fields, "q")};
 
     return api_read_page(exchange, &selection.before, &selection.limit, error) &&
-           fields_choice(fields, "status", (const char *[]){TASK_STATUSES, NULL}, &selection.status, error) &&
-           fields_choice(fields, "verdict", (const char *[]){ANALYSIS_LABELS, NULL}, &selection.verdict,
-                         error) &&
-           fields_number(fields, "batch", 1, INT64_MAX, &selection.batch, error) &&
-           fields_date(fields, "since", &selection.since, error) &&
+           read_filters(fields, &selection, error) &&
            reply_json(exchange,
                       api_page_of("tasks", api_select(exchange, &selection, error), "id", selection.limit));
 }

@@ -104,29 +104,23 @@ static bool admit(const struct inbox *inbox, struct holding *holding, struct err
                             error);
 }
 
-/* Windows does not care how the ending is spelt. */
-static bool take_options(const struct holding *holding, const char *name)
+static bool take_options(const struct holding *holding, const char *name, const char *listed)
 {
-    bool ok = true, found = false;
+    char *options = listed ? xstrdup(listed) : xasprintf("%s" INPUT_OPTIONS, name);
+    bool ok = renameat(holding->place, options, holding->own, options) == 0 || errno == ENOENT ||
+              errno == ENAMETOOLONG;
 
-    for (const char *const *ending =
-             (const char *[]){INPUT_OPTIONS, ".detonate.JSON", ".Detonate.json", ".DETONATE.JSON", NULL};
-         ok && !found && *ending; ending++) {
-        char *options = xasprintf("%s%s", name, *ending);
-
-        found = renameat(holding->place, options, holding->own, options) == 0;
-        ok = found || errno == ENOENT || errno == ENAMETOOLONG;
-        free(options);
-    }
+    free(options);
     return ok;
 }
 
-bool inputs_take(const struct inbox *inbox, const char *place, const char *name, struct error *error)
+bool inputs_take(const struct inbox *inbox, const char *place, const char *name, const char *options,
+                 struct error *error)
 {
     struct holding holding;
     struct error later;
     bool ok = (open_holding(inbox, xasprintf("%s/%.24s", place, digest_random().hex), 0700, &holding) &&
-               take_options(&holding, name) &&
+               take_options(&holding, name, options) &&
                (renameat(holding.place, name, holding.own, name) == 0 || errno == ENOENT)) ||
               error_system(error, "cannot take %s from the watched folder", name);
 

@@ -25,7 +25,9 @@ struct inbox {
 int folder_open(int parent, const char *name, mode_t mode);
 void folder_list(int folder, struct strings *names);
 
-bool inputs_take(const struct inbox *inbox, const char *place, const char *name, struct error *error);
+/* `options` is the name of its options, in whatever case, if they have been seen; or NULL. */
+bool inputs_take(const struct inbox *inbox, const char *place, const char *name, const char *options,
+                 struct error *error);
 /* Submits what was taken from the place but never reached the queue. */
 bool inputs_recover(const struct inbox *inbox, const char *place, struct error *error);
 /* Removes the original of a reported task, and moves any other aside, under the name `title`. */

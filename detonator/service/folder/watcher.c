@@ -120,8 +120,27 @@ static void pass_over_folder(const struct watcher *watcher, const char *place, c
     json_put_flag(record, "told", true);
 }
 
+/* Windows does not care how an ending is spelt. By the name of the file that each is for. */
+static json_object *index_options(const struct strings *names)
+{
+    json_object *index = json_object_new_object();
+
+    for (size_t i = 0; i < names->count; i++) {
+        const char *name = names->items[i];
+
+        if (!text_fits(name, "*" INPUT_OPTIONS))
+            continue;
+
+        char *file = xasprintf("%.*s", (int)(strlen(name) - strlen(INPUT_OPTIONS)), name);
+
+        json_put(index, file, json_object_new_string(name));
+        free(file);
+    }
+    return index;
+}
+
 static void consider(struct watcher *watcher, int folder, const char *place, const char *name,
-                     const struct stat *status)
+                     const char *options, const struct stat *status)
 {
     json_object *record = record_of(watcher->next, place, name, watcher->seen);
     struct error error;
@@ -132,7 +151,7 @@ static void consider(struct watcher *watcher, int folder, const char *place, con
                service_check_accepting(
                    watcher->inbox.service,
                    status->st_size > watcher->inbox.service->max_upload ? 0 : status->st_size, &error)) {
-        if (inputs_take(&watcher->inbox, place, name, &error)) {
+        if (inputs_take(&watcher->inbox, place, name, options, &error)) {
             watcher->taken++;
             json_put_int(record, "news", 0);
             json_put_text(record, "stamp", "");
@@ -161,6 +180,9 @@ static void scan_place(struct watcher *watcher, const char *place, bool recoveri
         log_trouble("error", &error, &watcher->trouble);
     }
     folder_list(folder, &names);
+
+    json_object *options = index_options(&names);
+
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.items[i];
 
@@ -169,8 +191,9 @@ static void scan_place(struct watcher *watcher, const char *place, bool recoveri
         if (S_ISDIR(status.st_mode) && *place == '.' && net_mode_find(name) != NET_MODES)
             scan_place(watcher, name, recovering);
         else
-            consider(watcher, folder, place, name, &status);
+            consider(watcher, folder, place, name, json_object_get_string(json_get(options, name)), &status);
     }
+    json_object_put(options);
     strings_free(&names);
     close_fd(&folder);
     free(number);

@@ -3,18 +3,22 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "common/clock.h"
+#include "common/limits.h"
 #include "common/run_folder.h"
 #include "detonator/results/present.h"
 #include "detonator/service/date.h"
 #include "detonator/service/fields.h"
+#include "detonator/service/hunt/planning.h"
 #include "detonator/service/hunt/revision.h"
-#include "detonator/service/hunt/rule_files.h"
 #include "detonator/service/storage/storage.h"
 #include "detonator/settings/values.h"
 
 #define PAGE_ROWS 100
 #define MOST_WARNINGS 20
+#define POLL_MICROSECONDS 200000
 
 json_object *hunt_read_request(json_object *fields, struct error *error)
 {
@@ -33,6 +37,8 @@ json_object *hunt_read_request(json_object *fields, struct error *error)
     json_put_text(request, "since", since ? date_text(since).text : NULL);
     json_put_text(request, "tag", fields_text(fields, "tag"));
     json_put_flag(request, "apply", apply);
+    if (fields_text(fields, "withdraw"))
+        json_share(request, "withdraw", fields);
     return request;
 }
 
@@ -60,7 +66,7 @@ void hunt_describe(json_object *result, json_object *request, json_object *progr
 struct search {
     const struct hunt *hunt;
     struct selection selection;
-    struct buffer alone, whole; /* plans: the new rules, and all */
+    struct hunt_plans plans;
     struct revision revision;
 };
 
@@ -69,7 +75,7 @@ static void count(const struct hunt *hunt, const char *key, int64_t more)
     json_put_int(hunt->progress, key, json_int(hunt->progress, key) + more);
 }
 
-static void warn(const struct hunt *hunt, const char *subject, const char *cause)
+void hunt_warn(const struct hunt *hunt, const char *subject, const char *cause)
 {
     json_object *warnings = json_get(hunt->progress, "warnings");
     char *sentence = xasprintf("%s: %s", subject, cause);
@@ -92,7 +98,7 @@ static bool try_rules(const struct search *search, const char *folder, json_obje
     glob(members, GLOB_ONLYDIR, NULL, &paths);
     for (size_t i = 0; ok && i <= paths.gl_pathc; i++) {
         struct reports reports = {0};
-        json_object *index = analyse_ask(i ? paths.gl_pathv[i - 1] : folder, &search->alone,
+        json_object *index = analyse_ask(i ? paths.gl_pathv[i - 1] : folder, &search->plans.alone,
                                          &(struct progress){0}, &reports, error)
                                  ? present_index(&reports.json, error)
                                  : NULL;
@@ -112,6 +118,18 @@ static bool try_rules(const struct search *search, const char *folder, json_obje
     return ok;
 }
 
+/* Sets `had` if the run's report has a rule that the hunt replaces or withdraws. */
+static bool check_removed(const struct hunt *hunt, const char *folder, bool *had, struct error *error)
+{
+    json_object *removed = json_get(hunt->progress, "removed"),
+                *index = removed ? present_index_of(folder, error) : NULL;
+
+    for (size_t i = 0; i < json_count(removed); i++)
+        *had |= json_find(json_get(index, "rules"), "rule", json_text(json_at(removed, i), "rule")) != NULL;
+    json_object_put(index);
+    return !removed || index;
+}
+
 /* The new rules are tried alone first, which is several times quicker than judging the run again. */
 static bool search_run(const struct search *search, json_object *task, const char *folder,
                        struct error *error)
@@ -120,15 +138,17 @@ static bool search_run(const struct search *search, json_object *task, const cha
     json_object *rules = json_object_new_array(), *match = NULL;
     struct reports reports = {0};
     struct error cause;
-    bool read = !hunt->tried->length || try_rules(search, folder, rules, &cause);
+    bool is_affected = !hunt->tried->length && !json_get(hunt->request, "withdraw");
+    bool read = (!hunt->tried->length || try_rules(search, folder, rules, &cause)) &&
+                check_removed(hunt, folder, &is_affected, &cause);
 
-    if (read && (json_count(rules) || !hunt->tried->length))
+    if (read && (json_count(rules) || is_affected))
         read = (match = json_get(task, "id")
                             ? revise_task(&search->revision, json_int(task, "id"), &reports, &cause)
                             : revise_folder(&search->revision, folder, &reports, &cause));
     count(hunt, read ? "searched" : "unreadable", 1);
     if (!read)
-        warn(hunt, basename(folder), cause.message);
+        hunt_warn(hunt, basename(folder), cause.message);
 
     bool matched = match && (json_count(rules) || json_flag(match, "changed"));
 
@@ -166,7 +186,7 @@ static bool search_task(json_object *task, void *context, struct error *error)
     json_put_int(hunt->progress, "before", json_int(task, "id"));
     count(hunt, json_flag(task, "expired") ? "expired" : "unreadable", !folder);
     if (!folder && !json_flag(task, "expired"))
-        warn(hunt, json_compact(json_get(task, "id")), cause.message);
+        hunt_warn(hunt, json_compact(json_get(task, "id")), cause.message);
 
     bool ok = !folder || search_run(search, task, folder, error);
 
@@ -202,26 +222,25 @@ static bool search_loose_runs(const struct search *search, struct error *error)
     return ok;
 }
 
-static bool plan_rules(struct search *search, struct error *error)
+/* A task that is being judged may have the earlier rules. Once it has ended, it is searched like the rest. */
+static bool await_analyses(const struct hunt *hunt, struct error *error)
 {
-    const struct hunt *hunt = search->hunt;
-    json_object *catalogue = hunt->tried->length ? rule_files_check(hunt->tried, error) : NULL,
-                *sigma = json_get(catalogue, "sigma");
-    char *cache = xasprintf("%s/cache", hunt->rules->home);
-    struct storage *storage = queue_storage(hunt->queue);
-    bool ok = (catalogue || !hunt->tried->length) && storage->fetch_rules(storage, error) &&
-              rule_plan_make(hunt->rules, &search->whole, error) &&
-              rule_files_add(&search->whole, hunt->tried, catalogue, storage, search->revision.keep, error);
+    json_object *running = queue_list(hunt->queue, &(struct selection){.status = "running"}, error);
+    int64_t deadline = clock_steady() + LIMIT_ANALYSIS_SECONDS * SECOND;
+    bool ok = running != NULL;
 
-    json_put_int(hunt->progress, "rules",
-                 (int64_t)(json_count(sigma) + json_count(json_get(catalogue, "yara"))));
-    for (size_t i = 0; i < json_count(sigma); i++)
-        if (json_get(json_at(sigma, i), "reason"))
-            warn(hunt, json_text(json_at(sigma, i), "title"), json_text(json_at(sigma, i), "reason"));
-    buffer_add(&search->alone, hunt->tried->data, hunt->tried->length);
-    rule_plan_add(&search->alone, PLAN_CACHE, cache);
-    json_object_put(catalogue);
-    free(cache);
+    for (size_t i = 0; ok && i < json_count(running); i++) {
+        json_object *task = json_object_get(json_at(running, i));
+
+        while (ok && json_text_is(task, "stage", STAGE_ANALYSING) && clock_steady() < deadline) {
+            json_object_put(task);
+            usleep(POLL_MICROSECONDS);
+            task = queue_task(hunt->queue, json_int(json_at(running, i), "id"), error);
+            ok = hunt->step(hunt, NULL, error);
+        }
+        json_object_put(task);
+    }
+    json_object_put(running);
     return ok;
 }
 
@@ -246,17 +265,20 @@ bool hunt_run(const struct hunt *hunt, struct error *error)
 
     search.revision = (struct revision){hunt->rules->home,
                                         hunt->queue,
-                                        &search.whole,
+                                        &search.plans.whole,
                                         &(struct progress){0},
                                         json_flag(hunt->request, "apply"),
-                                        hunt->by};
+                                        hunt->by,
+                                        0};
     values_parse_date(json_text(hunt->request, "since"), &search.selection.since);
 
-    bool ok = plan_rules(&search, error) && count_tasks(&search, error) &&
-              queue_each(hunt->queue, search.selection, search_task, &search, error) &&
-              (tag || !hunt->loose_runs_too || search_loose_runs(&search, error));
+    bool ok = hunt_plans_make(hunt, &search.plans, error) && hunt->step(hunt, NULL, error);
 
-    buffer_free(&search.whole);
-    buffer_free(&search.alone);
+    search.revision.hunt = hunt->id;
+    ok = ok && (!search.revision.keep || await_analyses(hunt, error)) && count_tasks(&search, error) &&
+         queue_each(hunt->queue, search.selection, search_task, &search, error) &&
+         (tag || !hunt->loose_runs_too || search_loose_runs(&search, error));
+
+    hunt_plans_free(&search.plans);
     return ok;
 }

@@ -44,7 +44,8 @@ static void carry_out(const struct service *service, struct queue *queue, json_o
                         false,
                         json_get(row, "progress"),
                         record_step,
-                        &stored};
+                        &stored,
+                        stored.id};
     struct error error, ignored;
     bool ok = rule_files_unpack(json_get(row, "rules"), folder, &tried, &error) && hunt_run(&hunt, &error);
     struct hunt_step end = {ok ? "done" : "failed", ok ? NULL : error.message, hunt.progress, NULL};

@@ -35,6 +35,10 @@ json_object *revise_task(const struct revision *revision, int64_t id, struct rep
 {
     char *folder = queue_fetch_run(revision->queue, id, NULL, error);
     json_object *index = folder ? judge_copy(revision, id, folder, reports, error) : NULL;
+
+    if (index && revision->hunt)
+        json_put_int(index, "hunt", revision->hunt);
+
     json_object *change =
         index ? queue_revise(revision->queue, id, index, revision->keep, revision->by, error) : NULL;
 

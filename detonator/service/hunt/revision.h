@@ -11,6 +11,7 @@ struct revision {
     const struct progress *progress;
     bool keep; /* else nothing is changed */
     const char *by;
+    int64_t hunt; /* for the task's history, or 0 */
 };
 
 /* Both give {before, after, changed} as queue_revise does, and fill `reports`. */

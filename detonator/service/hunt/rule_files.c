@@ -23,6 +23,8 @@ static bool check_catalogue(json_object *catalogue, struct error *error)
 
         return error_refuse(error, "%s", rest ? rest + 2 : sentence);
     }
+    if (json_count(json_get(catalogue, "mistakes")))
+        return error_refuse(error, "%s", json_as_text(json_at(json_get(catalogue, "mistakes"), 0)));
     for (size_t i = 0; i < json_count(sigma); i++) {
         if (json_text_is(json_at(sigma, i), "status", "unused"))
             cause = json_text(json_at(sigma, i), "reason");
@@ -32,7 +34,7 @@ static bool check_catalogue(json_object *catalogue, struct error *error)
     return usable || error_refuse(error, "none of the rules can match%s%s", *cause ? ": " : "", cause);
 }
 
-json_object *rule_files_check(const struct buffer *tried, struct error *error)
+json_object *rule_files_list(const struct buffer *tried, struct error *error)
 {
     struct buffer plan = {0};
     struct reports reports = {0};
@@ -40,15 +42,71 @@ json_object *rule_files_check(const struct buffer *tried, struct error *error)
 
     rule_plan_add(&plan, PLAN_LIST, "");
     buffer_add(&plan, tried->data, tried->length);
-    if (analyse_ask(NULL, &plan, &(struct progress){0}, &reports, error))
-        catalogue = json_parse_object(reports.json.data, reports.json.length);
-    if (reports.json.length && !check_catalogue(catalogue, error)) {
-        json_object_put(catalogue);
-        catalogue = NULL;
-    }
+    if (analyse_ask(NULL, &plan, &(struct progress){0}, &reports, error) &&
+        !(catalogue = json_parse_object(reports.json.data, reports.json.length)))
+        error_set(error, "the list of rules cannot be read");
     reports_free(&reports);
     buffer_free(&plan);
     return catalogue;
+}
+
+json_object *rule_files_check(const struct buffer *tried, struct error *error)
+{
+    json_object *catalogue = rule_files_list(tried, error);
+
+    if (!catalogue || check_catalogue(catalogue, error))
+        return catalogue;
+    json_object_put(catalogue);
+    return NULL;
+}
+
+/* A Sigma rule's place is its file, and then ", line N". */
+static void add_row(json_object *rows, const char *kind, json_object *rule)
+{
+    bool is_yara = strcmp(kind, "yara") == 0;
+    const char *place = json_text(rule, "file"), *comma = is_yara ? NULL : strrchr(place, ',');
+    json_object *row = json_append(rows, json_object_new_object());
+
+    json_put_text(row, "kind", kind);
+    json_put_text(row, "rule", json_text(rule, is_yara ? "rule" : "id"));
+    json_put_text(row, "title", json_text(rule, is_yara ? "rule" : "title"));
+    for (const char *const *key = (const char *[]){"name", "level", "author", NULL}; *key; key++)
+        json_put_text(row, *key, json_text(rule, *key));
+    json_put(row, "file",
+             json_object_new_string_len(place, (int)(comma ? (size_t)(comma - place) : strlen(place))));
+    json_put_int(row, "line", comma ? strtol(comma + strcspn(comma, "0123456789"), NULL, 10) : 0);
+}
+
+json_object *rule_files_rows(json_object *catalogue)
+{
+    json_object *rows = json_object_new_array();
+
+    for (const char *const *kind = (const char *[]){"sigma", "yara", NULL}; *kind; kind++)
+        for (size_t i = 0; i < json_count(json_get(catalogue, *kind)); i++)
+            if (**kind == 'y' || *json_text(json_at(json_get(catalogue, *kind), i), "id"))
+                add_row(rows, *kind, json_at(json_get(catalogue, *kind), i));
+    return rows;
+}
+
+json_object *rule_files_pack(const struct buffer *tried, struct error *error)
+{
+    json_object *files = json_object_new_array();
+
+    for (const char *entry = NULL; files && (entry = rule_plan_next(tried, entry));) {
+        json_object *file = json_append(files, json_object_new_object());
+        struct buffer text = {0};
+        bool ok = read_file(AT_FDCWD, entry + 1, LIMIT_RULE_FILE_BYTES, &text, error);
+
+        json_put_bytes(file, "name", basename(entry + 1));
+        json_put_text(file, "kind", *entry == PLAN_YARA ? "yara" : "sigma");
+        json_put(file, "text", json_bytes(text.data, text.length));
+        buffer_free(&text);
+        if (!ok) {
+            json_object_put(files);
+            files = NULL;
+        }
+    }
+    return files;
 }
 
 static char *make_stem(const char *name)
@@ -92,27 +150,28 @@ bool rule_files_unpack(json_object *files, const char *folder, struct buffer *tr
     return ok;
 }
 
+static bool is_from(json_object *row, const char *entry)
+{
+    json_object *path = json_bytes(entry + 1, strlen(entry + 1));
+    bool is_its = json_text_is(row, "file", json_as_text(path));
+
+    json_object_put(path);
+    return is_its;
+}
+
 /* A file is named for the rules in it, so that a new version takes the old one's place whatever it was
  * called. */
-static char *name_for_rules(const char *entry, json_object *catalogue)
+static char *name_for_rules(const char *entry, json_object *rows)
 {
-    json_object *rules = json_get(catalogue, *entry == PLAN_YARA ? "yara" : "sigma"),
-                *path = json_bytes(entry + 1, strlen(entry + 1));
-    const char *key = *entry == PLAN_YARA ? "rule" : "id";
     struct buffer names = {0};
 
-    for (size_t i = 0; i < json_count(rules); i++) {
-        json_object *rule = json_at(rules, i);
-        const char *place = json_text(rule, "file");
-
-        if (text_starts_with(place, json_as_text(path)) && strchr(",", place[strlen(json_as_text(path))]))
-            buffer_printf(&names, "%s\n", json_text(rule, key));
-    }
+    for (size_t i = 0; i < json_count(rows); i++)
+        if (is_from(json_at(rows, i), entry))
+            buffer_printf(&names, "%s\n", json_text(json_at(rows, i), "rule"));
 
     char *name =
         xasprintf("%.16s.%s", digest_of_text(buffer_text(&names)).hex, ending_of((enum plan_entry) * entry));
 
-    json_object_put(path);
     buffer_free(&names);
     return name;
 }
@@ -145,18 +204,7 @@ static json_object *digest_rule_files(const struct buffer *plan)
     return digests;
 }
 
-static void remove_entry(struct buffer *plan, const char *path)
-{
-    struct buffer rest = {0};
-
-    for (const char *entry = NULL; (entry = rule_plan_next(plan, entry));)
-        if (strcmp(entry + 1, path) != 0)
-            buffer_add(&rest, entry, strlen(entry) + 1);
-    buffer_free(plan);
-    *plan = rest;
-}
-
-bool rule_files_add(struct buffer *plan, const struct buffer *tried, json_object *catalogue,
+bool rule_files_add(struct buffer *plan, const struct buffer *tried, json_object *rows,
                     struct storage *storage, bool keeping, struct error *error)
 {
     json_object *loaded = digest_rule_files(plan);
@@ -168,10 +216,13 @@ bool rule_files_add(struct buffer *plan, const struct buffer *tried, json_object
         if (!ok || json_get(loaded, digest.hex))
             continue;
 
-        char *name = name_for_rules(entry, catalogue), *path = xasprintf("%s/%s", storage->rules, name);
+        char *name = name_for_rules(entry, rows), *path = xasprintf("%s/%s", storage->rules, name);
 
         ok = !keeping || keep(entry, storage, name, error);
-        remove_entry(plan, path);
+        for (size_t i = 0; i < json_count(rows); i++)
+            if (is_from(json_at(rows, i), entry))
+                json_put_bytes(json_at(rows, i), "kept", path);
+        rule_plan_remove(plan, path);
         rule_plan_add(plan, (enum plan_entry) * entry, keeping ? path : entry + 1);
         json_put_flag(loaded, digest.hex, true);
         free(path);

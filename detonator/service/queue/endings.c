@@ -2,6 +2,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/limits.h"
 #include "common/stored/digest.h"
 #include "detonator/service/queue/inside.h"
 #include "detonator/service/storage/storage.h"
@@ -99,7 +100,8 @@ void task_judge(struct queue *queue, int64_t id, json_object *index, int64_t byt
     terms_add_reported(queue, id, index);
 }
 
-/* In an archive, they must also match the same members to the same effect. Older tasks do not name those. */
+/* They must have the same levels. In an archive, they must also match the same members to the same effect.
+ * Older tasks do not name those. */
 static bool have_same_rules(json_object *one, json_object *other)
 {
     json_object *known = json_index_by(one, "rule");
@@ -109,7 +111,10 @@ static bool have_same_rules(json_object *one, json_object *other)
         json_object *place = json_get(known, json_text(json_at(other, i), "rule"));
         json_object *members = json_get(json_at(one, (size_t)json_object_get_int64(place)), "members");
 
-        same = place && (!members || json_object_equal(members, json_get(json_at(other, i), "members")));
+        same = place &&
+               json_text_is(json_at(one, (size_t)json_object_get_int64(place)), "level",
+                            json_text(json_at(other, i), "level")) &&
+               (!members || json_object_equal(members, json_get(json_at(other, i), "members")));
     }
     json_object_put(known);
     return same;
@@ -124,6 +129,31 @@ json_object *verdict_change(json_object *before, json_object *after)
     json_put_flag(change, "changed",
                   !same || !have_same_rules(json_get(before, "rules"), json_get(after, "rules")));
     return change;
+}
+
+static void list_absent(json_object *titles, json_object *rules, json_object *others)
+{
+    for (size_t i = 0; i < json_count(rules) && json_count(titles) < LIMIT_REPORT_EVIDENCE; i++) {
+        json_object *rule = json_at(rules, i), *other = json_find(others, "rule", json_text(rule, "rule"));
+
+        if (!other || !json_text_is(other, "level", json_text(rule, "level")))
+            json_include_text(titles, json_text(rule, "title"));
+    }
+}
+
+/* With the rules that came, went or changed their level, and the hunt that the index names. */
+static json_object *describe_revision(json_object *change, json_object *state, json_object *index)
+{
+    json_object *detail = NULL;
+
+    json_object_deep_copy(change, &detail, NULL);
+
+    json_object *titles = json_put(detail, "rules", json_object_new_array());
+
+    list_absent(titles, json_get(index, "rules"), json_get(state, "rules"));
+    list_absent(titles, json_get(state, "rules"), json_get(index, "rules"));
+    json_share(detail, "hunt", index);
+    return detail;
 }
 
 json_object *queue_revise(struct queue *queue, int64_t id, json_object *index, bool keep, const char *by,
@@ -141,7 +171,7 @@ json_object *queue_revise(struct queue *queue, int64_t id, json_object *index, b
     if (keep)
         task_judge(queue, id, index, 0);
     if (keep && json_flag(change, "changed")) {
-        task_note(queue, id, "revised", by, json_object_get(change));
+        task_note(queue, id, "revised", by, describe_revision(change, state, index));
         task_announce(queue, id, "task.revised", json_get(change, "before"));
     }
 

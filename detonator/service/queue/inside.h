@@ -42,3 +42,5 @@ void terms_add_reported(struct queue *queue, int64_t id, json_object *index);
 char *terms_normal(const char *text);
 /* The tasks most like the one that `subject` names by its number or a hash, or like that TLSH. */
 json_object *terms_find_similar(struct queue *queue, const char *subject, int64_t limit);
+/* The words of a name or a title, each of which is a term too. */
+void terms_split(const char *text, struct strings *words);

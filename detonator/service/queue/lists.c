@@ -1,10 +1,15 @@
 /* Reading tasks. Each list starts from an index, so its time follows its length and not the queue's. */
 #include <string.h>
 
+#include "common/limits.h"
 #include "common/text.h"
 #include "detonator/service/queue/inside.h"
 
 #define SIMILAR "similar:"
+
+#define ON_PORT " on port "
+#define SHORTEST_HASH 8
+#define WORD_PAGES 20
 
 json_object *queue_task(struct queue *queue, int64_t id, struct error *error)
 {
@@ -73,7 +78,8 @@ static const char *take_kind(const char **text)
     static const char *const kinds[][2] = {
         {"hash:", "hash"}, {"indicator:", "indicator"}, {"ioc:", "indicator"},
         {"rule:", "rule"}, {"technique:", "technique"}, {"name:", "name"},
-        {"tag:", "tag"},   {"reference:", "reference"}};
+        {"tag:", "tag"},   {"reference:", "reference"}, {"behaviour:", "behaviour"},
+        {"yara:", "rule"}};
 
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         if (strncasecmp(*text, kinds[i][0], strlen(kinds[i][0])) == 0) {
@@ -84,11 +90,67 @@ static const char *take_kind(const char **text)
     return NULL;
 }
 
+/* Reads the tasks that have the first word, a page at a time, and keeps those that have the others. */
+static json_object *select_by_words(struct queue *queue, const struct selection *selection,
+                                    const struct strings *words, const char *kind)
+{
+    struct selection page = *selection;
+    /* An empty result is an array that the transaction owns. */
+    json_object *found = ROWS(queue->database, "task", NUMBER(0)), *rows;
+
+    page.limit = LIMIT_PAGE_ROWS;
+    for (int turn = 0; turn < WORD_PAGES &&
+                       json_count(rows = select_tasks(queue, "list by term", &page, words->items[0], kind));
+         turn++) {
+        for (size_t i = 0; i < json_count(rows); i++) {
+            size_t word = 1;
+
+            page.before = json_int(json_at(rows, i), "id");
+            while (word < words->count &&
+                   ROW(queue->database, "has term", TEXT(words->items[word]), NUMBER(page.before)))
+                word++;
+            if (word == words->count)
+                json_append(found, json_object_get(json_at(rows, i)));
+            if (selection->limit && (int64_t)json_count(found) == selection->limit)
+                return found;
+        }
+    }
+    return found;
+}
+
+/* A report shortens a hash to its start, and a long text with an ellipsis. A URL may really end in a star. */
+static json_object *search_loosely(struct queue *queue, const struct selection *selection, char *term,
+                                   const char *kind)
+{
+    size_t length = strlen(term), mark = text_ends_with(term, "*")                   ? 1
+                                         : text_fits_any(term, "*... *\xe2\x80\xa6") ? 3
+                                                                                     : 0;
+    char *port = strstr(term, ON_PORT);
+    struct strings words = {0};
+
+    if (length > mark && (mark || (length >= SHORTEST_HASH && !term[strspn(term, "0123456789abcdef")]))) {
+        term[length - mark] = '\0';
+        return select_tasks(queue, "list by prefix", selection, term, kind);
+    }
+    if (port) {
+        *port = ':';
+        memmove(port + 1, port + strlen(ON_PORT), strlen(port + strlen(ON_PORT)) + 1);
+        return select_tasks(queue, "list by term", selection, term, kind);
+    }
+    if (strchr(term, ' '))
+        terms_split(term, &words);
+
+    json_object *rows = words.count ? select_by_words(queue, selection, &words, kind) : NULL;
+
+    strings_free(&words);
+    return rows;
+}
+
 static json_object *search(struct queue *queue, const struct selection *selection)
 {
     const char *text = selection->search + strspn(selection->search, " \t"), *kind = take_kind(&text);
     char *term = terms_normal(text);
-    json_object *rows;
+    json_object *rows, *loose;
 
     if (!*term || strcmp(term, "*") == 0)
         queue_refuse(queue, "there is nothing to search for");
@@ -97,11 +159,8 @@ static json_object *search(struct queue *queue, const struct selection *selectio
                                   selection->limit);
     } else {
         rows = select_tasks(queue, "list by term", selection, term, kind);
-        /* A URL may really end in a star. */
-        if (!json_count(rows) && text_ends_with(term, "*")) {
-            term[strlen(term) - 1] = '\0';
-            rows = select_tasks(queue, "list by prefix", selection, term, kind);
-        }
+        if (!json_count(rows) && (loose = search_loosely(queue, selection, term, kind)))
+            rows = loose;
     }
     free(term);
     return rows;
@@ -155,6 +214,18 @@ int64_t queue_count(struct queue *queue, const struct selection *selection, stru
 
     int64_t total = json_int(json_at(select_tasks(queue, "count", selection, NULL, NULL), 0), "total");
 
+    return database_end(queue->database, error) ? total : -1;
+}
+
+int64_t queue_count_matches(struct queue *queue, const char *rule, struct error *error)
+{
+    char *term = terms_normal(rule);
+
+    database_begin(queue->database, DATABASE_READ);
+
+    int64_t total = json_int(ROW(queue->database, "count matches", TEXT(term)), "total");
+
+    free(term);
     return database_end(queue->database, error) ? total : -1;
 }
 

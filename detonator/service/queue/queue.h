@@ -48,6 +48,8 @@ char *queue_fetch_run(struct queue *queue, int64_t id, const char *name, struct 
 json_object *queue_list_run(struct queue *queue, int64_t id, struct error *error);
 
 /* A member that is zero selects everything. */
+#define STAGE_ANALYSING "analysing" /* a running task has that stage from before it reads its last rules */
+
 struct selection {
     int64_t before, offset, limit;
     const char *status, *verdict, *tag;
@@ -66,6 +68,8 @@ bool queue_each(struct queue *queue, struct selection selection, task_visitor *v
                 struct error *error);
 /* Needs a status. Its time grows with the number of tasks. Returns -1 with the reason. */
 int64_t queue_count(struct queue *queue, const struct selection *selection, struct error *error);
+/* How many tasks a rule matches. Returns -1 with the reason. */
+int64_t queue_count_matches(struct queue *queue, const char *rule, struct error *error);
 json_object *queue_batches(struct queue *queue, int64_t before, int64_t limit, struct error *error);
 /* {status{}, verdict{}, ended{}, total{bytes, milliseconds, deliveries, oldest_pending}} */
 json_object *queue_tallies(struct queue *queue, struct error *error);

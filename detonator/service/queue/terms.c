@@ -60,15 +60,25 @@ static void store_terms(struct queue *queue, int64_t id, json_object *list, bool
     json_object_put(list);
 }
 
+void terms_split(const char *text, struct strings *words)
+{
+    struct strings all = {0};
+
+    strings_split(&all, text, BETWEEN_WORDS);
+    for (size_t i = 0; i < all.count && i < MOST_WORDS; i++)
+        if (strlen(all.items[i]) >= SHORTEST_WORD &&
+            !text_fits_any(all.items[i], "the and that for with its from"))
+            strings_add(words, "%s", all.items[i]);
+    strings_free(&all);
+}
+
 static void add_words(json_object *list, const char *kind, const char *text)
 {
     struct strings words = {0};
 
-    strings_split(&words, text, BETWEEN_WORDS);
-    for (size_t i = 0; i < words.count && i < MOST_WORDS; i++)
-        if (strlen(words.items[i]) >= SHORTEST_WORD &&
-            !text_fits_any(words.items[i], "the and that for with its from"))
-            add_term(list, kind, words.items[i]);
+    terms_split(text, &words);
+    for (size_t i = 0; i < words.count; i++)
+        add_term(list, kind, words.items[i]);
     strings_free(&words);
 }
 
@@ -102,7 +112,8 @@ void terms_add_reported(struct queue *queue, int64_t id, json_object *index)
     json_object *rules = json_get(index, "rules"), *list = json_object_new_array();
     struct strings bands = {0};
 
-    for (const char *const *kind = (const char *[]){"hash", "indicator", "rule", "technique", "name", NULL};
+    for (const char *const *kind =
+             (const char *[]){"hash", "indicator", "rule", "technique", "name", "behaviour", NULL};
          *kind; kind++) {
         json_object *terms = json_get(json_get(index, "terms"), *kind);
 

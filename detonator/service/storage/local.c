@@ -138,6 +138,15 @@ static bool keep_rule(struct storage *storage, const char *name, const char *pat
     return ok;
 }
 
+static bool remove_rule(struct storage *storage, const char *name, struct error *error)
+{
+    char *kept = xasprintf("%s/%s", storage->rules, name);
+    bool ok = remove_tree(kept, error) && tree_sync_name(kept, error);
+
+    free(kept);
+    return ok;
+}
+
 static bool fetch_rules(struct storage *storage, struct error *error)
 {
     (void)storage, (void)error;
@@ -167,5 +176,6 @@ struct storage *storage_open_local(const struct site *site, struct error *error)
                                          .fetch_failures = fetch_failures,
                                          .remove_failures = remove_failures,
                                          .keep_rule = keep_rule,
+                                         .remove_rule = remove_rule,
                                          .fetch_rules = fetch_rules});
 }

@@ -296,6 +296,15 @@ static bool keep_rule(struct storage *storage, const char *name, const char *pat
     return ok;
 }
 
+static bool remove_rule(struct storage *storage, const char *name, struct error *error)
+{
+    char *key = xasprintf("rules/%s", name);
+    bool ok = bucket_remove(storage->bucket, key, error);
+
+    free(key);
+    return ok;
+}
+
 struct storage *s3_open(const struct site *site, struct error *error)
 {
     char *scratch = storage_scratch(site->home);
@@ -318,6 +327,7 @@ struct storage *s3_open(const struct site *site, struct error *error)
                                          .fetch_failures = fetch_failures,
                                          .remove_failures = remove_failures,
                                          .keep_rule = keep_rule,
+                                         .remove_rule = remove_rule,
                                          .fetch_rules = fetch_rules,
                                          .bucket = bucket,
                                          .close_bucket = bucket_close});

@@ -48,6 +48,7 @@ struct storage {
     bool (*remove_failures)(struct storage *storage, int64_t id, struct error *error);
 
     bool (*keep_rule)(struct storage *storage, const char *name, const char *path, struct error *error);
+    bool (*remove_rule)(struct storage *storage, const char *name, struct error *error);
     bool (*fetch_rules)(struct storage *storage, struct error *error);
 };
 

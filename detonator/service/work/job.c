@@ -1,5 +1,6 @@
 #include "detonator/service/work/job.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -87,6 +88,47 @@ static bool plan_rules(struct job *job, struct buffer *plan, struct error *error
     return ok;
 }
 
+/* Of the plan, and of what the applied files hold. */
+static struct digest digest_plan(const struct job *job, const struct buffer *plan)
+{
+    struct buffer all = {0};
+    struct digest file;
+    struct error ignored;
+
+    for (const char *entry = NULL; (entry = rule_plan_next(plan, entry));) {
+        buffer_add_text(&all, entry);
+        if (text_starts_with(entry + 1, job->storage->rules) && digest_of_path(entry + 1, &file, &ignored))
+            buffer_add_text(&all, file.hex);
+    }
+
+    struct digest digest = digest_of_text(buffer_text(&all));
+
+    buffer_free(&all);
+    return digest;
+}
+
+/* A hunt may have applied rules since `used` was taken, and does not see this task until it is reported. */
+static bool judge(struct job *job, const char *folder, struct buffer *plan, struct digest used,
+                  struct reports *reports, struct error *error)
+{
+    say_stage(STAGE_ANALYSING);
+    for (;;) {
+        if (!analyse_and_rank(folder, plan, &(struct progress){0}, reports, error))
+            return false;
+        buffer_clear(plan);
+        if (!plan_rules(job, plan, error))
+            return false;
+
+        struct digest now = digest_plan(job, plan);
+
+        if (strcmp(now.hex, used.hex) == 0)
+            return true;
+        used = now;
+        reports_free(reports);
+        *reports = (struct reports){0};
+    }
+}
+
 static bool run(struct job *job, const char *folder, struct error *error)
 {
     const struct service *service = job->service;
@@ -104,11 +146,13 @@ static bool run(struct job *job, const char *folder, struct error *error)
     request.url = json_get(job->task, "url") ? text_unescaped(json_text(job->task, "url")) : NULL;
     if (request.url && net_mode_is_lab(request.net))
         strings_add(&request.variables, "RUN_DOWNLOAD=1");
+
+    struct digest used = digest_plan(job, &plan);
+
     analyse_prepare(&plan, &reports);
     if (!make_folders(request.out, error) || !detonate(&request, &(struct progress){say_stage}, error))
         return false;
-    say_stage("analysing");
-    return analyse_and_rank(request.out, &plan, &(struct progress){0}, &reports, error);
+    return judge(job, request.out, &plan, used, &reports, error);
 }
 
 /* A folder that is in place already is that of an attempt that died before it could say so. */
@@ -154,9 +198,9 @@ static _Noreturn void become_job(const struct service *service, json_object *tas
         message_send(ROLE_CONTROL_FD, JOB_LACKS, job.lacking.items[0], strlen(job.lacking.items[0]));
     else
         message_send(ROLE_CONTROL_FD,
-                     job.gave_up     ? JOB_GAVE_UP
-                     : error.refused ? JOB_REFUSED
-                                     : MESSAGE_FAILED,
+                     job.gave_up || error.cause == ENOSPC || error.cause == EDQUOT ? JOB_GAVE_UP
+                     : error.refused                                               ? JOB_REFUSED
+                                                                                   : MESSAGE_FAILED,
                      error.message, strlen(error.message));
     _exit(EXIT_SUCCESS);
 }

@@ -9,7 +9,7 @@ enum {
     JOB_INDEX,                   /* more of the report's index; MESSAGE_DONE then has the folder's size */
     JOB_REFUSED,                 /* like MESSAGE_FAILED, but the task is at fault */
     JOB_LACKS,                   /* the name of the image that the sample needs */
-    JOB_GAVE_UP,                 /* like MESSAGE_FAILED, but the store is at fault */
+    JOB_GAVE_UP,                 /* like MESSAGE_FAILED, but the store or a full disk is at fault */
 };
 
 /* Returns its pid, or -1 with the reason. The job sends messages to `socket`, and stores the task's folder.

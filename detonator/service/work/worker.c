@@ -163,8 +163,8 @@ static void attempt_task(const struct service *service, struct queue *queue, jso
     LOG("running", {"task", NUMBER(json_int(task, "id"))}, {"attempt", NUMBER(json_int(task, "attempts"))});
     run_job(&attempt);
 
-    bool own_fault = attempt.ending != JOB_LACKS && attempt.ending != JOB_GAVE_UP &&
-                     service_has_room_to_run(service) && !strstr(attempt.cause.message, strerror(ENOSPC));
+    bool own_fault =
+        attempt.ending != JOB_LACKS && attempt.ending != JOB_GAVE_UP && service_has_room_to_run(service);
 
     if (attempt.held && attempt.ending != MESSAGE_DONE && own_fault)
         keep_evidence(&attempt, scratch);

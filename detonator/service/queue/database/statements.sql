@@ -126,6 +126,12 @@ SELECT {{task columns}}, {{kinds}} AS "matched:json" FROM {{terms and tasks}} WH
 SELECT {{task columns}}, {{kinds}} AS "matched:json" FROM {{terms and tasks}}
 WHERE term >= ?9 AND term < ?9 || {{last letter}} AND {{found}};
 
+-- name: has term
+SELECT 1 AS found FROM terms WHERE term = ?1 AND task = ?2 LIMIT 1;
+
+-- name: count matches
+SELECT count(*) AS total FROM terms WHERE term = ?1 AND kind = 'rule';
+
 -- name: count
 SELECT count(*) AS total FROM tasks INDEXED BY tasks_by_status WHERE status = ?4 AND {{filters}};
 
@@ -272,7 +278,7 @@ DELETE FROM sessions WHERE digest = ?1 OR ends <= ?2;
 -- Hunts
 
 -- name: add hunt
-INSERT INTO hunts (request, rules, progress, submitter, created) VALUES (?1, ?2, ?3, ?4, ?5) RETURNING id;
+INSERT INTO hunts (request, rules, progress, submitter, created, status) VALUES (?1, ?2, ?3, ?4, ?5, ?6) RETURNING id;
 
 -- name: hunt columns
 id, status, reason, submitter, created AS "created:date", request AS "request:json", progress AS "progress:json"
@@ -280,12 +286,21 @@ id, status, reason, submitter, created AS "created:date", request AS "request:js
 -- name: hunts
 SELECT {{hunt columns}} FROM hunts WHERE id < ?1 ORDER BY id DESC LIMIT ?2;
 
+-- name: applied hunts
+SELECT {{hunt columns}} FROM hunts WHERE request LIKE '%"apply":true%' ORDER BY id DESC LIMIT ?1;
+
+-- name: hunt rules
+SELECT request AS "request:json", rules AS "rules:json" FROM hunts WHERE id = ?1;
+
 -- name: next hunt
 SELECT {{hunt columns}}, rules AS "rules:json" FROM hunts WHERE status IN ('pending', 'running') ORDER BY id LIMIT 1;
 
 -- name: advance hunt
 UPDATE hunts SET status = ?2, progress = coalesce(?3, progress), reason = ?4
 WHERE id = ?1 AND status IN ('pending', 'running') RETURNING id;
+
+-- name: record hunt
+UPDATE hunts SET progress = ?2 WHERE id = ?1;
 
 -- name: add hunted
 INSERT INTO hunted SELECT ?1, id, ?3 FROM tasks WHERE id = ?2

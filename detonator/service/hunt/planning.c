@@ -1,0 +1,115 @@
+#include "detonator/service/hunt/planning.h"
+
+#include "common/limits.h"
+#include "detonator/service/hunt/applied.h"
+
+/* A hunt that goes on after a restart finds its work done, and keeps what it noted. */
+static void note_rule(const struct hunt *hunt, const char *key, json_object *row)
+{
+    json_object *list = json_get(hunt->progress, key);
+
+    if (!list)
+        list = json_put(hunt->progress, key, json_object_new_array());
+    if (json_count(list) >= LIMIT_INDEX_TERMS || json_find(list, "rule", json_text(row, "rule")))
+        return;
+
+    json_object *entry = json_append(list, json_object_new_object());
+
+    for (const char *const *member = (const char *[]){"kind", "rule", "name", "title", NULL}; *member;
+         member++)
+        json_share(entry, *member, row);
+}
+
+static bool check_withdrawn(const struct hunt *hunt, struct error *error)
+{
+    json_object *names = json_get(hunt->request, "withdraw"), *removed = json_get(hunt->progress, "removed");
+
+    for (size_t i = 0; i < json_count(names); i++) {
+        bool found = false;
+
+        for (size_t j = 0; j < json_count(removed); j++)
+            found |= applied_is_called(json_at(removed, j), json_as_text(json_at(names, i)));
+        if (!found)
+            return error_refuse(error,
+                                "no applied rule is called \"%.200s\"; `detonator rules applied` lists them",
+                                json_as_text(json_at(names, i)));
+    }
+    return true;
+}
+
+/* A rule whose whole file was replaced is gone already. */
+static json_object *choose_leaving(const struct hunt *hunt, json_object *applied, json_object *added)
+{
+    json_object *leaving = json_object_new_array(), *names = json_get(hunt->request, "withdraw");
+
+    for (size_t i = 0; i < json_count(applied); i++) {
+        json_object *row = json_at(applied, i);
+        bool is_gone = json_find(added, "kept", json_text(row, "file")), leaves = is_gone;
+
+        for (size_t j = 0; j < json_count(added); j++)
+            leaves |= applied_is_same(row, json_at(added, j));
+        for (size_t j = 0; j < json_count(names); j++)
+            leaves |= applied_is_called(row, json_as_text(json_at(names, j)));
+        if (leaves)
+            note_rule(hunt, "removed", row);
+        if (leaves && !is_gone)
+            json_append(leaving, json_object_get(row));
+    }
+    return leaving;
+}
+
+static bool plan_whole(const struct hunt *hunt, json_object *tried, struct hunt_plans *plans,
+                       struct error *error)
+{
+    struct storage *storage = queue_storage(hunt->queue);
+    struct withdrawal withdrawal = {storage, applied_read(storage, error), NULL, plans->scratch,
+                                    json_flag(hunt->request, "apply")};
+    json_object *added = json_object_new_array();
+    bool ok = withdrawal.applied && rule_plan_make(hunt->rules, &plans->whole, error) &&
+              rule_files_add(&plans->whole, hunt->tried, tried, storage, withdrawal.keeping, error);
+
+    for (size_t i = 0; i < json_count(tried); i++) {
+        note_rule(hunt, "tried", json_at(tried, i));
+        if (json_get(json_at(tried, i), "kept"))
+            note_rule(hunt, "added", json_append(added, json_object_get(json_at(tried, i))));
+    }
+    withdrawal.leaving = choose_leaving(hunt, withdrawal.applied, added);
+    ok = ok && check_withdrawn(hunt, error) && applied_withdraw(&withdrawal, &plans->whole, error);
+    json_object_put(withdrawal.leaving);
+    json_object_put(withdrawal.applied);
+    json_object_put(added);
+    return ok;
+}
+
+bool hunt_plans_make(const struct hunt *hunt, struct hunt_plans *plans, struct error *error)
+{
+    json_object *catalogue = hunt->tried->length ? rule_files_check(hunt->tried, error) : NULL;
+    json_object *sigma = json_get(catalogue, "sigma"), *tried = rule_files_rows(catalogue);
+    char *cache = xasprintf("%s/cache", hunt->rules->home);
+
+    plans->scratch = storage_scratch_name(hunt->rules->home, "rest");
+
+    bool ok = (catalogue || !hunt->tried->length) && plan_whole(hunt, tried, plans, error);
+
+    json_put_int(hunt->progress, "rules", (int64_t)json_count(tried));
+    for (size_t i = 0; i < json_count(sigma); i++)
+        if (json_get(json_at(sigma, i), "reason"))
+            hunt_warn(hunt, json_text(json_at(sigma, i), "title"), json_text(json_at(sigma, i), "reason"));
+    buffer_add(&plans->alone, hunt->tried->data, hunt->tried->length);
+    rule_plan_add(&plans->alone, PLAN_CACHE, cache);
+    json_object_put(tried);
+    json_object_put(catalogue);
+    free(cache);
+    return ok;
+}
+
+void hunt_plans_free(struct hunt_plans *plans)
+{
+    struct error ignored;
+
+    if (plans->scratch)
+        remove_tree(plans->scratch, &ignored);
+    free(plans->scratch);
+    buffer_free(&plans->whole);
+    buffer_free(&plans->alone);
+}

@@ -1,0 +1,94 @@
+// The network modes and the options of a run, as fields of a form.
+import { make } from "./parts.js";
+import { field, input, MODES, select, set } from "./widgets.js";
+
+const TRIGGERS = [["boot,login", "a boot and a login"], ["boot", "a boot"], ["login", "a login"], ["none", "nothing"]];
+const USUAL_PRIORITY = "1";
+
+/**
+ * @param {Session} session
+ * @param {string} mode
+ */
+export function isAllowed(session, mode) {
+  return mode !== "full" || session.allow_full;
+}
+
+/**
+ * @param {Session} session
+ * @param {"checkbox" | "radio"} type
+ * @param {string} chosen
+ */
+export function drawModes(session, type, chosen) {
+  const choices = [...MODES].map(([mode, about]) => {
+    const box = input({ type, name: "net", value: mode });
+    box.checked = mode === chosen;
+    box.disabled = !isAllowed(session, mode);
+    const note = make("span.faint", box.disabled ? "Not allowed here." : about);
+    return make("label.choice", box, make("strong", mode), note);
+  });
+  return make("fieldset", make("legend", "Network"), make("div.choices", ...choices));
+}
+
+/**
+ * Every option that a re-run would inherit is shown, so they start unfolded if there is one.
+ * @param {Task} [task]
+ */
+export function drawOptions(task) {
+  /** @type {Task["options"]} */
+  const options = { ...task?.options };
+  if (task && `${task.priority}` !== USUAL_PRIORITY) options.priority = `${task.priority}`;
+  /** @param {string} name */
+  const valueOf = (name) => [options[name] ?? []].flat().join("\n");
+  /** @param {string} name @param {Record<string, string>} [more] */
+  const box = (name, more) => input({ name, value: valueOf(name), placeholder: "default", ...more });
+  /** @param {string} name @param {string[][]} choices */
+  const choice = (name, choices) => {
+    const isListed = !valueOf(name) || choices.some(([value]) => value === valueOf(name));
+    const inherited = isListed ? [] : [[valueOf(name), valueOf(name)]];
+    return select(name, [["", "default"], ...choices, ...inherited], valueOf(name));
+  };
+  /** @param {string} name @param {string} placeholder */
+  const lines = (name, placeholder) => {
+    const area = set(document.createElement("textarea"), { name, placeholder, rows: "2" });
+    area.defaultValue = valueOf(name);
+    return area;
+  };
+  const seconds = { inputmode: "decimal" };
+  const details = make("details", make("summary", "More options"), make(
+    "div.grid",
+    field("Real time, in seconds", box("timeout", seconds)),
+    field("Guest time, in seconds", box("guest-time", seconds)),
+    field("Idle time", choice("real-time", [["no", "skip it"], ["yes", "wait it out"]])),
+    field("Set off persistence for", choice("trigger", TRIGGERS)),
+    field("Run as", choice("user", [["root", "root"], ["user", "user"]])),
+    field("Image", box("image", { placeholder: "by the file's type" })),
+    field("DLL's export", box("export")),
+    field("Guest's date", box("clock", { placeholder: "2031-04-01T09:30Z" })),
+    field("Variables", lines("env", "NAME=VALUE, one on each line")),
+    field("Arguments", lines("args", "one on each line")),
+    field("Archive's passwords", lines("password", "infected and the like")),
+    field("Archive's members to run", lines("entry", "all that can run")),
+    field(task?.tags.length ? "Tags to add, with commas" : "Tags, with commas", box("tag", { placeholder: "" })),
+    field("Priority", box("priority", { type: "number", placeholder: USUAL_PRIORITY })),
+    options.engine ? field("Engine", box("engine")) : "",
+  ));
+  details.toggleAttribute("open", Object.keys(options).length > 0);
+  return details;
+}
+
+/**
+ * What the user has changed, as the API takes it. A field that was emptied takes the inherited value away.
+ * @param {HTMLElement} details that of drawOptions
+ */
+export function readOptions(details) {
+  /** @type {Record<string, string | string[]>} */
+  const changes = {};
+  for (const control of details.querySelectorAll("input, select, textarea")) {
+    const { name, value } = /** @type {HTMLInputElement} */ (control);
+    const before = control.matches("select") ? control.querySelector("[selected]")?.getAttribute("value")
+      : /** @type {HTMLInputElement} */ (control).defaultValue;
+    if (value === before) continue;
+    changes[name] = control.matches("textarea") ? value.split("\n").filter(Boolean) : value;
+  }
+  return changes.priority === "" ? { ...changes, priority: USUAL_PRIORITY } : changes;
+}
