@@ -4,7 +4,7 @@ library(jail
     USES common SYSTEM seccomp)
 add_library(sure_memory OBJECT sure_memory.c)
 library(stored SOURCES stored/digest.c stored/json.c stored/store.c USES common SYSTEM crypto json-c)
-library(pattern SOURCES pattern.c USES common SYSTEM pcre2-8)
+library(pattern SOURCES code_pages.c pattern.c USES common SYSTEM pcre2-8)
 library(settings_file SOURCES settings_file.c USES common SYSTEM inih)
 library(binary SOURCES binary/elf.c binary/pe.c binary/shortcut.c binary/type.c USES common SYSTEM elf magic)
 

@@ -5,7 +5,7 @@ helper_program(intake SOURCES intake/main.c USES launch jail magic)
 library(archives
     SOURCES intake/archives/archive.c intake/archives/container.c intake/archives/inert.c
             intake/archives/layout.c intake/archives/layout_zip.c intake/archives/mail.c
-            intake/archives/names.c intake/archives/passwords.c intake/archives/seven_zip.c
+            intake/archives/passwords.c intake/archives/seven_zip.c
             intake/archives/tnef.c intake/archives/unpacking.c
     USES launch mime SYSTEM archive ytnef z)
 helper_program(unpacker SOURCES intake/archives/main.c USES archives jail magic)
@@ -14,7 +14,7 @@ library(run
     SOURCES run/choice.c run/contents.c run/detonate.c run/examination.c run/folder.c run/guest.c
             run/job.c run/network.c run/pacing.c run/record.c run/snapshot.c run/stage.c
             run/submission.c run/watch.c
-    USES images internet_files modes vmm wire)
+    USES images internet_files modes pattern vmm wire)
 library(results SOURCES results/analyse.c results/present.c results/ranking.c results/rule_plan.c USES run)
 library(batch SOURCES batch/batch.c batch/jobs.c USES results)
 library(settings

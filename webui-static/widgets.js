@@ -95,6 +95,7 @@ export function guarded(messages, action) {
     } catch (error) {
       const message = banner("problem", relabel(explain(error), control));
       messages.replaceChildren(message);
+      message.scrollIntoView({ block: "nearest" });
       if (error instanceof ApiError && !error.status) removeOnceBack(message);
     }
     control.ariaBusy = null;

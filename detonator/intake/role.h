@@ -25,7 +25,7 @@ struct intake_traits {
 /* ROLE_UNPACKER lists a container's members. Its arguments are the container's name, and passwords. */
 enum {
     UNPACKER_CONTENT = MESSAGE_OF_ROLE, /* more of the next member */
-    UNPACKER_MEMBER,     /* a struct unpacker_member, its path, a NUL, and that in UTF-8; ends that member */
+    UNPACKER_MEMBER,                    /* a struct unpacker_member, then its path; ends that member */
     UNPACKER_LINK,       /* a uint32_t as `container` below, a path, a NUL, and what the link holds */
     UNPACKER_SPECIAL,    /* device files were left out */
     UNPACKER_UNEXAMINED, /* a sentence about something that could not be opened */

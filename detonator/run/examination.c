@@ -111,8 +111,7 @@ static bool take_member(struct unpacking *unpacking, const struct message *messa
     struct archive *archive = unpacking->archive;
     struct unpacker_member facts;
 
-    if (message->length <= sizeof facts || strlen(message->data + sizeof facts) > LIMIT_PATH_BYTES / 2 ||
-        strlen(message->data + sizeof facts) + sizeof facts >= message->length ||
+    if (message->length <= sizeof facts || message->length - sizeof facts > LIMIT_PATH_BYTES ||
         archive->count == LIMIT_MEMBERS)
         return false;
     memcpy(&facts, message->data, sizeof facts);
@@ -124,11 +123,11 @@ static bool take_member(struct unpacking *unpacking, const struct message *messa
     const char *around = facts.container ? archive->members[facts.container - 1].full_path : "";
 
     archive->members = array_grow(archive->members, archive->count, sizeof *archive->members);
-    archive->members[archive->count++] = (struct archive_member){
-        {xstrdup(path), unpacking->content},
-        xasprintf("%.8000s%s%.4000s", around, *around ? "/" : "", path + strlen(path) + 1),
-        facts,
-        false};
+    archive->members[archive->count++] =
+        (struct archive_member){{xstrdup(path), unpacking->content},
+                                xasprintf("%.8000s%s%s", around, *around ? "/" : "", path),
+                                facts,
+                                false};
     unpacking->content = (struct buffer){0};
     return true;
 }

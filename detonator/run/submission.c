@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <string.h>
 
+#include "common/code_pages.h"
 #include "common/io.h"
 #include "common/limits.h"
 
@@ -22,7 +23,7 @@ static bool read_submitted(const char *path, const char *name, struct submitted_
                             LIMIT_SAMPLE_BYTES / MIB);
     if (!ok)
         return error_refuse(error, "cannot read %s: %s", path, strerror(errno));
-    file->name = xstrdup(name ? name : basename(path));
+    file->name = code_pages_convert(name ? name : basename(path), false);
     *room -= file->content.length;
     return true;
 }

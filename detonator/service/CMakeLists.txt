@@ -15,7 +15,7 @@ library(queue
 library(sites
     SOURCES site.c queue/database/postgres.c storage/bucket.c storage/s3.c transfer/backup.c transfer/transfer.c
     USES queue settings SYSTEM postgres_sql postgres_1_sql archive curl LibXml2::LibXml2 PostgreSQL::PostgreSQL)
-library(orders SOURCES fields.c order.c USES queue settings SYSTEM fetch_url_py)
+library(orders SOURCES fields.c order.c USES pattern queue settings SYSTEM fetch_url_py)
 library(service
     SOURCES api/batches.c api/cuckoo.c api/cuckoo_fields.c api/hunts.c api/results.c api/routes.c api/status.c
             api/submitting.c api/tasks.c

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/code_pages.h"
 #include "common/embed.h"
 #include "common/text.h"
 #include "detonator/service/fields.h"
@@ -147,12 +148,14 @@ bool order_add_file(json_object *order, const char *role, const char *name, json
                     struct error *error)
 {
     json_object *files = json_get(order, "files"), *entry = json_append(files, json_object_new_object());
+    char *legible = code_pages_convert(name, false);
     int64_t total = 0;
 
     for (const char *const *key = (const char *[]){"staged", "sha256", "size", NULL}; *key; key++)
         json_share(entry, *key, file);
     json_put_text(entry, "role", role);
-    json_put_bytes(entry, "name", plain_name(name));
+    json_put_bytes(entry, "name", plain_name(legible));
+    free(legible);
     if (json_count(files) == 1)
         json_share(order, "name", entry);
     for (size_t i = 0; i < json_count(files); i++)

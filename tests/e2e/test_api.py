@@ -106,7 +106,7 @@ def test_a_batch_from_its_upload_to_its_deletion(service, receiver):
     assert b'detonator_tasks{status="reported"} 2\n' in service.api("GET", "/metrics").body
     assert service.get("/status")["verdicts"]["malicious"] == 2 and service.get("/health")["status"] == "ok"
 
-    endless = service.submit(script("sleep 500"), tag="slow")
+    endless = service.submit(script("sleep 500"), tag="slow", **{"real-time": "yes"})
     wait_until(lambda: "sleep 500" in str(service.get(f"/tasks/{endless}/progress")["processes"]))
     again = service.api("POST", f"/tasks/{first}/rerun", {"options": {"User": "user"}, "args": ["a b"]}).json
     assert (again["parent"], again["options"]) == (first, {"user": "user", "args": ["a b"]})

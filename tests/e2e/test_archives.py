@@ -94,7 +94,8 @@ def test_the_worst_member_stands_and_new_rules_can_change_which(appliance):
 
 
 def test_a_run_that_is_interrupted_between_members_is_not_whole(appliance):
-    process, folder = appliance.start(appliance.file("kit.zip", zipped({"a.sh": "true", "b.sh": "sleep 999"})))
+    sample = appliance.file("kit.zip", zipped({"a.sh": "true", "b.sh": "sleep 999"}))
+    process, folder = appliance.start(sample, "--real-time")
     assert any("member 2 of 2" in line for line in process.stderr)
     process.kill()
     process.communicate()

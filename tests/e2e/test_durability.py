@@ -87,7 +87,7 @@ def test_sigterm_drains(service):
 
 @any_engine
 def test_a_task_that_keeps_failing_blocks_no_other(service):
-    doomed = service.start().submit(script("sleep 500"), priority=9)
+    doomed = service.start().submit(script("sleep 500"), priority=9, **{"real-time": "yes"})
     other = service.submit(inert("behind it"))
     for attempt in 1, 2, 3:
         wait_until(lambda: (task := service.get(f"/tasks/{doomed}"))["attempts"] == attempt

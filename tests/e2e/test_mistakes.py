@@ -63,3 +63,9 @@ def test_a_members_name_is_legible(appliance, name, encoding):
     stand_in = "x" * len(name.encode(encoding))
     content = zipped({stand_in: "a note", "b": ""}).replace(stand_in.encode(), name.encode(encoding))
     assert appliance.detonate(appliance.file("a.zip", content)).report["sample"]["members"][0]["path"] == name
+
+
+def test_a_submitted_name_is_legible(service):
+    name = "发票.zip".encode("gbk").decode(errors="surrogateescape")
+    assert service.wait(service.start().submit(inert(1), name))["name"] == "发票.zip"
+    assert service.commands.detonate(service.commands.file(name, inert(1))).report["sample"]["name"] == "发票.zip"

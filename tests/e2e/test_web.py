@@ -42,6 +42,7 @@ def test_from_signing_in_to_the_difference(service, tab):
     tab.see("Choose files")
     choose_files(tab, service.commands.file(NAME, SAMPLE))
     tab.look("submit", NAME)
+    tab.set("real-time", "yes")
     tab.use("Detonate")
     tab.look("live", "Running in the guest", "└ sleep 5")
     wait_until(lambda: "gate[.]badhost[.]test" in (tab.in_frame("document.body?.innerText") or ""))

@@ -200,6 +200,7 @@ def test_a_report_reads_well_on_a_telephone(service, tab):
     service.wait(service.submit((SOURCES / "miner-dropper.sh").read_bytes(), "miner-dropper.sh", **{"guest-time": 100}))
     tab.go("/tasks/1")
     tab.see_in_frame("It contacted")
+    wait_until(lambda: tab.evaluate("document.querySelector('iframe').style.length"))
     tab.look("miner")
     summary = tab.in_frame("document.querySelector('section').innerText")
     assert "badhost[.]test" in summary and "badhost.test" not in summary and "timeout" not in summary

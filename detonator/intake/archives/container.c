@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "common/code_pages.h"
 #include "common/limits.h"
 #include "common/text.h"
 
@@ -45,18 +46,22 @@ bool container_check_size(struct container *container, const char *path, uint64_
                           path, LIMIT_UNPACKED_BYTES / MIB);
 }
 
-static char *tidy_path(const char *path)
+static char *tidy_path(const char *given)
 {
+    char *legible = code_pages_convert(given, true);
+    const char *path = legible;
     struct buffer tidy = {0};
 
     for (size_t length; *path; path += length + (path[length] == '/')) {
         length = strcspn(path, "/");
         if (length && !(length == 1 && *path == '.'))
             buffer_printf(&tidy, "%s%.*s", tidy.length ? "/" : "",
-                          (int)(length < MAX_PART_BYTES ? length : MAX_PART_BYTES), path);
+                          (int)(length < MAX_PART_BYTES ? length : text_prefix_length(path, MAX_PART_BYTES)),
+                          path);
     }
     if (!tidy.length)
         buffer_add_text(&tidy, "unnamed");
+    free(legible);
     return buffer_release(&tidy);
 }
 
@@ -133,17 +138,18 @@ static bool stays_inside(const char *path, const char *target)
 /* Where links are unknown, one is unpacked as a file that holds its target, which may then be a script. */
 void container_add_link(struct container *container, const char *path, const char *target)
 {
-    char *tidy = tidy_path(path);
+    char *tidy = tidy_path(path), *legible = code_pages_convert(target, true);
 
-    if (strlen(target) > MAX_PATH_BYTES || strpbrk(target, "\n|&;<>") || strstr(target, "://")) {
+    if (strlen(legible) > MAX_PATH_BYTES || strpbrk(target, "\n|&;<>") || strstr(target, "://")) {
         container_add(container, path, target, strlen(target));
     } else if (!stays_inside(tidy, target)) {
         container_fail(container, READ_PARTLY, "its link %.200s leads outside, to %.200s, and was left out",
                        tidy, target);
     } else if (take_room(container, path, 0)) {
         strings_add(&container->links, "%s", tidy);
-        strings_add(&container->targets, "%s", target);
+        strings_add(&container->targets, "%s", legible);
     }
+    free(legible);
     free(tidy);
 }
 

@@ -8,7 +8,6 @@
 #include "common/pattern.h"
 #include "detonator/intake/archives/container.h"
 #include "detonator/intake/archives/inert.h"
-#include "detonator/intake/archives/names.h"
 #include "detonator/intake/archives/passwords.h"
 #include "detonator/intake/recognition.h"
 #include "detonator/intake/role.h"
@@ -23,12 +22,10 @@ struct place {
 
 static void say(const struct unpacking *unpacking, uint32_t type, const struct place *place, const char *what)
 {
-    char *name = name_make_legible(place->name),
-         *sentence = place->depth ? xasprintf("in %.200s, %s", name, what) : xstrdup(what);
+    char *sentence = place->depth ? xasprintf("in %.200s, %s", place->name, what) : xstrdup(what);
 
     unpacking->listen(unpacking->context, type, sentence, strlen(sentence));
     free(sentence);
-    free(name);
 }
 
 static struct unpacker_member judge_member(const struct candidate *candidate, enum container_kind kind)
@@ -50,19 +47,16 @@ static void send_member(struct unpacking *unpacking, const struct member *member
                         struct unpacker_member facts)
 {
     struct buffer message = {0};
-    char *legible = name_make_legible(member->path),
-         *type = type_describe(unpacking->magic, MAGIC_NONE, buffer_cursor(&member->content));
+    char *type = type_describe(unpacking->magic, MAGIC_NONE, buffer_cursor(&member->content));
 
     snprintf(facts.type, sizeof facts.type, "%s", type);
     buffer_add(&message, &facts, sizeof facts);
-    buffer_add(&message, member->path, strlen(member->path) + 1);
-    buffer_add_text(&message, legible);
+    buffer_add_text(&message, member->path);
     unpacking->listen(unpacking->context, UNPACKER_CONTENT, member->content.data, member->content.length);
     unpacking->listen(unpacking->context, UNPACKER_MEMBER, message.data, message.length);
     unpacking->members_sent++;
     buffer_free(&message);
     free(type);
-    free(legible);
 }
 
 static void send_links(const struct unpacking *unpacking, const struct container *container, uint32_t number)
