@@ -2,7 +2,7 @@
 import { call, get } from "./api.js";
 import { noteOf } from "./lists.js";
 import { live } from "./live.js";
-import { code, make, table } from "./parts.js";
+import { code, defangedName, make, table } from "./parts.js";
 import { drawProgress, isActive } from "./task.js";
 import { badge, button, empty, guarded, heading, link, messageArea } from "./widgets.js";
 
@@ -13,9 +13,11 @@ import { badge, button, empty, guarded, heading, link, messageArea } from "./wid
 function drawRows(title, rows) {
   /** @param {Difference} row */
   const ending = ({ outcome, first, second }) => (outcome ?? `${first}, then ${second}`).replaceAll("_", " ");
+  /** @param {Difference} row */
+  const subject = ({ kind, what }) => code(["connection", "lookup"].includes(kind) ? defangedName(what) : what);
   return make("section.card", make("h2", title, make("span.chip", `${rows.length}`)), rows.length
     ? table(["Kind", "What", "Result"], rows, (row) =>
-      [make("span.faint.short", row.kind), code(row.what), make("span.faint", ending(row))])
+      [make("span.faint.short", row.kind), subject(row), make("span.faint", ending(row))])
     : make("p.faint", "Nothing."));
 }
 

@@ -91,7 +91,7 @@ function drawMatches(hunt) {
   const headings = ["Task", "Sample", "Rules", hunt.apply ? "Verdict" : "Verdict if applied"];
   return make("div.card.flush", table(headings, hunt.matches, ({ task, name, rules, before, after }) => [
     make("span.faint", `${task}`), link("a.name", `#/tasks/${task}`, name), titlesOf(rules),
-    make("span.short", badge(before), ...JSON.stringify(before) === JSON.stringify(after) ? [] : [" → ", badge(after)]),
+    make("span", badge(before), ...JSON.stringify(before) === JSON.stringify(after) ? [] : [" → ", badge(after)]),
   ]));
 }
 

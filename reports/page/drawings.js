@@ -1,6 +1,6 @@
 // The timeline and the network graph, as SVG. Neither grows with a flood.
 import { happenings } from "./events.js";
-import { clip, count, fill, make, section } from "./parts.js";
+import { clip, count, defangedName, fill, make, section } from "./parts.js";
 import { aim, processName, report } from "./run.js";
 
 const WIDTH = 1100;
@@ -90,11 +90,11 @@ function listContacts() {
     ...connections.flatMap(({ process, name, dst, dport, service, proto, result, scan }, index) =>
       (scan || (service === "dns" && dst === "10.24.0.1") ? [] : [{
         process, answered: ["connected", "answered"].includes(result), ref: `/network/connections/${index}`,
-        label: `${clip(name ?? dst, 34)}${dport ? `:${dport}` : ""} · ${service ?? proto}`,
+        label: `${defangedName(clip(name ?? dst, 30))}${dport ? `:${dport}` : ""} · ${service ?? proto}`,
       }])),
     ...dns.flatMap(({ process, query, result }, index) => (reached.has(query) ? [] : [{
       process, answered: result === "answered", ref: `/network/dns/${index}`,
-      label: `${clip(query, 34)} · lookup only`,
+      label: `${defangedName(clip(query, 30))} · lookup only`,
     }])),
   ];
 }

@@ -1,6 +1,11 @@
 // The network's section: a table for each protocol.
-import { code, count, definitions, hash, make, part, section, short, table } from "./parts.js";
+import { code, count, defangedName, definitions, hash, make, part, section, short, table } from "./parts.js";
 import { processLink, report, seconds } from "./run.js";
+
+/** @param {string} name */
+function host(name) {
+  return code(defangedName(name));
+}
 
 /**
  * A table whose rows end with who and when.
@@ -43,7 +48,7 @@ function connectionCells(row) {
   return [
     make(
       "div",
-      code(row.name ?? row.dst),
+      host(row.name ?? row.dst),
       row.name ? make("span.faint", ` ${row.dst}`) : "",
       unread ? folded("first bytes sent", [row.sent]) : "",
       unread ? folded("first bytes received", [row.received]) : "",
@@ -79,7 +84,7 @@ function drawConversations() {
   const { mail, irc, ftp } = report.network;
   return [
     exchanges("Mail", ["Server", "Account", "Message"], mail, (row) => [
-      code(row.host),
+      host(row.host),
       account(row),
       make(
         "div",
@@ -89,13 +94,13 @@ function drawConversations() {
       ),
     ]),
     exchanges("IRC", ["Server", "Nick", "Account", "Channels"], irc, (row) => [
-      code(row.host),
+      host(row.host),
       code(row.nick ?? ""),
       account(row),
       make("div", code(row.channels.join(", ")), folded("said", row.sent), folded("heard", row.received)),
     ]),
     exchanges("FTP", ["Server", "Account", "Commands"], ftp, (row) => [
-      code(row.host), account(row), code(row.commands.join("; ")),
+      host(row.host), account(row), code(row.commands.join("; ")),
     ]),
   ];
 }
@@ -114,18 +119,18 @@ export function drawNetwork() {
       `${answered}`,
     ]),
     exchanges("Beacons", ["Destination", "Port", "Protocol", "Every"], beacons, (row) => [
-      code(row.name ?? row.dst), `${row.dport || ""}`, row.proto, seconds(row.period),
+      host(row.name ?? row.dst), `${row.dport || ""}`, row.proto, seconds(row.period),
     ]),
     exchanges("Connections", ["Destination", "Port", "Protocol", "Result", "Bytes out / in"], connections,
       connectionCells),
     exchanges("DNS queries", ["Name", "Type", "Answers"], dns, (row) => [
-      code(row.query),
+      host(row.query),
       row.type,
       outcomeOf(row.answers.join(", ") || row.result.replace("answered", "no records"), row.simulated),
     ]),
     exchanges("HTTP", ["Request", "Response", "File"], http, requestCells),
     exchanges("TLS", ["Name", "Handshake", "JA4 and JA3"], tls, (row) => [
-      code(row.sni ?? row.dst),
+      host(row.sni ?? row.dst),
       make("div", short(row.handshake.replace("_", " ")), make("div.faint", row.alert ?? "")),
       make("div", make("div", code(row.ja4)), code(row.ja3)),
     ]),

@@ -25,6 +25,11 @@ export function visible(text) {
       `${start ? (start.length === 2 ? "hxxp" : "fxp") + secure : ""}://${host.replace(/(?<!\[)\.(?=.)/g, "[.]")}`);
 }
 
+/** @param {string} text that has a host's name, and no other word with a dot */
+export function defangedName(text) {
+  return text.replace(/(?<!\[)\.(?=[^\s:]*[a-z])/gi, "[.]");
+}
+
 /**
  * A summary's sentences on the network name hosts with no scheme before them.
  * @param {string} sentence

@@ -52,7 +52,7 @@ def test_from_signing_in_to_the_difference(service, tab):
     tab.use("Run again")
     tab.look("rerun", "Run it again")
     tab.use("Run and compare")
-    tab.look("diff", "Only in task 1", "/tmp/answered", "task 2 · air-gapped")
+    tab.look("diff", "Only in task 1", "/tmp/answered", "tcp gate[.]badhost[.]test", "task 2 · air-gapped")
     tab.use(NAME)
     wait_until(lambda: tab.in_frame("document.querySelector('.pivot')?.click() ?? !!document.querySelector('.pivot')")
                or "search" in tab.evaluate("location.hash"))

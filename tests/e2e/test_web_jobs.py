@@ -204,6 +204,9 @@ def test_a_report_reads_well_on_a_telephone(service, tab):
     tab.look("miner")
     summary = tab.in_frame("document.querySelector('section').innerText")
     assert "badhost[.]test" in summary and "badhost.test" not in summary and "timeout" not in summary
+    for section in ("network", "network-graph"):
+        shown = tab.in_frame(f"document.getElementById('{section}').innerText")
+        assert "badhost[.]test" in shown and "badhost.test" not in shown
     tab.call("Emulation.setDeviceMetricsOverride", width=390, height=800, deviceScaleFactor=1, mobile=False)
     wait_until(lambda: tab.in_frame("innerWidth") < 390)
     assert tab.in_frame("document.querySelector('h1').offsetHeight") < 40
