@@ -5,10 +5,26 @@ elseif(FUZZING STREQUAL "coverage")
     set(SANITIZERS -fprofile-instr-generate -fcoverage-mapping)
 endif()
 
-# library(NAME SOURCES file... [USES library...] [SYSTEM library...])
+# find_files(LIST PATTERN)
+# A new file changes its folder's date, which configures the build again. Unlike with CONFIGURE_DEPENDS, a finished
+# build then has no work to do, which `./detonate` relies on.
+function(find_files list pattern)
+    cmake_path(ABSOLUTE_PATH pattern)
+    cmake_path(GET pattern PARENT_PATH folder)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folder})
+    file(GLOB files ${pattern})
+    set(${list} ${files} PARENT_SCOPE)
+endfunction()
+
+# library(NAME [USES library...] [SYSTEM library...])
+# NAME is a folder's path with dots, as in reports.sigma. The library has the folder's sources, but for main.c.
 # Also makes NAME_checked, the same code under ASan and UBSan, for the unit tests.
 function(library name)
-    cmake_parse_arguments(PARSE_ARGV 1 given "" "" "SOURCES;USES;SYSTEM")
+    cmake_parse_arguments(PARSE_ARGV 1 given "" "" "USES;SYSTEM")
+    string(REPLACE . / folder ${name})
+    find_files(given_SOURCES ${PROJECT_SOURCE_DIR}/${folder}/*.c*)
+    list(FILTER given_SOURCES INCLUDE REGEX "\\.cc?$")
+    list(FILTER given_SOURCES EXCLUDE REGEX "/main\\.c$|\\.win\\.c$")
     add_library(${name} STATIC ${given_SOURCES})
     target_link_libraries(${name} PUBLIC ${given_USES} ${given_SYSTEM})
 
@@ -39,6 +55,19 @@ function(embed symbol file)
     set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS ${file})
     add_library(${symbol} STATIC ${source})
     set_target_properties(${symbol} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+endfunction()
+
+# embed_each(LIST PATTERN)
+# Embeds each such file under its own name, as in report_js, and sets LIST to those libraries.
+function(embed_each list pattern)
+    find_files(files ${pattern})
+    foreach(file ${files})
+        cmake_path(GET file FILENAME name)
+        string(MAKE_C_IDENTIFIER ${name} symbol)
+        embed(${symbol} ${file})
+        list(APPEND symbols ${symbol})
+    endforeach()
+    set(${list} ${symbols} PARENT_SCOPE)
 endfunction()
 
 # share(PATH)

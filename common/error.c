@@ -14,18 +14,8 @@ __attribute__((format(printf, 3, 0))) static void compose(struct error *error, c
 
         snprintf(error->message + used, sizeof error->message - used, ": %s", cause);
     }
-    error->refused = false;
+    error->code = ERROR_FAILED;
     error->cause = 0;
-}
-
-bool error_set(struct error *error, const char *format, ...)
-{
-    va_list arguments;
-
-    va_start(arguments, format);
-    compose(error, NULL, format, arguments);
-    va_end(arguments);
-    return false;
 }
 
 bool error_system(struct error *error, const char *format, ...)
@@ -40,14 +30,14 @@ bool error_system(struct error *error, const char *format, ...)
     return false;
 }
 
-bool error_refuse(struct error *error, const char *format, ...)
+bool error_with_code(struct error *error, enum error_code code, const char *format, ...)
 {
     va_list arguments;
 
     va_start(arguments, format);
     compose(error, NULL, format, arguments);
     va_end(arguments);
-    error->refused = true;
+    error->code = code;
     return false;
 }
 
@@ -59,7 +49,7 @@ bool error_prefix(struct error *error, const char *format, ...)
     va_start(arguments, format);
     compose(error, cause.message, format, arguments);
     va_end(arguments);
-    error->refused = cause.refused;
+    error->code = cause.code;
     error->cause = cause.cause;
     return false;
 }

@@ -3,15 +3,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
-
-void memory_exhausted(void)
-{
-    static const char line[] = "detonator: out of memory\n";
-
-    (void)!write(STDERR_FILENO, line, sizeof line - 1);
-    _exit(MEMORY_EXIT_STATUS);
-}
 
 static void *or_exit(void *block)
 {

@@ -3,6 +3,7 @@
 
 #include <stddef.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "common/error.h"
 
@@ -11,7 +12,13 @@
 #define MEMORY_EXIT_STATUS 3
 
 /* Says so on standard error, and ends the process with that status. */
-_Noreturn void memory_exhausted(void);
+static inline _Noreturn void memory_exhausted(void)
+{
+    static const char line[] = "detonator: out of memory\n";
+
+    (void)!write(STDERR_FILENO, line, sizeof line - 1);
+    _exit(MEMORY_EXIT_STATUS);
+}
 
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
 void *xreallocarray(void *block, size_t count, size_t size) __attribute__((returns_nonnull));

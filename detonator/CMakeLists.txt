@@ -1,36 +1,26 @@
 add_compile_definitions(DETONATOR_VERSION="${PROJECT_VERSION}")
 
-library(launch SOURCES intake/launch.c intake/recognition.c intake/scripts.c intake/windows.c USES binary pattern)
-helper_program(intake SOURCES intake/main.c USES launch jail magic)
-library(archives
-    SOURCES intake/archives/archive.c intake/archives/container.c intake/archives/inert.c
-            intake/archives/layout.c intake/archives/layout_zip.c intake/archives/mail.c
-            intake/archives/passwords.c intake/archives/seven_zip.c
-            intake/archives/tnef.c intake/archives/unpacking.c
-    USES launch mime SYSTEM archive ytnef z)
-helper_program(unpacker SOURCES intake/archives/main.c USES archives jail magic)
+library(detonator.intake USES common.binary common.parsing)
+helper_program(intake SOURCES intake/main.c USES detonator.intake common.jail)
+library(detonator.intake.archives USES detonator.intake SYSTEM archive ytnef z)
+helper_program(unpacker SOURCES intake/archives/main.c USES detonator.intake.archives common.jail)
 
-library(run
-    SOURCES run/choice.c run/contents.c run/detonate.c run/examination.c run/folder.c run/guest.c
-            run/job.c run/network.c run/pacing.c run/record.c run/snapshot.c run/stage.c
-            run/submission.c run/watch.c
-    USES images internet_files modes pattern vmm wire)
-library(results SOURCES results/analyse.c results/present.c results/ranking.c results/rule_plan.c USES run)
-library(batch SOURCES batch/batch.c batch/jobs.c USES results)
-library(settings
-    SOURCES settings/configuration.c settings/lab.c settings/options.c settings/values.c
-    USES modes settings_file)
+library(detonator.run USES capture.internet images introspection vmm)
+library(detonator.results USES detonator.run)
+library(detonator.batch USES detonator.results)
+library(detonator.settings USES capture common.parsing)
 
 add_subdirectory(service)
 
-add_library(commands OBJECT
+# The commands that need the service's libraries are in a second program, so that the rest start quickly.
+add_library(detonator.cli OBJECT
     cli/batch.c cli/commands.c cli/doctor.c cli/images.c cli/main.c cli/results.c cli/terminal.c)
+set(commands detonator.cli detonator.batch detonator.service.work detonator.service.transfer common.allocator)
 helper_program(detonator-service
-    SOURCES cli/applied.c cli/backup.c cli/client.c cli/hunt.c cli/serve.c
-            cli/submit.c cli/task_table.c cli/tasks.c
-    USES commands batch service sure_memory)
+    SOURCES cli/applied.c cli/backup.c cli/client.c cli/hunt.c cli/serve.c cli/submit.c cli/task_table.c cli/tasks.c
+    USES ${commands})
 set_target_properties(detonator-service PROPERTIES OUTPUT_NAME detonator)
 
 add_executable(detonator cli/forward.c)
-target_link_libraries(detonator PRIVATE commands batch service sure_memory)
+target_link_libraries(detonator PRIVATE ${commands})
 set_target_properties(detonator PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -1,3 +1,3 @@
-library(images SOURCES build.c image.c recipe.c script.c shelf.c USES settings_file stored)
+library(images USES common.parsing common.stored)
 share(recipes)
 share(scripts)

@@ -22,10 +22,10 @@ static void add_words(json_object *list, json_object *words)
 static void extend_list(const struct image_build *build, json_object *manifest, const char *key,
                         const char *setting)
 {
-    json_object *list = json_put(manifest, key, json_object_new_array());
+    json_object *list = json_set(manifest, key, json_object_new_array());
 
-    add_words(list, build->imported ? NULL : json_get(build->base.manifest, key));
-    add_words(list, json_get(build->recipe.settings, setting));
+    add_words(list, build->imported ? NULL : json_member(build->base.manifest, key));
+    add_words(list, json_member(build->recipe.settings, setting));
 }
 
 static void describe(const struct image_build *build, json_object *manifest)
@@ -33,16 +33,16 @@ static void describe(const struct image_build *build, json_object *manifest)
     json_object *base = build->base.manifest;
     const char *memory = recipe_word(&build->recipe, "memory");
 
-    json_put_int(manifest, "built", clock_read(CLOCK_REALTIME));
-    json_put_bytes(manifest, build->imported ? "imported" : "source",
+    json_set_int(manifest, "built", clock_read(CLOCK_REALTIME));
+    json_set_bytes(manifest, build->imported ? "imported" : "source",
                    build->imported ? build->imported : build->recipe_folder);
-    json_put_text(manifest, "recipe", build->recipe.digest.hex);
-    json_put_text(manifest, "base", base && !build->imported ? json_text(base, "name") : NULL);
-    json_put_text(manifest, "suite",
+    json_set_text(manifest, "recipe", build->recipe.digest.hex);
+    json_set_text(manifest, "base", base && !build->imported ? json_text(base, "name") : NULL);
+    json_set_text(manifest, "suite",
                   build->imported ? ""
                   : base          ? json_text(base, "suite")
                                   : recipe_word(&build->recipe, "suite"));
-    json_put_int(manifest, "memory_mib",
+    json_set_int(manifest, "memory_mib",
                  *memory ? strtol(memory, NULL, 10)
                  : base  ? json_int(base, "memory_mib")
                          : DEFAULT_MIB);
@@ -50,22 +50,22 @@ static void describe(const struct image_build *build, json_object *manifest)
     extend_list(build, manifest, "runs", "runs");
     extend_list(build, manifest, "decoys", "");
     extend_list(build, manifest, "env", "");
-    json_put(manifest, "packages", json_object_new_object());
-    json_put(manifest, "users", json_object_new_object());
+    json_set(manifest, "packages", json_object_new_object());
+    json_set(manifest, "users", json_object_new_object());
 }
 
 /* A line is a kind, a tab, and one or two more fields. */
 static void take_note(json_object *manifest, char *line)
 {
     const char *kind = strsep(&line, "\t"), *first = strsep(&line, "\t");
-    json_object *place = json_get(manifest, kind), *text = first ? json_bytes(first, strlen(first)) : NULL;
+    json_object *place = json_member(manifest, kind), *text = first ? json_bytes(first, strlen(first)) : NULL;
 
     if (text && line && (strcmp(kind, "packages") == 0 || strcmp(kind, "users") == 0))
-        json_put_bytes(place, json_as_text(text), line);
+        json_set_bytes(place, json_as_text(text), line);
     else if (text && (strcmp(kind, "decoys") == 0 || strcmp(kind, "env") == 0))
         json_include_text(place, json_as_text(text));
     else if (text && strcmp(kind, "shell") == 0)
-        json_put_bytes(manifest, kind, first);
+        json_set_bytes(manifest, kind, first);
     json_object_put(text);
 }
 
@@ -104,7 +104,7 @@ static void add_base(struct strings *arguments, const struct stored *base)
     strings_add(arguments, "base_kernel=/proc/%d/fd/%d", getpid(), base->fds[IMAGE_KERNEL]);
     strings_add(arguments, "base_root=/proc/%d/fd/%d", getpid(), base->fds[IMAGE_ROOT]);
     strings_add(arguments, "base_modules=/proc/%d/fd/%d", getpid(), base->fds[IMAGE_MODULES]);
-    json_object_object_foreach (json_get(base->manifest, "packages"), name, version)
+    json_object_object_foreach (json_member(base->manifest, "packages"), name, version)
         buffer_printf(&packages, "%s=%s ", name, json_as_text(version));
     strings_add(arguments, "base_packages=%s", buffer_text(&packages));
     buffer_free(&packages);
@@ -114,7 +114,7 @@ bool image_build_root(const struct image_build *build, const char *folder, json_
                       struct error *error)
 {
     struct strings arguments = {0};
-    bool adds_packages = json_get(build->recipe.settings, "packages");
+    bool adds_packages = json_member(build->recipe.settings, "packages");
 
     describe(build, manifest);
     if (adds_packages && !*json_text(manifest, "suite"))
@@ -126,9 +126,9 @@ bool image_build_root(const struct image_build *build, const char *folder, json_
     strings_add(&arguments, "suite=%s", json_text(manifest, "suite"));
     strings_add(&arguments, "hostname=%s", recipe_word(&build->recipe, "hostname"));
     strings_add(&arguments, "build_memory=%s", recipe_word(&build->recipe, "build_memory"));
-    add_argument(&arguments, "packages", adds_packages ? json_get(manifest, "chosen") : NULL);
-    add_argument(&arguments, "users", json_get(build->recipe.settings, "users"));
-    add_argument(&arguments, "runs", json_get(build->recipe.settings, "runs"));
+    add_argument(&arguments, "packages", adds_packages ? json_member(manifest, "chosen") : NULL);
+    add_argument(&arguments, "users", json_member(build->recipe.settings, "users"));
+    add_argument(&arguments, "runs", json_member(build->recipe.settings, "runs"));
     if (build->base.manifest)
         add_base(&arguments, &build->base);
 

@@ -9,7 +9,7 @@
 #include "common/limits.h"
 #include "common/text.h"
 #include "images/build.h"
-#include "images/shelf.h"
+#include "images/image_store.h"
 
 #define MOST_BASES 8
 
@@ -34,7 +34,7 @@ static bool has_same_root(const struct order *order, json_object *manifest)
 static bool has_same_ready(const struct order *order, json_object *manifest)
 {
     return !order->build.recipe_folder ||
-           json_text_is(json_get(json_get(manifest, "files"), "ready"), "sha256",
+           json_text_is(json_member(json_member(manifest, "files"), "ready"), "sha256",
                         digest_of_text(buffer_text(&order->build.ready)).hex);
 }
 
@@ -54,10 +54,10 @@ static bool take_over(const struct order *order, const struct stored *old, const
     }
     json_object_object_foreach (old->manifest, key, value)
         if (!json_object_object_get_ex(manifest, key, NULL))
-            json_put(manifest, key, json_object_get(value));
-    if (!json_get(manifest, "formerly"))
-        json_put(manifest, "formerly", json_object_new_array());
-    json_include_text(json_get(manifest, "formerly"), json_text(old->manifest, "digest"));
+            json_set(manifest, key, json_object_get(value));
+    if (!json_member(manifest, "formerly"))
+        json_set(manifest, "formerly", json_object_new_array());
+    json_include_text(json_member(manifest, "formerly"), json_text(old->manifest, "digest"));
     return ok;
 }
 
@@ -82,7 +82,7 @@ static bool build_files(void *context, const char *folder, json_object *manifest
     } else {
         progress_say(build->progress, "building the image \"%s\", since %s", order->label,
                      exists && order->effort != IMAGE_AFRESH ? "its recipe or its base has changed" : why);
-        json_put_text(manifest, "name", order->label);
+        json_set_text(manifest, "name", order->label);
         ok = image_build_root(build, folder, manifest, error);
         if (ok && exists)
             order->builder.keep_old_as =
@@ -132,7 +132,7 @@ static bool read_recipe(struct order *order, struct error *error)
          !obtain_base(order, recipe_word(&build->recipe, "base"), error)))
         return false;
 
-    char *both = xasprintf("%s %s", build->recipe.digest.hex, shelf_root_digest(build->base.manifest));
+    char *both = xasprintf("%s %s", build->recipe.digest.hex, image_store_root_digest(build->base.manifest));
 
     build->recipe.digest = digest_of_text(both);
     free(both);
@@ -165,7 +165,7 @@ static bool take_recipe_path(struct order *order, const char *path, struct error
 {
     order->build.recipe_folder = realpath(path, NULL);
     if (!order->build.recipe_folder)
-        return error_system(error, "cannot read the recipe %s", path) || !(error->refused = true);
+        return error_refuse(error, "cannot read the recipe %s: %m", path);
     order->label = xstrdup(basename(order->build.recipe_folder));
     text_lower(order->label);
     return true;
@@ -180,13 +180,13 @@ static bool locate(struct order *order, const char *name, struct error *error)
     if (is_path && !take_recipe_path(order, name, error))
         return false;
     if (!is_path)
-        order->label = build->imported ? xstrdup(name) : shelf_find(build->home, name);
+        order->label = build->imported ? xstrdup(name) : image_store_find(build->home, name);
     if (is_path || build->imported)
         return image_is_name(order->label) ||
                error_refuse(error, "\"%s\" cannot name an image: use small letters, digits, - and _",
                             order->label);
 
-    char *recipe = shelf_find_recipe(build->home, order->label ? order->label : name);
+    char *recipe = image_store_find_recipe(build->home, order->label ? order->label : name);
 
     if (!order->label && !recipe)
         return error_refuse(error, "there is no image \"%s\"; see detonator image list", name);
@@ -211,7 +211,7 @@ static bool obtain(struct order *order, const char *name, struct stored *image, 
              (!order->depth && error_prefix(error, "cannot use the image \"%s\"", order->label));
     }
     if (ok)
-        json_put_text(image->manifest, "label", order->label);
+        json_set_text(image->manifest, "label", order->label);
     image_build_free(&order->build);
     free(order->builder.keep_old_as);
     free(order->agent);
@@ -230,7 +230,7 @@ bool image_obtain(const char *home, const char *name, enum image_effort effort,
 bool image_import(const char *home, const char *name, const char *source, const struct progress *progress,
                   struct stored *image, struct error *error)
 {
-    char *shipped = shelf_shipped_recipe(name), *whole = realpath(source, NULL);
+    char *shipped = image_store_shipped_recipe(name), *whole = realpath(source, NULL);
     struct order order = {.build = {.home = home, .progress = progress, .imported = whole},
                           .effort = IMAGE_AFRESH};
     bool ok = (whole || error_refuse(error, "cannot read %s: no such file or folder", source)) &&
@@ -244,11 +244,11 @@ bool image_import(const char *home, const char *name, const char *source, const 
 
 bool image_verify(const char *home, const char *name, struct stored *image, struct error *error)
 {
-    char *label = shelf_find(home, name), *path = xasprintf("%s/images/%s", home, label ? label : name);
+    char *label = image_store_find(home, name), *path = xasprintf("%s/images/%s", home, label ? label : name);
     bool ok = store_open(&(struct store_item){path, NULL, image_files}, STORE_HASH_ALL, image, error);
 
     if (ok)
-        json_put_text(image->manifest, "label", basename(path));
+        json_set_text(image->manifest, "label", basename(path));
     free(path);
     free(label);
     return ok;
@@ -256,7 +256,7 @@ bool image_verify(const char *home, const char *name, struct stored *image, stru
 
 bool image_check_built(const char *home, const char *name, struct error *error)
 {
-    char *label = shelf_find(home, name);
+    char *label = image_store_find(home, name);
     bool ok = label || error_set(error, "the image \"%s\" has not been built; run: detonator image build %s",
                                  name, name);
 
@@ -267,5 +267,5 @@ bool image_check_built(const char *home, const char *name, struct error *error)
 bool image_runs(const struct stored *image, enum platform platform)
 {
     return platform == PLATFORM_LINUX ||
-           json_has_text(json_get(image->manifest, "runs"), platform_name(platform));
+           json_has_text(json_member(image->manifest, "runs"), platform_name(platform));
 }

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "common/limits.h"
-#include "common/settings_file.h"
+#include "common/parsing/settings_file.h"
 #include "common/text.h"
 #include "images/names.h"
 #include "vmm/machine.h"
@@ -83,8 +83,8 @@ static bool take_setting(void *context, int line, const char *name, const char *
         setting++;
     if (setting == settings + COUNT_OF(settings))
         return error_refuse(error, "there is no setting \"%s\"", name);
-    if (!json_get(context, setting->name))
-        json_put(context, setting->name, json_object_new_array());
+    if (!json_member(context, setting->name))
+        json_set(context, setting->name, json_object_new_array());
     strings_split(&words, value, " \t,");
 
     bool ok = words.count == 1 || setting->is_list;
@@ -92,7 +92,7 @@ static bool take_setting(void *context, int line, const char *name, const char *
     for (size_t i = 0; ok && i < words.count; i++) {
         text_lower(words.items[i]);
         ok = setting->is_right(words.items[i]);
-        json_append_text(json_get(context, setting->name), words.items[i]);
+        json_append_text(json_member(context, setting->name), words.items[i]);
     }
     strings_free(&words);
     return ok || error_refuse(error, "%s is \"%.200s\", but must be %s", name, value, setting->wanted);
@@ -103,10 +103,10 @@ static bool read_settings(const char *folder, struct recipe *recipe, struct erro
     char *path = xasprintf("%s/recipe.conf", folder);
     bool ok = settings_file_read(path, RECIPE_FORMAT, take_setting, recipe->settings, error);
 
-    if (ok && json_get(recipe->settings, "base") && json_get(recipe->settings, "suite"))
+    if (ok && json_member(recipe->settings, "base") && json_member(recipe->settings, "suite"))
         ok = error_refuse(error, "%s has a base and a suite; an image has its base's suite", path);
-    if (!json_get(recipe->settings, "base") && !json_get(recipe->settings, "suite"))
-        json_append_text(json_put(recipe->settings, "base", json_object_new_array()), IMAGE_DEFAULT);
+    if (!json_member(recipe->settings, "base") && !json_member(recipe->settings, "suite"))
+        json_append_text(json_set(recipe->settings, "base", json_object_new_array()), IMAGE_DEFAULT);
     free(path);
     return ok;
 }
@@ -161,7 +161,7 @@ void recipe_free(struct recipe *recipe)
 
 const char *recipe_word(const struct recipe *recipe, const char *name)
 {
-    json_object *words = json_get(recipe->settings, name);
+    json_object *words = json_member(recipe->settings, name);
 
     return json_as_text(json_at(words, json_count(words) - 1));
 }

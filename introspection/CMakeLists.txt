@@ -19,16 +19,13 @@ add_custom_command(OUTPUT launcher.exe
     DEPENDS agent/wine/launcher.win.c agent/wine/kernel32.def ${PROJECT_SOURCE_DIR}/common/windows.h)
 embed(launcher_program ${CMAKE_CURRENT_BINARY_DIR}/launcher.exe)
 
-library(exchanges SOURCES agent/wine/exchanges.c USES common)
-library(wire SOURCES frames.c agent/outbox.c USES common)
-library(cron SOURCES agent/persistence/cron.c USES common)
-library(introspection SOURCES events.c receiver/decoder.c receiver/kinds.c USES wire stored)
+library(introspection USES common)
+library(introspection.receiver USES introspection common.stored)
+helper_program(receiver SOURCES receiver/main.c USES introspection.receiver common.jail common.allocator)
 
-helper_program(receiver SOURCES receiver/main.c USES introspection jail sure_memory)
-helper_program(agent
-    SOURCES agent/boot.c agent/connections.c agent/drops.c agent/dumps.c agent/gate.c agent/groups.c
-            agent/init.c agent/job.c
-            agent/main.c agent/monitor.c agent/persistence/leavings.c agent/persistence/schedule.c
-            agent/persistence/triggers.c agent/sleepers.c agent/vigil.c agent/wine/screens.c
-    USES cron exchanges wire hooks_object launcher_program bpf elf z)
+library(introspection.agent.persistence USES introspection)
+library(introspection.agent.wine USES introspection SYSTEM z)
+library(introspection.agent USES introspection.agent.persistence introspection.agent.wine
+    SYSTEM hooks_object launcher_program bpf elf z)
+helper_program(agent SOURCES agent/main.c USES introspection.agent)
 target_link_options(agent PRIVATE -static-pie -s)

@@ -1,7 +1,7 @@
 /* The files of a run's folder, as the analysis sees them. */
 #pragma once
 
-#include "introspection/events.h"
+#include "introspection/receiver/events.h"
 
 struct evidence {
     json_object *record; /* run.json */

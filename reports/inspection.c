@@ -13,7 +13,7 @@
 
 struct inspection {
     const struct evidence *evidence;
-    const struct instruments *instruments;
+    const struct rule_set *rule_set;
     const struct behaviour *behaviour;
     json_object *matches;
     struct strings *problems;
@@ -26,17 +26,17 @@ static void scan(struct inspection *inspection, struct cursor bytes, struct scan
     struct error error;
 
     if (!*target.owner)
-        target.owner = json_text(json_get(inspection->evidence->record, "options"), "user");
+        target.owner = json_text(json_member(inspection->evidence->record, "options"), "user");
     if (clock_steady() > inspection->deadline)
         inspection->unscanned++;
-    else if (!yara_scan(inspection->instruments->yara, bytes, &target, inspection->matches, &error))
+    else if (!yara_scan(inspection->rule_set->yara, bytes, &target, inspection->matches, &error))
         strings_add(inspection->problems, "%s", error.message);
 }
 
 /* `recorded` is the sample or a member, as run.json has it. */
 static void scan_submitted(struct inspection *inspection, struct cursor bytes, json_object *recorded)
 {
-    const char *name = json_text(recorded, json_get(recorded, "path") ? "path" : "name");
+    const char *name = json_text(recorded, json_member(recorded, "path") ? "path" : "name");
     char *path = xasprintf(
         "%s%s", evidence_is_for_windows(inspection->evidence) ? WINDOWS_JOB_FOLDER_AS_SEEN : "/tmp/", name);
 
@@ -48,7 +48,7 @@ static void scan_submitted(struct inspection *inspection, struct cursor bytes, j
 static void scan_members(struct inspection *inspection)
 {
     const struct evidence *evidence = inspection->evidence;
-    json_object *members = json_get(json_get(evidence->record, "sample"), "members");
+    json_object *members = json_member(json_member(evidence->record, "sample"), "members");
     struct cursor bytes;
 
     for (size_t i = 0; evidence->siblings && i < json_count(members); i++) {
@@ -62,10 +62,10 @@ static void scan_members(struct inspection *inspection)
 static void scan_kept(struct inspection *inspection, struct cursor bytes, json_object *row,
                       const char *folder)
 {
-    json_object *paths = json_get(row, "paths");
+    json_object *paths = json_member(row, "paths");
     json_object *process = json_at(inspection->behaviour->processes, (size_t)json_int(row, "process") - 1);
-    bool only_transferred = json_count(json_get(row, "transfers")) && !json_count(paths);
-    const char *path = only_transferred ? json_text(json_at(json_get(row, "transfers"), 0), "url")
+    bool only_transferred = json_count(json_member(row, "transfers")) && !json_count(paths);
+    const char *path = only_transferred ? json_text(json_at(json_member(row, "transfers"), 0), "url")
                                         : json_as_text(json_at(paths, json_count(paths) - 1));
 
     scan(inspection, bytes,
@@ -85,10 +85,10 @@ static void inspect_list(struct inspection *inspection, json_object *list, const
             inspection->missing++;
             continue;
         }
-        if (json_get(row, "type")) {
-            char *type = type_describe(inspection->instruments->magic, MAGIC_NONE, bytes);
+        if (json_member(row, "type")) {
+            char *type = type_describe(inspection->rule_set->magic, MAGIC_NONE, bytes);
 
-            json_put_bytes(row, "type", type);
+            json_set_bytes(row, "type", type);
             free(type);
         }
         if (!json_flag(row, "simulated"))
@@ -100,7 +100,7 @@ static void inspect_list(struct inspection *inspection, json_object *list, const
 static void scan_bodies(struct inspection *inspection)
 {
     json_object_object_foreach (inspection->behaviour->bodies, sha256, body) {
-        json_object *bytes = json_get(body, "bytes");
+        json_object *bytes = json_member(body, "bytes");
 
         (void)sha256;
         scan(inspection,
@@ -133,7 +133,7 @@ static bool add_diff(const struct evidence *evidence, json_object *file, const c
     bool shown = diff.length > 0;
 
     if (shown)
-        json_put(file, "diff", json_bytes(diff.data, diff.length));
+        json_set(file, "diff", json_bytes(diff.data, diff.length));
     buffer_free(&diff);
     evidence->release(before);
     evidence->release(after);
@@ -151,7 +151,7 @@ static void add_diffs(const struct evidence *evidence, struct behaviour *behavio
         const char *path = json_text(file, "path");
         size_t *count = &shown[text_fits_any(path, "*/tmp/* /dev/shm/* *\\Temp\\*")];
 
-        if (!json_get(file, "sha256") || json_get(file, "to"))
+        if (!json_member(file, "sha256") || json_member(file, "to"))
             continue;
         if (json_object_object_get_ex(behaviour->originals, path, &original)) {
             if (original)
@@ -161,15 +161,15 @@ static void add_diffs(const struct evidence *evidence, struct behaviour *behavio
     }
 }
 
-void inspect(const struct evidence *evidence, const struct instruments *instruments,
-             struct behaviour *behaviour, json_object *matches, struct strings *problems)
+void inspect(const struct evidence *evidence, const struct rule_set *rule_set, struct behaviour *behaviour,
+             json_object *matches, struct strings *problems)
 {
-    struct inspection inspection = {
-        evidence, instruments, behaviour, matches, problems, clock_steady() + LIMIT_SCANS_SECONDS * SECOND, 0,
-        0};
-    json_object *entry = json_get(evidence->record, "entry");
+    struct inspection inspection = {evidence, rule_set, behaviour,
+                                    matches,  problems, clock_steady() + LIMIT_SCANS_SECONDS * SECOND,
+                                    0,        0};
+    json_object *entry = json_member(evidence->record, "entry");
 
-    scan_submitted(&inspection, evidence->sample, json_get(evidence->record, "sample"));
+    scan_submitted(&inspection, evidence->sample, json_member(evidence->record, "sample"));
     if (entry)
         scan_submitted(&inspection, evidence->entry, entry);
     scan_members(&inspection);
@@ -178,7 +178,7 @@ void inspect(const struct evidence *evidence, const struct instruments *instrume
     scan_bodies(&inspection);
     add_diffs(evidence, behaviour);
     for (size_t i = json_count(matches); i-- > 0;)
-        if (instruments_silence(instruments, json_text(json_at(matches, i), "rule")))
+        if (rule_set_silence(rule_set, json_text(json_at(matches, i), "rule")))
             json_object_array_del_idx(matches, i, 1);
     levels_sort(matches);
     if (inspection.unscanned)

@@ -30,15 +30,15 @@ static const char *treatment_of(json_object *members, size_t index)
 
 json_object *members_list_unexamined(json_object *record)
 {
-    json_object *sample = json_get(record, "sample"), *members = json_get(sample, "members");
+    json_object *sample = json_member(record, "sample"), *members = json_member(sample, "members");
     json_object *list = json_object_new_array();
 
-    for (size_t i = 0; i < json_count(json_get(sample, "unexamined")); i++)
-        json_append_text(list, json_as_text(json_at(json_get(sample, "unexamined"), i)));
+    for (size_t i = 0; i < json_count(json_member(sample, "unexamined")); i++)
+        json_append_text(list, json_as_text(json_at(json_member(sample, "unexamined"), i)));
     for (size_t i = 0; i < json_count(members) && json_count(list) < LIMIT_REPORT_EVIDENCE; i++) {
-        if (json_get(json_at(members, i), "treatment") ||
+        if (json_member(json_at(members, i), "treatment") ||
             strcmp(treatment_of(members, i), "unexamined") != 0 ||
-            json_int(json_get(record, "entry"), "number") == (int64_t)i + 1)
+            json_int(json_member(record, "entry"), "number") == (int64_t)i + 1)
             continue;
 
         char *sentence = xasprintf("%s was only scanned, and is not known to be inert",
@@ -52,27 +52,27 @@ json_object *members_list_unexamined(json_object *record)
 
 json_object *members_describe(const struct evidence *evidence, json_object *verdict)
 {
-    json_object *recorded = json_get(json_get(evidence->record, "sample"), "members");
+    json_object *recorded = json_member(json_member(evidence->record, "sample"), "members");
     json_object *list = json_object_new_array();
 
     for (size_t i = 0; i < json_count(recorded); i++) {
         json_object *given = json_at(recorded, i), *member = json_append(list, json_object_new_object());
         char *folder = xasprintf(RUN_MEMBERS "/%zu", i + 1);
-        bool this_run = json_int(json_get(evidence->record, "entry"), "number") == (int64_t)i + 1;
-        json_object *findings = this_run ? NULL : json_get(evidence->siblings, folder);
-        json_object *own = this_run ? verdict : json_get(findings, "verdict");
+        bool this_run = json_int(json_member(evidence->record, "entry"), "number") == (int64_t)i + 1;
+        json_object *findings = this_run ? NULL : json_member(evidence->siblings, folder);
+        json_object *own = this_run ? verdict : json_member(findings, "verdict");
 
-        json_put_text(member, "path", json_text(given, "path"));
-        json_put_int(member, "size", json_int(given, "size"));
-        json_put_text(member, "type", json_text(given, "type"));
-        json_put_text(member, "sha256", json_text(given, "sha256"));
-        json_put_flag(member, "runnable", json_flag(given, "runnable"));
-        json_put_text(member, "treatment", own ? "run" : treatment_of(recorded, i));
-        json_put(member, "verdict", json_object_get(json_get(own, "label")));
+        json_set_text(member, "path", json_text(given, "path"));
+        json_set_int(member, "size", json_int(given, "size"));
+        json_set_text(member, "type", json_text(given, "type"));
+        json_set_text(member, "sha256", json_text(given, "sha256"));
+        json_set_flag(member, "runnable", json_flag(given, "runnable"));
+        json_set_text(member, "treatment", own ? "run" : treatment_of(recorded, i));
+        json_set(member, "verdict", json_object_get(json_member(own, "label")));
         json_share(member, "score", own);
-        json_put_text(member, "folder", this_run ? "." : own ? folder : NULL);
+        json_set_text(member, "folder", this_run ? "." : own ? folder : NULL);
         if (findings)
-            json_put(member, "findings", json_object_get(findings));
+            json_set(member, "findings", json_object_get(findings));
         free(folder);
     }
     return list;
@@ -92,20 +92,20 @@ static void add_indicator(struct table *table, json_object *given, json_object *
 
     if (table_row_is_new(row)) {
         json_object_object_foreach (given, name, value)
-            json_put(row, name, json_object_get(value));
+            json_set(row, name, json_object_get(value));
         if (member) {
             json_object *evidence =
-                json_append(json_put(row, "evidence", json_object_new_array()), json_object_new_object());
+                json_append(json_set(row, "evidence", json_object_new_array()), json_object_new_object());
 
-            json_put_text(row, "member", json_text(member, "path"));
-            json_put_text(evidence, "text", json_text(given, "role"));
-            json_put(evidence, "process", NULL);
-            json_put(evidence, "t", NULL);
-            json_put_text(evidence, "ref", ref);
+            json_set_text(row, "member", json_text(member, "path"));
+            json_set_text(evidence, "text", json_text(given, "role"));
+            json_set(evidence, "process", NULL);
+            json_set(evidence, "t", NULL);
+            json_set_text(evidence, "ref", ref);
         }
     }
     if (row && !json_flag(given, "actionable") && !json_text_is(given, "role", "sample"))
-        json_put_flag(row, "actionable", false);
+        json_set_flag(row, "actionable", false);
     free(ref);
     free(key);
 }
@@ -114,10 +114,10 @@ static void add_hash(struct table *table, json_object *member, size_t index)
 {
     json_object *indicator = json_object_new_object();
 
-    json_put_text(indicator, "type", "sha256");
-    json_put_text(indicator, "value", json_text(member, "sha256"));
-    json_put_text(indicator, "role", "member");
-    json_put_flag(indicator, "actionable", true);
+    json_set_text(indicator, "type", "sha256");
+    json_set_text(indicator, "value", json_text(member, "sha256"));
+    json_set_text(indicator, "role", "member");
+    json_set_flag(indicator, "actionable", true);
     add_indicator(table, indicator, member, index);
     json_object_put(indicator);
 }
@@ -127,50 +127,51 @@ static void tell_count(json_object *report, size_t run, size_t bad)
     char *sentence = xasprintf("Of the %zu members that were run, %zu %s suspicious or malicious.", run, bad,
                                bad == 1 ? "is" : "are");
 
-    json_append_text(json_get(json_get(report, "verdict"), "summary"), sentence);
+    json_append_text(json_member(json_member(report, "verdict"), "summary"), sentence);
     free(sentence);
 }
 
 /* A member's hash is fit to block only if its own run was bad, and not just the archive around it. */
 void members_merge(json_object *report)
 {
-    json_object *members = json_get(json_get(report, "sample"), "members"), *own = json_get(report, "iocs");
+    json_object *members = json_member(json_member(report, "sample"), "members"),
+                *own = json_member(report, "iocs");
     struct table table = table_make((size_t)LIMIT_REPORT_INDICATORS * LIMIT_ENTRIES);
     size_t run = 0, bad = 0;
 
     for (size_t i = 0; i < json_count(own); i++)
         add_indicator(&table, json_at(own, i), NULL, 0);
     for (size_t i = 0; i < json_count(members); i++) {
-        json_object *member = json_at(members, i), *findings = json_get(member, "findings");
-        json_object *signatures = json_get(findings ? findings : report, "signatures");
+        json_object *member = json_at(members, i), *findings = json_member(member, "findings");
+        json_object *signatures = json_member(findings ? findings : report, "signatures");
 
-        for (size_t j = 0; j < json_count(json_get(findings, "iocs")); j++)
-            add_indicator(&table, json_at(json_get(findings, "iocs"), j), member, i);
+        for (size_t j = 0; j < json_count(json_member(findings, "iocs")); j++)
+            add_indicator(&table, json_at(json_member(findings, "iocs"), j), member, i);
         if (is_bad(member) && level_score(level_of_match(json_at(signatures, 0))) >= LEVEL_SUSPICIOUS_SCORE)
             add_hash(&table, member, i);
-        run += json_get(member, "verdict") != NULL;
+        run += json_member(member, "verdict") != NULL;
         bad += is_bad(member);
-        if (json_get(findings, "iocs"))
+        if (json_member(findings, "iocs"))
             json_object_object_del(findings, "iocs");
     }
     if (run > 1)
         tell_count(report, run, bad);
-    json_put(report, "iocs", json_object_get(table.rows));
+    json_set(report, "iocs", json_object_get(table.rows));
     table_free(&table);
 }
 
 static void share_rows(json_object *findings, const char *key, json_object *source, size_t limit)
 {
-    json_object *list = json_put(findings, key, json_object_new_array());
+    json_object *list = json_set(findings, key, json_object_new_array());
 
-    for (size_t i = 0; i < json_count(json_get(source, key)) && i < limit; i++)
-        json_append(list, json_object_get(json_at(json_get(source, key), i)));
+    for (size_t i = 0; i < json_count(json_member(source, key)) && i < limit; i++)
+        json_append(list, json_object_get(json_at(json_member(source, key), i)));
 }
 
 json_object *members_extract_findings(json_object *report)
 {
     json_object *findings = json_object_new_object(),
-                *network = json_put(findings, "network", json_object_new_object());
+                *network = json_set(findings, "network", json_object_new_object());
 
     json_share(findings, "verdict", report);
     json_share(findings, "signatures", report);
@@ -178,7 +179,7 @@ json_object *members_extract_findings(json_object *report)
     share_rows(findings, "iocs", report, LIMIT_REPORT_INDICATORS);
     share_rows(findings, "dropped", report, LIMIT_MEMBER_ROWS);
     for (const char *const *key = (const char *[]){"connections", "dns", "http", "tls", NULL}; *key; key++)
-        share_rows(network, *key, json_get(report, "network"), LIMIT_MEMBER_ROWS);
-    json_share(findings, "imphash", json_get(json_get(report, "static"), "pe"));
+        share_rows(network, *key, json_member(report, "network"), LIMIT_MEMBER_ROWS);
+    json_share(findings, "imphash", json_member(json_member(report, "static"), "pe"));
     return findings;
 }

@@ -17,7 +17,7 @@ static const char *missing_interpreter(json_object *files)
     for (size_t i = 0; i < json_count(files); i++) {
         json_object *file = json_at(files, i);
 
-        if (json_has_text(json_get(file, "failed"), "execute") && !json_count(json_get(file, "ops")))
+        if (json_has_text(json_member(file, "failed"), "execute") && !json_count(json_member(file, "ops")))
             return json_text(file, "path");
     }
     return NULL;
@@ -25,7 +25,7 @@ static const char *missing_interpreter(json_object *files)
 
 static const char *type_of_entry(json_object *record)
 {
-    return json_text(json_get(record, json_get(record, "entry") ? "entry" : "sample"), "type");
+    return json_text(json_member(record, json_member(record, "entry") ? "entry" : "sample"), "type");
 }
 
 static char *explain_elf(json_object *elf)
@@ -79,7 +79,7 @@ static char *explain_early_exit(const struct behaviour *behaviour)
     if (strstr(buffer_text(&complaint), PRELOAD_FAILURE) && strstr(json_text(only, "exe"), "/ld-linux")) {
         reason = xasprintf("the shared object cannot be loaded: %.*s",
                            (int)strcspn(buffer_text(&complaint), "\n"), buffer_text(&complaint));
-    } else if (json_get(only, "emulator") && json_int(only, "exit") &&
+    } else if (json_member(only, "emulator") && json_int(only, "exit") &&
                text_fits(buffer_text(&complaint), "qemu-*: *") &&
                !text_fits(buffer_text(&complaint), "*signal*")) {
         reason = xasprintf("its emulator could not load it: %.*s",
@@ -91,7 +91,7 @@ static char *explain_early_exit(const struct behaviour *behaviour)
     } else if (gave_up && json_text_is(only, "exe", "/usr/bin/env") &&
                !json_text_is(only, "invoked", "/usr/bin/env")) {
         reason = xasprintf("its interpreter %s is not in the guest",
-                           json_as_text(json_at(json_get(only, "argv"), 1)));
+                           json_as_text(json_at(json_member(only, "argv"), 1)));
     }
     buffer_free(&complaint);
     return reason;
@@ -103,7 +103,7 @@ static char *explain_prose(json_object *record, const struct behaviour *behaviou
 {
     json_object *first = json_at(behaviour->processes, 0);
     int64_t status = json_int(first, "exit");
-    bool acted = json_count(json_get(behaviour->network, "connections")) || json_count(behaviour->dropped);
+    bool acted = json_count(json_member(behaviour->network, "connections")) || json_count(behaviour->dropped);
 
     for (size_t i = 1; i < json_count(behaviour->processes); i++)
         acted |= !json_text_is(json_at(behaviour->processes, i), "cause", "fork");
@@ -126,7 +126,7 @@ void outcome_explain(json_object *run, json_object *record, json_object *elf,
         reason = reason ? reason : explain_early_exit(behaviour);
         reason = reason ? reason : explain_prose(record, behaviour);
     }
-    json_put_text(run, "outcome", reason ? OUTCOME_NOT_EXECUTED : json_text(record, "outcome"));
-    json_put_text(run, "reason", reason ? reason : json_text(record, "reason"));
+    json_set_text(run, "outcome", reason ? OUTCOME_NOT_EXECUTED : json_text(record, "outcome"));
+    json_set_text(run, "reason", reason ? reason : json_text(record, "reason"));
     free(reason);
 }

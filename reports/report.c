@@ -19,31 +19,32 @@
 
 static void copy_texts(json_object *object, const char *key, json_object *source)
 {
-    json_object *list = json_put(object, key, json_object_new_array());
+    json_object *list = json_set(object, key, json_object_new_array());
 
-    for (size_t i = 0; i < json_count(json_get(source, key)); i++)
-        json_append_text(list, json_as_text(json_at(json_get(source, key), i)));
+    for (size_t i = 0; i < json_count(json_member(source, key)); i++)
+        json_append_text(list, json_as_text(json_at(json_member(source, key), i)));
 }
 
 static json_object *describe_sample(const struct evidence *evidence)
 {
-    json_object *sample = json_object_new_object(), *recorded = json_get(evidence->record, "sample");
+    json_object *sample = json_object_new_object(), *recorded = json_member(evidence->record, "sample");
     const struct cursor *bytes = &evidence->sample;
 
-    json_put_text(sample, "name", json_text(recorded, "name"));
-    json_put_int(sample, "size", (int64_t)bytes->left);
-    json_put_text(sample, "type", json_text(recorded, "type"));
-    json_put_text(sample, "md5", digest_with("MD5", bytes->data, bytes->left).hex);
-    json_put_text(sample, "sha1", digest_with("SHA1", bytes->data, bytes->left).hex);
-    json_put_text(sample, "sha256", digest_with("SHA256", bytes->data, bytes->left).hex);
-    json_put(sample, "members", json_object_new_array());
-    json_put_text(sample, "entry",
-                  json_get(evidence->record, "entry") ? json_text(json_get(evidence->record, "entry"), "path")
-                                                      : NULL);
-    if (json_get(evidence->record, "url"))
-        json_put_text(sample, "url", json_text(evidence->record, "url"));
+    json_set_text(sample, "name", json_text(recorded, "name"));
+    json_set_int(sample, "size", (int64_t)bytes->left);
+    json_set_text(sample, "type", json_text(recorded, "type"));
+    json_set_text(sample, "md5", digest_with("MD5", bytes->data, bytes->left).hex);
+    json_set_text(sample, "sha1", digest_with("SHA1", bytes->data, bytes->left).hex);
+    json_set_text(sample, "sha256", digest_with("SHA256", bytes->data, bytes->left).hex);
+    json_set(sample, "members", json_object_new_array());
+    json_set_text(sample, "entry",
+                  json_member(evidence->record, "entry")
+                      ? json_text(json_member(evidence->record, "entry"), "path")
+                      : NULL);
+    if (json_member(evidence->record, "url"))
+        json_set_text(sample, "url", json_text(evidence->record, "url"));
     copy_texts(sample, "adapted", recorded);
-    json_put(sample, "unexamined", members_list_unexamined(evidence->record));
+    json_set(sample, "unexamined", members_list_unexamined(evidence->record));
     return sample;
 }
 
@@ -58,15 +59,15 @@ static int64_t amount(json_object *record, const char *key)
 static void put_times(json_object *run, json_object *record, const struct behaviour *behaviour)
 {
     int64_t started = amount(record, "guest_started"), ended = amount(record, "guest_ended");
-    int64_t clock = json_int(json_get(record, "options"), "clock");
+    int64_t clock = json_int(json_member(record, "options"), "clock");
 
     ended = behaviour->last_time > ended ? behaviour->last_time : ended;
-    json_put_date(run, "date", json_int(record, "date"));
-    json_put_date(run, "clock", clock ? clock : json_int(record, "date"));
-    json_put(run, "guest_seconds", json_seconds(ended > started ? ended - started : 0));
-    json_put(run, "wall_seconds", json_seconds(amount(record, "wall_time")));
-    json_put_int(run, "skips", amount(record, "skips"));
-    json_put(run, "skipped_seconds", json_seconds(amount(record, "skipped")));
+    json_set_date(run, "date", json_int(record, "date"));
+    json_set_date(run, "clock", clock ? clock : json_int(record, "date"));
+    json_set(run, "guest_seconds", json_seconds(ended > started ? ended - started : 0));
+    json_set(run, "wall_seconds", json_seconds(amount(record, "wall_time")));
+    json_set_int(run, "skips", amount(record, "skips"));
+    json_set(run, "skipped_seconds", json_seconds(amount(record, "skipped")));
 }
 
 /* Under the names of the options. A guest time that was not chosen is null, since that lets a run go on
@@ -78,59 +79,59 @@ static json_object *describe_options(json_object *given)
     copy_texts(options, "arguments", given);
     copy_texts(options, "env", given);
     copy_texts(options, "with", given);
-    json_put_text(options, "stdin", *json_text(given, "stdin") ? json_text(given, "stdin") : NULL);
-    json_put_text(options, "export", *json_text(given, "export") ? json_text(given, "export") : NULL);
-    json_put_text(options, "user", json_text(given, "user"));
-    json_put(options, "timeout", json_seconds(amount(given, "timeout")));
-    json_put(options, "guest_time",
+    json_set_text(options, "stdin", *json_text(given, "stdin") ? json_text(given, "stdin") : NULL);
+    json_set_text(options, "export", *json_text(given, "export") ? json_text(given, "export") : NULL);
+    json_set_text(options, "user", json_text(given, "user"));
+    json_set(options, "timeout", json_seconds(amount(given, "timeout")));
+    json_set(options, "guest_time",
              json_flag(given, "awaits_persistence") ? NULL : json_seconds(amount(given, "guest_time")));
-    json_put_flag(options, "real_time", json_flag(given, "real_time"));
-    json_put_text(options, "trigger", *json_text(given, "trigger") ? json_text(given, "trigger") : "none");
+    json_set_flag(options, "real_time", json_flag(given, "real_time"));
+    json_set_text(options, "trigger", *json_text(given, "trigger") ? json_text(given, "trigger") : "none");
     return options;
 }
 
 static json_object *describe_run(const struct evidence *evidence, json_object *facts,
-                                 const struct behaviour *behaviour, const struct instruments *instruments)
+                                 const struct behaviour *behaviour, const struct rule_set *rule_set)
 {
     json_object *record = evidence->record, *run = json_object_new_object(),
                 *image = json_object_new_object();
 
-    json_put(run, "task",
+    json_set(run, "task",
              json_int(record, "task") > 0 ? json_object_new_int64(json_int(record, "task")) : NULL);
-    json_put_text(run, "engine", json_text(record, "engine"));
-    json_put_text(run, "platform", json_text_is(record, "platform", "windows") ? "windows" : "linux");
-    json_put(run, "image", image);
-    json_put_text(image, "name", json_text(json_get(record, "image"), "name"));
-    json_put_text(image, "digest", json_text(json_get(record, "image"), "digest"));
-    json_put_text(run, "rules", instruments_digest(instruments).hex);
-    json_put_text(run, "net", json_text(json_get(record, "options"), "net"));
-    json_put(run, "options", describe_options(json_get(record, "options")));
-    json_put(run, "outcome", NULL);
-    json_put(run, "reason", NULL);
-    json_put_text(run, "limit", *json_text(record, "limit") ? json_text(record, "limit") : NULL);
+    json_set_text(run, "engine", json_text(record, "engine"));
+    json_set_text(run, "platform", json_text_is(record, "platform", "windows") ? "windows" : "linux");
+    json_set(run, "image", image);
+    json_set_text(image, "name", json_text(json_member(record, "image"), "name"));
+    json_set_text(image, "digest", json_text(json_member(record, "image"), "digest"));
+    json_set_text(run, "rules", rule_set_digest(rule_set).hex);
+    json_set_text(run, "net", json_text(json_member(record, "options"), "net"));
+    json_set(run, "options", describe_options(json_member(record, "options")));
+    json_set(run, "outcome", NULL);
+    json_set(run, "reason", NULL);
+    json_set_text(run, "limit", *json_text(record, "limit") ? json_text(record, "limit") : NULL);
     processes_put_status(run, "exit_code", json_int(record, "wait_status"));
-    outcome_explain(run, record, json_get(facts, "elf"), behaviour);
-    json_put(run, "stdout", json_bytes(behaviour->output[0].data, behaviour->output[0].length));
-    json_put(run, "stderr", json_bytes(behaviour->output[1].data, behaviour->output[1].length));
+    outcome_explain(run, record, json_member(facts, "elf"), behaviour);
+    json_set(run, "stdout", json_bytes(behaviour->output[0].data, behaviour->output[0].length));
+    json_set(run, "stderr", json_bytes(behaviour->output[1].data, behaviour->output[1].length));
     put_times(run, record, behaviour);
-    json_put_int(run, "events_lost",
+    json_set_int(run, "events_lost",
                  amount(record, "events_lost") + amount(record, "events_dropped") +
                      (int64_t)behaviour->events_damaged);
-    json_put(run, "cut_short", ending_list_causes(evidence, behaviour, run));
-    json_put(run, "truncated", json_object_get(behaviour->truncated));
+    json_set(run, "cut_short", ending_list_causes(evidence, behaviour, run));
+    json_set(run, "truncated", json_object_get(behaviour->truncated));
     return run;
 }
 
 static bool check_record(const struct evidence *evidence, json_object *sample, struct error *error)
 {
-    json_object *record = evidence->record, *entry = json_get(record, "entry");
+    json_object *record = evidence->record, *entry = json_member(record, "entry");
     static const char *const outcomes[] = {OUTCOME_COMPLETED, OUTCOME_TIMEOUT, OUTCOME_NOT_EXECUTED,
                                            OUTCOME_GUEST_DOWN, OUTCOME_MONITOR_LOST};
 
     if (json_int(record, "format") != RUN_FORMAT)
         return error_refuse(error, RUN_RECORD " has format %ld, and this version reads format %d",
                             json_int(record, "format"), RUN_FORMAT);
-    if (!json_text_is(json_get(record, "sample"), "sha256", json_text(sample, "sha256")))
+    if (!json_text_is(json_member(record, "sample"), "sha256", json_text(sample, "sha256")))
         return error_refuse(error, RUN_SAMPLE " is not the file that ran");
     if (entry &&
         !json_text_is(entry, "sha256", digest_with("SHA256", evidence->entry.data, evidence->entry.left).hex))
@@ -146,46 +147,46 @@ static bool check_record(const struct evidence *evidence, json_object *sample, s
 static void excuse_own_fetch(json_object *signatures)
 {
     for (size_t i = 0; i < json_count(signatures); i++) {
-        json_object *signature = json_at(signatures, i), *evidence = json_get(signature, "evidence");
+        json_object *signature = json_at(signatures, i), *evidence = json_member(signature, "evidence");
 
         if (text_fits_any(json_text(signature, "name"), "download_run download_chmod_run") &&
             json_int(signature, "count") == 1 &&
             json_int(json_at(evidence, json_count(evidence) - 1), "process") == 2)
-            json_put_flag(signature, "incidental", true);
+            json_set_flag(signature, "incidental", true);
     }
 }
 
-static void judge(json_object *report, const struct evidence *evidence, const struct instruments *instruments,
+static void judge(json_object *report, const struct evidence *evidence, const struct rule_set *rule_set,
                   struct behaviour *behaviour, struct strings *explanation)
 {
-    struct shortfalls shortfalls = {.skipped = instruments->skipped, .mistakes = instruments->mistakes};
+    struct shortfalls shortfalls = {.skipped = rule_set->skipped, .mistakes = rule_set->mistakes};
 
-    inspect(evidence, instruments, behaviour, json_get(report, "yara"), &shortfalls.unchecked);
+    inspect(evidence, rule_set, behaviour, json_member(report, "yara"), &shortfalls.unchecked);
 
     char *first = programs_file(json_at(behaviour->processes, 0));
     char *planted = text_unescaped(programs_is_submitted(first) ? first : "");
-    struct matching *matching = matching_begin(&instruments->sigma, planted, instruments->explained);
+    struct matching *matching = matching_begin(&rule_set->sigma, planted, rule_set->explained);
 
-    observe(evidence, behaviour, json_get(json_get(report, "static"), "commands"), matching);
-    json_put(report, "signatures", matching_finish(matching, &shortfalls.unchecked, behaviour->truncated));
-    if (json_get(evidence->record, "url"))
-        excuse_own_fetch(json_get(report, "signatures"));
-    if (instruments->explained)
+    observe(evidence, behaviour, json_member(json_member(report, "static"), "commands"), matching);
+    json_set(report, "signatures", matching_finish(matching, &shortfalls.unchecked, behaviour->truncated));
+    if (json_member(evidence->record, "url"))
+        excuse_own_fetch(json_member(report, "signatures"));
+    if (rule_set->explained)
         matching_explain(matching, explanation);
     matching_free(matching);
     free(planted);
     free(first);
 
-    json_object *verdict = json_put(report, "verdict", verdict_decide(report, evidence->entry, &shortfalls));
+    json_object *verdict = json_set(report, "verdict", verdict_decide(report, evidence->entry, &shortfalls));
 
-    json_put(json_get(report, "sample"), "members", members_describe(evidence, verdict));
-    json_put(report, "iocs", indicators_list(report, instruments->well_known));
-    if (json_count(json_get(json_get(report, "sample"), "members")))
+    json_set(json_member(report, "sample"), "members", members_describe(evidence, verdict));
+    json_set(report, "iocs", indicators_list(report, rule_set->well_known));
+    if (json_count(json_member(json_member(report, "sample"), "members")))
         members_merge(report);
     strings_free(&shortfalls.unchecked);
 }
 
-json_object *report_make(const struct evidence *evidence, const struct instruments *instruments,
+json_object *report_make(const struct evidence *evidence, const struct rule_set *rule_set,
                          struct strings *explanation, struct error *error)
 {
     json_object *sample = describe_sample(evidence);
@@ -199,27 +200,27 @@ json_object *report_make(const struct evidence *evidence, const struct instrumen
     json_object *report = json_object_new_object(),
                 *facts = facts_gather(evidence->entry, evidence_is_for_windows(evidence));
 
-    json_put_int(report, "schema_version", REPORT_SCHEMA_VERSION);
-    json_put(report, "sample", sample);
-    json_put(report, "run", describe_run(evidence, facts, &behaviour, instruments));
-    json_put(report, "verdict", NULL);
-    json_put(report, "processes", json_object_get(behaviour.processes));
-    json_put(report, "actions", json_object_get(behaviour.actions));
-    json_put(report, "files", json_object_get(behaviour.files));
-    json_put(report, "missing_programs", json_object_get(behaviour.missing_programs));
-    json_put(report, "dropped", json_object_get(behaviour.dropped));
-    json_put(report, "memory", json_object_get(behaviour.memory));
-    json_put(report, "persistence", persistence_list(evidence, &behaviour));
-    json_put(report, "registry", json_object_get(behaviour.registry));
-    json_put(report, "windows", json_object_get(behaviour.windows));
-    json_put(report, "network", json_object_get(behaviour.network));
-    json_put(report, "signatures", json_object_new_array());
-    json_put(report, "yara", json_object_new_array());
-    json_put(report, "iocs", json_object_new_array());
-    json_put(report, "static", facts);
-    json_put(report, "behaviour", normal_form_make(report, evidence));
-    json_put_text(report, "behaviour_digest", normal_form_digest(json_get(report, "behaviour")).hex);
-    judge(report, evidence, instruments, &behaviour, explanation);
+    json_set_int(report, "schema_version", REPORT_SCHEMA_VERSION);
+    json_set(report, "sample", sample);
+    json_set(report, "run", describe_run(evidence, facts, &behaviour, rule_set));
+    json_set(report, "verdict", NULL);
+    json_set(report, "processes", json_object_get(behaviour.processes));
+    json_set(report, "actions", json_object_get(behaviour.actions));
+    json_set(report, "files", json_object_get(behaviour.files));
+    json_set(report, "missing_programs", json_object_get(behaviour.missing_programs));
+    json_set(report, "dropped", json_object_get(behaviour.dropped));
+    json_set(report, "memory", json_object_get(behaviour.memory));
+    json_set(report, "persistence", persistence_list(evidence, &behaviour));
+    json_set(report, "registry", json_object_get(behaviour.registry));
+    json_set(report, "windows", json_object_get(behaviour.windows));
+    json_set(report, "network", json_object_get(behaviour.network));
+    json_set(report, "signatures", json_object_new_array());
+    json_set(report, "yara", json_object_new_array());
+    json_set(report, "iocs", json_object_new_array());
+    json_set(report, "static", facts);
+    json_set(report, "behaviour", normal_form_make(report, evidence));
+    json_set_text(report, "behaviour_digest", normal_form_digest(json_member(report, "behaviour")).hex);
+    judge(report, evidence, rule_set, &behaviour, explanation);
     behaviour_free(&behaviour);
     return report;
 }

@@ -7,5 +7,5 @@
 
 /* Returns NULL if the evidence is not a run's that this version can read. `explanation` gets the lines of
  * matching_explain, if a rule is to be explained. */
-json_object *report_make(const struct evidence *evidence, const struct instruments *instruments,
+json_object *report_make(const struct evidence *evidence, const struct rule_set *rule_set,
                          struct strings *explanation, struct error *error);

@@ -13,7 +13,8 @@ static bool has_same_rows(json_object *one, json_object *other, const char *poin
     for (size_t i = 0; same && i < json_count(rows); i++)
         for (const char *const *key = (const char *[]){"id", "rule", "level", "value", "actionable", NULL};
              *key; key++)
-            same &= json_object_equal(json_get(json_at(rows, i), *key), json_get(json_at(others, i), *key));
+            same &=
+                json_object_equal(json_member(json_at(rows, i), *key), json_member(json_at(others, i), *key));
     json_object_put(others);
     json_object_put(rows);
     return same;
@@ -22,14 +23,14 @@ static bool has_same_rows(json_object *one, json_object *other, const char *poin
 /* An archive's report is made in two steps under one set of rules, and the second is no revision. */
 static bool is_revised(json_object *report, json_object *old)
 {
-    json_object *verdict = json_get(report, "verdict");
+    json_object *verdict = json_member(report, "verdict");
     bool has_new_rules =
-        !json_text_is(json_get(old, "run"), "rules", json_text(json_get(report, "run"), "rules"));
+        !json_text_is(json_member(old, "run"), "rules", json_text(json_member(report, "run"), "rules"));
 
-    if (!has_new_rules && json_count(json_get(json_get(report, "sample"), "members")) &&
-        json_get(json_get(old, "run"), "cut_short"))
+    if (!has_new_rules && json_count(json_member(json_member(report, "sample"), "members")) &&
+        json_member(json_member(old, "run"), "cut_short"))
         return false;
-    return !json_text_is(json_get(old, "verdict"), "label", json_text(verdict, "label")) ||
+    return !json_text_is(json_member(old, "verdict"), "label", json_text(verdict, "label")) ||
            !has_same_rows(report, old, "/signatures") || !has_same_rows(report, old, "/yara") ||
            !has_same_rows(report, old, "/iocs");
 }
@@ -39,7 +40,7 @@ static int64_t date_after(json_object *run, int64_t now)
 {
     struct tm date = {0};
 
-    strptime(json_text(run, json_get(run, "revised") ? "revised" : "date"), "%Y-%m-%dT%H:%M:%S", &date);
+    strptime(json_text(run, json_member(run, "revised") ? "revised" : "date"), "%Y-%m-%dT%H:%M:%S", &date);
 
     int64_t least = timegm(&date) + 1;
 
@@ -48,15 +49,15 @@ static int64_t date_after(json_object *run, int64_t now)
 
 void revision_note(json_object *report, struct cursor earlier, int64_t now)
 {
-    json_object *old = json_parse_object(earlier.data, earlier.left), *before = json_get(old, "run");
-    json_object *run = json_get(report, "run");
+    json_object *old = json_parse_object(earlier.data, earlier.left), *before = json_member(old, "run");
+    json_object *run = json_member(report, "run");
 
     if (before && is_revised(report, old))
-        json_put_date(run, "revised", date_after(before, now));
-    else if (json_get(before, "revised"))
-        json_put_text(run, "revised", json_text(before, "revised"));
-    if (json_get(run, "revised"))
-        json_put_text(run, "first_rules",
-                      json_text(before, json_get(before, "first_rules") ? "first_rules" : "rules"));
+        json_set_date(run, "revised", date_after(before, now));
+    else if (json_member(before, "revised"))
+        json_set_text(run, "revised", json_text(before, "revised"));
+    if (json_member(run, "revised"))
+        json_set_text(run, "first_rules",
+                      json_text(before, json_member(before, "first_rules") ? "first_rules" : "rules"));
     json_object_put(old);
 }

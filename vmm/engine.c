@@ -45,7 +45,7 @@ const struct engine *engine_choose(const char *name, struct error *error)
         if (engines[i].usable(error))
             return &engines[i];
         error_prefix(error, "the %s engine cannot run here", engines[i].name);
-        error->refused = !any;
+        error->code = !any ? ERROR_REFUSED : ERROR_FAILED;
     }
     return NULL;
 }

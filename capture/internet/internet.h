@@ -20,10 +20,3 @@ struct internet {
     size_t session_count;
     uint16_t data_ports; /* how many FTP has handed out */
 };
-
-/* Takes over `rules`, and borrows `bodies`. Call internet_free whether or not it fails. */
-bool internet_prepare(struct internet *internet, struct cursor keys, json_object *rules, struct cursor bodies,
-                      struct error *error);
-/* Ends the sessions that are left, so that the journal is whole. */
-void internet_end_sessions(struct internet *internet);
-void internet_free(struct internet *internet);

@@ -32,7 +32,7 @@ static bool is_news(struct journal *journal, const struct digest *digest)
         journal->known = json_object_new_object();
     if (json_flag(journal->known, digest->hex))
         return false;
-    json_put_flag(journal->known, digest->hex, true);
+    json_set_flag(journal->known, digest->hex, true);
     return true;
 }
 
@@ -53,7 +53,7 @@ void journal_keep(struct journal *journal, json_object *line, const char *key, s
     struct digest digest = digest_with("SHA256", clear_text.data, clear_text.left);
     bool fits = journal->streams < LIMIT_STREAMS || json_flag(journal->known, digest.hex);
 
-    json_put_text(line, key, clear_text.left && fits ? digest.hex : NULL);
+    json_set_text(line, key, clear_text.left && fits ? digest.hex : NULL);
     journal->omitted += clear_text.left && !fits;
     if (clear_text.left && fits && is_news(journal, &digest)) {
         journal->streams++;

@@ -70,9 +70,9 @@ static bool load_file(const struct reading *reading, const char *value)
               (body.length <= LIMIT_RESPONSES_BYTES - bodies->length ||
                error_set(reading->error, "the files may have %lu MiB in all", LIMIT_RESPONSES_BYTES / MIB));
 
-    json_put_int(reading->rule, "offset", (int64_t)bodies->length);
-    json_put_int(reading->rule, "size", (int64_t)body.length);
-    json_put_text(reading->rule, "sha256", digest_with("SHA256", body.data, body.length).hex);
+    json_set_int(reading->rule, "offset", (int64_t)bodies->length);
+    json_set_int(reading->rule, "size", (int64_t)body.length);
+    json_set_text(reading->rule, "sha256", digest_with("SHA256", body.data, body.length).hex);
     buffer_add(bodies, body.data, body.length);
     buffer_free(&body);
     free(path);
@@ -100,8 +100,8 @@ static bool take_pattern(const struct reading *reading, char *pattern)
         if (!text_fits(pattern, "http") && !text_fits(pattern, "https") && !text_fits(pattern, "ftp"))
             return error_set(reading->error, "a URL starts with http, https or ftp, not \"%s\"", pattern);
     }
-    json_put_bytes(rule, "scheme", host == pattern ? "" : pattern);
-    json_put_bytes(rule, "path", host + strcspn(host, "/"));
+    json_set_bytes(rule, "scheme", host == pattern ? "" : pattern);
+    json_set_bytes(rule, "path", host + strcspn(host, "/"));
     host[strcspn(host, "/")] = '\0';
 
     char *digits = host;
@@ -111,8 +111,8 @@ static bool take_pattern(const struct reading *reading, char *pattern)
         return error_set(reading->error, "\"%s\" is no port", digits);
     if (text_ends_with(host, "."))
         host[strlen(host) - 1] = '\0';
-    json_put_bytes(rule, "host", *host ? host : "*");
-    json_put_int(rule, "port", port);
+    json_set_bytes(rule, "host", *host ? host : "*");
+    json_set_int(rule, "port", port);
     return true;
 }
 
@@ -121,8 +121,8 @@ static bool take_action(const struct reading *reading, const char *name, const c
     for (const struct action *action = actions; action < actions + COUNT_OF(actions); action++) {
         if (strcasecmp(name, action->name) != 0)
             continue;
-        json_put_text(reading->rule, "action", action->name);
-        json_put_bytes(reading->rule, "value", value);
+        json_set_text(reading->rule, "action", action->name);
+        json_set_bytes(reading->rule, "value", value);
         return !action->check || action->check(reading, value);
     }
     return error_set(reading->error, "there is no action \"%s\"; use dns, txt, file, text, status or header",
@@ -191,7 +191,7 @@ bool responses_read(const char *path, struct responses *responses, struct error 
         ok = take_line(&reading, strsep(&rest, "\n")) || error_prefix(error, "%s, line %zu", path, number);
     }
     if (!ok)
-        error->refused = true;
+        error->code = ERROR_REFUSED;
     buffer_free(&text);
     return ok;
 }
@@ -239,7 +239,7 @@ bool responses_share_pattern(json_object *rule, json_object *other)
     static const char *const keys[] = {"scheme", "host", "port", "path"};
 
     for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (!json_object_equal(json_get(rule, keys[i]), json_get(other, keys[i])))
+        if (!json_object_equal(json_member(rule, keys[i]), json_member(other, keys[i])))
             return false;
     return true;
 }

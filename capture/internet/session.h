@@ -1,4 +1,4 @@
-/* One TCP connection to the simulated internet: which service it wants, and when to speak first. */
+/* One TCP connection to the simulated internet, and what a service does with it. */
 #pragma once
 
 #include "capture/decode/recognise.h"
@@ -34,18 +34,6 @@ struct session {
     uint16_t data_port;
 };
 
-/* There must be room for it among the internet's sessions. */
-struct session *session_begin(struct internet *internet, struct sockaddr_in to, uint16_t source_port,
-                              int64_t now);
-void session_end(struct session *session);
-/* Takes bytes from the wire. */
-void session_hear(struct session *session, struct cursor bytes, int64_t now);
-/* Greets a client that waits, and closes a connection that is forgotten. Call it often. `idleness` is NULL
- * unless the guest is idle. Returns the guest time at which it has more to do if the guest stays so, or
- * INT64_MAX. */
-int64_t session_attend(struct session *session, const struct internet_idleness *idleness, int64_t now);
-
-/* For services. */
 void session_send(struct session *session, struct cursor clear_text);
 void session_say(struct session *session, const char *format, ...) PRINTF_LIKE(2);
 /* Calls `take` with each whole line of the input, until it returns false. */
@@ -54,4 +42,9 @@ void session_take_lines(struct session *session, bool (*take)(struct session *se
 void session_start_over(struct session *session);
 void session_close(struct session *session);
 /* The name that was resolved to its address, or else the address. */
-const char *session_host(const struct session *session);
+static inline const char *session_host(const struct session *session)
+{
+    const char *name = json_text(session->internet->names, session->address.text);
+
+    return *name ? name : session->address.text;
+}

@@ -101,7 +101,7 @@ static void collect_records(struct session *session)
     ERR_clear_error();
 }
 
-void tls_begin(struct session *session)
+bool tls_begin(struct session *session)
 {
     struct buffer hello = session->input;
     SSL *connection = SSL_new(session->internet->tls);
@@ -115,18 +115,21 @@ void tls_begin(struct session *session)
     SSL_set_bio(connection, in, out);
     SSL_set_app_data(connection, session);
     SSL_set_accept_state(connection);
-    tls_hear(session, buffer_cursor(&hello));
+
+    bool is_open = tls_hear(session, buffer_cursor(&hello));
+
     buffer_free(&hello);
+    return is_open;
 }
 
-void tls_hear(struct session *session, struct cursor records)
+bool tls_hear(struct session *session, struct cursor records)
 {
     SSL *connection = session->tls->connection;
     uint8_t block[16 * KIB];
     int count;
 
     if (session->closing)
-        return;
+        return true;
     BIO_write(SSL_get_rbio(connection), records.data, (int)records.left);
     while ((count = SSL_read(connection, block, sizeof block)) > 0) {
         remember(session, SENT, (struct cursor){block, (size_t)count});
@@ -137,8 +140,7 @@ void tls_hear(struct session *session, struct cursor records)
 
     session->tls->broken = cause == SSL_ERROR_SSL;
     collect_records(session);
-    if (cause != SSL_ERROR_WANT_READ)
-        session_close(session);
+    return cause == SSL_ERROR_WANT_READ;
 }
 
 void tls_send(struct session *session, struct cursor clear_text)
@@ -176,20 +178,20 @@ static void describe(struct session *session, json_object *line)
     const struct tls_session *tls = session->tls;
     json_object *marks = json_object_new_array();
 
-    json_put_text(line, "event", "tls");
-    json_put_text(line, "address", session->address.text);
-    json_put_int(line, "port", session->port);
-    json_put_int(line, "source_port", session->source_port);
-    json_put_text(line, "handshake", judge(tls));
-    json_put_text(line, "alert", tls->alert ? SSL_alert_desc_string_long(tls->alert) : NULL);
+    json_set_text(line, "event", "tls");
+    json_set_text(line, "address", session->address.text);
+    json_set_int(line, "port", session->port);
+    json_set_int(line, "source_port", session->source_port);
+    json_set_text(line, "handshake", judge(tls));
+    json_set_text(line, "alert", tls->alert ? SSL_alert_desc_string_long(tls->alert) : NULL);
     journal_keep(&session->internet->journal, line, "sent", stream_whole(&tls->clear[SENT]));
     journal_keep(&session->internet->journal, line, "received", stream_whole(&tls->clear[RECEIVED]));
-    json_put(line, "marks", marks);
+    json_set(line, "marks", marks);
     for (size_t i = 0; i < tls->clear[SENT].parts; i++) {
         json_object *mark = json_append(marks, json_object_new_object());
 
-        json_put_int(mark, "offset", (int64_t)tls->clear[SENT].marks[i].offset);
-        json_put_int(mark, "time", tls->clear[SENT].marks[i].time);
+        json_set_int(mark, "offset", (int64_t)tls->clear[SENT].marks[i].offset);
+        json_set_int(mark, "time", tls->clear[SENT].marks[i].time);
     }
 }
 

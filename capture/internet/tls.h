@@ -6,9 +6,9 @@
 bool tls_prepare(struct internet *internet, struct error *error);
 
 /* The session's input so far is the start of the handshake. */
-void tls_begin(struct session *session);
-/* Adds the clear text to the session's input. */
-void tls_hear(struct session *session, struct cursor records);
+bool tls_begin(struct session *session);
+/* Adds the clear text to the session's input. Both return false once the connection must be closed. */
+bool tls_hear(struct session *session, struct cursor records);
 void tls_send(struct session *session, struct cursor clear_text);
 void tls_close(struct session *session);
 

@@ -95,5 +95,5 @@ int main(int argc, char **argv)
               guard_host(&error) && take_place(mode, &number, &error);
 
     puts(ok ? address_text(lab_address(host, number)).text : error.message);
-    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+    return ok ? EXIT_SUCCESS : EXIT_FAILURE + (int)error.code;
 }

@@ -8,15 +8,16 @@ bool firewall_install(const char *rules, struct error *error)
     struct nft_ctx *context = nft_ctx_new(NFT_CTX_DEFAULT);
 
     if (!context || nft_ctx_buffer_error(context) < 0)
-        return error_set(error, "cannot install the firewall's rules: nftables does not start");
+        return error_with_code(error, ERROR_FIREWALL,
+                               "cannot install the firewall's rules: nftables does not start");
 
     bool ok = nft_run_cmd_from_buffer(context, rules) == 0;
 
     if (!ok) {
         const char *complaint = nft_ctx_get_error_buffer(context);
 
-        error_set(error, "cannot install the firewall's rules: %.*s", (int)strcspn(complaint, "\n"),
-                  complaint);
+        error_with_code(error, ERROR_FIREWALL, "cannot install the firewall's rules: %.*s",
+                        (int)strcspn(complaint, "\n"), complaint);
     }
     nft_ctx_free(context);
     return ok;

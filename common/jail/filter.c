@@ -61,7 +61,8 @@ static bool load(scmp_filter_ctx filter, bool complete, struct error *error)
     close_fd(&fd);
     seccomp_release(filter);
     if (size <= 0)
-        return (complete ? error_system : error_set)(error, "cannot make a seccomp filter");
+        return complete ? error_system(error, "cannot make a seccomp filter")
+                        : error_set(error, "cannot make a seccomp filter");
     return syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0,
                    &(struct sock_fprog){(unsigned short)((size_t)size / sizeof *code), code}) == 0 ||
            error_system(error, "the kernel refused the seccomp filter");

@@ -59,8 +59,10 @@ bool jail_close(enum role_id id, struct error *error)
 int jail_fail(const struct error *error)
 {
     size_t length = strlen(error->message);
+    char words[sizeof error->message + 1];
 
-    if (!message_send(ROLE_CONTROL_FD, MESSAGE_FAILED, error->message, length) &&
+    stpcpy(words, error->message)[1] = (char)error->code;
+    if (!message_send(ROLE_CONTROL_FD, MESSAGE_FAILED, words, length + 2) &&
         write_all(STDERR_FILENO, error->message, length))
         write_all(STDERR_FILENO, "\n", 1);
     return EXIT_FAILURE;

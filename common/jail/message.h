@@ -9,7 +9,7 @@
 #define MESSAGE_MAX_BYTES 65536
 
 enum {
-    MESSAGE_FAILED = 1, /* from a role: the reason why it is about to end */
+    MESSAGE_FAILED = 1, /* from a role: the reason why it is about to end, then a NUL and its error code */
     MESSAGE_DONE,       /* from a role: it has started, or has done what it was asked */
     MESSAGE_CONTENT,    /* from a role: more of a file that is named by its hash */
     MESSAGE_KEEP,       /* ends that file: the name of the folder that it belongs in */

@@ -282,6 +282,13 @@ bool role_send_fd(struct role *role, uint32_t type, int fd, struct error *error)
     return check_sent(role, message_send_fd(role->control, type, fd), error);
 }
 
+/* A role has a message of its own for a refusal, so this is the only code that it may claim. */
+static enum error_code code_of(const struct message *failure)
+{
+    return failure->length && failure->data[failure->length - 1] == ERROR_FIREWALL ? ERROR_FIREWALL
+                                                                                   : ERROR_FAILED;
+}
+
 struct message *role_receive(struct role *role, int64_t deadline, struct error *error)
 {
     struct pollfd waiting = {role->control, POLLIN, 0};
@@ -293,7 +300,8 @@ struct message *role_receive(struct role *role, int64_t deadline, struct error *
     else if (!message_receive(role->control, &role->message, true, 0))
         errno == EPIPE ? explain_death(role, error) : (void)role_misbehaved(role, error);
     else if (role->message.type == MESSAGE_FAILED)
-        error_set(error, "%s failed: %s", role->description->title, role->message.data);
+        error_with_code(error, code_of(&role->message), "%s failed: %s", role->description->title,
+                        role->message.data);
     else
         return &role->message;
     return NULL;

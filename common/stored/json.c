@@ -39,7 +39,7 @@ json_object *json_seconds(int64_t nanoseconds)
     return json_object_new_double_s(seconds, text);
 }
 
-json_object *json_put(json_object *object, const char *key, json_object *value)
+json_object *json_set(json_object *object, const char *key, json_object *value)
 {
     if (json_object_object_add(object, key, value) < 0)
         abort();
@@ -53,38 +53,38 @@ json_object *json_append(json_object *array, json_object *value)
     return value;
 }
 
-void json_put_text(json_object *object, const char *key, const char *text)
+void json_set_text(json_object *object, const char *key, const char *text)
 {
-    json_put(object, key, text ? json_object_new_string(text) : NULL);
+    json_set(object, key, text ? json_object_new_string(text) : NULL);
 }
 
-void json_put_bytes(json_object *object, const char *key, const char *bytes)
+void json_set_bytes(json_object *object, const char *key, const char *bytes)
 {
-    json_put(object, key, bytes ? json_bytes(bytes, strlen(bytes)) : NULL);
+    json_set(object, key, bytes ? json_bytes(bytes, strlen(bytes)) : NULL);
 }
 
-void json_put_int(json_object *object, const char *key, int64_t value)
+void json_set_int(json_object *object, const char *key, int64_t value)
 {
-    json_put(object, key, json_object_new_int64(value));
+    json_set(object, key, json_object_new_int64(value));
 }
 
-void json_put_date(json_object *object, const char *key, int64_t date)
+void json_set_date(json_object *object, const char *key, int64_t date)
 {
     struct tm fields;
     char text[32];
 
     strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&(time_t){date / SECOND}, &fields));
-    json_put_text(object, key, text);
+    json_set_text(object, key, text);
 }
 
-void json_put_flag(json_object *object, const char *key, bool value)
+void json_set_flag(json_object *object, const char *key, bool value)
 {
-    json_put(object, key, json_object_new_boolean(value));
+    json_set(object, key, json_object_new_boolean(value));
 }
 
 void json_share(json_object *object, const char *key, json_object *source)
 {
-    json_put(object, key, json_object_get(json_get(source, key)));
+    json_set(object, key, json_object_get(json_member(source, key)));
 }
 
 void json_append_text(json_object *array, const char *text)
@@ -106,7 +106,7 @@ bool json_has_text(json_object *array, const char *text)
     return false;
 }
 
-json_object *json_get(json_object *object, const char *key)
+json_object *json_member(json_object *object, const char *key)
 {
     return json_object_object_get(object, key);
 }
@@ -118,7 +118,7 @@ const char *json_as_text(json_object *value)
 
 const char *json_text(json_object *object, const char *key)
 {
-    return json_as_text(json_get(object, key));
+    return json_as_text(json_member(object, key));
 }
 
 bool json_text_is(json_object *object, const char *key, const char *text)
@@ -128,19 +128,19 @@ bool json_text_is(json_object *object, const char *key, const char *text)
 
 int64_t json_int(json_object *object, const char *key)
 {
-    json_object *value = json_get(object, key);
+    json_object *value = json_member(object, key);
 
     return json_object_is_type(value, json_type_int) ? json_object_get_int64(value) : 0;
 }
 
 double json_number(json_object *object, const char *key)
 {
-    return json_object_get_double(json_get(object, key));
+    return json_object_get_double(json_member(object, key));
 }
 
 bool json_flag(json_object *object, const char *key)
 {
-    json_object *value = json_get(object, key);
+    json_object *value = json_member(object, key);
 
     return json_object_is_type(value, json_type_boolean) && json_object_get_boolean(value);
 }
@@ -222,7 +222,7 @@ json_object *json_index_by(json_object *rows, const char *key)
     json_object *index = json_object_new_object();
 
     for (size_t i = 0; i < json_count(rows); i++)
-        json_put_int(index, json_text(json_at(rows, i), key), (int64_t)i);
+        json_set_int(index, json_text(json_at(rows, i), key), (int64_t)i);
     return index;
 }
 

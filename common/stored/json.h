@@ -13,15 +13,15 @@ json_object *json_bytes_list(const struct strings *list);
 json_object *json_seconds(int64_t nanoseconds);
 
 /* Both take over `value` and return it. NULL is JSON's null. */
-json_object *json_put(json_object *object, const char *key, json_object *value);
+json_object *json_set(json_object *object, const char *key, json_object *value);
 json_object *json_append(json_object *array, json_object *value);
 /* `text` must be valid UTF-8 already, or NULL. */
-void json_put_text(json_object *object, const char *key, const char *text);
-void json_put_bytes(json_object *object, const char *key, const char *bytes);
-void json_put_int(json_object *object, const char *key, int64_t value);
-void json_put_flag(json_object *object, const char *key, bool value);
+void json_set_text(json_object *object, const char *key, const char *text);
+void json_set_bytes(json_object *object, const char *key, const char *bytes);
+void json_set_int(json_object *object, const char *key, int64_t value);
+void json_set_flag(json_object *object, const char *key, bool value);
 /* Nanoseconds since 1970 in ISO 8601, to the second. */
-void json_put_date(json_object *object, const char *key, int64_t date);
+void json_set_date(json_object *object, const char *key, int64_t date);
 /* Gives `object` the member that `source` has under the same key. */
 void json_share(json_object *object, const char *key, json_object *source);
 void json_append_text(json_object *array, const char *text);
@@ -30,7 +30,7 @@ void json_include_text(json_object *array, const char *text);
 bool json_has_text(json_object *array, const char *text);
 
 /* What is absent or of another type reads as NULL, "", 0 or false. */
-json_object *json_get(json_object *object, const char *key);
+json_object *json_member(json_object *object, const char *key);
 const char *json_as_text(json_object *value);
 const char *json_text(json_object *object, const char *key);
 bool json_text_is(json_object *object, const char *key, const char *text);

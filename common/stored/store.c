@@ -18,7 +18,7 @@ static void put_stamp(json_object *stamps, const char *name, const struct stat *
 {
     char *stamp = xasprintf("%lu %ld.%09ld", status->st_ino, status->st_ctim.tv_sec, status->st_ctim.tv_nsec);
 
-    json_put_text(stamps, name, stamp);
+    json_set_text(stamps, name, stamp);
     free(stamp);
 }
 
@@ -36,7 +36,7 @@ static bool open_file(struct stored *stored, int folder, const char *name, struc
 static bool check_file(struct stored *stored, int folder, const char *name, json_object *known,
                        json_object *stamps, struct error *error)
 {
-    json_object *entry = json_get(json_get(stored->manifest, "files"), name);
+    json_object *entry = json_member(json_member(stored->manifest, "files"), name);
     struct stat status = {0};
     struct digest digest;
 
@@ -124,10 +124,10 @@ static bool seal_file(struct stored *stored, int folder, const char *name, json_
     if (fsync(fd) < 0)
         return error_system(error, "cannot write \"%s\" to the disk", name);
 
-    json_object *entry = json_put(json_get(stored->manifest, "files"), name, json_object_new_object());
+    json_object *entry = json_set(json_member(stored->manifest, "files"), name, json_object_new_object());
 
-    json_put_int(entry, "size", status.st_size);
-    json_put_text(entry, "sha256", digest.hex);
+    json_set_int(entry, "size", status.st_size);
+    json_set_text(entry, "sha256", digest.hex);
     put_stamp(stamps, name, &status);
     return true;
 }
@@ -140,8 +140,8 @@ static bool seal(const struct store_item *item, const char *path, struct stored 
 
     for (size_t i = 0; ok && item->files[i]; i++)
         ok = seal_file(stored, folder, item->files[i], stamps, error);
-    json_put_text(stored->manifest, "digest",
-                  digest_of_text(json_compact(json_get(stored->manifest, "files"))).hex);
+    json_set_text(stored->manifest, "digest",
+                  digest_of_text(json_compact(json_member(stored->manifest, "files"))).hex);
     ok = ok && json_write(folder, STAMPS, stamps, error) &&
          json_write(folder, STORE_MANIFEST, stored->manifest, error);
     json_object_put(stamps);
@@ -164,10 +164,10 @@ static bool build(const struct store_item *item, const struct store_builder *bui
     struct error ignored;
 
     stored->manifest = json_object_new_object();
-    json_put_int(stored->manifest, "format", STORE_FORMAT);
-    json_put_text(stored->manifest, "key", item->key);
-    json_put(stored->manifest, "digest", NULL);
-    json_put(stored->manifest, "files", json_object_new_object());
+    json_set_int(stored->manifest, "format", STORE_FORMAT);
+    json_set_text(stored->manifest, "key", item->key);
+    json_set(stored->manifest, "digest", NULL);
+    json_set(stored->manifest, "files", json_object_new_object());
 
     bool ok = remove_tree(staging, error) && make_folders(staging, error) &&
               builder->build(builder->context, staging, stored->manifest, why, error) &&

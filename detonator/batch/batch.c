@@ -11,7 +11,8 @@
 #include "common/limits.h"
 #include "common/stored/digest.h"
 #include "common/text.h"
-#include "detonator/batch/jobs.h"
+#include "detonator/batch/items.h"
+#include "detonator/results/matrix.h"
 #include "detonator/results/present.h"
 
 #define SETTINGS "settings.json"
@@ -22,7 +23,7 @@ struct work {
     int folder;
     json_object *samples; /* each has name, path, sha256 and folder */
     struct strings paths; /* of the samples, as bytes */
-    struct job *jobs;
+    struct batch_item *items;
     size_t count;
 };
 
@@ -30,7 +31,7 @@ static bool check_settings(const struct work *work, struct error *error)
 {
     const struct batch *batch = work->batch;
 
-    json_put_int(batch->settings, "format", BATCH_FORMAT);
+    json_set_int(batch->settings, "format", BATCH_FORMAT);
     if (faccessat(work->folder, SETTINGS, F_OK, 0) < 0)
         return (faccessat(work->folder, "runs", F_OK, 0) < 0 &&
                 faccessat(work->folder, BATCH_PAGE, F_OK, 0) < 0)
@@ -44,11 +45,11 @@ static bool check_settings(const struct work *work, struct error *error)
 
     json_object_object_foreach (batch->settings, key, value)
         ok = ok &&
-             (json_object_equal(json_get(before, key), value) ||
+             (json_object_equal(json_member(before, key), value) ||
               error_refuse(
                   error,
                   "the batch in %s has %s %.100s, not %.100s; repeat its options, or choose another --out",
-                  batch->folder, key, json_compact(json_get(before, key)), json_compact(value)));
+                  batch->folder, key, json_compact(json_member(before, key)), json_compact(value)));
     json_object_put(before);
     return ok;
 }
@@ -83,14 +84,14 @@ static void add_sample(struct work *work, const char *path, json_object *known)
 
     for (char *letter = folder + strlen("runs/"); *letter; letter++)
         *letter = (char)(isalnum((unsigned char)*letter) || *letter == '-' ? *letter : '_');
-    if (!json_get(known, folder)) {
+    if (!json_member(known, folder)) {
         json_object *sample = json_append(work->samples, json_object_new_object());
 
-        json_put_flag(known, folder, true);
-        json_put_bytes(sample, "name", basename(path));
-        json_put_bytes(sample, "path", path);
-        json_put_text(sample, "sha256", *content.hex ? content.hex : NULL);
-        json_put_text(sample, "folder", folder);
+        json_set_flag(known, folder, true);
+        json_set_bytes(sample, "name", basename(path));
+        json_set_bytes(sample, "path", path);
+        json_set_text(sample, "sha256", *content.hex ? content.hex : NULL);
+        json_set_text(sample, "folder", folder);
         strings_add(&work->paths, "%s", path);
     }
     free(folder);
@@ -125,83 +126,66 @@ static bool list_samples(struct work *work, struct error *error)
                         work->batch->paths->items[0]);
 }
 
-static bool plan_jobs(struct work *work, struct error *error)
+static bool plan_items(struct work *work, struct error *error)
 {
     const struct batch *batch = work->batch;
     size_t each = batch->mode_count * batch->repeat, count = work->paths.count * each;
-    struct job *jobs =
-        mmap(NULL, count * sizeof *jobs, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    struct batch_item *items =
+        mmap(NULL, count * sizeof *items, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 
-    if (jobs == MAP_FAILED)
+    if (items == MAP_FAILED)
         return error_system(error, "cannot plan %zu runs", count);
     for (size_t i = 0; i < count; i++) {
         const struct batch_mode *mode = &batch->modes[i % each / batch->repeat];
-        unsigned turn = (unsigned)(i % batch->repeat) + 1;
+        unsigned repetition = (unsigned)(i % batch->repeat) + 1;
 
-        jobs[i] = (struct job){.sample = work->paths.items[i / each], .mode = mode, .turn = turn};
-        jobs[i].folder = xasprintf("%s/%s-%u", json_text(json_at(work->samples, i / each), "folder"),
-                                   net_mode_name(mode->request.net), turn);
+        items[i] = (struct batch_item){.sample = work->paths.items[i / each], .mode = mode};
+        items[i].folder = xasprintf("%s/%s-%u", json_text(json_at(work->samples, i / each), "folder"),
+                                    net_mode_name(mode->request.net), repetition);
     }
-    work->jobs = jobs;
+    work->items = items;
     work->count = count;
     return true;
 }
 
-static bool compare_sample(const struct work *work, size_t index, struct buffer *completed,
-                           struct error *error)
+static bool compare_sample(const struct work *work, size_t index, struct matrix *matrix, struct error *error)
 {
     size_t each = work->count / work->paths.count;
-    json_object *sample = json_at(work->samples, index),
-                *runs = json_put(sample, "runs", json_object_new_array());
-    struct buffer reports = {0};
 
-    for (struct job *job = work->jobs + index * each; job < work->jobs + (index + 1) * each; job++) {
-        json_object *run = json_append(runs, json_object_new_object());
-        char *path = xasprintf("%s/%s", work->batch->folder, job->folder);
+    matrix_begin_sample(matrix, json_at(work->samples, index));
+    for (struct batch_item *item = work->items + index * each; item < work->items + (index + 1) * each;
+         item++) {
+        char *path = item->reported ? xasprintf("%s/%s", work->batch->folder, item->folder) : NULL;
+        json_object *run = matrix_add_run(matrix, net_mode_name(item->mode->request.net), path,
+                                          &item->reported, &item->error);
 
-        if (job->reported)
-            job->reported = present_add_report(&reports, path, &job->error);
-        else
-            present_add_text(&reports, "");
-        json_put_text(run, "net", net_mode_name(job->mode->request.net));
-        json_put_int(run, "turn", job->turn);
-        json_put_text(run, "status", job->reported ? "reported" : job->error.refused ? "refused" : "failed");
-        json_put_bytes(run, "reason", job->reported ? "" : job->error.message);
-        json_put_text(run, "folder", job->reported ? job->folder : NULL);
+        json_set_text(run, "status",
+                      item->reported                      ? "reported"
+                      : item->error.code == ERROR_REFUSED ? "refused"
+                                                          : "failed");
+        json_set_bytes(run, "reason", item->reported ? "" : item->error.message);
+        json_set_text(run, "folder", item->reported ? item->folder : NULL);
         free(path);
     }
-
-    bool ok = present_sample(sample, &reports, completed, error);
-
-    buffer_free(&reports);
-    return ok;
+    return matrix_end_sample(matrix, error);
 }
 
 static bool write_results(const struct work *work, struct buffer *summary, struct error *error)
 {
-    json_object *head = json_object_new_object();
-    struct buffer documents = {0}, page = {0}, record = {0};
+    struct matrix matrix = matrix_begin();
+    struct buffer page = {0}, record = {0};
     bool ok = true;
 
-    json_put_int(head, "format", BATCH_FORMAT);
-    json_put_int(head, "repeat", work->batch->repeat);
-
-    json_object *modes = json_put(head, "modes", json_object_new_array());
-
-    for (size_t i = 0; i < work->batch->mode_count; i++)
-        json_append_text(modes, net_mode_name(work->batch->modes[i].request.net));
-    present_add_text(&documents, json_compact(head));
     for (size_t i = 0; ok && i < work->paths.count; i++)
-        ok = compare_sample(work, i, &documents, error);
-    ok = ok && present(PRESENTER_BATCH_PAGE, &documents, &page, NULL, error) &&
-         present(PRESENTER_BATCH_JSON, &documents, &record, NULL, error) &&
-         present(PRESENTER_BATCH_SUMMARY, &documents, summary, NULL, error) &&
+        ok = compare_sample(work, i, &matrix, error);
+    ok = ok && matrix_write(&matrix, PRESENTER_BATCH_PAGE, &page, error) &&
+         matrix_write(&matrix, PRESENTER_BATCH_JSON, &record, error) &&
+         matrix_write(&matrix, PRESENTER_BATCH_SUMMARY, summary, error) &&
          write_file(work->folder, BATCH_PAGE, page.data, page.length, error) &&
          write_file(work->folder, BATCH_RECORD, record.data, record.length, error);
     buffer_free(&record);
     buffer_free(&page);
-    buffer_free(&documents);
-    json_object_put(head);
+    matrix_free(&matrix);
     return ok;
 }
 
@@ -209,24 +193,24 @@ static bool write_results(const struct work *work, struct buffer *summary, struc
 static bool check_any_reported(const struct work *work, struct error *error)
 {
     for (size_t i = 0; i < work->count; i++)
-        if (work->jobs[i].reported)
+        if (work->items[i].reported)
             return true;
-    *error = work->jobs[0].error;
+    *error = work->items[0].error;
     return error_prefix(error, "no run of the batch gave a report");
 }
 
 bool batch_run(const struct batch *batch, struct buffer *summary, struct error *error)
 {
     struct work work = {.batch = batch, .folder = -1, .samples = json_object_new_array()};
-    bool ok = list_samples(&work, error) && claim_folder(&work, error) && plan_jobs(&work, error);
+    bool ok = list_samples(&work, error) && claim_folder(&work, error) && plan_items(&work, error);
 
     if (ok)
-        jobs_run(batch, work.jobs, work.count);
+        batch_items_run(batch, work.items, work.count);
     ok = ok && write_results(&work, summary, error) && check_any_reported(&work, error);
     for (size_t i = 0; i < work.count; i++)
-        free(work.jobs[i].folder);
-    if (work.jobs)
-        munmap(work.jobs, work.count * sizeof *work.jobs);
+        free(work.items[i].folder);
+    if (work.items)
+        munmap(work.items, work.count * sizeof *work.items);
     strings_free(&work.paths);
     json_object_put(work.samples);
     close_fd(&work.folder);

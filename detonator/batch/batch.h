@@ -4,7 +4,6 @@
 #include "common/stored/json.h"
 #include "detonator/run/request.h"
 
-#define BATCH_FORMAT 1
 #define BATCH_MOST_REPEATS 100
 #define BATCH_RECORD "batch.json"
 #define BATCH_PAGE "index.html"

@@ -18,14 +18,14 @@ static json_object *ask(const struct invocation *invocation, struct error *error
                 *answer = rules ? json_object_new_object() : NULL;
 
     if (rules)
-        json_put(answer, "rules", rules);
+        json_set(answer, "rules", rules);
     queue_close(queue);
     return answer;
 }
 
 static void print_rule(json_object *rule)
 {
-    json_object *versions = json_get(rule, "versions");
+    json_object *versions = json_member(rule, "versions");
     struct buffer line = {0};
 
     buffer_printf(&line, "%-6s%-14s%-40s tasks matched: %ld", json_text(rule, "kind"),
@@ -41,7 +41,7 @@ static void print_rule(json_object *rule)
 
 static void print_details(json_object *rule)
 {
-    json_object *versions = json_get(rule, "versions");
+    json_object *versions = json_member(rule, "versions");
 
     for (size_t i = 0; i < json_count(versions); i++)
         terminal_line(stdout, "  version %zu: hunt %ld, %s, by %s", json_count(versions) - i,
@@ -59,7 +59,7 @@ static void print_details(json_object *rule)
 bool command_rules_applied(struct invocation *invocation, struct error *error)
 {
     const struct strings *operands = &invocation->options.operands;
-    json_object *answer = ask(invocation, error), *rules = json_get(answer, "rules");
+    json_object *answer = ask(invocation, error), *rules = json_member(answer, "rules");
 
     for (size_t i = json_count(rules); operands->count && i-- > 0;)
         if (!applied_is_called(json_at(rules, i), operands->items[0]))

@@ -83,11 +83,11 @@ static json_object *describe_settings(const struct options *options)
         const struct option_description *option = option_describe(shaping[i]);
 
         if (option->repeats)
-            json_put(settings, option->name, json_bytes_list(&options->values[shaping[i]]));
+            json_set(settings, option->name, json_bytes_list(&options->values[shaping[i]]));
         else
-            json_put_bytes(settings, option->name, options_get(options, shaping[i]));
+            json_set_bytes(settings, option->name, options_get(options, shaping[i]));
     }
-    json_put(settings, "arguments", json_bytes_list(&options->rest));
+    json_set(settings, "arguments", json_bytes_list(&options->rest));
     return settings;
 }
 

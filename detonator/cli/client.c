@@ -117,8 +117,8 @@ static CURLcode perform(CURL *curl, struct buffer *reply)
 
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, collect);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, reply);
-    for (int turn = 0; turn < TRIES; turn++) {
-        usleep(turn ? 200000U << turn : 0);
+    for (int attempt = 0; attempt < TRIES; attempt++) {
+        usleep(attempt ? 200000U << attempt : 0);
         buffer_clear(reply);
         result = curl_easy_perform(curl);
         if (result != CURLE_COULDNT_CONNECT && result != CURLE_GOT_NOTHING && result != CURLE_SEND_ERROR &&
@@ -139,7 +139,7 @@ static json_object *read_reply(CURL *curl, const char *server, struct error *err
     buffer_free(&text);
     if (result == CURLE_OK && status / 100 == 2 && reply)
         return reply;
-    if (json_get(reply, "error"))
+    if (json_member(reply, "error"))
         error_set(error, "%s%s", json_text(reply, "error"),
                   status == 401 ? "; set DETONATOR_TOKEN to one from `detonator token create NAME`" : "");
     else if (result != CURLE_OK)
@@ -147,7 +147,7 @@ static json_object *read_reply(CURL *curl, const char *server, struct error *err
                   result == CURLE_COULDNT_CONNECT ? "; start it with detonator serve" : "");
     else
         error_set(error, "%s answered with status %ld, and is not a Detonator service", server, status);
-    error->refused = json_get(reply, "error") && status / 100 == 4;
+    error->code = json_member(reply, "error") && status / 100 == 4 ? ERROR_REFUSED : ERROR_FAILED;
     json_object_put(reply);
     return NULL;
 }

@@ -199,7 +199,7 @@ static void check_network(struct examination *examination, struct result *result
         error_set(&result->text, "the %s mode can be set up", net_mode_name(examination->request.net));
     else
         *result = (struct result){BROKEN, result->text,
-                                  strstr(result->text.message, "firewall")
+                                  result->text.code == ERROR_FIREWALL
                                       ? "sudo modprobe -a nf_tables nft_tproxy nft_socket nft_masq veth"
                                       : NULL};
 }

@@ -27,7 +27,7 @@ static void show_progress(json_object *progress)
 static bool record_hunt(struct hunt *hunt, struct error *error)
 {
     if (hunt->id || !json_flag(hunt->request, "apply") ||
-        (!hunt->tried->length && !json_get(hunt->request, "withdraw")))
+        (!hunt->tried->length && !json_member(hunt->request, "withdraw")))
         return true;
 
     json_object *files = rule_files_pack(hunt->tried, error);
@@ -61,7 +61,7 @@ static bool hunt_here(const struct invocation *invocation, const struct call *ca
                       const struct buffer *tried, json_object *result, struct error *error)
 {
     json_object *fields = json_object_new_object(),
-                *matches = json_put(result, "matches", json_object_new_array());
+                *matches = json_set(result, "matches", json_object_new_array());
     struct options settings = {0};
     bool ok = true;
 
@@ -101,8 +101,8 @@ static bool gather_matches(const struct invocation *invocation, int64_t id, json
 
         if (!page)
             return false;
-        for (size_t i = 0; i < json_count(json_get(page, "matches")); i++)
-            json_append(matches, json_object_get(json_at(json_get(page, "matches"), i)));
+        for (size_t i = 0; i < json_count(json_member(page, "matches")); i++)
+            json_append(matches, json_object_get(json_at(json_member(page, "matches"), i)));
         before = json_int(page, "next");
         json_object_put(page);
     }
@@ -128,18 +128,18 @@ static bool hunt_there(const struct invocation *invocation, struct call *call, c
            (json_text_is(*result, "status", "done") ||
             error_set(error, "hunt %ld ended as %s: %s", id, json_text(*result, "status"),
                       json_text(*result, "reason"))) &&
-           gather_matches(invocation, id, json_put(*result, "matches", json_object_new_array()), error);
+           gather_matches(invocation, id, json_set(*result, "matches", json_object_new_array()), error);
 }
 
 static void print_match(json_object *match)
 {
-    json_object *before = json_get(match, "before"), *after = json_get(match, "after"),
-                *rules = json_get(match, "rules");
+    json_object *before = json_member(match, "before"), *after = json_member(match, "after"),
+                *rules = json_member(match, "rules");
     struct buffer line = {0};
 
     buffer_printf(&line, "%6s  %-24s  %s %ld",
-                  json_get(match, "task") ? json_compact(json_get(match, "task"))
-                                          : json_text(match, "folder"),
+                  json_member(match, "task") ? json_compact(json_member(match, "task"))
+                                             : json_text(match, "folder"),
                   json_text(match, "name"), json_text(before, "verdict"), json_int(before, "score"));
     if (!json_object_equal(before, after))
         buffer_printf(&line, " -> %s %ld", json_text(after, "verdict"), json_int(after, "score"));
@@ -151,18 +151,18 @@ static void print_match(json_object *match)
 
 static void print_hunt(json_object *result)
 {
-    json_object *matches = json_get(result, "matches"), *warnings = json_get(result, "warnings");
+    json_object *matches = json_member(result, "matches"), *warnings = json_member(result, "warnings");
 
     for (size_t i = 0; i < json_count(warnings); i++)
         terminal_say(json_as_text(json_at(warnings, i)));
     for (size_t i = 0; i < json_count(matches); i++)
         print_match(json_at(matches, i));
-    for (size_t i = 0; i < json_count(json_get(result, "removed")); i++)
+    for (size_t i = 0; i < json_count(json_member(result, "removed")); i++)
         terminal_line(stdout, "%s: %s",
-                      !json_flag(result, "apply")    ? "It would replace"
-                      : json_get(result, "withdraw") ? "Withdrawn"
-                                                     : "Replaced",
-                      json_text(json_at(json_get(result, "removed"), i), "title"));
+                      !json_flag(result, "apply")       ? "It would replace"
+                      : json_member(result, "withdraw") ? "Withdrawn"
+                                                        : "Replaced",
+                      json_text(json_at(json_member(result, "removed"), i), "title"));
     printf("%sRuns searched: %ld. Matched: %ld. Expired, and so not searched: %ld.",
            json_count(matches) ? "\n" : "", json_int(result, "searched"), json_int(result, "matched"),
            json_int(result, "expired"));
@@ -181,7 +181,7 @@ static bool find_rule_files(const struct options *options, enum option_id id, en
 {
     for (size_t i = 0; options_is_flag(options, id) && i < options->values[id].count; i++) {
         if (!rule_plan_add_files(tried, kind, options->values[id].items[i], false, error)) {
-            error->refused = true;
+            error->code = ERROR_REFUSED;
             return false;
         }
     }

@@ -8,7 +8,7 @@
 #include "detonator/cli/terminal.h"
 #include "detonator/settings/values.h"
 #include "images/image.h"
-#include "images/shelf.h"
+#include "images/image_store.h"
 
 static const struct progress to_terminal = {terminal_say};
 
@@ -46,7 +46,7 @@ bool command_image_remove(struct invocation *invocation, struct error *error)
     bool ok = true;
 
     for (size_t i = 0; ok && i < names->count; i++)
-        ok = shelf_remove(invocation->home, names->items[i], error);
+        ok = image_store_remove(invocation->home, names->items[i], error);
     return ok;
 }
 
@@ -70,10 +70,10 @@ static void print_row(json_object *row)
     const char *name = json_text(row, "name");
     char *built = age_of(json_text(row, "built")), *used = age_of(json_text(row, "last_run"));
 
-    if (json_get(row, "digest"))
+    if (json_member(row, "digest"))
         terminal_line(stdout, "%-22s %.12s  %-13s %5ld MiB %7ld  %-13s %s", name, json_text(row, "digest"),
                       built, json_int(row, "bytes") / (int64_t)MIB, json_int(row, "runs"), used,
-                      json_text(row, json_get(row, "imported") ? "imported" : "base"));
+                      json_text(row, json_member(row, "imported") ? "imported" : "base"));
     else
         terminal_line(stdout, "%-22s not built; run: detonator image build %s", name, name);
     free(used);
@@ -82,7 +82,7 @@ static void print_row(json_object *row)
 
 bool command_image_list(struct invocation *invocation, struct error *error)
 {
-    json_object *rows = shelf_list(invocation->home);
+    json_object *rows = image_store_list(invocation->home);
 
     (void)error;
     if (options_get(&invocation->options, OPTION_JSON)) {

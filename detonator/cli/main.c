@@ -366,5 +366,5 @@ int main(int argc, char **argv)
     free(invocation.home);
     if (ok)
         return invocation.different ? EXIT_DIFFERENT : EXIT_SUCCESS;
-    return error.refused ? EXIT_REFUSED : EXIT_BROKEN;
+    return error.code == ERROR_REFUSED ? EXIT_REFUSED : EXIT_BROKEN;
 }

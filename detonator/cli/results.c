@@ -10,7 +10,7 @@
 #include "detonator/results/analyse.h"
 #include "detonator/results/present.h"
 #include "detonator/results/rule_plan.h"
-#include "detonator/service/date.h"
+#include "detonator/service/queue/database/date.h"
 #include "detonator/service/queue/queue.h"
 #include "detonator/service/storage/storage.h"
 #include "detonator/settings/values.h"

@@ -76,7 +76,7 @@ bool command_token_list(struct invocation *invocation, struct error *error)
 
         terminal_line(stdout, "%-24s  %-10s  made %.10s%s%.10s", json_text(token, "name"),
                       json_flag(token, "read_only") ? "read-only" : "read-write", json_text(token, "created"),
-                      json_get(token, "revoked") ? ", revoked " : "", json_text(token, "revoked"));
+                      json_member(token, "revoked") ? ", revoked " : "", json_text(token, "revoked"));
     }
     json_object_put(tokens);
     queue_close(queue);

@@ -22,7 +22,7 @@ static bool wait_for(const struct invocation *invocation, json_object *tasks, si
 
         if (strncmp(said, task_table_note(task), sizeof said - 1) != 0)
             terminal_line(stderr, "detonator: task %ld: %s%s", json_int(task, "id"),
-                          json_get(task, "waiting_for") ? "waiting for " : "", task_table_note(task));
+                          json_member(task, "waiting_for") ? "waiting for " : "", task_table_note(task));
         snprintf(said, sizeof said, "%s", task_table_note(task));
         usleep(POLL_MICROSECONDS);
         task = client_get(invocation, error, "/tasks/%ld", json_int(task, "id"));
@@ -46,7 +46,7 @@ static bool conclude(const struct invocation *invocation, json_object *tasks, st
 
         ok = json_text_is(task, "status", "reported") ||
              error_set(error, "task %ld has no report: %s", json_int(task, "id"), json_text(task, "reason"));
-        error->refused = json_text_is(task, "status", "refused");
+        error->code = json_text_is(task, "status", "refused") ? ERROR_REFUSED : ERROR_FAILED;
     }
     return ok;
 }
@@ -55,7 +55,7 @@ static bool conclude(const struct invocation *invocation, json_object *tasks, st
 static bool gather(const struct invocation *invocation, struct call *call, json_object *tasks,
                    struct error *error)
 {
-    json_object *reply = client_call(invocation, call, error), *of_batch = json_get(reply, "tasks");
+    json_object *reply = client_call(invocation, call, error), *of_batch = json_member(reply, "tasks");
 
     if (!reply)
         return false;
@@ -110,7 +110,7 @@ static bool submit_each(const struct invocation *invocation, const struct string
     for (size_t i = 0; i < paths->count; i++) {
         if (submit_files(invocation, paths->items + i, 1, false, tasks, error))
             continue;
-        if (!error->refused || paths->count == 1)
+        if (error->code != ERROR_REFUSED || paths->count == 1)
             return false;
         terminal_line(stderr, "detonator: %s: %s", paths->items[i], error->message);
         refused++;
@@ -195,7 +195,7 @@ static bool act_and_count(const struct invocation *invocation, const char *metho
     int64_t count = 0;
 
     for (size_t i = 0; i < json_count(replies); i++)
-        count += json_get(json_at(replies, i), "count") ? json_int(json_at(replies, i), "count") : 1;
+        count += json_member(json_at(replies, i), "count") ? json_int(json_at(replies, i), "count") : 1;
     if (ok || count)
         printf("%ld %s %s.\n", count, count == 1 ? "task was" : "tasks were", done);
     json_object_put(replies);

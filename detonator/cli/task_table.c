@@ -6,24 +6,24 @@ const char *task_table_note(json_object *task)
 {
     for (const char *const *key = (const char *[]){"waiting_for", "stage", "reason", "summary", NULL}; *key;
          key++)
-        if (json_get(task, *key))
+        if (json_member(task, *key))
             return json_text(task, *key);
     return "";
 }
 
 static void print_task(json_object *task)
 {
-    char *state = json_get(task, "verdict")
+    char *state = json_member(task, "verdict")
                       ? xasprintf("%s %ld", json_text(task, "verdict"), json_int(task, "score"))
                       : xstrdup(json_text(task, "status"));
-    char *likeness = json_get(task, "distance")
+    char *likeness = json_member(task, "distance")
                          ? xasprintf("[distance %ld] ", json_int(task, "distance"))
                          : xstrdup(json_flag(task, "same_behaviour") ? "[same behaviour] " : "");
 
     terminal_line(stdout, "%6ld  %-14s  %-10s  %-24s  %s%s%s%s", json_int(task, "id"), state,
                   json_text(task, "net"), json_text(task, "name"), likeness,
                   json_flag(task, "expired") ? "[expired] " : "",
-                  json_get(task, "waiting_for") ? "waiting for " : "", task_table_note(task));
+                  json_member(task, "waiting_for") ? "waiting for " : "", task_table_note(task));
     free(likeness);
     free(state);
 }
@@ -44,12 +44,12 @@ void task_table_print_history(json_object *history)
 {
     putchar('\n');
     for (size_t i = 0; i < json_count(history); i++) {
-        json_object *entry = json_at(history, i), *detail = json_get(entry, "detail");
-        const char *before = json_text(json_get(detail, "before"), "verdict");
+        json_object *entry = json_at(history, i), *detail = json_member(entry, "detail");
+        const char *before = json_text(json_member(detail, "before"), "verdict");
 
         terminal_line(stdout, "%s  %s%s%s  %s%s%s%s%s", json_text(entry, "time"), json_text(entry, "event"),
-                      json_get(entry, "by") ? " by " : "", json_text(entry, "by"),
+                      json_member(entry, "by") ? " by " : "", json_text(entry, "by"),
                       json_text(detail, "reason"), json_text(detail, "verdict"), before,
-                      *before ? ", then " : "", json_text(json_get(detail, "after"), "verdict"));
+                      *before ? ", then " : "", json_text(json_member(detail, "after"), "verdict"));
     }
 }

@@ -27,8 +27,8 @@ static bool list(const struct invocation *invocation, const char *search, struct
 
         ok = page != NULL;
         before = json_int(page, "next");
-        for (size_t i = 0; i < json_count(json_get(page, "tasks")); i++)
-            json_append(tasks, json_object_get(json_at(json_get(page, "tasks"), i)));
+        for (size_t i = 0; i < json_count(json_member(page, "tasks")); i++)
+            json_append(tasks, json_object_get(json_at(json_member(page, "tasks"), i)));
         json_object_put(page);
     }
     if (ok)
@@ -57,7 +57,7 @@ bool command_tasks(struct invocation *invocation, struct error *error)
     json_append(tasks, task);
     task_table_print(invocation, tasks);
     if (!options_get(&invocation->options, OPTION_JSON))
-        task_table_print_history(json_get(task, "history"));
+        task_table_print_history(json_member(task, "history"));
     json_object_put(tasks);
     return true;
 }

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "common/limits.h"
-#include "common/pattern.h"
+#include "common/parsing/pattern.h"
 #include "common/text.h"
 
 #define LINE_BYTES (2 * KIB) /* that are read of each */

@@ -19,7 +19,7 @@ bool present_add_report(struct buffer *documents, const char *path, struct error
     present_add_text(documents, ok ? buffer_text(&report) : "");
     if (!ok) {
         error_prefix(error, "%s is not a run with a report", path);
-        error->refused = true;
+        error->code = ERROR_REFUSED;
     }
     buffer_free(&report);
     free(file);
@@ -88,19 +88,4 @@ json_object *present_index_of(const char *folder, struct error *error)
 
     buffer_free(&report);
     return index;
-}
-
-bool present_sample(json_object *sample, const struct buffer *reports, struct buffer *completed,
-                    struct error *error)
-{
-    struct buffer documents = {0};
-
-    present_add_text(&documents, json_compact(sample));
-    buffer_add(&documents, reports->data, reports->length);
-
-    bool ok = present(PRESENTER_SAMPLE, &documents, completed, NULL, error);
-
-    buffer_add(completed, "", 1);
-    buffer_free(&documents);
-    return ok;
 }

@@ -16,7 +16,3 @@ bool present_file(const char *task, int fd, struct buffer *result, bool *differe
 /* Of the text of a report.json, or of a run's folder. Both return NULL with the reason. */
 json_object *present_index(const struct buffer *report, struct error *error);
 json_object *present_index_of(const char *folder, struct error *error);
-/* Appends, as one more document, a batch's sample as the presenter completes it from the reports of its runs.
- */
-bool present_sample(json_object *sample, const struct buffer *reports, struct buffer *completed,
-                    struct error *error);

@@ -37,9 +37,10 @@ void rule_plan_remove(struct buffer *plan, const char *value)
     *plan = rest;
 }
 
-static bool has_entry(const struct buffer *plan, enum plan_entry kind, const char *value)
+static bool has_entry(const struct buffer *plan, size_t length, enum plan_entry kind, const char *value)
 {
-    for (const char *entry = NULL; (entry = rule_plan_next(plan, entry));)
+    for (const char *entry = NULL;
+         (entry = rule_plan_next(plan, entry)) && entry < buffer_text(plan) + length;)
         if (*entry == (char)kind && strcmp(entry + 1, value) == 0)
             return true;
     return false;
@@ -52,6 +53,7 @@ bool rule_plan_add_files(struct buffer *plan, enum plan_entry kind, const char *
 {
     struct strings found = {0};
     bool ok = list_files(path, &found, error), any = may_be_empty;
+    size_t earlier = plan->length; /* one listing has no repeats */
 
     for (size_t i = 0; ok && i < found.count; i++) {
         const char *file = found.items[i], *below = file + strlen(path) - text_ends_with(path, "/");
@@ -60,7 +62,7 @@ bool rule_plan_add_files(struct buffer *plan, enum plan_entry kind, const char *
         if (*below && (!fits || strstr(below, "/.")))
             continue;
         any = true;
-        if (!has_entry(plan, kind, file))
+        if (!has_entry(plan, earlier, kind, file))
             rule_plan_add(plan, kind, file);
     }
     strings_free(&found);
@@ -73,7 +75,7 @@ static bool add_chosen(struct buffer *plan, enum plan_entry kind, const struct s
 {
     for (size_t i = 0; i < paths->count; i++) {
         if (!rule_plan_add_files(plan, kind, paths->items[i], may_be_empty, error)) {
-            error->refused = true;
+            error->code = ERROR_REFUSED;
             return false;
         }
     }

@@ -82,19 +82,19 @@ static bool create_file(int folder, const char *name, int *fd, struct error *err
     return *fd >= 0 || error_system(error, "cannot write %s", name);
 }
 
-bool run_folder_create(struct run_folder *folder, const char *path, const struct trial *trial,
+bool run_folder_create(struct run_folder *folder, const char *path, const struct execution *execution,
                        struct error *error)
 {
     folder->path = xstrdup(path);
     if (!make_folders(path, error) || !claim(folder, error)) {
-        error->refused = trial->request->out != NULL;
+        error->code = execution->request->out != NULL ? ERROR_REFUSED : ERROR_FAILED;
         return false;
     }
-    return store_input(folder->fd, trial->submission, error) &&
-           (!trial->member || store_file(folder->fd, RUN_ENTRY, &trial->member->file, error)) &&
+    return store_input(folder->fd, execution->submission, error) &&
+           (!execution->member || store_file(folder->fd, RUN_ENTRY, &execution->member->file, error)) &&
            create_file(folder->fd, RUN_EVENTS, &folder->files[EVIDENCE_EVENTS], error) &&
            create_file(folder->fd, RUN_CAPTURE, &folder->files[EVIDENCE_CAPTURE], error) &&
-           (trial->request->net != NET_SIMULATED ||
+           (execution->request->net != NET_SIMULATED ||
             (create_file(folder->fd, RUN_JOURNAL, &folder->files[EVIDENCE_JOURNAL], error) &&
              create_file(folder->fd, RUN_KEYS, &folder->files[EVIDENCE_KEYS], error)));
 }

@@ -1,7 +1,7 @@
 /* Making a run's folder. The supervisor names every file in it. */
 #pragma once
 
-#include "detonator/run/trial.h"
+#include "detonator/run/execution.h"
 
 /* Those that grow while the guest runs. */
 enum evidence_file {
@@ -21,8 +21,8 @@ struct run_folder {
 
 /* The request's folder, or a new one, as a new string. Returns NULL with the reason. */
 char *run_folder_choose(const struct run_request *request, struct error *error);
-/* Stores the trial's files and opens the evidence files. Refuses to write over anything. */
-bool run_folder_create(struct run_folder *folder, const char *path, const struct trial *trial,
+/* Stores the execution's files and opens the evidence files. Refuses to write over anything. */
+bool run_folder_create(struct run_folder *folder, const char *path, const struct execution *execution,
                        struct error *error);
 /* Moves one run's evidence and reports, and leaves its members where they are. */
 bool run_folder_move(const char *from, const char *to, struct error *error);

@@ -69,8 +69,8 @@ static bool is_set_later(const struct strings *variables, size_t index)
 
 static void add_images_variables(struct strings *variables, json_object *image)
 {
-    for (size_t i = 0; i < json_count(json_get(image, "env")); i++) {
-        char *variable = text_unescaped(json_as_text(json_at(json_get(image, "env"), i)));
+    for (size_t i = 0; i < json_count(json_member(image, "env")); i++) {
+        char *variable = text_unescaped(json_as_text(json_at(json_member(image, "env"), i)));
 
         strings_add(variables, "%.*s", (int)LIMIT_ARGUMENT_BYTES, variable);
         free(variable);
@@ -82,7 +82,7 @@ static void add_start(struct buffer *frames, json_object *image, const char *use
                       const struct strings *chosen)
 {
     bool root = strcmp(user, "root") == 0;
-    const char *home = json_text(json_get(image, "users"), user), *shell = json_text(image, "shell");
+    const char *home = json_text(json_member(image, "users"), user), *shell = json_text(image, "shell");
     struct strings variables = {0};
 
     strings_add(&variables, "SHELL=%s", *shell ? shell : LAUNCH_SHELL);
@@ -128,43 +128,43 @@ static char *place(const struct examination *examination, const char *name, bool
     return path;
 }
 
-static void add_companion(struct buffer *frames, const struct trial *trial, const char *name,
+static void add_companion(struct buffer *frames, const struct execution *execution, const char *name,
                           const struct buffer *content)
 {
-    char *path = place(trial->examination, name, false);
+    char *path = place(execution->examination, name, false);
 
     add_file(frames, (struct wire_file){0755, USE_COMPANION}, path, content);
     free(path);
 }
 
 /* A member has the rest of its own container around it. `name` is the program's. */
-static void add_companions(struct buffer *frames, const struct trial *trial, const char *name)
+static void add_companions(struct buffer *frames, const struct execution *execution, const char *name)
 {
-    const struct submission *submission = trial->submission;
+    const struct submission *submission = execution->submission;
 
     for (size_t i = 0; i < submission->companion_count; i++) {
         char *beside =
             xasprintf("%.*s%s", (int)(basename(name) - name), name, submission->companions[i].name);
 
-        add_companion(frames, trial, beside, &submission->companions[i].content);
+        add_companion(frames, execution, beside, &submission->companions[i].content);
         free(beside);
     }
-    for (size_t i = 0; trial->member && i < trial->archive->count; i++) {
-        const struct archive_member *other = &trial->archive->members[i];
+    for (size_t i = 0; execution->member && i < execution->archive->count; i++) {
+        const struct archive_member *other = &execution->archive->members[i];
 
-        if (other != trial->member && other->facts.container == trial->member->facts.container)
-            add_companion(frames, trial, other->file.name, &other->file.content);
+        if (other != execution->member && other->facts.container == execution->member->facts.container)
+            add_companion(frames, execution, other->file.name, &other->file.content);
     }
 }
 
 /* They come last, so that no file is written through one. */
-static void add_links(struct buffer *frames, const struct trial *trial)
+static void add_links(struct buffer *frames, const struct execution *execution)
 {
-    for (size_t i = 0; trial->member && i < trial->archive->link_count; i++) {
-        const struct archive_link *link = &trial->archive->links[i];
-        char *path = place(trial->examination, link->path, false);
+    for (size_t i = 0; execution->member && i < execution->archive->link_count; i++) {
+        const struct archive_link *link = &execution->archive->links[i];
+        char *path = place(execution->examination, link->path, false);
 
-        if (link->container == trial->member->facts.container) {
+        if (link->container == execution->member->facts.container) {
             struct buffer texts = {0};
 
             buffer_add(&texts, path, strlen(path) + 1);
@@ -178,28 +178,28 @@ static void add_links(struct buffer *frames, const struct trial *trial)
 }
 
 /* An image with no bash gives a script to the shell that it has. */
-static void add_linux_command(struct buffer *frames, const struct trial *trial, const char *path)
+static void add_linux_command(struct buffer *frames, const struct execution *execution, const char *path)
 {
-    const struct examination *examination = trial->examination;
+    const struct examination *examination = execution->examination;
 
     if (examination->before.count == 1 && strcmp(examination->before.items[0], LAUNCH_SHELL) == 0 &&
-        *json_text(trial->image, "shell"))
-        add_text(frames, WIRE_ARGUMENT, json_text(trial->image, "shell"));
+        *json_text(execution->image, "shell"))
+        add_text(frames, WIRE_ARGUMENT, json_text(execution->image, "shell"));
     else
         add_words(frames, &examination->before);
     add_text(frames, WIRE_ARGUMENT, path);
     add_words(frames, &examination->after);
-    add_words(frames, &trial->request->arguments);
+    add_words(frames, &execution->request->arguments);
 }
 
-static void add_windows_command(struct buffer *frames, const struct trial *trial, const char *path)
+static void add_windows_command(struct buffer *frames, const struct execution *execution, const char *path)
 {
-    const struct strings *arguments = &trial->request->arguments;
+    const struct strings *arguments = &execution->request->arguments;
     char *windows_path = windows_path_of(path);
     struct buffer variable = {0};
 
     buffer_add_text(&variable, WINDOWS_COMMAND "=");
-    for (const char *letter = trial->examination->command; *letter && variable.length < WIRE_MAX_PAYLOAD;
+    for (const char *letter = execution->examination->command; *letter && variable.length < WIRE_MAX_PAYLOAD;
          letter++)
         *letter == *LAUNCH_PATH_MARK ? buffer_add_text(&variable, windows_path)
                                      : buffer_add(&variable, letter, 1);
@@ -215,11 +215,12 @@ static void add_windows_command(struct buffer *frames, const struct trial *trial
     free(windows_path);
 }
 
-void job_add_trial(struct buffer *frames, const struct trial *trial)
+void job_add_execution(struct buffer *frames, const struct execution *execution)
 {
-    const struct run_request *request = trial->request;
-    const struct examination *examination = trial->examination;
-    const struct submitted_file *file = trial->member ? &trial->member->file : &trial->submission->sample;
+    const struct run_request *request = execution->request;
+    const struct examination *examination = execution->examination;
+    const struct submitted_file *file =
+        execution->member ? &execution->member->file : &execution->submission->sample;
     const char *user = examination->command             ? WINDOWS_USER
                        : examination->traits.needs_root ? "root"
                                                         : request->user;
@@ -227,13 +228,14 @@ void job_add_trial(struct buffer *frames, const struct trial *trial)
 
     add_file(frames, (struct wire_file){0755, USE_PROGRAM}, path,
              examination->runnable.length ? &examination->runnable : &file->content);
-    add_companions(frames, trial, file->name);
-    add_links(frames, trial);
+    add_companions(frames, execution, file->name);
+    add_links(frames, execution);
     if (request->input)
-        add_file(frames, (struct wire_file){0644, USE_INPUT}, "", &trial->submission->input.content);
-    examination->command ? add_windows_command(frames, trial, path) : add_linux_command(frames, trial, path);
+        add_file(frames, (struct wire_file){0644, USE_INPUT}, "", &execution->submission->input.content);
+    examination->command ? add_windows_command(frames, execution, path)
+                         : add_linux_command(frames, execution, path);
     *strrchr(path, '/') = '\0';
-    add_start(frames, trial->image, user, path, &request->variables);
+    add_start(frames, execution->image, user, path, &request->variables);
     free(path);
 }
 

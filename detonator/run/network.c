@@ -54,8 +54,9 @@ static int receive_descriptor(struct role *recorder, uint32_t type, struct error
     return message->fd;
 }
 
-/* Returns whether lab-link succeeded. `said` is then the run's address, and otherwise why it has none. */
-static bool run_lab_link(enum net_mode mode, int namespace, struct buffer *said)
+/* Returns lab-link's wait status. After a success `said` is the run's address, and otherwise why it has none.
+ */
+static int run_lab_link(enum net_mode mode, int namespace, struct buffer *said)
 {
     char *program = layout_program("lab-link");
     posix_spawn_file_actions_t actions;
@@ -78,7 +79,7 @@ static bool run_lab_link(enum net_mode mode, int namespace, struct buffer *said)
     close_fd(&ends[0]);
     posix_spawn_file_actions_destroy(&actions);
     free(program);
-    return status == 0;
+    return status;
 }
 
 static bool join_lab(const struct network_plan *plan, struct role *recorder, struct error *error)
@@ -90,11 +91,14 @@ static bool join_lab(const struct network_plan *plan, struct role *recorder, str
     if (namespace < 0)
         return false;
 
-    bool linked = run_lab_link(plan->mode, namespace, &said);
+    int status = run_lab_link(plan->mode, namespace, &said);
     char *line = text_last_line(buffer_text(&said));
-    bool ok = linked && inet_pton(AF_INET, line, &link.address) == 1
+    bool ok = status == 0 && inet_pton(AF_INET, line, &link.address) == 1
                   ? role_send(recorder, RECORDER_LINKED, &link, sizeof link, error)
-                  : error_set(error, "cannot join the lab's %s network: %s", net_mode_name(plan->mode), line);
+                  : error_with_code(error,
+                                    WEXITSTATUS(status) == EXIT_FAILURE + ERROR_FIREWALL ? ERROR_FIREWALL
+                                                                                         : ERROR_FAILED,
+                                    "cannot join the lab's %s network: %s", net_mode_name(plan->mode), line);
 
     free(line);
     buffer_free(&said);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "common/stored/store.h"
-#include "detonator/run/trial.h"
+#include "detonator/run/execution.h"
 
-json_object *record_begin(const struct trial *trial, const char *engine);
+json_object *record_begin(const struct execution *execution, const char *engine);
 /* Marks it as that of a run which the appliance could not finish. */
 void record_failure(json_object *record, bool has_other_members);

@@ -115,7 +115,7 @@ static bool build_files(void *context, const char *folder, json_object *manifest
 
     progress_say(build->progress, "booting the image on the %s engine to take its snapshot, since %s",
                  plan->engine->name, why);
-    json_put_text(manifest, "image", json_text(plan->image->manifest, "digest"));
+    json_set_text(manifest, "image", json_text(plan->image->manifest, "digest"));
     plan->memory = memfd_create("memory", MFD_CLOEXEC);
     plan->state = memfd_create("state", MFD_CLOEXEC);
 

@@ -4,9 +4,9 @@
 #include <fcntl.h>
 #include <string.h>
 
-#include "common/code_pages.h"
 #include "common/io.h"
 #include "common/limits.h"
+#include "common/parsing/code_pages.h"
 
 /* Opening a pipe that has no writer must not wait, but reading one that has must. */
 static bool read_submitted(const char *path, const char *name, struct submitted_file *file, size_t *room,

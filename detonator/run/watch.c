@@ -33,10 +33,10 @@ static void pair_clocks(struct watch *watch)
         return;
     if (status->first_frame && json_count(watch->clock_pairs) < LIMIT_CLOCK_PAIRS) {
         pair = json_append(watch->clock_pairs, json_object_new_object());
-        json_put_int(pair, "since", (int64_t)status->first_frame);
+        json_set_int(pair, "since", (int64_t)status->first_frame);
     }
-    json_put_int(pair, "guest", (int64_t)status->last_frame);
-    json_put_int(pair, "host", clock_read(CLOCK_REALTIME));
+    json_set_int(pair, "guest", (int64_t)status->last_frame);
+    json_set_int(pair, "host", clock_read(CLOCK_REALTIME));
     watch->may_pair_again = status->first_frame;
     watch->paired_time = status->time;
     watch->paired_skips = status->skips;
@@ -125,21 +125,21 @@ static const char *judge(struct watch *watch, struct buffer *reason)
 
 static void record_totals(const struct guest *guest, json_object *record)
 {
-    json_put_int(record, "start_error", guest->status.start_error);
-    json_put_int(record, "wait_status", guest->status.wait_status);
-    json_put_int(record, "guest_started", (int64_t)guest->status.started);
-    json_put_int(record, "guest_ended", (int64_t)guest->status.time);
-    json_put_flag(record, "ended_idle", guest->status.idle);
-    json_put_int(record, "skips", (int64_t)guest->status.skips);
-    json_put_int(record, "skipped", (int64_t)guest->status.skipped);
-    json_put_int(record, "events_lost", (int64_t)guest->status.events_lost);
-    json_put_int(record, "events_dropped", (int64_t)guest->receiver_totals.events_dropped);
-    json_put_int(record, "files_omitted", guest->status.files_omitted);
-    json_put_int(record, "dumps_omitted", guest->status.dumps_omitted);
-    json_put_int(record, "packets_dropped", (int64_t)guest->recorder_totals.packets_dropped);
-    json_put_int(record, "packets_over_limit", (int64_t)guest->recorder_totals.packets_over_limit);
-    json_put_int(record, "simulated_records_omitted", (int64_t)guest->internet_totals.records_omitted);
-    json_put_int(record, "console_bytes_dropped", (int64_t)guest->console_dropped);
+    json_set_int(record, "start_error", guest->status.start_error);
+    json_set_int(record, "wait_status", guest->status.wait_status);
+    json_set_int(record, "guest_started", (int64_t)guest->status.started);
+    json_set_int(record, "guest_ended", (int64_t)guest->status.time);
+    json_set_flag(record, "ended_idle", guest->status.idle);
+    json_set_int(record, "skips", (int64_t)guest->status.skips);
+    json_set_int(record, "skipped", (int64_t)guest->status.skipped);
+    json_set_int(record, "events_lost", (int64_t)guest->status.events_lost);
+    json_set_int(record, "events_dropped", (int64_t)guest->receiver_totals.events_dropped);
+    json_set_int(record, "files_omitted", guest->status.files_omitted);
+    json_set_int(record, "dumps_omitted", guest->status.dumps_omitted);
+    json_set_int(record, "packets_dropped", (int64_t)guest->recorder_totals.packets_dropped);
+    json_set_int(record, "packets_over_limit", (int64_t)guest->recorder_totals.packets_over_limit);
+    json_set_int(record, "simulated_records_omitted", (int64_t)guest->internet_totals.records_omitted);
+    json_set_int(record, "console_bytes_dropped", (int64_t)guest->console_dropped);
 }
 
 bool watch_guest(struct guest *guest, const struct run_request *request, json_object *record,
@@ -159,11 +159,11 @@ bool watch_guest(struct guest *guest, const struct run_request *request, json_ob
 
     if (!ok)
         buffer_add_text(&reason, error->message);
-    json_put_text(record, "outcome", outcome);
-    json_put_bytes(record, "reason", buffer_text(&reason));
-    json_put_text(record, "limit", strcmp(outcome, OUTCOME_TIMEOUT) == 0 ? watch.limit : NULL);
+    json_set_text(record, "outcome", outcome);
+    json_set_bytes(record, "reason", buffer_text(&reason));
+    json_set_text(record, "limit", strcmp(outcome, OUTCOME_TIMEOUT) == 0 ? watch.limit : NULL);
     record_totals(guest, record);
-    json_put(record, "clock_pairs", watch.clock_pairs);
+    json_set(record, "clock_pairs", watch.clock_pairs);
     buffer_free(&reason);
     return ok;
 }

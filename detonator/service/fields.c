@@ -42,10 +42,10 @@ static char *normal_name(const char *given)
 static json_object *values_of(json_object *fields, const char *given, struct error *error)
 {
     char *name = normal_name(given);
-    json_object *values = json_get(fields, name);
+    json_object *values = json_member(fields, name);
 
     if (!values && json_object_object_length(fields) < MOST_NAMES)
-        values = json_put(fields, name, json_object_new_array());
+        values = json_set(fields, name, json_object_new_array());
     if (!values || json_count(values) == LIMIT_FIELD_VALUES) {
         error_refuse(error, "there are too many fields");
         values = NULL;
@@ -140,7 +140,7 @@ bool fields_add_json(json_object *fields, struct buffer *text, struct error *err
 
 const char *fields_text(json_object *fields, const char *name)
 {
-    json_object *values = json_get(fields, name);
+    json_object *values = json_member(fields, name);
     const char *text = json_as_text(json_at(values, json_count(values) - 1));
 
     return *text ? text : NULL;
@@ -201,8 +201,8 @@ void fields_list(json_object *fields, const char *name, json_object *list)
 {
     struct strings parts = {0};
 
-    for (size_t i = 0; i < json_count(json_get(fields, name)); i++)
-        strings_split(&parts, json_as_text(json_at(json_get(fields, name), i)), ",");
+    for (size_t i = 0; i < json_count(json_member(fields, name)); i++)
+        strings_split(&parts, json_as_text(json_at(json_member(fields, name), i)), ",");
     for (size_t i = 0; i < parts.count && json_count(list) <= LIMIT_FIELD_VALUES; i++) {
         char *part = parts.items[i] + strspn(parts.items[i], " \t");
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/error.h"
-#include "detonator/service/value.h"
+#include "detonator/service/queue/database/value.h"
 
 struct log_field {
     const char *name;

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/code_pages.h"
 #include "common/embed.h"
+#include "common/parsing/code_pages.h"
 #include "common/text.h"
 #include "detonator/service/fields.h"
 #include "detonator/service/storage/staging.h"
@@ -22,11 +22,11 @@ json_object *order_begin(const struct service *service)
 {
     json_object *order = json_object_new_object();
 
-    json_put_text(order, "net", net_mode_name(net_mode_find(options_get(service->options, OPTION_NET))));
-    json_put_int(order, "priority", USUAL_PRIORITY);
-    json_put(order, "options", json_object_new_object());
-    json_put(order, "tags", json_object_new_array());
-    json_put(order, "files", json_object_new_array());
+    json_set_text(order, "net", net_mode_name(net_mode_find(options_get(service->options, OPTION_NET))));
+    json_set_int(order, "priority", USUAL_PRIORITY);
+    json_set(order, "options", json_object_new_object());
+    json_set(order, "tags", json_object_new_array());
+    json_set(order, "files", json_object_new_array());
     return order;
 }
 
@@ -39,17 +39,17 @@ json_object *order_begin_again(json_object *task)
          *key; key++) {
         json_object *copy = NULL;
 
-        json_object_deep_copy(json_get(task, *key), &copy, NULL);
-        json_put(order, *key, copy);
+        json_object_deep_copy(json_member(task, *key), &copy, NULL);
+        json_set(order, *key, copy);
     }
-    json_put_int(order, "parent", json_int(task, "id"));
+    json_set_int(order, "parent", json_int(task, "id"));
     return order;
 }
 
 void order_read_options(const struct service *service, json_object *order, struct options *options)
 {
     options_add(options, OPTION_NET, json_text(order, "net"), "net");
-    json_object_object_foreach (json_get(order, "options"), name, value) {
+    json_object_object_foreach (json_member(order, "options"), name, value) {
         bool is_list = json_object_is_type(value, json_type_array);
 
         for (size_t i = 0; i < (is_list ? json_count(value) : 1); i++) {
@@ -81,14 +81,14 @@ static bool check_options(const struct service *service, json_object *order, str
          error_refuse(error, "engine is \"%s\", but this service uses only %s", request.engine, allowed));
 
     if (ok)
-        json_put_text(order, "net", net_mode_name(request.net));
+        json_set_text(order, "net", net_mode_name(request.net));
     options_free(&options);
     return ok;
 }
 
 static void take_options(json_object *order, json_object *fields)
 {
-    json_object *options = json_get(order, "options");
+    json_object *options = json_member(order, "options");
 
     json_object_object_foreach (fields, name, values) {
         enum option_id id = option_find(name, strlen(name));
@@ -97,13 +97,13 @@ static void take_options(json_object *order, json_object *fields)
         if (!text_fits_any(name, ORDER_OPTIONS))
             continue;
         if (id == OPTION_NET && last)
-            json_put_text(order, "net", last);
+            json_set_text(order, "net", last);
         else if (id == OPTION_COUNT ? !json_count(values) : !last)
             json_object_object_del(options, name);
         else if (id == OPTION_COUNT || option_describe(id)->repeats)
             json_share(options, name, fields);
         else
-            json_put_text(options, name, last);
+            json_set_text(options, name, last);
     }
 }
 
@@ -125,13 +125,13 @@ bool order_take_fields(const struct service *service, json_object *order, json_o
     if (reference && strlen(reference) > LIMIT_REFERENCE_BYTES)
         return error_refuse(error, "a reference may have %d bytes", LIMIT_REFERENCE_BYTES);
     if (reference)
-        json_put_text(order, "reference", reference);
+        json_set_text(order, "reference", reference);
     if (!fields_number(fields, "priority", -MOST_PRIORITY, MOST_PRIORITY, &priority, error))
         return false;
-    json_put_int(order, "priority", priority);
-    fields_list(fields, "tag", json_get(order, "tags"));
+    json_set_int(order, "priority", priority);
+    fields_list(fields, "tag", json_member(order, "tags"));
     take_options(order, fields);
-    return check_tags(json_get(order, "tags"), error) && check_options(service, order, error);
+    return check_tags(json_member(order, "tags"), error) && check_options(service, order, error);
 }
 
 /* A long name loses its start, since its ending may say how it is run. */
@@ -147,14 +147,14 @@ static const char *plain_name(const char *name)
 bool order_add_file(json_object *order, const char *role, const char *name, json_object *file,
                     struct error *error)
 {
-    json_object *files = json_get(order, "files"), *entry = json_append(files, json_object_new_object());
+    json_object *files = json_member(order, "files"), *entry = json_append(files, json_object_new_object());
     char *legible = code_pages_convert(name, false);
     int64_t total = 0;
 
     for (const char *const *key = (const char *[]){"staged", "sha256", "size", NULL}; *key; key++)
         json_share(entry, *key, file);
-    json_put_text(entry, "role", role);
-    json_put_bytes(entry, "name", plain_name(legible));
+    json_set_text(entry, "role", role);
+    json_set_bytes(entry, "name", plain_name(legible));
     free(legible);
     if (json_count(files) == 1)
         json_share(order, "name", entry);
@@ -187,8 +187,8 @@ static bool stage_script(const struct service *service, json_object *order, char
               (file = staging_finish(&staging, error)) &&
               order_add_file(order, "sample", URL_SAMPLE, file, error);
 
-    json_put_bytes(order, "url", url);
-    json_put_bytes(order, "name", url);
+    json_set_bytes(order, "url", url);
+    json_set_bytes(order, "name", url);
     staging_abandon(&staging);
     json_object_put(file);
     buffer_free(&script);
@@ -228,7 +228,7 @@ bool order_add_url(const struct service *service, json_object *order, const char
 
 void order_free(json_object *order)
 {
-    for (size_t i = 0; i < json_count(json_get(order, "files")); i++)
-        unlink(json_text(json_at(json_get(order, "files"), i), "staged"));
+    for (size_t i = 0; i < json_count(json_member(order, "files")); i++)
+        unlink(json_text(json_at(json_member(order, "files"), i), "staged"));
     json_object_put(order);
 }

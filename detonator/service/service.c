@@ -69,11 +69,11 @@ static char *describe_wait(const struct service *service, json_object *task)
 
     if (!service->site.queue_url && service->shared->phase != PHASE_SERVING)
         return xstrdup("the service, which is stopping, to be started again");
-    if (json_get(task, "unmet"))
-        return describe_needs(json_get(task, "unmet"));
+    if (json_member(task, "unmet"))
+        return describe_needs(json_member(task, "unmet"));
     if (!service->site.queue_url && !service_has_room_to_run(service))
         return xstrdup("free disk space");
-    if (json_get(task, "retry_at"))
+    if (json_member(task, "retry_at"))
         return xasprintf("its next attempt at %s, since %s", json_text(task, "retry_at"),
                          json_text(task, "reason"));
     if (!ahead)
@@ -87,7 +87,7 @@ json_object *service_explain(const struct service *service, json_object *task)
     char *sentence = json_text_is(task, "status", "pending") ? describe_wait(service, task) : NULL;
 
     if (task) {
-        json_put_text(task, "waiting_for", sentence);
+        json_set_text(task, "waiting_for", sentence);
         json_object_object_del(task, "ahead");
         json_object_object_del(task, "retry_at");
         json_object_object_del(task, "unmet");

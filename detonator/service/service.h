@@ -32,6 +32,9 @@ struct service {
     } * shared;
 };
 
+/* From the options queue, store, s3-endpoint and lease. */
+bool site_configure(struct site *site, const char *home, const struct options *options, struct error *error);
+
 /* If root starts it on a state folder that is another account's, the process becomes that account. */
 bool service_leave_root(const char *home, struct error *error);
 /* Checks every setting. Call service_free whether or not it fails. */
@@ -59,11 +62,11 @@ bool service_has_room_to_run(const struct service *service);
  * is pending. */
 json_object *service_explain(const struct service *service, json_object *task);
 
-/* Each duty is a process of its own, which the supervisor starts again if it dies. `number` tells like ones
- * apart. */
-typedef void duty(const struct service *service, struct queue *queue, unsigned number);
+/* The service's processes. The supervisor restarts any that dies. `number` tells those of one kind apart. */
+typedef void process_main(const struct service *service, struct queue *queue, unsigned number);
 
-duty duty_http, duty_work, duty_hunt, duty_watch, duty_deliver, duty_tidy, duty_relay, duty_attend;
+process_main http_server_main, worker_main, hunter_main, watcher_main, webhook_sender_main, retention_main,
+    listener_main, heartbeat_main;
 
 /* Fails if a service is running on the state folder, and keeps one from starting until this process ends. */
 bool service_lock_home(const char *home, struct error *error);

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "common/text.h"
-#include "detonator/service/date.h"
+#include "detonator/service/queue/database/date.h"
 #include "detonator/service/service.h"
 
 #define USUAL_RESERVE ((int64_t)(2048 * MIB))
@@ -118,7 +118,7 @@ static bool take_pem(const struct options *options, enum option_id id, enum opti
         (text->length || error_set(error, "the file is empty")))
         return true;
     error_prefix(error, "%s", options->origins[id].items[0]);
-    error->refused = true;
+    error->code = ERROR_REFUSED;
     return false;
 }
 

@@ -1,4 +1,4 @@
-#include "detonator/service/site.h"
+#include "detonator/service/service.h"
 
 #include "common/text.h"
 #include "detonator/service/queue/database/driver.h"

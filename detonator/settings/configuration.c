@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "common/io.h"
-#include "common/settings_file.h"
+#include "common/parsing/settings_file.h"
 #include "common/text.h"
 
 #define FILE_NAME "detonator.conf"

@@ -7,7 +7,7 @@
 #include "common/memory.h"
 #include "introspection/agent/boot.h"
 #include "introspection/agent/monitor.h"
-#include "introspection/agent/outbox.h"
+#include "introspection/outbox.h"
 
 #define DROPS_MAX_DESCRIPTORS 4096
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "introspection/agent/monitor.h"
-#include "introspection/agent/outbox.h"
+#include "introspection/outbox.h"
 
 struct dumps {
     struct outbox *outbox;

@@ -12,7 +12,7 @@
 #include "common/clock.h"
 
 #define STACK_BYTES 65536
-#define SPIN_TURNS 64
+#define SPINS 64
 
 static bool count_tasks(int statistics, const char *expected)
 {
@@ -47,7 +47,7 @@ static bool network_is_quiet(const struct gate *gate)
 /* The emulator's clock counts instructions, and this one is slow there, so little guest time goes by. */
 static void spin(const struct gate *gate, uint64_t changes)
 {
-    for (int turn = 0; turn < SPIN_TURNS && gate->changes == changes; turn++)
+    for (int spin = 0; spin < SPINS && gate->changes == changes; spin++)
         __rdtsc();
 }
 

@@ -4,7 +4,7 @@
 #include <sys/types.h>
 
 #include "common/memory.h"
-#include "introspection/agent/outbox.h"
+#include "introspection/outbox.h"
 
 struct job_stream {
     int fd;

@@ -21,6 +21,7 @@
 #include "common/windows.h"
 #include "introspection/agent/boot.h"
 #include "introspection/agent/connections.h"
+#include "introspection/agent/deadline.h"
 #include "introspection/agent/drops.h"
 #include "introspection/agent/dumps.h"
 #include "introspection/agent/gate.h"
@@ -28,7 +29,6 @@
 #include "introspection/agent/init.h"
 #include "introspection/agent/job.h"
 #include "introspection/agent/sleepers.h"
-#include "introspection/agent/vigil.h"
 #include "introspection/agent/wine/exchanges.h"
 #include "introspection/agent/wine/screens.h"
 
@@ -48,7 +48,7 @@ struct agent {
     struct drops drops;
     struct dumps dumps;
     struct gate gate;
-    struct vigil vigil;
+    struct deadline deadline;
     struct traits traits;
     struct exchanges exchanges;
     struct screens screens;
@@ -77,7 +77,7 @@ static void take_event(void *context, const struct wire_event *event, const char
         exchanges_forget(&agent->exchanges, event->pid);
     screens_notice(&agent->screens, event);
     drops_notice(&agent->drops, event, parts);
-    leavings_notice(&agent->vigil.leavings, event, parts);
+    persistence_notice(&agent->deadline.persistence, event, parts);
 }
 
 static void say_hello(struct agent *agent)
@@ -111,8 +111,8 @@ static void send_status(struct agent *agent, bool asking)
     volatile struct hooks_shared *shared = agent->monitor.shared;
     struct wire_status status = {
         .time = (uint64_t)clock_steady(),
-        .started = (uint64_t)agent->vigil.started,
-        .end = (uint64_t)agent->vigil.end,
+        .started = (uint64_t)agent->deadline.started,
+        .end = (uint64_t)agent->deadline.end,
         .events_lost = shared->events_lost,
         .skips = shared->skips,
         .skipped = shared->skipped,
@@ -170,7 +170,7 @@ static void finish(struct agent *agent)
     if (!agent->plan.record) {
         groups_arrange();
         drops_watch(&agent->drops);
-        schedule_learn(&agent->vigil.schedule);
+        schedule_learn(&agent->deadline.schedule);
     }
 }
 
@@ -185,7 +185,7 @@ static void watch(struct agent *agent, bool stop, bool has_closings, bool has_ou
         drops_keep_closed(&agent->drops);
     if (has_output)
         job_collect(&agent->job, &agent->outbox, ended);
-    if (stop || !vigil_goes_on(&agent->vigil, ended && has_come_to_rest(agent))) {
+    if (stop || !deadline_goes_on(&agent->deadline, ended && has_come_to_rest(agent))) {
         finish(agent);
         job_collect(&agent->job, &agent->outbox, ended);
         send_status(agent, false);
@@ -201,7 +201,7 @@ static int milliseconds_to_sleep(const struct agent *agent)
 {
     bool settling = !agent->monitor.shared->job_processes && agent->quiet_checks < QUIET_CHECKS;
 
-    int64_t next = settling ? agent->next_check : vigil_next(&agent->vigil);
+    int64_t next = settling ? agent->next_check : deadline_next(&agent->deadline);
 
     if (agent->screens.due && agent->screens.due < next)
         next = agent->screens.due;
@@ -214,9 +214,9 @@ static void begin(struct agent *agent, struct cursor user)
     agent->quiet_checks = 0;
     drops_begin(&agent->drops);
     dumps_begin(&agent->dumps);
-    schedule_report(&agent->vigil.schedule, &agent->outbox);
+    schedule_report(&agent->deadline.schedule, &agent->outbox);
     agent->monitor.shared->recording = agent->plan.record;
-    vigil_begin(&agent->vigil, &agent->plan, user);
+    deadline_begin(&agent->deadline, &agent->plan, user);
     send_status(agent, false);
     outbox_flush(&agent->outbox);
     job_start(&agent->job, user, &agent->outbox);
@@ -303,7 +303,7 @@ static _Noreturn void serve(struct agent *agent)
         _exit(fprintf(stderr, "agent: %s\n", error.message));
     agent->outbox.stall = gate_stall;
     agent->outbox.context = &agent->gate;
-    agent->vigil.triggers = (struct triggers){
+    agent->deadline.triggers = (struct triggers){
         .outbox = &agent->outbox, .monitor = &agent->monitor, .folders = agent->folders, .job = &agent->job};
     agent->exchanges = (struct exchanges){.report = take_event, .context = agent};
     agent->screens.outbox = &agent->outbox;

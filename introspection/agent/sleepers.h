@@ -2,7 +2,7 @@
 #pragma once
 
 #include "introspection/agent/monitor.h"
-#include "introspection/agent/outbox.h"
+#include "introspection/outbox.h"
 
 /* When the first of them wakes, by clock_steady, that does so by `latest` and is in no loop; or 0. */
 int64_t sleepers_next_waking(const struct monitor *monitor, int64_t latest);

@@ -17,7 +17,7 @@ static const char *const flag_names[] = {"cut",     "sample",       "read",     
 
 static void put_arguments(json_object *object, const char *key, struct cursor part)
 {
-    json_object *list = json_put(object, key, json_object_new_array());
+    json_object *list = json_set(object, key, json_object_new_array());
 
     while (part.left) {
         size_t length = strnlen((const char *)part.data, part.left);
@@ -35,17 +35,17 @@ static bool put_socket(json_object *object, const char *key, struct cursor part)
     if (!cursor_copy(&part, &place, sizeof place) || part.left ||
         !inet_ntop(place.family, place.address, text, sizeof text))
         return false;
-    json_put_text(object, key, text);
-    json_put_int(object, "port", place.port);
-    json_put_int(object, "source_port", place.source_port);
-    json_put_int(object, "type", place.type);
-    json_put_int(object, "protocol", place.protocol);
+    json_set_text(object, key, text);
+    json_set_int(object, "port", place.port);
+    json_set_int(object, "source_port", place.source_port);
+    json_set_int(object, "type", place.type);
+    json_set_int(object, "protocol", place.protocol);
     return true;
 }
 
 static void put_regions(json_object *object, const char *key, struct cursor part)
 {
-    json_object *list = json_put(object, key, json_object_new_array());
+    json_object *list = json_set(object, key, json_object_new_array());
 
     for (struct wire_region region; cursor_copy(&part, &region, sizeof region);) {
         json_object *pair = json_append(list, json_object_new_array());
@@ -69,27 +69,27 @@ static bool put_parts(json_object *object, const struct wire_event *event, struc
         else if (type == PART_REGIONS)
             put_regions(object, key, part);
         else if (key && type == PART_TEXT)
-            json_put(object, key, json_bytes(part.data, part.left));
+            json_set(object, key, json_bytes(part.data, part.left));
     }
     return rest.left == 0;
 }
 
 static void put_fields(json_object *object, const struct wire_event *event)
 {
-    json_put_int(object, "seq", (int64_t)event->sequence);
-    json_put_int(object, "time", (int64_t)event->time);
-    json_put_text(object, "event", kind_describe(event->kind)->name);
-    json_put_int(object, "image", event->image);
-    json_put_int(object, "pid", event->pid);
-    json_put_int(object, "ppid", event->ppid);
-    json_put_int(object, "uid", event->uid);
-    json_put_int(object, "result", event->result);
-    json_put_int(object, "repeat", event->repeat);
+    json_set_int(object, "seq", (int64_t)event->sequence);
+    json_set_int(object, "time", (int64_t)event->time);
+    json_set_text(object, "event", kind_describe(event->kind)->name);
+    json_set_int(object, "image", event->image);
+    json_set_int(object, "pid", event->pid);
+    json_set_int(object, "ppid", event->ppid);
+    json_set_int(object, "uid", event->uid);
+    json_set_int(object, "result", event->result);
+    json_set_int(object, "repeat", event->repeat);
     for (size_t i = 0; i < WIRE_NUMBERS && kind_describe(event->kind)->numbers[i]; i++)
-        json_put_int(object, kind_describe(event->kind)->numbers[i], (int64_t)event->numbers[i]);
+        json_set_int(object, kind_describe(event->kind)->numbers[i], (int64_t)event->numbers[i]);
     for (size_t bit = 0; bit < COUNT_OF(flag_names); bit++)
         if (event->flags & 1U << bit)
-            json_put_flag(object, flag_names[bit], true);
+            json_set_flag(object, flag_names[bit], true);
 }
 
 /* Each rank leaves the next an eighth of the file. An open that changes something is an act. */
@@ -124,7 +124,7 @@ static bool name_content(struct decoder *decoder, json_object *object, const cha
 {
     if (++decoder->contents > LIMIT_CONTENTS)
         return error_set(error, "sent more files than its limit");
-    json_put_text(object, "sha256",
+    json_set_text(object, "sha256",
                   digest_with("SHA256", decoder->content.data, decoder->content.length).hex);
     decoder->content_folder = folder;
     return true;

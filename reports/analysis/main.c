@@ -4,7 +4,7 @@
 
 #include "common/clock.h"
 #include "common/jail/jail.h"
-#include "common/mime.h"
+#include "common/parsing/mime.h"
 #include "common/run_folder.h"
 #include "reports/analysis/role.h"
 #include "reports/members.h"
@@ -72,13 +72,13 @@ static bool map_evidence(struct evidence *evidence, struct error *error)
 static void send_standing(const struct evidence *evidence, json_object *report)
 {
     static const char *const labels[] = {ANALYSIS_LABELS};
-    json_object *verdict = json_get(report, "verdict");
+    json_object *verdict = json_member(report, "verdict");
     struct standing standing = {
         .score = (uint32_t)json_int(verdict, "score"),
-        .activity =
-            (uint32_t)(json_count(json_get(report, "processes")) + json_count(json_get(report, "dropped")) +
-                       json_count(json_get(json_get(report, "network"), "connections"))),
-        .member = (uint32_t)json_int(json_get(evidence->record, "entry"), "number")};
+        .activity = (uint32_t)(json_count(json_member(report, "processes")) +
+                               json_count(json_member(report, "dropped")) +
+                               json_count(json_member(json_member(report, "network"), "connections"))),
+        .member = (uint32_t)json_int(json_member(evidence->record, "entry"), "number")};
 
     while (standing.label + 1 < COUNT_OF(labels) && !json_text_is(verdict, "label", labels[standing.label]))
         standing.label++;
@@ -99,46 +99,46 @@ static void send_sentence(uint32_t type, const char *sentence)
     jail_tell(type, sentence, strlen(sentence));
 }
 
-static void warn(const struct instruments *instruments)
+static void warn(const struct rule_set *rule_set)
 {
     size_t unused = 0;
 
-    for (size_t i = 0; i < instruments->skipped.count; i++)
-        send_sentence(ANALYSIS_WARNING, instruments->skipped.items[i]);
-    for (size_t i = 0; i < instruments->mistakes.count; i++)
-        send_sentence(ANALYSIS_WARNING, instruments->mistakes.items[i]);
-    for (size_t i = 0; i < instruments->sigma.count; i++)
-        unused += instruments->sigma.rules[i].problem && !instruments->sigma.rules[i].broken &&
-                  !instruments->sigma.rules[i].silenced;
+    for (size_t i = 0; i < rule_set->skipped.count; i++)
+        send_sentence(ANALYSIS_WARNING, rule_set->skipped.items[i]);
+    for (size_t i = 0; i < rule_set->mistakes.count; i++)
+        send_sentence(ANALYSIS_WARNING, rule_set->mistakes.items[i]);
+    for (size_t i = 0; i < rule_set->sigma.count; i++)
+        unused += rule_set->sigma.rules[i].problem && !rule_set->sigma.rules[i].broken &&
+                  !rule_set->sigma.rules[i].silenced;
 
     char *sentence = xasprintf("Sigma rules that are not used: %zu; `detonator rules list` says why", unused);
 
-    if (unused && !instruments->listing && !instruments->explained)
+    if (unused && !rule_set->listing && !rule_set->explained)
         send_sentence(ANALYSIS_WARNING, sentence);
     free(sentence);
 }
 
-static bool send_catalogue(const struct instruments *instruments)
+static bool send_catalogue(const struct rule_set *rule_set)
 {
-    json_object *catalogue = catalogue_make(instruments);
+    json_object *catalogue = catalogue_make(rule_set);
 
     send_part(ANALYSIS_JSON, json_add_pretty, catalogue);
     send_part(ANALYSIS_SUMMARY, catalogue_write, catalogue);
     return true;
 }
 
-static bool send_reports(const struct instruments *instruments, struct error *error)
+static bool send_reports(const struct rule_set *rule_set, struct error *error)
 {
     struct evidence evidence = {0};
     struct strings lines = {0};
     struct buffer text = {0};
     json_object *report =
-        map_evidence(&evidence, error) ? report_make(&evidence, instruments, &lines, error) : NULL;
+        map_evidence(&evidence, error) ? report_make(&evidence, rule_set, &lines, error) : NULL;
 
     if (!report)
         return false;
-    if (instruments->explained)
-        return explanation_write(&text, instruments, report, &lines, error) &&
+    if (rule_set->explained)
+        return explanation_write(&text, rule_set, report, &lines, error) &&
                message_send_stream(ROLE_CONTROL_FD, ANALYSIS_SUMMARY, text.data, text.length);
     revision_note(report, evidence.earlier, clock_read(CLOCK_REALTIME));
     send_standing(&evidence, report);
@@ -152,23 +152,23 @@ static bool send_reports(const struct instruments *instruments, struct error *er
 
 int main(void)
 {
-    static struct instruments instruments;
+    static struct rule_set rule_set;
     struct error error = {0};
     struct cursor plan;
 
     mime_prepare();
 
     bool ok = map_file(ROLE_FIRST_FD + ANALYSIS_PLAN, &plan, &error) &&
-              instruments_read(&instruments, plan, &error) && jail_close(ROLE_ANALYSIS, &error) &&
-              instruments_compile(&instruments, &error);
+              rule_set_read(&rule_set, plan, &error) && jail_close(ROLE_ANALYSIS, &error) &&
+              rule_set_compile(&rule_set, &error);
 
     if (ok)
-        warn(&instruments);
-    if (ok && (instruments.listing ? send_catalogue(&instruments) : send_reports(&instruments, &error))) {
+        warn(&rule_set);
+    if (ok && (rule_set.listing ? send_catalogue(&rule_set) : send_reports(&rule_set, &error))) {
         jail_tell(MESSAGE_DONE, NULL, 0);
         return EXIT_SUCCESS;
     }
-    if (error.refused)
+    if (error.code == ERROR_REFUSED)
         send_sentence(ANALYSIS_REFUSED, error.message);
     return jail_fail(&error);
 }

@@ -12,13 +12,14 @@
 /* That only one run wrote a file is told by its other items. Older reports have no contents at all. */
 static bool is_lone_content(json_object *row)
 {
-    return json_text_is(row, "kind", "content") && json_object_object_length(json_get(row, "outcomes")) < 2;
+    return json_text_is(row, "kind", "content") &&
+           json_object_object_length(json_member(row, "outcomes")) < 2;
 }
 
 /* Adds each item to the table, with how it ended under `column`. */
 static void tabulate(struct table *table, json_object *report, const char *column)
 {
-    json_object *items = json_get(report, "behaviour");
+    json_object *items = json_member(report, "behaviour");
 
     for (size_t i = 0; i < json_count(items); i++) {
         json_object *item = json_at(items, i);
@@ -26,22 +27,22 @@ static void tabulate(struct table *table, json_object *report, const char *colum
         json_object *row = table_row(table, key);
 
         if (table_row_is_new(row)) {
-            json_put_text(row, "kind", json_text(item, "kind"));
-            json_put_text(row, "what", json_text(item, "what"));
-            json_put(row, "outcomes", json_object_new_object());
+            json_set_text(row, "kind", json_text(item, "kind"));
+            json_set_text(row, "what", json_text(item, "what"));
+            json_set(row, "outcomes", json_object_new_object());
         }
-        json_put_text(json_get(row, "outcomes"), column, json_text(item, "outcome"));
+        json_set_text(json_member(row, "outcomes"), column, json_text(item, "outcome"));
         free(key);
     }
 }
 
 static json_object *describe_run(json_object *object, json_object *report)
 {
-    json_put_text(object, "net", json_text(json_get(report, "run"), "net"));
-    json_put_text(object, "outcome", json_text(json_get(report, "run"), "outcome"));
-    json_put_text(object, "verdict", json_text(json_get(report, "verdict"), "label"));
-    json_put_int(object, "score", json_int(json_get(report, "verdict"), "score"));
-    json_put_text(object, "behaviour_digest", json_text(report, "behaviour_digest"));
+    json_set_text(object, "net", json_text(json_member(report, "run"), "net"));
+    json_set_text(object, "outcome", json_text(json_member(report, "run"), "outcome"));
+    json_set_text(object, "verdict", json_text(json_member(report, "verdict"), "label"));
+    json_set_int(object, "score", json_int(json_member(report, "verdict"), "score"));
+    json_set_text(object, "behaviour_digest", json_text(report, "behaviour_digest"));
     return object;
 }
 
@@ -49,33 +50,33 @@ static json_object *describe_side(json_object *report)
 {
     json_object *side = json_object_new_object();
 
-    json_put_text(side, "name", json_text(json_get(report, "sample"), "name"));
-    json_put_text(side, "sha256", json_text(json_get(report, "sample"), "sha256"));
+    json_set_text(side, "name", json_text(json_member(report, "sample"), "name"));
+    json_set_text(side, "sha256", json_text(json_member(report, "sample"), "sha256"));
     return describe_run(side, report);
 }
 
 static void file_difference(json_object *comparison, json_object *row)
 {
-    json_object *outcomes = json_get(row, "outcomes");
+    json_object *outcomes = json_member(row, "outcomes");
     const char *first = json_text(outcomes, "first"), *second = json_text(outcomes, "second");
 
     if (strcmp(first, second) == 0)
         return;
 
-    json_object *list = json_get(comparison, !*second  ? "only_in_first"
-                                             : !*first ? "only_in_second"
-                                                       : "ended_differently");
+    json_object *list = json_member(comparison, !*second  ? "only_in_first"
+                                                : !*first ? "only_in_second"
+                                                          : "ended_differently");
     json_object *entry = json_append(list, json_object_new_object());
 
     json_share(entry, "kind", row);
     json_share(entry, "what", row);
     if (*first && *second) {
-        json_put_text(entry, "first", first);
-        json_put_text(entry, "second", second);
+        json_set_text(entry, "first", first);
+        json_set_text(entry, "second", second);
     } else {
-        json_put_text(entry, "outcome", *first ? first : second);
+        json_set_text(entry, "outcome", *first ? first : second);
     }
-    json_put_flag(comparison, "same", false);
+    json_set_flag(comparison, "same", false);
 }
 
 json_object *compare_pair(json_object *first, json_object *second)
@@ -83,12 +84,12 @@ json_object *compare_pair(json_object *first, json_object *second)
     json_object *comparison = json_object_new_object();
     struct table table = table_make(SIZE_MAX);
 
-    json_put_flag(comparison, "same", true);
-    json_put(comparison, "first", describe_side(first));
-    json_put(comparison, "second", describe_side(second));
-    json_put(comparison, "only_in_first", json_object_new_array());
-    json_put(comparison, "only_in_second", json_object_new_array());
-    json_put(comparison, "ended_differently", json_object_new_array());
+    json_set_flag(comparison, "same", true);
+    json_set(comparison, "first", describe_side(first));
+    json_set(comparison, "second", describe_side(second));
+    json_set(comparison, "only_in_first", json_object_new_array());
+    json_set(comparison, "only_in_second", json_object_new_array());
+    json_set(comparison, "ended_differently", json_object_new_array());
     tabulate(&table, first, "first");
     tabulate(&table, second, "second");
     for (size_t i = 0; i < json_count(table.rows); i++)
@@ -107,7 +108,7 @@ static void write_differences(struct buffer *text, const char *title, json_objec
         struct buffer line = {0};
 
         buffer_printf(&line, "  %-12s%s", json_text(row, "kind"), json_text(row, "what"));
-        if (json_get(row, "first"))
+        if (json_member(row, "first"))
             buffer_printf(&line, "  [%s, then %s]", json_text(row, "first"), json_text(row, "second"));
         else if (!json_text_is(row, "outcome", "done"))
             buffer_printf(&line, "  [%s]", json_text(row, "outcome"));
@@ -118,7 +119,7 @@ static void write_differences(struct buffer *text, const char *title, json_objec
 void compare_write_pair(struct buffer *text, json_object *comparison)
 {
     for (const char *const *key = (const char *[]){"first", "second", NULL}; *key; key++) {
-        json_object *side = json_get(comparison, *key);
+        json_object *side = json_member(comparison, *key);
         struct buffer line = {0};
 
         buffer_printf(&line, "%-8s%s, %s: %s, %s", **key == 'f' ? "First" : "Second", json_text(side, "name"),
@@ -127,15 +128,15 @@ void compare_write_pair(struct buffer *text, json_object *comparison)
     }
     if (json_flag(comparison, "same"))
         buffer_add_text(text, "\nTheir behaviour is the same.\n");
-    write_differences(text, "Only in the first", json_get(comparison, "only_in_first"));
-    write_differences(text, "Only in the second", json_get(comparison, "only_in_second"));
+    write_differences(text, "Only in the first", json_member(comparison, "only_in_first"));
+    write_differences(text, "Only in the second", json_member(comparison, "only_in_second"));
     write_differences(text, "Tried in both, and ended differently",
-                      json_get(comparison, "ended_differently"));
+                      json_member(comparison, "ended_differently"));
 }
 
 static bool was_lost(json_object *report)
 {
-    return json_text_is(json_get(report, "run"), "outcome", OUTCOME_MONITOR_LOST);
+    return json_text_is(json_member(report, "run"), "outcome", OUTCOME_MONITOR_LOST);
 }
 
 /* A mode's repeats are taken together, under the worst of their verdicts. */
@@ -146,26 +147,26 @@ static void add_run(json_object *modes, json_object *run, json_object *report, s
 
     const char *net = json_text(run, "net");
     json_object *mode =
-        json_get(modes, net) ? json_get(modes, net) : json_put(modes, net, json_object_new_object());
+        json_member(modes, net) ? json_member(modes, net) : json_set(modes, net, json_object_new_object());
     bool lost = was_lost(report);
 
-    if (!json_get(mode, "comparable")) {
-        json_put_flag(mode, "comparable", false);
-        json_put_text(mode, "reason", lost ? "the monitor was lost" : json_text(run, "reason"));
-        json_put_flag(mode, "stable", true);
+    if (!json_member(mode, "comparable")) {
+        json_set_flag(mode, "comparable", false);
+        json_set_text(mode, "reason", lost ? "the monitor was lost" : json_text(run, "reason"));
+        json_set_flag(mode, "stable", true);
     }
     if (!report || lost)
         return;
     if (json_flag(mode, "comparable") &&
         !json_text_is(mode, "behaviour_digest", json_text(run, "behaviour_digest")))
-        json_put_flag(mode, "stable", false);
+        json_set_flag(mode, "stable", false);
     if (!json_flag(mode, "comparable") || json_int(run, "score") > json_int(mode, "score"))
         for (const char *const *key =
                  (const char *[]){"verdict", "score", "folder", "behaviour_digest", NULL};
              *key; key++)
             json_share(mode, *key, run);
-    json_put_flag(mode, "comparable", true);
-    json_put_text(mode, "reason", "");
+    json_set_flag(mode, "comparable", true);
+    json_set_text(mode, "reason", "");
     tabulate(table, report, net);
 }
 
@@ -185,12 +186,12 @@ static bool ends_alike(json_object *outcomes)
 /* What was attempted in only some modes comes first, by its kind, and then what only ended differently. */
 static void list_differences(json_object *sample, json_object *rows, int comparable)
 {
-    json_object *list = json_put(sample, "differences", json_object_new_array());
+    json_object *list = json_set(sample, "differences", json_object_new_array());
     size_t last = normal_form_rank(""), omitted = 0;
 
     for (size_t rank = 0; rank <= last; rank++) {
         for (size_t i = 0; i < json_count(rows); i++) {
-            json_object *row = json_at(rows, i), *outcomes = json_get(row, "outcomes");
+            json_object *row = json_at(rows, i), *outcomes = json_member(row, "outcomes");
             bool everywhere =
                 json_object_object_length(outcomes) == comparable || json_text_is(row, "kind", "content");
 
@@ -203,18 +204,18 @@ static void list_differences(json_object *sample, json_object *rows, int compara
                 omitted++;
         }
     }
-    json_put_int(sample, "differences_omitted", (int64_t)omitted);
+    json_set_int(sample, "differences_omitted", (int64_t)omitted);
 }
 
 /* What some of the mode's comparable repeats did and others did not, with how many did. */
 static void list_unsteady(json_object *mode, const char *net, json_object *runs, json_object *reports)
 {
-    json_object *list = json_put(mode, "unsteady", json_object_new_array());
+    json_object *list = json_set(mode, "unsteady", json_object_new_array());
     struct table table = table_make(SIZE_MAX);
     int64_t repeats = 0;
 
     for (size_t i = 0; i < json_count(runs); i++) {
-        json_object *report = json_at(reports, i), *items = json_get(report, "behaviour");
+        json_object *report = json_at(reports, i), *items = json_member(report, "behaviour");
 
         if (!report || !json_text_is(json_at(runs, i), "net", net) || was_lost(report))
             continue;
@@ -223,33 +224,33 @@ static void list_unsteady(json_object *mode, const char *net, json_object *runs,
             json_object *row = table_row(&table, json_compact(json_at(items, at)));
 
             for (const char *const *key = (const char *[]){"kind", "what", "outcome", NULL}; *key; key++)
-                json_put_text(row, *key, json_text(json_at(items, at), *key));
+                json_set_text(row, *key, json_text(json_at(items, at), *key));
             table_tally(row, "seen");
         }
     }
     for (size_t i = 0; i < json_count(table.rows) && json_count(list) < LIMIT_BATCH_DIFFERENCES; i++)
         if (json_int(json_at(table.rows, i), "seen") < repeats)
             json_append(list, json_object_get(json_at(table.rows, i)));
-    json_put_int(mode, "repeats", repeats);
+    json_set_int(mode, "repeats", repeats);
     table_free(&table);
 }
 
 void compare_modes(json_object *sample, json_object *reports)
 {
-    json_object *modes = json_put(sample, "modes", json_object_new_object()),
+    json_object *modes = json_set(sample, "modes", json_object_new_object()),
                 *verdicts = json_object_new_array();
     struct table table = table_make(SIZE_MAX);
     int comparable = 0;
 
-    for (size_t i = 0; i < json_count(json_get(sample, "runs")); i++)
-        add_run(modes, json_at(json_get(sample, "runs"), i), json_at(reports, i), &table);
+    for (size_t i = 0; i < json_count(json_member(sample, "runs")); i++)
+        add_run(modes, json_at(json_member(sample, "runs"), i), json_at(reports, i), &table);
     json_object_object_foreach (modes, net, mode) {
-        list_unsteady(mode, net, json_get(sample, "runs"), reports);
+        list_unsteady(mode, net, json_member(sample, "runs"), reports);
         comparable += json_flag(mode, "comparable");
         if (json_flag(mode, "comparable"))
             json_include_text(verdicts, json_text(mode, "verdict"));
     }
-    json_put_flag(sample, "verdict_changed", json_count(verdicts) > 1);
+    json_set_flag(sample, "verdict_changed", json_count(verdicts) > 1);
     list_differences(sample, table.rows, comparable);
     table_free(&table);
     json_object_put(verdicts);
@@ -257,7 +258,7 @@ void compare_modes(json_object *sample, json_object *reports)
 
 static int weight_of(json_object *sample)
 {
-    json_object *differences = json_get(sample, "differences");
+    json_object *differences = json_member(sample, "differences");
     bool weighty = text_fits_any(json_text(json_at(differences, 0), "kind"), "program persistence");
 
     return 4 * json_flag(sample, "verdict_changed") + 2 * weighty + (json_count(differences) > 0);

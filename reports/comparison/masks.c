@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "common/limits.h"
-#include "common/pattern.h"
+#include "common/parsing/pattern.h"
 #include "common/text.h"
 
 #define DIGITS "0123456789"
@@ -28,11 +28,11 @@ static bool is_spelled(struct masks *masks, const char *word)
     size_t length = strlen(word);
     bool found = false;
 
-    if (json_get(masks->spelled, word) || json_object_object_length(masks->spelled) >= MAX_SEARCHES)
+    if (json_member(masks->spelled, word) || json_object_object_length(masks->spelled) >= MAX_SEARCHES)
         return json_flag(masks->spelled, word);
     for (const uint8_t *at = start; !found && (at = memmem(at, (size_t)(end - at), word, length)); at++)
         found = (at == start || !isalnum(at[-1])) && (at + length == end || !isalnum(at[length]));
-    json_put_flag(masks->spelled, word, found);
+    json_set_flag(masks->spelled, word, found);
     return found;
 }
 
@@ -67,7 +67,7 @@ static void learn_name(struct masks *masks, const char *name, bool deleted)
 
         if ((fills_template(name, at, strlen(word), deleted) || looks_generated(word)) &&
             !is_spelled(masks, word))
-            json_put_flag(masks->random, word, true);
+            json_set_flag(masks->random, word, true);
         free(word);
     }
 }
@@ -76,15 +76,15 @@ struct masks masks_make(json_object *report, struct cursor entry)
 {
     struct masks masks = {cursor_first(entry, SEARCHED_BYTES), json_object_new_object(),
                           json_object_new_object()};
-    json_object *processes = json_get(report, "processes"), *files = json_get(report, "files");
+    json_object *processes = json_member(report, "processes"), *files = json_member(report, "files");
 
     for (size_t i = 0; i < json_count(processes); i++)
         for (const char *const *key = (const char *[]){"pid", "ppid", NULL}; *key; key++)
-            learn_name(&masks, json_compact(json_get(json_at(processes, i), *key)), false);
+            learn_name(&masks, json_compact(json_member(json_at(processes, i), *key)), false);
     for (size_t i = 0; i < json_count(files); i++) {
-        json_object *file = json_at(files, i), *done = json_get(file, "ops");
+        json_object *file = json_at(files, i), *done = json_member(file, "ops");
 
-        if (json_has_text(done, "create") || json_has_text(done, "link") || json_get(file, "from"))
+        if (json_has_text(done, "create") || json_has_text(done, "link") || json_member(file, "from"))
             learn_name(&masks, path_name(json_text(file, "path")), json_has_text(done, "delete"));
     }
     return masks;

@@ -29,9 +29,9 @@ static void add(struct form *form, struct buffer *what, const char *outcome)
     char *key = xasprintf("%.*s%s%.16s", (int)length, text, text[length] ? "... " : "",
                           text[length] ? digest_of_text(text).hex : "");
 
-    if (!json_get(form->outcomes, key))
-        json_put(form->outcomes, key, json_object_new_array());
-    json_include_text(json_get(form->outcomes, key), outcome);
+    if (!json_member(form->outcomes, key))
+        json_set(form->outcomes, key, json_object_new_array());
+    json_include_text(json_member(form->outcomes, key), outcome);
     free(key);
     buffer_clear(what);
 }
@@ -45,7 +45,7 @@ static void take_persistence(struct form *form, json_object *row, struct buffer 
 
 static void take_process(struct form *form, json_object *row, struct buffer *what)
 {
-    json_object *argv = json_get(row, "argv");
+    json_object *argv = json_member(row, "argv");
     struct buffer arguments = {0};
 
     if (json_text_is(row, "cause", "fork"))
@@ -65,7 +65,7 @@ static void take_registry(struct form *form, json_object *row, struct buffer *wh
     masks_apply(&form->masks, json_text(row, "key"), false, what);
     buffer_add_text(what, *json_text(row, "name") ? "\\" : "");
     masks_apply(&form->masks, json_text(row, "name"), false, what);
-    add(form, what, json_get(row, "error") ? "failed" : "done");
+    add(form, what, json_member(row, "error") ? "failed" : "done");
 }
 
 static void take_mutex(struct form *form, json_object *row, struct buffer *what)
@@ -79,7 +79,7 @@ static void take_connection(struct form *form, json_object *row, struct buffer *
     if (json_flag(row, "scan") || (json_text_is(row, "service", "dns") && json_int(row, "dport") == 53))
         return;
     buffer_printf(what, "%s %s", json_text(row, "proto"),
-                  json_text(row, json_get(row, "name") ? "name" : "dst"));
+                  json_text(row, json_member(row, "name") ? "name" : "dst"));
     if (json_int(row, "dport") && !json_text_is(row, "service", "ftp-data"))
         buffer_printf(what, " port %ld", json_int(row, "dport"));
     add(form, what, json_text(row, "result"));
@@ -89,7 +89,7 @@ static void take_request(struct form *form, json_object *row, struct buffer *wha
 {
     buffer_printf(what, "%s ", json_text(row, "method"));
     masks_apply(&form->masks, json_text(row, "url"), false, what);
-    add(form, what, json_get(row, "status") ? json_compact(json_get(row, "status")) : "no_answer");
+    add(form, what, json_member(row, "status") ? json_compact(json_member(row, "status")) : "no_answer");
 }
 
 static void take_query(struct form *form, json_object *row, struct buffer *what)
@@ -100,7 +100,7 @@ static void take_query(struct form *form, json_object *row, struct buffer *what)
 
 static void take_scan(struct form *form, json_object *row, struct buffer *what)
 {
-    if (json_get(row, "dst"))
+    if (json_member(row, "dst"))
         buffer_printf(what, "%s ports of %s", json_text(row, "proto"), json_text(row, "dst"));
     else
         buffer_printf(what, "%s addresses on port %ld", json_text(row, "proto"), json_int(row, "dport"));
@@ -111,7 +111,7 @@ static void take_scan(struct form *form, json_object *row, struct buffer *what)
 static void take_listener(struct form *form, json_object *row, struct buffer *what)
 {
     buffer_printf(what, "%s port %s", json_text(row, "proto"),
-                  json_int(row, "port") < 32768 ? json_compact(json_get(row, "port")) : "*");
+                  json_int(row, "port") < 32768 ? json_compact(json_member(row, "port")) : "*");
     add(form, what, "done");
 }
 
@@ -119,8 +119,8 @@ static void take_file(struct form *form, json_object *row, struct buffer *what)
 {
     for (const char *const *key = (const char *[]){"ops", "failed", NULL}; json_flag(row, "changed") && *key;
          key++) {
-        for (size_t i = 0; i < json_count(json_get(row, *key)); i++) {
-            const char *operation = json_as_text(json_at(json_get(row, *key), i));
+        for (size_t i = 0; i < json_count(json_member(row, *key)); i++) {
+            const char *operation = json_as_text(json_at(json_member(row, *key), i));
 
             if (!files_is_change(operation))
                 continue;
@@ -154,7 +154,7 @@ static struct digest digest_content(struct form *form, json_object *row)
 /* A stand-in's bytes only repeat its URL. A path with a random name is a different one in each run. */
 static void take_content(struct form *form, json_object *row, struct buffer *what)
 {
-    json_object *paths = json_get(row, "paths");
+    json_object *paths = json_member(row, "paths");
     struct digest digest = json_count(paths) ? digest_content(form, row) : (struct digest){""};
 
     digest.hex[SHOWN_DIGITS] = '\0';
@@ -181,7 +181,7 @@ static void take_action(struct form *form, json_object *row, struct buffer *what
         detail += kept;
     }
     masks_apply(&form->masks, detail, !text_fits_any(action, "credentials socket bpf"), what);
-    add(form, what, json_get(row, "error") ? "failed" : "done");
+    add(form, what, json_member(row, "error") ? "failed" : "done");
 }
 
 static const struct kind {
@@ -232,7 +232,7 @@ static void put_versions(json_object *item, json_object *versions)
     json_object_array_sort(versions, compare_texts);
     for (size_t i = 0; i < json_count(versions); i++)
         buffer_printf(&text, "%s%s", i ? "+" : "", json_as_text(json_at(versions, i)));
-    json_put_text(item, "outcome", buffer_text(&text));
+    json_set_text(item, "outcome", buffer_text(&text));
     buffer_free(&text);
 }
 
@@ -252,10 +252,10 @@ json_object *normal_form_make(json_object *report, const struct evidence *eviden
         json_object_object_foreach (form.outcomes, key, outcomes) {
             json_object *item = json_append(items, json_object_new_object());
 
-            json_put_text(item, "kind", kind->name);
-            json_put_text(item, "what", key);
+            json_set_text(item, "kind", kind->name);
+            json_set_text(item, "what", key);
             kind->take == take_content ? put_versions(item, outcomes)
-                                       : json_put_text(item, "outcome", outcome_of(outcomes));
+                                       : json_set_text(item, "outcome", outcome_of(outcomes));
         }
         json_object_put(form.outcomes);
     }

@@ -22,10 +22,10 @@ void ending_add(const struct ending *ending, const char *cause, json_object *pro
     if (alike < CAUSES_OF_A_KIND && !json_find(ending->causes, "text", text)) {
         json_object *row = json_append(ending->causes, json_object_new_object());
 
-        json_put_text(row, "cause", cause);
-        json_put(row, "process", processes_reference(json_int(process, "id")));
-        json_put_text(row, "text", text);
-        json_put_text(row, "advice", advice);
+        json_set_text(row, "cause", cause);
+        json_set(row, "process", processes_reference(json_int(process, "id")));
+        json_set_text(row, "text", text);
+        json_set_text(row, "advice", advice);
     }
     free(text);
 }

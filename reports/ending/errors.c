@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "common/limits.h"
-#include "common/pattern.h"
+#include "common/parsing/pattern.h"
 #include "common/text.h"
 #include "reports/ending/inside.h"
 #include "reports/model/programs.h"
@@ -73,7 +73,7 @@ struct listener {
 
 static bool has_failed(json_object *process)
 {
-    return json_int(process, "exit") || json_get(process, "signal");
+    return json_int(process, "exit") || json_member(process, "signal");
 }
 
 static char *quote(struct cursor bytes)
@@ -182,7 +182,8 @@ static void listen_to_all(const struct ending *ending)
  * useradd try helpers that need not be there. */
 static void judge_status(const struct ending *ending, json_object *process)
 {
-    const char *id = json_compact(json_get(process, "id")), *program = path_name(json_text(process, "exe"));
+    const char *id = json_compact(json_member(process, "id")),
+               *program = path_name(json_text(process, "exe"));
     const struct hindrances *hindrances = &ending->behaviour->hindrances;
     int64_t status = json_int(process, "exit");
     bool is_own_affair =
@@ -199,7 +200,7 @@ static void judge_status(const struct ending *ending, json_object *process)
     else if (status && json_flag(hindrances->unheard, id))
         ending_add(ending, "error", process,
                    xasprintf("%s failed, after more messages than are kept.", subject), SUPPLY);
-    else if (status && text_fits(program, "perl*") && json_get(hindrances->complaints, id) &&
+    else if (status && text_fits(program, "perl*") && json_member(hindrances->complaints, id) &&
              pattern_is_in("\\b(?:die|croak)\\b", cursor_first(ending->evidence->entry, SEARCHED_BYTES),
                            NULL))
         ending_add(ending, "exception", process, xasprintf("%s died of an uncaught exception.", subject),

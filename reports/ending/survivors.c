@@ -3,7 +3,7 @@
 
 #include "common/clock.h"
 #include "common/limits.h"
-#include "common/pattern.h"
+#include "common/parsing/pattern.h"
 #include "common/text.h"
 #include "reports/ending/inside.h"
 #include "reports/model/programs.h"
@@ -36,7 +36,7 @@ static bool only_repeats(const struct ending *ending)
 /* A server that looks up now and then has nothing to do until it is called. Nor has one of these tools. */
 static bool is_only_polling(const struct ending *ending, json_object *sleeper)
 {
-    json_object *listening = json_get(ending->behaviour->network, "listening");
+    json_object *listening = json_member(ending->behaviour->network, "listening");
 
     if (text_fits_any(json_text(ending_process(ending, json_int(sleeper, "process")), "exe"),
                       "/usr/bin/tail /usr/bin/watch"))
@@ -76,8 +76,8 @@ static bool has_windows_survivor(json_object *processes)
     for (size_t i = 0; i < json_count(processes); i++) {
         json_object *process = json_at(processes, i);
 
-        if (path_is_windows(json_text(process, "exe")) && !json_get(process, "exit") &&
-            !json_get(process, "signal"))
+        if (path_is_windows(json_text(process, "exe")) && !json_member(process, "exit") &&
+            !json_member(process, "signal"))
             return true;
     }
     return false;

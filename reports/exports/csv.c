@@ -23,7 +23,7 @@ static void add_cell(struct buffer *text, const char *value, const char *end)
 
 void export_csv(struct buffer *text, json_object *report)
 {
-    json_object *indicators = json_get(report, "iocs"), *sample = json_get(report, "sample");
+    json_object *indicators = json_member(report, "iocs"), *sample = json_member(report, "sample");
 
     buffer_add_text(text, "type,value,role,actionable,verdict,sample,sample_sha256\r\n");
     for (size_t i = 0; i < json_count(indicators); i++) {
@@ -33,7 +33,7 @@ void export_csv(struct buffer *text, json_object *report)
         add_cell(text, json_text(indicator, "value"), ",");
         add_cell(text, json_text(indicator, "role"), ",");
         add_cell(text, json_flag(indicator, "actionable") ? "true" : "false", ",");
-        add_cell(text, json_text(json_get(report, "verdict"), "label"), ",");
+        add_cell(text, json_text(json_member(report, "verdict"), "label"), ",");
         add_cell(text, json_text(sample, "name"), ",");
         add_cell(text, json_text(sample, "sha256"), "\r\n");
     }

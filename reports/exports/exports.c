@@ -26,11 +26,11 @@ struct uuid export_uuid_in(const char *namespace, const char *name)
 
 struct uuid export_uuid(json_object *report, const char *kind, const char *value)
 {
-    json_object *run = json_get(report, "run");
+    json_object *run = json_member(report, "run");
     char *name =
-        xasprintf("%s %s %s %s %s %s", json_text(json_get(report, "sample"), "sha256"),
-                  json_text(run, "date"), json_compact(json_get(run, "wall_seconds")),
-                  json_text(run, json_get(run, "first_rules") ? "first_rules" : "rules"), kind, value);
+        xasprintf("%s %s %s %s %s %s", json_text(json_member(report, "sample"), "sha256"),
+                  json_text(run, "date"), json_compact(json_member(run, "wall_seconds")),
+                  json_text(run, json_member(run, "first_rules") ? "first_rules" : "rules"), kind, value);
     struct uuid uuid = export_uuid_in(OWN_NAMESPACE, name);
 
     free(name);
@@ -48,7 +48,7 @@ char *export_summary(json_object *report)
     struct buffer text = {0};
 
     for (const char *const *key = (const char *[]){"summary", "caveats", NULL}; *key; key++) {
-        json_object *sentences = json_get(json_get(report, "verdict"), *key);
+        json_object *sentences = json_member(json_member(report, "verdict"), *key);
 
         for (size_t i = 0; i < json_count(sentences); i++)
             buffer_printf(&text, "%s%s", text.length ? " " : "", json_as_text(json_at(sentences, i)));

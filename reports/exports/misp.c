@@ -11,26 +11,26 @@ static void put_timestamp(json_object *object, json_object *report)
 {
     struct tm date = {0};
 
-    if (!strptime(json_text(json_get(report, "run"), "revised"), "%Y-%m-%dT%H:%M:%S", &date))
+    if (!strptime(json_text(json_member(report, "run"), "revised"), "%Y-%m-%dT%H:%M:%S", &date))
         return;
 
     char *seconds = xasprintf("%ld", timegm(&date));
 
-    json_put_text(object, "timestamp", seconds);
+    json_set_text(object, "timestamp", seconds);
     free(seconds);
 }
 
 static void add_attribute(json_object *event, json_object *report, const char *const kind[2],
                           const char *value, const char *comment, bool to_ids)
 {
-    json_object *attribute = json_append(json_get(event, "Attribute"), json_object_new_object());
+    json_object *attribute = json_append(json_member(event, "Attribute"), json_object_new_object());
 
-    json_put_text(attribute, "uuid", export_uuid(report, kind[0], value).text);
-    json_put_text(attribute, "type", kind[0]);
-    json_put_text(attribute, "category", kind[1]);
-    json_put_text(attribute, "value", value);
-    json_put_text(attribute, "comment", comment);
-    json_put_flag(attribute, "to_ids", to_ids);
+    json_set_text(attribute, "uuid", export_uuid(report, kind[0], value).text);
+    json_set_text(attribute, "type", kind[0]);
+    json_set_text(attribute, "category", kind[1]);
+    json_set_text(attribute, "value", value);
+    json_set_text(attribute, "comment", comment);
+    json_set_flag(attribute, "to_ids", to_ids);
     put_timestamp(attribute, report);
 }
 
@@ -58,7 +58,7 @@ static void add_indicator(json_object *event, json_object *report, json_object *
 
 static void add_finding(json_object *event, json_object *report, json_object *signature, json_object *tags)
 {
-    json_object *techniques = json_get(signature, "attack");
+    json_object *techniques = json_member(signature, "attack");
     char *value = xasprintf("%s (%s)", json_text(signature, "title"), json_text(signature, "id"));
     char *comment =
         xasprintf("%s; rule by %s", json_text(signature, "level"), json_text(signature, "author"));
@@ -77,38 +77,38 @@ static void add_finding(json_object *event, json_object *report, json_object *si
 void export_misp(struct buffer *text, json_object *report)
 {
     json_object *document = json_object_new_object(),
-                *event = json_put(document, "Event", json_object_new_object());
+                *event = json_set(document, "Event", json_object_new_object());
     json_object *tags = json_object_new_array(), *signatures = tree_rows(report, "/signatures", "id");
-    const char *label = json_text(json_get(report, "verdict"), "label");
-    char *info = xasprintf("Detonator: %s is %s", json_text(json_get(report, "sample"), "name"), label);
-    char *date = xasprintf("%.10s", json_text(json_get(report, "run"), "date")),
+    const char *label = json_text(json_member(report, "verdict"), "label");
+    char *info = xasprintf("Detonator: %s is %s", json_text(json_member(report, "sample"), "name"), label);
+    char *date = xasprintf("%.10s", json_text(json_member(report, "run"), "date")),
          *summary = export_summary(report);
     char *verdict = xasprintf("detonator:verdict=\"%s\"", label);
 
-    json_put_text(event, "uuid", export_uuid(report, "event", "").text);
-    json_put_text(event, "info", info);
-    json_put_text(event, "date", date);
+    json_set_text(event, "uuid", export_uuid(report, "event", "").text);
+    json_set_text(event, "info", info);
+    json_set_text(event, "date", date);
     put_timestamp(event, report);
-    json_put_text(event, "threat_level_id",
+    json_set_text(event, "threat_level_id",
                   text_fits(label, "malicious")    ? "1"
                   : text_fits(label, "suspicious") ? "2"
                   : text_fits(label, "clean")      ? "3"
                                                    : "4");
-    json_put_text(event, "analysis", "2");
-    json_put_text(event, "distribution", "0");
-    json_put_flag(event, "published", false);
-    json_put(event, "Attribute", json_object_new_array());
+    json_set_text(event, "analysis", "2");
+    json_set_text(event, "distribution", "0");
+    json_set_flag(event, "published", false);
+    json_set(event, "Attribute", json_object_new_array());
     json_append_text(tags, verdict);
-    for (size_t i = 0; i < json_count(json_get(report, "iocs")); i++)
-        add_indicator(event, report, json_at(json_get(report, "iocs"), i));
+    for (size_t i = 0; i < json_count(json_member(report, "iocs")); i++)
+        add_indicator(event, report, json_at(json_member(report, "iocs"), i));
     add_attribute(event, report, (const char *[]){"comment", "External analysis"}, summary, "", false);
     for (size_t i = 0; i < json_count(signatures); i++)
         add_finding(event, report, json_at(signatures, i), tags);
 
-    json_object *list = json_put(event, "Tag", json_object_new_array());
+    json_object *list = json_set(event, "Tag", json_object_new_array());
 
     for (size_t i = 0; i < json_count(tags); i++)
-        json_put_text(json_append(list, json_object_new_object()), "name", json_as_text(json_at(tags, i)));
+        json_set_text(json_append(list, json_object_new_object()), "name", json_as_text(json_at(tags, i)));
     export_json(text, document);
     json_object_put(signatures);
     json_object_put(tags);

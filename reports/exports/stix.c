@@ -17,9 +17,9 @@ static json_object *add_object(const struct bundle *bundle, const char *type, st
     json_object *object = json_append(bundle->objects, json_object_new_object());
     char *id = xasprintf("%s--%s", type, uuid.text);
 
-    json_put_text(object, "type", type);
-    json_put_text(object, "spec_version", "2.1");
-    json_put_text(object, "id", id);
+    json_set_text(object, "type", type);
+    json_set_text(object, "spec_version", "2.1");
+    json_set_text(object, "id", id);
     free(id);
     return object;
 }
@@ -27,12 +27,13 @@ static json_object *add_object(const struct bundle *bundle, const char *type, st
 static json_object *add_dated(const struct bundle *bundle, const char *type, const char *key)
 {
     json_object *object = add_object(bundle, type, export_uuid(bundle->report, type, key));
-    json_object *run = json_get(bundle->report, "run");
+    json_object *run = json_member(bundle->report, "run");
     char *created = xasprintf("%.19s.000Z", json_text(run, "date"));
-    char *modified = xasprintf("%.19s.000Z", json_text(run, json_get(run, "revised") ? "revised" : "date"));
+    char *modified =
+        xasprintf("%.19s.000Z", json_text(run, json_member(run, "revised") ? "revised" : "date"));
 
-    json_put_text(object, "created", created);
-    json_put_text(object, "modified", modified);
+    json_set_text(object, "created", created);
+    json_set_text(object, "modified", modified);
     free(modified);
     free(created);
     return object;
@@ -40,19 +41,19 @@ static json_object *add_dated(const struct bundle *bundle, const char *type, con
 
 static json_object *add_sample(const struct bundle *bundle)
 {
-    json_object *sample = json_get(bundle->report, "sample"), *identity = json_object_new_object();
+    json_object *sample = json_member(bundle->report, "sample"), *identity = json_object_new_object();
 
-    json_put_text(json_put(identity, "hashes", json_object_new_object()), "MD5", json_text(sample, "md5"));
-    json_put_text(identity, "name", json_text(sample, "name"));
+    json_set_text(json_set(identity, "hashes", json_object_new_object()), "MD5", json_text(sample, "md5"));
+    json_set_text(identity, "name", json_text(sample, "name"));
 
     json_object *file =
         add_object(bundle, "file", export_uuid_in(OBSERVABLE_NAMESPACE, json_compact(identity)));
-    json_object *hashes = json_put(file, "hashes", json_object_get(json_get(identity, "hashes")));
+    json_object *hashes = json_set(file, "hashes", json_object_get(json_member(identity, "hashes")));
 
-    json_put_text(hashes, "SHA-1", json_text(sample, "sha1"));
-    json_put_text(hashes, "SHA-256", json_text(sample, "sha256"));
+    json_set_text(hashes, "SHA-1", json_text(sample, "sha1"));
+    json_set_text(hashes, "SHA-256", json_text(sample, "sha256"));
     json_share(file, "name", identity);
-    json_put_int(file, "size", json_int(sample, "size"));
+    json_set_int(file, "size", json_int(sample, "size"));
     json_object_put(identity);
     return file;
 }
@@ -93,46 +94,46 @@ static char *pattern_of(const char *type, const char *value)
 
 static void add_indicator(const struct bundle *bundle, json_object *given)
 {
-    json_object *member = json_get(given, "member")
-                              ? json_find(json_get(json_get(bundle->report, "sample"), "members"), "path",
-                                          json_text(given, "member"))
+    json_object *member = json_member(given, "member")
+                              ? json_find(json_member(json_member(bundle->report, "sample"), "members"),
+                                          "path", json_text(given, "member"))
                               : NULL;
     const char *label =
-        member ? json_text(member, "verdict") : json_text(json_get(bundle->report, "verdict"), "label");
+        member ? json_text(member, "verdict") : json_text(json_member(bundle->report, "verdict"), "label");
     char *pattern = pattern_of(json_text(given, "type"), json_text(given, "value"));
     json_object *indicator = add_dated(bundle, "indicator", pattern);
 
-    json_put_text(indicator, "name", json_text(given, "value"));
-    json_put_text(indicator, "description", json_text(given, "role"));
-    json_append_text(json_put(indicator, "indicator_types", json_object_new_array()),
+    json_set_text(indicator, "name", json_text(given, "value"));
+    json_set_text(indicator, "description", json_text(given, "role"));
+    json_append_text(json_set(indicator, "indicator_types", json_object_new_array()),
                      text_fits(label, "malicious")    ? "malicious-activity"
                      : text_fits(label, "suspicious") ? "anomalous-activity"
                                                       : "unknown");
-    json_put_text(indicator, "pattern", pattern);
-    json_put_text(indicator, "pattern_type", "stix");
-    json_put_text(indicator, "valid_from", json_text(indicator, "created"));
+    json_set_text(indicator, "pattern", pattern);
+    json_set_text(indicator, "pattern_type", "stix");
+    json_set_text(indicator, "valid_from", json_text(indicator, "created"));
     free(pattern);
 }
 
 static void add_finding(const struct bundle *bundle, json_object *signature)
 {
-    json_object *techniques = json_get(signature, "attack");
+    json_object *techniques = json_member(signature, "attack");
 
     if (!json_count(techniques))
         return;
 
     json_object *pattern = add_dated(bundle, "attack-pattern", json_text(signature, "id"));
-    json_object *references = json_put(pattern, "external_references", json_object_new_array());
+    json_object *references = json_set(pattern, "external_references", json_object_new_array());
     char *description = xasprintf("%s (%s; rule by %s)", json_text(signature, "description"),
                                   json_text(signature, "level"), json_text(signature, "author"));
 
-    json_put_text(pattern, "name", json_text(signature, "title"));
-    json_put_text(pattern, "description", description);
+    json_set_text(pattern, "name", json_text(signature, "title"));
+    json_set_text(pattern, "description", description);
     for (size_t i = 0; i < json_count(techniques); i++) {
         json_object *reference = json_append(references, json_object_new_object());
 
-        json_put_text(reference, "source_name", "mitre-attack");
-        json_put_text(reference, "external_id", json_as_text(json_at(techniques, i)));
+        json_set_text(reference, "source_name", "mitre-attack");
+        json_set_text(reference, "external_id", json_as_text(json_at(techniques, i)));
     }
     free(description);
 }
@@ -148,33 +149,33 @@ static void add_cover(const struct bundle *bundle)
 
     json_object *cover = add_dated(bundle, "report", "");
 
-    json_put_text(cover, "name", json_text(json_get(bundle->report, "sample"), "name"));
-    json_put_text(cover, "description", summary);
-    json_append_text(json_put(cover, "report_types", json_object_new_array()), "malware");
-    json_put_text(cover, "published", json_text(cover, "created"));
-    json_put(cover, "object_refs", members);
+    json_set_text(cover, "name", json_text(json_member(bundle->report, "sample"), "name"));
+    json_set_text(cover, "description", summary);
+    json_append_text(json_set(cover, "report_types", json_object_new_array()), "malware");
+    json_set_text(cover, "published", json_text(cover, "created"));
+    json_set(cover, "object_refs", members);
     free(summary);
 }
 
 void export_stix(struct buffer *text, json_object *report)
 {
-    json_object *document = json_object_new_object(), *indicators = json_get(report, "iocs");
+    json_object *document = json_object_new_object(), *indicators = json_member(report, "iocs");
     json_object *signatures = tree_rows(report, "/signatures", "id");
     char *id = xasprintf("bundle--%s", export_uuid(report, "bundle", "").text);
-    const char *label = json_text(json_get(report, "verdict"), "label");
+    const char *label = json_text(json_member(report, "verdict"), "label");
 
-    json_put_text(document, "type", "bundle");
-    json_put_text(document, "id", id);
+    json_set_text(document, "type", "bundle");
+    json_set_text(document, "id", id);
 
-    struct bundle bundle = {report, json_put(document, "objects", json_object_new_array())};
+    struct bundle bundle = {report, json_set(document, "objects", json_object_new_array())};
     json_object *file = add_sample(&bundle), *analysis = add_dated(&bundle, "malware-analysis", "");
 
-    json_put_text(analysis, "product", "detonator");
-    json_put_text(analysis, "result",
+    json_set_text(analysis, "product", "detonator");
+    json_set_text(analysis, "result",
                   text_fits(label, "clean")          ? "benign"
                   : text_fits(label, "inconclusive") ? "unknown"
                                                      : label);
-    json_put_text(analysis, "sample_ref", json_text(file, "id"));
+    json_set_text(analysis, "sample_ref", json_text(file, "id"));
     for (size_t i = 0; i < json_count(indicators); i++)
         if (json_flag(json_at(indicators, i), "actionable"))
             add_indicator(&bundle, json_at(indicators, i));

@@ -8,10 +8,10 @@
 #include "common/limits.h"
 #include "common/text.h"
 #include "reports/judgement/stages.h"
-#include "reports/judgement/well_known.h"
 #include "reports/model/processes.h"
 #include "reports/model/programs.h"
 #include "reports/model/table.h"
+#include "reports/sites/well_known.h"
 #include "reports/static/commands.h"
 
 #define CITED 3
@@ -40,21 +40,21 @@ static void add(struct listing *listing, const char *type, const char *value, co
     json_object *entry = table_row(&listing->table, key);
 
     if (table_row_is_new(entry)) {
-        json_put_text(entry, "type", type);
-        json_put_text(entry, "value", value);
-        json_put_text(entry, "role", role);
-        json_put_flag(entry, "actionable", true);
-        json_put(entry, "evidence", json_object_new_array());
+        json_set_text(entry, "type", type);
+        json_set_text(entry, "value", value);
+        json_set_text(entry, "role", role);
+        json_set_flag(entry, "actionable", true);
+        json_set(entry, "evidence", json_object_new_array());
     }
     if (entry && !actionable)
-        json_put_flag(entry, "actionable", false);
-    if (entry && json_count(json_get(entry, "evidence")) < CITED) {
-        json_object *evidence = json_append(json_get(entry, "evidence"), json_object_new_object());
+        json_set_flag(entry, "actionable", false);
+    if (entry && json_count(json_member(entry, "evidence")) < CITED) {
+        json_object *evidence = json_append(json_member(entry, "evidence"), json_object_new_object());
 
-        json_put_text(evidence, "text", role);
-        json_put(evidence, "process", processes_reference(json_int(listing->row, "process")));
+        json_set_text(evidence, "text", role);
+        json_set(evidence, "process", processes_reference(json_int(listing->row, "process")));
         json_share(evidence, "t", listing->row);
-        json_put_text(evidence, "ref", ref);
+        json_set_text(evidence, "ref", ref);
     }
     free(ref);
     free(key);
@@ -110,10 +110,10 @@ static void add_url(struct listing *listing, const char *url, const char *role)
 
 static void take_request(struct listing *listing, json_object *row)
 {
-    json_object *place = json_get(listing->dropped, json_text(json_get(row, "response"), "sha256"));
+    json_object *place = json_member(listing->dropped, json_text(json_member(row, "response"), "sha256"));
     json_object *file =
-        place ? json_at(json_get(listing->report, "dropped"), (size_t)json_object_get_int64(place)) : NULL;
-    bool got_file = file && (json_count(json_get(file, "paths")) ||
+        place ? json_at(json_member(listing->report, "dropped"), (size_t)json_object_get_int64(place)) : NULL;
+    bool got_file = file && (json_count(json_member(file, "paths")) ||
                              !text_fits_any(json_text(file, "type"), "ASCII* HTML* JSON* Unicode*"));
 
     add_url(listing, json_text(row, "url"),
@@ -152,9 +152,9 @@ static void take_query(struct listing *listing, json_object *row)
 
 static void take_mail(struct listing *listing, json_object *row)
 {
-    for (size_t i = 0; i < json_count(json_get(row, "to")); i++)
-        if (strchr(json_as_text(json_at(json_get(row, "to"), i)), '@'))
-            add(listing, "email", json_as_text(json_at(json_get(row, "to"), i)), "recipient", true);
+    for (size_t i = 0; i < json_count(json_member(row, "to")); i++)
+        if (strchr(json_as_text(json_at(json_member(row, "to"), i)), '@'))
+            add(listing, "email", json_as_text(json_at(json_member(row, "to"), i)), "recipient", true);
 }
 
 static void read_list(struct listing *listing, const char *pointer,
@@ -172,21 +172,21 @@ static void read_list(struct listing *listing, const char *pointer,
 static bool is_copy_of_image(const struct listing *listing, json_object *file)
 {
     json_object *writer =
-        json_at(json_get(listing->report, "processes"), (size_t)json_int(file, "process") - 1);
+        json_at(json_member(listing->report, "processes"), (size_t)json_int(file, "process") - 1);
 
     for (size_t i = 1; text_fits_any(json_text(writer, "exe"), "*/cp */cat */install */dd") &&
-                       i < json_count(json_get(writer, "argv"));
+                       i < json_count(json_member(writer, "argv"));
          i++)
-        if (text_fits_any(json_as_text(json_at(json_get(writer, "argv"), i)),
+        if (text_fits_any(json_as_text(json_at(json_member(writer, "argv"), i)),
                           "/bin/* /sbin/* /usr/* if=/bin/* if=/usr/*") &&
-            !json_has_text(json_get(file, "paths"), json_as_text(json_at(json_get(writer, "argv"), i))))
+            !json_has_text(json_member(file, "paths"), json_as_text(json_at(json_member(writer, "argv"), i))))
             return true;
     return false;
 }
 
 static void take_dropped(struct listing *listing, json_object *file)
 {
-    json_object *transfers = json_get(file, "transfers");
+    json_object *transfers = json_member(file, "transfers");
 
     for (size_t i = 0; i < json_count(transfers); i++)
         if (text_fits(json_text(json_at(transfers, i), "url"), "ftp:*"))
@@ -194,7 +194,7 @@ static void take_dropped(struct listing *listing, json_object *file)
                     json_text(json_at(transfers, i), "direction"));
     if (!json_flag(file, "simulated") && !json_flag(file, "cut") &&
         (text_fits_any(json_text(file, "type"), "*executable* *script* ELF*") ||
-         (programs_download_of(file) && json_count(json_get(file, "paths")))))
+         (programs_download_of(file) && json_count(json_member(file, "paths")))))
         add(listing, "sha256", json_text(file, "sha256"),
             programs_download_of(file) ? "downloaded" : "dropped", !is_copy_of_image(listing, file));
 }
@@ -202,22 +202,22 @@ static void take_dropped(struct listing *listing, json_object *file)
 /* A path that every system has is worth a look, but is no sign by itself. */
 static void add_paths(struct listing *listing)
 {
-    json_object *files = json_get(listing->report, "files"), *programs = stages_programs(listing->report);
-    json_object *lasting = json_index_by(json_get(listing->report, "persistence"), "path");
+    json_object *files = json_member(listing->report, "files"), *programs = stages_programs(listing->report);
+    json_object *lasting = json_index_by(json_member(listing->report, "persistence"), "path");
 
     listing->list = "/files";
     for (listing->index = 0; (listing->row = json_at(files, listing->index)); listing->index++) {
         const char *path = json_text(listing->row, "path");
-        json_object *done = json_get(listing->row, "ops");
+        json_object *done = json_member(listing->row, "ops");
         bool is_new =
-            json_has_text(done, "create") || json_has_text(done, "link") || json_get(listing->row, "from");
+            json_has_text(done, "create") || json_has_text(done, "link") || json_member(listing->row, "from");
 
-        if (json_get(lasting, path))
+        if (json_member(lasting, path))
             add(listing, "path", path, "persistence",
                 is_new && !text_fits_any(
                               path, "*/authorized_keys* */crontabs/* /etc/passwd /etc/shadow /etc/sudoers "
                                     "/etc/crontab /etc/rc.local /etc/profile */.bash* */.profile */.zshrc"));
-        else if (is_new && json_get(programs, path) && !strstr(path, "memfd:"))
+        else if (is_new && json_member(programs, path) && !strstr(path, "memfd:"))
             add(listing, "path", path, "dropped", true);
     }
     json_object_put(lasting);
@@ -240,20 +240,20 @@ static void take_persistence(struct listing *listing, json_object *row)
 static void take_command(struct listing *listing, json_object *row)
 {
     json_object *found = json_object_new_object();
-    const char *text = json_text(row, json_get(row, "text") ? "text" : "command_line");
+    const char *text = json_text(row, json_member(row, "text") ? "text" : "command_line");
 
     commands_extract(found, (struct cursor){(const uint8_t *)text, strlen(text)});
-    for (size_t i = 0; i < json_count(json_get(found, "urls")); i++)
-        add_url(listing, json_as_text(json_at(json_get(found, "urls"), i)), "embedded");
+    for (size_t i = 0; i < json_count(json_member(found, "urls")); i++)
+        add_url(listing, json_as_text(json_at(json_member(found, "urls"), i)), "embedded");
     json_object_put(found);
 }
 
 static void add_sample(struct listing *listing)
 {
-    const char *label = json_text(json_get(listing->report, "verdict"), "label");
+    const char *label = json_text(json_member(listing->report, "verdict"), "label");
 
     listing->list = "/sample";
-    add(listing, "sha256", json_text(json_get(listing->report, "sample"), "sha256"), "sample",
+    add(listing, "sha256", json_text(json_member(listing->report, "sample"), "sha256"), "sample",
         text_fits_any(label, "suspicious malicious"));
 }
 
@@ -261,8 +261,8 @@ json_object *indicators_list(json_object *report, json_object *well_known)
 {
     struct listing listing = {.report = report,
                               .well_known = well_known,
-                              .dropped = json_index_by(json_get(report, "dropped"), "sha256"),
-                              .net = json_text(json_get(report, "run"), "net"),
+                              .dropped = json_index_by(json_member(report, "dropped"), "sha256"),
+                              .net = json_text(json_member(report, "run"), "net"),
                               .table = table_make(LIMIT_REPORT_INDICATORS)};
 
     add_sample(&listing);
@@ -276,9 +276,9 @@ json_object *indicators_list(json_object *report, json_object *well_known)
     read_list(&listing, "/persistence", take_persistence);
     read_list(&listing, "/windows/mutexes", take_mutex);
     read_list(&listing, "/static/commands", take_command);
-    if (json_get(report, "windows"))
+    if (json_member(report, "windows"))
         read_list(&listing, "/processes", take_command);
-    table_note_omitted(json_get(json_get(report, "run"), "truncated"), listing.table.omitted,
+    table_note_omitted(json_member(json_member(report, "run"), "truncated"), listing.table.omitted,
                        "indicators not listed");
 
     json_object *rows = json_object_get(listing.table.rows);

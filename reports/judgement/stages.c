@@ -12,12 +12,12 @@
 
 json_object *stages_programs(json_object *report)
 {
-    json_object *programs = json_object_new_object(), *processes = json_get(report, "processes");
+    json_object *programs = json_object_new_object(), *processes = json_member(report, "processes");
 
     for (size_t i = json_count(processes); i-- > 0;) {
         char *path = programs_file(json_at(processes, i));
 
-        json_put_int(programs, path, (int64_t)i);
+        json_set_int(programs, path, (int64_t)i);
         free(path);
     }
     return programs;
@@ -25,15 +25,15 @@ json_object *stages_programs(json_object *report)
 
 bool stages_was_run(json_object *programs, json_object *file)
 {
-    for (size_t i = 0; i < json_count(json_get(file, "paths")); i++)
-        if (json_get(programs, json_as_text(json_at(json_get(file, "paths"), i))))
+    for (size_t i = 0; i < json_count(json_member(file, "paths")); i++)
+        if (json_member(programs, json_as_text(json_at(json_member(file, "paths"), i))))
             return true;
     return false;
 }
 
 const char *stages_origin(json_object *programs, json_object *file)
 {
-    json_object *transfers = json_get(file, "transfers");
+    json_object *transfers = json_member(file, "transfers");
 
     for (size_t i = 0; i < json_count(transfers); i++)
         if (stages_was_run(programs, json_at(transfers, i)))
@@ -66,7 +66,7 @@ static bool mentions(struct cursor file, const char *const *words)
 
 static json_object *process_of(json_object *report, int64_t id)
 {
-    return json_at(json_get(report, "processes"), (size_t)id - 1);
+    return json_at(json_member(report, "processes"), (size_t)id - 1);
 }
 
 static bool is_any(json_object *process)
@@ -76,12 +76,13 @@ static bool is_any(json_object *process)
 
 static bool was_read_by(json_object *report, json_object *paths, bool (*fits)(json_object *process))
 {
-    json_object *files = json_get(report, "files");
+    json_object *files = json_member(report, "files");
 
     for (size_t i = 0; i < json_count(files); i++) {
-        json_object *file = json_at(files, i), *users = json_get(file, "processes");
+        json_object *file = json_at(files, i), *users = json_member(file, "processes");
 
-        if (!json_has_text(paths, json_text(file, "path")) || !json_has_text(json_get(file, "ops"), "read"))
+        if (!json_has_text(paths, json_text(file, "path")) ||
+            !json_has_text(json_member(file, "ops"), "read"))
             continue;
         for (size_t j = 0; j < json_count(users); j++)
             if (fits(process_of(report, json_object_get_int64(json_at(users, j)))))
@@ -101,10 +102,10 @@ static bool descends_from(json_object *report, json_object *process, int64_t pid
  * else, unless it started that. */
 static bool may_have_been_piped(json_object *report, json_object *file)
 {
-    json_object *processes = json_get(report, "processes"),
+    json_object *processes = json_member(report, "processes"),
                 *downloader = process_of(report, json_int(file, "process"));
 
-    if (json_count(json_get(file, "paths")) && !was_read_by(report, json_get(file, "paths"), is_any))
+    if (json_count(json_member(file, "paths")) && !was_read_by(report, json_member(file, "paths"), is_any))
         return false;
     for (size_t i = 0; i < json_count(processes); i++) {
         json_object *process = json_at(processes, i);
@@ -120,10 +121,11 @@ static bool may_have_been_piped(json_object *report, json_object *file)
  * evaluated. */
 static bool ran_stand_in(json_object *report, json_object *programs, json_object *file)
 {
-    json_object *paths = json_get(file, "paths");
+    json_object *paths = json_member(file, "paths");
     bool is_script = strstr(json_text(file, "type"), "script");
-    bool printed = (int64_t)strlen(json_text(json_get(report, "run"), "stdout")) >= json_int(file, "size") &&
-                   strstr(json_text(json_get(report, "run"), "stdout"), "#!");
+    bool printed =
+        (int64_t)strlen(json_text(json_member(report, "run"), "stdout")) >= json_int(file, "size") &&
+        strstr(json_text(json_member(report, "run"), "stdout"), "#!");
 
     if (!json_flag(file, "simulated"))
         return false;
@@ -134,7 +136,7 @@ static bool ran_stand_in(json_object *report, json_object *programs, json_object
 
 static const char *find_stand_in_that_ran(json_object *report)
 {
-    json_object *programs = stages_programs(report), *dropped = json_get(report, "dropped");
+    json_object *programs = stages_programs(report), *dropped = json_member(report, "dropped");
     const char *found = NULL;
 
     for (size_t i = 0; !found && i < json_count(dropped); i++) {
@@ -159,7 +161,7 @@ static bool failed_to_connect(json_object *row)
 
 static bool failed_to_resolve(json_object *row)
 {
-    return json_text_is(row, "type", "A") && !json_count(json_get(row, "answers"));
+    return json_text_is(row, "type", "A") && !json_count(json_member(row, "answers"));
 }
 
 static bool failed_to_get(json_object *row)
@@ -180,8 +182,8 @@ static bool is_simulated(json_object *row)
 /* A search of PATH fails in each folder but one, so those of the system are no sign. */
 static bool failed_to_run(json_object *file)
 {
-    return (json_has_text(json_get(file, "failed"), "execute") ||
-            json_has_text(json_get(file, "failed"), "chmod")) &&
+    return (json_has_text(json_member(file, "failed"), "execute") ||
+            json_has_text(json_member(file, "failed"), "chmod")) &&
            !text_fits_any(json_text(file, "path"), "/bin/* /sbin/* /usr/bin/* /usr/sbin/* /usr/local/*bin/*");
 }
 
@@ -192,21 +194,23 @@ static bool means_to_run_more(json_object *report, struct cursor entry)
                                              "exec(", "system(",  "subprocess", "sh -c",   "&& sh ", "; sh ",
                                              "\nsh ", "&& bash ", "; bash ",    "\nbash ", "&& ./",  "; ./",
                                              "\n./",  "&& . ",    "source ",    "memfd",   NULL};
-    json_object *elf = json_get(json_get(report, "static"), "elf"), *imports = json_get(elf, "imports");
+    json_object *elf = json_member(json_member(report, "static"), "elf"),
+                *imports = json_member(elf, "imports");
 
     for (size_t i = 0; i < json_count(imports); i++)
         if (text_fits_any(json_as_text(json_at(imports, i)), "exec* fexecve system popen memfd_create"))
             return true;
-    return any(json_get(report, "files"), failed_to_run) ||
-           any(json_get(report, "processes"), programs_is_piped_code) ||
+    return any(json_member(report, "files"), failed_to_run) ||
+           any(json_member(report, "processes"), programs_is_piped_code) ||
            (elf ? !json_count(imports) : mentions(entry, in_scripts));
 }
 
 static bool any_fetch_failed(json_object *network)
 {
-    return any(json_get(network, "connections"), failed_to_connect) ||
-           any(json_get(network, "dns"), failed_to_resolve) ||
-           any(json_get(network, "http"), failed_to_get) || any(json_get(network, "tls"), failed_to_agree);
+    return any(json_member(network, "connections"), failed_to_connect) ||
+           any(json_member(network, "dns"), failed_to_resolve) ||
+           any(json_member(network, "http"), failed_to_get) ||
+           any(json_member(network, "tls"), failed_to_agree);
 }
 
 static bool acted_after(json_object *rows, const char *flag, double time)
@@ -223,18 +227,18 @@ static const char *find_check_before_leaving(json_object *report, struct cursor 
     static const char *const names[] = {"vmware",  "qemu",      "virtualbox",  "vbox",
                                         "kvm",     "bochs",     "hypervisor",  "openstack",
                                         "sandbox", "tracerpid", "detect-virt", NULL};
-    json_object *signatures = json_get(report, "signatures"), *run = json_get(report, "run");
+    json_object *signatures = json_member(report, "signatures"), *run = json_member(report, "run");
 
     for (size_t i = 0; json_text_is(run, "outcome", OUTCOME_COMPLETED) && i < json_count(signatures); i++) {
-        json_object *signature = json_at(signatures, i), *attack = json_get(signature, "attack");
-        json_object *evidence = json_at(json_get(signature, "evidence"), 0);
+        json_object *signature = json_at(signatures, i), *attack = json_member(signature, "attack");
+        json_object *evidence = json_at(json_member(signature, "evidence"), 0);
         double time = json_number(evidence, "t");
         bool is_check = false;
 
         for (size_t j = 0; j < json_count(attack); j++)
             is_check |= text_fits_any(json_as_text(json_at(attack, j)), "T1497 T1497.001 T1497.002 T1622");
-        if (is_check && !acted_after(json_get(report, "files"), "changed", time) &&
-            !acted_after(json_get(json_get(report, "network"), "connections"), NULL, time) &&
+        if (is_check && !acted_after(json_member(report, "files"), "changed", time) &&
+            !acted_after(json_member(json_member(report, "network"), "connections"), NULL, time) &&
             (!*json_text(run, "stdout") || mentions(entry, names)))
             return json_text(evidence, "text");
     }
@@ -243,7 +247,8 @@ static const char *find_check_before_leaving(json_object *report, struct cursor 
 
 void stages_list_doubts(json_object *report, struct cursor entry, struct strings *doubts)
 {
-    const char *net = json_text(json_get(report, "run"), "net"), *stand_in = find_stand_in_that_ran(report);
+    const char *net = json_text(json_member(report, "run"), "net"),
+               *stand_in = find_stand_in_that_ran(report);
     const char *check = find_check_before_leaving(report, entry);
     const char *advice =
         text_fits(net, "air-gapped")
@@ -254,12 +259,13 @@ void stages_list_doubts(json_object *report, struct cursor entry, struct strings
     if (stand_in)
         strings_add(doubts, "Only the first stage was seen: it ran our stand-in for %s. %s", stand_in,
                     advice);
-    else if (any(json_get(report, "dropped"), is_simulated) && any(json_get(report, "files"), failed_to_run))
+    else if (any(json_member(report, "dropped"), is_simulated) &&
+             any(json_member(report, "files"), failed_to_run))
         strings_add(
             doubts,
             "Only the first stage was seen: our stand-in for a download lacked what it meant to run. %s",
             advice);
-    else if (any_fetch_failed(json_get(report, "network")) && means_to_run_more(report, entry))
+    else if (any_fetch_failed(json_member(report, "network")) && means_to_run_more(report, entry))
         strings_add(doubts,
                     "Only the first stage may have been seen: it failed to fetch something, and is made to "
                     "run more. %s",

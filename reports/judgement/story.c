@@ -48,7 +48,7 @@ static void include(json_object *names, char *name)
 /* Several URLs may give the same bytes. Where it is known which was saved where, only that one ran. */
 static void sort_downloads(json_object *programs, json_object *file, json_object *run, json_object *fetched)
 {
-    json_object *transfers = json_get(file, "transfers");
+    json_object *transfers = json_member(file, "transfers");
     const char *origin = stages_origin(programs, file);
 
     for (size_t i = 0; i < json_count(transfers); i++) {
@@ -63,12 +63,12 @@ static void sort_downloads(json_object *programs, json_object *file, json_object
 
 static void tell_downloads(json_object *story, json_object *report)
 {
-    json_object *programs = stages_programs(report), *dropped = json_get(report, "dropped");
+    json_object *programs = stages_programs(report), *dropped = json_member(report, "dropped");
     json_object *run = json_object_new_array(), *fetched = json_object_new_array(),
                 *made = json_object_new_array();
 
     for (size_t i = 0; i < json_count(dropped); i++) {
-        json_object *file = json_at(dropped, i), *paths = json_get(file, "paths");
+        json_object *file = json_at(dropped, i), *paths = json_member(file, "paths");
         bool ran = stages_was_run(programs, file);
 
         if (programs_download_of(file) &&
@@ -90,10 +90,10 @@ static void tell_beacons(json_object *story, json_object *rows)
     for (size_t i = 0; i < json_count(rows); i++) {
         json_object *row = json_at(rows, i);
 
-        include(json_int(row, "dport") == 53 && json_get(row, "name") ? lookups : beacons,
+        include(json_int(row, "dport") == 53 && json_member(row, "name") ? lookups : beacons,
                 xasprintf("%s every %.0f s (%ld times)",
-                          json_text(row, json_get(row, "name") ? "name" : "dst"), json_number(row, "period"),
-                          json_int(row, "count")));
+                          json_text(row, json_member(row, "name") ? "name" : "dst"),
+                          json_number(row, "period"), json_int(row, "count")));
     }
     say(story, "It beaconed to", beacons, "");
     say(story, "It looked up", lookups, "");
@@ -104,9 +104,9 @@ static void tell_network(json_object *story, json_object *network)
     json_object *reached = json_object_new_array(), *tried = json_object_new_array(),
                 *scans = json_object_new_array();
 
-    for (size_t i = 0; i < json_count(json_get(network, "connections")); i++) {
-        json_object *row = json_at(json_get(network, "connections"), i);
-        const char *host = json_text(row, json_get(row, "name") ? "name" : "dst");
+    for (size_t i = 0; i < json_count(json_member(network, "connections")); i++) {
+        json_object *row = json_at(json_member(network, "connections"), i);
+        const char *host = json_text(row, json_member(row, "name") ? "name" : "dst");
         int64_t port = json_int(row, "dport");
 
         if (!json_flag(row, "scan") && !json_text_is(row, "service", "dns") &&
@@ -115,16 +115,16 @@ static void tell_network(json_object *story, json_object *network)
                     port && port != 80 && port != 443 ? xasprintf("%s on port %ld", host, port)
                                                       : xstrdup(host));
     }
-    for (size_t i = 0; i < json_count(json_get(network, "dns")); i++) {
-        json_object *row = json_at(json_get(network, "dns"), i);
+    for (size_t i = 0; i < json_count(json_member(network, "dns")); i++) {
+        json_object *row = json_at(json_member(network, "dns"), i);
 
         if (!json_text_is(row, "result", "answered"))
             json_include_text(tried, json_text(row, "query"));
     }
-    for (size_t i = 0; i < json_count(json_get(network, "scans")); i++) {
-        json_object *row = json_at(json_get(network, "scans"), i);
+    for (size_t i = 0; i < json_count(json_member(network, "scans")); i++) {
+        json_object *row = json_at(json_member(network, "scans"), i);
 
-        include(scans, json_get(row, "dst")
+        include(scans, json_member(row, "dst")
                            ? xasprintf("%ld ports of %s", json_int(row, "targets"), json_text(row, "dst"))
                            : xasprintf("%ld addresses on port %ld", json_int(row, "targets"),
                                        json_int(row, "dport")));
@@ -132,14 +132,14 @@ static void tell_network(json_object *story, json_object *network)
     say(story, "It contacted", reached, "");
     say(story, "It tried to reach", tried, ", without an answer");
     say(story, "It scanned", scans, "");
-    tell_beacons(story, json_get(network, "beacons"));
+    tell_beacons(story, json_member(network, "beacons"));
 }
 
 /* Our rules' titles start with a verb, so they can follow "It". Others' are quoted. */
 static void tell_findings(json_object *story, json_object *report)
 {
     json_object *own = json_object_new_array(), *others = json_object_new_array(),
-                *signatures = json_get(report, "signatures");
+                *signatures = json_member(report, "signatures");
 
     for (size_t i = 0; i < json_count(signatures); i++) {
         json_object *row = json_at(signatures, i);
@@ -152,9 +152,10 @@ static void tell_findings(json_object *story, json_object *report)
         else
             include(others, xasprintf("\"%s\"", title));
     }
-    for (size_t i = 0; i < json_count(json_get(report, "yara")); i++)
-        if (level_score(json_text(json_at(json_get(report, "yara"), i), "level")) >= LEVEL_SUSPICIOUS_SCORE)
-            json_include_text(others, json_text(json_at(json_get(report, "yara"), i), "rule"));
+    for (size_t i = 0; i < json_count(json_member(report, "yara")); i++)
+        if (level_score(json_text(json_at(json_member(report, "yara"), i), "level")) >=
+            LEVEL_SUSPICIOUS_SCORE)
+            json_include_text(others, json_text(json_at(json_member(report, "yara"), i), "rule"));
     if (json_count(own) > NAMED)
         json_object_array_del_idx(own, NAMED, json_count(own) - NAMED);
     say(story, "It", own, "");
@@ -163,10 +164,10 @@ static void tell_findings(json_object *story, json_object *report)
 
 static void tell_totals(json_object *story, json_object *report)
 {
-    size_t processes = json_count(json_get(report, "processes")), changed = 0;
+    size_t processes = json_count(json_member(report, "processes")), changed = 0;
 
-    for (size_t i = 0; i < json_count(json_get(report, "files")); i++)
-        changed += json_flag(json_at(json_get(report, "files"), i), "changed");
+    for (size_t i = 0; i < json_count(json_member(report, "files")); i++)
+        changed += json_flag(json_at(json_member(report, "files"), i), "changed");
     include(story,
             xasprintf(changed ? "In all it ran %zu process%s, and changed or tried to change %zu file%s."
                               : "In all it ran %zu process%s, and changed no file.",
@@ -176,14 +177,14 @@ static void tell_totals(json_object *story, json_object *report)
 json_object *story_tell(json_object *report)
 {
     json_object *story = json_object_new_array(), *places = json_object_new_array(),
-                *run = json_get(report, "run");
+                *run = json_member(report, "run");
 
     tell_findings(story, report);
     tell_downloads(story, report);
-    for (size_t i = 0; i < json_count(json_get(report, "persistence")); i++)
-        json_append_text(places, json_text(json_at(json_get(report, "persistence"), i), "path"));
+    for (size_t i = 0; i < json_count(json_member(report, "persistence")); i++)
+        json_append_text(places, json_text(json_at(json_member(report, "persistence"), i), "path"));
     say(story, "It set up persistence in", places, "");
-    tell_network(story, json_get(report, "network"));
+    tell_network(story, json_member(report, "network"));
     if (json_text_is(run, "outcome", OUTCOME_NOT_EXECUTED))
         include(story, xasprintf("It did not run: %s.", json_text(run, "reason")));
     else

@@ -17,17 +17,18 @@ static json_object *list_findings(json_object *report)
     json_object *findings = json_object_new_array();
 
     for (const char *const *list = (const char *[]){"signatures", "yara", NULL}; *list; list++) {
-        for (size_t i = 0; i < json_count(json_get(report, *list)); i++) {
-            json_object *match = json_at(json_get(report, *list), i),
+        for (size_t i = 0; i < json_count(json_member(report, *list)); i++) {
+            json_object *match = json_at(json_member(report, *list), i),
                         *finding = json_append(findings, json_object_new_object());
-            const char *tactic =
-                json_get(match, "rule") ? "contents" : json_as_text(json_at(json_get(match, "tactics"), 0));
+            const char *tactic = json_member(match, "rule")
+                                     ? "contents"
+                                     : json_as_text(json_at(json_member(match, "tactics"), 0));
             char *ref = xasprintf("/%s/%zu", *list, i);
 
-            json_put_text(finding, "title", json_text(match, json_get(match, "rule") ? "rule" : "title"));
-            json_put_text(finding, "level", level_of_match(match));
-            json_put_text(finding, "tactic", *tactic ? tactic : "other");
-            json_put_text(finding, "ref", ref);
+            json_set_text(finding, "title", json_text(match, json_member(match, "rule") ? "rule" : "title"));
+            json_set_text(finding, "level", level_of_match(match));
+            json_set_text(finding, "tactic", *tactic ? tactic : "other");
+            json_set_text(finding, "ref", ref);
             free(ref);
         }
     }
@@ -49,7 +50,7 @@ static int add_up(json_object *report, json_object *contributions)
                    : worth >= LEVEL_SUSPICIOUS_SCORE && !json_has_text(tactics, json_text(finding, "tactic"));
 
         if (points)
-            json_put_int(json_append(contributions, json_object_get(finding)), "points", points);
+            json_set_int(json_append(contributions, json_object_get(finding)), "points", points);
         json_include_text(tactics, json_text(finding, "tactic"));
         score += points;
     }
@@ -70,12 +71,12 @@ static void add_sentence(struct strings *caveats, const char *opening, const cha
 /* Our script becomes what it fetched, if that is a program. */
 static void list_url_doubts(json_object *report, struct strings *doubts)
 {
-    const char *net = json_text(json_get(report, "run"), "net");
+    const char *net = json_text(json_member(report, "run"), "net");
 
     if (text_fits_any(net, "air-gapped simulated"))
         strings_add(doubts, "The real URL was not fetched, since the network was %s. Re-run with --net full.",
                     net);
-    else if (json_count(json_get(report, "processes")) < 2)
+    else if (json_count(json_member(report, "processes")) < 2)
         strings_add(doubts,
                     "The URL gave no program to run. What it gave was scanned, and no browser opened it.");
 }
@@ -84,10 +85,10 @@ static void list_url_doubts(json_object *report, struct strings *doubts)
  */
 static void list_doubts(json_object *report, const struct shortfalls *shortfalls, struct strings *doubts)
 {
-    json_object *run = json_get(report, "run"),
-                *unexamined = json_get(json_get(report, "sample"), "unexamined");
-    json_object *obstacles = json_get(json_get(report, "windows"), "obstacles"),
-                *causes = json_get(run, "cut_short");
+    json_object *run = json_member(report, "run"),
+                *unexamined = json_member(json_member(report, "sample"), "unexamined");
+    json_object *obstacles = json_member(json_member(report, "windows"), "obstacles"),
+                *causes = json_member(run, "cut_short");
 
     if (json_text_is(run, "outcome", OUTCOME_NOT_EXECUTED))
         strings_add(doubts, "The sample did not run, so only the file itself was examined.");
@@ -111,8 +112,8 @@ static void list_doubts(json_object *report, const struct shortfalls *shortfalls
 
 static void list_remarks(json_object *report, const struct strings *skipped, struct strings *remarks)
 {
-    json_object *run = json_get(report, "run");
-    bool called_out = json_count(json_get(json_get(report, "network"), "connections"));
+    json_object *run = json_member(report, "run");
+    bool called_out = json_count(json_member(json_member(report, "network"), "connections"));
 
     for (size_t i = 0; i < skipped->count && i < NAMED_FILES; i++)
         add_sentence(remarks, "Not every rule was loaded", skipped->items[i]);
@@ -123,7 +124,7 @@ static void list_remarks(json_object *report, const struct strings *skipped, str
         strings_add(remarks, "The network was air-gapped, so the sample got no answers from outside.");
     if (called_out && json_text_is(run, "net", "simulated"))
         strings_add(remarks, "The internet was simulated, so every answer that the sample got was ours.");
-    if (json_text_is(run, "platform", "windows") && json_count(json_get(report, "processes")))
+    if (json_text_is(run, "platform", "windows") && json_count(json_member(report, "processes")))
         strings_add(
             remarks,
             "It ran under Wine, which is not Windows. A program can tell, and may behave differently.");
@@ -137,23 +138,23 @@ json_object *verdict_decide(json_object *report, struct cursor entry, const stru
     int score = add_up(report, contributions);
     struct strings caveats = {0};
 
-    if (json_get(json_get(report, "sample"), "url"))
+    if (json_member(json_member(report, "sample"), "url"))
         list_url_doubts(report, &caveats);
     stages_list_doubts(report, entry, &caveats);
     list_doubts(report, shortfalls, &caveats);
-    json_put_text(verdict, "label",
+    json_set_text(verdict, "label",
                   score >= LEVEL_MALICIOUS_SCORE    ? "malicious"
                   : score >= LEVEL_SUSPICIOUS_SCORE ? "suspicious"
                   : caveats.count                   ? "inconclusive"
                                                     : "clean");
-    json_put_int(verdict, "score", score);
-    json_put(verdict, "summary", story_tell(report));
-    json_put(verdict, "contributions", contributions);
+    json_set_int(verdict, "score", score);
+    json_set(verdict, "summary", story_tell(report));
+    json_set(verdict, "contributions", contributions);
     for (size_t i = 0; i < shortfalls->mistakes.count && i < NAMED_FILES; i++)
         add_sentence(&caveats, "The settings have a mistake", shortfalls->mistakes.items[i]);
     list_remarks(report, &shortfalls->skipped, &caveats);
 
-    json_object *list = json_put(verdict, "caveats", json_object_new_array());
+    json_object *list = json_set(verdict, "caveats", json_object_new_array());
 
     for (size_t i = 0; i < caveats.count; i++)
         json_append_text(list, caveats.items[i]);

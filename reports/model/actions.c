@@ -137,15 +137,15 @@ static void add_action(struct actions *actions, const struct processes *processe
     json_object *row = table_row_if(&actions->table, key, listed < LIMIT_REPORT_ACTIONS);
 
     if (table_row_is_new(row)) {
-        json_put_int(actions->counts, name, listed + 1);
-        json_put_text(row, "action", name);
-        json_put_text(row, "detail", detail);
-        json_put_text(row, "error", failure);
-        json_put_int(row, "process", process);
-        json_put(row, "t", processes_time(processes, json_int(event, "time")));
+        json_set_int(actions->counts, name, listed + 1);
+        json_set_text(row, "action", name);
+        json_set_text(row, "detail", detail);
+        json_set_text(row, "error", failure);
+        json_set_int(row, "process", process);
+        json_set(row, "t", processes_time(processes, json_int(event, "time")));
     }
     if (row)
-        json_put_int(row, "count", json_int(row, "count") + (uint32_t)json_int(event, "repeat"));
+        json_set_int(row, "count", json_int(row, "count") + (uint32_t)json_int(event, "repeat"));
     free(key);
 }
 

@@ -5,7 +5,7 @@
 
 #include "common/limits.h"
 #include "common/text.h"
-#include "introspection/events.h"
+#include "introspection/receiver/events.h"
 #include "reports/model/actions.h"
 #include "reports/model/contents.h"
 #include "reports/model/files.h"
@@ -93,12 +93,12 @@ static void mark_decoys(struct behaviour *behaviour, json_object *paths)
     for (size_t i = 0; i < json_count(paths); i++) {
         char *path = views_name_path(json_as_text(json_at(paths, i)));
 
-        json_put_flag(behaviour->decoys, path, true);
+        json_set_flag(behaviour->decoys, path, true);
         free(path);
     }
     for (size_t i = 0; i < json_count(behaviour->files); i++)
         if (json_flag(behaviour->decoys, json_text(json_at(behaviour->files, i), "path")))
-            json_put_flag(json_at(behaviour->files, i), "decoy", true);
+            json_set_flag(json_at(behaviour->files, i), "decoy", true);
 }
 
 static void decode_commands(json_object *processes)
@@ -107,7 +107,7 @@ static void decode_commands(json_object *processes)
         char *decoded = commands_decode(json_text(json_at(processes, i), "command_line"));
 
         if (*decoded)
-            json_put_text(json_at(processes, i), "decoded", decoded);
+            json_set_text(json_at(processes, i), "decoded", decoded);
         free(decoded);
     }
 }
@@ -119,11 +119,11 @@ static void describe_windows(const struct reading *reading)
 
     decode_commands(behaviour->processes);
     behaviour->windows = json_object_new_object();
-    json_put(behaviour->windows, "services", autostart_services(behaviour));
-    json_put(behaviour->windows, "tasks", autostart_tasks(reading->evidence, behaviour));
-    json_put(behaviour->windows, "mutexes", json_object_get(acts->mutexes.rows));
-    json_put(behaviour->windows, "windows", json_object_get(acts->windows.rows));
-    json_put(behaviour->windows, "screenshots", json_object_get(acts->screenshots));
+    json_set(behaviour->windows, "services", autostart_services(behaviour));
+    json_set(behaviour->windows, "tasks", autostart_tasks(reading->evidence, behaviour));
+    json_set(behaviour->windows, "mutexes", json_object_get(acts->mutexes.rows));
+    json_set(behaviour->windows, "windows", json_object_get(acts->windows.rows));
+    json_set(behaviour->windows, "screenshots", json_object_get(acts->screenshots));
     obstacles_find(behaviour);
     table_note_omitted(behaviour->truncated, acts->registry.omitted, "registry changes not listed");
     table_note_omitted(behaviour->truncated, acts->mutexes.omitted + acts->windows.omitted,
@@ -163,9 +163,9 @@ struct behaviour behaviour_read(const struct evidence *evidence)
     behaviour.tree = reading.processes;
     behaviour.registry = json_object_get(reading.windows.registry.rows);
     if (evidence_is_for_windows(evidence) ||
-        json_has_text(json_get(json_get(evidence->record, "image"), "runs"), "windows"))
+        json_has_text(json_member(json_member(evidence->record, "image"), "runs"), "windows"))
         describe_windows(&reading);
-    mark_decoys(&behaviour, json_get(json_get(evidence->record, "image"), "decoys"));
+    mark_decoys(&behaviour, json_member(json_member(evidence->record, "image"), "decoys"));
     note_limits(&reading, evidence->record);
     windows_acts_free(&reading.windows);
 

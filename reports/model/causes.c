@@ -46,7 +46,7 @@ void causes_note_act(struct causes *causes, json_object *event)
     int64_t image = json_int(event, "image");
 
     if (path && !text_starts_with(path, "/dev/null"))
-        json_put_int(causes->writers, path, image);
+        json_set_int(causes->writers, path, image);
     if (path && starts_with_any(path, (const char *[]){"/etc/cron", "/var/spool/cron/", NULL}))
         causes->scheduler = image;
     if (json_text_is(event, "event", "signal") || json_text_is(event, "event", "connect") ||
@@ -83,7 +83,7 @@ static const char *service_called(const char *name)
 
 static int64_t writer_of_any_part(const struct causes *causes, json_object *exec)
 {
-    json_object *argv = json_get(exec, "argv");
+    json_object *argv = json_member(exec, "argv");
     int64_t writer = json_int(causes->writers, json_text(exec, "exe"));
 
     writer = writer ? writer : json_int(causes->writers, json_text(exec, "invoked"));
@@ -115,7 +115,7 @@ static const char *excuse(const struct causes *causes, const char *service, json
     if (!*service || strstr(json_text(exec, "invoked"), "-generators/") ||
         (by_kernel && starts_with_any(json_text(exec, "exe"),
                                       (const char *[]){"/usr/bin/kmod", "/usr/lib/udev/", NULL})) ||
-        (strcmp(service, "cron") == 0 && is_stock_job(causes, json_get(exec, "argv"))))
+        (strcmp(service, "cron") == 0 && is_stock_job(causes, json_member(exec, "argv"))))
         return OWN_WORK;
     return starts_with_any(json_text(exec, "exe"),
                            (const char *[]){"/usr/lib/systemd/", "/usr/bin/udevadm", NULL})
@@ -127,14 +127,14 @@ static struct cause judge_exec(struct causes *causes, json_object *exec)
 {
     static const char *const daemons[] = {"/usr/sbin/cron", "/usr/sbin/atd", "/usr/sbin/sshd",
                                           "/usr/bin/dbus-daemon", NULL};
-    json_object *known = json_get(causes->lineage, key_of(exec, "replaced").text);
+    json_object *known = json_member(causes->lineage, key_of(exec, "replaced").text);
     const char *service = known ? json_as_text(known) : "other";
     int64_t writer = writer_of_any_part(causes, exec);
     const char *lineage = writer ? NULL : excuse(causes, service, exec);
     bool scheduled = strcmp(service, "cron") == 0 || strcmp(service, "at") == 0;
 
     if (lineage) {
-        json_put_text(causes->lineage, key_of(exec, "image").text, lineage);
+        json_set_text(causes->lineage, key_of(exec, "image").text, lineage);
         return (struct cause){0};
     }
     if (!*service)
@@ -151,7 +151,7 @@ int64_t causes_take_trigger(struct causes *causes, json_object *event)
     int64_t writer = json_int(causes->writers, json_text(event, "path"));
 
     if (json_int(event, "ours"))
-        json_put_text(causes->lineage, key_of(event, "image").text, OWN_WORK);
+        json_set_text(causes->lineage, key_of(event, "image").text, OWN_WORK);
     if (json_int(event, "ours") && writer)
         causes->asker = writer;
     return writer;
@@ -164,10 +164,10 @@ struct cause causes_judge(struct causes *causes, json_object *event)
     if (json_text_is(event, "event", "schedule")) {
         json_append_text(causes->schedule, json_text(event, "line"));
     } else if (json_text_is(event, "event", "fork") &&
-               !json_get(causes->lineage, key_of(event, "image").text)) {
-        json_object *inherited = json_get(causes->lineage, key_of(event, "parent").text);
+               !json_member(causes->lineage, key_of(event, "image").text)) {
+        json_object *inherited = json_member(causes->lineage, key_of(event, "parent").text);
 
-        json_put_text(causes->lineage, key_of(event, "image").text,
+        json_set_text(causes->lineage, key_of(event, "image").text,
                       inherited ? json_as_text(inherited) : service_called(json_text(event, "name")));
     } else if (json_int(event, "pid") == 1 && json_int(event, "result") == 0 && causes->asker &&
                text_starts_with(json_text(event, "path"), "/etc/") &&

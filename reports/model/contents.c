@@ -27,11 +27,11 @@ void contents_free(struct contents *contents)
 
 static void place(struct contents *contents, const char *sha256, const char *path)
 {
-    json_object *paths = json_get(table_find(&contents->dropped, sha256), "paths");
+    json_object *paths = json_member(table_find(&contents->dropped, sha256), "paths");
 
     if (paths && json_count(paths) < LIMIT_REPORT_FILE_PROCESSES)
         json_include_text(paths, path);
-    json_put_text(contents->latest, path, sha256);
+    json_set_text(contents->latest, path, sha256);
 }
 
 static json_object *dropped_row(struct contents *contents, const char *sha256, int64_t size, bool cut,
@@ -40,14 +40,14 @@ static json_object *dropped_row(struct contents *contents, const char *sha256, i
     json_object *row = table_row(&contents->dropped, sha256);
 
     if (table_row_is_new(row)) {
-        json_put_text(row, "sha256", sha256);
-        json_put_int(row, "size", size);
-        json_put_text(row, "type", "");
-        json_put(row, "paths", json_object_new_array());
-        json_put(row, "transfers", json_object_new_array());
-        json_put_flag(row, "simulated", json_flag(contents->made_up, sha256));
-        json_put_flag(row, "cut", cut);
-        json_put_int(row, "process", process);
+        json_set_text(row, "sha256", sha256);
+        json_set_int(row, "size", size);
+        json_set_text(row, "type", "");
+        json_set(row, "paths", json_object_new_array());
+        json_set(row, "transfers", json_object_new_array());
+        json_set_flag(row, "simulated", json_flag(contents->made_up, sha256));
+        json_set_flag(row, "cut", cut);
+        json_set_int(row, "process", process);
     }
     return row;
 }
@@ -60,13 +60,13 @@ static char *saving_key(const char *sha256, int64_t process)
 /* A path shares the list of the saving that it came of, so that a new name can join it. */
 static void note_saved(struct contents *contents, const char *key, const char *path)
 {
-    json_object *paths = json_get(contents->saved, key);
+    json_object *paths = json_member(contents->saved, key);
 
     if (!paths)
-        paths = json_put(contents->saved, key, json_object_new_array());
+        paths = json_set(contents->saved, key, json_object_new_array());
     if (json_count(paths) < LIMIT_REPORT_FILE_PROCESSES)
         json_include_text(paths, path);
-    json_put(contents->saved, path, json_object_get(paths));
+    json_set(contents->saved, path, json_object_get(paths));
 }
 
 static void take_dropped(struct contents *contents, json_object *event, int64_t process)
@@ -86,18 +86,18 @@ static void take_memory(struct contents *contents, const struct processes *proce
     json_object *row = table_row(&contents->memory, key);
 
     if (table_row_is_new(row)) {
-        json_put_text(row, "sha256", json_text(event, "sha256"));
-        json_put_int(row, "size", json_int(event, "size"));
-        json_put_flag(row, "cut", json_flag(event, "cut"));
-        json_put_int(row, "process", processes_id(processes, event));
-        json_put(row, "t", processes_time(processes, json_int(event, "time")));
+        json_set_text(row, "sha256", json_text(event, "sha256"));
+        json_set_int(row, "size", json_int(event, "size"));
+        json_set_flag(row, "cut", json_flag(event, "cut"));
+        json_set_int(row, "process", processes_id(processes, event));
+        json_set(row, "t", processes_time(processes, json_int(event, "time")));
     }
     free(key);
 }
 
 static void follow_rename(struct contents *contents, json_object *event)
 {
-    json_object *sha256 = json_object_get(json_get(contents->latest, json_text(event, "path")));
+    json_object *sha256 = json_object_get(json_member(contents->latest, json_text(event, "path")));
 
     if (sha256) {
         place(contents, json_as_text(sha256), json_text(event, "to"));
@@ -111,7 +111,7 @@ void contents_take(struct contents *contents, const struct processes *processes,
     bool kept = run_is_content_name(json_text(event, "sha256"));
 
     if (kept && json_text_is(event, "event", "original"))
-        json_put_text(contents->originals, json_text(event, "path"),
+        json_set_text(contents->originals, json_text(event, "path"),
                       json_flag(event, "cut") ? NULL : json_text(event, "sha256"));
     else if (!processes_owns(processes, event))
         return;
@@ -127,9 +127,9 @@ void contents_mark_made_up(struct contents *contents, const char *sha256)
 {
     json_object *row = table_find(&contents->dropped, sha256);
 
-    json_put_flag(contents->made_up, sha256, true);
+    json_set_flag(contents->made_up, sha256, true);
     if (row)
-        json_put_flag(row, "simulated", true);
+        json_set_flag(row, "simulated", true);
 }
 
 static void list_transfer(const struct contents *contents, json_object *list, const struct transfer *transfer)
@@ -138,10 +138,10 @@ static void list_transfer(const struct contents *contents, json_object *list, co
     json_object *entry = json_object_new_object();
     bool wanted = list && json_count(list) < LIMIT_REPORT_FILE_PROCESSES;
 
-    json_put_text(entry, "direction", transfer->direction);
-    json_put_bytes(entry, "url", transfer->url);
-    if (json_text_is(entry, "direction", "download") && json_get(contents->saved, key))
-        json_put(entry, "paths", json_object_get(json_get(contents->saved, key)));
+    json_set_text(entry, "direction", transfer->direction);
+    json_set_bytes(entry, "url", transfer->url);
+    if (json_text_is(entry, "direction", "download") && json_member(contents->saved, key))
+        json_set(entry, "paths", json_object_get(json_member(contents->saved, key)));
     free(key);
     for (size_t i = 0; wanted && i < json_count(list); i++)
         wanted = !json_object_equal(json_at(list, i), entry);
@@ -166,14 +166,14 @@ bool contents_take_transfer(struct contents *contents, const struct transfer *tr
         contents->transfers++;
         contents->transfer_bytes += transfer->size;
     }
-    list_transfer(contents, json_get(row, "transfers"), transfer);
+    list_transfer(contents, json_member(row, "transfers"), transfer);
     return is_new && row;
 }
 
 void contents_finish(struct contents *contents)
 {
     for (size_t i = 0; i < json_count(contents->dropped.rows); i++) {
-        json_object *transfers = json_get(json_at(contents->dropped.rows, i), "transfers");
+        json_object *transfers = json_member(json_at(contents->dropped.rows, i), "transfers");
 
         if (json_count(transfers) == 1)
             json_object_object_del(json_at(transfers, 0), "paths");
@@ -186,15 +186,15 @@ void contents_take_body(struct contents *contents, const char *name, struct curs
 
     struct digest digest = digest_with("SHA256", bytes.data, bytes.left);
 
-    if (!bytes.left || json_get(contents->bodies, digest.hex))
+    if (!bytes.left || json_member(contents->bodies, digest.hex))
         return;
     if (json_object_object_length(contents->bodies) == LIMIT_BODIES) {
         contents->bodies_omitted++;
         return;
     }
 
-    json_object *body = json_put(contents->bodies, digest.hex, json_object_new_object());
+    json_object *body = json_set(contents->bodies, digest.hex, json_object_new_object());
 
-    json_put_bytes(body, "name", name);
-    json_put(body, "bytes", json_object_new_string_len((const char *)bytes.data, (int)bytes.left));
+    json_set_bytes(body, "name", name);
+    json_set(body, "bytes", json_object_new_string_len((const char *)bytes.data, (int)bytes.left));
 }

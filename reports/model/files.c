@@ -70,13 +70,13 @@ static void include_process(json_object *list, int64_t id)
 
 static void start_row(json_object *row, const char *path, json_object *time)
 {
-    json_put_text(row, "path", path);
-    json_put(row, "ops", json_object_new_array());
-    json_put(row, "failed", json_object_new_array());
-    json_put(row, "errors", json_object_new_array());
-    json_put(row, "processes", json_object_new_array());
-    json_put(row, "sha256", NULL);
-    json_put(row, "t", time);
+    json_set_text(row, "path", path);
+    json_set(row, "ops", json_object_new_array());
+    json_set(row, "failed", json_object_new_array());
+    json_set(row, "errors", json_object_new_array());
+    json_set(row, "processes", json_object_new_array());
+    json_set(row, "sha256", NULL);
+    json_set(row, "t", time);
 }
 
 struct act {
@@ -97,13 +97,13 @@ static json_object *note(const struct act *act, const char *path_key, const char
     free(path);
     if (!row)
         return NULL;
-    include_process(json_get(row, "processes"), processes_id(act->processes, act->event));
+    include_process(json_member(row, "processes"), processes_id(act->processes, act->event));
     if (operation)
-        json_include_text(json_get(row, failure ? "failed" : "ops"), operation);
+        json_include_text(json_member(row, failure ? "failed" : "ops"), operation);
     if (failure && operation)
-        json_include_text(json_get(row, "errors"), failure);
+        json_include_text(json_member(row, "errors"), failure);
     else if (failure)
-        json_put_text(row, NOT_FOUND, failure);
+        json_set_text(row, NOT_FOUND, failure);
     return failure ? NULL : row;
 }
 
@@ -132,24 +132,24 @@ static void take_change(const struct act *act, const char *operation)
         return;
 
     json_object *event = act->event, *row = note(act, "path", operation, true);
-    json_object *other = json_get(event, "to") ? note(act, "to", operation, true) : NULL;
+    json_object *other = json_member(event, "to") ? note(act, "to", operation, true) : NULL;
 
     if (other)
-        json_put_text(other, "from", json_text(event, "path"));
+        json_set_text(other, "from", json_text(event, "path"));
     if (!row)
         return;
-    if (json_get(event, "to"))
-        json_put_text(row, "to", json_text(event, "to"));
-    if (json_get(event, "target"))
-        json_put_text(row, "target", json_text(event, "target"));
+    if (json_member(event, "to"))
+        json_set_text(row, "to", json_text(event, "to"));
+    if (json_member(event, "target"))
+        json_set_text(row, "target", json_text(event, "target"));
     if (json_text_is(event, "event", "xattr"))
-        json_put_text(row, "attribute", json_text(event, "name"));
+        json_set_text(row, "attribute", json_text(event, "name"));
     if (json_text_is(event, "event", "make") && S_ISDIR(json_int(event, "mode")))
-        json_put_flag(row, "folder", true);
+        json_set_flag(row, "folder", true);
     if (json_text_is(event, "event", "chmod")) {
         char *mode = xasprintf("%04o", (unsigned)(json_int(event, "mode") & 07777));
 
-        json_put_text(row, "mode", mode);
+        json_set_text(row, "mode", mode);
         free(mode);
     }
 }
@@ -181,11 +181,11 @@ static bool has_change(json_object *operations)
 /* Nearly every shell script writes to these devices, which keep nothing. */
 static bool is_changed(json_object *row)
 {
-    json_object *done = json_get(row, "ops");
+    json_object *done = json_member(row, "ops");
 
     if (json_text_is(row, "path", "/dev/null") || json_text_is(row, "path", "/dev/tty"))
         return json_has_text(done, "delete") || json_has_text(done, "rename") || json_has_text(done, "chmod");
-    return has_change(done) || has_change(json_get(row, "failed"));
+    return has_change(done) || has_change(json_member(row, "failed"));
 }
 
 static double time_of(json_object *row)
@@ -195,24 +195,24 @@ static double time_of(json_object *row)
 
 static void finish_row(json_object *row, json_object *latest)
 {
-    bool idle = !json_count(json_get(row, "ops")) && !json_count(json_get(row, "failed"));
+    bool idle = !json_count(json_member(row, "ops")) && !json_count(json_member(row, "failed"));
 
-    if (idle && json_get(row, NOT_FOUND)) {
-        json_append_text(json_get(row, "failed"), "find");
-        json_append_text(json_get(row, "errors"), json_text(row, NOT_FOUND));
+    if (idle && json_member(row, NOT_FOUND)) {
+        json_append_text(json_member(row, "failed"), "find");
+        json_append_text(json_member(row, "errors"), json_text(row, NOT_FOUND));
     } else if (idle) {
-        json_append_text(json_get(row, "ops"), "open");
+        json_append_text(json_member(row, "ops"), "open");
     }
     json_object_object_del(row, NOT_FOUND);
-    json_put(row, "sha256", json_object_get(json_get(latest, json_text(row, "path"))));
-    json_put_flag(row, "changed", is_changed(row));
+    json_set(row, "sha256", json_object_get(json_member(latest, json_text(row, "path"))));
+    json_set_flag(row, "changed", is_changed(row));
 }
 
 static bool is_absent(const struct files *files, const char *path)
 {
     json_object *row = table_find(&files->seen, path);
 
-    return json_has_text(json_get(row, "errors"), "ENOENT") && !json_count(json_get(row, "ops"));
+    return json_has_text(json_member(row, "errors"), "ENOENT") && !json_count(json_member(row, "ops"));
 }
 
 /* /bin is the last folder in PATH, so a search that gets there has found nothing. */

@@ -24,23 +24,23 @@ void hindrances_free(struct hindrances *hindrances)
 /* Forks that are not listed complain under their parent's id, so the limit is met here too. */
 static void take_complaint(struct hindrances *hindrances, const char *id, json_object *event)
 {
-    json_object *pieces = json_get(hindrances->complaints, id);
+    json_object *pieces = json_member(hindrances->complaints, id);
 
     if (!pieces)
-        pieces = json_put(hindrances->complaints, id, json_object_new_array());
+        pieces = json_set(hindrances->complaints, id, json_object_new_array());
     if (*json_text(event, "data") && json_count(pieces) < LIMIT_COMPLAINTS)
         json_append_text(pieces, json_text(event, "data"));
     else
-        json_put_flag(hindrances->unheard, id, true);
+        json_set_flag(hindrances->unheard, id, true);
 }
 
 static void take_sleeper(struct hindrances *hindrances, int64_t id, json_object *event)
 {
     json_object *row = json_append(hindrances->sleepers, json_object_new_object());
 
-    json_put_int(row, "process", id);
+    json_set_int(row, "process", id);
     for (const char *const *key = (const char *[]){"left", "length", "earlier", NULL}; *key; key++)
-        json_put_int(row, *key, json_int(event, *key));
+        json_set_int(row, *key, json_int(event, *key));
 }
 
 void hindrances_take(struct hindrances *hindrances, const struct processes *processes, json_object *event)
@@ -61,11 +61,11 @@ void hindrances_take(struct hindrances *hindrances, const struct processes *proc
     if (!id)
         return;
     if (is_cut_exec)
-        json_put_flag(hindrances->cut, key, true);
+        json_set_flag(hindrances->cut, key, true);
     else if (strcmp(kind, "complaint") == 0)
         take_complaint(hindrances, key, event);
     else if (strcmp(kind, "question") == 0)
-        json_put_flag(hindrances->questions, key, true);
+        json_set_flag(hindrances->questions, key, true);
     else if (json_count(hindrances->sleepers) < LIMIT_JOB_THREADS)
         take_sleeper(hindrances, id, event);
 }

@@ -45,13 +45,13 @@ static bool is_left_written(json_object *file)
 {
     bool written = false;
 
-    for (size_t i = 0; i < json_count(json_get(file, "ops")); i++) {
-        const char *operation = json_as_text(json_at(json_get(file, "ops"), i));
+    for (size_t i = 0; i < json_count(json_member(file, "ops")); i++) {
+        const char *operation = json_as_text(json_at(json_member(file, "ops"), i));
 
         written = text_fits_any(operation, "create write link rename") ||
                   (written && !text_fits(operation, "delete"));
     }
-    return written && !json_flag(file, "folder") && (!json_get(file, "to") || json_get(file, "from"));
+    return written && !json_flag(file, "folder") && (!json_member(file, "to") || json_member(file, "from"));
 }
 
 static bool ends_a_line(struct cursor text, const char *command)
@@ -68,7 +68,7 @@ static bool ends_a_line(struct cursor text, const char *command)
 static bool is_named_in(json_object *process, struct cursor text)
 {
     bool by_cron = json_text_is(process, "cause", "cron");
-    char *command = text_unescaped(json_as_text(json_at(json_get(process, "argv"), by_cron ? 2 : 0)));
+    char *command = text_unescaped(json_as_text(json_at(json_member(process, "argv"), by_cron ? 2 : 0)));
     size_t plain = strcspn(command, "%");
     bool named =
         json_text_is(process, "cause", "at") || json_text_is(process, "cause", "udev") ||
@@ -126,7 +126,7 @@ static bool has_fired(const struct evidence *evidence, const struct behaviour *b
     for (size_t i = 0; !fired && i < json_count(behaviour->dropped); i++) {
         json_object *version = json_at(behaviour->dropped, i);
 
-        if ((json_has_text(json_get(version, "paths"), json_text(unit, "path")) ||
+        if ((json_has_text(json_member(version, "paths"), json_text(unit, "path")) ||
              json_text_is(version, "sha256", json_text(unit, "sha256"))) &&
             evidence->fetch(RUN_DROPPED, json_text(version, "sha256"), &text)) {
             known = true;
@@ -166,9 +166,9 @@ json_object *persistence_list(const struct evidence *evidence, const struct beha
 
         json_object *row = json_append(list, json_object_new_object());
 
-        json_put_text(row, "kind", place->kind);
+        json_set_text(row, "kind", place->kind);
         json_share(row, "path", file);
-        json_put_flag(row, "fired", has_fired(evidence, behaviour, place, file));
+        json_set_flag(row, "fired", has_fired(evidence, behaviour, place, file));
     }
     autostart_add_persistence(list, behaviour);
     return list;

@@ -55,8 +55,8 @@ static struct image *find_actor(const struct processes *processes, json_object *
     if (json_int(event, "pid") != 1)
         return find(processes, event, "image");
     snprintf(key, sizeof key, "%ld", json_int(event, "seq"));
-    return json_get(processes->asked, key) ? find(processes, processes->asked, key)
-                                           : find(processes, event, "image");
+    return json_member(processes->asked, key) ? find(processes, processes->asked, key)
+                                              : find(processes, event, "image");
 }
 
 struct processes *processes_make(int64_t started)
@@ -106,23 +106,23 @@ static struct image *add_image(struct processes *processes, json_object *event, 
 
 static json_object *describe_program(json_object *exec)
 {
-    json_object *program = json_object_new_object(), *given = json_get(exec, "argv");
+    json_object *program = json_object_new_object(), *given = json_member(exec, "argv");
 
-    json_put_text(program, "exe", json_text(exec, "exe"));
-    json_put_text(program, "invoked", json_text(exec, "invoked"));
+    json_set_text(program, "exe", json_text(exec, "exe"));
+    json_set_text(program, "invoked", json_text(exec, "invoked"));
 
-    json_object *argv = json_put(program, "argv", json_object_new_array());
+    json_object *argv = json_set(program, "argv", json_object_new_array());
 
     for (size_t i = 0; i < json_count(given); i++)
         json_append_text(argv, json_as_text(json_at(given, i)));
-    json_put_text(program, "cwd", json_text(exec, "cwd"));
+    json_set_text(program, "cwd", json_text(exec, "cwd"));
     for (const char *const *key =
              (const char *[]){"script", "memfd", "deleted", "input_socket", "input_pipe", NULL};
          *key; key++)
-        json_put_flag(program, *key, json_flag(exec, *key));
+        json_set_flag(program, *key, json_flag(exec, *key));
     for (const char *const *key = (const char *[]){"command_line", "emulator", NULL}; *key; key++)
-        if (json_get(exec, *key))
-            json_put_text(program, *key, json_text(exec, *key));
+        if (json_member(exec, *key))
+            json_set_text(program, *key, json_text(exec, *key));
     return program;
 }
 
@@ -159,7 +159,7 @@ static void take_foreign(struct processes *processes, json_object *event)
     } else {
         char *key = xasprintf("%ld", json_int(event, "seq"));
 
-        json_put_int(processes->asked, key, origin->number);
+        json_set_int(processes->asked, key, origin->number);
         free(key);
     }
 }
@@ -184,8 +184,8 @@ static void take_user(struct processes *processes, json_object *event)
 {
     char *uid = xasprintf("%ld", json_int(event, "id"));
 
-    if (!json_get(processes->users, uid))
-        json_put_text(processes->users, uid, json_text(event, "name"));
+    if (!json_member(processes->users, uid))
+        json_set_text(processes->users, uid, json_text(event, "name"));
     free(uid);
 }
 
@@ -248,8 +248,8 @@ void processes_put_status(json_object *object, const char *exit_key, int64_t sta
     const char *known = sigabbrev_np(WTERMSIG(value));
     char *name = known ? xasprintf("SIG%s", known) : xasprintf("SIG%d", WTERMSIG(value));
 
-    json_put(object, exit_key, status >= 0 && !killed ? json_object_new_int(WEXITSTATUS(value)) : NULL);
-    json_put_text(object, "signal", killed ? name : NULL);
+    json_set(object, exit_key, status >= 0 && !killed ? json_object_new_int(WEXITSTATUS(value)) : NULL);
+    json_set_text(object, "signal", killed ? name : NULL);
     free(name);
 }
 
@@ -258,18 +258,19 @@ static json_object *describe(const struct processes *processes, const struct ima
     json_object *process = json_object_new_object();
     char *uid = xasprintf("%ld", image->uid);
 
-    json_put_int(process, "id", image->id);
-    json_put(process, "parent", processes_reference(image->origin->id));
-    json_put_text(process, "cause", cause_of(image));
+    json_set_int(process, "id", image->id);
+    json_set(process, "parent", processes_reference(image->origin->id));
+    json_set_text(process, "cause", cause_of(image));
     if (image->trigger)
-        json_put_text(process, "trigger", image->trigger);
-    json_put_int(process, "pid", image->pid);
-    json_put_int(process, "ppid", image->ppid);
-    json_put_text(process, "user", json_get(processes->users, uid) ? json_text(processes->users, uid) : uid);
+        json_set_text(process, "trigger", image->trigger);
+    json_set_int(process, "pid", image->pid);
+    json_set_int(process, "ppid", image->ppid);
+    json_set_text(process, "user",
+                  json_member(processes->users, uid) ? json_text(processes->users, uid) : uid);
     json_object_object_foreach (image->program, key, value)
-        json_put(process, key, json_object_get(value));
+        json_set(process, key, json_object_get(value));
     processes_put_status(process, "exit", image->status);
-    json_put(process, "t", processes_time(processes, image->time));
+    json_set(process, "t", processes_time(processes, image->time));
     free(uid);
     return process;
 }
@@ -291,7 +292,7 @@ static bool has_room(json_object *tallies, size_t listed, const struct image *im
     if (!image->by_exec)
         return tally(tallies, "fork", NULL) < LIMIT_REPORT_FORKS && !crowded;
 
-    bool new_program = tally(tallies, "file", json_get(image->program, "invoked")) == 0;
+    bool new_program = tally(tallies, "file", json_member(image->program, "invoked")) == 0;
 
     return listed < LIMIT_REPORT_PROCESSES &&
            tally(tallies, "command", image->program) < LIMIT_REPORT_REPEATS && (!crowded || new_program);

@@ -7,10 +7,10 @@
 
 char *programs_command_line(json_object *process)
 {
-    json_object *argv = json_get(process, "argv");
+    json_object *argv = json_member(process, "argv");
     struct buffer line = {0};
 
-    if (json_get(process, "command_line"))
+    if (json_member(process, "command_line"))
         return xstrdup(json_text(process, "command_line"));
 
     for (size_t i = 0; i < json_count(argv); i++)
@@ -33,7 +33,7 @@ bool programs_is_interpreter(json_object *process)
  */
 static const char *operand_of(json_object *process)
 {
-    json_object *argv = json_get(process, "argv");
+    json_object *argv = json_member(process, "argv");
     bool is_shell = text_ends_with(json_text(process, "exe"), "sh");
 
     for (size_t i = 1; i < json_count(argv); i++) {
@@ -52,7 +52,7 @@ static const char *operand_of(json_object *process)
 /* rundll32 takes the function's name after a comma. */
 static char *file_for_windows(json_object *process)
 {
-    json_object *argv = json_get(process, "argv");
+    json_object *argv = json_member(process, "argv");
     bool is_host = text_fits_any(
         path_name(json_text(process, "exe")),
         "cmd.exe cscript.exe wscript.exe mshta.exe powershell.exe rundll32.exe regsvr32.exe msiexec.exe");
@@ -97,7 +97,7 @@ bool programs_is_piped_code(json_object *process)
 
 const char *programs_download_of(json_object *file)
 {
-    json_object *transfers = json_get(file, "transfers");
+    json_object *transfers = json_member(file, "transfers");
 
     for (size_t i = 0; i < json_count(transfers); i++)
         if (json_text_is(json_at(transfers, i), "direction", "download"))

@@ -7,7 +7,7 @@ struct table table_make(size_t limit)
 
 json_object *table_find(const struct table *table, const char *key)
 {
-    return json_get(table->by_key, key);
+    return json_member(table->by_key, key);
 }
 
 bool table_is_crowded(const struct table *table)
@@ -30,7 +30,7 @@ json_object *table_row_if(struct table *table, const char *key, bool room)
         row = json_append(table->rows, json_object_new_object());
     else
         table->omitted++;
-    return json_put(table->by_key, key, json_object_get(row));
+    return json_set(table->by_key, key, json_object_get(row));
 }
 
 void table_free(struct table *table)
@@ -43,7 +43,7 @@ int64_t table_tally(json_object *tallies, const char *key)
 {
     int64_t count = json_int(tallies, key);
 
-    json_put_int(tallies, key, count + 1);
+    json_set_int(tallies, key, count + 1);
     return count;
 }
 

@@ -2,11 +2,11 @@
 
 json_object *tree_rows(json_object *report, const char *pointer, const char *key)
 {
-    json_object *members = json_get(json_get(report, "sample"), "members");
+    json_object *members = json_member(json_member(report, "sample"), "members");
     json_object *all = json_object_new_array(), *seen = json_object_new_object();
 
     for (size_t i = 0; i <= json_count(members); i++) {
-        json_object *part = i ? json_get(json_at(members, i - 1), "findings") : report, *rows = NULL;
+        json_object *part = i ? json_member(json_at(members, i - 1), "findings") : report, *rows = NULL;
 
         if (part)
             json_pointer_get(part, pointer, &rows);
@@ -16,7 +16,7 @@ json_object *tree_rows(json_object *report, const char *pointer, const char *key
             if (!key || !json_flag(seen, json_text(row, key)))
                 json_append(all, json_object_get(row));
             if (key)
-                json_put_flag(seen, json_text(row, key), true);
+                json_set_flag(seen, json_text(row, key), true);
         }
     }
     json_object_put(seen);

@@ -116,20 +116,20 @@ static void describe(json_object *rows, const struct utterance *first, size_t co
 
     json_object *row = json_append(rows, json_object_new_object());
 
-    json_put_text(row, "proto", first->contact->protocol.text);
-    json_put_bytes(row, "dst", first->contact->address);
-    json_put_int(row, "dport", first->contact->port);
+    json_set_text(row, "proto", first->contact->protocol.text);
+    json_set_bytes(row, "dst", first->contact->address);
+    json_set_int(row, "dport", first->contact->port);
     if (first->query)
-        json_put_bytes(row, "name",
+        json_set_bytes(row, "name",
                        strcmp(first->query, first[count - 1].query ? first[count - 1].query : "") == 0
                            ? first->query
                            : domain_of(first));
     else
-        json_put_text(row, "name", first->contact->name);
-    json_put_int(row, "count", (int64_t)calls);
-    json_put(row, "period", json_seconds(period));
-    json_put(row, "process", processes_reference(first->contact->process));
-    json_put(row, "t", processes_time(processes, first->time));
+        json_set_text(row, "name", first->contact->name);
+    json_set_int(row, "count", (int64_t)calls);
+    json_set(row, "period", json_seconds(period));
+    json_set(row, "process", processes_reference(first->contact->process));
+    json_set(row, "t", processes_time(processes, first->time));
 }
 
 /* Most beacons look their server up each time, so the name server counts only when nothing else does. */

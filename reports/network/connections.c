@@ -68,13 +68,13 @@ static json_object *add_to_scan(struct listing *listing, const struct contact *c
     json_object *scan = table_row(&listing->scans, sweep);
 
     if (table_row_is_new(scan)) {
-        json_put_text(scan, "proto", contact->protocol.text);
-        json_put_bytes(scan, "dst", of_ports ? contact->address : NULL);
-        json_put(scan, "dport", of_ports ? NULL : json_object_new_int(contact->port));
-        json_put_int(scan, "targets", json_int(listing->tallies, sweep));
-        json_put_int(scan, "answered", 0);
-        json_put(scan, "process", processes_reference(contact->process));
-        json_put(scan, "t", processes_time(listing->processes, contact->time));
+        json_set_text(scan, "proto", contact->protocol.text);
+        json_set_bytes(scan, "dst", of_ports ? contact->address : NULL);
+        json_set(scan, "dport", of_ports ? NULL : json_object_new_int(contact->port));
+        json_set_int(scan, "targets", json_int(listing->tallies, sweep));
+        json_set_int(scan, "answered", 0);
+        json_set(scan, "process", processes_reference(contact->process));
+        json_set(scan, "t", processes_time(listing->processes, contact->time));
     }
     if (scan && contact->result == CONTACT_ANSWERED && is_first_at_place(listing, contact, "answered"))
         table_tally(scan, "answered");
@@ -89,24 +89,24 @@ static void add_row(struct listing *listing, const struct contact *contact, bool
     bool connected = contact->result == CONTACT_ANSWERED && strcmp(contact->protocol.text, "tcp") == 0;
     json_object *row = json_append(listing->rows, json_object_new_object());
 
-    json_put_text(row, "proto", contact->protocol.text);
-    json_put_bytes(row, "dst", contact->address);
-    json_put_int(row, "dport", contact->port);
-    json_put_text(row, "name", contact->name);
-    json_put_text(row, "service", contact->service);
-    json_put(row, "process", processes_reference(contact->process));
-    json_put_text(row, "result", connected ? "connected" : results[contact->result]);
-    json_put_flag(row, "simulated", listing->simulated && contact->answered_outside);
-    json_put_flag(row, "scan", in_scan);
-    json_put_int(row, "count", (int64_t)(contact->flows ? contact->flows : contact->attempts));
+    json_set_text(row, "proto", contact->protocol.text);
+    json_set_bytes(row, "dst", contact->address);
+    json_set_int(row, "dport", contact->port);
+    json_set_text(row, "name", contact->name);
+    json_set_text(row, "service", contact->service);
+    json_set(row, "process", processes_reference(contact->process));
+    json_set_text(row, "result", connected ? "connected" : results[contact->result]);
+    json_set_flag(row, "simulated", listing->simulated && contact->answered_outside);
+    json_set_flag(row, "scan", in_scan);
+    json_set_int(row, "count", (int64_t)(contact->flows ? contact->flows : contact->attempts));
     for (int direction = 0; direction < DIRECTIONS; direction++) {
         struct cursor payload = cursor_first(contact->payloads[direction], LIMIT_REPORT_PAYLOAD_BYTES);
 
-        json_put_int(row, keys[direction][0], (int64_t)contact->bytes[direction]);
-        json_put(row, keys[direction][1], json_bytes(payload.data, payload.left));
+        json_set_int(row, keys[direction][0], (int64_t)contact->bytes[direction]);
+        json_set(row, keys[direction][1], json_bytes(payload.data, payload.left));
     }
-    json_put(row, "t", processes_time(listing->processes, contact->time));
-    json_put(row, "t_last", processes_time(listing->processes, contact->last_time));
+    json_set(row, "t", processes_time(listing->processes, contact->time));
+    json_set(row, "t_last", processes_time(listing->processes, contact->last_time));
 }
 
 /* A command server may share its port with a scan, so one that is spoken to, or called again, has more room.
@@ -142,7 +142,7 @@ size_t connections_describe(const struct contacts *contacts, const struct proces
 {
     struct listing listing = {processes,
                               simulated,
-                              json_put(section, "connections", json_object_new_array()),
+                              json_set(section, "connections", json_object_new_array()),
                               json_object_new_object(),
                               table_make(LIMIT_REPORT_ITEMS),
                               0};
@@ -151,7 +151,7 @@ size_t connections_describe(const struct contacts *contacts, const struct proces
         count_target(&listing, contacts->items[i]);
     for (size_t i = 0; i < contacts->count; i++)
         list_contact(&listing, contacts->items[i]);
-    json_put(section, "scans", json_object_get(listing.scans.rows));
+    json_set(section, "scans", json_object_get(listing.scans.rows));
     table_free(&listing.scans);
     json_object_put(listing.tallies);
     return listing.omitted;

@@ -69,9 +69,9 @@ static json_object *queue_of(const struct contacts *contacts, const struct conta
 
     snprintf(key, sizeof key, "%s %s %u %u", to->protocol.text, to->address, to->port, source_port);
 
-    json_object *queue = json_get(contacts->owners, key);
+    json_object *queue = json_member(contacts->owners, key);
 
-    return queue || !make ? queue : json_put(contacts->owners, key, json_object_new_array());
+    return queue || !make ? queue : json_set(contacts->owners, key, json_object_new_array());
 }
 
 /* A queue is one flat list, since a scan makes very many: the next place in it, then pairs of process and
@@ -155,10 +155,10 @@ static void take_listener(struct contacts *contacts, const struct contact *at)
     json_object *row = table_row(&contacts->listening, key);
 
     if (table_row_is_new(row)) {
-        json_put_text(row, "proto", at->protocol.text);
-        json_put_bytes(row, "address", at->address);
-        json_put_int(row, "port", at->port);
-        json_put_int(row, "process", at->process);
+        json_set_text(row, "proto", at->protocol.text);
+        json_set_bytes(row, "address", at->address);
+        json_set_int(row, "port", at->port);
+        json_set_int(row, "process", at->process);
     }
     free(key);
 }
@@ -182,7 +182,7 @@ static struct contact contact_of(const struct processes *processes, json_object 
 
 void contacts_take_event(struct contacts *contacts, const struct processes *processes, json_object *event)
 {
-    if (!json_get(event, "address"))
+    if (!json_member(event, "address"))
         return;
 
     struct contact attempt = contact_of(processes, event);
@@ -205,7 +205,7 @@ void contacts_take_event(struct contacts *contacts, const struct processes *proc
     if (!is_return || source_port)
         enqueue(queue_of(contacts, &attempt, is_raw ? 0 : source_port, true), &attempt);
     if (is_raw)
-        json_put_int(contacts->owners, attempt.address, attempt.process);
+        json_set_int(contacts->owners, attempt.address, attempt.process);
 }
 
 struct contact *contacts_take_flow(struct contacts *contacts, const struct flow *flow, int64_t time)

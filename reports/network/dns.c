@@ -30,12 +30,12 @@ static bool take_query(const struct talk *talk, struct cursor bytes, int64_t tim
     char *key = key_of(query, &name, &type);
 
     if (talk_add_row(talk, LIST_DNS, key, time, &row)) {
-        json_put_bytes(row, "query", name);
-        json_put_text(row, "type", type);
-        json_put_text(row, "result", NO_ANSWER);
-        json_put(row, "answers", json_object_new_array());
+        json_set_bytes(row, "query", name);
+        json_set_text(row, "type", type);
+        json_set_text(row, "result", NO_ANSWER);
+        json_set(row, "answers", json_object_new_array());
     }
-    json_put(asked, key, json_object_get(row));
+    json_set(asked, key, json_object_get(row));
     free(key);
     free(type);
     free(name);
@@ -45,11 +45,11 @@ static bool take_query(const struct talk *talk, struct cursor bytes, int64_t tim
 
 static void remember_name(struct decoding *decoding, const char *address, const char *name, int64_t time)
 {
-    json_object *pairs = json_get(decoding->names, address), *text = json_bytes(name, strlen(name));
+    json_object *pairs = json_member(decoding->names, address), *text = json_bytes(name, strlen(name));
     bool same = json_object_equal(json_at(pairs, json_count(pairs) - 1), text);
 
     if (!pairs)
-        pairs = json_put(decoding->names, address, json_object_new_array());
+        pairs = json_set(decoding->names, address, json_object_new_array());
     if (!same && json_count(pairs) < 2UL * LIMIT_REPORT_NAMES) {
         json_append(pairs, json_object_new_int64(time));
         json_append(pairs, json_object_get(text));
@@ -59,7 +59,7 @@ static void remember_name(struct decoding *decoding, const char *address, const 
 
 const char *dns_name_at(const struct decoding *decoding, const char *address, int64_t host_time)
 {
-    json_object *pairs = json_get(decoding->names, address);
+    json_object *pairs = json_member(decoding->names, address);
 
     for (size_t i = json_count(pairs); i > 0; i -= 2)
         if (json_object_get_int64(json_at(pairs, i - 2)) <= host_time)
@@ -97,13 +97,13 @@ static void take_response(const struct talk *talk, struct cursor bytes, int64_t 
         return;
 
     char *key = key_of(response, &name, &type);
-    json_object *row = json_get(asked, key);
+    json_object *row = json_member(asked, key);
     const ldns_rr_list *records = ldns_pkt_answer(response);
 
     if (row && !json_text_is(row, "result", "answered"))
-        json_put_text(row, "result", result_of(response));
+        json_set_text(row, "result", result_of(response));
     for (size_t i = 0; i < ldns_rr_list_rr_count(records); i++)
-        take_answer(talk, ldns_rr_list_rr(records, i), name, time, json_get(row, "answers"));
+        take_answer(talk, ldns_rr_list_rr(records, i), name, time, json_member(row, "answers"));
     free(key);
     free(type);
     free(name);

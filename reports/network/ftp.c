@@ -45,10 +45,10 @@ static void expect_file(const struct ftp_session *session, const char *name, int
     const struct talk *talk = session->talk;
     char *key = xasprintf("%s %u", talk->flow->address, session->data_port), *path = path_of(session, name);
     char *url = xasprintf("ftp://%s%s", talk_host(talk), path);
-    json_object *file = json_put(talk->decoding->ftp_files, key, json_object_new_object());
+    json_object *file = json_set(talk->decoding->ftp_files, key, json_object_new_object());
 
-    json_put(file, "url", json_object_new_string(url));
-    json_put_int(file, "direction", direction);
+    json_set(file, "url", json_object_new_string(url));
+    json_set_int(file, "direction", direction);
     free(url);
     free(path);
     free(key);
@@ -75,11 +75,11 @@ static void follow_command(struct ftp_session *session, const char *line)
 static void list_command(json_object *row, const char *line)
 {
     if (line_after(line, "USER"))
-        json_put_bytes(row, "user", line_after(line, "USER"));
+        json_set_bytes(row, "user", line_after(line, "USER"));
     else if (line_after(line, "PASS"))
-        json_put_bytes(row, "password", line_after(line, "PASS"));
+        json_set_bytes(row, "password", line_after(line, "PASS"));
     else
-        talk_add_item(json_get(row, "commands"), line);
+        talk_add_item(json_member(row, "commands"), line);
 }
 
 void decode_ftp(const struct talk *talk)
@@ -90,10 +90,10 @@ void decode_ftp(const struct talk *talk)
     json_object *row = talk_add_row(talk, LIST_FTP, key, talk->flow->time, NULL);
 
     if (row) {
-        json_put_text(row, "host", talk_host(talk));
-        json_put(row, "user", NULL);
-        json_put(row, "password", NULL);
-        json_put(row, "commands", json_object_new_array());
+        json_set_text(row, "host", talk_host(talk));
+        json_set(row, "user", NULL);
+        json_set(row, "password", NULL);
+        json_set(row, "commands", json_object_new_array());
     }
     for (char *line; (line = line_take(&sent)); free(line)) {
         follow_command(&session, line);
@@ -107,7 +107,7 @@ void decode_ftp(const struct talk *talk)
 bool decode_ftp_data(const struct talk *talk)
 {
     char *key = xasprintf("%s %u", talk->flow->address, talk->flow->port);
-    json_object *file = json_get(talk->decoding->ftp_files, key);
+    json_object *file = json_member(talk->decoding->ftp_files, key);
     int direction = (int)json_int(file, "direction");
 
     if (file)

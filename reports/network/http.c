@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "common/limits.h"
-#include "common/mime.h"
+#include "common/parsing/mime.h"
 #include "common/stored/digest.h"
 #include "common/text.h"
 #include "reports/network/talk.h"
@@ -76,9 +76,9 @@ static json_object *describe_response(const struct talk *talk, const struct http
 
     if (exchange->status / 100 != 2)
         contents_take_body(talk->decoding->contents, url, buffer_cursor(&message->body));
-    json_put(response, "headers", list_headers(message));
-    json_put_int(response, "size", (int64_t)message->body.length);
-    json_put(response, "sha256",
+    json_set(response, "headers", list_headers(message));
+    json_set_int(response, "size", (int64_t)message->body.length);
+    json_set(response, "sha256",
              exchange->status / 100 == 2 ? talk_transfer(talk, RECEIVED, url, buffer_cursor(&message->body),
                                                          message->cut || !message->whole)
                                          : NULL);
@@ -100,14 +100,14 @@ static void take_exchange(const struct talk *talk, const struct http_exchange *e
 
     take_upload(talk, exchange, url);
     if (row) {
-        json_put(row, "method", json_bytes(exchange->method, strnlen(exchange->method, URL_BYTES)));
-        json_put_bytes(row, "url", url);
-        json_put(row, "host", json_bytes(place.host, strnlen(place.host, URL_BYTES)));
-        json_put(row, "headers", list_headers(request));
-        json_put(row, "body", json_bytes(body.data, cursor_first(body, LIMIT_REPORT_BODY_BYTES).left));
-        json_put_int(row, "body_size", (int64_t)body.left);
-        json_put(row, "status", exchange->status ? json_object_new_int(exchange->status) : NULL);
-        json_put(row, "response", json_object_get(response));
+        json_set(row, "method", json_bytes(exchange->method, strnlen(exchange->method, URL_BYTES)));
+        json_set_bytes(row, "url", url);
+        json_set(row, "host", json_bytes(place.host, strnlen(place.host, URL_BYTES)));
+        json_set(row, "headers", list_headers(request));
+        json_set(row, "body", json_bytes(body.data, cursor_first(body, LIMIT_REPORT_BODY_BYTES).left));
+        json_set_int(row, "body_size", (int64_t)body.left);
+        json_set(row, "status", exchange->status ? json_object_new_int(exchange->status) : NULL);
+        json_set(row, "response", json_object_get(response));
     }
     talk->decoding->body_room -= body.left + answer.left;
     json_object_put(response);

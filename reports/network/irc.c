@@ -6,8 +6,8 @@
 
 static void put_word(json_object *row, const char *key, const char *rest)
 {
-    if (rest && !json_get(row, key))
-        json_put(row, key, json_bytes(rest + (*rest == ':'), strcspn(rest + (*rest == ':'), " ")));
+    if (rest && !json_member(row, key))
+        json_set(row, key, json_bytes(rest + (*rest == ':'), strcspn(rest + (*rest == ':'), " ")));
 }
 
 static void take_sent(json_object *row, const char *line)
@@ -16,9 +16,9 @@ static void take_sent(json_object *row, const char *line)
     put_word(row, "user", line_after(line, "USER"));
     put_word(row, "password", line_after(line, "PASS"));
     if (line_after(line, "JOIN"))
-        talk_add_item(json_get(row, "channels"), line_after(line, "JOIN"));
+        talk_add_item(json_member(row, "channels"), line_after(line, "JOIN"));
     if (line_after(line, "PRIVMSG") || line_after(line, "NOTICE"))
-        talk_add_item(json_get(row, "sent"), line);
+        talk_add_item(json_member(row, "sent"), line);
 }
 
 /* Orders come as messages, or as a channel's topic, which is reply 332. */
@@ -27,7 +27,7 @@ static void take_received(json_object *row, const char *line)
     const char *command = *line == ':' && strchr(line, ' ') ? strchr(line, ' ') + 1 : line;
 
     if (line_after(command, "PRIVMSG") || line_after(command, "TOPIC") || line_after(command, "332"))
-        talk_add_item(json_get(row, "received"), line);
+        talk_add_item(json_member(row, "received"), line);
 }
 
 void decode_irc(const struct talk *talk)
@@ -40,11 +40,11 @@ void decode_irc(const struct talk *talk)
     free(key);
     if (!row)
         return;
-    json_put_text(row, "host", talk_host(talk));
+    json_set_text(row, "host", talk_host(talk));
     for (const char *const *name = (const char *[]){"nick", "user", "password", NULL}; *name; name++)
-        json_put(row, *name, NULL);
+        json_set(row, *name, NULL);
     for (const char *const *name = (const char *[]){"channels", "sent", "received", NULL}; *name; name++)
-        json_put(row, *name, json_object_new_array());
+        json_set(row, *name, json_object_new_array());
     for (char *line; (line = line_take(&sent)); free(line))
         take_sent(row, line);
     for (char *line; (line = line_take(&received)); free(line))

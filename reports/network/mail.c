@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "common/limits.h"
-#include "common/mime.h"
+#include "common/parsing/mime.h"
 #include "common/stored/digest.h"
 #include "reports/network/talk.h"
 
@@ -91,8 +91,8 @@ static json_object *list_attachments(const struct talk *talk, const struct mime 
     for (size_t i = 0; i < mail->count && i < LIMIT_REPORT_ITEMS; i++) {
         json_object *file = json_append(list, json_object_new_object());
 
-        json_put_bytes(file, "name", mail->files[i].name);
-        json_put(file, "sha256",
+        json_set_bytes(file, "name", mail->files[i].name);
+        json_set(file, "sha256",
                  talk_transfer(talk, SENT, url, buffer_cursor(&mail->files[i].content), false));
     }
     free(url);
@@ -110,17 +110,17 @@ static void report_mail(const struct talk *talk, struct envelope *envelope, stru
 
     if (row) {
         struct cursor text = mime_read(message, &mail) ? buffer_cursor(&mail.text) : message;
-        json_object *to = json_put(row, "to", json_object_new_array());
+        json_object *to = json_set(row, "to", json_object_new_array());
 
         for (size_t i = 0; i < envelope->to.count; i++)
             talk_add_item(to, envelope->to.items[i]);
-        json_put_text(row, "host", talk_host(talk));
-        json_put_bytes(row, "from", envelope->from);
-        json_put_bytes(row, "user", envelope->user);
-        json_put_bytes(row, "password", envelope->password);
-        json_put_bytes(row, "subject", mail.subject);
-        json_put(row, "body", json_bytes(text.data, cursor_first(text, LIMIT_REPORT_BODY_BYTES).left));
-        json_put(row, "attachments", list_attachments(talk, &mail, recipient));
+        json_set_text(row, "host", talk_host(talk));
+        json_set_bytes(row, "from", envelope->from);
+        json_set_bytes(row, "user", envelope->user);
+        json_set_bytes(row, "password", envelope->password);
+        json_set_bytes(row, "subject", mail.subject);
+        json_set(row, "body", json_bytes(text.data, cursor_first(text, LIMIT_REPORT_BODY_BYTES).left));
+        json_set(row, "attachments", list_attachments(talk, &mail, recipient));
     }
     envelope->reported = true;
     strings_free(&envelope->to);

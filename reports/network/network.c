@@ -4,7 +4,7 @@
 
 #include "capture/decode/tls.h"
 #include "common/limits.h"
-#include "introspection/events.h"
+#include "introspection/receiver/events.h"
 #include "reports/network/beacons.h"
 #include "reports/network/connections.h"
 #include "reports/network/talk.h"
@@ -120,7 +120,7 @@ static size_t decode_capture(struct decoding *decoding, struct contacts *contact
     size_t gaps = 0;
 
     if (evidence->capture.left ? !flows_read(evidence->capture, flows, &error)
-                               : json_get(evidence->record, "snapshot") != NULL) {
+                               : json_member(evidence->record, "snapshot") != NULL) {
         error_prefix(&error, "capture.pcap is damaged");
         json_append(truncated, json_bytes(error.message, strlen(error.message)));
     }
@@ -138,15 +138,15 @@ static size_t decode_capture(struct decoding *decoding, struct contacts *contact
 json_object *network_describe(const struct evidence *evidence, const struct processes *processes,
                               struct contacts *contacts, struct contents *contents, json_object *truncated)
 {
-    struct decoding decoding = {.evidence = evidence,
-                                .processes = processes,
-                                .contents = contents,
-                                .simulated =
-                                    json_text_is(json_get(evidence->record, "options"), "net", "simulated"),
-                                .names = json_object_new_object(),
-                                .sessions = json_object_new_object(),
-                                .ftp_files = json_object_new_object(),
-                                .body_room = 2 * LIMIT_TRANSFERS_BYTES};
+    struct decoding decoding = {
+        .evidence = evidence,
+        .processes = processes,
+        .contents = contents,
+        .simulated = json_text_is(json_member(evidence->record, "options"), "net", "simulated"),
+        .names = json_object_new_object(),
+        .sessions = json_object_new_object(),
+        .ftp_files = json_object_new_object(),
+        .body_room = 2 * LIMIT_TRANSFERS_BYTES};
     json_object *section = json_object_new_object();
     struct flows flows = {0};
     struct beacons beacons = {0};
@@ -159,14 +159,14 @@ json_object *network_describe(const struct evidence *evidence, const struct proc
                        "connections decoded only up to a gap in the capture");
     table_note_omitted(truncated, connections_describe(contacts, processes, decoding.simulated, section),
                        "connections not listed");
-    json_put(section, "beacons", beacons_finish(&beacons, processes));
-    json_put(section, "listening", json_object_get(contacts->listening.rows));
+    json_set(section, "beacons", beacons_finish(&beacons, processes));
+    json_set(section, "listening", json_object_get(contacts->listening.rows));
     table_note_omitted(truncated, contacts->listening.omitted, "listening ports not listed");
     table_note_omitted(truncated, decoding.requests_omitted,
                        "connections with more requests than were decoded");
     table_note_omitted(truncated, decoding.streams_missing, "clear texts that streams/ lacks");
     for (enum talk_list list = 0; list < LISTS; list++) {
-        json_put(section, lists[list].key, json_object_get(decoding.lists[list].rows));
+        json_set(section, lists[list].key, json_object_get(decoding.lists[list].rows));
         table_note_omitted(truncated, decoding.lists[list].omitted, lists[list].omission);
         table_free(&decoding.lists[list]);
     }

@@ -15,7 +15,7 @@ const char *talk_host(const struct talk *talk)
 /* The pairs are in the order of time. Each ends a run of frames, which began at its `since`. */
 int64_t talk_guest_time(const struct evidence *evidence, int64_t host_time)
 {
-    json_object *pairs = json_get(evidence->record, "clock_pairs");
+    json_object *pairs = json_member(evidence->record, "clock_pairs");
     size_t low = 0, high = json_count(pairs) ? json_count(pairs) - 1 : 0;
     int64_t before, time;
 
@@ -47,15 +47,15 @@ json_object *talk_add_row(const struct talk *talk, enum talk_list list, const ch
     int64_t time = talk_guest_time(decoding->evidence, host_time);
 
     if (is_new) {
-        json_put_text(row, "dst", talk->flow->address);
-        json_put_int(row, "dport", talk->flow->port);
-        json_put(row, "process", processes_reference(talk->contact->process));
+        json_set_text(row, "dst", talk->flow->address);
+        json_set_int(row, "dport", talk->flow->port);
+        json_set(row, "process", processes_reference(talk->contact->process));
         /* The clocks are paired only roughly, and nothing is said before its socket is used. */
-        json_put(
+        json_set(
             row, "t",
             processes_time(decoding->processes, time > talk->contact->time ? time : talk->contact->time));
-        json_put_flag(row, "encrypted", talk->encrypted);
-        json_put_flag(row, "simulated", decoding->simulated);
+        json_set_flag(row, "encrypted", talk->encrypted);
+        json_set_flag(row, "simulated", decoding->simulated);
     }
     if (row)
         table_tally(row, "count");

@@ -18,9 +18,9 @@ void tls_note_session(struct decoding *decoding, json_object *line)
     char *key =
         session_key(json_text(line, "address"), json_int(line, "port"), json_int(line, "source_port"));
 
-    if (!json_get(decoding->sessions, key))
-        json_put(decoding->sessions, key, json_object_new_array());
-    json_append(json_get(decoding->sessions, key), json_object_get(line));
+    if (!json_member(decoding->sessions, key))
+        json_set(decoding->sessions, key, json_object_new_array());
+    json_append(json_member(decoding->sessions, key), json_object_get(line));
     free(key);
 }
 
@@ -28,7 +28,7 @@ void tls_note_session(struct decoding *decoding, json_object *line)
 static json_object *take_session(const struct talk *talk)
 {
     char *key = session_key(talk->flow->address, talk->flow->port, talk->flow->source_port);
-    json_object *queue = json_get(talk->decoding->sessions, key),
+    json_object *queue = json_member(talk->decoding->sessions, key),
                 *session = json_object_get(json_at(queue, 0));
 
     if (session)
@@ -65,16 +65,16 @@ static void read_clear_text(const struct talk *talk, const char *name, json_obje
 
 static void list_streams(json_object *row, json_object *session)
 {
-    json_object *streams = json_get(row, "streams");
+    json_object *streams = json_member(row, "streams");
 
     if (!streams || json_count(streams) == LIMIT_REPORT_ITEMS ||
-        (!json_get(session, "sent") && !json_get(session, "received")))
+        (!json_member(session, "sent") && !json_member(session, "received")))
         return;
 
     json_object *pair = json_append(streams, json_object_new_object());
 
     for (const char *const *key = (const char *[]){"sent", "received", NULL}; *key; key++)
-        json_put_text(pair, *key,
+        json_set_text(pair, *key,
                       run_is_content_name(json_text(session, *key)) ? json_text(session, *key) : NULL);
 }
 
@@ -92,15 +92,15 @@ bool decode_tls(const struct talk *talk, struct cursor records, struct stream cl
                           hello.name ? hello.name : "");
 
     if (talk_add_row(talk, LIST_TLS, key, talk->flow->time, &row)) {
-        json_put_bytes(row, "sni", hello.name);
-        json_put_text(row, "ja3", hello.ja3.hex);
-        json_put_text(row, "ja4", hello.ja4);
-        json_put_text(row, "handshake", handshake);
-        json_put_text(row, "alert", *json_text(session, "alert") ? json_text(session, "alert") : NULL);
-        json_put(row, "streams", json_object_new_array());
+        json_set_bytes(row, "sni", hello.name);
+        json_set_text(row, "ja3", hello.ja3.hex);
+        json_set_text(row, "ja4", hello.ja4);
+        json_set_text(row, "handshake", handshake);
+        json_set_text(row, "alert", *json_text(session, "alert") ? json_text(session, "alert") : NULL);
+        json_set(row, "streams", json_object_new_array());
     }
     list_streams(row, session);
-    read_clear_text(talk, json_text(session, "sent"), json_get(session, "marks"), &clear[SENT]);
+    read_clear_text(talk, json_text(session, "sent"), json_member(session, "marks"), &clear[SENT]);
     read_clear_text(talk, json_text(session, "received"), NULL, &clear[RECEIVED]);
     free(key);
     json_object_put(session);

@@ -50,8 +50,8 @@ static struct fact begin(const struct act *act, enum source source, const char *
     field_add_flag(fact.fields, "Decoy",
                    json_flag(observer->behaviour->decoys, path) ||
                        json_flag(observer->behaviour->decoys, json_text(act->event, "path")));
-    fact_cite(&fact, "/files", json_get(observer->files, path), "%s%s %s", act->succeeded ? "" : "failed to ",
-              operation, path);
+    fact_cite(&fact, "/files", json_member(observer->files, path), "%s%s %s",
+              act->succeeded ? "" : "failed to ", operation, path);
     return fact;
 }
 
@@ -80,7 +80,7 @@ static int64_t sweep_depth(const struct act *act, const char *path, bool lists)
     int64_t depth = 0;
 
     if (lists)
-        json_put_flag(act->observer->listed, key, true);
+        json_set_flag(act->observer->listed, key, true);
     for (char *slash; (slash = strrchr(key, path_is_windows(path) ? '\\' : '/')) &&
                       (*slash = '\0', json_flag(act->observer->listed, key));)
         depth++;
@@ -137,7 +137,7 @@ static void add_entropy(struct fact *fact, struct cursor bytes)
 static void note_content(const struct act *act, const char *path, const char *sha256)
 {
     struct observer *observer = act->observer;
-    json_object *place = json_get(observer->dropped, sha256);
+    json_object *place = json_member(observer->dropped, sha256);
     struct cursor bytes;
 
     if (!place)
@@ -147,17 +147,18 @@ static void note_content(const struct act *act, const char *path, const char *sh
     struct fact fact = begin(act, SOURCE_FILE_CONTENT, path, "write");
 
     field_add_flag(fact.fields, "Rewritten",
-                   existed(observer, path) ||
-                       (json_get(observer->latest, path) && !json_text_is(observer->latest, path, sha256)));
-    json_put_text(observer->latest, path, json_text(file, "sha256"));
+                   existed(observer, path) || (json_member(observer->latest, path) &&
+                                               !json_text_is(observer->latest, path, sha256)));
+    json_set_text(observer->latest, path, json_text(file, "sha256"));
     field_add(fact.fields, "sha256", json_text(file, "sha256"));
     field_add(fact.fields, "FileType", json_text(file, "type"));
     field_add_number(fact.fields, "Size", json_int(file, "size"));
     field_add_flag(fact.fields, "Downloaded", programs_download_of(file));
-    field_add_flag(fact.fields, "IsSample",
-                   json_text_is(json_get(observer->evidence->record,
-                                         json_get(observer->evidence->record, "entry") ? "entry" : "sample"),
-                                "sha256", json_text(file, "sha256")));
+    field_add_flag(
+        fact.fields, "IsSample",
+        json_text_is(json_member(observer->evidence->record,
+                                 json_member(observer->evidence->record, "entry") ? "entry" : "sample"),
+                     "sha256", json_text(file, "sha256")));
     if (observer->evidence->fetch(RUN_DROPPED, json_text(file, "sha256"), &bytes)) {
         add_entropy(&fact, bytes);
         if (!memchr(bytes.data, '\0', cursor_first(bytes, ADDED_BYTES).left))
@@ -172,7 +173,7 @@ static void take_open(const struct act *act, const char *path)
     json_object *event = act->event;
 
     if (json_flag(event, "create") && act->succeeded)
-        json_put_flag(act->observer->created, path, true);
+        json_set_flag(act->observer->created, path, true);
     if (json_flag(event, "execute"))
         note(act, SOURCE_FILE_ACCESS, path, "execute");
     else if (json_flag(event, "create") || (json_flag(event, "write") && !act->succeeded))
@@ -189,7 +190,7 @@ static void take_rename(const struct act *act, const char *path)
 
     if (act->succeeded && !json_object_object_get_ex(observer->behaviour->originals, to, NULL) &&
         !existed(observer, path))
-        json_put_flag(observer->created, to, true);
+        json_set_flag(observer->created, to, true);
 
     struct fact fact = begin(act, SOURCE_FILE_RENAME, to, "rename");
 
@@ -210,7 +211,7 @@ static void take_change(const struct act *act, const char *path, const char *ope
     char octal[8];
 
     snprintf(octal, sizeof octal, "%04o", (unsigned)(mode & 07777));
-    field_add(fact.fields, "Mode", json_get(act->event, "mode") ? octal : "");
+    field_add(fact.fields, "Mode", json_member(act->event, "mode") ? octal : "");
     field_add(fact.fields, "Attribute", json_text(act->event, "name"));
     field_add(fact.fields, "Attribute",
               flags & FS_IMMUTABLE_FL ? "immutable"
@@ -228,7 +229,7 @@ static void take_new_name(const struct act *act, const char *path)
     if (made && json_int(act->event, "result") == -EEXIST)
         return;
     if (act->succeeded)
-        json_put_flag(act->observer->created, path, true);
+        json_set_flag(act->observer->created, path, true);
     if (made && S_ISDIR(mode))
         take_change(act, path, "mkdir");
     else

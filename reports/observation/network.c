@@ -10,7 +10,7 @@
 static void copy_fields(struct fact *fact, json_object *row, const char *const *pairs)
 {
     for (; *pairs; pairs += 2) {
-        json_object *value = json_get(row, pairs[1]);
+        json_object *value = json_member(row, pairs[1]);
 
         for (size_t i = 0; value && i < one_or_many_count(value); i++)
             field_add(fact->fields, pairs[0], json_object_get_string(one_or_many_at(value, i)));
@@ -28,7 +28,7 @@ static void describe_connection(struct fact *fact, json_object *row, json_object
     field_add_flag(fact->fields, "DestinationIsIpv6", strchr(json_text(row, "dst"), ':'));
     field_add(fact->fields, "SourceIp", GUEST_ADDRESS);
     fact_cite(fact, "/network/connections", place, "%s to %s port %ld", json_text(row, "proto"),
-              json_text(row, json_get(row, "name") ? "name" : "dst"), json_int(row, "dport"));
+              json_text(row, json_member(row, "name") ? "name" : "dst"), json_int(row, "dport"));
 }
 
 static void describe_listener(struct fact *fact, json_object *row, json_object *place)
@@ -42,7 +42,7 @@ static void describe_scan(struct fact *fact, json_object *row, json_object *plac
 {
     COPY(fact, row, "DestinationIp", "dst", "DestinationPort", "dport", "Protocol", "proto", "Targets",
          "targets");
-    if (json_get(row, "dst"))
+    if (json_member(row, "dst"))
         fact_cite(fact, "/network/scans", place, "tried %ld ports of %s", json_int(row, "targets"),
                   json_text(row, "dst"));
     else
@@ -70,8 +70,8 @@ static void describe_request(struct fact *fact, json_object *row, json_object *p
          "sc-status", "status", "dst_ip", "dst", "dst_port", "dport", "Body", "body");
     field_add(fact->fields, "c-uri-query", path);
     field_add(fact->fields, "c-uri-extension", dot ? dot + 1 : "");
-    for (size_t i = 0; i < json_count(json_get(row, "headers")); i++) {
-        const char *header = json_as_text(json_at(json_get(row, "headers"), i));
+    for (size_t i = 0; i < json_count(json_member(row, "headers")); i++) {
+        const char *header = json_as_text(json_at(json_member(row, "headers"), i));
 
         for (size_t kind = 0; kind < COUNT_OF(headers); kind++)
             if (text_fits(header, headers[kind][1]))
@@ -99,7 +99,7 @@ static void observe_row(struct observer *observer, const struct list *list, json
                     : json_int(row, "count") < MAX_REPEATS ? json_int(row, "count")
                                                            : MAX_REPEATS;
     double first = json_number(row, "t");
-    double last = json_get(row, "t_last") ? json_number(row, "t_last") : first;
+    double last = json_member(row, "t_last") ? json_number(row, "t_last") : first;
 
     for (int64_t i = 0; i < count; i++) {
         double time = first + (i ? (last - first) * (double)i / (double)(count - 1) : 0);
@@ -115,7 +115,7 @@ static void observe_row(struct observer *observer, const struct list *list, json
 void observe_network(struct observer *observer)
 {
     for (const struct list *list = lists; list < lists + COUNT_OF(lists); list++) {
-        json_object *rows = json_get(observer->behaviour->network, list->key);
+        json_object *rows = json_member(observer->behaviour->network, list->key);
 
         for (size_t i = 0; i < json_count(rows); i++)
             observe_row(observer, list, json_at(rows, i), i);

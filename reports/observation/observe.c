@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "introspection/events.h"
+#include "introspection/receiver/events.h"
 #include "reports/model/actions.h"
 #include "reports/model/programs.h"
 #include "reports/observation/observer.h"
@@ -26,7 +26,7 @@ static struct fact begin_exec(struct observer *observer, enum source source, jso
     char *command = programs_command_line(event);
 
     /* A process that the report had no room for is listed under an ancestor, and is judged all the same. */
-    if (!json_object_equal(json_get(row, "argv"), json_get(event, "argv")) ||
+    if (!json_object_equal(json_member(row, "argv"), json_member(event, "argv")) ||
         !json_text_is(row, "exe", json_text(event, "exe"))) {
         json_object_put(fact.actor);
         fact.actor = observer_describe_actor(observer, event, process);
@@ -40,12 +40,12 @@ static void audit_exec(struct observer *observer, json_object *event, int64_t pr
 {
     struct fact call = begin_exec(observer, SOURCE_AUDITD, event, process);
     struct fact words = begin_exec(observer, SOURCE_AUDITD, event, process);
-    json_object *argv = json_get(event, "argv");
+    json_object *argv = json_member(event, "argv");
     char name[16];
 
     field_add(call.fields, "type", "SYSCALL");
     field_add(call.fields, "SYSCALL", "execve");
-    json_put(call.fields, "exe", json_object_get(fact_get(&call, "Image")));
+    json_set(call.fields, "exe", json_object_get(fact_get(&call, "Image")));
     snprintf(name, sizeof name, "%s", basename(json_text(event, "invoked")));
     field_add(call.fields, "comm", name);
     field_add(call.fields, "cwd", json_text(event, "cwd"));
@@ -86,8 +86,8 @@ static void observe_action(struct reading *reading, json_object *event, int64_t 
     field_add_flag(fact.fields, "Succeeded", json_int(event, "result") >= 0);
     if (json_int(event, "target"))
         field_add_flag(fact.fields, "TargetIsOwn",
-                       json_flag(reading->own_pids, json_compact(json_get(event, "target"))));
-    fact_cite(&fact, "/actions", json_get(reading->actions, key), "%s: %s", action, detail);
+                       json_flag(reading->own_pids, json_compact(json_member(event, "target"))));
+    fact_cite(&fact, "/actions", json_member(reading->actions, key), "%s: %s", action, detail);
     fact_submit(&reading->observer, &fact);
     free(key);
     free(detail);
@@ -103,7 +103,7 @@ static void take_event(void *context, json_object *event)
     if (!process)
         return;
     if (started || json_text_is(event, "event", "fork"))
-        json_put_flag(reading->own_pids, json_compact(json_get(event, "pid")), true);
+        json_set_flag(reading->own_pids, json_compact(json_member(event, "pid")), true);
     if (started) {
         struct fact fact = begin_exec(observer, SOURCE_PROCESS, event, process);
 
@@ -133,13 +133,13 @@ void observe(const struct evidence *evidence, const struct behaviour *behaviour,
         char *key =
             key_of_action(json_text(row, "action"), json_int(row, "process"), json_text(row, "detail"));
 
-        json_put_int(reading.actions, key, (int64_t)i);
+        json_set_int(reading.actions, key, (int64_t)i);
         free(key);
     }
     for (size_t i = 0; i < json_count(behaviour->registry); i++) {
         char *identity = windows_acts_identify(json_at(behaviour->registry, i));
 
-        json_put_int(reading.observer.registry, identity, (int64_t)i);
+        json_set_int(reading.observer.registry, identity, (int64_t)i);
         free(identity);
     }
     views_read_events(evidence, take_event, &reading);

@@ -28,16 +28,16 @@ static json_object *raw_text(const char *text)
 
 static void add_value(json_object *fields, const char *name, json_object *value)
 {
-    json_object *held = json_get(fields, name);
+    json_object *held = json_member(fields, name);
 
     if (held && !json_object_is_type(held, json_type_array) && !json_object_equal(held, value)) {
         json_object *list = json_object_new_array();
 
         json_append(list, json_object_get(held));
-        held = json_put(fields, name, list);
+        held = json_set(fields, name, list);
     }
     if (!held)
-        json_put(fields, name, json_object_get(value));
+        json_set(fields, name, json_object_get(value));
     else if (json_count(held))
         json_include_text(held, json_as_text(value));
 }
@@ -66,7 +66,7 @@ void field_add_flag(json_object *fields, const char *name, bool flag)
 
 static const char *origin_of(const struct observer *observer, json_object *row, const char *program)
 {
-    json_object *place = json_get(observer->dropped, json_text(observer->latest, program));
+    json_object *place = json_member(observer->dropped, json_text(observer->latest, program));
     json_object *file =
         place ? json_at(observer->behaviour->dropped, (size_t)json_object_get_int64(place)) : NULL;
 
@@ -86,9 +86,9 @@ static void inherit(json_object *fields, json_object *parent)
                                            {"ParentProcessGuid", "ProcessGuid"}};
 
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        json_put(fields, names[i][0], json_object_get(json_get(parent, names[i][1])));
+        json_set(fields, names[i][0], json_object_get(json_member(parent, names[i][1])));
     for (const char *const *name = (const char *[]){"Image", "Ancestors", NULL}; *name; name++) {
-        json_object *paths = json_get(parent, *name);
+        json_object *paths = json_member(parent, *name);
 
         for (size_t i = 0; paths && i < one_or_many_count(paths) && i < MAX_ANCESTORS; i++)
             add_value(fields, "Ancestors", one_or_many_at(paths, i));
@@ -112,12 +112,13 @@ json_object *observer_describe_actor(struct observer *observer, json_object *row
     field_add(fields, "Image", json_text(row, "exe"));
     field_add(fields, "Image", invoked);
     if (json_flag(row, "script"))
-        field_add(fields, "Image", json_as_text(json_at(json_get(row, "argv"), 0)));
+        field_add(fields, "Image", json_as_text(json_at(json_member(row, "argv"), 0)));
     field_add(fields, "CommandLine", command);
     field_add(fields, "CurrentDirectory", json_text(row, "cwd"));
     field_add(fields, "User", json_text(row, "user"));
     field_add(fields, "LogonId",
-              json_text_is(json_get(observer->evidence->record, "options"), "user", "user") ? "1000" : "0");
+              json_text_is(json_member(observer->evidence->record, "options"), "user", "user") ? "1000"
+                                                                                               : "0");
     field_add_number(fields, "ProcessId", json_int(row, "pid"));
     field_add_number(fields, "ProcessGuid", json_int(row, "id"));
     field_add(fields, "Program", program);
@@ -128,8 +129,8 @@ json_object *observer_describe_actor(struct observer *observer, json_object *row
               json_flag(row, "memfd")     ? "memfd"
               : json_flag(row, "deleted") ? "deleted"
                                           : "");
-    field_add(fields, "Platform", json_get(row, "command_line") ? "windows" : "linux");
-    if (json_get(row, "command_line"))
+    field_add(fields, "Platform", json_member(row, "command_line") ? "windows" : "linux");
+    if (json_member(row, "command_line"))
         describe_for_windows(fields, json_text(row, "exe"));
     field_add(fields, "Computer", "guest");
     field_add(fields, "ComputerName", "guest");
@@ -157,9 +158,9 @@ struct fact fact_begin(struct observer *observer, enum source source, int64_t pr
 
     if (!fact.actor && evidence_is_for_windows(observer->evidence))
         field_add(fact.fields, "Platform", "windows");
-    json_put(fact.evidence, "text", NULL);
-    json_put(fact.evidence, "process", processes_reference(process));
-    json_put(fact.evidence, "t", time);
+    json_set(fact.evidence, "text", NULL);
+    json_set(fact.evidence, "process", processes_reference(process));
+    json_set(fact.evidence, "t", time);
     return fact;
 }
 
@@ -174,9 +175,9 @@ void fact_cite(struct fact *fact, const char *list, json_object *place, const ch
     va_end(arguments);
     snprintf(ref, sizeof ref, "%s/%ld", place ? list : "/processes",
              place ? json_object_get_int64(place) : process - 1);
-    json_put(fact->evidence, "text",
+    json_set(fact->evidence, "text",
              json_object_new_string_len(text, (int)text_prefix_length(text, CITED_BYTES)));
-    json_put_text(fact->evidence, "ref", place || process ? ref : NULL);
+    json_set_text(fact->evidence, "ref", place || process ? ref : NULL);
 }
 
 void fact_submit(struct observer *observer, struct fact *fact)

@@ -45,8 +45,8 @@ static void submit_change(struct observer *observer, json_object *event, int64_t
     field_add(fact.fields, "TargetObject", in_hive);
     field_add(fact.fields, is_set ? "Details" : "NewName", details);
     field_add_flag(fact.fields, "Succeeded", json_int(event, "result") >= 0);
-    fact_cite(&fact, "/registry", json_get(observer->registry, identity), "%s %s%s%s", operation->name, place,
-              *json_text(event, "value") ? " to " : "", json_text(event, "value"));
+    fact_cite(&fact, "/registry", json_member(observer->registry, identity), "%s %s%s%s", operation->name,
+              place, *json_text(event, "value") ? " to " : "", json_text(event, "value"));
     fact_submit(observer, &fact);
     free(in_hive);
     free(target);
@@ -68,8 +68,8 @@ void observe_registry_event(struct observer *observer, json_object *event, int64
 
 static void submit_script(struct observer *observer, json_object *process, const char *text)
 {
-    struct fact fact =
-        fact_begin(observer, SOURCE_SCRIPT, json_int(process, "id"), json_object_get(json_get(process, "t")));
+    struct fact fact = fact_begin(observer, SOURCE_SCRIPT, json_int(process, "id"),
+                                  json_object_get(json_member(process, "t")));
 
     field_add(fact.fields, "ScriptBlockText", text);
     fact_cite(&fact, NULL, NULL, "%s %s", process ? "gave PowerShell" : "holds", text);

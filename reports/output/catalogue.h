@@ -1,8 +1,8 @@
 /* `rules list`: every rule that was given, and what became of it. */
 #pragma once
 
-#include "reports/instruments.h"
+#include "reports/rule_set.h"
 
 /* {sigma[], yara[], skipped[]}. A rule's `status` is active, partial, part, silenced, unused or broken. */
-json_object *catalogue_make(const struct instruments *instruments);
+json_object *catalogue_make(const struct rule_set *rule_set);
 void catalogue_write(struct buffer *text, json_object *catalogue);

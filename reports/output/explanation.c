@@ -5,7 +5,7 @@
 
 static void explain_yara_rule(json_object *rule, json_object *report, struct strings *lines)
 {
-    json_object *matches = json_get(report, "yara");
+    json_object *matches = json_member(report, "yara");
     size_t before = lines->count;
 
     for (size_t i = 0; i < json_count(matches); i++) {
@@ -18,15 +18,15 @@ static void explain_yara_rule(json_object *rule, json_object *report, struct str
     if (lines->count == before)
         strings_add(lines,
                     "No match: %s, in the sample, the network's texts, %zu kept files or %zu memory dumps",
-                    json_text(rule, "rule"), json_count(json_get(report, "dropped")),
-                    json_count(json_get(report, "memory")));
+                    json_text(rule, "rule"), json_count(json_member(report, "dropped")),
+                    json_count(json_member(report, "memory")));
 }
 
-bool explanation_write(struct buffer *text, const struct instruments *instruments, json_object *report,
+bool explanation_write(struct buffer *text, const struct rule_set *rule_set, json_object *report,
                        struct strings *lines, struct error *error)
 {
-    const char *word = instruments->explained;
-    json_object *rules = yara_list(instruments->yara);
+    const char *word = rule_set->explained;
+    json_object *rules = yara_list(rule_set->yara);
 
     for (size_t i = 0; i < json_count(rules); i++)
         if (text_fits(json_text(json_at(rules, i), "rule"), word) ||

@@ -1,8 +1,8 @@
 /* `rules test`: why a rule does or does not match a run. */
 #pragma once
 
-#include "reports/instruments.h"
+#include "reports/rule_set.h"
 
 /* `lines` are those about Sigma rules. Refuses a word that no rule goes by. */
-bool explanation_write(struct buffer *text, const struct instruments *instruments, json_object *report,
+bool explanation_write(struct buffer *text, const struct rule_set *rule_set, json_object *report,
                        struct strings *lines, struct error *error);

@@ -15,7 +15,7 @@ struct gathering {
 
 static void put_clipped(json_object *object, const char *key, const char *text, size_t limit)
 {
-    json_put(object, key, json_object_new_string_len(text, (int)text_prefix_length(text, limit)));
+    json_set(object, key, json_object_new_string_len(text, (int)text_prefix_length(text, limit)));
 }
 
 static void add_term(const struct gathering *gathering, const char *kind, const char *text, size_t length)
@@ -23,12 +23,12 @@ static void add_term(const struct gathering *gathering, const char *kind, const 
     size_t most = text_prefix_length(text, LIMIT_TERM_BYTES);
     char *key = xasprintf("%s %.*s", kind, (int)(length < most ? length : most), text);
 
-    if (*text && length && !json_get(gathering->known, key) &&
+    if (*text && length && !json_member(gathering->known, key) &&
         json_object_object_length(gathering->known) < LIMIT_INDEX_TERMS) {
-        if (!json_get(gathering->terms, kind))
-            json_put(gathering->terms, kind, json_object_new_array());
-        json_append_text(json_get(gathering->terms, kind), key + strlen(kind) + 1);
-        json_put_flag(gathering->known, key, true);
+        if (!json_member(gathering->terms, kind))
+            json_set(gathering->terms, kind, json_object_new_array());
+        json_append_text(json_member(gathering->terms, kind), key + strlen(kind) + 1);
+        json_set_flag(gathering->known, key, true);
     }
     free(key);
 }
@@ -42,12 +42,12 @@ static void add_column(const struct gathering *gathering, const char *kind, json
 
 static void name_member(json_object *rule, json_object *member)
 {
-    if (!json_get(rule, "members"))
-        json_put(rule, "members", json_object_new_array());
-    if (json_find(json_get(rule, "members"), "folder", json_text(member, "folder")))
+    if (!json_member(rule, "members"))
+        json_set(rule, "members", json_object_new_array());
+    if (json_find(json_member(rule, "members"), "folder", json_text(member, "folder")))
         return;
 
-    json_object *row = json_append(json_get(rule, "members"), json_object_new_object());
+    json_object *row = json_append(json_member(rule, "members"), json_object_new_object());
 
     put_clipped(row, "path", json_text(member, "path"), LIMIT_TERM_BYTES);
     for (const char *const *key = (const char *[]){"sha256", "verdict", "score", "folder", NULL}; *key; key++)
@@ -59,18 +59,18 @@ static void add_rules(const struct gathering *gathering, json_object *rules, jso
                       json_object *member)
 {
     for (size_t i = 0; i < json_count(matches); i++) {
-        json_object *match = json_at(matches, i), *attack = json_get(match, "attack");
-        const char *name = json_text(match, json_get(match, "rule") ? "rule" : "id");
-        const char *title = json_text(match, json_get(match, "rule") ? "rule" : "title");
+        json_object *match = json_at(matches, i), *attack = json_member(match, "attack");
+        const char *name = json_text(match, json_member(match, "rule") ? "rule" : "id");
+        const char *title = json_text(match, json_member(match, "rule") ? "rule" : "title");
         json_object *rule = json_object_new_object();
 
         put_clipped(rule, "rule", name, LIMIT_TERM_BYTES);
         put_clipped(rule, "title", title, LIMIT_TERM_BYTES);
-        json_put_text(rule, "level", json_text(match, "level"));
-        if (!json_get(rules, name) && json_object_object_length(rules) < LIMIT_INDEX_TERMS)
-            json_put(rules, name, json_object_get(rule));
-        if (member && json_get(rules, name))
-            name_member(json_get(rules, name), member);
+        json_set_text(rule, "level", json_text(match, "level"));
+        if (!json_member(rules, name) && json_object_object_length(rules) < LIMIT_INDEX_TERMS)
+            json_set(rules, name, json_object_get(rule));
+        if (member && json_member(rules, name))
+            name_member(json_member(rules, name), member);
         json_object_put(rule);
         add_term(gathering, "rule", name, SIZE_MAX);
         add_term(gathering, "rule", title, SIZE_MAX);
@@ -129,7 +129,7 @@ static void add_behaviour(const struct gathering *gathering, json_object *report
                                              {"/registry", "key"},         {"/registry", "value"},
                                              {"/windows/mutexes", "name"}, {"/network/http", "url"},
                                              {"/network/dns", "query"},    {"/actions", "detail"}};
-    json_object *processes = json_get(report, "processes"), *files = json_get(report, "files");
+    json_object *processes = json_member(report, "processes"), *files = json_member(report, "files");
 
     for (size_t column = 0; column < COUNT_OF(columns); column++) {
         json_object *rows = tree_rows(report, columns[column][0], NULL);
@@ -149,39 +149,40 @@ static void add_behaviour(const struct gathering *gathering, json_object *report
 
 static void add_rules_of_tree(const struct gathering *gathering, json_object *rules, json_object *report)
 {
-    json_object *members = json_get(json_get(report, "sample"), "members");
+    json_object *members = json_member(json_member(report, "sample"), "members");
 
     for (size_t i = 0; i <= json_count(members); i++) {
         json_object *member = i ? json_at(members, i - 1) : json_find(members, "folder", ".");
-        json_object *findings = i ? json_get(member, "findings") : report;
+        json_object *findings = i ? json_member(member, "findings") : report;
 
-        add_rules(gathering, rules, json_get(findings, "signatures"), member);
-        add_rules(gathering, rules, json_get(findings, "yara"), member);
+        add_rules(gathering, rules, json_member(findings, "signatures"), member);
+        add_rules(gathering, rules, json_member(findings, "yara"), member);
         add_term(gathering, "hash",
-                 json_text(i ? findings : json_get(json_get(report, "static"), "pe"), "imphash"), SIZE_MAX);
+                 json_text(i ? findings : json_member(json_member(report, "static"), "pe"), "imphash"),
+                 SIZE_MAX);
     }
 }
 
 /* What matters most comes first, since a flood meets the limit. */
 static void gather(json_object *index, json_object *report)
 {
-    struct gathering gathering = {json_put(index, "terms", json_object_new_object()),
+    struct gathering gathering = {json_set(index, "terms", json_object_new_object()),
                                   json_object_new_object()};
-    json_object *sample = json_get(report, "sample");
+    json_object *sample = json_member(report, "sample");
     json_object *sessions = tree_rows(report, "/network/tls", NULL),
                 *dropped = tree_rows(report, "/dropped", NULL);
-    json_object *rules = json_object_new_object(), *list = json_put(index, "rules", json_object_new_array());
+    json_object *rules = json_object_new_object(), *list = json_set(index, "rules", json_object_new_array());
 
     add_term(&gathering, "hash", json_text(sample, "md5"), SIZE_MAX);
     add_term(&gathering, "hash", json_text(sample, "sha1"), SIZE_MAX);
     add_rules_of_tree(&gathering, rules, report);
-    add_indicators(&gathering, json_get(report, "iocs"));
+    add_indicators(&gathering, json_member(report, "iocs"));
     add_column(&gathering, "indicator", sessions, "ja3");
     add_column(&gathering, "indicator", sessions, "ja4");
-    add_column(&gathering, "hash", json_get(sample, "members"), "sha256");
+    add_column(&gathering, "hash", json_member(sample, "members"), "sha256");
     add_column(&gathering, "hash", dropped, "sha256");
-    add_column(&gathering, "hash", json_get(report, "memory"), "sha256");
-    add_column(&gathering, "name", json_get(sample, "members"), "path");
+    add_column(&gathering, "hash", json_member(report, "memory"), "sha256");
+    add_column(&gathering, "name", json_member(sample, "members"), "path");
     add_endpoints(&gathering, report);
     add_behaviour(&gathering, report);
     json_object_object_foreach (rules, name, rule) {
@@ -196,17 +197,17 @@ static void gather(json_object *index, json_object *report)
 
 void index_write(struct buffer *text, json_object *report)
 {
-    json_object *index = json_object_new_object(), *verdict = json_get(report, "verdict");
+    json_object *index = json_object_new_object(), *verdict = json_member(report, "verdict");
     const char *telling = json_text_is(verdict, "label", "inconclusive") ? "caveats" : "summary";
 
-    json_put_text(index, "verdict", json_text(verdict, "label"));
-    json_put_int(index, "score", json_int(verdict, "score"));
-    json_put_text(index, "outcome", json_text(json_get(report, "run"), "outcome"));
-    put_clipped(index, "type", json_text(json_get(report, "sample"), "type"), SUMMARY_BYTES);
-    put_clipped(index, "summary", json_as_text(json_at(json_get(verdict, telling), 0)), SUMMARY_BYTES);
-    json_put_text(index, "tlsh", json_text(json_get(report, "static"), "tlsh"));
-    json_put_text(index, "behaviour",
-                  json_count(json_get(report, "behaviour")) ? json_text(report, "behaviour_digest") : "");
+    json_set_text(index, "verdict", json_text(verdict, "label"));
+    json_set_int(index, "score", json_int(verdict, "score"));
+    json_set_text(index, "outcome", json_text(json_member(report, "run"), "outcome"));
+    put_clipped(index, "type", json_text(json_member(report, "sample"), "type"), SUMMARY_BYTES);
+    put_clipped(index, "summary", json_as_text(json_at(json_member(verdict, telling), 0)), SUMMARY_BYTES);
+    json_set_text(index, "tlsh", json_text(json_member(report, "static"), "tlsh"));
+    json_set_text(index, "behaviour",
+                  json_count(json_member(report, "behaviour")) ? json_text(report, "behaviour_digest") : "");
     gather(index, report);
     buffer_add_text(text, json_compact(index));
     json_object_put(index);

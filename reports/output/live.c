@@ -19,13 +19,13 @@ struct live {
 
 static const char *key_of(json_object *event, const char *member)
 {
-    return json_compact(json_get(event, member));
+    return json_compact(json_member(event, member));
 }
 
 static void end_program(const struct live *live, int64_t owner)
 {
     if (owner > 0)
-        json_put_flag(json_at(live->processes, (size_t)owner - 1), "running", false);
+        json_set_flag(json_at(live->processes, (size_t)owner - 1), "running", false);
 }
 
 static void take_exec(struct live *live, json_object *event)
@@ -42,14 +42,14 @@ static void take_exec(struct live *live, json_object *event)
     int64_t time = json_int(event, "time");
 
     command[text_prefix_length(command, COMMAND_BYTES)] = '\0';
-    json_put_int(process, "id", (int64_t)json_count(live->processes));
-    json_put(process, "parent", owner ? json_object_new_int64(labs(owner)) : NULL);
-    json_put_int(process, "pid", json_int(event, "pid"));
-    json_put_text(process, "command", command);
-    json_put(process, "t",
+    json_set_int(process, "id", (int64_t)json_count(live->processes));
+    json_set(process, "parent", owner ? json_object_new_int64(labs(owner)) : NULL);
+    json_set_int(process, "pid", json_int(event, "pid"));
+    json_set_text(process, "command", command);
+    json_set(process, "t",
              json_seconds(live->started >= 0 && time > live->started ? time - live->started : 0));
-    json_put_flag(process, "running", true);
-    json_put_int(live->owners, key_of(event, "image"), (int64_t)json_count(live->processes));
+    json_set_flag(process, "running", true);
+    json_set_int(live->owners, key_of(event, "image"), (int64_t)json_count(live->processes));
     free(command);
 }
 
@@ -60,12 +60,12 @@ static void take_event(void *context, json_object *event)
     if (live->more)
         return;
     if (json_text_is(event, "event", "fork") &&
-        (json_flag(event, "sample") || json_get(live->owners, key_of(event, "parent")))) {
+        (json_flag(event, "sample") || json_member(live->owners, key_of(event, "parent")))) {
         live->started = json_flag(event, "sample") ? json_int(event, "time") : live->started;
-        json_put_int(live->owners, key_of(event, "image"),
+        json_set_int(live->owners, key_of(event, "image"),
                      -labs(json_int(live->owners, key_of(event, "parent"))));
     } else if (json_text_is(event, "event", "exec") && !json_int(event, "result") &&
-               json_get(live->owners, key_of(event, "replaced"))) {
+               json_member(live->owners, key_of(event, "replaced"))) {
         take_exec(live, event);
     } else if (json_text_is(event, "event", "exit")) {
         end_program(live, json_int(live->owners, key_of(event, "image")));
@@ -85,7 +85,7 @@ static bool may_matter(const uint8_t *line, size_t length)
 json_object *live_processes(struct cursor events)
 {
     json_object *result = json_object_new_object();
-    struct live live = {json_put(result, "processes", json_object_new_array()), json_object_new_object(), 0,
+    struct live live = {json_set(result, "processes", json_object_new_array()), json_object_new_object(), 0,
                         false};
     struct cursor rest = cursor_first(events, LIMIT_LIVE_BYTES);
     struct views *views = views_make((struct audience){take_event, &live});
@@ -99,7 +99,7 @@ json_object *live_processes(struct cursor events)
             views_take(views, event);
         json_object_put(event);
     }
-    json_put_flag(result, "more", live.more || events.left > LIMIT_LIVE_BYTES);
+    json_set_flag(result, "more", live.more || events.left > LIMIT_LIVE_BYTES);
     views_free(views);
     json_object_put(live.owners);
     return result;

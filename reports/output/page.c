@@ -81,7 +81,7 @@ void page_write(struct buffer *text, json_object *report)
 
     json_object_object_foreach (report, key, value)
         if (strcmp(key, "behaviour") != 0)
-            json_put(shown, key, json_object_get(value));
+            json_set(shown, key, json_object_get(value));
     write_page(text, shown,
                (const struct embedded *[]){&parts_js, &run_js, &techniques_js, &frame_js, &members_js,
                                            &findings_js, &processes_js, &files_js, &network_js, &drawings_js,

@@ -18,21 +18,21 @@ static void add_field(struct buffer *text, const char *name, const char *value)
 
 static void add_ending(struct buffer *line, json_object *object, const char *exit_key, const char *before)
 {
-    if (json_get(object, exit_key))
+    if (json_member(object, exit_key))
         buffer_printf(line, "%sexit %ld", before, json_int(object, exit_key));
-    else if (json_get(object, "signal"))
+    else if (json_member(object, "signal"))
         buffer_printf(line, "%skilled by %s", before, json_text(object, "signal"));
 }
 
 static void add_head(struct buffer *text, json_object *report)
 {
-    json_object *sample = json_get(report, "sample"), *run = json_get(report, "run");
-    json_object *verdict = json_get(report, "verdict");
+    json_object *sample = json_member(report, "sample"), *run = json_member(report, "run");
+    json_object *verdict = json_member(report, "verdict");
     struct buffer line = {0};
 
     add_field(text, "Sample", json_text(sample, "name"));
     add_field(text, "Type", json_text(sample, "type"));
-    if (json_get(sample, "entry"))
+    if (json_member(sample, "entry"))
         add_field(text, "Member", json_text(sample, "entry"));
     add_field(text, "SHA-256", json_text(sample, "sha256"));
     buffer_printf(&line, "Verdict   %s, %ld of 10", json_text(verdict, "label"), json_int(verdict, "score"));
@@ -53,24 +53,24 @@ static void add_head(struct buffer *text, json_object *report)
 
 static void describe_process(struct buffer *line, json_object *row)
 {
-    json_object *process = json_get(row, "process");
+    json_object *process = json_member(row, "process");
 
     buffer_printf(line, "%*s", 2 * (int)(json_int(row, "depth") % MAX_INDENT), "");
     if (json_text_is(process, "cause", "fork"))
         buffer_add_text(line, "(a fork of it)");
-    else if (json_get(process, "command_line"))
+    else if (json_member(process, "command_line"))
         buffer_add_text(line, json_text(process, "command_line"));
     else
-        lines_add_words(line, json_get(process, "argv"), " ");
+        lines_add_words(line, json_member(process, "argv"), " ");
     if (!strstr("sample spawn fork exec", json_text(process, "cause")))
         buffer_printf(line, "  [by %s]", json_text(process, "cause"));
     if (json_flag(process, "memfd") || json_flag(process, "deleted"))
         buffer_add_text(line, json_flag(process, "memfd") ? "  [from memory]" : "  [from a deleted file]");
-    if (json_get(process, "decoded"))
+    if (json_member(process, "decoded"))
         buffer_printf(line, "  [decoded: %s]", json_text(process, "decoded"));
     if (json_flag(process, "input_socket"))
         buffer_add_text(line, "  [input from a socket]");
-    if (json_int(process, "exit") || json_get(process, "signal")) {
+    if (json_int(process, "exit") || json_member(process, "signal")) {
         add_ending(line, process, "exit", "  [");
         buffer_add_text(line, "]");
     }
@@ -92,8 +92,8 @@ static json_object *walk_tree(json_object *processes)
         } else if (json_int(process, "parent") == parent) {
             json_object *row = json_append(rows, json_object_new_object());
 
-            json_put(row, "process", json_object_get(process));
-            json_put_int(row, "depth", depth++);
+            json_set(row, "process", json_object_get(process));
+            json_set_int(row, "depth", depth++);
             parent = json_int(process, "id");
         }
     }
@@ -106,7 +106,7 @@ static json_object *select_rows(json_object *rows, const char *key)
     json_object *chosen = json_object_new_array();
 
     for (size_t i = 0; i < json_count(rows); i++)
-        if (json_object_get_boolean(json_get(json_at(rows, i), key)))
+        if (json_object_get_boolean(json_member(json_at(rows, i), key)))
             json_append(chosen, json_object_get(json_at(rows, i)));
     return chosen;
 }
@@ -121,27 +121,27 @@ static void describe_member(struct buffer *line, json_object *member)
 static void describe_action(struct buffer *line, json_object *action)
 {
     buffer_printf(line, "%s: %s", json_text(action, "action"), json_text(action, "detail"));
-    if (json_get(action, "error"))
+    if (json_member(action, "error"))
         buffer_printf(line, "  [%s]", json_text(action, "error"));
 }
 
 static void describe_dropped(struct buffer *line, json_object *file)
 {
-    json_object *paths = json_get(file, "paths");
+    json_object *paths = json_member(file, "paths");
 
     buffer_printf(line, "%.12s  %s  %.60s", json_text(file, "sha256"),
                   json_count(paths) ? json_as_text(json_at(paths, json_count(paths) - 1))
-                                    : json_text(json_at(json_get(file, "transfers"), 0), "url"),
+                                    : json_text(json_at(json_member(file, "transfers"), 0), "url"),
                   json_flag(file, "simulated") ? "[our stand-in]" : json_text(file, "type"));
 }
 
 static void describe_file(struct buffer *line, json_object *file)
 {
     buffer_printf(line, "%s  ", json_text(file, "path"));
-    lines_add_words(line, json_get(file, "ops"), ", ");
-    if (json_count(json_get(file, "failed"))) {
-        buffer_add_text(line, json_count(json_get(file, "ops")) ? "; failed to " : "failed to ");
-        lines_add_words(line, json_get(file, "failed"), ", ");
+    lines_add_words(line, json_member(file, "ops"), ", ");
+    if (json_count(json_member(file, "failed"))) {
+        buffer_add_text(line, json_count(json_member(file, "ops")) ? "; failed to " : "failed to ");
+        lines_add_words(line, json_member(file, "failed"), ", ");
     }
 }
 
@@ -155,15 +155,15 @@ static void describe_registry(struct buffer *line, json_object *row)
 {
     buffer_printf(line, "%-7s%s%s%s", json_text_is(row, "op", "delete_key") ? "delete" : json_text(row, "op"),
                   json_text(row, "key"), *json_text(row, "name") ? "\\" : "", json_text(row, "name"));
-    if (json_get(row, "value"))
+    if (json_member(row, "value"))
         buffer_printf(line, " = %s", json_text(row, "value"));
-    if (json_get(row, "error"))
+    if (json_member(row, "error"))
         buffer_printf(line, "  [%s]", json_text(row, "error"));
 }
 
 static void describe_name(struct buffer *line, json_object *row)
 {
-    buffer_add_text(line, json_text(row, json_get(row, "name") ? "name" : "title"));
+    buffer_add_text(line, json_text(row, json_member(row, "name") ? "name" : "title"));
 }
 
 static void describe_command(struct buffer *line, json_object *row)
@@ -184,7 +184,7 @@ static void describe_finding(struct buffer *line, json_object *finding)
     buffer_printf(line, "%-9s%s", json_text(finding, "level"), json_text(finding, "title"));
     if (*json_text(finding, "author") && !json_text_is(finding, "author", "Detonator"))
         buffer_printf(line, " (by %s)", json_text(finding, "author"));
-    buffer_printf(line, ": %s", json_text(json_at(json_get(finding, "evidence"), 0), "text"));
+    buffer_printf(line, ": %s", json_text(json_at(json_member(finding, "evidence"), 0), "text"));
 }
 
 static void describe_indicator(struct buffer *line, json_object *indicator)
@@ -224,35 +224,37 @@ static void add_made_section(struct buffer *text, const char *title, json_object
 
 void summary_write(struct buffer *text, json_object *report)
 {
-    json_object *network = json_get(report, "network"), *run = json_get(report, "run");
+    json_object *network = json_member(report, "network"), *run = json_member(report, "run");
 
     add_head(text, report);
-    lines_add_section(text, "What happened", json_get(json_get(report, "verdict"), "summary"),
+    lines_add_section(text, "What happened", json_member(json_member(report, "verdict"), "summary"),
                       describe_sentence);
-    lines_add_section(text, "Findings", json_get(report, "signatures"), describe_finding);
-    lines_add_section(text, "YARA", json_get(report, "yara"), describe_match);
-    lines_add_section(text, "Indicators", json_get(report, "iocs"), describe_indicator);
-    lines_add_section(text, "Adapted", json_get(json_get(report, "sample"), "adapted"), describe_sentence);
+    lines_add_section(text, "Findings", json_member(report, "signatures"), describe_finding);
+    lines_add_section(text, "YARA", json_member(report, "yara"), describe_match);
+    lines_add_section(text, "Indicators", json_member(report, "iocs"), describe_indicator);
+    lines_add_section(text, "Adapted", json_member(json_member(report, "sample"), "adapted"),
+                      describe_sentence);
     add_made_section(text, "Members run",
-                     select_rows(json_get(json_get(report, "sample"), "members"), "verdict"),
+                     select_rows(json_member(json_member(report, "sample"), "members"), "verdict"),
                      describe_member);
-    lines_add_section(text, "Persistence", json_get(report, "persistence"), describe_persistence);
-    add_made_section(text, "Processes", walk_tree(json_get(report, "processes")), describe_process);
-    add_made_section(text, "Files changed or tried", select_rows(json_get(report, "files"), "changed"),
+    lines_add_section(text, "Persistence", json_member(report, "persistence"), describe_persistence);
+    add_made_section(text, "Processes", walk_tree(json_member(report, "processes")), describe_process);
+    add_made_section(text, "Files changed or tried", select_rows(json_member(report, "files"), "changed"),
                      describe_file);
-    lines_add_section(text, "Files kept", json_get(report, "dropped"), describe_dropped);
-    lines_add_section(text, "Registry", json_get(report, "registry"), describe_registry);
-    lines_add_section(text, "Mutexes", json_get(json_get(report, "windows"), "mutexes"), describe_name);
-    lines_add_section(text, "Windows opened", json_get(json_get(report, "windows"), "windows"),
+    lines_add_section(text, "Files kept", json_member(report, "dropped"), describe_dropped);
+    lines_add_section(text, "Registry", json_member(report, "registry"), describe_registry);
+    lines_add_section(text, "Mutexes", json_member(json_member(report, "windows"), "mutexes"), describe_name);
+    lines_add_section(text, "Windows opened", json_member(json_member(report, "windows"), "windows"),
                       describe_name);
-    if (!json_count(json_get(report, "processes")))
-        lines_add_section(text, "Commands in it", json_get(json_get(report, "static"), "commands"),
+    if (!json_count(json_member(report, "processes")))
+        lines_add_section(text, "Commands in it", json_member(json_member(report, "static"), "commands"),
                           describe_command);
-    lines_add_section(text, "Programs not found", json_get(report, "missing_programs"), describe_sentence);
-    lines_add_section(text, "Other actions", json_get(report, "actions"), describe_action);
+    lines_add_section(text, "Programs not found", json_member(report, "missing_programs"), describe_sentence);
+    lines_add_section(text, "Other actions", json_member(report, "actions"), describe_action);
     traffic_write(text, network);
     add_made_section(text, "Standard output", split_lines(json_text(run, "stdout")), describe_sentence);
     add_made_section(text, "Standard error", split_lines(json_text(run, "stderr")), describe_sentence);
-    lines_add_section(text, "Left out", json_get(run, "truncated"), describe_sentence);
-    lines_add_section(text, "Caveats", json_get(json_get(report, "verdict"), "caveats"), describe_sentence);
+    lines_add_section(text, "Left out", json_member(run, "truncated"), describe_sentence);
+    lines_add_section(text, "Caveats", json_member(json_member(report, "verdict"), "caveats"),
+                      describe_sentence);
 }

@@ -20,20 +20,20 @@ static void describe_connection(struct buffer *line, json_object *row)
     if (json_text_is(row, "service", "dns") && json_text_is(row, "dst", GUEST_GATEWAY))
         return;
     buffer_printf(line, "%s %s", json_text(row, "proto"),
-                  json_text(row, json_get(row, "name") ? "name" : "dst"));
+                  json_text(row, json_member(row, "name") ? "name" : "dst"));
     if (json_int(row, "dport"))
         buffer_printf(line, " port %ld", json_int(row, "dport"));
     buffer_printf(line, "  %s", json_text(row, "result"));
     add_if_known(line, ", ", row, "service");
     add_count(line, row);
-    if (!json_get(row, "service"))
+    if (!json_member(row, "service"))
         add_if_known(line, "  sent ", row, "sent");
 }
 
 static void describe_scan(struct buffer *line, json_object *row)
 {
     buffer_printf(line, "%s, %ld ", json_text(row, "proto"), json_int(row, "targets"));
-    if (json_get(row, "dst"))
+    if (json_member(row, "dst"))
         buffer_printf(line, "ports of %s", json_text(row, "dst"));
     else
         buffer_printf(line, json_int(row, "dport") ? "addresses on port %ld" : "addresses",
@@ -44,11 +44,11 @@ static void describe_scan(struct buffer *line, json_object *row)
 /* The C library asks for IPv6 addresses beside each question for IPv4 ones. */
 static void describe_query(struct buffer *line, json_object *row)
 {
-    if (json_text_is(row, "type", "AAAA") && !json_count(json_get(row, "answers")))
+    if (json_text_is(row, "type", "AAAA") && !json_count(json_member(row, "answers")))
         return;
     buffer_printf(line, "%s %s  ", json_text(row, "query"), json_text(row, "type"));
-    if (json_count(json_get(row, "answers")))
-        lines_add_words(line, json_get(row, "answers"), ", ");
+    if (json_count(json_member(row, "answers")))
+        lines_add_words(line, json_member(row, "answers"), ", ");
     else
         buffer_add_text(line,
                         json_text_is(row, "result", "answered") ? "no records" : json_text(row, "result"));
@@ -57,30 +57,30 @@ static void describe_query(struct buffer *line, json_object *row)
 static void describe_request(struct buffer *line, json_object *row)
 {
     buffer_printf(line, "%s %s  ", json_text(row, "method"), json_text(row, "url"));
-    buffer_printf(line, json_get(row, "status") ? "%ld" : "no answer", json_int(row, "status"));
+    buffer_printf(line, json_member(row, "status") ? "%ld" : "no answer", json_int(row, "status"));
     add_count(line, row);
     add_if_known(line, "  sent ", row, "body");
 }
 
 static void describe_session(struct buffer *line, json_object *row)
 {
-    buffer_printf(line, "%s  %s  %s", json_text(row, json_get(row, "sni") ? "sni" : "dst"),
+    buffer_printf(line, "%s  %s  %s", json_text(row, json_member(row, "sni") ? "sni" : "dst"),
                   json_text(row, "ja4"), json_text(row, "handshake"));
 }
 
 static void describe_mail(struct buffer *line, json_object *row)
 {
     buffer_printf(line, "%s to ", json_text(row, "host"));
-    lines_add_words(line, json_get(row, "to"), ", ");
+    lines_add_words(line, json_member(row, "to"), ", ");
     add_if_known(line, ": ", row, "subject");
 }
 
 static void describe_login(struct buffer *line, json_object *row)
 {
     buffer_add_text(line, json_text(row, "host"));
-    add_if_known(line, " as ", row, json_get(row, "nick") ? "nick" : "user");
+    add_if_known(line, " as ", row, json_member(row, "nick") ? "nick" : "user");
     buffer_add_text(line, "  ");
-    lines_add_words(line, json_get(row, json_get(row, "channels") ? "channels" : "commands"), " ");
+    lines_add_words(line, json_member(row, json_member(row, "channels") ? "channels" : "commands"), " ");
 }
 
 static void describe_listener(struct buffer *line, json_object *row)
@@ -105,5 +105,6 @@ void traffic_write(struct buffer *text, json_object *network)
                     {"Listening", "listening", describe_listener}};
 
     for (size_t i = 0; i < COUNT_OF(sections); i++)
-        lines_add_section(text, sections[i].title, json_get(network, sections[i].key), sections[i].describe);
+        lines_add_section(text, sections[i].title, json_member(network, sections[i].key),
+                          sections[i].describe);
 }

@@ -40,26 +40,26 @@ static json_object *assemble_batch(json_object *documents)
 {
     json_object *batch = take_first(documents);
 
-    compare_sort_samples(json_put(batch, "samples", json_object_get(documents)));
+    compare_sort_samples(json_set(batch, "samples", json_object_get(documents)));
     return batch;
 }
 
 static void describe_sample(struct buffer *line, json_object *sample)
 {
     buffer_printf(line, "%-28s", json_text(sample, "name"));
-    json_object_object_foreach (json_get(sample, "modes"), net, mode) {
+    json_object_object_foreach (json_member(sample, "modes"), net, mode) {
         buffer_printf(line, "  %s: %s", net,
                       json_flag(mode, "comparable") ? json_text(mode, "verdict") : "not comparable");
-        if (json_count(json_get(mode, "unsteady")))
-            buffer_printf(line, " (%zu came and went)", json_count(json_get(mode, "unsteady")));
+        if (json_count(json_member(mode, "unsteady")))
+            buffer_printf(line, " (%zu came and went)", json_count(json_member(mode, "unsteady")));
     }
-    if (json_count(json_get(sample, "differences")))
-        buffer_printf(line, "  (differences: %zu)", json_count(json_get(sample, "differences")));
+    if (json_count(json_member(sample, "differences")))
+        buffer_printf(line, "  (differences: %zu)", json_count(json_member(sample, "differences")));
 }
 
 static void summarise_batch(struct buffer *text, json_object *batch)
 {
-    lines_add_section(text, "Samples", json_get(batch, "samples"), describe_sample);
+    lines_add_section(text, "Samples", json_member(batch, "samples"), describe_sample);
 }
 
 enum input {
@@ -102,7 +102,7 @@ static bool read_documents(const struct task *task, json_object *documents, stru
         if (task->input == REPORTS && json_int(document, "schema_version") > REPORT_SCHEMA_VERSION)
             return error_refuse(error, "it has schema version %ld, and this version reads %d",
                                 json_int(document, "schema_version"), REPORT_SCHEMA_VERSION);
-        if (task->input == REPORTS && !json_get(document, "behaviour"))
+        if (task->input == REPORTS && !json_member(document, "behaviour"))
             return error_refuse(error, "report.json is damaged; detonator analyse makes it again");
     }
     return true;
@@ -120,7 +120,7 @@ int main(int argc, char **argv)
     /* OpenSSL reads its configuration on first use. */
     digest_of_text("");
     if (task == end || !jail_close(ROLE_PRESENTER, &error) || !read_documents(task, documents, &error)) {
-        if (error.refused)
+        if (error.code == ERROR_REFUSED)
             jail_tell(PRESENTER_REFUSED, error.message, strlen(error.message));
         return jail_fail(&error);
     }

@@ -73,7 +73,7 @@ static bool parse_span(const char *text, double *span, struct error *error)
 static char *field_in(const struct sigma_rule *part, json_object *given, const char *called, const char *name,
                       struct error *error)
 {
-    const char *alias = json_text(json_get(json_get(given, "aliases"), name), called);
+    const char *alias = json_text(json_member(json_member(given, "aliases"), name), called);
     char *field = part->correlation ? xstrdup(*alias ? alias : name)
                                     : source_field(part->source, *alias ? alias : name);
 
@@ -85,8 +85,9 @@ static char *field_in(const struct sigma_rule *part, json_object *given, const c
 static bool add_part(struct correlation *correlation, const struct sigma *sigma, json_object *given,
                      const char *called, json_object *places, struct error *error)
 {
-    const struct sigma_rule *rule = json_get(places, called) ? &sigma->rules[json_int(places, called)] : NULL;
-    json_object *names = json_get(given, "group-by");
+    const struct sigma_rule *rule =
+        json_member(places, called) ? &sigma->rules[json_int(places, called)] : NULL;
+    json_object *names = json_member(given, "group-by");
 
     if (!rule || (!rule->detection && !rule->correlation))
         return error_set(error, "it needs the rule %s, which is not in use", called);
@@ -130,9 +131,9 @@ static bool compile(struct correlation *correlation, const struct sigma *sigma, 
 {
     static const char *const kinds[KINDS] = {"event_count", "value_count", "value_sum", "temporal",
                                              "temporal_ordered"};
-    json_object *rules = json_get(given, "rules");
+    json_object *rules = json_member(given, "rules");
 
-    correlation->condition = json_get(given, "condition");
+    correlation->condition = json_member(given, "condition");
     while (correlation->kind < KINDS && !text_fits(json_text(given, "type"), kinds[correlation->kind]))
         correlation->kind++;
     if (correlation->kind == KINDS)
@@ -156,7 +157,7 @@ struct correlation *correlation_compile(struct sigma *sigma, const struct sigma_
                                         json_object *places, struct error *error)
 {
     struct correlation *correlation = xcalloc(1, sizeof *correlation);
-    json_object *given = json_get(rule->document, "correlation");
+    json_object *given = json_member(rule->document, "correlation");
     bool generates = text_fits(json_text(given, "generate"), "true") ||
                      text_fits(json_text(rule->document, "generate"), "true");
 
@@ -166,7 +167,7 @@ struct correlation *correlation_compile(struct sigma *sigma, const struct sigma_
     }
     for (size_t i = 0; i < correlation->count; i++) {
         struct sigma_rule *part = &sigma->rules[correlation->parts[i].rule];
-        bool stands_alone = json_get(part->document, "level") && !in_one_file(part, rule);
+        bool stands_alone = json_member(part->document, "level") && !in_one_file(part, rule);
 
         part->hidden = !generates && !stands_alone && (part->hidden || !part->watched);
         part->watched = true;
@@ -243,7 +244,7 @@ static double weigh(const struct correlation *correlation, const struct hit *hit
 
     if (correlation->kind == EVENT_COUNT || correlation->kind == VALUE_SUM)
         return change * (field ? strtod(value, NULL) : 1);
-    json_put_int(tallies, value, before + change);
+    json_set_int(tallies, value, before + change);
     return before == 0 || before + change == 0 ? change : 0;
 }
 

@@ -198,7 +198,7 @@ static bool may_hold(const struct node *node)
 
 static bool compile(struct detection *detection, json_object *given, struct error *error)
 {
-    json_object *conditions = json_get(given, "condition");
+    json_object *conditions = json_member(given, "condition");
 
     if (!conditions || !one_or_many_count(conditions))
         return error_set(error, "it has no detection with a condition");

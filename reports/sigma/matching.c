@@ -188,9 +188,9 @@ json_object *matching_finish(struct matching *matching, struct strings *problems
 
         json_object *signature = json_append(signatures, sigma_rule_describe(rule));
 
-        json_put_flag(signature, "incidental", rule->detection && !matching->trials[i].earned);
-        json_put_int(signature, "count", (int64_t)matches->count);
-        json_put(signature, "evidence", json_object_get(matches->evidence));
+        json_set_flag(signature, "incidental", rule->detection && !matching->trials[i].earned);
+        json_set_int(signature, "count", (int64_t)matches->count);
+        json_set(signature, "evidence", json_object_get(matches->evidence));
     }
     levels_sort(signatures);
     table_note_omitted(truncated, uncorrelated, "matches that correlations did not see");
@@ -222,7 +222,7 @@ static void explain(const struct matching *matching, size_t index, struct string
     if (rule->problem) {
         strings_add(lines, "  %s", rule->problem);
     } else if (rule->correlation) {
-        strings_add(lines, "  correlation: %s", json_compact(json_get(rule->document, "correlation")));
+        strings_add(lines, "  correlation: %s", json_compact(json_member(rule->document, "correlation")));
         strings_add(lines, "  The most that one group reached within the timespan is %g. Its parts follow.",
                     matches->peak);
     } else if (!nearest->fields && matching->by_source[rule->source].facts) {
@@ -234,7 +234,7 @@ static void explain(const struct matching *matching, size_t index, struct string
                     matching->by_source[rule->source].facts, source_name(rule->source), matches->count,
                     matches->count ? "first" : "nearest", json_text(nearest->evidence, "text"));
         strings_add(lines, "  condition: %s",
-                    json_compact(json_get(json_get(rule->document, "detection"), "condition")));
+                    json_compact(json_member(json_member(rule->document, "detection"), "condition")));
         detection_explain(rule->detection, nearest, lines);
     }
     for (size_t i = 0; rule->correlation && correlation_part(rule->correlation, i) != SIZE_MAX; i++) {

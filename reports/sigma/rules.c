@@ -21,7 +21,7 @@ static struct sigma_rule *add_rule(struct sigma *sigma, char *place, json_object
     *rule = (struct sigma_rule){.document = json_object_get(document),
                                 .place = place,
                                 .id = "",
-                                .product = json_text(json_get(document, "logsource"), "product")};
+                                .product = json_text(json_member(document, "logsource"), "product")};
     for (size_t i = 0; !*rule->id && i < COUNT_OF(keys); i++)
         rule->id = json_text(document, keys[i]);
     return rule;
@@ -38,17 +38,17 @@ static void compile(struct sigma_rule *rule)
     json_object *document = rule->document;
     struct error error;
 
-    if (json_get(document, "filter") || json_get(document, "action"))
+    if (json_member(document, "filter") || json_member(document, "action"))
         set_aside(rule, "filters and collections are not supported; put the condition in the rule", false);
     else if (!*json_text(document, "title"))
         set_aside(rule, "it has no title", true);
-    else if (json_get(document, "correlation"))
+    else if (json_member(document, "correlation"))
         return;
-    else if (!json_get(document, "logsource"))
+    else if (!json_member(document, "logsource"))
         set_aside(rule, "it has no logsource", true);
-    else if (!source_find(json_get(document, "logsource"), &rule->source, &error))
+    else if (!source_find(json_member(document, "logsource"), &rule->source, &error))
         set_aside(rule, error.message, false);
-    else if (!(rule->detection = detection_compile(rule->source, json_get(document, "detection"), &error)))
+    else if (!(rule->detection = detection_compile(rule->source, json_member(document, "detection"), &error)))
         set_aside(rule, error.message,
                   !text_fits_any(error.message, "*not*recorded *not*supported* *has*no*field*"));
 }
@@ -65,11 +65,11 @@ static void lower_keys(json_object *document)
         strings_add(&keys, "%s", key);
     }
     for (size_t i = 0; i < keys.count; i++) {
-        json_object *value = json_get(document, keys.items[i]);
+        json_object *value = json_member(document, keys.items[i]);
 
         text_lower(keys.items[i]);
-        if (value && !json_get(document, keys.items[i]))
-            json_put(document, keys.items[i], json_object_get(value));
+        if (value && !json_member(document, keys.items[i]))
+            json_set(document, keys.items[i], json_object_get(value));
     }
     strings_free(&keys);
 }
@@ -87,9 +87,9 @@ void sigma_add_text(struct sigma *sigma, const char *path, struct buffer *text)
     for (size_t i = 0; i < json_count(documents); i++) {
         json_object *entry = json_at(documents, i);
 
-        lower_keys(json_get(entry, "value"));
+        lower_keys(json_member(entry, "value"));
         compile(add_rule(sigma, xasprintf("%s, line %ld", path, json_int(entry, "line")),
-                         json_get(entry, "value")));
+                         json_member(entry, "value")));
     }
     if (!ok)
         sigma_add_unreadable(sigma, path, error.message);
@@ -112,13 +112,13 @@ static json_object *index_rules(struct sigma *sigma)
 
         if (rule->problem)
             continue;
-        if (*id && json_get(places, id))
+        if (*id && json_member(places, id))
             rule->problem =
                 xasprintf("%s has the same id, and replaces it", sigma->rules[json_int(places, id)].place);
         else if (*id)
-            json_put_int(places, id, (int64_t)i);
-        if (*name && !json_get(places, name))
-            json_put_int(places, name, *id ? json_int(places, id) : (int64_t)i);
+            json_set_int(places, id, (int64_t)i);
+        if (*name && !json_member(places, name))
+            json_set_int(places, name, *id ? json_int(places, id) : (int64_t)i);
     }
     return places;
 }
@@ -190,22 +190,22 @@ static void put_trimmed(json_object *object, const char *key, json_object *given
         buffer_printf(&text, "%s%s", i ? ", " : "", json_as_text(one_or_many_at(given, i)));
     while (text.length && isspace(text.data[text.length - 1]))
         text.length--;
-    json_put(object, key, json_bytes(text.data, text.length));
+    json_set(object, key, json_bytes(text.data, text.length));
     buffer_free(&text);
 }
 
 json_object *sigma_rule_describe(const struct sigma_rule *rule)
 {
-    json_object *object = json_object_new_object(), *tags = json_get(rule->document, "tags");
+    json_object *object = json_object_new_object(), *tags = json_member(rule->document, "tags");
 
-    json_put_bytes(object, "id", rule->id);
+    json_set_bytes(object, "id", rule->id);
     for (const char *const *key = (const char *[]){"name", "title", "description", "author", NULL}; *key;
          key++)
-        put_trimmed(object, *key, json_get(rule->document, *key));
-    json_put_text(object, "level", level_name(json_text(rule->document, "level")));
+        put_trimmed(object, *key, json_member(rule->document, *key));
+    json_set_text(object, "level", level_name(json_text(rule->document, "level")));
 
-    json_object *techniques = json_put(object, "attack", json_object_new_array());
-    json_object *tactics = json_put(object, "tactics", json_object_new_array());
+    json_object *techniques = json_set(object, "attack", json_object_new_array());
+    json_object *tactics = json_set(object, "tactics", json_object_new_array());
 
     for (size_t i = 0; i < one_or_many_count(tags); i++)
         take_tag(json_as_text(one_or_many_at(tags, i)), techniques, tactics);

@@ -55,9 +55,9 @@ json_object *one_or_many_at(json_object *value, size_t index)
 
 json_object *fact_get(const struct fact *fact, const char *field)
 {
-    json_object *value = json_get(fact->fields, field);
+    json_object *value = json_member(fact->fields, field);
 
-    return value ? value : json_get(fact->actor, field);
+    return value ? value : json_member(fact->actor, field);
 }
 
 const char *fact_text(const struct fact *fact, const char *field)
@@ -78,7 +78,7 @@ static json_object *replace_in(json_object *fields, const char *text, const char
     if (!fields)
         return copy;
     json_object_object_foreach (fields, name, held) {
-        json_object *values = held ? json_put(copy, name, json_object_new_array()) : NULL;
+        json_object *values = held ? json_set(copy, name, json_object_new_array()) : NULL;
 
         for (size_t i = 0; held && i < one_or_many_count(held); i++) {
             const char *rest = json_as_text(one_or_many_at(held, i));

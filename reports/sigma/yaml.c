@@ -34,7 +34,7 @@ static bool convert_pair(struct conversion *conversion, const yaml_node_pair_t *
 
     bool ok = convert(conversion, pair->value, depth + 1, &value);
 
-    json_put(map, (const char *)key->data.scalar.value, value);
+    json_set(map, (const char *)key->data.scalar.value, value);
     return ok;
 }
 
@@ -78,8 +78,8 @@ static bool add_document(yaml_document_t *document, json_object *documents, stru
     if (ok && value) {
         json_object *entry = json_append(documents, json_object_new_object());
 
-        json_put_int(entry, "line", (int64_t)yaml_document_get_root_node(document)->start_mark.line + 1);
-        json_put(entry, "value", json_object_get(value));
+        json_set_int(entry, "line", (int64_t)yaml_document_get_root_node(document)->start_mark.line + 1);
+        json_set(entry, "value", json_object_get(value));
     }
     json_object_put(value);
     return ok;

@@ -55,8 +55,8 @@ static void add_command(struct search *search, const char *line, bool decoded)
         !json_find(search->commands, "text", json_as_text(text))) {
         json_object *row = json_append(search->commands, json_object_new_object());
 
-        json_put(row, "text", json_object_get(text));
-        json_put_flag(row, "decoded", decoded);
+        json_set(row, "text", json_object_get(text));
+        json_set_flag(row, "decoded", decoded);
     }
     json_object_put(text);
 }
@@ -165,8 +165,8 @@ static void search_bytes(struct search *search, struct cursor bytes, unsigned la
 
 void commands_extract(json_object *found, struct cursor bytes)
 {
-    struct search search = {json_put(found, "commands", json_object_new_array()),
-                            json_put(found, "urls", json_object_new_array()),
+    struct search search = {json_set(found, "commands", json_object_new_array()),
+                            json_set(found, "urls", json_object_new_array()),
                             {0}};
     char *command = shortcut_command(bytes);
 

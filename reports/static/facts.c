@@ -9,9 +9,9 @@
 
 #include "common/binary/elf.h"
 #include "common/limits.h"
+#include "reports/similarity/tlsh.h"
 #include "reports/static/commands.h"
 #include "reports/static/program_for_windows.h"
-#include "reports/static/tlsh.h"
 
 #define MIN_STRING_BYTES 7
 #define MAX_STRING_BYTES 240
@@ -98,22 +98,22 @@ static json_object *describe_elf(const struct elf_facts *facts, size_t size)
     const char *machine = elf_machine_name(facts->machine);
     char *entry = xasprintf("%#lx", facts->entry), *number = xasprintf("machine %u", facts->machine);
 
-    json_put_text(elf, "machine", machine ? machine : number);
-    json_put_int(elf, "bits", facts->bits);
-    json_put_text(elf, "endian", facts->big_endian ? "big" : "little");
-    json_put_text(elf, "type",
+    json_set_text(elf, "machine", machine ? machine : number);
+    json_set_int(elf, "bits", facts->bits);
+    json_set_text(elf, "endian", facts->big_endian ? "big" : "little");
+    json_set_text(elf, "type",
                   facts->shared_object                              ? "shared object"
                   : facts->type == ET_EXEC || facts->type == ET_DYN ? "program"
                   : facts->type == ET_REL                           ? "object file"
                   : facts->type == ET_CORE                          ? "core dump"
                                                                     : "unknown");
-    json_put_text(elf, "entry", entry);
-    json_put_bytes(elf, "interpreter", facts->interpreter);
-    json_put(elf, "libraries", json_bytes_list(&facts->libraries));
-    json_put(elf, "imports", json_bytes_list(&facts->imports));
-    json_put_flag(elf, "foreign", facts->machine && !elf_runs_in_guest(facts));
-    json_put_flag(elf, "cut_off", facts->promised_bytes > size);
-    json_put_flag(elf, "sections_damaged", facts->sections_damaged);
+    json_set_text(elf, "entry", entry);
+    json_set_bytes(elf, "interpreter", facts->interpreter);
+    json_set(elf, "libraries", json_bytes_list(&facts->libraries));
+    json_set(elf, "imports", json_bytes_list(&facts->imports));
+    json_set_flag(elf, "foreign", facts->machine && !elf_runs_in_guest(facts));
+    json_set_flag(elf, "cut_off", facts->promised_bytes > size);
+    json_set_flag(elf, "sections_damaged", facts->sections_damaged);
     free(number);
     free(entry);
     return elf;
@@ -126,13 +126,13 @@ json_object *facts_gather(struct cursor file, bool is_for_windows)
     struct elf_facts elf;
 
     tlsh_hash(file.data, file.left, tlsh);
-    json_put_text(facts, "tlsh", *tlsh ? tlsh : NULL);
-    json_put_text(facts, "ssdeep",
+    json_set_text(facts, "tlsh", *tlsh ? tlsh : NULL);
+    json_set_text(facts, "ssdeep",
                   fuzzy_hash_buf(file.data, (uint32_t)file.left, ssdeep) == 0 ? ssdeep : NULL);
-    json_put(facts, "entropy", facts_entropy_as_json(file));
-    json_put(facts, "elf", elf_examine(file, &elf) ? describe_elf(&elf, file.left) : NULL);
-    json_put(facts, "pe", program_for_windows_describe(file));
-    json_put(facts, "strings", notable_strings(file));
+    json_set(facts, "entropy", facts_entropy_as_json(file));
+    json_set(facts, "elf", elf_examine(file, &elf) ? describe_elf(&elf, file.left) : NULL);
+    json_set(facts, "pe", program_for_windows_describe(file));
+    json_set(facts, "strings", notable_strings(file));
     commands_extract(facts, cursor_first(file, is_for_windows ? file.left : 0));
     elf_facts_free(&elf);
     return facts;

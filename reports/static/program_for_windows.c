@@ -25,7 +25,7 @@ static int take_answer(YR_SCAN_CONTEXT *scan, int message, void *data, void *pe)
     (void)scan;
     for (const char *const *key = (const char *[]){"imphash", "signer", NULL}; *key; key++)
         if (message == CALLBACK_MSG_CONSOLE_LOG && text_starts_with(data, *key))
-            json_put_bytes(pe, *key, (const char *)data + strlen(*key) + 1);
+            json_set_bytes(pe, *key, (const char *)data + strlen(*key) + 1);
     return CALLBACK_CONTINUE;
 }
 
@@ -34,8 +34,8 @@ static void ask_yara(json_object *pe, struct cursor file)
     YR_COMPILER *compiler = NULL;
     YR_RULES *rules = NULL;
 
-    json_put(pe, "imphash", NULL);
-    json_put(pe, "signer", NULL);
+    json_set(pe, "imphash", NULL);
+    json_set(pe, "signer", NULL);
     if (yr_initialize() != ERROR_SUCCESS)
         return;
     if (yr_compiler_create(&compiler) == ERROR_SUCCESS &&
@@ -56,11 +56,11 @@ static json_object *describe_section(const struct pe_section *section)
                            section->flags & PE_SECTION_WRITE ? 'w' : '-',
                            section->flags & PE_SECTION_EXECUTE ? 'x' : '-', '\0'};
 
-    json_put_bytes(row, "name", section->name);
-    json_put_int(row, "size", section->size);
-    json_put_int(row, "stored", (int64_t)section->content.left);
-    json_put_text(row, "rights", rights);
-    json_put(row, "entropy", facts_entropy_as_json(section->content));
+    json_set_bytes(row, "name", section->name);
+    json_set_int(row, "size", section->size);
+    json_set_int(row, "stored", (int64_t)section->content.left);
+    json_set_text(row, "rights", rights);
+    json_set(row, "entropy", facts_entropy_as_json(section->content));
     return row;
 }
 
@@ -69,26 +69,26 @@ static json_object *describe(const struct pe_facts *facts)
     json_object *pe = json_object_new_object();
     char *entry = xasprintf("%#x", facts->entry), *number = xasprintf("machine %#x", facts->machine);
 
-    json_put_text(pe, "machine", pe_machine_name(facts->machine) ? pe_machine_name(facts->machine) : number);
-    json_put_int(pe, "bits", facts->bits);
-    json_put_text(pe, "type",
+    json_set_text(pe, "machine", pe_machine_name(facts->machine) ? pe_machine_name(facts->machine) : number);
+    json_set_int(pe, "bits", facts->bits);
+    json_set_text(pe, "type",
                   facts->is_driver                         ? "driver"
                   : facts->is_library                      ? "library"
                   : facts->subsystem == SUBSYSTEM_WINDOWED ? "windowed program"
                   : facts->subsystem == SUBSYSTEM_CONSOLE  ? "console program"
                                                            : "program");
-    json_put_flag(pe, "dotnet", facts->is_dotnet);
-    json_put_date(pe, "linked", (int64_t)facts->timestamp * SECOND);
-    json_put_text(pe, "entry", entry);
+    json_set_flag(pe, "dotnet", facts->is_dotnet);
+    json_set_date(pe, "linked", (int64_t)facts->timestamp * SECOND);
+    json_set_text(pe, "entry", entry);
 
-    json_object *sections = json_put(pe, "sections", json_object_new_array());
+    json_object *sections = json_set(pe, "sections", json_object_new_array());
 
     for (size_t i = 0; i < facts->section_count; i++)
         json_append(sections, describe_section(&facts->sections[i]));
-    json_put(pe, "imports", json_bytes_list(&facts->imports));
-    json_put(pe, "exports", json_bytes_list(&facts->exports));
-    json_put_int(pe, "overlay_bytes", (int64_t)facts->overlay_bytes);
-    json_put_flag(pe, "cut_off", facts->is_cut_off);
+    json_set(pe, "imports", json_bytes_list(&facts->imports));
+    json_set(pe, "exports", json_bytes_list(&facts->exports));
+    json_set_int(pe, "overlay_bytes", (int64_t)facts->overlay_bytes);
+    json_set_flag(pe, "cut_off", facts->is_cut_off);
     free(number);
     free(entry);
     return pe;
@@ -102,7 +102,7 @@ json_object *program_for_windows_describe(struct cursor file)
     pe_facts_free(&facts);
     if (pe) {
         ask_yara(pe, file);
-        json_put_flag(pe, "signed", json_get(pe, "signer"));
+        json_set_flag(pe, "signed", json_member(pe, "signer"));
     }
     return pe;
 }

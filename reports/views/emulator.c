@@ -17,17 +17,17 @@
 
 static void take_exec(struct emulator_view *view, json_object *exec)
 {
-    json_object *argv = json_get(exec, "argv"),
-                *image = json_put(view->images, view_key(exec, "image"), json_object_new_object());
+    json_object *argv = json_member(exec, "argv"),
+                *image = json_set(view->images, view_key(exec, "image"), json_object_new_object());
     const char *name = json_text(exec, "exe") + strlen(EMULATOR_START),
                *given = json_as_text(json_at(argv, 1));
     bool is_known = view->opened && json_int(view->opened, "image") == json_int(exec, "replaced");
 
-    json_put(exec, "emulator", json_object_new_string_len(name, (int)(strlen(name) - strlen(EMULATOR_END))));
-    json_put_flag(exec, "script", !json_text_is(exec, "invoked", given));
-    json_put_text(exec, "exe", is_known ? json_text(view->opened, "path") : given);
-    json_put_flag(exec, "memfd", text_fits(json_text(exec, "exe"), "*memfd:*"));
-    json_put_flag(exec, "deleted", false);
+    json_set(exec, "emulator", json_object_new_string_len(name, (int)(strlen(name) - strlen(EMULATOR_END))));
+    json_set_flag(exec, "script", !json_text_is(exec, "invoked", given));
+    json_set_text(exec, "exe", is_known ? json_text(view->opened, "path") : given);
+    json_set_flag(exec, "memfd", text_fits(json_text(exec, "exe"), "*memfd:*"));
+    json_set_flag(exec, "deleted", false);
     json_object_array_del_idx(argv, 0, ADDED_ARGUMENTS);
     json_share(image, "exe", exec);
 }
@@ -43,9 +43,9 @@ static bool is_emulators_own(json_object *image, json_object *event)
         return false;
     if (text_starts_with(path, "/etc/qemu-binfmt/") || text_fits(path, EMULATORS))
         return true;
-    if (!json_get(image, "exe") || json_get(image, path) || !text_fits_any(path, STARTING_READS))
+    if (!json_member(image, "exe") || json_member(image, path) || !text_fits_any(path, STARTING_READS))
         return false;
-    json_put_flag(image, path, true);
+    json_set_flag(image, path, true);
     return true;
 }
 
@@ -60,14 +60,14 @@ bool emulator_view_take(struct emulator_view *view, json_object *event)
         view->opened = json_object_get(event);
     } else if (strcmp(kind, "exec") == 0 && json_flag(event, "script") &&
                text_fits(json_text(event, "exe"), EMULATORS) &&
-               json_count(json_get(event, "argv")) > ADDED_ARGUMENTS) {
+               json_count(json_member(event, "argv")) > ADDED_ARGUMENTS) {
         take_exec(view, event);
     } else if (json_object_object_length(view->images) == 0) {
         return true;
-    } else if (strcmp(kind, "fork") == 0 && json_get(view->images, view_key(event, "parent"))) {
-        json_put(view->images, view_key(event, "image"), json_object_new_object());
-    } else if (json_get(view->images, view_key(event, "image"))) {
-        return !is_emulators_own(json_get(view->images, view_key(event, "image")), event);
+    } else if (strcmp(kind, "fork") == 0 && json_member(view->images, view_key(event, "parent"))) {
+        json_set(view->images, view_key(event, "image"), json_object_new_object());
+    } else if (json_member(view->images, view_key(event, "image"))) {
+        return !is_emulators_own(json_member(view->images, view_key(event, "image")), event);
     }
     return true;
 }

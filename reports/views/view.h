@@ -35,5 +35,5 @@ void wine_note_change(struct wine_view *view, json_object *event);
 
 static inline const char *view_key(json_object *event, const char *member)
 {
-    return json_compact(json_get(event, member));
+    return json_compact(json_member(event, member));
 }

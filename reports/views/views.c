@@ -2,7 +2,7 @@
 
 #include "common/text.h"
 #include "common/windows_text.h"
-#include "introspection/events.h"
+#include "introspection/receiver/events.h"
 #include "reports/views/view.h"
 
 #include <stdlib.h>

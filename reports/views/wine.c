@@ -26,31 +26,31 @@
 
 static json_object *find_image(const struct wine_view *view, json_object *event, const char *member)
 {
-    return json_get(view->images, view_key(event, member));
+    return json_member(view->images, view_key(event, member));
 }
 
 static json_object *add_image(struct wine_view *view, json_object *event, int64_t stands_for,
                               int64_t ending_pid)
 {
-    json_object *image = json_put(view->images, view_key(event, "image"), json_object_new_object());
+    json_object *image = json_set(view->images, view_key(event, "image"), json_object_new_object());
 
-    json_put_int(image, STANDS_FOR, stands_for);
-    json_put_int(image, ENDS_IT, ending_pid);
+    json_set_int(image, STANDS_FOR, stands_for);
+    json_set_int(image, ENDS_IT, ending_pid);
     return image;
 }
 
 static void inherit(struct wine_view *view, json_object *event, json_object *origin)
 {
-    json_put(view->images, view_key(event, "image"), json_object_get(origin));
+    json_set(view->images, view_key(event, "image"), json_object_get(origin));
 }
 
 static void translate_paths(json_object *event)
 {
     for (const char *const *key = (const char *[]){"path", "to", "target", NULL}; *key; key++) {
-        char *path = json_get(event, *key) ? views_name_path(json_text(event, *key)) : NULL;
+        char *path = json_member(event, *key) ? views_name_path(json_text(event, *key)) : NULL;
 
         if (path)
-            json_put_text(event, *key, path);
+            json_set_text(event, *key, path);
         free(path);
     }
 }
@@ -62,10 +62,10 @@ static void tell_spawn(json_object *exec, int64_t parent, struct audience audien
 
     for (const char *const *key = (const char *[]){"time", "pid", "ppid", "uid", NULL}; *key; key++)
         json_share(fork, *key, exec);
-    json_put_text(fork, "event", "fork");
-    json_put_int(fork, "image", -(json_int(exec, "image") & INT64_MAX));
-    json_put_int(fork, "parent", parent);
-    json_put_int(exec, "replaced", json_int(fork, "image"));
+    json_set_text(fork, "event", "fork");
+    json_set_int(fork, "image", -(json_int(exec, "image") & INT64_MAX));
+    json_set_int(fork, "parent", parent);
+    json_set_int(exec, "replaced", json_int(fork, "image"));
     audience.visit(audience.context, fork);
     audience.visit(audience.context, exec);
     json_object_put(fork);
@@ -79,10 +79,11 @@ static void take_exec(struct wine_view *view, json_object *exec, struct audience
     view->in_use |= is_loader;
     if (is_loader && origin) {
         inherit(view, exec, origin);
-    } else if (is_loader && strcmp(json_as_text(json_at(json_get(exec, "argv"), 1)), WINDOWS_LAUNCHER) == 0) {
-        json_put_flag(add_image(view, exec, json_int(exec, "replaced"), 0), IS_LAUNCHER, true);
+    } else if (is_loader &&
+               strcmp(json_as_text(json_at(json_member(exec, "argv"), 1)), WINDOWS_LAUNCHER) == 0) {
+        json_set_flag(add_image(view, exec, json_int(exec, "replaced"), 0), IS_LAUNCHER, true);
     } else if (is_loader) {
-        json_put(add_image(view, exec, json_int(exec, "replaced"), json_int(exec, "pid")), HELD,
+        json_set(add_image(view, exec, json_int(exec, "replaced"), json_int(exec, "pid")), HELD,
                  json_object_get(exec));
     } else if (json_int(origin, STANDS_FOR)) {
         tell_spawn(exec, json_int(origin, STANDS_FOR), audience);
@@ -94,23 +95,23 @@ static void take_exec(struct wine_view *view, json_object *exec, struct audience
 /* A Linux program that runs Wine is shown doing so. */
 static void release_held(json_object *image, struct audience audience)
 {
-    json_object *exec = json_get(image, HELD);
+    json_object *exec = json_member(image, HELD);
 
     if (!exec)
         return;
     audience.visit(audience.context, exec);
-    json_put_int(image, STANDS_FOR, json_int(exec, "image"));
+    json_set_int(image, STANDS_FOR, json_int(exec, "image"));
     json_object_object_del(image, HELD);
 }
 
 static void note_spelling(struct wine_view *view, json_object *event)
 {
-    char *key = xstrdup(json_text(event, json_get(event, "to") ? "to" : "path"));
+    char *key = xstrdup(json_text(event, json_member(event, "to") ? "to" : "path"));
 
     text_lower(key);
     if (path_is_windows(key) && json_int(event, "result") >= 0 &&
         text_fits_any(key, "*.exe *.com *.scr *.pif"))
-        json_put_text(view->spellings, key, json_text(event, json_get(event, "to") ? "to" : "path"));
+        json_set_text(view->spellings, key, json_text(event, json_member(event, "to") ? "to" : "path"));
     free(key);
 }
 
@@ -124,13 +125,13 @@ static void make_exec(const struct wine_view *view, json_object *launch)
     windows_split(&arguments, command);
     if (strlen(folder) > strlen("C:\\") && text_ends_with(folder, "\\"))
         folder[strlen(folder) - 1] = '\0';
-    json_put_text(launch, "event", "exec");
-    json_put_text(launch, "invoked", json_text(launch, "exe"));
-    if (json_get(view->spellings, key))
-        json_put_text(launch, "exe", json_text(view->spellings, key));
-    json_put_text(launch, "cwd", folder);
-    json_put_text(launch, "command_line", json_text(launch, "command"));
-    json_put(launch, "argv", json_bytes_list(&arguments));
+    json_set_text(launch, "event", "exec");
+    json_set_text(launch, "invoked", json_text(launch, "exe"));
+    if (json_member(view->spellings, key))
+        json_set_text(launch, "exe", json_text(view->spellings, key));
+    json_set_text(launch, "cwd", folder);
+    json_set_text(launch, "command_line", json_text(launch, "command"));
+    json_set(launch, "argv", json_bytes_list(&arguments));
     strings_free(&arguments);
     free(folder);
     free(key);
@@ -160,15 +161,15 @@ static void take_launch(struct wine_view *view, json_object *launch, struct audi
     }
     make_exec(view, launch);
     if (json_flag(parent, IS_LAUNCHER)) {
-        json_put_int(launch, "replaced", starter);
-        json_put_flag(parent, IS_LAUNCHER, false);
+        json_set_int(launch, "replaced", starter);
+        json_set_flag(parent, IS_LAUNCHER, false);
         audience.visit(audience.context, launch);
     } else {
-        json_put_flag(launch, "by_service", !starter);
+        json_set_flag(launch, "by_service", !starter);
         tell_spawn(launch, starter ? starter : owner ? owner : view->last_actor, audience);
     }
     view->last_actor = json_int(launch, "image");
-    json_put_text(add_image(view, launch, view->last_actor, json_int(launch, "pid")), PROGRAM,
+    json_set_text(add_image(view, launch, view->last_actor, json_int(launch, "pid")), PROGRAM,
                   json_text(launch, "exe"));
 }
 
@@ -186,9 +187,9 @@ static void place_in_registry(struct wine_view *view, json_object *event)
                       text_fits(json_text(event, "name"), "ImagePath");
     char *place = xasprintf("%s\\%s", json_text(event, "key"), json_text(event, "name"));
 
-    json_put_text(event, "path", is_service ? json_text(event, "key") : place);
+    json_set_text(event, "path", is_service ? json_text(event, "key") : place);
     if (is_service)
-        json_put_int(view->service_owners, json_text(event, "value"), json_int(event, "image"));
+        json_set_int(view->service_owners, json_text(event, "value"), json_int(event, "image"));
     free(place);
 }
 
@@ -202,7 +203,7 @@ static bool is_part_of_starting(json_object *image, json_object *event)
     if (!image || !json_text_is(event, "event", "open") || json_flag(event, "write"))
         return false;
     if (is_own && json_flag(event, "served") && json_flag(event, "folder") && !json_flag(image, HAS_FOLDER)) {
-        json_put_flag(image, HAS_FOLDER, true);
+        json_set_flag(image, HAS_FOLDER, true);
         return true;
     }
     return (!is_own && path_is_windows(json_text(event, "path")) &&
@@ -216,7 +217,7 @@ static bool is_import_of_roots(json_object *image, json_object *event)
     if (!image || !text_fits(json_text(event, "key"), "HKLM\\*\\SystemCertificates\\Root\\Certificates\\*"))
         return false;
     if (json_text_is(event, "op", "create"))
-        json_put_text(image, IMPORTED, json_int(event, "type") ? json_text(event, "key") : "");
+        json_set_text(image, IMPORTED, json_int(event, "type") ? json_text(event, "key") : "");
     return json_text_is(image, IMPORTED, json_text(event, "key"));
 }
 
@@ -236,7 +237,7 @@ static void take_act(struct wine_view *view, json_object *event, struct audience
         (is_part_of_starting(image, event) || is_import_of_roots(image, event) || wine_is_noise(event)))
         return;
     if (actor)
-        json_put_int(event, "image", actor);
+        json_set_int(event, "image", actor);
     if (json_text_is(event, "event", "registry"))
         place_in_registry(view, event);
     audience.visit(audience.context, event);
@@ -250,7 +251,7 @@ static void take_exit(struct wine_view *view, json_object *event, struct audienc
         return;
     release_held(image, audience);
     if (image)
-        json_put_int(event, "image", json_int(image, STANDS_FOR));
+        json_set_int(event, "image", json_int(image, STANDS_FOR));
     audience.visit(audience.context, event);
 }
 
@@ -292,7 +293,7 @@ void wine_view_take(struct wine_view *view, json_object *event, struct audience 
         view->first_born = json_int(event, "image");
     if (view->in_use && strcmp(kind, "trigger") == 0 && json_int(event, "ours") &&
         *json_text(event, "path") == 'H')
-        json_put_flag(add_image(view, event, 0, 0), IS_OURS, true);
+        json_set_flag(add_image(view, event, 0, 0), IS_OURS, true);
     else if (strcmp(kind, "exec") == 0 && json_int(event, "result") == 0)
         take_exec(view, event, audience);
     else if (!view->in_use)

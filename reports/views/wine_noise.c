@@ -64,8 +64,8 @@ static void note_changed_path(struct wine_view *view, const char *linux_path)
 /* A file can be changed through a second name, and replaced with its folder. */
 void wine_note_change(struct wine_view *view, json_object *event)
 {
-    if (!text_starts_with(json_text(event, "path"), WINDOWS_DRIVE "/") && !json_get(event, "to") &&
-        !json_get(event, "target"))
+    if (!text_starts_with(json_text(event, "path"), WINDOWS_DRIVE "/") && !json_member(event, "to") &&
+        !json_member(event, "target"))
         return;
     if (json_int(event, "result") >= 0 &&
         text_fits_any(json_text(event, "event"), "write truncate delete rename link symlink mount"))

@@ -25,7 +25,7 @@ char *windows_acts_identify(json_object *change)
 {
     return xasprintf("%s\n%s\n%s\n%s\n%d", json_text(change, "op"), json_text(change, "key"),
                      json_text(change, "name"), json_text(change, "value"),
-                     json_int(change, "result") < 0 || json_get(change, "error"));
+                     json_int(change, "result") < 0 || json_member(change, "error"));
 }
 
 char *windows_acts_place(json_object *change)
@@ -36,8 +36,8 @@ char *windows_acts_place(json_object *change)
 
 static void put_actor(json_object *row, const struct processes *processes, json_object *event)
 {
-    json_put_int(row, "process", processes_id(processes, event));
-    json_put(row, "t", processes_time(processes, json_int(event, "time")));
+    json_set_int(row, "process", processes_id(processes, event));
+    json_set(row, "t", processes_time(processes, json_int(event, "time")));
 }
 
 static const char *name_type(int64_t type)
@@ -60,19 +60,19 @@ static void take_change(struct table *registry, const struct processes *processe
                          text_fits_any(json_text(event, "key"), "*\\Run* *\\Services\\* *\\Winlogon*"));
 
     if (table_row_is_new(row)) {
-        json_put_text(row, "key", json_text(event, "key"));
-        json_put_text(row, "name",
+        json_set_text(row, "key", json_text(event, "key"));
+        json_set_text(row, "name",
                       is_set || json_text_is(event, "op", "delete") ? json_text(event, "name") : NULL);
-        json_put_text(row, "op", json_text(event, "op"));
-        json_put_text(row, "value",
+        json_set_text(row, "op", json_text(event, "op"));
+        json_set_text(row, "value",
                       is_set || json_text_is(event, "op", "rename") ? json_text(event, "value") : NULL);
-        json_put_text(row, "type", is_set ? name_type(json_int(event, "type")) : NULL);
-        json_put_text(row, "error", processes_error(event));
+        json_set_text(row, "type", is_set ? name_type(json_int(event, "type")) : NULL);
+        json_set_text(row, "error", processes_error(event));
         put_actor(row, processes, event);
     }
     if (row) {
-        json_put_int(row, "count", json_int(row, "count") + 1);
-        json_put(row, "t_last", processes_time(processes, json_int(event, "time")));
+        json_set_int(row, "count", json_int(row, "count") + 1);
+        json_set(row, "t_last", processes_time(processes, json_int(event, "time")));
     }
     free(identity);
 }
@@ -83,11 +83,11 @@ static void take_mutex(struct table *mutexes, const struct processes *processes,
     bool created = !json_int(event, "opened") && json_int(event, "result") == 0;
 
     if (table_row_is_new(row)) {
-        json_put_text(row, "name", json_text(event, "name"));
+        json_set_text(row, "name", json_text(event, "name"));
         put_actor(row, processes, event);
     }
     if (row)
-        json_put_flag(row, "created", created || json_flag(row, "created"));
+        json_set_flag(row, "created", created || json_flag(row, "created"));
 }
 
 static void take_window(struct table *windows, const struct processes *processes, json_object *event)
@@ -95,7 +95,7 @@ static void take_window(struct table *windows, const struct processes *processes
     json_object *row = table_row(windows, json_text(event, "title"));
 
     if (table_row_is_new(row)) {
-        json_put_text(row, "title", json_text(event, "title"));
+        json_set_text(row, "title", json_text(event, "title"));
         put_actor(row, processes, event);
     }
 }

@@ -27,24 +27,24 @@ static void describe_service(json_object *service, json_object *change)
     unsigned long number = strtoul(json_text(change, "value"), NULL, 10);
 
     if (text_fits(name, "ImagePath"))
-        json_put_text(service, "command", json_text(change, "value"));
+        json_set_text(service, "command", json_text(change, "value"));
     else if (text_fits(name, "DisplayName"))
-        json_put_text(service, "title", json_text(change, "value"));
+        json_set_text(service, "title", json_text(change, "value"));
     else if (text_fits(name, "Start") && number < COUNT_OF(starts))
-        json_put_text(service, "start", starts[number]);
+        json_set_text(service, "start", starts[number]);
     else if (text_fits(name, "Type"))
-        json_put_flag(service, "driver", number & SERVICE_IS_DRIVER);
+        json_set_flag(service, "driver", number & SERVICE_IS_DRIVER);
 }
 
 static json_object *add_service(json_object *services, json_object *change, const char *name)
 {
     json_object *service = json_append(services, json_object_new_object());
 
-    json_put_text(service, "name", name);
-    json_put(service, "title", NULL);
-    json_put(service, "command", NULL);
-    json_put(service, "start", NULL);
-    json_put_flag(service, "driver", false);
+    json_set_text(service, "name", name);
+    json_set(service, "title", NULL);
+    json_set(service, "command", NULL);
+    json_set(service, "start", NULL);
+    json_set_flag(service, "driver", false);
     json_share(service, "key", change);
     json_share(service, "process", change);
     json_share(service, "t", change);
@@ -59,7 +59,7 @@ json_object *autostart_services(const struct behaviour *behaviour)
         json_object *change = json_at(behaviour->registry, i);
         const char *key = json_text(change, "key");
 
-        if (!json_text_is(change, "op", "set") || json_get(change, "error") ||
+        if (!json_text_is(change, "op", "set") || json_member(change, "error") ||
             !text_fits(key, WINDOWS_SERVICE_KEYS))
             continue;
 
@@ -93,10 +93,10 @@ static json_object *task_called(json_object *tasks, const char *name, int64_t pr
     if (task)
         return task;
     task = json_append(tasks, json_object_new_object());
-    json_put_text(task, "name", name);
-    json_put(task, "command", NULL);
-    json_put(task, "schedule", NULL);
-    json_put_int(task, "process", process);
+    json_set_text(task, "name", name);
+    json_set(task, "command", NULL);
+    json_set(task, "schedule", NULL);
+    json_set_int(task, "process", process);
     json_share(task, "t", timed);
     return task;
 }
@@ -127,7 +127,7 @@ static void read_task_file(json_object *task, const struct evidence *evidence, c
     add_element(&command, buffer_text(&xml), "<Command>");
     add_element(&command, buffer_text(&xml), "<Arguments>");
     if (command.length)
-        json_put_text(task, "command", buffer_text(&command));
+        json_set_text(task, "command", buffer_text(&command));
     buffer_free(&command);
     buffer_free(&xml);
 }
@@ -139,7 +139,7 @@ json_object *autostart_tasks(const struct evidence *evidence, const struct behav
 
     for (size_t i = 0; i < json_count(behaviour->processes) && json_count(tasks) < LIMIT_REPORT_ACTIONS;
          i++) {
-        json_object *process = json_at(behaviour->processes, i), *argv = json_get(process, "argv");
+        json_object *process = json_at(behaviour->processes, i), *argv = json_member(process, "argv");
 
         if (!text_fits(json_text(process, "exe"), "*\\schtasks.exe") || !find_switch(argv, "create") ||
             !find_switch(argv, "tn"))
@@ -147,16 +147,17 @@ json_object *autostart_tasks(const struct evidence *evidence, const struct behav
 
         json_object *task = task_called(tasks, find_switch(argv, "tn"), json_int(process, "id"), process);
 
-        json_put_text(task, "command", find_switch(argv, "tr"));
-        json_put_text(task, "schedule", find_switch(argv, "sc"));
+        json_set_text(task, "command", find_switch(argv, "tr"));
+        json_set_text(task, "schedule", find_switch(argv, "sc"));
     }
     for (size_t i = 0; i < json_count(behaviour->files) && json_count(tasks) < LIMIT_REPORT_ACTIONS; i++) {
         json_object *file = json_at(behaviour->files, i);
         const char *path = json_text(file, "path");
 
-        if (json_get(file, "sha256") && text_fits_any(path, TASK_FOLDERS))
+        if (json_member(file, "sha256") && text_fits_any(path, TASK_FOLDERS))
             read_task_file(task_called(tasks, strcasestr(path, "\\Tasks\\") + strlen("\\Tasks"),
-                                       json_object_get_int64(json_at(json_get(file, "processes"), 0)), file),
+                                       json_object_get_int64(json_at(json_member(file, "processes"), 0)),
+                                       file),
                            evidence, json_text(file, "sha256"));
     }
     return tasks;
@@ -180,10 +181,10 @@ static void add_entry(json_object *list, const char *kind, const char *place, co
 {
     json_object *row = json_append(list, json_object_new_object());
 
-    json_put_text(row, "kind", kind);
-    json_put_text(row, "path", place);
-    json_put_text(row, "command", command);
-    json_put_flag(row, "fired", fired);
+    json_set_text(row, "kind", kind);
+    json_set_text(row, "path", place);
+    json_set_text(row, "command", command);
+    json_set_flag(row, "fired", fired);
 }
 
 /* Returns, by its place in small letters, the last change of each value that starts a program. */
@@ -196,11 +197,11 @@ static json_object *find_starting_values(json_object *registry)
         char *place = windows_acts_place(change);
 
         text_lower(place);
-        if (json_get(change, "name") && !json_get(change, "error") &&
-            json_number(change, "t_last") >= json_number(json_get(latest, place), "t_last") &&
+        if (json_member(change, "name") && !json_member(change, "error") &&
+            json_number(change, "t_last") >= json_number(json_member(latest, place), "t_last") &&
             (text_fits_any(json_text(change, "key"), WINDOWS_RUN_KEYS) ||
              text_fits_any(place, STARTING_VALUES)))
-            json_put(latest, place, json_object_get(change));
+            json_set(latest, place, json_object_get(change));
         free(place);
     }
     return latest;
@@ -209,8 +210,8 @@ static json_object *find_starting_values(json_object *registry)
 void autostart_add_persistence(json_object *list, const struct behaviour *behaviour)
 {
     json_object *values = find_starting_values(behaviour->registry);
-    json_object *services = json_get(behaviour->windows, "services"),
-                *tasks = json_get(behaviour->windows, "tasks");
+    json_object *services = json_member(behaviour->windows, "services"),
+                *tasks = json_member(behaviour->windows, "tasks");
 
     json_object_object_foreach (values, ignored, change) {
         char *place = windows_acts_place(change);

@@ -103,9 +103,9 @@ static void sort_lines(struct buffer *stream, json_object *messages, json_object
 
 void obstacles_find(struct behaviour *behaviour)
 {
-    json_object *obstacles = json_put(behaviour->windows, "obstacles", json_object_new_array());
-    json_object *services = json_get(behaviour->windows, "services"),
-                *windows = json_get(behaviour->windows, "windows");
+    json_object *obstacles = json_set(behaviour->windows, "obstacles", json_object_new_array());
+    json_object *services = json_member(behaviour->windows, "services"),
+                *windows = json_member(behaviour->windows, "windows");
 
     for (size_t i = 0; i < json_count(behaviour->processes); i++) {
         const char *program = json_text(json_at(behaviour->processes, i), "exe");
@@ -123,17 +123,17 @@ void obstacles_find(struct behaviour *behaviour)
         json_object *owner =
             json_at(behaviour->processes, (size_t)json_int(json_at(windows, i), "process") - 1);
 
-        if (!json_get(owner, "exit") && !json_get(owner, "signal"))
+        if (!json_member(owner, "exit") && !json_member(owner, "signal"))
             add_obstacle(obstacles, xstrdup("it showed a window, and nobody answered"));
     }
-    sort_lines(&behaviour->output[1], json_put(behaviour->windows, "messages", json_object_new_array()),
+    sort_lines(&behaviour->output[1], json_set(behaviour->windows, "messages", json_object_new_array()),
                obstacles, text_fits(json_text(json_at(behaviour->processes, 0), "exe"), "*\\msiexec.exe"));
 }
 
 char *obstacles_explain_start(const struct behaviour *behaviour)
 {
-    json_object *messages = json_get(behaviour->windows, "messages");
-    const char *first = json_as_text(json_at(json_get(behaviour->windows, "obstacles"), 0));
+    json_object *messages = json_member(behaviour->windows, "messages");
+    const char *first = json_as_text(json_at(json_member(behaviour->windows, "obstacles"), 0));
     bool acted = json_count(behaviour->registry) || json_count(behaviour->dropped) ||
                  json_count(behaviour->processes) > 1;
 

@@ -20,9 +20,9 @@ static json_object *describe(png_image *image, const uint8_t *pixels)
     if (png_image_write_to_memory(image, png, &size, 0, pixels, 0, NULL)) {
         row = json_object_new_object();
         EVP_EncodeBlock(text, png, (int)size);
-        json_put_int(row, "width", image->width);
-        json_put_int(row, "height", image->height);
-        json_put_text(row, "png", (const char *)text);
+        json_set_int(row, "width", image->width);
+        json_set_int(row, "height", image->height);
+        json_set_text(row, "png", (const char *)text);
     }
     free(text);
     free(png);

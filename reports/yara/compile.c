@@ -10,7 +10,7 @@ struct compiling {
 
 static json_object *file_for(const struct compiling *compiling, json_object *index, const char *name)
 {
-    return json_get(compiling->sources->files, json_text(index, name));
+    return json_member(compiling->sources->files, json_text(index, name));
 }
 
 static void keep_first_error(int level, const char *file, int line, const YR_RULE *rule, const char *message,
@@ -27,14 +27,14 @@ static void keep_first_error(int level, const char *file, int line, const YR_RUL
 static const char *open_include(const char *name, const char *includer, const char *namespace, void *context)
 {
     const struct compiling *compiling = context;
-    json_object *includes =
-        json_get(file_for(compiling,
-                          strcmp(includer, namespace) == 0 ? compiling->sources->given : compiling->included,
-                          includer),
-                 "includes");
+    json_object *includes = json_member(
+        file_for(compiling,
+                 strcmp(includer, namespace) == 0 ? compiling->sources->given : compiling->included,
+                 includer),
+        "includes");
     const char *text = json_text(file_for(compiling, includes, name), "text");
 
-    json_put_text(compiling->included, name, json_text(includes, name));
+    json_set_text(compiling->included, name, json_text(includes, name));
     return *text ? text : NULL;
 }
 
@@ -78,7 +78,7 @@ static void note_real_paths(const struct compiling *compiling, json_object *set)
 {
     json_object_object_foreach (compiling->included, name, key) {
         (void)key;
-        json_put_flag(set, json_text(file_for(compiling, compiling->included, name), "real"), true);
+        json_set_flag(set, json_text(file_for(compiling, compiling->included, name), "real"), true);
     }
 }
 
@@ -95,13 +95,13 @@ static void sort_out(struct compiling *compiling, char *const *paths, struct str
             strings_add(sound, "%s", *paths);
             note_real_paths(compiling, used);
         } else {
-            json_put_bytes(failures,
+            json_set_bytes(failures,
                            json_text(file_for(compiling, compiling->sources->given, *paths), "real"),
                            compiling->error->message);
         }
     }
     json_object_object_foreach (failures, path, reason)
-        if (!json_get(used, path))
+        if (!json_member(used, path))
             json_include_text(problems, json_as_text(reason));
     json_object_put(used);
     json_object_put(failures);
@@ -112,7 +112,7 @@ bool compile_yara(const struct yara_sources *sources, struct compiled *compiled,
     *compiled = (struct compiled){.notes = json_object_new_object()};
 
     struct compiling compiling = {sources, json_object_new_object(), error};
-    json_object *problems = json_put(compiled->notes, "problems", json_object_new_array());
+    json_object *problems = json_set(compiled->notes, "problems", json_object_new_array());
     struct strings all = {0}, sound = {0};
 
     json_object_object_foreach (sources->given, path, key) {

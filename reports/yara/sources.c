@@ -50,18 +50,18 @@ static void take(struct yara_sources *sources, json_object *index, const char *n
     struct buffer text = {0};
     struct error error;
 
-    json_put_text(index, name, key);
-    if (!json_get(sources->files, key)) {
-        json_object *file = json_put(sources->files, key, json_object_new_object());
+    json_set_text(index, name, key);
+    if (!json_member(sources->files, key)) {
+        json_object *file = json_set(sources->files, key, json_object_new_object());
         bool ok = read_source(path, &text, &error);
 
-        json_put_text(file, ok ? "text" : "problem", ok ? buffer_text(&text) : error.message);
-        json_put_text(file, "real", real ? real : key);
+        json_set_text(file, ok ? "text" : "problem", ok ? buffer_text(&text) : error.message);
+        json_set_text(file, "real", real ? real : key);
         buffer_add_text(&sources->digests, digest_of_text(json_text(file, "text")).hex);
         sources->may_use_magic |= strstr(json_text(file, "text"), "\"magic\"") != NULL;
         buffer_free(&text);
         take_includes(sources, key, json_text(file, "text"),
-                      json_put(file, "includes", json_object_new_object()));
+                      json_set(file, "includes", json_object_new_object()));
     }
     free(real);
     free(key);

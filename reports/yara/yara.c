@@ -77,7 +77,7 @@ void yara_free(struct yara *yara)
 
 json_object *yara_problems(const struct yara *yara)
 {
-    return json_get(yara->compiled.notes, "problems");
+    return json_member(yara->compiled.notes, "problems");
 }
 
 struct digest yara_digest(const struct yara *yara)
@@ -118,10 +118,10 @@ static json_object *describe(const YR_RULE *rule)
 {
     json_object *row = json_object_new_object();
 
-    json_put_text(row, "rule", rule->identifier);
-    json_put_text(row, "level", level_of(rule));
-    json_put_bytes(row, "description", meta_text(rule, "description"));
-    json_put_bytes(row, "author", meta_text(rule, "author"));
+    json_set_text(row, "rule", rule->identifier);
+    json_set_text(row, "level", level_of(rule));
+    json_set_bytes(row, "description", meta_text(rule, "description"));
+    json_set_bytes(row, "author", meta_text(rule, "author"));
     return row;
 }
 
@@ -133,7 +133,7 @@ json_object *yara_list(const struct yara *yara)
     yr_rules_foreach(yara->compiled.rules, rule)
     {
         if (!RULE_IS_PRIVATE(rule))
-            json_put_bytes(json_append(list, describe(rule)), "file", rule->ns->name);
+            json_set_bytes(json_append(list, describe(rule)), "file", rule->ns->name);
     }
     return list;
 }
@@ -146,7 +146,7 @@ json_object *yara_list_odd_levels(const struct yara *yara)
     yr_rules_foreach(yara->compiled.rules, rule)
     {
         if (*meta_text(rule, "level") && !level_is_known(meta_text(rule, "level")) && !RULE_IS_PRIVATE(rule))
-            json_put_bytes(json_append(list, describe(rule)), "level", meta_text(rule, "level"));
+            json_set_bytes(json_append(list, describe(rule)), "level", meta_text(rule, "level"));
     }
     return list;
 }
@@ -166,9 +166,9 @@ static json_object *list_strings(YR_SCAN_CONTEXT *scanner, const YR_RULE *rule)
 
         json_object *row = json_append(list, json_object_new_object());
 
-        json_put_bytes(row, "name", string->identifier);
-        json_put_int(row, "offset", found->base + found->offset);
-        json_put(row, "text",
+        json_set_bytes(row, "name", string->identifier);
+        json_set_int(row, "offset", found->base + found->offset);
+        json_set(row, "text",
                  json_bytes(found->data,
                             found->data_length < CITED_BYTES ? (size_t)found->data_length : CITED_BYTES));
     }
@@ -192,9 +192,9 @@ static int take_match(YR_SCAN_CONTEXT *scanner, int message, void *data, void *c
     json_object *match = describe(data);
     bool known = false;
 
-    json_put_text(match, "target", scan->target->name);
-    json_put_text(match, "where", scan->target->where);
-    json_put(match, "strings", list_strings(scanner, data));
+    json_set_text(match, "target", scan->target->name);
+    json_set_text(match, "where", scan->target->where);
+    json_set(match, "strings", list_strings(scanner, data));
     for (size_t i = scan->first; i < json_count(scan->matches); i++)
         known |= json_object_equal(json_at(scan->matches, i), match);
     if (!known)

@@ -20,7 +20,7 @@
 static void add_terms(json_object *terms, const char *kind, const char *stem, int count, int64_t id,
                       int64_t variety)
 {
-    json_object *list = json_put(terms, kind, json_object_new_array());
+    json_object *list = json_set(terms, kind, json_object_new_array());
 
     for (int i = 0; i < count; i++) {
         char *term = xasprintf("%s-%d-%ld", stem, i, id % variety);
@@ -35,17 +35,17 @@ static json_object *make_index(int64_t id)
 {
     static const char *const verdicts[] = {"clean", "clean", "inconclusive", "suspicious", "malicious"};
     json_object *index = json_object_new_object(),
-                *terms = json_put(index, "terms", json_object_new_object());
+                *terms = json_set(index, "terms", json_object_new_object());
     struct digest family = digest_with("SHA256", &(int64_t){id / 5}, sizeof id),
                   own = digest_with("SHA256", &id, sizeof id);
     char *tlsh = xasprintf("T1A5F00C%.60s%.4s", family.hex, own.hex);
 
     for (char *letter = tlsh; *letter; letter++)
         *letter = (char)(*letter >= 'a' ? *letter - 'a' + 'A' : *letter);
-    json_put_text(index, "verdict", verdicts[id % (int64_t)COUNT_OF(verdicts)]);
-    json_put_text(index, "tlsh", tlsh);
-    json_put_text(index, "behaviour", own.hex);
-    json_put(index, "rules", json_object_new_array());
+    json_set_text(index, "verdict", verdicts[id % (int64_t)COUNT_OF(verdicts)]);
+    json_set_text(index, "tlsh", tlsh);
+    json_set_text(index, "behaviour", own.hex);
+    json_set(index, "rules", json_object_new_array());
     add_terms(terms, "hash", "hash", 4, id, INT64_MAX);
     add_terms(terms, "indicator", "host", 6, id, INT64_MAX);
     add_terms(terms, "rule", "rule", 10, id, 20);

@@ -1,6 +1,6 @@
 /* The agent's protocol. An input is the bytes of the channel. */
-#include "introspection/events.h"
 #include "introspection/receiver/decoder.h"
+#include "introspection/receiver/events.h"
 #include "tests/fuzz/fuzzing.h"
 
 static void ignore_event(void *context, json_object *event)

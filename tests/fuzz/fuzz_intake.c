@@ -2,7 +2,7 @@
 #include <locale.h>
 
 #include "common/limits.h"
-#include "common/mime.h"
+#include "common/parsing/mime.h"
 #include "detonator/intake/archives/container.h"
 #include "detonator/intake/archives/inert.h"
 #include "detonator/intake/archives/passwords.h"

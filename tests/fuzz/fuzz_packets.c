@@ -1,5 +1,5 @@
 /* Packet decoding, from frames to the report's `network`. An input is a pcap file. */
-#include "common/mime.h"
+#include "common/parsing/mime.h"
 #include "reports/model/behaviour.h"
 #include "tests/fuzz/fuzzing.h"
 

@@ -26,10 +26,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     json_object *reports = json_object_new_array();
     json_object *report = json_append(reports, json_parse_object(first.data, first.left));
 
-    for (size_t i = 0; json_get(report, "behaviour") && i < COUNT_OF(writers); i++)
+    for (size_t i = 0; json_member(report, "behaviour") && i < COUNT_OF(writers); i++)
         try_writer(writers[i], report);
-    if (json_get(report, "behaviour") &&
-        json_get(json_append(reports, json_parse_object(input.data, input.left)), "behaviour"))
+    if (json_member(report, "behaviour") &&
+        json_member(json_append(reports, json_parse_object(input.data, input.left)), "behaviour"))
         compare(reports);
     json_object_put(reports);
     return 0;

@@ -2,7 +2,7 @@
  * The reader of a run's folder, with the shipped Sigma rules. An input is run.json, events.jsonl and
  * simulated.jsonl, each ended by a NUL; the counted bytes of every kept file; and capture.pcap.
  */
-#include "common/mime.h"
+#include "common/parsing/mime.h"
 #include "reports/analysis/role.h"
 #include "reports/output/live.h"
 #include "reports/output/page.h"
@@ -10,7 +10,7 @@
 #include "reports/report.h"
 #include "tests/fuzz/fuzzing.h"
 
-static struct instruments instruments;
+static struct rule_set rule_set;
 static struct cursor content;
 
 int LLVMFuzzerInitialize(int *argc, char ***argv)
@@ -23,8 +23,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
     require(list_files(RULES_FOLDER "/sigma", &files, &error), error.message);
     for (size_t i = 0; i < files.count; i++)
         buffer_printf(&plan, "%c%s%c", PLAN_SIGMA, files.items[i], '\0');
-    require(instruments_read(&instruments, buffer_cursor(&plan), &error) &&
-                instruments_compile(&instruments, &error),
+    require(rule_set_read(&rule_set, buffer_cursor(&plan), &error) && rule_set_compile(&rule_set, &error),
             error.message);
     buffer_free(&plan);
     strings_free(&files);
@@ -66,7 +65,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     cursor_take_counted(&input, 2, &content);
     evidence.capture = input;
 
-    json_object *report = evidence.record ? report_make(&evidence, &instruments, NULL, &error) : NULL;
+    json_object *report = evidence.record ? report_make(&evidence, &rule_set, NULL, &error) : NULL;
 
     if (report) {
         require_valid_json(report);

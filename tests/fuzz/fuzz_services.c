@@ -1,4 +1,5 @@
 /* The simulated services. An input is a list of steps, each a byte, a port, and counted bytes. */
+#include "capture/internet/server/dispatch.h"
 #include "capture/internet/services/services.h"
 #include "common/clock.h"
 #include "tests/fuzz/fuzzing.h"
@@ -33,7 +34,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 
     require(mkdtemp(home) && authority_obtain(home, &(struct progress){0}, &authority, &error) &&
                 map_file(authority.fds[AUTHORITY_KEYS], &keys, &error) &&
-                internet_prepare(&prepared, keys, json_object_get(json_get(responses, "rules")),
+                internet_prepare(&prepared, keys, json_object_get(json_member(responses, "rules")),
                                  (struct cursor){0}, &error) &&
                 remove_tree(home, &error),
             error.message);

@@ -10,9 +10,9 @@ static void offer(struct matching *matching, enum source source, const char *tex
     for (const char *const *field = (const char *[]){"Image", "CommandLine", "User", "TargetFilename",
                                                      "DestinationIp", "DestinationPort", "a0", NULL};
          *field; field++)
-        json_put_text(fact.fields, *field, text);
-    json_put_text(fact.evidence, "text", "fact");
-    json_put(fact.evidence, "t", json_seconds(time));
+        json_set_text(fact.fields, *field, text);
+    json_set_text(fact.evidence, "text", "fact");
+    json_set(fact.evidence, "t", json_seconds(time));
     matching_take(matching, &fact);
     fact_release(&fact);
 }
@@ -26,11 +26,11 @@ static void try_rules(const struct sigma *sigma, const char *text)
     for (enum source source = 0; source < SOURCES; source++)
         for (int64_t turn = 0; turn < 3 && matching_wants(matching, source); turn++)
             offer(matching, source, turn == 1 ? "192.0.2.1" : text, turn * SECOND);
-    json_put(result, "signatures",
-             matching_finish(matching, &lines, json_put(result, "truncated", json_object_new_array())));
+    json_set(result, "signatures",
+             matching_finish(matching, &lines, json_set(result, "truncated", json_object_new_array())));
     matching_explain(matching, &lines);
     for (size_t i = 0; i < sigma->count; i++)
-        json_append(json_get(result, "signatures"), sigma_rule_describe(&sigma->rules[i]));
+        json_append(json_member(result, "signatures"), sigma_rule_describe(&sigma->rules[i]));
     require_valid_json(result);
     strings_free(&lines);
     json_object_put(result);

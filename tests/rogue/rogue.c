@@ -7,7 +7,7 @@
 
 #include "introspection/wire.h"
 #include "tests/rogue/driver.h"
-#include "vmm/kvm/layout.h"
+#include "vmm/kvm/state/layout.h"
 #include "vmm/machine.h"
 
 #define MIB (1U << 20)

@@ -11,7 +11,7 @@
 
 #include "common/memory.h"
 #include "vmm/kvm/devices/board.h"
-#include "vmm/kvm/layout.h"
+#include "vmm/kvm/state/layout.h"
 #include "vmm/machine.h"
 
 enum {

@@ -5,7 +5,7 @@
 #include <locale.h>
 
 #include "common/limits.h"
-#include "common/mime.h"
+#include "common/parsing/mime.h"
 #include "detonator/intake/archives/container.h"
 #include "detonator/intake/archives/unpacking.h"
 #include "detonator/intake/role.h"

@@ -3,8 +3,8 @@
 
 #include <uchar.h>
 
+#include "introspection/agent/hooks/wine_protocol.h"
 #include "introspection/agent/wine/exchanges.h"
-#include "introspection/agent/wine/protocol.h"
 
 #define PID 40
 

@@ -2,9 +2,9 @@
 #include "tests/unit/testing.h"
 
 #include "common/limits.h"
-#include "introspection/agent/outbox.h"
-#include "introspection/events.h"
+#include "introspection/outbox.h"
 #include "introspection/receiver/decoder.h"
+#include "introspection/receiver/events.h"
 
 static void add_open(struct outbox *outbox, const char *path)
 {

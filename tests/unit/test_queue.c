@@ -11,18 +11,19 @@
 #include "common/limits.h"
 #include "common/stored/digest.h"
 #include "detonator/service/fields.h"
-#include "detonator/service/queue/crew.h"
 #include "detonator/service/queue/database/driver.h"
 #include "detonator/service/queue/hunts.h"
 #include "detonator/service/queue/inside.h"
 #include "detonator/service/queue/outgoing.h"
 #include "detonator/service/queue/tokens.h"
+#include "detonator/service/queue/workers.h"
+#include "detonator/service/service.h"
 #include "detonator/service/storage/bucket.h"
 #include "detonator/service/storage/staging.h"
 #include "detonator/service/storage/storage.h"
 #include "detonator/service/storage/trees.h"
 #include "detonator/settings/options.h"
-#include "reports/static/tlsh.h"
+#include "reports/similarity/tlsh.h"
 
 #define MOST_TASKS 400
 #define CONTENTS 5
@@ -69,14 +70,14 @@ static int64_t submit_with_key(struct queue *queue, uint8_t content, int64_t pri
 
     assert_true(staging_begin(&staging, queue->site.home, &error) &&
                 staging_add(&staging, &content, 1, &error));
-    json_append(json_get(order, "files"), staging_finish(&staging, &error));
-    json_put_int(order, "priority", priority);
+    json_append(json_member(order, "files"), staging_finish(&staging, &error));
+    json_set_int(order, "priority", priority);
 
     json_object *receipt =
         queue_submit(queue, &(struct submitting){.orders = orders, .submitter = "test", .key = key}, &error);
     int64_t id = json_int(receipt, "task");
 
-    if (!receipt && !(key && error.refused))
+    if (!receipt && !(key && error.code == ERROR_REFUSED))
         fail_msg("%s", error.message);
     json_object_put(receipt);
     json_object_put(orders);
@@ -94,7 +95,7 @@ static void report(struct queue *queue, json_object *lease, const char *tlsh, bo
     struct error error;
     bool held;
 
-    json_put_text(index, "tlsh", tlsh);
+    json_set_text(index, "tlsh", tlsh);
     assert_true(queue_report(queue, lease, index, 0, &held, &error));
     assert_int_equal(held, expect_held);
     json_object_put(index);
@@ -201,7 +202,7 @@ static void the_queue_agrees_with_a_naive_model(void **state)
             if (is(model, id, *status))
                 assert_int_equal(json_int(json_at(tasks, seen++), "id"), id);
         assert_int_equal(json_count(tasks), seen);
-        assert_int_equal(json_int(json_get(tallies, "status"), *status), seen);
+        assert_int_equal(json_int(json_member(tallies, "status"), *status), seen);
         json_object_put(tasks);
     }
     check_samples(queue->storage, model);
@@ -292,7 +293,7 @@ static json_object *keep_run(struct storage *storage, int64_t id, int files, con
         free(path);
     }
     if (!storage->keep_run(storage, id, folder, replace, index, &error))
-        json_put_text(index, "failure", error.message);
+        json_set_text(index, "failure", error.message);
     free(folder);
     return index;
 }
@@ -372,7 +373,7 @@ static void a_large_run_goes_whole_and_a_lost_queue_reuses_no_number(void **stat
 static void a_worker_gets_only_what_it_offers(void **state)
 {
     json_object *worker = parsed("{\"name\":\"w\",\"offers\":[\"image:auto\"]}"),
-                *offers = json_get(worker, "offers");
+                *offers = json_member(worker, "offers");
     struct queue *queue = open_queue(state);
     struct error error;
     bool held;
@@ -541,7 +542,7 @@ static void damaged_options_are_read_or_refused(void **state)
         struct error error = {0};
 
         buffer_add(&text, bytes.data, bytes.left);
-        assert_true(fields_add_json(fields, &text, &error) || error.refused);
+        assert_true(fields_add_json(fields, &text, &error) || error.code == ERROR_REFUSED);
         if (!turn)
             assert_string_equal(json_compact(fields),
                                 "{\"guest-time\":[\"5\"],\"env\":[\"A=true\"],\"tag\":[\" a, b\"]}");

@@ -40,7 +40,7 @@ static char *with_quotes(const void *text, size_t length)
     return copy;
 }
 
-static json_object *analyse(const struct instruments *instruments, const char *record, struct cursor events)
+static json_object *analyse(const struct rule_set *rule_set, const char *record, struct cursor events)
 {
     static const uint32_t no_packets[] = {0xa1b2c3d4, 0x40002, 0, 0, 2048, 1};
     char *record_text = with_quotes(record, strlen(record)),
@@ -51,7 +51,7 @@ static json_object *analyse(const struct instruments *instruments, const char *r
                                 .events = {(uint8_t *)events_text, events.left},
                                 .capture = {(const uint8_t *)no_packets, sizeof no_packets}};
     struct error error;
-    json_object *report = report_make(&evidence, instruments, NULL, &error);
+    json_object *report = report_make(&evidence, rule_set, NULL, &error);
 
     json_object_put(evidence.record);
     free(events_text);
@@ -69,7 +69,7 @@ static void assert_rows(json_object *rows, const char *const *keys, const char *
         json_object *row = json_append(table, json_object_new_array());
 
         for (const char *const *key = keys; *key; key++)
-            json_append(row, json_object_get(json_get(json_at(rows, i), *key)));
+            json_append(row, json_object_get(json_member(json_at(rows, i), *key)));
     }
     assert_string_equal(json_compact(table), text);
     free(text);
@@ -80,13 +80,13 @@ static void acts_belong_to_the_right_process(void **state)
 {
     json_object *report = analyse(*state, RECORD, cursor_of(story));
 
-    assert_rows(json_get(report, "processes"),
+    assert_rows(json_member(report, "processes"),
                 (const char *[]){"parent", "cause", "exe", "user", "signal", "t", NULL},
                 "[[null,'sample','/sh','root',null,0.500000],[1,'spawn','/id','root','SIGKILL',0.000000],"
                 "[1,'fork','/sh','root',null,0.000000],[1,'exec','/last','root',null,0.000000]]");
-    assert_rows(json_get(report, "files"), (const char *[]){"path", "ops", "failed", "processes", NULL},
+    assert_rows(json_member(report, "files"), (const char *[]){"path", "ops", "failed", "processes", NULL},
                 "[['/etc/absent',[],['read'],[2]],['/out',['create','write'],[],[1,2]]]");
-    assert_rows(json_get(json_get(report, "network"), "connections"),
+    assert_rows(json_member(json_member(report, "network"), "connections"),
                 (const char *[]){"dst", "process", "result", NULL}, "[['192.0.2.1',3,'refused']]");
     json_object_put(report);
 }
@@ -124,7 +124,7 @@ static void clean_needs_a_whole_run(void **state)
         char *record = xasprintf("%.*s,'outcome':%s}", (int)strlen(RECORD) - 1, RECORD, cases[i][0]);
         json_object *report = analyse(*state, record, cursor_of(START));
 
-        assert_string_equal(json_text(json_get(report, "verdict"), "label"), cases[i][1]);
+        assert_string_equal(json_text(json_member(report, "verdict"), "label"), cases[i][1]);
         json_object_put(report);
         free(record);
     }
@@ -141,8 +141,8 @@ static void reads_cannot_push_out_a_change(void **state)
 
     json_object *report = analyse(*state, RECORD, cursor_of(buffer_text(&events)));
 
-    assert_true(json_flag(json_at(json_get(report, "files"), LIMIT_REPORT_FILES), "changed"));
-    assert_true(json_has_text(json_get(json_get(report, "run"), "truncated"), "files not listed: 2"));
+    assert_true(json_flag(json_at(json_member(report, "files"), LIMIT_REPORT_FILES), "changed"));
+    assert_true(json_has_text(json_member(json_member(report, "run"), "truncated"), "files not listed: 2"));
     json_object_put(report);
     buffer_free(&events);
 }
@@ -167,7 +167,7 @@ static void services_act_for_the_sample_but_their_own_work_stays_out(void **stat
     json_object *report = analyse(*state, RECORD, cursor_of(events));
 
     assert_rows(
-        json_get(report, "processes"), (const char *[]){"parent", "cause", "invoked", NULL},
+        json_member(report, "processes"), (const char *[]){"parent", "cause", "invoked", NULL},
         "[[null,'sample',''],[1,'other','/etc/cron.hourly/x'],[1,'cron','/sh'],[1,'other','/orphan']]");
     json_object_put(report);
 }
@@ -184,10 +184,10 @@ static void a_scan_cannot_push_out_another_connection(void **state)
                     "{'event':'connect','image':11,'address':'192.0.2.1','port':443,'protocol':6}\n");
 
     json_object *report = analyse(*state, RECORD, cursor_of(buffer_text(&events)));
-    json_object *connections = json_get(json_get(report, "network"), "connections");
+    json_object *connections = json_member(json_member(report, "network"), "connections");
 
     assert_string_equal(json_text(json_at(connections, json_count(connections) - 1), "dst"), "192.0.2.1");
-    assert_rows(json_get(json_get(report, "network"), "scans"),
+    assert_rows(json_member(json_member(report, "network"), "scans"),
                 (const char *[]){"dst", "dport", "targets", NULL}, "[[null,23,10000]]");
     json_object_put(report);
     buffer_free(&events);
@@ -199,7 +199,7 @@ static void damaged_events_still_give_a_sound_report(void **state)
 
     for (int round = 0; round < 1500; round++) {
         struct cursor events = damage(&dice, story, sizeof story - 1);
-        json_object *report = analyse(*state, RECORD, events), *processes = json_get(report, "processes");
+        json_object *report = analyse(*state, RECORD, events), *processes = json_member(report, "processes");
         const char *text = json_compact(report);
         json_object *again = json_parse_object(text, strlen(text));
         struct buffer output = {0};
@@ -218,7 +218,7 @@ static void damaged_events_still_give_a_sound_report(void **state)
 
 static int load_rules(void **state)
 {
-    static struct instruments instruments;
+    static struct rule_set rule_set;
     struct strings files = {0};
     struct buffer plan = {0};
     struct error error;
@@ -228,9 +228,8 @@ static int load_rules(void **state)
         buffer_printf(&plan, "%c%s", PLAN_SIGMA, files.items[i]);
         buffer_add(&plan, "", 1);
     }
-    *state = &instruments;
-    ok = ok && instruments_read(&instruments, buffer_cursor(&plan), &error) &&
-         instruments_compile(&instruments, &error);
+    *state = &rule_set;
+    ok = ok && rule_set_read(&rule_set, buffer_cursor(&plan), &error) && rule_set_compile(&rule_set, &error);
     buffer_free(&plan);
     strings_free(&files);
     return ok ? 0 : -1;
@@ -238,7 +237,7 @@ static int load_rules(void **state)
 
 static int free_rules(void **state)
 {
-    instruments_free(*state);
+    rule_set_free(*state);
     return 0;
 }
 

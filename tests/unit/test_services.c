@@ -2,6 +2,7 @@
 #include "tests/unit/testing.h"
 
 #include "capture/internet/replies.h"
+#include "capture/internet/server/dispatch.h"
 #include "capture/internet/session.h"
 #include "common/clock.h"
 

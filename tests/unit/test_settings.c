@@ -92,7 +92,7 @@ static void a_bad_file_is_refused_with_its_line(void **state)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         assert_false(read_text(cases[i][0], strlen(cases[i][0]), &options, &error));
         assert_contains(error.message, cases[i][1]);
-        assert_true(error.refused);
+        assert_true(error.code == ERROR_REFUSED);
     }
     assert_false(read_text("\xff\xfen\0e\0t\0", 8, &options, &error));
     assert_contains(error.message, "save it as UTF-8");

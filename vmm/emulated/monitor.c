@@ -55,7 +55,7 @@ static bool explain_exit(struct monitor *monitor, struct error *error)
 
 static bool take_event(struct monitor *monitor, json_object *event, struct error *error)
 {
-    json_object *data = json_get(event, "data");
+    json_object *data = json_member(event, "data");
 
     if (json_text_is(event, "event", "SHUTDOWN")) {
         monitor_drain(monitor);
@@ -83,7 +83,7 @@ static bool take_lines(struct monitor *monitor, struct error *error)
         json_object *message = json_parse_object(input->data, (size_t)(end - input->data));
 
         buffer_drop(input, (size_t)(end - input->data) + 1);
-        if (json_get(message, "return") || json_get(message, "error")) {
+        if (json_member(message, "return") || json_member(message, "error")) {
             json_object_put(monitor->reply);
             monitor->reply = json_object_get(message);
         }
@@ -128,9 +128,9 @@ bool monitor_execute(struct monitor *monitor, const char *command, const char *a
     monitor->reply = NULL;
     while (ok && !monitor->reply)
         ok = monitor_wait(monitor, -1, &unused, error);
-    return ok && (json_get(monitor->reply, "return") ||
+    return ok && (json_member(monitor->reply, "return") ||
                   error_set(error, "QEMU refused %s: %s", command,
-                            json_text(json_get(monitor->reply, "error"), "desc")));
+                            json_text(json_member(monitor->reply, "error"), "desc")));
 }
 
 bool monitor_await_migration(struct monitor *monitor, struct error *error)

@@ -3,8 +3,8 @@
 #include <cpuid.h>
 #include <string.h>
 
-#include "vmm/kvm/layout.h"
 #include "vmm/kvm/msr.h"
+#include "vmm/kvm/state/layout.h"
 #include "vmm/machine.h"
 
 #define BIT(number) (1U << (number))

@@ -6,7 +6,7 @@
 
 #include "common/memory.h"
 #include "vmm/host.h"
-#include "vmm/kvm/layout.h"
+#include "vmm/kvm/state/layout.h"
 
 #define RFLAGS_INTERRUPTS (1U << 9)
 

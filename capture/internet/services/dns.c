@@ -26,7 +26,7 @@ struct answering {
 static void remember(struct internet *internet, const char *address, const char *name)
 {
     if (json_object_object_length(internet->names) < LIMIT_SIMULATED_NAMES)
-        json_put_text(internet->names, address, name);
+        json_set_text(internet->names, address, name);
 }
 
 /* It follows from the name alone, unless another name of this run has it already. */

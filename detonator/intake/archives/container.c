@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "common/code_pages.h"
 #include "common/limits.h"
+#include "common/parsing/code_pages.h"
 #include "common/text.h"
 
 #define MAX_PART_BYTES 255
@@ -178,18 +178,6 @@ void container_check_links(struct container *container)
                                "its link %.200s lies behind another, and was left out", links->items[i]);
                 *container->targets.items[i] = '\0';
             }
-}
-
-void container_read(struct container *container, enum container_kind kind)
-{
-    static void (*const readers[])(struct container *) = {
-        [CONTAINER_NONE] = container_read_archive, [CONTAINER_ARCHIVE] = container_read_archive,
-        [CONTAINER_MAIL] = container_read_mail,    [CONTAINER_MBOX] = container_read_mbox,
-        [CONTAINER_TNEF] = container_read_tnef,    [CONTAINER_UUENCODED] = container_read_uuencoded};
-
-    if (kind == CONTAINER_MAIL || kind == CONTAINER_MBOX || kind == CONTAINER_UUENCODED)
-        container->file = recognise_lines(container->file, &container->plain);
-    readers[kind](container);
 }
 
 void container_free(struct container *container)

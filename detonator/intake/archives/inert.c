@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "common/pattern.h"
+#include "common/parsing/pattern.h"
 #include "common/text.h"
 #include "detonator/intake/scripts.h"
 

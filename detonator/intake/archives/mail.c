@@ -2,7 +2,7 @@
 #include <archive.h>
 #include <string.h>
 
-#include "common/mime.h"
+#include "common/parsing/mime.h"
 #include "detonator/intake/archives/container.h"
 #include "detonator/intake/recognition.h"
 

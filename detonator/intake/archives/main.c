@@ -3,7 +3,7 @@
 
 #include "common/io.h"
 #include "common/jail/jail.h"
-#include "common/mime.h"
+#include "common/parsing/mime.h"
 #include "detonator/intake/archives/unpacking.h"
 #include "detonator/intake/role.h"
 

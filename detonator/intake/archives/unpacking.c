@@ -5,7 +5,7 @@
 
 #include "common/clock.h"
 #include "common/limits.h"
-#include "common/pattern.h"
+#include "common/parsing/pattern.h"
 #include "detonator/intake/archives/container.h"
 #include "detonator/intake/archives/inert.h"
 #include "detonator/intake/archives/passwords.h"

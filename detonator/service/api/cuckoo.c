@@ -14,7 +14,7 @@ static bool reply_as(struct exchange *exchange, const char *key, json_object *va
     json_object *reply = cape || key ? wrapped(cape ? "data" : key, value) : value;
 
     if (reply && cape)
-        json_put_flag(reply, "error", false);
+        json_set_flag(reply, "error", false);
     return reply_json(exchange, reply);
 }
 
@@ -59,9 +59,9 @@ bool cuckoo_create(struct exchange *exchange, struct error *error)
                             : NULL;
 
     if (task) {
-        reply = wrapped("task_id", json_object_get(json_get(task, "id")));
-        json_append(json_put(reply, "task_ids", json_object_new_array()),
-                    json_object_get(json_get(task, "id")));
+        reply = wrapped("task_id", json_object_get(json_member(task, "id")));
+        json_append(json_set(reply, "task_ids", json_object_new_array()),
+                    json_object_get(json_member(task, "id")));
     }
     json_object_put(task);
     json_object_put(fields);
@@ -78,7 +78,7 @@ static void put_date(json_object *object, const char *key, const char *date)
 {
     char *text = *date ? xasprintf("%.10s %.8s", date, date + strlen("2031-04-01T")) : NULL;
 
-    json_put_text(object, key, text);
+    json_set_text(object, key, text);
     free(text);
 }
 
@@ -88,35 +88,35 @@ static json_object *describe_sample(json_object *task)
 
     json_share(sample, "id", task);
     json_share(sample, "sha256", task);
-    json_put_int(sample, "file_size", json_int(task, "size"));
-    json_put_text(sample, "file_type", json_text(task, "type"));
+    json_set_int(sample, "file_size", json_int(task, "size"));
+    json_set_text(sample, "file_type", json_text(task, "type"));
     return sample;
 }
 
 static json_object *describe_task(json_object *task)
 {
-    json_object *view = json_object_new_object(), *tags = json_get(task, "tags"),
-                *errors = json_put(view, "errors", json_object_new_array());
+    json_object *view = json_object_new_object(), *tags = json_member(task, "tags"),
+                *errors = json_set(view, "errors", json_object_new_array());
 
     for (const char *const *key = (const char *[]){"id", "priority", "tags", NULL}; *key; key++)
         json_share(view, *key, task);
-    json_put_text(view, "status", status_of(task));
-    json_put_text(view, "target", json_text(task, "name"));
-    json_put_text(view, "category", json_get(task, "url") ? "url" : "file");
-    json_put_text(view, "platform", "linux");
-    json_put_text(view, "route", json_text(task, "net"));
-    json_put_text(view, "custom", json_text(task, "reference"));
-    json_put_text(view, "owner", "");
+    json_set_text(view, "status", status_of(task));
+    json_set_text(view, "target", json_text(task, "name"));
+    json_set_text(view, "category", json_member(task, "url") ? "url" : "file");
+    json_set_text(view, "platform", "linux");
+    json_set_text(view, "route", json_text(task, "net"));
+    json_set_text(view, "custom", json_text(task, "reference"));
+    json_set_text(view, "owner", "");
     for (size_t i = 0; i < json_count(tags); i++)
         if (text_starts_with(json_as_text(json_at(tags, i)), "owner:"))
-            json_put_text(view, "owner", json_as_text(json_at(tags, i)) + strlen("owner:"));
-    json_put_int(view, "timeout", strtoll(json_text(json_get(task, "options"), "timeout"), NULL, 10));
+            json_set_text(view, "owner", json_as_text(json_at(tags, i)) + strlen("owner:"));
+    json_set_int(view, "timeout", strtoll(json_text(json_member(task, "options"), "timeout"), NULL, 10));
     put_date(view, "added_on", json_text(task, "created"));
     put_date(view, "started_on", json_text(task, "started"));
     put_date(view, "completed_on", json_text(task, "ended"));
-    json_put_int(view, "sample_id", json_int(task, "id"));
-    json_put(view, "sample", describe_sample(task));
-    if (task_has_ended(task) && json_get(task, "reason"))
+    json_set_int(view, "sample_id", json_int(task, "id"));
+    json_set(view, "sample", describe_sample(task));
+    if (task_has_ended(task) && json_member(task, "reason"))
         json_append_text(errors, json_text(task, "reason"));
     return view;
 }
@@ -183,24 +183,24 @@ bool cuckoo_delete(struct exchange *exchange, struct error *error)
 
 bool cuckoo_status(struct exchange *exchange, struct error *error)
 {
-    json_object *own = api_describe_service(exchange, error), *counts = json_get(own, "tasks");
+    json_object *own = api_describe_service(exchange, error), *counts = json_member(own, "tasks");
 
     if (!own)
         return false;
 
     json_object *status = wrapped("tasks", json_object_get(counts)),
-                *machines = json_put(status, "machines", json_object_new_object());
+                *machines = json_set(status, "machines", json_object_new_object());
     int64_t total = 0, idle = json_int(own, "workers") - json_int(counts, "running");
 
     for (const char *const *name = (const char *[]){TASK_STATUSES, NULL}; *name; name++)
         total += json_int(counts, *name);
-    json_put_int(counts, "total", total);
-    json_put_int(counts, "completed", 0);
-    json_put_text(status, "version", DETONATOR_VERSION);
-    json_put_text(status, "hostname", "detonator");
-    json_put_int(status, "protocol_version", 1);
-    json_put_int(machines, "total", json_int(own, "workers"));
-    json_put_int(machines, "available", idle > 0 ? idle : 0);
+    json_set_int(counts, "total", total);
+    json_set_int(counts, "completed", 0);
+    json_set_text(status, "version", DETONATOR_VERSION);
+    json_set_text(status, "hostname", "detonator");
+    json_set_int(status, "protocol_version", 1);
+    json_set_int(machines, "total", json_int(own, "workers"));
+    json_set_int(machines, "available", idle > 0 ? idle : 0);
     json_object_put(own);
     return reply_as(exchange, NULL, status);
 }

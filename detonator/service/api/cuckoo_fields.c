@@ -10,8 +10,8 @@
 static void set_field(json_object *fields, const char *name, const char *text)
 {
     if (text)
-        json_append_text(json_get(fields, name) ? json_get(fields, name)
-                                                : json_put(fields, name, json_object_new_array()),
+        json_append_text(json_member(fields, name) ? json_member(fields, name)
+                                                   : json_set(fields, name, json_object_new_array()),
                          text);
 }
 

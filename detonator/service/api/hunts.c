@@ -16,8 +16,8 @@ static void add_rule(json_object *rules, const char *kind, const char *name, jso
 {
     json_object *rule = json_append(rules, wrapped("text", text));
 
-    json_put_text(rule, "kind", kind);
-    json_put_text(rule, "name", name);
+    json_set_text(rule, "kind", kind);
+    json_set_text(rule, "name", name);
 }
 
 static bool gather_rules(const struct exchange *exchange, json_object *rules, struct error *error)
@@ -25,8 +25,8 @@ static bool gather_rules(const struct exchange *exchange, json_object *rules, st
     bool ok = true;
 
     for (const char *const *kind = (const char *[]){"sigma", "yara", NULL}; *kind; kind++)
-        for (size_t i = 0; i < json_count(json_get(exchange->fields, *kind)); i++)
-            add_rule(rules, *kind, *kind, json_object_get(json_at(json_get(exchange->fields, *kind), i)));
+        for (size_t i = 0; i < json_count(json_member(exchange->fields, *kind)); i++)
+            add_rule(rules, *kind, *kind, json_object_get(json_at(json_member(exchange->fields, *kind), i)));
     for (size_t i = 0; ok && i < json_count(exchange->files); i++) {
         json_object *file = json_at(exchange->files, i);
         struct buffer text = {0};
@@ -108,7 +108,7 @@ static json_object *read_rules(struct exchange *exchange, struct error *error)
 bool api_hunt_rules(struct exchange *exchange, struct error *error)
 {
     json_object *stored = read_rules(exchange, error);
-    bool ok = stored && reply_json(exchange, wrapped("files", json_object_get(json_get(stored, "rules"))));
+    bool ok = stored && reply_json(exchange, wrapped("files", json_object_get(json_member(stored, "rules"))));
 
     json_object_put(stored);
     return ok;
@@ -119,9 +119,9 @@ bool api_hunt_apply(struct exchange *exchange, struct error *error)
     json_object *stored = read_rules(exchange, error);
 
     if (stored)
-        json_put_flag(json_get(stored, "request"), "apply", true);
+        json_set_flag(json_member(stored, "request"), "apply", true);
 
-    bool ok = stored && start(exchange, json_get(stored, "request"), json_get(stored, "rules"), error);
+    bool ok = stored && start(exchange, json_member(stored, "request"), json_member(stored, "rules"), error);
 
     json_object_put(stored);
     return ok;
@@ -139,7 +139,7 @@ static json_object *list_hunts(struct exchange *exchange, int64_t before, int64_
     for (size_t i = 0; i < json_count(hunts); i++) {
         json_object *hunt = json_at(hunts, i);
 
-        hunt_describe(hunt, json_get(hunt, "request"), json_get(hunt, "progress"));
+        hunt_describe(hunt, json_member(hunt, "request"), json_member(hunt, "progress"));
         json_object_object_del(hunt, "request");
         json_object_object_del(hunt, "progress");
     }
@@ -170,7 +170,7 @@ bool api_hunt(struct exchange *exchange, struct error *error)
             api_page_of("matches", hunts_matches(exchange->queue, id, before, limit, error), "task", limit);
     if (page) {
         json_object_object_foreach (json_at(hunts, 0), key, value)
-            json_put(page, key, json_object_get(value));
+            json_set(page, key, json_object_get(value));
     }
     json_object_put(hunts);
     return reply_json(exchange, page);

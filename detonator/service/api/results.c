@@ -26,7 +26,7 @@ static bool check_reported(struct exchange *exchange, int64_t id, struct error *
     if (task && !json_text_is(task, "status", "reported"))
         exchange_fail(exchange, exchange->dialect == DIALECT_OWN ? MHD_HTTP_CONFLICT : MHD_HTTP_NOT_FOUND,
                       error, "task %ld has no report: it is %s%s%s", id, json_text(task, "status"),
-                      json_get(task, "reason") ? ", since " : "", json_text(task, "reason"));
+                      json_member(task, "reason") ? ", since " : "", json_text(task, "reason"));
     else if (json_flag(task, "expired"))
         exchange_fail(exchange, MHD_HTTP_GONE, error, "the report and the evidence of task %ld have expired",
                       id);
@@ -40,7 +40,8 @@ static bool check_reported(struct exchange *exchange, int64_t id, struct error *
 static char *if_fetched(struct exchange *exchange, char *path, struct error *error)
 {
     if (!path)
-        exchange->status = error->refused ? MHD_HTTP_INTERNAL_SERVER_ERROR : MHD_HTTP_SERVICE_UNAVAILABLE;
+        exchange->status =
+            error->code == ERROR_REFUSED ? MHD_HTTP_INTERNAL_SERVER_ERROR : MHD_HTTP_SERVICE_UNAVAILABLE;
     return path;
 }
 
@@ -177,7 +178,7 @@ bool api_evidence(struct exchange *exchange, struct error *error)
 
     for (size_t i = 0; i < json_count(files); i++) {
         json_object_object_del(json_at(files, i), "sha256");
-        json_put_flag(json_at(files, i), "zipped", is_zipped(json_text(json_at(files, i), "path")));
+        json_set_flag(json_at(files, i), "zipped", is_zipped(json_text(json_at(files, i), "path")));
     }
     return reply_json(exchange, wrapped("files", files));
 }

@@ -4,12 +4,12 @@
 #include "common/layout.h"
 #include "common/text.h"
 #include "detonator/service/api/api.h"
-#include "detonator/service/date.h"
-#include "detonator/service/queue/crew.h"
+#include "detonator/service/queue/database/date.h"
+#include "detonator/service/queue/workers.h"
 #include "detonator/settings/values.h"
 #include "images/image.h"
 #include "reports/analysis/role.h"
-#include "reports/judgement/well_known.h"
+#include "reports/sites/well_known.h"
 
 /* Returns NULL with the reason. Only a shared queue lists any. */
 static json_object *list_workers(const struct exchange *exchange, struct error *error)
@@ -61,9 +61,9 @@ static json_object *describe_health(const struct service *service, json_object *
         !image_check_built(service->home, values_main_image(service->options), &error))
         json_append(problems, json_bytes(error.message, strlen(error.message)));
     add_mistakes(service, problems);
-    json_put_text(health, "status", json_count(problems) ? "degraded" : "ok");
-    json_put_flag(health, "accepting", accepting && workers);
-    json_put(health, "problems", problems);
+    json_set_text(health, "status", json_count(problems) ? "degraded" : "ok");
+    json_set_flag(health, "accepting", accepting && workers);
+    json_set(health, "problems", problems);
     return health;
 }
 
@@ -79,15 +79,15 @@ bool api_health(struct exchange *exchange, struct error *error)
 
 static void put_counts(json_object *status, const char *key, json_object *tallies, const char *const *names)
 {
-    json_object *counts = json_put(status, key, json_object_new_object());
+    json_object *counts = json_set(status, key, json_object_new_object());
 
     for (; *names; names++)
-        json_put_int(counts, *names, json_int(tallies, *names));
+        json_set_int(counts, *names, json_int(tallies, *names));
 }
 
 json_object *api_describe_service(struct exchange *exchange, struct error *error)
 {
-    json_object *tallies = queue_tallies(exchange->queue, error), *total = json_get(tallies, "total");
+    json_object *tallies = queue_tallies(exchange->queue, error), *total = json_member(tallies, "total");
 
     json_object *workers = tallies ? list_workers(exchange, error) : NULL;
 
@@ -99,20 +99,20 @@ json_object *api_describe_service(struct exchange *exchange, struct error *error
     json_object *status = describe_health(exchange->service, workers);
     int64_t oldest = json_int(total, "oldest_pending");
 
-    put_counts(status, "tasks", json_get(tallies, "status"), (const char *[]){TASK_STATUSES, NULL});
-    put_counts(status, "verdicts", json_get(tallies, "verdict"), (const char *[]){ANALYSIS_LABELS, NULL});
-    put_counts(status, "ended", json_get(tallies, "ended"),
+    put_counts(status, "tasks", json_member(tallies, "status"), (const char *[]){TASK_STATUSES, NULL});
+    put_counts(status, "verdicts", json_member(tallies, "verdict"), (const char *[]){ANALYSIS_LABELS, NULL});
+    put_counts(status, "ended", json_member(tallies, "ended"),
                (const char *[]){"reported", "failed", "refused", "cancelled", NULL});
-    json_put_int(status, "workers", count_slots(exchange->service, workers));
-    json_put(status, "hosts", workers);
-    json_put_int(status, "queue_depth",
-                 json_int(json_get(tallies, "status"), "pending") +
-                     json_int(json_get(tallies, "status"), "running"));
-    json_put_int(status, "stored_bytes", json_int(total, "bytes"));
-    json_put_int(status, "free_bytes", service_free_bytes(exchange->service));
-    json_put_int(status, "webhooks_owed", json_int(total, "deliveries"));
-    json_put(status, "run_seconds", json_seconds(json_int(total, "milliseconds") * MILLISECOND));
-    json_put_int(status, "longest_wait_seconds", oldest ? (date_now() - oldest) / SECOND : 0);
+    json_set_int(status, "workers", count_slots(exchange->service, workers));
+    json_set(status, "hosts", workers);
+    json_set_int(status, "queue_depth",
+                 json_int(json_member(tallies, "status"), "pending") +
+                     json_int(json_member(tallies, "status"), "running"));
+    json_set_int(status, "stored_bytes", json_int(total, "bytes"));
+    json_set_int(status, "free_bytes", service_free_bytes(exchange->service));
+    json_set_int(status, "webhooks_owed", json_int(total, "deliveries"));
+    json_set(status, "run_seconds", json_seconds(json_int(total, "milliseconds") * MILLISECOND));
+    json_set_int(status, "longest_wait_seconds", oldest ? (date_now() - oldest) / SECOND : 0);
     json_object_put(tallies);
     return status;
 }
@@ -151,7 +151,7 @@ static void add_worker_metrics(struct buffer *text, json_object *workers)
         for (size_t i = 0; i < json_count(workers); i++)
             buffer_printf(text, "detonator_worker_%s{worker=\"%s\"} %d\n", kinds[kind][0],
                           json_text(json_at(workers, i), "name"),
-                          json_object_get_int(json_get(json_at(workers, i), kinds[kind][0])));
+                          json_object_get_int(json_member(json_at(workers, i), kinds[kind][0])));
     }
 }
 
@@ -169,11 +169,11 @@ bool api_metrics(struct exchange *exchange, struct error *error)
             buffer_printf(&text, "detonator_%s %.15g\n", metric->name, json_number(status, metric->member));
             continue;
         }
-        json_object_object_foreach (json_get(status, metric->member), key, count)
+        json_object_object_foreach (json_member(status, metric->member), key, count)
             buffer_printf(&text, "detonator_%s{%s=\"%s\"} %s\n", metric->name, metric->label, key,
                           json_compact(count));
     }
-    add_worker_metrics(&text, json_get(status, "hosts"));
+    add_worker_metrics(&text, json_member(status, "hosts"));
     reply_bytes(exchange, "text/plain; version=0.0.4", &text);
     buffer_free(&text);
     json_object_put(status);

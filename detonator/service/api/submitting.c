@@ -35,7 +35,7 @@ static json_object *submit(struct exchange *exchange, json_object *orders, const
 
         LOG("submitted", {"task", NUMBER(json_int(order, "id"))}, {"by", TEXT(exchange_who(exchange))},
             {"from", TEXT(exchange->address)}, {"name", TEXT(json_text(order, "name"))},
-            {"sha256", TEXT(json_text(json_at(json_get(order, "files"), 0), "sha256"))},
+            {"sha256", TEXT(json_text(json_at(json_member(order, "files"), 0), "sha256"))},
             {"net", TEXT(json_text(order, "net"))});
     }
     return receipt;
@@ -165,7 +165,7 @@ static bool order_sample(struct exchange *exchange, json_object *file, json_obje
     for (size_t i = 0; ok && i < json_count(modes) * (size_t)repeat; i++) {
         json_object *order = order_begin(exchange->service);
 
-        json_append(json_put(exchange->fields, "net", json_object_new_array()),
+        json_append(json_set(exchange->fields, "net", json_object_new_array()),
                     json_object_get(json_at(modes, i / (size_t)repeat)));
         ok = order_take_fields(exchange->service, order, exchange->fields, error) &&
              add_upload(order, "sample", file, NULL, error) && add_companions(exchange, order, error) &&
@@ -179,9 +179,9 @@ static bool order_sample(struct exchange *exchange, json_object *file, json_obje
 static bool is_new(json_object *seen, json_object *file)
 {
     char *key = xasprintf("%s %s", json_text(file, "sha256"), basename(json_text(file, "name")));
-    bool is_first = !json_get(seen, key);
+    bool is_first = !json_member(seen, key);
 
-    json_put_flag(seen, key, true);
+    json_set_flag(seen, key, true);
     free(key);
     return is_first;
 }
@@ -232,11 +232,11 @@ static bool order_again(json_object *task, void *context, struct error *error)
 
     json_object *order = order_begin_again(task);
     bool ok = order_take_fields(again->exchange->service, order, again->exchange->fields, error);
-    char *identity = xasprintf("%s %s %s", json_text(order, "net"), json_compact(json_get(order, "files")),
-                               json_compact(json_get(order, "options")));
+    char *identity = xasprintf("%s %s %s", json_text(order, "net"), json_compact(json_member(order, "files")),
+                               json_compact(json_member(order, "options")));
 
-    ok = ok && (json_get(again->known, identity) || add_order(again->orders, order, error));
-    json_put_flag(again->known, identity, true);
+    ok = ok && (json_member(again->known, identity) || add_order(again->orders, order, error));
+    json_set_flag(again->known, identity, true);
     free(identity);
     json_object_put(order);
     return ok;

@@ -44,7 +44,7 @@ bool api_each_tagged(struct exchange *exchange, task_visitor *visit, void *conte
 
     if (!read_filters(exchange->fields, &selection, error))
         return false;
-    if ((!selection.tag && !selection.batch) || json_count(json_get(exchange->fields, "tag")) > 1)
+    if ((!selection.tag && !selection.batch) || json_count(json_member(exchange->fields, "tag")) > 1)
         return error_refuse(error, "this needs one tag, or a batch");
     return queue_each(exchange->queue, selection, visit, context, error);
 }
@@ -62,8 +62,8 @@ json_object *api_page_of(const char *key, json_object *rows, const char *number,
     json_object *page = wrapped(key, rows), *last = json_at(rows, (size_t)limit - 1);
 
     if (page)
-        json_put(page, "next",
-                 json_get(last, "same_behaviour") ? NULL : json_object_get(json_get(last, number)));
+        json_set(page, "next",
+                 json_member(last, "same_behaviour") ? NULL : json_object_get(json_member(last, number)));
     return page;
 }
 
@@ -103,7 +103,7 @@ static json_object *read_live(const struct service *service, json_object *task)
 
     if (!live) {
         live = wrapped("processes", json_object_new_array());
-        json_put_flag(live, "more", false);
+        json_set_flag(live, "more", false);
     }
     buffer_free(&text);
     close_fd(&fd);
@@ -118,7 +118,7 @@ bool api_progress(struct exchange *exchange, struct error *error)
     json_object *progress = task ? read_live(exchange->service, task) : NULL;
 
     if (task)
-        json_put(progress, "task", task);
+        json_set(progress, "task", task);
     return reply_json(exchange, progress);
 }
 
@@ -180,7 +180,7 @@ static bool act_on_task(json_object *task, void *context, struct error *error)
 {
     struct tag_action *action = context;
     bool done = action->act(action->exchange, json_int(task, "id"), error);
-    bool ok = done || error->refused || action->exchange->status == MHD_HTTP_NOT_FOUND;
+    bool ok = done || error->code == ERROR_REFUSED || action->exchange->status == MHD_HTTP_NOT_FOUND;
 
     action->count += done;
     action->exchange->status = 0;

@@ -31,7 +31,7 @@ int admission_open(int folder, const char *name, struct error *error)
                      : S_ISFIFO(status.st_mode) ? "a pipe"
                                                 : "a device or a socket");
     else if ((fd = open(path, O_RDONLY | O_CLOEXEC)) < 0 && !error_system(error, "cannot read %s", name))
-        error->refused = errno == EACCES;
+        error->code = errno == EACCES ? ERROR_REFUSED : ERROR_FAILED;
     close_fd(&handle);
     free(path);
     return fd;
@@ -115,9 +115,9 @@ static void refuse(const struct service *service, json_object *order, const char
 
     json_share(order, "options", plain);
     json_share(order, "net", plain);
-    if (json_count(json_get(order, "tags")) > LIMIT_TAGS)
+    if (json_count(json_member(order, "tags")) > LIMIT_TAGS)
         json_share(order, "tags", plain);
-    json_put_text(order, "refusal", reason);
+    json_set_text(order, "refusal", reason);
     json_object_put(plain);
 }
 
@@ -130,22 +130,23 @@ bool admission_submit(const struct inbox *inbox, const struct admission *admissi
          has_options = take_options(service, admission, order, &of_options);
 
     *error = has_file ? of_options : of_file;
-    json_put_bytes(order, "name", admission->file);
-    json_put_text(order, "input", admission->key);
-    json_put_text(order, "folder", digest_of_text(service->watch).hex);
+    json_set_bytes(order, "name", admission->file);
+    json_set_text(order, "input", admission->key);
+    json_set_text(order, "folder", digest_of_text(service->watch).hex);
     json_append(orders, json_object_get(order));
-    if (error->refused)
+    if (error->code == ERROR_REFUSED)
         refuse(service, order, error->message);
-    if ((has_file && has_options) || error->refused)
+    if ((has_file && has_options) || error->code == ERROR_REFUSED)
         receipt =
             queue_submit(inbox->queue, &(struct submitting){.orders = orders, .submitter = SUBMITTER}, error);
 
     bool ok = receipt != NULL;
 
     if (ok) {
-        LOG(json_get(order, "refusal") ? "refused" : "submitted", {"task", NUMBER(json_int(receipt, "task"))},
-            {"by", TEXT(SUBMITTER)}, {"name", TEXT(admission->file)},
-            {"sha256", TEXT(json_text(json_at(json_get(order, "files"), 0), "sha256"))},
+        LOG(json_member(order, "refusal") ? "refused" : "submitted",
+            {"task", NUMBER(json_int(receipt, "task"))}, {"by", TEXT(SUBMITTER)},
+            {"name", TEXT(admission->file)},
+            {"sha256", TEXT(json_text(json_at(json_member(order, "files"), 0), "sha256"))},
             {"reason", TEXT(json_text(order, "refusal"))});
         service_ring(service);
     }

@@ -171,8 +171,8 @@ static bool move_aside(const struct inbox *inbox, const struct holding *holding,
     char *new_name = xasprintf("%s%s", title, ending);
     bool moved = false;
 
-    for (int turn = 0; !moved && turn < 2; turn++) {
-        int refused = folder_open(turn ? holding->place : inbox->fd, FOLDER_REFUSED, 0777);
+    for (int attempt = 0; !moved && attempt < 2; attempt++) {
+        int refused = folder_open(attempt ? holding->place : inbox->fd, FOLDER_REFUSED, 0777);
 
         moved = refused >= 0 && renameat(holding->own, name, refused, new_name) == 0;
         close_fd(&refused);

@@ -39,7 +39,7 @@ static bool copy_report(const struct inbox *inbox, json_object *result, const ch
     char *run = queue_fetch_run(inbox->queue, json_int(result, "task"), name, error);
     char *path = xasprintf("%s/%s", run ? run : "", name);
     struct buffer text = {0};
-    bool ok = !run ? error->refused
+    bool ok = !run ? error->code == ERROR_REFUSED
                    : access(path, F_OK) < 0 || (read_file(AT_FDCWD, path, LIMIT_REPORT_BYTES, &text, error) &&
                                                 write_file(folder, name, text.data, text.length, error) &&
                                                 tree_sync_one(folder, name, error));
@@ -89,7 +89,7 @@ static bool reveal(int outbox, const char *hidden, const char *title, const char
 static bool publish(const struct inbox *inbox, int outbox, json_object *input, struct error *error)
 {
     const char *key = json_text(input, "key");
-    json_object *result = json_get(input, "result");
+    json_object *result = json_member(input, "result");
     char *title = make_title(result), *hidden = xasprintf(".%s.part", basename(key));
     bool ok =
         (json_flag(input, "staged") ||
@@ -124,7 +124,7 @@ bool outbox_publish(const struct inbox *inbox, struct error *error)
         more = (int64_t)json_count(inputs);
         for (size_t i = 0; i < json_count(inputs); i++) {
             fine = publish(inbox, outbox, json_at(inputs, i), &cause) && fine;
-            after = json_int(json_get(json_at(inputs, i), "result"), "task");
+            after = json_int(json_member(json_at(inputs, i), "result"), "task");
         }
         if (!fine)
             *error = cause;

@@ -14,7 +14,7 @@
 #include "common/text.h"
 #include "detonator/service/folder/admission.h"
 #include "detonator/service/log.h"
-#include "detonator/service/queue/crew.h"
+#include "detonator/service/queue/workers.h"
 
 #define TEMPORARY_NAMES                                                                                      \
     ".* *~ ~$* *.tmp *.temp *.part *.partial *.filepart *.crdownload *.download *.swp thumbs.db desktop.ini"
@@ -81,8 +81,8 @@ static bool is_whole(const struct watcher *watcher, int folder, const char *name
                             status->st_mtim.tv_nsec);
 
     if (!json_text_is(record, "stamp", stamp))
-        json_put_int(record, "since", clock_steady());
-    json_put_text(record, "stamp", stamp);
+        json_set_int(record, "since", clock_steady());
+    json_set_text(record, "stamp", stamp);
     free(stamp);
 
     int64_t rested = clock_steady() - json_int(record, "since"), settle = watcher->inbox.service->settle;
@@ -98,12 +98,12 @@ static bool is_whole(const struct watcher *watcher, int folder, const char *name
 static json_object *record_of(json_object *records, const char *place, const char *name, json_object *earlier)
 {
     char *key = xasprintf("%s/%s", place, name);
-    json_object *record = json_get(records, key);
+    json_object *record = json_member(records, key);
 
     if (!record)
-        record = json_put(records, key,
-                          json_get(earlier, key) ? json_object_get(json_get(earlier, key))
-                                                 : json_object_new_object());
+        record = json_set(records, key,
+                          json_member(earlier, key) ? json_object_get(json_member(earlier, key))
+                                                    : json_object_new_object());
     free(key);
     return record;
 }
@@ -117,7 +117,7 @@ static void pass_over_folder(const struct watcher *watcher, const char *place, c
         !(outbox && strcmp(basename(outbox), name) == 0))
         LOG("warning", {"folder", TEXT(place)}, {"name", TEXT(name)},
             {"reason", TEXT("a subfolder that is not named for a network mode is left alone")});
-    json_put_flag(record, "told", true);
+    json_set_flag(record, "told", true);
 }
 
 /* Windows does not care how an ending is spelt. By the name of the file that each is for. */
@@ -133,7 +133,7 @@ static json_object *index_options(const struct strings *names)
 
         char *file = xasprintf("%.*s", (int)(strlen(name) - strlen(INPUT_OPTIONS)), name);
 
-        json_put(index, file, json_object_new_string(name));
+        json_set(index, file, json_object_new_string(name));
         free(file);
     }
     return index;
@@ -153,13 +153,13 @@ static void consider(struct watcher *watcher, int folder, const char *place, con
                    status->st_size > watcher->inbox.service->max_upload ? 0 : status->st_size, &error)) {
         if (inputs_take(&watcher->inbox, place, name, options, &error)) {
             watcher->taken++;
-            json_put_int(record, "news", 0);
-            json_put_text(record, "stamp", "");
+            json_set_int(record, "news", 0);
+            json_set_text(record, "stamp", "");
         } else {
             watcher->recovered = false;
             if (!json_flag(record, "told"))
                 LOG("error", {"reason", TEXT(error.message)});
-            json_put_flag(record, "told", true);
+            json_set_flag(record, "told", true);
         }
     }
 }
@@ -174,7 +174,7 @@ static void scan_place(struct watcher *watcher, const char *place, bool recoveri
     struct error error;
     struct stat status;
 
-    json_put_text(watcher->places, number, place);
+    json_set_text(watcher->places, number, place);
     if (recovering && !inputs_recover(&watcher->inbox, place, &error)) {
         watcher->recovered = false;
         log_trouble("error", &error, &watcher->trouble);
@@ -191,7 +191,8 @@ static void scan_place(struct watcher *watcher, const char *place, bool recoveri
         if (S_ISDIR(status.st_mode) && *place == '.' && net_mode_find(name) != NET_MODES)
             scan_place(watcher, name, recovering);
         else
-            consider(watcher, folder, place, name, json_object_get_string(json_get(options, name)), &status);
+            consider(watcher, folder, place, name, json_object_get_string(json_member(options, name)),
+                     &status);
     }
     json_object_put(options);
     strings_free(&names);
@@ -239,12 +240,12 @@ static bool read_news(const struct watcher *watcher)
 
         snprintf(number, sizeof number, "%d", event->wd);
         if (event->len)
-            json_put_int(record_of(watcher->seen, json_text(watcher->places, number), event->name, NULL),
+            json_set_int(record_of(watcher->seen, json_text(watcher->places, number), event->name, NULL),
                          "news", event->mask);
         if (event->mask & IN_Q_OVERFLOW) {
             json_object_object_foreach (watcher->seen, key, record) {
                 (void)key;
-                json_put_int(record, "news", 0);
+                json_set_int(record, "news", 0);
             }
         }
         urgent |= event->len && !(event->mask & IN_MODIFY) && !is_passed_over(event->name);
@@ -253,7 +254,7 @@ static bool read_news(const struct watcher *watcher)
     return urgent;
 }
 
-void duty_watch(const struct service *service, struct queue *queue, unsigned number)
+void watcher_main(const struct service *service, struct queue *queue, unsigned number)
 {
     struct watcher watcher = {.inbox = {service, queue, -1},
                               .inotify = inotify_init1(IN_CLOEXEC | IN_NONBLOCK),

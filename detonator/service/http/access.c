@@ -82,7 +82,7 @@ bool access_check(struct exchange *exchange, struct error *error)
     if (!exchange->service->no_auth)
         return exchange->route->access == ACCESS_PUBLIC || check_token(exchange, error);
     exchange->token = wrapped("name", json_object_new_string("anonymous"));
-    json_put_flag(exchange->token, "read_only", false);
+    json_set_flag(exchange->token, "read_only", false);
     if (host && !is_loopback_host(host))
         return exchange_fail(exchange, MHD_HTTP_FORBIDDEN, error,
                              "with --no-auth, the service answers only to localhost and loopback addresses");
@@ -96,11 +96,11 @@ bool access_describe(struct exchange *exchange, struct error *error)
     struct error ignored;
 
     (void)error;
-    json_put_flag(session, "signed_in", !service->no_auth);
-    json_put_text(session, "version", DETONATOR_VERSION);
-    json_put_text(session, "net", net_mode_name(net_mode_find(options_get(service->options, OPTION_NET))));
-    json_put_flag(session, "allow_full", lab_check_allowed(service->options, NET_FULL, &ignored));
-    json_put_int(session, "max_upload", service->max_upload);
+    json_set_flag(session, "signed_in", !service->no_auth);
+    json_set_text(session, "version", DETONATOR_VERSION);
+    json_set_text(session, "net", net_mode_name(net_mode_find(options_get(service->options, OPTION_NET))));
+    json_set_flag(session, "allow_full", lab_check_allowed(service->options, NET_FULL, &ignored));
+    json_set_int(session, "max_upload", service->max_upload);
     return reply_json(exchange, session);
 }
 

@@ -86,8 +86,8 @@ static bool end_part(struct body *body, struct error *error)
 
         ok = file != NULL;
         if (ok) {
-            json_put_bytes(json_append(body->exchange->files, file), "field", body->field);
-            json_put_bytes(file, "name", body->file_name);
+            json_set_bytes(json_append(body->exchange->files, file), "field", body->field);
+            json_set_bytes(file, "name", body->file_name);
         }
     } else if (body->field && !body->file_name) {
         ok = fields_add(body->exchange->fields, body->field, buffer_text(&body->text), body->text.length,

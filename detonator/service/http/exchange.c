@@ -45,7 +45,7 @@ bool exchange_fail(struct exchange *exchange, unsigned status, struct error *err
 
 bool exchange_refused_as(struct exchange *exchange, unsigned status, const struct error *error)
 {
-    exchange->status = error->refused ? status : 0;
+    exchange->status = error->code == ERROR_REFUSED ? status : 0;
     return false;
 }
 
@@ -54,7 +54,7 @@ json_object *wrapped(const char *key, json_object *value)
     json_object *object = value ? json_object_new_object() : NULL;
 
     if (value)
-        json_put(object, key, value);
+        json_set(object, key, value);
     return object;
 }
 
@@ -119,15 +119,15 @@ void reply_error(struct exchange *exchange, const struct error *error)
     static const char *const keys[] = {
         [DIALECT_OWN] = "error", [DIALECT_CUCKOO] = "message", [DIALECT_CAPE] = "error_value"};
     json_object *body = json_object_new_object();
-    bool full = !error->refused && !service_has_room_to_run(exchange->service);
+    bool full = error->code != ERROR_REFUSED && !service_has_room_to_run(exchange->service);
 
     if (exchange->status < MHD_HTTP_BAD_REQUEST)
-        exchange->status = error->refused ? MHD_HTTP_BAD_REQUEST
-                           : full         ? MHD_HTTP_INSUFFICIENT_STORAGE
-                                          : MHD_HTTP_INTERNAL_SERVER_ERROR;
+        exchange->status = error->code == ERROR_REFUSED ? MHD_HTTP_BAD_REQUEST
+                           : full                       ? MHD_HTTP_INSUFFICIENT_STORAGE
+                                                        : MHD_HTTP_INTERNAL_SERVER_ERROR;
     if (exchange->dialect == DIALECT_CAPE)
-        json_put_flag(body, "error", true);
-    json_put_bytes(body, keys[exchange->dialect], error->message);
+        json_set_flag(body, "error", true);
+    json_set_bytes(body, keys[exchange->dialect], error->message);
     reply_json(exchange, body);
     if (exchange->status == MHD_HTTP_UNAUTHORIZED)
         reply_header(exchange, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer");

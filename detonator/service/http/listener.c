@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "common/text.h"
-#include "detonator/service/http/server.h"
+#include "detonator/service/http/listener.h"
 #include "detonator/service/log.h"
 
 #define MOST_PORT 65535

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "common/limits.h"
-#include "common/pattern.h"
+#include "common/parsing/pattern.h"
 #include "common/text.h"
 #include "detonator/service/queue/hunts.h"
 
@@ -179,7 +179,7 @@ static json_object *list_versions(json_object *row, json_object *hunts)
     json_object *versions = json_object_new_array();
 
     for (size_t i = 0; i < json_count(hunts); i++) {
-        json_object *hunt = json_at(hunts, i), *tried = json_get(json_get(hunt, "progress"), "added");
+        json_object *hunt = json_at(hunts, i), *tried = json_member(json_member(hunt, "progress"), "added");
         bool has_it = false;
 
         for (size_t j = 0; j < json_count(tried); j++)
@@ -189,8 +189,8 @@ static json_object *list_versions(json_object *row, json_object *hunts)
 
         json_object *version = json_append(versions, json_object_new_object());
 
-        json_put_int(version, "hunt", json_int(hunt, "id"));
-        json_put_text(version, "by", json_text(hunt, "submitter"));
+        json_set_int(version, "hunt", json_int(hunt, "id"));
+        json_set_text(version, "by", json_text(hunt, "submitter"));
         json_share(version, "created", hunt);
     }
     return versions;
@@ -211,9 +211,9 @@ static bool describe(struct queue *queue, json_object *applied, json_object *row
     for (const char *const *key = (const char *[]){"kind", "rule", "title", "level", "author", NULL}; *key;
          key++)
         json_share(description, *key, row);
-    json_put_text(description, "file", path_name(json_text(row, "file")));
-    json_put(description, "text", json_bytes(text.data, text_prefix_length(buffer_text(&text), SHOWN_BYTES)));
-    json_put_int(description, "matches", matches);
+    json_set_text(description, "file", path_name(json_text(row, "file")));
+    json_set(description, "text", json_bytes(text.data, text_prefix_length(buffer_text(&text), SHOWN_BYTES)));
+    json_set_int(description, "matches", matches);
     json_object_put(alone);
     buffer_free(&text);
     return matches >= 0;
@@ -229,7 +229,7 @@ json_object *applied_describe(struct queue *queue, struct error *error)
         json_object *description = json_append(list, json_object_new_object());
 
         ok = describe(queue, applied, json_at(applied, i), description, error);
-        json_put(description, "versions", list_versions(json_at(applied, i), hunts));
+        json_set(description, "versions", list_versions(json_at(applied, i), hunts));
     }
     json_object_put(hunts);
     json_object_put(applied);

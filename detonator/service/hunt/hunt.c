@@ -9,15 +9,14 @@
 #include "common/limits.h"
 #include "common/run_folder.h"
 #include "detonator/results/present.h"
-#include "detonator/service/date.h"
 #include "detonator/service/fields.h"
 #include "detonator/service/hunt/planning.h"
 #include "detonator/service/hunt/revision.h"
+#include "detonator/service/queue/database/date.h"
 #include "detonator/service/storage/storage.h"
 #include "detonator/settings/values.h"
 
 #define PAGE_ROWS 100
-#define MOST_WARNINGS 20
 #define POLL_MICROSECONDS 200000
 
 json_object *hunt_read_request(json_object *fields, struct error *error)
@@ -27,16 +26,16 @@ json_object *hunt_read_request(json_object *fields, struct error *error)
 
     if (!fields_date(fields, "since", &since, error) || !fields_flag(fields, "apply", &apply, error))
         return NULL;
-    if (json_count(json_get(fields, "tag")) > 1) {
+    if (json_count(json_member(fields, "tag")) > 1) {
         error_refuse(error, "a hunt takes one tag");
         return NULL;
     }
 
     json_object *request = json_object_new_object();
 
-    json_put_text(request, "since", since ? date_text(since).text : NULL);
-    json_put_text(request, "tag", fields_text(fields, "tag"));
-    json_put_flag(request, "apply", apply);
+    json_set_text(request, "since", since ? date_text(since).text : NULL);
+    json_set_text(request, "tag", fields_text(fields, "tag"));
+    json_set_flag(request, "apply", apply);
     if (fields_text(fields, "withdraw"))
         json_share(request, "withdraw", fields);
     return request;
@@ -49,8 +48,8 @@ json_object *hunt_begin_progress(void)
     for (const char *const *key = (const char *[]){"total", "searched", "expired", "unreadable", "matched",
                                                    "changed", "rules", "before", NULL};
          *key; key++)
-        json_put_int(progress, *key, 0);
-    json_put(progress, "warnings", json_object_new_array());
+        json_set_int(progress, *key, 0);
+    json_set(progress, "warnings", json_object_new_array());
     return progress;
 }
 
@@ -58,7 +57,7 @@ void hunt_describe(json_object *result, json_object *request, json_object *progr
 {
     for (json_object **part = (json_object *[]){request, progress, NULL}; *part; part++) {
         json_object_object_foreach (*part, key, value)
-            json_put(result, key, json_object_get(value));
+            json_set(result, key, json_object_get(value));
     }
     json_object_object_del(result, "before");
 }
@@ -72,19 +71,7 @@ struct search {
 
 static void count(const struct hunt *hunt, const char *key, int64_t more)
 {
-    json_put_int(hunt->progress, key, json_int(hunt->progress, key) + more);
-}
-
-void hunt_warn(const struct hunt *hunt, const char *subject, const char *cause)
-{
-    json_object *warnings = json_get(hunt->progress, "warnings");
-    char *sentence = xasprintf("%s: %s", subject, cause);
-    json_object *text = json_bytes(sentence, strlen(sentence));
-
-    if (json_count(warnings) < MOST_WARNINGS)
-        json_include_text(warnings, json_as_text(text));
-    json_object_put(text);
-    free(sentence);
+    json_set_int(hunt->progress, key, json_int(hunt->progress, key) + more);
 }
 
 /* Adds to `found`, by their names, the new rules that match the run or a member of it. */
@@ -103,8 +90,8 @@ static bool try_rules(const struct search *search, const char *folder, json_obje
                                  ? present_index(&reports.json, error)
                                  : NULL;
 
-        for (size_t j = 0; j < json_count(json_get(index, "rules")); j++) {
-            json_object *rule = json_at(json_get(index, "rules"), j);
+        for (size_t j = 0; j < json_count(json_member(index, "rules")); j++) {
+            json_object *rule = json_at(json_member(index, "rules"), j);
 
             if (!json_find(found, "rule", json_text(rule, "rule")))
                 json_append(found, json_object_get(rule));
@@ -121,11 +108,12 @@ static bool try_rules(const struct search *search, const char *folder, json_obje
 /* Sets `had` if the run's report has a rule that the hunt replaces or withdraws. */
 static bool check_removed(const struct hunt *hunt, const char *folder, bool *had, struct error *error)
 {
-    json_object *removed = json_get(hunt->progress, "removed"),
+    json_object *removed = json_member(hunt->progress, "removed"),
                 *index = removed ? present_index_of(folder, error) : NULL;
 
     for (size_t i = 0; i < json_count(removed); i++)
-        *had |= json_find(json_get(index, "rules"), "rule", json_text(json_at(removed, i), "rule")) != NULL;
+        *had |=
+            json_find(json_member(index, "rules"), "rule", json_text(json_at(removed, i), "rule")) != NULL;
     json_object_put(index);
     return !removed || index;
 }
@@ -138,12 +126,12 @@ static bool search_run(const struct search *search, json_object *task, const cha
     json_object *rules = json_object_new_array(), *match = NULL;
     struct reports reports = {0};
     struct error cause;
-    bool is_affected = !hunt->tried->length && !json_get(hunt->request, "withdraw");
+    bool is_affected = !hunt->tried->length && !json_member(hunt->request, "withdraw");
     bool read = (!hunt->tried->length || try_rules(search, folder, rules, &cause)) &&
                 check_removed(hunt, folder, &is_affected, &cause);
 
     if (read && (json_count(rules) || is_affected))
-        read = (match = json_get(task, "id")
+        read = (match = json_member(task, "id")
                             ? revise_task(&search->revision, json_int(task, "id"), &reports, &cause)
                             : revise_folder(&search->revision, folder, &reports, &cause));
     count(hunt, read ? "searched" : "unreadable", 1);
@@ -155,12 +143,12 @@ static bool search_run(const struct search *search, json_object *task, const cha
     if (matched) {
         count(hunt, "matched", 1);
         count(hunt, "changed", json_flag(match, "changed"));
-        json_put(match, "task", json_object_get(json_get(task, "id")));
-        json_put_bytes(match, "folder", json_get(task, "id") ? NULL : folder);
+        json_set(match, "task", json_object_get(json_member(task, "id")));
+        json_set_bytes(match, "folder", json_member(task, "id") ? NULL : folder);
         json_share(match, "name", task);
         json_share(match, "sha256", task);
         json_share(match, "net", task);
-        json_put(match, "rules", json_object_get(rules));
+        json_set(match, "rules", json_object_get(rules));
     }
 
     bool ok = hunt->step(hunt, matched ? match : NULL, error);
@@ -179,14 +167,14 @@ static bool search_task(json_object *task, void *context, struct error *error)
     char *folder =
         json_flag(task, "expired") ? NULL : queue_fetch_run(hunt->queue, json_int(task, "id"), NULL, &cause);
 
-    if (!folder && !json_flag(task, "expired") && !cause.refused) {
+    if (!folder && !json_flag(task, "expired") && cause.code != ERROR_REFUSED) {
         *error = cause;
         return false;
     }
-    json_put_int(hunt->progress, "before", json_int(task, "id"));
+    json_set_int(hunt->progress, "before", json_int(task, "id"));
     count(hunt, json_flag(task, "expired") ? "expired" : "unreadable", !folder);
     if (!folder && !json_flag(task, "expired"))
-        hunt_warn(hunt, json_compact(json_get(task, "id")), cause.message);
+        hunt_warn(hunt, json_compact(json_member(task, "id")), cause.message);
 
     bool ok = !folder || search_run(search, task, folder, error);
 
@@ -206,9 +194,9 @@ static bool search_loose_runs(const struct search *search, struct error *error)
         json_object *record = json_read(AT_FDCWD, paths.gl_pathv[i], &ignored),
                     *run = json_object_new_object();
 
-        json_share(run, "name", json_get(record, "sample"));
-        json_share(run, "sha256", json_get(record, "sample"));
-        json_share(run, "net", json_get(record, "options"));
+        json_share(run, "name", json_member(record, "sample"));
+        json_share(run, "sha256", json_member(record, "sample"));
+        json_share(run, "net", json_member(record, "options"));
         *strrchr(paths.gl_pathv[i], '/') = '\0';
         if (!record || json_int(record, "date") >= search->selection.since) {
             count(search->hunt, "total", 1);
@@ -256,7 +244,7 @@ static bool count_tasks(const struct search *search, struct error *error)
 
 bool hunt_run(const struct hunt *hunt, struct error *error)
 {
-    const char *tag = json_get(hunt->request, "tag") ? json_text(hunt->request, "tag") : NULL;
+    const char *tag = json_member(hunt->request, "tag") ? json_text(hunt->request, "tag") : NULL;
     struct search search = {.hunt = hunt,
                             .selection = {.before = json_int(hunt->progress, "before"),
                                           .limit = PAGE_ROWS,

@@ -29,5 +29,4 @@ json_object *hunt_begin_progress(void);
 /* Puts what a user is told of both into `result`. */
 void hunt_describe(json_object *result, json_object *request, json_object *progress);
 
-void hunt_warn(const struct hunt *hunt, const char *subject, const char *cause);
 bool hunt_run(const struct hunt *hunt, struct error *error);

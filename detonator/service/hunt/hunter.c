@@ -3,8 +3,8 @@
 #include "detonator/service/hunt/hunt.h"
 #include "detonator/service/hunt/rule_files.h"
 #include "detonator/service/log.h"
-#include "detonator/service/queue/crew.h"
 #include "detonator/service/queue/hunts.h"
+#include "detonator/service/queue/workers.h"
 #include "detonator/service/service.h"
 #include "detonator/service/storage/storage.h"
 
@@ -20,7 +20,7 @@ static bool record_step(const struct hunt *hunt, json_object *match, struct erro
 
     if (json_flag(match, "changed") && json_flag(hunt->request, "apply")) {
         LOG("revised", {"task", NUMBER(json_int(match, "task"))}, {"by", TEXT(hunt->by)},
-            {"verdict", TEXT(json_text(json_get(match, "after"), "verdict"))});
+            {"verdict", TEXT(json_text(json_member(match, "after"), "verdict"))});
         service_ring(stored->service);
     }
     if (!hunts_advance(hunt->queue, stored->id, &(struct hunt_step){"running", NULL, hunt->progress, match},
@@ -39,15 +39,15 @@ static void carry_out(const struct service *service, struct queue *queue, json_o
     struct hunt hunt = {queue,
                         &service->rules,
                         &tried,
-                        json_get(row, "request"),
+                        json_member(row, "request"),
                         json_text(row, "submitter"),
                         false,
-                        json_get(row, "progress"),
+                        json_member(row, "progress"),
                         record_step,
                         &stored,
                         stored.id};
     struct error error, ignored;
-    bool ok = rule_files_unpack(json_get(row, "rules"), folder, &tried, &error) && hunt_run(&hunt, &error);
+    bool ok = rule_files_unpack(json_member(row, "rules"), folder, &tried, &error) && hunt_run(&hunt, &error);
     struct hunt_step end = {ok ? "done" : "failed", ok ? NULL : error.message, hunt.progress, NULL};
 
     if (!stored.paused && !queue_is_out_of_reach(queue) && hunts_advance(queue, stored.id, &end, &ignored))
@@ -59,7 +59,7 @@ static void carry_out(const struct service *service, struct queue *queue, json_o
     free(scratch);
 }
 
-void duty_hunt(const struct service *service, struct queue *queue, unsigned number)
+void hunter_main(const struct service *service, struct queue *queue, unsigned number)
 {
     struct error error;
     uint32_t heard = 0;

@@ -1,15 +1,31 @@
 #include "detonator/service/hunt/planning.h"
 
+#include <string.h>
+
 #include "common/limits.h"
 #include "detonator/service/hunt/applied.h"
+
+#define MOST_WARNINGS 20
+
+void hunt_warn(const struct hunt *hunt, const char *subject, const char *cause)
+{
+    json_object *warnings = json_member(hunt->progress, "warnings");
+    char *sentence = xasprintf("%s: %s", subject, cause);
+    json_object *text = json_bytes(sentence, strlen(sentence));
+
+    if (json_count(warnings) < MOST_WARNINGS)
+        json_include_text(warnings, json_as_text(text));
+    json_object_put(text);
+    free(sentence);
+}
 
 /* A hunt that goes on after a restart finds its work done, and keeps what it noted. */
 static void note_rule(const struct hunt *hunt, const char *key, json_object *row)
 {
-    json_object *list = json_get(hunt->progress, key);
+    json_object *list = json_member(hunt->progress, key);
 
     if (!list)
-        list = json_put(hunt->progress, key, json_object_new_array());
+        list = json_set(hunt->progress, key, json_object_new_array());
     if (json_count(list) >= LIMIT_INDEX_TERMS || json_find(list, "rule", json_text(row, "rule")))
         return;
 
@@ -22,7 +38,8 @@ static void note_rule(const struct hunt *hunt, const char *key, json_object *row
 
 static bool check_withdrawn(const struct hunt *hunt, struct error *error)
 {
-    json_object *names = json_get(hunt->request, "withdraw"), *removed = json_get(hunt->progress, "removed");
+    json_object *names = json_member(hunt->request, "withdraw"),
+                *removed = json_member(hunt->progress, "removed");
 
     for (size_t i = 0; i < json_count(names); i++) {
         bool found = false;
@@ -40,7 +57,7 @@ static bool check_withdrawn(const struct hunt *hunt, struct error *error)
 /* A rule whose whole file was replaced is gone already. */
 static json_object *choose_leaving(const struct hunt *hunt, json_object *applied, json_object *added)
 {
-    json_object *leaving = json_object_new_array(), *names = json_get(hunt->request, "withdraw");
+    json_object *leaving = json_object_new_array(), *names = json_member(hunt->request, "withdraw");
 
     for (size_t i = 0; i < json_count(applied); i++) {
         json_object *row = json_at(applied, i);
@@ -70,7 +87,7 @@ static bool plan_whole(const struct hunt *hunt, json_object *tried, struct hunt_
 
     for (size_t i = 0; i < json_count(tried); i++) {
         note_rule(hunt, "tried", json_at(tried, i));
-        if (json_get(json_at(tried, i), "kept"))
+        if (json_member(json_at(tried, i), "kept"))
             note_rule(hunt, "added", json_append(added, json_object_get(json_at(tried, i))));
     }
     withdrawal.leaving = choose_leaving(hunt, withdrawal.applied, added);
@@ -84,16 +101,16 @@ static bool plan_whole(const struct hunt *hunt, json_object *tried, struct hunt_
 bool hunt_plans_make(const struct hunt *hunt, struct hunt_plans *plans, struct error *error)
 {
     json_object *catalogue = hunt->tried->length ? rule_files_check(hunt->tried, error) : NULL;
-    json_object *sigma = json_get(catalogue, "sigma"), *tried = rule_files_rows(catalogue);
+    json_object *sigma = json_member(catalogue, "sigma"), *tried = rule_files_rows(catalogue);
     char *cache = xasprintf("%s/cache", hunt->rules->home);
 
     plans->scratch = storage_scratch_name(hunt->rules->home, "rest");
 
     bool ok = (catalogue || !hunt->tried->length) && plan_whole(hunt, tried, plans, error);
 
-    json_put_int(hunt->progress, "rules", (int64_t)json_count(tried));
+    json_set_int(hunt->progress, "rules", (int64_t)json_count(tried));
     for (size_t i = 0; i < json_count(sigma); i++)
-        if (json_get(json_at(sigma, i), "reason"))
+        if (json_member(json_at(sigma, i), "reason"))
             hunt_warn(hunt, json_text(json_at(sigma, i), "title"), json_text(json_at(sigma, i), "reason"));
     buffer_add(&plans->alone, hunt->tried->data, hunt->tried->length);
     rule_plan_add(&plans->alone, PLAN_CACHE, cache);

@@ -12,3 +12,5 @@ struct hunt_plans {
 /* Notes in the hunt's progress which rules it has `added`, and which it has `removed`. */
 bool hunt_plans_make(const struct hunt *hunt, struct hunt_plans *plans, struct error *error);
 void hunt_plans_free(struct hunt_plans *plans);
+
+void hunt_warn(const struct hunt *hunt, const char *subject, const char *cause);

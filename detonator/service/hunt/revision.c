@@ -37,7 +37,7 @@ json_object *revise_task(const struct revision *revision, int64_t id, struct rep
     json_object *index = folder ? judge_copy(revision, id, folder, reports, error) : NULL;
 
     if (index && revision->hunt)
-        json_put_int(index, "hunt", revision->hunt);
+        json_set_int(index, "hunt", revision->hunt);
 
     json_object *change =
         index ? queue_revise(revision->queue, id, index, revision->keep, revision->by, error) : NULL;

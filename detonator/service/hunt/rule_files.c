@@ -14,8 +14,8 @@
 
 static bool check_catalogue(json_object *catalogue, struct error *error)
 {
-    json_object *sigma = json_get(catalogue, "sigma"), *skipped = json_get(catalogue, "skipped");
-    size_t usable = json_count(json_get(catalogue, "yara"));
+    json_object *sigma = json_member(catalogue, "sigma"), *skipped = json_member(catalogue, "skipped");
+    size_t usable = json_count(json_member(catalogue, "yara"));
     const char *cause = "";
 
     if (json_count(skipped)) {
@@ -23,8 +23,8 @@ static bool check_catalogue(json_object *catalogue, struct error *error)
 
         return error_refuse(error, "%s", rest ? rest + 2 : sentence);
     }
-    if (json_count(json_get(catalogue, "mistakes")))
-        return error_refuse(error, "%s", json_as_text(json_at(json_get(catalogue, "mistakes"), 0)));
+    if (json_count(json_member(catalogue, "mistakes")))
+        return error_refuse(error, "%s", json_as_text(json_at(json_member(catalogue, "mistakes"), 0)));
     for (size_t i = 0; i < json_count(sigma); i++) {
         if (json_text_is(json_at(sigma, i), "status", "unused"))
             cause = json_text(json_at(sigma, i), "reason");
@@ -67,14 +67,14 @@ static void add_row(json_object *rows, const char *kind, json_object *rule)
     const char *place = json_text(rule, "file"), *comma = is_yara ? NULL : strrchr(place, ',');
     json_object *row = json_append(rows, json_object_new_object());
 
-    json_put_text(row, "kind", kind);
-    json_put_text(row, "rule", json_text(rule, is_yara ? "rule" : "id"));
-    json_put_text(row, "title", json_text(rule, is_yara ? "rule" : "title"));
+    json_set_text(row, "kind", kind);
+    json_set_text(row, "rule", json_text(rule, is_yara ? "rule" : "id"));
+    json_set_text(row, "title", json_text(rule, is_yara ? "rule" : "title"));
     for (const char *const *key = (const char *[]){"name", "level", "author", NULL}; *key; key++)
-        json_put_text(row, *key, json_text(rule, *key));
-    json_put(row, "file",
+        json_set_text(row, *key, json_text(rule, *key));
+    json_set(row, "file",
              json_object_new_string_len(place, (int)(comma ? (size_t)(comma - place) : strlen(place))));
-    json_put_int(row, "line", comma ? strtol(comma + strcspn(comma, "0123456789"), NULL, 10) : 0);
+    json_set_int(row, "line", comma ? strtol(comma + strcspn(comma, "0123456789"), NULL, 10) : 0);
 }
 
 json_object *rule_files_rows(json_object *catalogue)
@@ -82,9 +82,9 @@ json_object *rule_files_rows(json_object *catalogue)
     json_object *rows = json_object_new_array();
 
     for (const char *const *kind = (const char *[]){"sigma", "yara", NULL}; *kind; kind++)
-        for (size_t i = 0; i < json_count(json_get(catalogue, *kind)); i++)
-            if (**kind == 'y' || *json_text(json_at(json_get(catalogue, *kind), i), "id"))
-                add_row(rows, *kind, json_at(json_get(catalogue, *kind), i));
+        for (size_t i = 0; i < json_count(json_member(catalogue, *kind)); i++)
+            if (**kind == 'y' || *json_text(json_at(json_member(catalogue, *kind), i), "id"))
+                add_row(rows, *kind, json_at(json_member(catalogue, *kind), i));
     return rows;
 }
 
@@ -97,9 +97,9 @@ json_object *rule_files_pack(const struct buffer *tried, struct error *error)
         struct buffer text = {0};
         bool ok = read_file(AT_FDCWD, entry + 1, LIMIT_RULE_FILE_BYTES, &text, error);
 
-        json_put_bytes(file, "name", basename(entry + 1));
-        json_put_text(file, "kind", *entry == PLAN_YARA ? "yara" : "sigma");
-        json_put(file, "text", json_bytes(text.data, text.length));
+        json_set_bytes(file, "name", basename(entry + 1));
+        json_set_text(file, "kind", *entry == PLAN_YARA ? "yara" : "sigma");
+        json_set(file, "text", json_bytes(text.data, text.length));
         buffer_free(&text);
         if (!ok) {
             json_object_put(files);
@@ -200,7 +200,7 @@ static json_object *digest_rule_files(const struct buffer *plan)
 
     for (const char *entry = NULL; (entry = rule_plan_next(plan, entry));)
         if ((*entry == PLAN_YARA || *entry == PLAN_SIGMA) && digest_of_path(entry + 1, &digest, &ignored))
-            json_put_flag(digests, digest.hex, true);
+            json_set_flag(digests, digest.hex, true);
     return digests;
 }
 
@@ -213,7 +213,7 @@ bool rule_files_add(struct buffer *plan, const struct buffer *tried, json_object
 
     for (const char *entry = NULL; ok && (entry = rule_plan_next(tried, entry));) {
         ok = digest_of_path(entry + 1, &digest, error);
-        if (!ok || json_get(loaded, digest.hex))
+        if (!ok || json_member(loaded, digest.hex))
             continue;
 
         char *name = name_for_rules(entry, rows), *path = xasprintf("%s/%s", storage->rules, name);
@@ -221,10 +221,10 @@ bool rule_files_add(struct buffer *plan, const struct buffer *tried, json_object
         ok = !keeping || keep(entry, storage, name, error);
         for (size_t i = 0; i < json_count(rows); i++)
             if (is_from(json_at(rows, i), entry))
-                json_put_bytes(json_at(rows, i), "kept", path);
+                json_set_bytes(json_at(rows, i), "kept", path);
         rule_plan_remove(plan, path);
         rule_plan_add(plan, (enum plan_entry) * entry, keeping ? path : entry + 1);
-        json_put_flag(loaded, digest.hex, true);
+        json_set_flag(loaded, digest.hex, true);
         free(path);
         free(name);
     }

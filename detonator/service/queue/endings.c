@@ -22,7 +22,7 @@ static json_object *list_members(json_object *rules)
     json_object *members = json_object_new_array();
 
     for (size_t i = 0; i < json_count(rules); i++) {
-        json_object *matched = json_get(json_at(rules, i), "members");
+        json_object *matched = json_member(json_at(rules, i), "members");
 
         for (size_t j = 0; j < json_count(matched); j++)
             if (!json_find(members, "folder", json_text(json_at(matched, j), "folder")))
@@ -37,13 +37,13 @@ void task_announce(struct queue *queue, int64_t id, const char *event, json_obje
     struct digest name = digest_random();
 
     name.hex[32] = '\0';
-    json_put_text(notice, "id", name.hex);
-    json_put_text(notice, "event", event);
-    json_put_text(notice, "time", date_text(database_now(queue->database)).text);
-    json_put(notice, "task", json_object_get(task));
-    json_put(notice, "members",
-             list_members(json_get(ROW(queue->database, "task state", NUMBER(id)), "rules")));
-    json_put(notice, "previous", json_object_get(previous));
+    json_set_text(notice, "id", name.hex);
+    json_set_text(notice, "event", event);
+    json_set_text(notice, "time", date_text(database_now(queue->database)).text);
+    json_set(notice, "task", json_object_get(task));
+    json_set(notice, "members",
+             list_members(json_member(ROW(queue->database, "task state", NUMBER(id)), "rules")));
+    json_set(notice, "previous", json_object_get(previous));
     ROWS(queue->database, "add deliveries", TEXT(json_compact(notice)),
          NUMBER(database_now(queue->database)));
     json_object_put(notice);
@@ -54,11 +54,11 @@ static void end_input(struct queue *queue, int64_t id)
 {
     json_object *task = ROW(queue->database, "task", NUMBER(id)), *result = json_object_new_object();
 
-    json_put_int(result, "format", RESULT_FORMAT);
-    json_put_text(result, "status",
+    json_set_int(result, "format", RESULT_FORMAT);
+    json_set_text(result, "status",
                   json_text_is(task, "status", "cancelled") ? "failed" : json_text(task, "status"));
     json_share(result, "reason", task);
-    json_put_int(result, "task", id);
+    json_set_int(result, "task", id);
     for (const char *const *key =
              (const char *[]){"name", "sha256", "reference", "verdict", "score", "net", NULL};
          *key; key++)
@@ -82,7 +82,7 @@ void task_end(struct queue *queue, int64_t id, const char *status, const char *r
         reason ? json_object_new_object() : verdict_of(ROW(queue->database, "task state", NUMBER(id)));
 
     if (reason)
-        json_put_bytes(detail, "reason", reason);
+        json_set_bytes(detail, "reason", reason);
     ROWS(queue->database, "end task", NUMBER(id), TEXT(status), member(detail, "reason"),
          NUMBER(database_now(queue->database)));
     task_note(queue, id, status, by, detail);
@@ -95,7 +95,7 @@ void task_judge(struct queue *queue, int64_t id, json_object *index, int64_t byt
     ROWS(queue->database, "judge task", NUMBER(id), member(index, "verdict"),
          NUMBER(json_int(index, "score")), member(index, "outcome"), member(index, "type"),
          member(index, "summary"), member(index, "tlsh"), member(index, "behaviour"),
-         TEXT(json_compact(json_get(index, "rules"))), NUMBER(bytes), member(index, "edition"));
+         TEXT(json_compact(json_member(index, "rules"))), NUMBER(bytes), member(index, "edition"));
     ROWS(queue->database, "drop terms", NUMBER(id), NUMBER(1));
     terms_add_reported(queue, id, index);
 }
@@ -108,13 +108,13 @@ static bool have_same_rules(json_object *one, json_object *other)
     bool same = json_count(one) == json_count(other);
 
     for (size_t i = 0; same && i < json_count(other); i++) {
-        json_object *place = json_get(known, json_text(json_at(other, i), "rule"));
-        json_object *members = json_get(json_at(one, (size_t)json_object_get_int64(place)), "members");
+        json_object *place = json_member(known, json_text(json_at(other, i), "rule"));
+        json_object *members = json_member(json_at(one, (size_t)json_object_get_int64(place)), "members");
 
         same = place &&
                json_text_is(json_at(one, (size_t)json_object_get_int64(place)), "level",
                             json_text(json_at(other, i), "level")) &&
-               (!members || json_object_equal(members, json_get(json_at(other, i), "members")));
+               (!members || json_object_equal(members, json_member(json_at(other, i), "members")));
     }
     json_object_put(known);
     return same;
@@ -123,11 +123,11 @@ static bool have_same_rules(json_object *one, json_object *other)
 json_object *verdict_change(json_object *before, json_object *after)
 {
     json_object *change = json_object_new_object();
-    json_object *old = json_put(change, "before", verdict_of(before));
-    bool same = json_object_equal(old, json_put(change, "after", verdict_of(after)));
+    json_object *old = json_set(change, "before", verdict_of(before));
+    bool same = json_object_equal(old, json_set(change, "after", verdict_of(after)));
 
-    json_put_flag(change, "changed",
-                  !same || !have_same_rules(json_get(before, "rules"), json_get(after, "rules")));
+    json_set_flag(change, "changed",
+                  !same || !have_same_rules(json_member(before, "rules"), json_member(after, "rules")));
     return change;
 }
 
@@ -148,10 +148,10 @@ static json_object *describe_revision(json_object *change, json_object *state, j
 
     json_object_deep_copy(change, &detail, NULL);
 
-    json_object *titles = json_put(detail, "rules", json_object_new_array());
+    json_object *titles = json_set(detail, "rules", json_object_new_array());
 
-    list_absent(titles, json_get(index, "rules"), json_get(state, "rules"));
-    list_absent(titles, json_get(state, "rules"), json_get(index, "rules"));
+    list_absent(titles, json_member(index, "rules"), json_member(state, "rules"));
+    list_absent(titles, json_member(state, "rules"), json_member(index, "rules"));
     json_share(detail, "hunt", index);
     return detail;
 }
@@ -172,7 +172,7 @@ json_object *queue_revise(struct queue *queue, int64_t id, json_object *index, b
         task_judge(queue, id, index, 0);
     if (keep && json_flag(change, "changed")) {
         task_note(queue, id, "revised", by, describe_revision(change, state, index));
-        task_announce(queue, id, "task.revised", json_get(change, "before"));
+        task_announce(queue, id, "task.revised", json_member(change, "before"));
     }
 
     json_object *result = queue_hand_over(queue, change, error);
@@ -267,7 +267,7 @@ static bool sweep_some(struct queue *queue, json_object *litter, struct error *e
     bool ok = true;
 
     for (size_t i = 0; ok && i < json_count(litter); i++)
-        ok = !json_get(json_at(litter, i), "task") ||
+        ok = !json_member(json_at(litter, i), "task") ||
              queue->storage->remove_run(queue->storage, json_int(json_at(litter, i), "task"), error);
     for (size_t i = 0; ok && i < json_count(litter); i++)
         ok = sweep_one(queue, json_at(litter, i), error);

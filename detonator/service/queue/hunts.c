@@ -65,7 +65,7 @@ bool hunts_advance(struct queue *queue, int64_t id, const struct hunt_step *step
 {
     json_object *detail = json_object_new_object();
 
-    json_put_bytes(detail, "reason", step->reason);
+    json_set_bytes(detail, "reason", step->reason);
     database_begin(queue->database, DATABASE_WRITE);
     if (!ROW(queue->database, "advance hunt", NUMBER(id), TEXT(step->status),
              TEXT(step->progress ? json_compact(step->progress) : NULL), member(detail, "reason")))
@@ -84,6 +84,6 @@ json_object *hunts_matches(struct queue *queue, int64_t id, int64_t before, int6
         ROWS(queue->database, "hunted", NUMBER(id), NUMBER(before ? before : INT64_MAX), NUMBER(limit));
 
     for (size_t i = 0; i < json_count(rows); i++)
-        json_object_array_put_idx(rows, i, json_object_get(json_get(json_at(rows, i), "found")));
+        json_object_array_put_idx(rows, i, json_object_get(json_member(json_at(rows, i), "found")));
     return queue_hand_over(queue, rows, error);
 }

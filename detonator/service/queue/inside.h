@@ -1,8 +1,8 @@
 /* What the queue's own files share. The functions work inside a transaction. */
 #pragma once
 
-#include "detonator/service/date.h"
 #include "detonator/service/queue/database/database.h"
+#include "detonator/service/queue/database/date.h"
 #include "detonator/service/queue/queue.h"
 
 struct queue {
@@ -18,7 +18,7 @@ void queue_refuse(struct queue *queue, const char *format, ...) PRINTF_LIKE(2);
 /* The member's text, or SQL's null. */
 static inline struct value member(json_object *object, const char *key)
 {
-    return TEXT(json_get(object, key) ? json_text(object, key) : NULL);
+    return TEXT(json_member(object, key) ? json_text(object, key) : NULL);
 }
 
 /* So that the sample is not swept while a task takes it up, nor the other way round. */

@@ -28,7 +28,7 @@ static void put_back(struct queue *queue, int64_t id, const char *cause, bool ow
 
     json_object *detail = json_object_new_object();
 
-    json_put_bytes(detail, "reason", cause);
+    json_set_bytes(detail, "reason", cause);
     ROWS(queue->database, "put back", NUMBER(id), member(detail, "reason"), NUMBER(own_fault),
          NUMBER(own_fault ? database_now(queue->database) + FIRST_PAUSE * failures * failures : 0));
     task_note(queue, id, own_fault ? "attempt_failed" : "interrupted", NULL, detail);
@@ -56,7 +56,7 @@ json_object *queue_claim(struct queue *queue, json_object *worker, struct error 
     put_back_each(queue, ROWS(queue->database, "lapsed", now), "its worker fell silent");
 
     int64_t id = json_int(ROW(queue->database, "next in line", now,
-                              TEXT(worker ? json_compact(json_get(worker, "offers")) : NULL)),
+                              TEXT(worker ? json_compact(json_member(worker, "offers")) : NULL)),
                           "id");
 
     if (id) {
@@ -95,7 +95,7 @@ bool queue_fail(struct queue *queue, json_object *lease, const struct error *cau
                 bool *held, struct error *error)
 {
     *held = begin_with_lease(queue, lease, NULL);
-    if (*held && cause->refused && own_fault)
+    if (*held && cause->code == ERROR_REFUSED && own_fault)
         task_end(queue, json_int(lease, "id"), "refused", cause->message, NULL);
     else if (*held)
         put_back(queue, json_int(lease, "id"), cause->message, own_fault);
@@ -110,7 +110,7 @@ bool queue_hand_back(struct queue *queue, json_object *lease, const char *image,
 
     *held = begin_with_lease(queue, lease, NULL);
 
-    json_object *needs = json_get(ROW(queue->database, "task state", NUMBER(id)), "needs");
+    json_object *needs = json_member(ROW(queue->database, "task state", NUMBER(id)), "needs");
 
     if (*held && needs) {
         queue_add_ability(needs, "image", image);
@@ -127,8 +127,8 @@ bool queue_keep_failure(struct queue *queue, json_object *lease, const char *fol
 {
     int64_t id = json_int(lease, "id"), bytes = tree_size(folder);
 
-    if (!queue->storage->keep_failure(queue->storage, id, json_compact(json_get(lease, "attempts")), folder,
-                                      error))
+    if (!queue->storage->keep_failure(queue->storage, id, json_compact(json_member(lease, "attempts")),
+                                      folder, error))
         return false;
     database_begin(queue->database, DATABASE_WRITE);
     ROWS(queue->database, "add bytes", NUMBER(id), NUMBER(bytes));

@@ -18,10 +18,10 @@ json_object *queue_task(struct queue *queue, int64_t id, struct error *error)
     json_object *task = ROW(queue->database, "task", NUMBER(id));
 
     if (task) {
-        json_object *rules = json_get(ROW(queue->database, "task state", NUMBER(id)), "rules");
+        json_object *rules = json_member(ROW(queue->database, "task state", NUMBER(id)), "rules");
 
-        json_put(task, "rules", rules ? json_object_get(rules) : json_object_new_array());
-        json_put(task, "history", json_object_get(ROWS(queue->database, "history", NUMBER(id))));
+        json_set(task, "rules", rules ? json_object_get(rules) : json_object_new_array());
+        json_set(task, "history", json_object_get(ROWS(queue->database, "history", NUMBER(id))));
     }
     return queue_hand_over(queue, task, error);
 }
@@ -251,9 +251,9 @@ json_object *queue_tallies(struct queue *queue, struct error *error)
         json_object *row = json_at(rows, i);
         const char *kind = json_text(row, "kind");
 
-        if (!json_get(tallies, kind))
-            json_put(tallies, kind, json_object_new_object());
-        json_put_int(json_get(tallies, kind), json_text(row, "name"), json_int(row, "value"));
+        if (!json_member(tallies, kind))
+            json_set(tallies, kind, json_object_new_object());
+        json_set_int(json_member(tallies, kind), json_text(row, "name"), json_int(row, "value"));
     }
     return tallies;
 }

@@ -13,6 +13,15 @@ void queue_raise_numbers(struct queue *queue, const char *table, int64_t number)
     ROWS(queue->database, "raise numbers", TEXT(table), NUMBER(number));
 }
 
+/* A lock serves a 256th of all samples, since a server has room for few. */
+void queue_lock_sample(struct queue *queue, const char *sha256, bool to_remove)
+{
+    char name[16];
+
+    snprintf(name, sizeof name, "samples %.2s", sha256);
+    ROWS(queue->database, to_remove ? "lock" : "lock shared", TEXT(name));
+}
+
 /* If the database was lost and the files were not, no new task may take an old one's report for its own. */
 static bool adopt_store(struct queue *queue, struct error *error)
 {
@@ -90,7 +99,7 @@ json_object *queue_hand_over(struct queue *queue, json_object *result, struct er
 
 void queue_refuse(struct queue *queue, const char *format, ...)
 {
-    struct error error = {.refused = true};
+    struct error error = {.code = ERROR_REFUSED};
     va_list arguments;
 
     va_start(arguments, format);

@@ -14,6 +14,8 @@
 
 struct queue;
 
+struct site site_local(const char *home);
+
 /* Refuses a site whose store is not the one that the queue has used so far. */
 struct queue *queue_open(const struct site *site, struct error *error);
 void queue_close(struct queue *queue);

@@ -8,20 +8,11 @@
 #include "common/text.h"
 #include "images/names.h"
 
-/* A lock serves a 256th of all samples, since a server has room for few. */
-void queue_lock_sample(struct queue *queue, const char *sha256, bool to_remove)
-{
-    char name[16];
-
-    snprintf(name, sizeof name, "samples %.2s", sha256);
-    ROWS(queue->database, to_remove ? "lock" : "lock shared", TEXT(name));
-}
-
 /* An upload is slow, so it comes before the transaction. That then only sees that the file is still there. */
 static bool send_ahead(struct queue *queue, json_object *orders, struct error *error)
 {
     for (size_t i = 0; queue->site.store_url && i < json_count(orders); i++) {
-        json_object *files = json_get(json_at(orders, i), "files");
+        json_object *files = json_member(json_at(orders, i), "files");
 
         for (size_t j = 0; j < json_count(files); j++)
             if (!queue->storage->keep_sample(queue->storage, json_text(json_at(files, j), "sha256"),
@@ -46,7 +37,7 @@ void queue_add_ability(json_object *list, const char *kind, const char *name)
 
 static json_object *list_needs(json_object *order)
 {
-    json_object *needs = json_object_new_array(), *options = json_get(order, "options");
+    json_object *needs = json_object_new_array(), *options = json_member(order, "options");
     const char *image = json_text(options, "image"), *engine = json_text(options, "engine");
 
     queue_add_ability(needs, "net", json_text(order, "net"));
@@ -58,7 +49,7 @@ static json_object *list_needs(json_object *order)
 
 static json_object *store_files(struct queue *queue, json_object *order, int64_t *bytes)
 {
-    json_object *given = json_get(order, "files"), *files = json_object_new_array();
+    json_object *given = json_member(order, "files"), *files = json_object_new_array();
     struct error error;
 
     for (size_t i = 0; i < json_count(given) && database_is_sound(queue->database); i++) {
@@ -84,19 +75,19 @@ static int64_t add_task(struct queue *queue, json_object *order, const char *sub
     int64_t id = json_int(
         ROW(queue->database, "add task", NUMBER(json_int(order, "priority")), member(order, "name"),
             member(sample, "sha256"), NUMBER(json_int(sample, "size")), member(order, "url"),
-            member(order, "net"), TEXT(json_compact(json_get(order, "options"))), TEXT(json_compact(files)),
-            TEXT(json_compact(json_get(order, "tags"))), member(order, "reference"), TEXT(submitter),
-            TEXT(key), NUMBER(json_int(order, "parent")), NUMBER(batch),
-            NUMBER(database_now(queue->database)), NUMBER(bytes), TEXT(json_compact(needs))),
+            member(order, "net"), TEXT(json_compact(json_member(order, "options"))),
+            TEXT(json_compact(files)), TEXT(json_compact(json_member(order, "tags"))),
+            member(order, "reference"), TEXT(submitter), TEXT(key), NUMBER(json_int(order, "parent")),
+            NUMBER(batch), NUMBER(database_now(queue->database)), NUMBER(bytes), TEXT(json_compact(needs))),
         "id");
 
     for (size_t i = 0; i < json_count(files); i++)
         ROWS(queue->database, "add use", member(json_at(files, i), "sha256"), NUMBER(id));
     terms_add_submitted(queue, id, order);
     task_note(queue, id, "submitted", submitter, NULL);
-    if (json_get(order, "input"))
+    if (json_member(order, "input"))
         ROWS(queue->database, "add input", member(order, "input"), NUMBER(id), member(order, "folder"));
-    if (json_get(order, "refusal"))
+    if (json_member(order, "refusal"))
         task_end(queue, id, "refused", json_text(order, "refusal"), NULL);
     json_object_put(needs);
     json_object_put(files);
@@ -110,21 +101,21 @@ static void add_tasks(struct queue *queue, const struct submitting *submitting, 
                                    TEXT(submitting->submitter), NUMBER(database_now(queue->database)))
                              : NULL;
 
-    json_put(receipt, "batch", json_object_get(json_get(batch, "id")));
+    json_set(receipt, "batch", json_object_get(json_member(batch, "id")));
     for (size_t i = 0; i < json_count(submitting->orders); i++) {
         int64_t id = add_task(queue, json_at(submitting->orders, i), submitting->submitter,
                               i ? NULL : submitting->key, json_int(batch, "id"));
 
-        json_put_int(json_at(submitting->orders, i), "id", id);
+        json_set_int(json_at(submitting->orders, i), "id", id);
         if (i == 0)
-            json_put_int(receipt, "task", id);
+            json_set_int(receipt, "task", id);
     }
 }
 
 static json_object *submit(struct queue *queue, const struct submitting *submitting, struct error *error)
 {
     json_object *receipt = json_object_new_object();
-    json_object *sample = json_at(json_get(json_at(submitting->orders, 0), "files"), 0);
+    json_object *sample = json_at(json_member(json_at(submitting->orders, 0), "files"), 0);
 
     database_begin(queue->database, DATABASE_WRITE);
     if (submitting->key)
@@ -133,12 +124,12 @@ static json_object *submit(struct queue *queue, const struct submitting *submitt
     json_object *earlier =
         ROW(queue->database, "earlier request", TEXT(submitting->key), TEXT(submitting->submitter));
 
-    json_put_flag(receipt, "repeated", earlier != NULL);
+    json_set_flag(receipt, "repeated", earlier != NULL);
     if (!earlier) {
         add_tasks(queue, submitting, receipt);
     } else if (json_text_is(earlier, "sha256", json_text(sample, "sha256")) &&
-               !json_get(earlier, "batch") == !submitting->batch) {
-        json_put_int(receipt, "task", json_int(earlier, "id"));
+               !json_member(earlier, "batch") == !submitting->batch) {
+        json_set_int(receipt, "task", json_int(earlier, "id"));
         json_share(receipt, "batch", earlier);
     } else {
         queue_refuse(queue, "this Idempotency-Key was used for another request, which made task %ld",
@@ -158,7 +149,7 @@ static void disown_files(struct queue *queue, json_object *orders)
 
     database_begin(queue->database, DATABASE_WRITE);
     for (size_t i = 0; i < json_count(orders); i++) {
-        json_object *files = json_get(json_at(orders, i), "files");
+        json_object *files = json_member(json_at(orders, i), "files");
 
         for (size_t j = 0; j < json_count(files); j++)
             ROWS(queue->database, "litter sample", member(json_at(files, j), "sha256"));

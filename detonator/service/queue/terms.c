@@ -5,7 +5,7 @@
 #include "common/limits.h"
 #include "common/text.h"
 #include "detonator/service/queue/inside.h"
-#include "reports/static/tlsh.h"
+#include "reports/similarity/tlsh.h"
 
 #define SPACES " \t\r\n"
 #define BETWEEN_WORDS SPACES "-_.,:;/()[]"
@@ -84,7 +84,7 @@ static void add_words(json_object *list, const char *kind, const char *text)
 
 void terms_add_submitted(struct queue *queue, int64_t id, json_object *order)
 {
-    json_object *tags = json_get(order, "tags"), *files = json_get(order, "files"),
+    json_object *tags = json_member(order, "tags"), *files = json_member(order, "files"),
                 *list = json_object_new_array();
 
     add_term(list, "name", json_text(order, "name"));
@@ -109,13 +109,13 @@ static void list_bands(const char *tlsh, struct strings *bands)
 
 void terms_add_reported(struct queue *queue, int64_t id, json_object *index)
 {
-    json_object *rules = json_get(index, "rules"), *list = json_object_new_array();
+    json_object *rules = json_member(index, "rules"), *list = json_object_new_array();
     struct strings bands = {0};
 
     for (const char *const *kind =
              (const char *[]){"hash", "indicator", "rule", "technique", "name", "behaviour", NULL};
          *kind; kind++) {
-        json_object *terms = json_get(json_get(index, "terms"), *kind);
+        json_object *terms = json_member(json_member(index, "terms"), *kind);
 
         for (size_t i = 0; i < json_count(terms) && i < LIMIT_INDEX_TERMS; i++)
             add_term(list, *kind, json_as_text(json_at(terms, i)));
@@ -142,9 +142,9 @@ static void weigh(const struct likeness *likeness, json_object *candidates)
 {
     for (size_t i = 0; i < json_count(candidates); i++) {
         json_object *candidate = json_at(candidates, i);
-        const char *key = json_compact(json_get(candidate, "id"));
+        const char *key = json_compact(json_member(candidate, "id"));
 
-        if (json_int(candidate, "id") == likeness->id || json_get(likeness->seen, key))
+        if (json_int(candidate, "id") == likeness->id || json_member(likeness->seen, key))
             continue;
 
         /* A small file has no TLSH. */
@@ -154,9 +154,9 @@ static void weigh(const struct likeness *likeness, json_object *candidates)
         bool near = distance >= 0 && distance <= FARTHEST;
         bool same = *likeness->behaviour && json_text_is(candidate, "behaviour", likeness->behaviour);
 
-        json_put_flag(likeness->seen, key, true);
-        json_put(candidate, "distance", near ? json_object_new_int(distance) : NULL);
-        json_put_flag(candidate, "same_behaviour", same);
+        json_set_flag(likeness->seen, key, true);
+        json_set(candidate, "distance", near ? json_object_new_int(distance) : NULL);
+        json_set_flag(candidate, "same_behaviour", same);
         if (near || same)
             json_append(likeness->found, json_object_get(candidate));
     }
@@ -164,7 +164,7 @@ static void weigh(const struct likeness *likeness, json_object *candidates)
 
 static int64_t remoteness(json_object *candidate)
 {
-    return json_get(candidate, "distance") ? json_int(candidate, "distance") : FARTHEST + 1;
+    return json_member(candidate, "distance") ? json_int(candidate, "distance") : FARTHEST + 1;
 }
 
 static int nearest_first(const void *left, const void *right)
@@ -184,7 +184,7 @@ static void find_subject(struct queue *queue, const char *subject, struct likene
                                    : json_at(holders, 0);
     bool is_tlsh = strlen(subject) == TLSH_TEXT_BYTES - 1;
 
-    for (size_t i = 1; !is_number && i < json_count(holders) && !json_get(state, "tlsh"); i++)
+    for (size_t i = 1; !is_number && i < json_count(holders) && !json_member(state, "tlsh"); i++)
         state = json_at(holders, i);
     if (!state && !is_tlsh)
         queue_refuse(

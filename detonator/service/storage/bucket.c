@@ -239,7 +239,9 @@ static bool judge(const struct request *request, CURLcode result, bool *again, s
 
     *again = request->status >= 500 || request->status == 429 || strcmp(code, "RequestTimeout") == 0;
     error_set(error, "it answered with status %ld%s%.60s", request->status, *code ? ", " : "", code);
-    error->refused = request->status == NOT_FOUND && request->key && strcmp(code, "NoSuchBucket") != 0;
+    error->code = request->status == NOT_FOUND && request->key && strcmp(code, "NoSuchBucket") != 0
+                      ? ERROR_REFUSED
+                      : ERROR_FAILED;
     xmlFreeDoc(document);
     return false;
 }
@@ -308,12 +310,13 @@ bool bucket_get(struct bucket *bucket, const char *key, const char *path, const 
 bool bucket_has(struct bucket *bucket, const char *key, bool *has, struct error *error)
 {
     *has = perform_only(bucket, (struct request){"HEAD", key, .sent = 0}, error);
-    return *has || error->refused;
+    return *has || error->code == ERROR_REFUSED;
 }
 
 bool bucket_remove(struct bucket *bucket, const char *key, struct error *error)
 {
-    return perform_only(bucket, (struct request){"DELETE", key, .sent = 0}, error) || error->refused;
+    return perform_only(bucket, (struct request){"DELETE", key, .sent = 0}, error) ||
+           error->code == ERROR_REFUSED;
 }
 
 /* Replaces `token` with the next page's, which is empty after the last. */
@@ -331,7 +334,7 @@ static bool take_page(const struct buffer *answer, const char *prefix, json_obje
         const char *key = text_of(item, xmlStrEqual(item->name, BAD_CAST "Contents") ? "Key" : "Prefix");
 
         if (text_starts_with(key, prefix) && key[strlen(prefix)])
-            json_put_text(found, key + strlen(prefix), text_of(item, "ETag"));
+            json_set_text(found, key + strlen(prefix), text_of(item, "ETag"));
     }
     buffer_clear(token);
     buffer_add_text(token, next ? next : "");

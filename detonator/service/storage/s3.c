@@ -97,8 +97,8 @@ static bool send_file(struct storage *storage, int64_t id, const char *path, jso
 
     struct key key = key_of_task("tasks", id, json_text(file, "path"), digest.hex);
 
-    json_put_text(file, "sha256", digest.hex);
-    return json_get(stored, key.text + strlen(key_of_task("tasks", id, "", "").text)) ||
+    json_set_text(file, "sha256", digest.hex);
+    return json_member(stored, key.text + strlen(key_of_task("tasks", id, "", "").text)) ||
            bucket_put(storage->bucket, key.text, path, digest.hex, error);
 }
 
@@ -106,7 +106,7 @@ static bool keep_run(struct storage *storage, int64_t id, const char *folder, bo
                      json_object *index, struct error *error)
 {
     json_object *list = json_object_new_object(), *self = json_object_new_object();
-    json_object *files = json_put(list, "files", tree_list(folder, error));
+    json_object *files = json_set(list, "files", tree_list(folder, error));
     json_object *stored =
         files ? bucket_list(storage->bucket, key_of_task("tasks", id, "", "").text, false, error) : NULL;
     char *list_path = storage_scratch_name(storage->home, "list");
@@ -119,11 +119,11 @@ static bool keep_run(struct storage *storage, int64_t id, const char *folder, bo
         ok = send_file(storage, id, path, json_at(files, i), stored, error);
         free(path);
     }
-    json_put_int(list, "format", LIST_FORMAT);
-    json_put_text(self, "path", LIST_NAME);
+    json_set_int(list, "format", LIST_FORMAT);
+    json_set_text(self, "path", LIST_NAME);
     ok = ok && json_write(AT_FDCWD, list_path, list, error) &&
          send_file(storage, id, list_path, self, stored, error);
-    json_put_text(index, "edition", json_text(self, "sha256"));
+    json_set_text(index, "edition", json_text(self, "sha256"));
     unlink(list_path);
     free(list_path);
     json_object_put(stored);
@@ -141,7 +141,7 @@ static json_object *list_run(struct storage *storage, int64_t id, const char *ed
 
     json_object *list = path ? json_read(AT_FDCWD, path, error) : NULL;
     json_object *files =
-        json_int(list, "format") == LIST_FORMAT ? json_object_get(json_get(list, "files")) : NULL;
+        json_int(list, "format") == LIST_FORMAT ? json_object_get(json_member(list, "files")) : NULL;
 
     if (list && !files)
         error_refuse(error,
@@ -262,7 +262,7 @@ static bool drop_withdrawn(const char *folder, json_object *objects, struct erro
     bool ok = list_files(folder, &paths, error);
 
     for (size_t i = 0; ok && i < paths.count; i++)
-        ok = json_get(objects, paths.items[i] + strlen(folder) + 1) || remove_tree(paths.items[i], error);
+        ok = json_member(objects, paths.items[i] + strlen(folder) + 1) || remove_tree(paths.items[i], error);
     strings_free(&paths);
     return ok;
 }

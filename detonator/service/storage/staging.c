@@ -30,9 +30,9 @@ json_object *staging_finish(struct staging *staging, struct error *error)
 
     json_object *file = json_object_new_object();
 
-    json_put_text(file, "staged", staging->path);
-    json_put_text(file, "sha256", digest.hex);
-    json_put_int(file, "size", staging->size);
+    json_set_text(file, "staged", staging->path);
+    json_set_text(file, "sha256", digest.hex);
+    json_set_int(file, "size", staging->size);
     close_fd(&staging->fd);
     free(staging->path);
     staging->path = NULL;

@@ -9,7 +9,7 @@
 
 #include "common/stored/digest.h"
 #include "common/stored/json.h"
-#include "detonator/service/site.h"
+#include "detonator/service/storage/site.h"
 
 #define STORAGE_FAILURES "failures"
 #define STORAGE_COPIES "fetched"

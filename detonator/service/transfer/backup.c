@@ -11,7 +11,7 @@
 #include "common/limits.h"
 #include "common/memory.h"
 #include "common/text.h"
-#include "detonator/service/date.h"
+#include "detonator/service/queue/database/date.h"
 #include "detonator/service/storage/trees.h"
 #include "detonator/service/transfer/transfer.h"
 
@@ -117,11 +117,11 @@ static bool pack(const char *folder, int fd, int64_t tasks, struct error *error)
 
     for (size_t i = 0; ok && i < paths.count; i++)
         ok = add_file(archive, paths.items[i], paths.items[i] + strlen(folder), &listing, error);
-    json_put_int(record, "format", BACKUP_FORMAT);
-    json_put_text(record, "version", DETONATOR_VERSION);
-    json_put_date(record, "date", date_now());
-    json_put_int(record, "tasks", tasks);
-    json_put_text(record, "digest", digest_of_text(buffer_text(&listing)).hex);
+    json_set_int(record, "format", BACKUP_FORMAT);
+    json_set_text(record, "version", DETONATOR_VERSION);
+    json_set_date(record, "date", date_now());
+    json_set_int(record, "tasks", tasks);
+    json_set_text(record, "digest", digest_of_text(buffer_text(&listing)).hex);
     json_add_pretty(&text, record);
     ok = ok && add_member(archive, RECORD, buffer_cursor(&text), error) &&
          (archive_write_close(archive) == ARCHIVE_OK || archive_failed(archive, error));
@@ -154,7 +154,7 @@ bool backup_write(struct transfer *transfer, const char *path, struct error *err
                                                                    : mkostemp(partial, O_CLOEXEC);
     bool ok = fd >= 0 || error_system(error, "cannot write %s", path);
 
-    error->refused = !ok;
+    error->code = !ok ? ERROR_REFUSED : ERROR_FAILED;
     ok = ok && gather(transfer, folder, error) &&
          (pack(folder, fd, transfer->copied, error) || error_prefix(error, "cannot write %s", path)) &&
          ((fsync(fd) == 0 && rename(partial, path) == 0) || error_system(error, "cannot write %s", path)) &&
@@ -205,8 +205,10 @@ static bool unpack(const char *path, const char *folder, struct error *error)
     for (int result; ok && (result = archive_read_next_header(archive, &entry)) != ARCHIVE_EOF;)
         ok = result >= ARCHIVE_WARN ? unpack_member(archive, entry, folder, error)
                                     : archive_failed(archive, error);
-    if (!ok && !error->refused && !strstr(error->message, "cannot write") && archive_errno(archive) != ENOSPC)
-        error->refused = !error_prefix(error, "it is damaged");
+    if (!ok && error->code != ERROR_REFUSED && !error->cause && archive_errno(archive) != ENOSPC) {
+        error_prefix(error, "it is damaged");
+        error->code = ERROR_REFUSED;
+    }
     archive_read_free(archive);
     return ok;
 }

@@ -29,7 +29,7 @@ static json_object *read_tables(struct queue *queue, const char *const *tables, 
 
     database_begin(queue->database, DATABASE_READ);
     for (; *tables; tables++)
-        json_put(rows, *tables, json_object_get(read_table(queue, *tables, task)));
+        json_set(rows, *tables, json_object_get(read_table(queue, *tables, task)));
 
     json_object *result = queue_hand_over(queue, rows, error);
 
@@ -48,7 +48,7 @@ static void insert_tables(struct queue *queue, json_object *tables)
 static json_object *add_dates(json_object *dates, json_object *rows)
 {
     for (size_t i = 0; i < json_count(rows); i++)
-        json_put_int(dates, json_compact(json_get(json_at(rows, i), "id")),
+        json_set_int(dates, json_compact(json_member(json_at(rows, i), "id")),
                      json_int(json_at(rows, i), "created"));
     return dates;
 }
@@ -77,7 +77,7 @@ static json_object *read_task_dates(struct queue *queue, struct error *error)
 static void reserve_numbers(struct queue *queue, const char *table, json_object *coming, json_object *there)
 {
     json_object_object_foreach (coming, number, date)
-        if (json_get(there, number) && !json_object_equal(json_get(there, number), date))
+        if (json_member(there, number) && !json_object_equal(json_member(there, number), date))
             queue_refuse(queue, "the queue has other %s under the same numbers, such as %s; use a new queue",
                          table, number);
     queue_raise_numbers(queue, table, json_highest_key(coming));
@@ -97,7 +97,7 @@ static bool copy_shared_rows(const struct transfer *transfer, json_object *comin
     database_begin(to->database, DATABASE_WRITE);
     reserve_numbers(to, "tasks", coming, there);
     for (const char *const *table = (const char *[]){"batches", "hunts", NULL}; *table; table++) {
-        json_object *theirs = add_dates(json_object_new_object(), json_get(tables, *table));
+        json_object *theirs = add_dates(json_object_new_object(), json_member(tables, *table));
         json_object *ours = add_dates(json_object_new_object(), read_table(to, *table, 0));
 
         reserve_numbers(to, *table, theirs, ours);
@@ -150,7 +150,9 @@ static bool copy_sample(const struct transfer *transfer, const char *sha256, str
     if (to->keep_sample(to, sha256, "", error))
         return true;
 
-    char *copy = error->refused ? link_aside(transfer, from->fetch_sample(from, sha256, error), error) : NULL;
+    char *copy = error->code == ERROR_REFUSED
+                     ? link_aside(transfer, from->fetch_sample(from, sha256, error), error)
+                     : NULL;
 
     return clear_away(copy, copy && to->keep_sample(to, sha256, copy, error));
 }
@@ -163,7 +165,7 @@ static bool copy_run(const struct transfer *transfer, json_object *task, struct 
     char *copy =
         link_aside(transfer, from->fetch_run(from, id, json_text(task, "edition"), NULL, error), error);
 
-    json_put(task, "edition", NULL);
+    json_set(task, "edition", NULL);
     return clear_away(copy, copy && to->remove_run(to, id, error) &&
                                 to->keep_run(to, id, copy, false, task, error));
 }
@@ -194,15 +196,15 @@ static bool copy_failures(const struct transfer *transfer, json_object *task, st
 /* A file that is absent or damaged is told in `lack`, and stops nothing. */
 static bool goes_on(bool copied, const struct error *error, struct error *lack)
 {
-    if (!copied && error->refused)
+    if (!copied && error->code == ERROR_REFUSED)
         *lack = *error;
-    return copied || error->refused;
+    return copied || error->code == ERROR_REFUSED;
 }
 
 static bool copy_files(const struct transfer *transfer, json_object *tables, struct error *lack,
                        struct error *error)
 {
-    json_object *task = json_at(json_get(tables, "tasks"), 0), *uses = json_get(tables, "uses");
+    json_object *task = json_at(json_member(tables, "tasks"), 0), *uses = json_member(tables, "uses");
     bool has_run = json_text_is(task, "status", "reported"),
          has_failed = json_int(task, "attempts") > has_run;
 
@@ -218,27 +220,28 @@ static bool copy_files(const struct transfer *transfer, json_object *tables, str
 /* A renewed lease is no change. */
 static bool is_unchanged(json_object *before, json_object *after)
 {
-    return json_object_equal(json_get(before, "history"), json_get(after, "history")) &&
-           json_count(json_get(before, "tasks")) == json_count(json_get(after, "tasks"));
+    return json_object_equal(json_member(before, "history"), json_member(after, "history")) &&
+           json_count(json_member(before, "tasks")) == json_count(json_member(after, "tasks"));
 }
 
 /* A sweep may have taken a sample since it was copied. A task that was running starts again. */
 static bool add_task(const struct transfer *transfer, json_object *tables, struct error *error)
 {
     struct queue *to = transfer->to;
-    json_object *task = json_at(json_get(tables, "tasks"), 0), *uses = json_get(tables, "uses");
+    json_object *task = json_at(json_member(tables, "tasks"), 0), *uses = json_member(tables, "uses");
 
     if (json_text_is(task, "status", "running")) {
-        json_put_text(task, "status", "pending");
-        json_put_int(task, "due", 0);
-        json_put(task, "stage", NULL);
-        json_put(task, "started", NULL);
+        json_set_text(task, "status", "pending");
+        json_set_int(task, "due", 0);
+        json_set(task, "stage", NULL);
+        json_set(task, "started", NULL);
     }
     database_begin(to->database, DATABASE_WRITE);
     ROWS(to->database, "lock", TEXT("transfer"));
     for (size_t i = 0; i < json_count(uses); i++) {
         queue_lock_sample(to, json_text(json_at(uses, i), "sha256"), false);
-        if (!copy_sample(transfer, json_text(json_at(uses, i), "sha256"), error) && !error->refused)
+        if (!copy_sample(transfer, json_text(json_at(uses, i), "sha256"), error) &&
+            error->code != ERROR_REFUSED)
             database_abandon(to->database, error);
     }
     if (!ROW(to->database, "task state", NUMBER(json_int(task, "id"))))
@@ -251,7 +254,7 @@ static bool try_task(struct transfer *transfer, int64_t id, bool *settled, struc
 {
     static const char *const names[] = {TASK_TABLES, NULL};
     json_object *before = read_tables(transfer->from, names, id, error), *after = NULL;
-    bool exists = json_count(json_get(before, "tasks"));
+    bool exists = json_count(json_member(before, "tasks"));
     struct error lack = {0}, cause;
     bool copied = !exists || copy_files(transfer, before, &lack, &cause);
     bool ok = before && (after = read_tables(transfer->from, names, id, error));
@@ -298,8 +301,8 @@ static bool copy_tasks(struct transfer *transfer, json_object *coming, json_obje
 
     json_object_object_foreach (coming, number, date) {
         (void)date;
-        transfer->present += json_get(there, number) != NULL;
-        for (bool settled = json_get(there, number); !settled;)
+        transfer->present += json_member(there, number) != NULL;
+        for (bool settled = json_member(there, number); !settled;)
             if (!try_task(transfer, strtoll(number, NULL, 10), &settled, error))
                 return false;
         if (++done % SAY_EVERY == 0)

@@ -1,4 +1,4 @@
-/* A worker: claims a task, keeps its lease while a job runs it, and records how it ended. */
+/* A worker: claims a task, keeps its lease while a child process runs it, and records how it ended. */
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
@@ -11,11 +11,11 @@
 #include "common/text.h"
 #include "detonator/service/log.h"
 #include "detonator/service/storage/storage.h"
-#include "detonator/service/work/job.h"
+#include "detonator/service/work/attempt.h"
 
 #define TICK_MILLISECONDS 200
 #define RENEWALS 12 /* within a lease */
-#define NO_ENDING JOB_STAGE
+#define NO_ENDING ATTEMPT_STAGE
 #define OFFERS_LAST (2 * SECOND)
 
 struct attempt {
@@ -23,7 +23,7 @@ struct attempt {
     struct queue *queue;
     json_object *task;
     bool held;
-    uint32_t ending; /* the type of the job's last message, or NO_ENDING */
+    uint32_t ending; /* the type of the attempt's last message, or NO_ENDING */
     struct buffer index;
     int64_t bytes, renewed;
     uint32_t heard;
@@ -44,9 +44,9 @@ static void renew(struct attempt *attempt, const char *stage)
 
 static void hear(struct attempt *attempt, const struct message *message)
 {
-    if (message->type == JOB_STAGE) {
+    if (message->type == ATTEMPT_STAGE) {
         renew(attempt, message->data);
-    } else if (message->type == JOB_INDEX) {
+    } else if (message->type == ATTEMPT_INDEX) {
         buffer_add(&attempt->index, message->data, message->length);
     } else if (message->type == MESSAGE_DONE &&
                message_unpack(message, &attempt->bytes, sizeof attempt->bytes)) {
@@ -54,12 +54,12 @@ static void hear(struct attempt *attempt, const struct message *message)
     } else {
         attempt->ending = message->type == MESSAGE_DONE ? MESSAGE_FAILED : message->type;
         error_set(&attempt->cause, "%s", message->data);
-        attempt->cause.refused = message->type == JOB_REFUSED;
+        attempt->cause.code = message->type == ATTEMPT_REFUSED ? ERROR_REFUSED : ERROR_FAILED;
     }
 }
 
 /* A cancellation rings the bell, and shows as a lost lease. */
-static void follow_job(struct attempt *attempt, int socket)
+static void follow_child(struct attempt *attempt, int socket)
 {
     struct message *message = xcalloc(1, sizeof *message);
 
@@ -77,15 +77,15 @@ static void follow_job(struct attempt *attempt, int socket)
     free(message);
 }
 
-static void run_job(struct attempt *attempt)
+static void run_child(struct attempt *attempt)
 {
     int socket, status = 0;
-    pid_t job = job_start(attempt->service, attempt->task, &socket, &attempt->cause);
+    pid_t child = attempt_start(attempt->service, attempt->task, &socket, &attempt->cause);
 
-    if (job > 0) {
-        follow_job(attempt, socket);
-        kill(job, SIGKILL);
-        TEMP_FAILURE_RETRY(waitpid(job, &status, 0));
+    if (child > 0) {
+        follow_child(attempt, socket);
+        kill(child, SIGKILL);
+        TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
         if (attempt->ending == NO_ENDING)
             error_set(&attempt->cause, "its process died (%s)",
                       WIFSIGNALED(status)                         ? strsignal(WTERMSIG(status))
@@ -99,7 +99,7 @@ static bool try_to_record(struct attempt *attempt, json_object *index, bool own_
 {
     if (index)
         return queue_report(attempt->queue, attempt->task, index, attempt->bytes, &attempt->held, error);
-    if (attempt->ending == JOB_LACKS)
+    if (attempt->ending == ATTEMPT_LACKS)
         return queue_hand_back(attempt->queue, attempt->task, attempt->cause.message, &attempt->held, error);
     return queue_fail(attempt->queue, attempt->task, &attempt->cause, own_fault, &attempt->held, error);
 }
@@ -127,7 +127,7 @@ static void conclude(const struct attempt *attempt)
     struct error error;
     json_object *now = queue_task(attempt->queue, id, &error);
 
-    /* The job may have put its folder in place after the task's files were swept. */
+    /* The attempt may have put its folder in place after the task's files were swept. */
     if (now ? json_text_is(now, "status", "cancelled") : !*error.message)
         queue_storage(attempt->queue)->remove_run(queue_storage(attempt->queue), id, &error);
     else if (!attempt->held)
@@ -148,7 +148,7 @@ static void keep_evidence(struct attempt *attempt, const char *scratch)
     if (access(record, F_OK) == 0 && queue_keep_failure(attempt->queue, attempt->task, scratch, &ignored)) {
         error_set(&attempt->cause, "%.400s; the evidence is in " STORAGE_FAILURES "/%ld/%ld", cause.message,
                   json_int(attempt->task, "id"), json_int(attempt->task, "attempts"));
-        attempt->cause.refused = cause.refused;
+        attempt->cause.code = cause.code;
     }
     free(record);
 }
@@ -161,10 +161,10 @@ static void attempt_task(const struct service *service, struct queue *queue, jso
     struct error ignored;
 
     LOG("running", {"task", NUMBER(json_int(task, "id"))}, {"attempt", NUMBER(json_int(task, "attempts"))});
-    run_job(&attempt);
+    run_child(&attempt);
 
-    bool own_fault =
-        attempt.ending != JOB_LACKS && attempt.ending != JOB_GAVE_UP && service_has_room_to_run(service);
+    bool own_fault = attempt.ending != ATTEMPT_LACKS && attempt.ending != ATTEMPT_GAVE_UP &&
+                     service_has_room_to_run(service);
 
     if (attempt.held && attempt.ending != MESSAGE_DONE && own_fault)
         keep_evidence(&attempt, scratch);
@@ -176,7 +176,7 @@ static void attempt_task(const struct service *service, struct queue *queue, jso
     free(scratch);
 }
 
-void duty_work(const struct service *service, struct queue *queue, unsigned number)
+void worker_main(const struct service *service, struct queue *queue, unsigned number)
 {
     struct error error = {0}, last = {0};
     uint32_t heard = service->shared->rings;

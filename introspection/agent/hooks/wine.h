@@ -5,7 +5,7 @@
 #pragma once
 
 #include "introspection/agent/hooks/files.h"
-#include "introspection/agent/wine/protocol.h"
+#include "introspection/agent/hooks/wine_protocol.h"
 
 #define ITER_UBUF 0
 

@@ -17,7 +17,7 @@ static void add_lines(const char *path, struct strings *lines)
 {
     struct buffer text = {0};
 
-    leavings_read(AT_FDCWD, path, &text);
+    persistence_read(AT_FDCWD, path, &text);
     strings_split(lines, buffer_text(&text), "\n");
     buffer_free(&text);
 }
@@ -53,16 +53,16 @@ static bool is_stock(const struct schedule *schedule, const char *line)
 }
 
 /* A script in one of cron's folders is run by the line of /etc/crontab that names the folder. */
-static time_t due_by_cron(const struct schedule *schedule, const struct leaving *leaving, time_t written,
-                          time_t latest)
+static time_t due_by_cron(const struct schedule *schedule, const struct persistence_entry *entry,
+                          time_t written, time_t latest)
 {
-    bool in_folder = leaving->kind == LEFT_CRON_SCRIPT;
-    char *folder = xasprintf("%.*s", (int)(basename(leaving->path) - leaving->path - 1), leaving->path);
+    bool in_folder = entry->kind == PERSIST_CRON_SCRIPT;
+    char *folder = xasprintf("%.*s", (int)(basename(entry->path) - entry->path - 1), entry->path);
     struct strings lines = {0};
     struct cron_line line;
     time_t last = 0;
 
-    add_lines(in_folder ? "/etc/crontab" : leaving->path, &lines);
+    add_lines(in_folder ? "/etc/crontab" : entry->path, &lines);
     for (size_t i = 0; i < lines.count; i++) {
         bool wanted =
             in_folder ? strstr(lines.items[i], folder) != NULL : !is_stock(schedule, lines.items[i]);
@@ -90,8 +90,9 @@ static time_t due_by_init(int proc, time_t now)
 
     for (const struct dirent *entry; list && (entry = readdir(list));) {
         struct buffer text = {0};
-        const char *value =
-            leavings_read(dirfd(list), entry->d_name, &text) ? strstr(buffer_text(&text), TIMER_VALUE) : NULL;
+        const char *value = persistence_read(dirfd(list), entry->d_name, &text)
+                                ? strstr(buffer_text(&text), TIMER_VALUE)
+                                : NULL;
         long seconds = value ? strtol(value + strlen(TIMER_VALUE), NULL, 10) : 0;
 
         soonest = seconds > 0 && seconds < INT32_MAX && (!soonest || seconds < soonest) ? seconds : soonest;
@@ -102,22 +103,23 @@ static time_t due_by_init(int proc, time_t now)
     return soonest ? now + soonest : 0;
 }
 
-int64_t schedule_last_first_firing(const struct schedule *schedule, const struct leavings *leavings, int proc,
-                                   int64_t latest)
+int64_t schedule_last_first_firing(const struct schedule *schedule, const struct persistence *persistence,
+                                   int proc, int64_t latest)
 {
     int64_t date = clock_read(CLOCK_REALTIME), ahead = date - clock_steady();
     time_t last = 0, bound = (latest + ahead) / SECOND;
 
-    for (const struct leaving *item = leavings->items; item < leavings->items + leavings->count; item++) {
+    for (const struct persistence_entry *item = persistence->items;
+         item < persistence->items + persistence->count; item++) {
         time_t first = 0;
 
         if (access(item->path, F_OK) < 0)
             continue;
-        if (item->kind <= LEFT_CRON_SCRIPT)
+        if (item->kind <= PERSIST_CRON_SCRIPT)
             first = due_by_cron(schedule, item, (item->time + ahead) / SECOND, bound);
-        else if (item->kind == LEFT_AT_JOB)
+        else if (item->kind == PERSIST_AT_JOB)
             first = due_by_at(basename(item->path));
-        else if (text_ends_with(item->path, ".timer") && leavings->last_service < item->time)
+        else if (text_ends_with(item->path, ".timer") && persistence->last_service < item->time)
             first = due_by_init(proc, date / SECOND);
         last = first > last && first <= bound ? first : last;
     }

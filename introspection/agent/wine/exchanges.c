@@ -6,7 +6,7 @@
 
 #include "common/text.h"
 #include "introspection/agent/hooks/shared.h"
-#include "introspection/agent/wine/protocol.h"
+#include "introspection/agent/hooks/wine_protocol.h"
 
 #define MOST_HANDLES 32768
 #define KEY_BYTES 2048

@@ -1,7 +1,7 @@
 /* Sends the host pictures of the display once the job has shown a window. */
 #pragma once
 
-#include "introspection/agent/outbox.h"
+#include "introspection/outbox.h"
 
 /* Starts zeroed, but for `outbox`. */
 struct screens {

@@ -80,7 +80,7 @@ static ssize_t run_out(ssize_t written)
     REPLACE(int, name, parameters, arguments, fails(WRITE, ENOSPC), -1)
 
 /* clang-format off */
-/* common/sure_memory.c calls these four. */
+/* common/allocator/sure_memory.c calls these four. */
 ALLOCATOR(__libc_malloc, (size_t size), (size))
 ALLOCATOR(__libc_calloc, (size_t count, size_t size), (count, size))
 ALLOCATOR(__libc_realloc, (void *block, size_t size), (block, size))

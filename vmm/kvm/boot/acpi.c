@@ -4,7 +4,7 @@
 
 #include "common/embed.h"
 #include "vmm/kvm/boot/boot.h"
-#include "vmm/kvm/layout.h"
+#include "vmm/kvm/state/layout.h"
 #include "vmm/machine.h"
 
 #define PACKED __attribute__((packed))

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/buffer.h"
-#include "vmm/kvm/guest_memory.h"
+#include "vmm/kvm/state/guest_memory.h"
 
 /*
  * Loads an uncompressed Linux kernel by the PVH protocol, with its initramfs and the tables below. The vCPU

@@ -1,5 +1,5 @@
 /* The devices that a guest cannot find by probing. acpi.c rewrites the header. */
-#include "vmm/kvm/layout.h"
+#include "vmm/kvm/state/layout.h"
 
 DefinitionBlock ("", "DSDT", 2, "", "", 1)
 {

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "vmm/kvm/boot/boot.h"
-#include "vmm/kvm/layout.h"
+#include "vmm/kvm/state/layout.h"
 #include "vmm/machine.h"
 
 #define NOTE_PHYS32_ENTRY 18

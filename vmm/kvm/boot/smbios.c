@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "vmm/kvm/boot/boot.h"
-#include "vmm/kvm/layout.h"
+#include "vmm/kvm/state/layout.h"
 #include "vmm/machine.h"
 
 #define TABLE_ADDRESS (LAYOUT_SMBIOS + 32)

@@ -1,6 +1,6 @@
 #include "vmm/kvm/devices/board.h"
 
-#include "vmm/kvm/layout.h"
+#include "vmm/kvm/state/layout.h"
 #include "vmm/machine.h"
 
 #define PCI_ADDRESS_ENABLE 0x80000000U

@@ -4,7 +4,7 @@
 #include <linux/pci_regs.h>
 
 #include "vmm/kvm/devices/wiring.h"
-#include "vmm/kvm/state_file.h"
+#include "vmm/kvm/state/state_file.h"
 
 #define PCI_BAR_BYTES 0x4000
 #define PCI_BAR_MSIX_START 0x2000 /* the BAR is the device's below this, and MSI-X's from here */

@@ -2,7 +2,7 @@
 
 #include <linux/serial_reg.h>
 
-#include "vmm/kvm/layout.h"
+#include "vmm/kvm/state/layout.h"
 
 #define FIFOS_WORK 0xc0
 

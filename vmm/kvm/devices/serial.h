@@ -2,7 +2,7 @@
 #pragma once
 
 #include "vmm/kvm/devices/wiring.h"
-#include "vmm/kvm/state_file.h"
+#include "vmm/kvm/state/state_file.h"
 
 #define SERIAL_REGISTERS 8
 

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <sys/uio.h>
 
-#include "vmm/kvm/guest_memory.h"
+#include "vmm/kvm/state/guest_memory.h"
 
 #define VIRTQUEUE_MAX_SIZE 256
 #define VIRTQUEUE_MAX_CHAIN_BYTES (64U << 20) /* descriptors may overlap, and so add up to more than RAM */

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "common/error.h"
-#include "vmm/kvm/guest_memory.h"
+#include "vmm/kvm/state/guest_memory.h"
 
 struct wiring {
     struct guest_memory memory;

@@ -5,7 +5,7 @@
 
 #include "common/memory.h"
 #include "common/text.h"
-#include "detonator/service/date.h"
+#include "detonator/service/queue/database/date.h"
 
 #define MARK "-- name: "
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789_"
@@ -78,7 +78,7 @@ void database_put_cell(json_object *row, const char *column, const char *text, b
     char key[64];
 
     snprintf(key, sizeof key, "%.*s", (int)(form - column), column);
-    json_put(row, key,
+    json_set(row, key,
              !text                        ? NULL
              : strcmp(form, ":flag") == 0 ? json_object_new_boolean(number != 0)
              : strcmp(form, ":date") == 0 ? json_object_new_string(date_text(number).text)
@@ -101,9 +101,9 @@ json_object *database_run(struct database *database, const char *name, const str
 {
     struct buffer sql = {0};
 
-    if (!json_get(database->texts, name)) {
+    if (!json_member(database->texts, name)) {
         add_statement(&sql, name, database);
-        json_put_text(database->texts, name, buffer_text(&sql));
+        json_set_text(database->texts, name, buffer_text(&sql));
         buffer_free(&sql);
     }
     return run(database, json_text(database->texts, name), values, count);

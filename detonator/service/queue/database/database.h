@@ -8,8 +8,8 @@
 #pragma once
 
 #include "common/stored/json.h"
-#include "detonator/service/site.h"
-#include "detonator/service/value.h"
+#include "detonator/service/queue/database/value.h"
+#include "detonator/service/storage/site.h"
 
 #define DATABASE_FILE "queue.db"
 

@@ -72,7 +72,7 @@ CREATE TABLE workers (
     expires bigint NOT NULL
 );
 
--- Each change adds rows, so that no claim waits for another's sum. The janitor folds them.
+-- Each change adds rows, so that no claim waits for another's sum. The retention process folds them.
 CREATE TABLE tallies (kind text NOT NULL, name text NOT NULL, value bigint NOT NULL);
 
 CREATE FUNCTION task_changed() RETURNS trigger LANGUAGE plpgsql AS $$

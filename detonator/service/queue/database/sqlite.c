@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 
 #include "common/memory.h"
-#include "detonator/service/date.h"
+#include "detonator/service/queue/database/date.h"
 
 #define PATIENCE_MILLISECONDS 30000
 
@@ -48,13 +48,13 @@ static sqlite3_stmt *prepare(struct database *database, const char *sql)
     size_t count = (size_t)json_object_object_length(connection->places);
     sqlite3_stmt *statement = NULL;
 
-    if (json_get(connection->places, sql))
+    if (json_member(connection->places, sql))
         return connection->prepared[json_int(connection->places, sql)];
     check(database, sqlite3_prepare_v2(connection->file, sql, -1, &statement, NULL));
     if (statement) {
         connection->prepared = array_grow(connection->prepared, count, sizeof(sqlite3_stmt *));
         connection->prepared[count] = statement;
-        json_put_int(connection->places, sql, (int64_t)count);
+        json_set_int(connection->places, sql, (int64_t)count);
     }
     return statement;
 }

@@ -1,0 +1,225 @@
+#include "detonator/service/work/attempt.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "common/jail/roles.h"
+#include "common/text.h"
+#include "detonator/results/present.h"
+#include "detonator/results/ranking.h"
+#include "detonator/run/detonate.h"
+#include "detonator/service/order.h"
+#include "detonator/service/storage/storage.h"
+#include "detonator/service/storage/trees.h"
+
+/* The process ends with the attempt, so what these functions allocate is left to that. */
+
+static void say_stage(const char *sentence)
+{
+    message_send(ROLE_CONTROL_FD, ATTEMPT_STAGE, sentence, strlen(sentence));
+}
+
+struct attempt {
+    const struct service *service;
+    json_object *task;
+    struct storage *storage;
+    struct strings lacking;
+    bool gave_up;
+};
+
+/* Takes a failure of the storage, and says whether to try again. It waits as long as the worker keeps the
+ * lease. */
+static bool outwait(struct attempt *attempt, struct error *error)
+{
+    bool is_passing = attempt->service->site.store_url && error->code != ERROR_REFUSED &&
+                      service_has_room_to_run(attempt->service);
+
+    error->code = ERROR_FAILED;
+    attempt->gave_up = is_passing && attempt->service->shared->phase != PHASE_SERVING;
+    if (!is_passing || attempt->gave_up)
+        return false;
+    progress_say(&(struct progress){say_stage}, "waiting, since %s", error->message);
+    sleep(1);
+    return true;
+}
+
+static bool take_files(struct attempt *attempt, struct run_request *request, struct error *error)
+{
+    json_object *files = json_member(attempt->task, "files");
+
+    for (size_t i = 0; i < json_count(files); i++) {
+        json_object *file = json_at(files, i);
+        char *path;
+
+        while (!(path = attempt->storage->fetch_sample(attempt->storage, json_text(file, "sha256"), error)))
+            if (!outwait(attempt, error))
+                return false;
+
+        char *name = text_unescaped(json_text(file, "name"));
+
+        if (json_text_is(file, "role", "sample")) {
+            request->sample = path;
+            request->sample_name = name;
+        } else if (json_text_is(file, "role", "stdin")) {
+            request->input = path;
+            request->input_name = name;
+        } else {
+            strings_add(&request->companions, "%s", path);
+            strings_add(&request->companion_names, "%s", name);
+        }
+    }
+    return true;
+}
+
+/* A fault in the rules is the operator's, and may be mended before the next attempt. */
+static bool plan_rules(struct attempt *attempt, struct buffer *plan, struct error *error)
+{
+    while (!attempt->storage->fetch_rules(attempt->storage, error))
+        if (!outwait(attempt, error))
+            return false;
+
+    bool ok = rule_plan_make(&attempt->service->rules, plan, error);
+
+    error->code = ERROR_FAILED;
+    return ok;
+}
+
+/* Of the plan, and of what the applied files hold. */
+static struct digest digest_plan(const struct attempt *attempt, const struct buffer *plan)
+{
+    struct buffer all = {0};
+    struct digest file;
+    struct error ignored;
+
+    for (const char *entry = NULL; (entry = rule_plan_next(plan, entry));) {
+        buffer_add_text(&all, entry);
+        if (text_starts_with(entry + 1, attempt->storage->rules) &&
+            digest_of_path(entry + 1, &file, &ignored))
+            buffer_add_text(&all, file.hex);
+    }
+
+    struct digest digest = digest_of_text(buffer_text(&all));
+
+    buffer_free(&all);
+    return digest;
+}
+
+/* A hunt may have applied rules since `used` was taken, and does not see this task until it is reported. */
+static bool judge(struct attempt *attempt, const char *folder, struct buffer *plan, struct digest used,
+                  struct reports *reports, struct error *error)
+{
+    say_stage(STAGE_ANALYSING);
+    for (;;) {
+        if (!analyse_and_rank(folder, plan, &(struct progress){0}, reports, error))
+            return false;
+        buffer_clear(plan);
+        if (!plan_rules(attempt, plan, error))
+            return false;
+
+        struct digest now = digest_plan(attempt, plan);
+
+        if (strcmp(now.hex, used.hex) == 0)
+            return true;
+        used = now;
+        reports_free(reports);
+        *reports = (struct reports){0};
+    }
+}
+
+static bool run(struct attempt *attempt, const char *folder, struct error *error)
+{
+    const struct service *service = attempt->service;
+    struct options options = {0};
+    struct run_request request = {.home = service->home, .task = json_int(attempt->task, "id")};
+    struct reports reports = {0};
+    struct buffer plan = {0};
+
+    order_read_options(service, attempt->task, &options);
+    if (!values_make_request(&options, &request, error) || !plan_rules(attempt, &plan, error) ||
+        !take_files(attempt, &request, error))
+        return false;
+    request.out = folder;
+    request.lacking = service->site.queue_url ? &attempt->lacking : NULL;
+    request.url = json_member(attempt->task, "url") ? text_unescaped(json_text(attempt->task, "url")) : NULL;
+    if (request.url && net_mode_is_lab(request.net))
+        strings_add(&request.variables, "RUN_DOWNLOAD=1");
+
+    struct digest used = digest_plan(attempt, &plan);
+
+    analyse_prepare(&plan, &reports);
+    if (!make_folders(request.out, error) || !detonate(&request, &(struct progress){say_stage}, error))
+        return false;
+    return judge(attempt, request.out, &plan, used, &reports, error);
+}
+
+/* A folder that is in place already is that of an attempt that died before it could say so. */
+static bool perform(struct attempt *attempt, struct error *error)
+{
+    const struct site *site = &attempt->service->site;
+    int64_t id = json_int(attempt->task, "id");
+    char *folder = storage_task(site->home, id);
+    bool is_in_place = !site->store_url && access(folder, F_OK) == 0;
+
+    if (!is_in_place)
+        folder = storage_attempt(site->home, attempt->task);
+    if (!(attempt->storage = site->open_storage(site, error)) ||
+        (!is_in_place && !run(attempt, folder, error)))
+        return false;
+
+    json_object *index = present_index_of(folder, error);
+    int64_t bytes = tree_size(folder);
+
+    while (index && !is_in_place &&
+           !attempt->storage->keep_run(attempt->storage, id, folder, false, index, error))
+        if (!outwait(attempt, error))
+            return false;
+    return index &&
+           message_send_stream(ROLE_CONTROL_FD, ATTEMPT_INDEX, json_compact(index),
+                               strlen(json_compact(index))) &&
+           message_send(ROLE_CONTROL_FD, MESSAGE_DONE, &bytes, sizeof bytes);
+}
+
+static _Noreturn void become_job(const struct service *service, json_object *task, int socket, pid_t worker)
+{
+    struct attempt attempt = {.service = service, .task = task};
+    struct error error = {0};
+    sigset_t none;
+
+    sigemptyset(&none);
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != worker || setsid() < 0 ||
+        dup2(socket, ROLE_CONTROL_FD) < 0 || close_range(ROLE_FIRST_FD, ~0U, 0) < 0 ||
+        sigprocmask(SIG_SETMASK, &none, NULL) < 0)
+        _exit(EXIT_FAILURE);
+    prctl(PR_SET_NAME, "det-job");
+    if (perform(&attempt, &error))
+        _exit(EXIT_SUCCESS);
+    if (attempt.lacking.count)
+        message_send(ROLE_CONTROL_FD, ATTEMPT_LACKS, attempt.lacking.items[0],
+                     strlen(attempt.lacking.items[0]));
+    else
+        message_send(ROLE_CONTROL_FD,
+                     attempt.gave_up || error.cause == ENOSPC || error.cause == EDQUOT ? ATTEMPT_GAVE_UP
+                     : error.code == ERROR_REFUSED                                     ? ATTEMPT_REFUSED
+                                                                                       : MESSAGE_FAILED,
+                     error.message, strlen(error.message));
+    _exit(EXIT_SUCCESS);
+}
+
+pid_t attempt_start(const struct service *service, json_object *task, int *socket, struct error *error)
+{
+    int pair[2] = {-1, -1};
+    pid_t worker = getpid(),
+          attempt = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair) < 0 ? -1 : fork();
+
+    if (attempt == 0)
+        become_job(service, task, pair[1], worker);
+    if (attempt < 0)
+        error_system(error, "cannot start a process");
+    close_fd(&pair[1]);
+    *socket = pair[0];
+    return attempt;
+}
