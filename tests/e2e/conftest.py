@@ -16,6 +16,7 @@ def pytest_addoption(parser):
     parser.addoption("--long", action="store_true", help="also run the slow tests")
     parser.addoption("--home", type=Path, help="keep the snapshot in this folder, to save a boot next time")
     parser.addoption("--behaviours", type=Path, help="where the tests of each engine leave what the other's compare")
+    parser.addoption("--update-reports", action="store_true", help="rewrite the expected reports of recorded runs")
 
 
 def pytest_collection_modifyitems(config, items):

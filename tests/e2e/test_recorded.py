@@ -1,0 +1,22 @@
+"""Recorded runs give their expected reports, byte for byte. No guest is needed. --update-reports rewrites those."""
+import re
+import tarfile
+
+import pytest
+
+from appliance import ROOT, Appliance
+
+pytestmark = pytest.mark.any_engine
+RECORDED = ROOT / "tests/recorded"
+
+
+@pytest.mark.parametrize("name", sorted(path.name.removesuffix(".tar.xz") for path in RECORDED.glob("*.tar.xz")))
+def test_a_recorded_run_gives_its_report(request, tmp_path, name):
+    with tarfile.open(RECORDED / f"{name}.tar.xz") as archive:
+        archive.extractall(tmp_path / name)
+    run = Appliance(tmp_path / "home", "emulated", tmp_path).analyse(tmp_path / name)
+    # The digest of the rules would change every report whenever any rule changes.
+    report = re.sub(r'"rules": "[0-9a-f]{64}"', '"rules": ""', (run.folder / "report.json").read_text(), count=1)
+    if request.config.getoption("update_reports"):
+        (RECORDED / f"{name}.json").write_text(report)
+    assert report.splitlines(keepends=True) == (RECORDED / f"{name}.json").read_text().splitlines(keepends=True)
