@@ -57,13 +57,14 @@ WINDOWS = {
 
 
 def keep(folder, name):
-    """Packs the evidence alone, with no owner or date."""
+    """Packs the evidence alone, with no owner or date. Memory dumps are emptied: they are large, and Debian's code."""
     with tarfile.open(ROOT / f"tests/recorded/{name}.tar.xz", "w:xz") as archive:
         for path in sorted(folder.rglob("*")):
             if path.is_file() and not path.name.startswith("report."):
                 entry = tarfile.TarInfo(str(path.relative_to(folder)))
-                entry.size = path.stat().st_size
-                archive.addfile(entry, io.BytesIO(path.read_bytes()))
+                content = b"" if path.parent.name == "memory" else path.read_bytes()
+                entry.size = len(content)
+                archive.addfile(entry, io.BytesIO(content))
 
 
 def record(appliance, name, sample, *options):
