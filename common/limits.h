@@ -14,7 +14,7 @@
 #define LIMIT_ENTRIES 8     /* members that are run */
 #define LIMIT_PASSWORDS 300 /* with the words of a mail */
 #define LIMIT_RULE_FILE_BYTES (64 * MIB)
-#define LIMIT_YARA_CACHE_BYTES (1024 * MIB)
+#define LIMIT_RULE_CACHE_BYTES (1024 * MIB)
 
 /* In the guest */
 #define LIMIT_PATH_BYTES 4096
@@ -79,9 +79,9 @@
 #define LIMIT_REPORT_COMMANDS 100 /* found without running them */
 #define LIMIT_REPORT_COMMAND_BYTES (8 * KIB)
 #define LIMIT_REPORT_CONNECTIONS 5000
-#define LIMIT_REPORT_NAMES 2000
+#define LIMIT_REPORT_NAMES 2000     /* for one address */
 #define LIMIT_REPORT_SCAN_ROWS 50   /* of one process's addresses on a port, or ports on an address */
-#define LIMIT_REPORT_EXCHANGES 2000 /* in each list of HTTP, TLS, mail, IRC or FTP */
+#define LIMIT_REPORT_EXCHANGES 2000 /* in each list of DNS, HTTP, TLS, mail, IRC or FTP */
 #define LIMIT_REPORT_PAYLOAD_BYTES 256
 #define LIMIT_REPORT_BODY_BYTES (4 * KIB)
 #define LIMIT_REPORT_ITEMS 100 /* headers, answers, recipients or commands in one row */
@@ -92,6 +92,7 @@
 #define LIMIT_REPORT_INDICATORS 2000
 #define LIMIT_MEMBER_ROWS 500          /* of each list of a member's, in the report of its archive */
 #define LIMIT_CORRELATED_MATCHES 50000 /* of one rule */
+#define LIMIT_SEARCHED_RUNS 100        /* by one process of a hunt, which one of them may have taken over */
 #define LIMIT_BODIES 4000              /* network texts that are scanned but are no files */
 #define LIMIT_BODY_BYTES (64 * KIB)
 #define LIMIT_BATCH_DIFFERENCES 200 /* for one sample */

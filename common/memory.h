@@ -8,6 +8,8 @@
 #include "common/error.h"
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define FOR_EACH_WORD(word, ...)                                                                             \
+    for (const char *(word), **word##_ = (const char *[]){__VA_ARGS__, NULL}; ((word) = *word##_); word##_++)
 
 #define MEMORY_EXIT_STATUS 3
 

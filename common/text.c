@@ -188,7 +188,8 @@ static bool fits_up_to(const char *text, const char *pattern, const char *end)
         if (pattern < end && *pattern == '*') {
             after_star = ++pattern;
             taken = text;
-        } else if (pattern < end && tolower((unsigned char)*pattern) == tolower((unsigned char)*text)) {
+        } else if (pattern < end && (*pattern == *text ||
+                                     ((*pattern ^ *text) == ('a' ^ 'A') && isalpha((unsigned char)*text)))) {
             pattern++;
             text++;
         } else if (after_star) {
@@ -229,6 +230,11 @@ void text_lower(char *text)
 {
     for (; *text; text++)
         *text = (char)tolower((unsigned char)*text);
+}
+
+bool text_is(const char *text, const char *other)
+{
+    return text && other && strcmp(text, other) == 0;
 }
 
 bool text_starts_with(const char *text, const char *prefix)

@@ -20,8 +20,7 @@ void text_for_terminal(struct buffer *line, const char *text);
 /* Appends UTF-16 as UTF-8. Half of a pair becomes U+FFFD. */
 void text_add_utf16(struct buffer *text, struct cursor units, bool big_endian);
 
-/* Converts a file in UTF-16 that has a byte order mark, as PowerShell saves them. Returns whether it was one.
- */
+/* Converts a file in UTF-16 with a byte order mark, as PowerShell saves them. Returns whether it was one. */
 bool text_convert_utf16(struct buffer *text);
 
 /* Changes each CR that no LF follows into an LF, for parsers that would see one long line. */
@@ -48,6 +47,8 @@ char *text_unquote(const char *text);
 /* Makes its ASCII letters small, in place. */
 void text_lower(char *text);
 
+/* Whether both are there, and equal. */
+bool text_is(const char *text, const char *other);
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 

@@ -1,5 +1,4 @@
-/* Where Wine is in an image that runs Windows programs. The recipe, the agent and the analysis agree on it.
- */
+/* Where Wine is in an image that runs Windows programs. The recipe, agent and analysis share it. */
 #pragma once
 
 #define WINDOWS_USER "user"
@@ -22,8 +21,7 @@
 #define WINDOWS_RUN_KEYS                                                                                     \
     "*\\Microsoft\\Windows\\CurrentVersion\\Run *\\Microsoft\\Windows\\CurrentVersion\\RunOnce "             \
     "*\\Microsoft\\Windows\\CurrentVersion\\RunServices* *\\Policies\\Explorer\\Run"
-/* Programs that only say so when they are started. The recipe adds those that Wine has not even a name for.
- */
+/* Programs that only say so when they are started. The recipe adds those that Wine lacks. */
 #define WINDOWS_HOLLOW_PROGRAMS                                                                              \
     "powershell.exe pwsh.exe mshta.exe certutil.exe bitsadmin.exe vssadmin.exe wbadmin.exe bcdedit.exe "     \
     "wevtutil.exe netsh.exe curl.exe nltest.exe cipher.exe at.exe icacls.exe cacls.exe takeown.exe "         \

@@ -14,15 +14,15 @@
 
 static void add_words(json_object *list, json_object *words)
 {
-    for (size_t i = 0; i < json_count(words); i++)
-        json_include_text(list, json_as_text(json_at(words, i)));
+    FOR_EACH_ROW (word, words)
+        json_include_text(list, json_as_text(word));
 }
 
 /* What the base has under `key`, and then the words of the recipe's setting. */
 static void extend_list(const struct image_build *build, json_object *manifest, const char *key,
                         const char *setting)
 {
-    json_object *list = json_set(manifest, key, json_object_new_array());
+    json_object *list = json_set_array(manifest, key);
 
     add_words(list, build->imported ? NULL : json_member(build->base.manifest, key));
     add_words(list, json_member(build->recipe.settings, setting));
@@ -50,8 +50,8 @@ static void describe(const struct image_build *build, json_object *manifest)
     extend_list(build, manifest, "runs", "runs");
     extend_list(build, manifest, "decoys", "");
     extend_list(build, manifest, "env", "");
-    json_set(manifest, "packages", json_object_new_object());
-    json_set(manifest, "users", json_object_new_object());
+    json_set_object(manifest, "packages");
+    json_set_object(manifest, "users");
 }
 
 /* A line is a kind, a tab, and one or two more fields. */

@@ -56,7 +56,7 @@ static bool take_over(const struct order *order, const struct stored *old, const
         if (!json_object_object_get_ex(manifest, key, NULL))
             json_set(manifest, key, json_object_get(value));
     if (!json_member(manifest, "formerly"))
-        json_set(manifest, "formerly", json_object_new_array());
+        json_set_array(manifest, "formerly");
     json_include_text(json_member(manifest, "formerly"), json_text(old->manifest, "digest"));
     return ok;
 }

@@ -51,8 +51,8 @@ static bool answers_to(json_object *manifest, const char *name)
     json_object *formerly = json_member(manifest, "formerly");
     bool found = text_starts_with(json_text(manifest, "digest"), digest);
 
-    for (size_t i = 0; i < json_count(formerly); i++)
-        found |= text_starts_with(json_as_text(json_at(formerly, i)), digest);
+    FOR_EACH_ROW (row, formerly)
+        found |= text_starts_with(json_as_text(row), digest);
     return found && strlen(digest) >= IMAGE_SHORT_DIGEST;
 }
 
@@ -83,8 +83,8 @@ void image_store_add_names(const char *home, struct strings *names)
 
         strings_add(names, "%s", labels.items[i]);
         strings_add(names, "%.*s", IMAGE_SHORT_DIGEST, json_text(manifest, "digest"));
-        for (size_t j = 0; j < json_count(formerly); j++)
-            strings_add(names, "%.*s", IMAGE_SHORT_DIGEST, json_as_text(json_at(formerly, j)));
+        FOR_EACH_ROW (row, formerly)
+            strings_add(names, "%.*s", IMAGE_SHORT_DIGEST, json_as_text(row));
         json_object_put(manifest);
     }
     strings_free(&labels);
@@ -160,8 +160,7 @@ static json_object *describe(const char *home, const char *label, json_object *m
     json_set_int(row, "bytes", json_int(json_member(json_member(manifest, "files"), "root"), "size"));
     json_set_int(row, "runs", uses.st_size);
     put_date_if_any(row, "last_run", uses.st_mtime * SECOND);
-    json_share(row, "base", manifest);
-    json_share(row, "imported", manifest);
+    json_share_each(row, manifest, "base", "imported");
     free(path);
     return row;
 }

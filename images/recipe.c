@@ -84,7 +84,7 @@ static bool take_setting(void *context, int line, const char *name, const char *
     if (setting == settings + COUNT_OF(settings))
         return error_refuse(error, "there is no setting \"%s\"", name);
     if (!json_member(context, setting->name))
-        json_set(context, setting->name, json_object_new_array());
+        json_set_array(context, setting->name);
     strings_split(&words, value, " \t,");
 
     bool ok = words.count == 1 || setting->is_list;
@@ -106,7 +106,7 @@ static bool read_settings(const char *folder, struct recipe *recipe, struct erro
     if (ok && json_member(recipe->settings, "base") && json_member(recipe->settings, "suite"))
         ok = error_refuse(error, "%s has a base and a suite; an image has its base's suite", path);
     if (!json_member(recipe->settings, "base") && !json_member(recipe->settings, "suite"))
-        json_append_text(json_set(recipe->settings, "base", json_object_new_array()), IMAGE_DEFAULT);
+        json_append_text(json_set_array(recipe->settings, "base"), IMAGE_DEFAULT);
     free(path);
     return ok;
 }

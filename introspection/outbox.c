@@ -8,7 +8,7 @@
 #include "common/limits.h"
 
 #define FLUSH_BYTES (128 * KIB)
-#define COMPARED_FROM offsetof(struct wire_event, image)
+#define COMPARED_FROM offsetof(struct wire_event, instance)
 
 static bool fold_into_last(struct outbox *outbox, const struct wire_event *event, const void *parts,
                            size_t length)

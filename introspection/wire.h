@@ -92,7 +92,7 @@ enum wire_kind {
     KIND_EXIT,
     KIND_OPEN,
     KIND_FIND,  /* only when it fails */
-    KIND_WRITE, /* once for each file and image */
+    KIND_WRITE, /* once for each file and instance */
     KIND_TRUNCATE,
     KIND_DELETE,
     KIND_MAKE,
@@ -106,7 +106,7 @@ enum wire_kind {
     KIND_TIMES,
     KIND_CONNECT,   /* sent as the attempt begins */
     KIND_CONNECTED, /* sent if it returns */
-    KIND_SEND,      /* once for each destination of datagrams, source port and image */
+    KIND_SEND,      /* once for each destination of datagrams, source port and instance */
     KIND_LISTEN,
     KIND_SOCKET, /* of any kind but TCP, UDP and Unix */
     KIND_UNIX_CONNECT,
@@ -130,14 +130,14 @@ enum wire_kind {
     KIND_DROPPED,
     KIND_ORIGINAL,
     KIND_MEMORY,
-    KIND_TRIGGER, /* the image is that of the fork which follows */
+    KIND_TRIGGER, /* the instance is that of the fork which follows */
     KIND_LAUNCH,  /* this and the rest are about Wine: a Linux process has become a Windows one */
     KIND_REGISTRY,
     KIND_MUTEX,
     KIND_WINDOW,
     KIND_SCREEN,    /* its content is rows of pixels, compressed by zlib */
     KIND_COMPLAINT, /* an interpreter wrote to its standard error, wherever that leads */
-    KIND_QUESTION,  /* a read of the job's standard input, when it was given none; once for each image */
+    KIND_QUESTION,  /* a read of the job's standard input, when it was given none; once for each instance */
     KIND_SHORTAGE,  /* these two are the agent's own, as the watch ends */
     KIND_ASLEEP,
     KIND_END,
@@ -157,7 +157,7 @@ enum wire_flag {
     FLAG_REMOVE = 1 << 10,       /* an extended attribute is removed, not set */
     FLAG_INPUT_SOCKET = 1 << 11, /* these two: the new program's standard input; only an IP socket counts */
     FLAG_INPUT_PIPE = 1 << 12,
-    FLAG_SERVED = 1 << 13, /* Wine's server did it, at the image's request */
+    FLAG_SERVED = 1 << 13, /* Wine's server did it, at the instance's request */
 };
 
 #define WIRE_PIXEL_BYTES 4 /* blue, green, red and one unused */
@@ -168,8 +168,8 @@ enum wire_flag {
 struct wire_event {
     __u64 sequence; /* from 1 in each job, with no gaps */
     __u64 time;
-    __u32 repeat; /* how many times in a row it happened; everything below is the same each time */
-    __u32 image;  /* a process has a new image after each fork and exec, and no number is used twice */
+    __u32 repeat;   /* how many times in a row it happened; everything below is the same each time */
+    __u32 instance; /* a process has a new instance after each fork and exec, and no number is used twice */
     __u32 pid, ppid, uid;
     __s32 result; /* 0, or a negative errno */
     __u16 kind, flags;

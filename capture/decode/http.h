@@ -1,5 +1,4 @@
-/* HTTP/1 on one connection, by libhtp. Bodies come out with their chunks joined and gzip or deflate undone.
- */
+/* HTTP/1 on one connection, by libhtp. Chunked, gzip and deflate encodings are decoded. */
 #pragma once
 
 #include "capture/decode/flows.h"

@@ -1,7 +1,6 @@
 #include "capture/decode/recognise.h"
 
 #include <arpa/telnet.h>
-#include <string.h>
 
 #include "capture/decode/dns.h"
 #include "capture/decode/stream.h"

@@ -169,7 +169,7 @@ static bool take_line(struct reading *reading, char *line)
 
     char *value = text_unquote(trim(rest));
 
-    reading->rule = json_append(reading->responses->rules, json_object_new_object());
+    reading->rule = json_append_object(reading->responses->rules);
 
     bool ok = take_pattern(reading, pattern) && take_action(reading, action, value);
 

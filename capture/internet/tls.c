@@ -188,7 +188,7 @@ static void describe(struct session *session, json_object *line)
     journal_keep(&session->internet->journal, line, "received", stream_whole(&tls->clear[RECEIVED]));
     json_set(line, "marks", marks);
     for (size_t i = 0; i < tls->clear[SENT].parts; i++) {
-        json_object *mark = json_append(marks, json_object_new_object());
+        json_object *mark = json_append_object(marks);
 
         json_set_int(mark, "offset", (int64_t)tls->clear[SENT].marks[i].offset);
         json_set_int(mark, "time", tls->clear[SENT].marks[i].time);

@@ -1,6 +1,5 @@
 #include "common/binary/shortcut.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "common/memory.h"

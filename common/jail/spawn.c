@@ -61,7 +61,7 @@ static bool limit_resources(struct share share)
                   {RLIMIT_NPROC, share.threads},
                   {RLIMIT_STACK, 8 * MIB},
                   {RLIMIT_NOFILE, 256},
-                  {RLIMIT_FSIZE, LIMIT_YARA_CACHE_BYTES},
+                  {RLIMIT_FSIZE, LIMIT_RULE_CACHE_BYTES},
                   {RLIMIT_CORE, 0}};
 
     for (size_t i = 0; i < COUNT_OF(limits); i++) {

@@ -87,6 +87,12 @@ void json_share(json_object *object, const char *key, json_object *source)
     json_set(object, key, json_object_get(json_member(source, key)));
 }
 
+void json_share_keys(json_object *object, json_object *source, const char *const *keys)
+{
+    for (; *keys; keys++)
+        json_share(object, *keys, source);
+}
+
 void json_append_text(json_object *array, const char *text)
 {
     json_append(array, json_object_new_string(text));
@@ -217,13 +223,10 @@ json_object *json_find(json_object *rows, const char *key, const char *text)
     return NULL;
 }
 
-json_object *json_index_by(json_object *rows, const char *key)
+bool json_step(json_object *array, size_t *index, json_object **row)
 {
-    json_object *index = json_object_new_object();
-
-    for (size_t i = 0; i < json_count(rows); i++)
-        json_set_int(index, json_text(json_at(rows, i), key), (int64_t)i);
-    return index;
+    *row = json_at(array, *index);
+    return (*index)++ < json_count(array);
 }
 
 int64_t json_highest_key(json_object *object)

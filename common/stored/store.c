@@ -124,7 +124,7 @@ static bool seal_file(struct stored *stored, int folder, const char *name, json_
     if (fsync(fd) < 0)
         return error_system(error, "cannot write \"%s\" to the disk", name);
 
-    json_object *entry = json_set(json_member(stored->manifest, "files"), name, json_object_new_object());
+    json_object *entry = json_set_object(json_member(stored->manifest, "files"), name);
 
     json_set_int(entry, "size", status.st_size);
     json_set_text(entry, "sha256", digest.hex);
@@ -167,7 +167,7 @@ static bool build(const struct store_item *item, const struct store_builder *bui
     json_set_int(stored->manifest, "format", STORE_FORMAT);
     json_set_text(stored->manifest, "key", item->key);
     json_set(stored->manifest, "digest", NULL);
-    json_set(stored->manifest, "files", json_object_new_object());
+    json_set_object(stored->manifest, "files");
 
     bool ok = remove_tree(staging, error) && make_folders(staging, error) &&
               builder->build(builder->context, staging, stored->manifest, why, error) &&

@@ -85,7 +85,7 @@ static void add_sample(struct work *work, const char *path, json_object *known)
     for (char *letter = folder + strlen("runs/"); *letter; letter++)
         *letter = (char)(isalnum((unsigned char)*letter) || *letter == '-' ? *letter : '_');
     if (!json_member(known, folder)) {
-        json_object *sample = json_append(work->samples, json_object_new_object());
+        json_object *sample = json_append_object(work->samples);
 
         json_set_flag(known, folder, true);
         json_set_bytes(sample, "name", basename(path));

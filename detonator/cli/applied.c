@@ -1,5 +1,4 @@
-/* The command that lists the applied rules. It reads the state folder itself, unless --server names a
- * service. */
+/* Lists the applied rules. It reads the state folder itself, unless --server names a service. */
 #include "detonator/service/hunt/applied.h"
 
 #include <string.h>

@@ -60,8 +60,7 @@ static bool keep_match(const struct hunt *hunt, json_object *match, struct error
 static bool hunt_here(const struct invocation *invocation, const struct call *call,
                       const struct buffer *tried, json_object *result, struct error *error)
 {
-    json_object *fields = json_object_new_object(),
-                *matches = json_set(result, "matches", json_object_new_array());
+    json_object *fields = json_object_new_object(), *matches = json_set_array(result, "matches");
     struct options settings = {0};
     bool ok = true;
 
@@ -101,8 +100,8 @@ static bool gather_matches(const struct invocation *invocation, int64_t id, json
 
         if (!page)
             return false;
-        for (size_t i = 0; i < json_count(json_member(page, "matches")); i++)
-            json_append(matches, json_object_get(json_at(json_member(page, "matches"), i)));
+        FOR_EACH_ROW (match, json_member(page, "matches"))
+            json_append(matches, json_object_get(match));
         before = json_int(page, "next");
         json_object_put(page);
     }
@@ -128,7 +127,7 @@ static bool hunt_there(const struct invocation *invocation, struct call *call, c
            (json_text_is(*result, "status", "done") ||
             error_set(error, "hunt %ld ended as %s: %s", id, json_text(*result, "status"),
                       json_text(*result, "reason"))) &&
-           gather_matches(invocation, id, json_set(*result, "matches", json_object_new_array()), error);
+           gather_matches(invocation, id, json_set_array(*result, "matches"), error);
 }
 
 static void print_match(json_object *match)
@@ -153,16 +152,16 @@ static void print_hunt(json_object *result)
 {
     json_object *matches = json_member(result, "matches"), *warnings = json_member(result, "warnings");
 
-    for (size_t i = 0; i < json_count(warnings); i++)
-        terminal_say(json_as_text(json_at(warnings, i)));
-    for (size_t i = 0; i < json_count(matches); i++)
-        print_match(json_at(matches, i));
-    for (size_t i = 0; i < json_count(json_member(result, "removed")); i++)
+    FOR_EACH_ROW (warning, warnings)
+        terminal_say(json_as_text(warning));
+    FOR_EACH_ROW (match, matches)
+        print_match(match);
+    FOR_EACH_ROW (row, json_member(result, "removed"))
         terminal_line(stdout, "%s: %s",
                       !json_flag(result, "apply")       ? "It would replace"
                       : json_member(result, "withdraw") ? "Withdrawn"
                                                         : "Replaced",
-                      json_text(json_at(json_member(result, "removed"), i), "title"));
+                      json_text(row, "title"));
     printf("%sRuns searched: %ld. Matched: %ld. Expired, and so not searched: %ld.",
            json_count(matches) ? "\n" : "", json_int(result, "searched"), json_int(result, "matched"),
            json_int(result, "expired"));

@@ -90,8 +90,8 @@ bool command_image_list(struct invocation *invocation, struct error *error)
     } else {
         printf("%-22s %-12s  %-13s %9s %7s  %-13s %s\n", "Name", "Digest", "Built", "Size", "Runs",
                "Last run", "From");
-        for (size_t i = 0; i < json_count(rows); i++)
-            print_row(json_at(rows, i));
+        FOR_EACH_ROW (row, rows)
+            print_row(row);
     }
     json_object_put(rows);
     return true;

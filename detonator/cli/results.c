@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "common/run_folder.h"
-#include "common/text.h"
 #include "detonator/cli/commands.h"
 #include "detonator/cli/terminal.h"
 #include "detonator/results/analyse.h"

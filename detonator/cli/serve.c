@@ -1,7 +1,6 @@
 /* The commands that run the service and manage its tokens. */
 #include "detonator/cli/commands.h"
 #include "detonator/cli/terminal.h"
-#include "detonator/service/log.h"
 #include "detonator/service/queue/tokens.h"
 #include "detonator/service/service.h"
 

@@ -194,8 +194,8 @@ static bool act_and_count(const struct invocation *invocation, const char *metho
     bool ok = act(invocation, method, verb, "tag", replies, error);
     int64_t count = 0;
 
-    for (size_t i = 0; i < json_count(replies); i++)
-        count += json_member(json_at(replies, i), "count") ? json_int(json_at(replies, i), "count") : 1;
+    FOR_EACH_ROW (reply, replies)
+        count += json_member(reply, "count") ? json_int(reply, "count") : 1;
     if (ok || count)
         printf("%ld %s %s.\n", count, count == 1 ? "task was" : "tasks were", done);
     json_object_put(replies);

@@ -4,10 +4,9 @@
 
 const char *task_table_note(json_object *task)
 {
-    for (const char *const *key = (const char *[]){"waiting_for", "stage", "reason", "summary", NULL}; *key;
-         key++)
-        if (json_member(task, *key))
-            return json_text(task, *key);
+    FOR_EACH_WORD (key, "waiting_for", "stage", "reason", "summary")
+        if (json_member(task, key))
+            return json_text(task, key);
     return "";
 }
 
@@ -36,15 +35,15 @@ void task_table_print(const struct invocation *invocation, json_object *tasks)
     }
     if (json_count(tasks))
         printf("%6s  %-14s  %-10s  %-24s  %s\n", "TASK", "RESULT", "NETWORK", "NAME", "NOTE");
-    for (size_t i = 0; i < json_count(tasks); i++)
-        print_task(json_at(tasks, i));
+    FOR_EACH_ROW (task, tasks)
+        print_task(task);
 }
 
 void task_table_print_history(json_object *history)
 {
     putchar('\n');
-    for (size_t i = 0; i < json_count(history); i++) {
-        json_object *entry = json_at(history, i), *detail = json_member(entry, "detail");
+    FOR_EACH_ROW (entry, history) {
+        json_object *detail = json_member(entry, "detail");
         const char *before = json_text(json_member(detail, "before"), "verdict");
 
         terminal_line(stdout, "%s  %s%s%s  %s%s%s%s%s", json_text(entry, "time"), json_text(entry, "event"),

@@ -27,8 +27,8 @@ static bool list(const struct invocation *invocation, const char *search, struct
 
         ok = page != NULL;
         before = json_int(page, "next");
-        for (size_t i = 0; i < json_count(json_member(page, "tasks")); i++)
-            json_append(tasks, json_object_get(json_at(json_member(page, "tasks"), i)));
+        FOR_EACH_ROW (task, json_member(page, "tasks"))
+            json_append(tasks, json_object_get(task));
         json_object_put(page);
     }
     if (ok)

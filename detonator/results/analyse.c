@@ -102,7 +102,9 @@ static bool hear(struct hearing *hearing, struct message *message, struct error 
         return serve_fetch(hearing, message, error);
     if (message->type == ANALYSIS_REFUSED)
         return error_refuse(error, "%s", message->data);
-    if (message->type == ANALYSIS_WARNING)
+    if (message->type == ANALYSIS_MAY_MATCH)
+        reports->may_match = true;
+    else if (message->type == ANALYSIS_WARNING)
         progress_say(hearing->progress, "%s", message->data);
     else if (part && part->length + message->length <= LIMIT_REPORT_BYTES)
         buffer_add(part, message->data, message->length);
@@ -167,7 +169,10 @@ static bool consult(const char *path, const struct buffer *plan, const char *sib
               (hearing.role || (hearing.role = start(plan, error))) &&
               (!path || send_evidence(hearing.role, fds, error)) && hear_all(&hearing, error);
 
-    role_end(hearing.role);
+    if (ok && reports->searched % LIMIT_SEARCHED_RUNS)
+        reports->prepared = hearing.role;
+    else
+        role_end(hearing.role);
     content_sink_free(&hearing.transfers);
     for (size_t i = 0; i < ANALYSIS_FILES; i++)
         close_fd(&fds[i]);
@@ -179,6 +184,14 @@ bool analyse_ask(const char *path, const struct buffer *plan, const struct progr
                  struct reports *reports, struct error *error)
 {
     return consult(path, plan, "{}", progress, reports, error);
+}
+
+bool analyse_may_match(const char *path, const struct buffer *plan, struct reports *searcher)
+{
+    searcher->searched++;
+    searcher->may_match = false;
+    return !analyse_ask(path, plan, &(struct progress){0}, searcher, &(struct error){0}) ||
+           searcher->may_match;
 }
 
 /* Neither report is replaced until both are on the disk, so a full one cannot leave two that disagree. */

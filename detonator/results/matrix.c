@@ -8,30 +8,29 @@ struct matrix matrix_begin(void)
 
     json_set_int(matrix.head, "format", BATCH_FORMAT);
     json_set_int(matrix.head, "repeat", 0);
-    json_set(matrix.head, "modes", json_object_new_array());
+    json_set_array(matrix.head, "modes");
     return matrix;
 }
 
 void matrix_begin_sample(struct matrix *matrix, json_object *sample)
 {
     matrix->sample = sample;
-    json_set(sample, "runs", json_object_new_array());
+    json_set_array(sample, "runs");
     buffer_clear(&matrix->reports);
 }
 
 json_object *matrix_add_run(struct matrix *matrix, const char *net, const char *report, bool *was_read,
                             struct error *error)
 {
-    json_object *runs = json_member(matrix->sample, "runs"),
-                *run = json_append(runs, json_object_new_object());
+    json_object *runs = json_member(matrix->sample, "runs"), *run = json_append_object(runs);
     int64_t repetition = 0;
 
     *was_read = report && present_add_report(&matrix->reports, report, error);
     if (!report)
         present_add_text(&matrix->reports, "");
     json_set_text(run, "net", net);
-    for (size_t i = 0; i < json_count(runs); i++)
-        repetition += json_text_is(json_at(runs, i), "net", net);
+    FOR_EACH_ROW (row, runs)
+        repetition += json_text_is(row, "net", net);
     json_set_int(run, "turn", repetition);
     if (repetition > json_int(matrix->head, "repeat"))
         json_set_int(matrix->head, "repeat", repetition);

@@ -1,5 +1,4 @@
-/* A batch's results: each sample's runs, compared across network modes. The command and the API both use it.
- */
+/* A batch's results: each sample's runs, compared across network modes. The command and the API use it. */
 #pragma once
 
 #include "common/stored/json.h"

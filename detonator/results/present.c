@@ -1,6 +1,5 @@
 #include "detonator/results/present.h"
 
-#include <fcntl.h>
 #include <string.h>
 
 #include "common/clock.h"

@@ -11,8 +11,8 @@
 
 void rule_plan_add(struct buffer *plan, enum plan_entry kind, const char *value)
 {
-    buffer_printf(plan, "%c%s", kind, value);
-    buffer_add(plan, "", 1);
+    buffer_add(plan, &(char){(char)kind}, 1);
+    buffer_add(plan, value, strlen(value) + 1);
 }
 
 bool rule_plan_is_yara(const char *path)
@@ -46,8 +46,7 @@ static bool has_entry(const struct buffer *plan, size_t length, enum plan_entry 
     return false;
 }
 
-/* A file that was named is taken whatever it is called. A folder may hold other things, such as .git and
- * .github. */
+/* A named file is taken whatever its extension. A folder may hold other things, such as .git. */
 bool rule_plan_add_files(struct buffer *plan, enum plan_entry kind, const char *path, bool may_be_empty,
                          struct error *error)
 {
@@ -57,7 +56,8 @@ bool rule_plan_add_files(struct buffer *plan, enum plan_entry kind, const char *
 
     for (size_t i = 0; ok && i < found.count; i++) {
         const char *file = found.items[i], *below = file + strlen(path) - text_ends_with(path, "/");
-        bool fits = kind == PLAN_YARA ? rule_plan_is_yara(file) : text_fits_any(file, "*.yml *.yaml");
+        bool fits = kind == PLAN_YARA ? rule_plan_is_yara(file)
+                                      : text_fits_any(strrchr(file, '.') ?: "", ".yml .yaml");
 
         if (*below && (!fits || strstr(below, "/.")))
             continue;

@@ -24,8 +24,7 @@ void rule_plan_add_well_known(const struct rule_choice *choice, struct buffer *p
 /* `kind` is PLAN_YARA or PLAN_SIGMA. */
 bool rule_plan_add_files(struct buffer *plan, enum plan_entry kind, const char *path, bool may_be_empty,
                          struct error *error);
-/* The entry after this one, or the first after NULL: its kind's letter, and then its value. NULL at the end.
- */
+/* The entry after this one, or the first after NULL: its kind's letter, then its value. NULL at the end. */
 const char *rule_plan_next(const struct buffer *plan, const char *entry);
 /* Whether the file's name is that of a YARA file. */
 bool rule_plan_is_yara(const char *path);

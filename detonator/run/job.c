@@ -69,8 +69,8 @@ static bool is_set_later(const struct strings *variables, size_t index)
 
 static void add_images_variables(struct strings *variables, json_object *image)
 {
-    for (size_t i = 0; i < json_count(json_member(image, "env")); i++) {
-        char *variable = text_unescaped(json_as_text(json_at(json_member(image, "env"), i)));
+    FOR_EACH_ROW (row, json_member(image, "env")) {
+        char *variable = text_unescaped(json_as_text(row));
 
         strings_add(variables, "%.*s", (int)LIMIT_ARGUMENT_BYTES, variable);
         free(variable);

@@ -25,7 +25,7 @@ static json_object *describe_sample(const struct execution *execution)
     const struct archive *archive = execution->archive;
     json_object *sample = describe_file("name", file->name, &file->content, execution->sample_type);
     json_object *adapted = json_set(sample, "adapted", json_bytes_list(&execution->examination->adapted));
-    json_object *members = json_set(sample, "members", json_object_new_array());
+    json_object *members = json_set_array(sample, "members");
 
     if (archive->had_special_files)
         json_append_text(adapted, "The archive's device files were left out.");
@@ -61,7 +61,7 @@ static json_object *describe_options(const struct run_request *request, const st
     json_set_bytes(options, "export", request->export);
     json_set_bytes(options, "stdin", submission->input.name);
 
-    json_object *companions = json_set(options, "with", json_object_new_array());
+    json_object *companions = json_set_array(options, "with");
 
     for (size_t i = 0; i < submission->companion_count; i++) {
         const char *name = submission->companions[i].name;
@@ -92,13 +92,10 @@ json_object *record_begin(const struct execution *execution, const char *engine)
     json_set(record, "options", describe_options(execution->request, execution->submission));
     json_set_text(record, "engine", engine);
 
-    json_object *cited = json_set(record, "image", json_object_new_object());
+    json_object *cited = json_set_object(record, "image");
 
-    json_share(cited, "name", execution->image);
-    json_share(cited, "digest", execution->image);
-    json_share(cited, "files", execution->image);
-    json_share(cited, "runs", execution->image);
-    json_share(cited, "decoys", execution->image);
+    json_share_each(cited, execution->image, "name", "digest");
+    json_share_each(cited, execution->image, "files", "runs", "decoys");
     json_set_text(record, "platform", platform_name(execution->examination->traits.platform));
     return record;
 }

@@ -32,7 +32,7 @@ static void pair_clocks(struct watch *watch)
         (!status->first_frame && (!watch->may_pair_again || status->skips != watch->paired_skips)))
         return;
     if (status->first_frame && json_count(watch->clock_pairs) < LIMIT_CLOCK_PAIRS) {
-        pair = json_append(watch->clock_pairs, json_object_new_object());
+        pair = json_append_object(watch->clock_pairs);
         json_set_int(pair, "since", (int64_t)status->first_frame);
     }
     json_set_int(pair, "guest", (int64_t)status->last_frame);

@@ -45,7 +45,7 @@ static json_object *values_of(json_object *fields, const char *given, struct err
     json_object *values = json_member(fields, name);
 
     if (!values && json_object_object_length(fields) < MOST_NAMES)
-        values = json_set(fields, name, json_object_new_array());
+        values = json_set_array(fields, name);
     if (!values || json_count(values) == LIMIT_FIELD_VALUES) {
         error_refuse(error, "there are too many fields");
         values = NULL;
@@ -201,8 +201,8 @@ void fields_list(json_object *fields, const char *name, json_object *list)
 {
     struct strings parts = {0};
 
-    for (size_t i = 0; i < json_count(json_member(fields, name)); i++)
-        strings_split(&parts, json_as_text(json_at(json_member(fields, name), i)), ",");
+    FOR_EACH_ROW (row, json_member(fields, name))
+        strings_split(&parts, json_as_text(row), ",");
     for (size_t i = 0; i < parts.count && json_count(list) <= LIMIT_FIELD_VALUES; i++) {
         char *part = parts.items[i] + strspn(parts.items[i], " \t");
 

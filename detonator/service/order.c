@@ -24,9 +24,9 @@ json_object *order_begin(const struct service *service)
 
     json_set_text(order, "net", net_mode_name(net_mode_find(options_get(service->options, OPTION_NET))));
     json_set_int(order, "priority", USUAL_PRIORITY);
-    json_set(order, "options", json_object_new_object());
-    json_set(order, "tags", json_object_new_array());
-    json_set(order, "files", json_object_new_array());
+    json_set_object(order, "options");
+    json_set_array(order, "tags");
+    json_set_array(order, "files");
     return order;
 }
 
@@ -34,13 +34,11 @@ json_object *order_begin_again(json_object *task)
 {
     json_object *order = json_object_new_object();
 
-    for (const char *const *key = (const char *[]){"name", "url", "net", "priority", "reference", "options",
-                                                   "tags", "files", NULL};
-         *key; key++) {
+    FOR_EACH_WORD (key, "name", "url", "net", "priority", "reference", "options", "tags", "files") {
         json_object *copy = NULL;
 
-        json_object_deep_copy(json_member(task, *key), &copy, NULL);
-        json_set(order, *key, copy);
+        json_object_deep_copy(json_member(task, key), &copy, NULL);
+        json_set(order, key, copy);
     }
     json_set_int(order, "parent", json_int(task, "id"));
     return order;
@@ -109,8 +107,8 @@ static void take_options(json_object *order, json_object *fields)
 
 static bool check_tags(json_object *tags, struct error *error)
 {
-    for (size_t i = 0; i < json_count(tags); i++)
-        if (strlen(json_as_text(json_at(tags, i))) > LIMIT_LABEL_BYTES)
+    FOR_EACH_ROW (tag, tags)
+        if (strlen(json_as_text(tag)) > LIMIT_LABEL_BYTES)
             return error_refuse(error, "a tag may have %d bytes", LIMIT_LABEL_BYTES);
     return json_count(tags) <= LIMIT_TAGS || error_refuse(error, "a task may have %d tags", LIMIT_TAGS);
 }
@@ -147,19 +145,18 @@ static const char *plain_name(const char *name)
 bool order_add_file(json_object *order, const char *role, const char *name, json_object *file,
                     struct error *error)
 {
-    json_object *files = json_member(order, "files"), *entry = json_append(files, json_object_new_object());
+    json_object *files = json_member(order, "files"), *entry = json_append_object(files);
     char *legible = code_pages_convert(name, false);
     int64_t total = 0;
 
-    for (const char *const *key = (const char *[]){"staged", "sha256", "size", NULL}; *key; key++)
-        json_share(entry, *key, file);
+    json_share_each(entry, file, "staged", "sha256", "size");
     json_set_text(entry, "role", role);
     json_set_bytes(entry, "name", plain_name(legible));
     free(legible);
     if (json_count(files) == 1)
         json_share(order, "name", entry);
-    for (size_t i = 0; i < json_count(files); i++)
-        total += json_int(json_at(files, i), "size");
+    FOR_EACH_ROW (row, files)
+        total += json_int(row, "size");
     if (json_count(files) == 1 && !total)
         return error_refuse(error, "the file %s is empty", plain_name(name));
     return total <= (int64_t)LIMIT_SAMPLE_BYTES ||
@@ -228,7 +225,7 @@ bool order_add_url(const struct service *service, json_object *order, const char
 
 void order_free(json_object *order)
 {
-    for (size_t i = 0; i < json_count(json_member(order, "files")); i++)
-        unlink(json_text(json_at(json_member(order, "files"), i), "staged"));
+    FOR_EACH_ROW (file, json_member(order, "files"))
+        unlink(json_text(file, "staged"));
     json_object_put(order);
 }

@@ -1,7 +1,5 @@
 #include "detonator/settings/lab.h"
 
-#include <string.h>
-
 #include "common/guest.h"
 #include "detonator/settings/values.h"
 

@@ -26,8 +26,8 @@ _Static_assert(LIMIT_DROPPED_FILES + LIMIT_DROPPED_PROGRAMS + 1024 < DROPS_MAX_D
 struct known_file {
     struct file_identity identity;
     unsigned versions;
-    int held;       /* a file that keeps changing is held, and sent once more at the end; else -1 */
-    uint32_t image; /* its last writer */
+    int held;          /* a file that keeps changing is held, and sent once more at the end; else -1 */
+    uint32_t instance; /* its last writer */
 };
 
 void drops_init(struct drops *drops, struct outbox *outbox, const struct monitor *monitor,
@@ -153,7 +153,7 @@ static size_t room_for(const struct drops *drops, int fd)
     return bytes - drops->bytes < LIMIT_DROPPED_FILE_BYTES ? bytes - drops->bytes : LIMIT_DROPPED_FILE_BYTES;
 }
 
-static bool send_file(struct drops *drops, int fd, const struct stat *status, uint32_t image)
+static bool send_file(struct drops *drops, int fd, const struct stat *status, uint32_t instance)
 {
     char link[16], path[LIMIT_PATH_BYTES + 1];
     size_t room = room_for(drops, fd);
@@ -178,7 +178,7 @@ static bool send_file(struct drops *drops, int fd, const struct stat *status, ui
     drops->files++;
     outbox_report(drops->outbox,
                   (struct wire_event){.kind = KIND_DROPPED,
-                                      .image = image,
+                                      .instance = instance,
                                       .flags = whole ? 0 : FLAG_CUT,
                                       .numbers = {(uint64_t)status->st_size}},
                   path, strlen(path));
@@ -226,12 +226,12 @@ static void keep(struct drops *drops, int fd, const struct file_identity *behind
     } else if (known && known->versions >= LIMIT_DROPPED_VERSIONS) {
         drops->omitted += known->held >= 0;
         close_fd(&known->held);
-        *known = (struct known_file){identity, known->versions, fd, writer.image};
+        *known = (struct known_file){identity, known->versions, fd, writer.instance};
     } else {
-        if (send_file(drops, fd, &status, writer.image) && !known) {
+        if (send_file(drops, fd, &status, writer.instance) && !known) {
             drops->known = array_grow(drops->known, drops->known_count, sizeof *drops->known);
             known = &drops->known[drops->known_count++];
-            *known = (struct known_file){identity, 0, -1, writer.image};
+            *known = (struct known_file){identity, 0, -1, writer.instance};
             if (identity.inode > drops->highest_inode)
                 drops->highest_inode = identity.inode;
         }
@@ -348,7 +348,7 @@ void drops_keep_rest(struct drops *drops)
         struct stat status;
 
         if (known->held >= 0 && fstat(known->held, &status) == 0)
-            send_file(drops, known->held, &status, known->image);
+            send_file(drops, known->held, &status, known->instance);
         close_fd(&known->held);
     }
 }

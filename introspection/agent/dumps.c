@@ -124,7 +124,7 @@ static void dump_process(struct dumps *dumps, struct wire_event about, uint64_t 
     if (dump.bytes)
         outbox_report(dumps->outbox,
                       (struct wire_event){.kind = KIND_MEMORY,
-                                          .image = about.image,
+                                          .instance = about.instance,
                                           .pid = about.pid,
                                           .flags = dump.cut ? FLAG_CUT : 0,
                                           .numbers = {dump.bytes}},
@@ -156,6 +156,6 @@ void dumps_take_living(struct dumps *dumps)
         for (const uint32_t *last = NULL; bpf_map_get_next_key(dumps->monitor->processes, last, &pid) == 0;
              last = &pid)
             if (bpf_map_lookup_elem(dumps->monitor->processes, &pid, &process) == 0 && process.dump == reason)
-                dump_process(dumps, (struct wire_event){.image = process.image, .pid = pid}, pid,
+                dump_process(dumps, (struct wire_event){.instance = process.instance, .pid = pid}, pid,
                              LIMIT_DUMPS);
 }

@@ -51,7 +51,7 @@ void sleepers_report(const struct monitor *monitor, struct outbox *outbox)
         outbox_report(outbox,
                       (struct wire_event){
                           .kind = KIND_ASLEEP,
-                          .image = each.process.image,
+                          .instance = each.process.instance,
                           .pid = each.timer.pid,
                           .numbers = {each.timer.due > now ? (uint64_t)(each.timer.due - now) : 0,
                                       (uint64_t)each.timer.length, count_alike(monitor, each.timer.length)}},

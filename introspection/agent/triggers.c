@@ -17,8 +17,8 @@ struct pull {
     unsigned started;
 };
 
-/* The agent's fork is the next image. With `ours`, the program only asks a service, and is not the sample's.
- * With no user, the command is one Windows command line. */
+/* The agent's fork is the next instance. With `ours`, the program only asks a service, and is not the
+ * sample's. With no user, the command is one Windows command line. */
 static void start(struct pull *pull, const char *user, char *const *command, bool ours)
 {
     volatile struct hooks_shared *shared = pull->triggers->monitor->shared;
@@ -28,7 +28,7 @@ static void start(struct pull *pull, const char *user, char *const *command, boo
         return;
     outbox_report(pull->triggers->outbox,
                   (struct wire_event){.kind = KIND_TRIGGER,
-                                      .image = shared->last_image + 1,
+                                      .instance = shared->last_instance + 1,
                                       .numbers = {pull->entry->kind >= PERSIST_LOGIN_SCRIPT, ours}},
                   path, strlen(path));
     shared->triggering = true;

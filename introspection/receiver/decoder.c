@@ -10,14 +10,9 @@
 
 #define MAX_TIME (UINT64_C(1) << 62) /* so that sums and differences of times cannot overflow */
 
-/* In the order of their bits. */
-static const char *const flag_names[] = {"cut",     "sample",       "read",       "write",   "create",
-                                         "execute", "folder",       "script",     "deleted", "memfd",
-                                         "remove",  "input_socket", "input_pipe", "served"};
-
 static void put_arguments(json_object *object, const char *key, struct cursor part)
 {
-    json_object *list = json_set(object, key, json_object_new_array());
+    json_object *list = json_set_array(object, key);
 
     while (part.left) {
         size_t length = strnlen((const char *)part.data, part.left);
@@ -45,7 +40,7 @@ static bool put_socket(json_object *object, const char *key, struct cursor part)
 
 static void put_regions(json_object *object, const char *key, struct cursor part)
 {
-    json_object *list = json_set(object, key, json_object_new_array());
+    json_object *list = json_set_array(object, key);
 
     for (struct wire_region region; cursor_copy(&part, &region, sizeof region);) {
         json_object *pair = json_append(list, json_object_new_array());
@@ -79,7 +74,7 @@ static void put_fields(json_object *object, const struct wire_event *event)
     json_set_int(object, "seq", (int64_t)event->sequence);
     json_set_int(object, "time", (int64_t)event->time);
     json_set_text(object, "event", kind_describe(event->kind)->name);
-    json_set_int(object, "image", event->image);
+    json_set_int(object, "image", event->instance);
     json_set_int(object, "pid", event->pid);
     json_set_int(object, "ppid", event->ppid);
     json_set_int(object, "uid", event->uid);
@@ -87,9 +82,9 @@ static void put_fields(json_object *object, const struct wire_event *event)
     json_set_int(object, "repeat", event->repeat);
     for (size_t i = 0; i < WIRE_NUMBERS && kind_describe(event->kind)->numbers[i]; i++)
         json_set_int(object, kind_describe(event->kind)->numbers[i], (int64_t)event->numbers[i]);
-    for (size_t bit = 0; bit < COUNT_OF(flag_names); bit++)
+    for (unsigned bit = 0; flag_name(bit); bit++)
         if (event->flags & 1U << bit)
-            json_set_flag(object, flag_names[bit], true);
+            json_set_flag(object, flag_name(bit), true);
 }
 
 /* Each rank leaves the next an eighth of the file. An open that changes something is an act. */

@@ -1,5 +1,6 @@
 #include "introspection/receiver/kinds.h"
 
+#include "common/memory.h"
 #include "common/run_folder.h"
 
 #define TEXT(name)                                                                                           \
@@ -77,4 +78,13 @@ static const struct kind kinds[KIND_END] = {
 const struct kind *kind_describe(unsigned number)
 {
     return number < KIND_END && kinds[number].name ? &kinds[number] : NULL;
+}
+
+const char *flag_name(unsigned bit)
+{
+    static const char *const names[] = {"cut",     "sample",       "read",       "write",   "create",
+                                        "execute", "folder",       "script",     "deleted", "memfd",
+                                        "remove",  "input_socket", "input_pipe", "served"};
+
+    return bit < COUNT_OF(names) ? names[bit] : NULL;
 }

@@ -32,3 +32,5 @@ struct kind {
 
 /* NULL for a number that is no kind's. */
 const struct kind *kind_describe(unsigned number);
+/* The name of a bit of enum wire_flag, counted from 0; NULL past the last. */
+const char *flag_name(unsigned bit);

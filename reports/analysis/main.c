@@ -1,5 +1,4 @@
-/* The analysis: reads the rules, closes its jail, compiles them, and streams the reports to the supervisor.
- */
+/* Reads the rules, closes its jail, compiles them, and streams the reports to the supervisor. */
 #include <string.h>
 
 #include "common/clock.h"
@@ -7,13 +6,13 @@
 #include "common/parsing/mime.h"
 #include "common/run_folder.h"
 #include "reports/analysis/role.h"
-#include "reports/members.h"
+#include "reports/document/members.h"
+#include "reports/document/revision.h"
 #include "reports/output/catalogue.h"
 #include "reports/output/explanation.h"
 #include "reports/output/page.h"
 #include "reports/output/summary.h"
 #include "reports/report.h"
-#include "reports/revision.h"
 
 /* Returns false if no descriptor came. */
 static bool receive_file(struct cursor *bytes)
@@ -46,9 +45,8 @@ static void keep(struct cursor bytes)
     jail_tell_content(RUN_DROPPED, bytes.data, bytes.left);
 }
 
-static bool map_evidence(struct evidence *evidence, struct error *error)
+static bool map_evidence(struct evidence *evidence, struct cursor files[ANALYSIS_FILES], struct error *error)
 {
-    struct cursor files[ANALYSIS_FILES];
 
     for (int i = ANALYSIS_RECORD; i < ANALYSIS_FILES; i++)
         if (!receive_file(&files[i]))
@@ -108,7 +106,7 @@ static void warn(const struct rule_set *rule_set)
     for (size_t i = 0; i < rule_set->mistakes.count; i++)
         send_sentence(ANALYSIS_WARNING, rule_set->mistakes.items[i]);
     for (size_t i = 0; i < rule_set->sigma.count; i++)
-        unused += rule_set->sigma.rules[i].problem && !rule_set->sigma.rules[i].broken &&
+        unused += rule_set->sigma.rules[i].problem && !sigma_rule_is_broken(&rule_set->sigma.rules[i]) &&
                   !rule_set->sigma.rules[i].silenced;
 
     char *sentence = xasprintf("Sigma rules that are not used: %zu; `detonator rules list` says why", unused);
@@ -130,10 +128,11 @@ static bool send_catalogue(const struct rule_set *rule_set)
 static bool send_reports(const struct rule_set *rule_set, struct error *error)
 {
     struct evidence evidence = {0};
+    struct cursor files[ANALYSIS_FILES] = {0};
     struct strings lines = {0};
     struct buffer text = {0};
     json_object *report =
-        map_evidence(&evidence, error) ? report_make(&evidence, rule_set, &lines, error) : NULL;
+        map_evidence(&evidence, files, error) ? report_make(&evidence, rule_set, &lines, error) : NULL;
 
     if (!report)
         return false;
@@ -150,6 +149,37 @@ static bool send_reports(const struct rule_set *rule_set, struct error *error)
     return true;
 }
 
+/* A stored run has its transferred files already. */
+static void keep_nothing(struct cursor bytes)
+{
+    (void)bytes;
+}
+
+/* No rule looks at a screenshot, and each takes long to decode. */
+static bool fetch_for_rules(const char *folder, const char *name, struct cursor *bytes)
+{
+    return !text_is(folder, RUN_SCREENS) && fetch(folder, name, bytes);
+}
+
+/* Returns only with an error. The supervisor ends the process when it has no more runs. */
+static bool search_runs(const struct rule_set *rule_set, struct error *error)
+{
+    struct cursor files[ANALYSIS_FILES] = {0};
+
+    for (struct evidence evidence; map_evidence(&evidence, files, error);) {
+        evidence.keep = keep_nothing;
+        evidence.fetch = fetch_for_rules;
+        if (report_may_match(&evidence, rule_set))
+            jail_tell(ANALYSIS_MAY_MATCH, NULL, 0);
+        jail_tell(MESSAGE_DONE, NULL, 0);
+        for (int i = ANALYSIS_RECORD; i < ANALYSIS_FILES; i++)
+            unmap_file(files[i]);
+        json_object_put(evidence.record);
+        json_object_put(evidence.siblings);
+    }
+    return false;
+}
+
 int main(void)
 {
     static struct rule_set rule_set;
@@ -164,7 +194,9 @@ int main(void)
 
     if (ok)
         warn(&rule_set);
-    if (ok && (rule_set.listing ? send_catalogue(&rule_set) : send_reports(&rule_set, &error))) {
+    if (ok && (rule_set.listing     ? send_catalogue(&rule_set)
+               : rule_set.searching ? search_runs(&rule_set, &error)
+                                    : send_reports(&rule_set, &error))) {
         jail_tell(MESSAGE_DONE, NULL, 0);
         return EXIT_SUCCESS;
     }

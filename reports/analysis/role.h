@@ -5,11 +5,11 @@
 #pragma once
 
 #include "common/jail/message.h"
+#include "reports/rule_set/plan.h"
 
 /* It is given the first, and is sent the others in this order as ANALYSIS_EVIDENCE once there is a run. */
 enum {
-    ANALYSIS_PLAN, /* entries, each a letter of enum plan_entry, a value and a NUL; with PLAN_LIST, the only
-                      one */
+    ANALYSIS_PLAN, /* with PLAN_LIST, the only one */
     ANALYSIS_RECORD,
     ANALYSIS_SAMPLE,
     ANALYSIS_EVENTS,
@@ -21,16 +21,6 @@ enum {
     ANALYSIS_FILES
 };
 
-enum plan_entry {
-    PLAN_YARA = 'y', /* these three: a file */
-    PLAN_SIGMA = 's',
-    PLAN_WELL_KNOWN = 'w',
-    PLAN_SILENCE = 'q', /* a rule's id, name or title */
-    PLAN_CACHE = 'c',   /* a folder for compiled rules */
-    PLAN_EXPLAIN = 'e', /* a rule; the summary then says why it does or does not match */
-    PLAN_LIST = 'l',    /* the JSON and the summary then list the rules */
-};
-
 enum {
     ANALYSIS_WARNING = MESSAGE_OF_ROLE, /* a sentence about a rule file that was skipped */
     ANALYSIS_REFUSED,                   /* a sentence about why this is not evidence that it can read */
@@ -39,8 +29,9 @@ enum {
     ANALYSIS_SUMMARY,                   /* more of the text for a terminal */
     ANALYSIS_STANDING,                  /* a struct standing */
     ANALYSIS_FETCH, /* "FOLDER/SHA256"; answered by the same type, with that file's descriptor if it exists */
-    ANALYSIS_EVIDENCE, /* to it: a descriptor */
-    ANALYSIS_FINDINGS, /* more of a JSON object, for the siblings of a member that is weighed */
+    ANALYSIS_EVIDENCE,  /* to it: a descriptor */
+    ANALYSIS_FINDINGS,  /* more of a JSON object, for the siblings of a member that is weighed */
+    ANALYSIS_MAY_MATCH, /* with PLAN_SEARCH, before the MESSAGE_DONE that ends each run */
 };
 
 /* For finding the worst of an archive's members: by `label`, then `score`, then `activity`. */

@@ -4,10 +4,10 @@
 
 #include "common/limits.h"
 #include "common/run_folder.h"
-#include "common/text.h"
 #include "reports/comparison/normal_form.h"
-#include "reports/model/table.h"
-#include "reports/output/lines.h"
+#include "reports/document/columns.h"
+#include "reports/document/reading.h"
+#include "reports/support/lines.h"
 
 /* That only one run wrote a file is told by its other items. Older reports have no contents at all. */
 static bool is_lone_content(json_object *row)
@@ -17,20 +17,17 @@ static bool is_lone_content(json_object *row)
 }
 
 /* Adds each item to the table, with how it ended under `column`. */
-static void tabulate(struct table *table, json_object *report, const char *column)
+static void tabulate(struct keyed_rows *table, json_object *report, const char *column)
 {
     json_object *items = json_member(report, "behaviour");
 
-    for (size_t i = 0; i < json_count(items); i++) {
-        json_object *item = json_at(items, i);
+    FOR_EACH_ROW (item, items) {
         char *key = xasprintf("%s %s", json_text(item, "kind"), json_text(item, "what"));
-        json_object *row = table_row(table, key);
+        json_object *row = keyed_row(table, key);
 
-        if (table_row_is_new(row)) {
-            json_set_text(row, "kind", json_text(item, "kind"));
-            json_set_text(row, "what", json_text(item, "what"));
-            json_set(row, "outcomes", json_object_new_object());
-        }
+        if (!json_object_object_length(row))
+            EXTEND(row, AS("kind", json_text(item, "kind")), AS("what", json_text(item, "what")),
+                   {"outcomes", json_object_new_object()});
         json_set_text(json_member(row, "outcomes"), column, json_text(item, "outcome"));
         free(key);
     }
@@ -48,11 +45,10 @@ static json_object *describe_run(json_object *object, json_object *report)
 
 static json_object *describe_side(json_object *report)
 {
-    json_object *side = json_object_new_object();
+    json_object *sample = json_member(report, "sample");
 
-    json_set_text(side, "name", json_text(json_member(report, "sample"), "name"));
-    json_set_text(side, "sha256", json_text(json_member(report, "sample"), "sha256"));
-    return describe_run(side, report);
+    return describe_run(
+        OBJECT(AS("name", json_text(sample, "name")), AS("sha256", json_text(sample, "sha256"))), report);
 }
 
 static void file_difference(json_object *comparison, json_object *row)
@@ -66,36 +62,30 @@ static void file_difference(json_object *comparison, json_object *row)
     json_object *list = json_member(comparison, !*second  ? "only_in_first"
                                                 : !*first ? "only_in_second"
                                                           : "ended_differently");
-    json_object *entry = json_append(list, json_object_new_object());
+    json_object *entry = json_append_object(list);
 
-    json_share(entry, "kind", row);
-    json_share(entry, "what", row);
-    if (*first && *second) {
-        json_set_text(entry, "first", first);
-        json_set_text(entry, "second", second);
-    } else {
+    json_share_each(entry, row, "kind", "what");
+    if (*first && *second)
+        EXTEND(entry, AS("first", first), AS("second", second));
+    else
         json_set_text(entry, "outcome", *first ? first : second);
-    }
     json_set_flag(comparison, "same", false);
 }
 
 json_object *compare_pair(json_object *first, json_object *second)
 {
-    json_object *comparison = json_object_new_object();
-    struct table table = table_make(SIZE_MAX);
+    json_object *comparison =
+        OBJECT(AS("same", (bool)true), {"first", describe_side(first)}, {"second", describe_side(second)});
+    struct keyed_rows table = keyed_rows_make();
 
-    json_set_flag(comparison, "same", true);
-    json_set(comparison, "first", describe_side(first));
-    json_set(comparison, "second", describe_side(second));
-    json_set(comparison, "only_in_first", json_object_new_array());
-    json_set(comparison, "only_in_second", json_object_new_array());
-    json_set(comparison, "ended_differently", json_object_new_array());
+    FOR_EACH_WORD (key, "only_in_first", "only_in_second", "ended_differently")
+        json_set_array(comparison, key);
     tabulate(&table, first, "first");
     tabulate(&table, second, "second");
-    for (size_t i = 0; i < json_count(table.rows); i++)
-        if (!is_lone_content(json_at(table.rows, i)))
-            file_difference(comparison, json_at(table.rows, i));
-    table_free(&table);
+    FOR_EACH_ROW (row, table.rows)
+        if (!is_lone_content(row))
+            file_difference(comparison, row);
+    keyed_rows_free(&table);
     return comparison;
 }
 
@@ -103,8 +93,7 @@ static void write_differences(struct buffer *text, const char *title, json_objec
 {
     if (json_count(rows))
         buffer_printf(text, "\n%s\n", title);
-    for (size_t i = 0; i < json_count(rows); i++) {
-        json_object *row = json_at(rows, i);
+    FOR_EACH_ROW (row, rows) {
         struct buffer line = {0};
 
         buffer_printf(&line, "  %-12s%s", json_text(row, "kind"), json_text(row, "what"));
@@ -118,11 +107,11 @@ static void write_differences(struct buffer *text, const char *title, json_objec
 
 void compare_write_pair(struct buffer *text, json_object *comparison)
 {
-    for (const char *const *key = (const char *[]){"first", "second", NULL}; *key; key++) {
-        json_object *side = json_member(comparison, *key);
+    FOR_EACH_WORD (key, "first", "second") {
+        json_object *side = json_member(comparison, key);
         struct buffer line = {0};
 
-        buffer_printf(&line, "%-8s%s, %s: %s, %s", **key == 'f' ? "First" : "Second", json_text(side, "name"),
+        buffer_printf(&line, "%-8s%s, %s: %s, %s", *key == 'f' ? "First" : "Second", json_text(side, "name"),
                       json_text(side, "net"), json_text(side, "verdict"), json_text(side, "outcome"));
         lines_end(text, &line);
     }
@@ -140,14 +129,13 @@ static bool was_lost(json_object *report)
 }
 
 /* A mode's repeats are taken together, under the worst of their verdicts. */
-static void add_run(json_object *modes, json_object *run, json_object *report, struct table *table)
+static void add_run(json_object *modes, json_object *run, json_object *report, struct keyed_rows *table)
 {
     if (report)
         describe_run(run, report);
 
     const char *net = json_text(run, "net");
-    json_object *mode =
-        json_member(modes, net) ? json_member(modes, net) : json_set(modes, net, json_object_new_object());
+    json_object *mode = json_member(modes, net) ? json_member(modes, net) : json_set_object(modes, net);
     bool lost = was_lost(report);
 
     if (!json_member(mode, "comparable")) {
@@ -161,10 +149,7 @@ static void add_run(json_object *modes, json_object *run, json_object *report, s
         !json_text_is(mode, "behaviour_digest", json_text(run, "behaviour_digest")))
         json_set_flag(mode, "stable", false);
     if (!json_flag(mode, "comparable") || json_int(run, "score") > json_int(mode, "score"))
-        for (const char *const *key =
-                 (const char *[]){"verdict", "score", "folder", "behaviour_digest", NULL};
-             *key; key++)
-            json_share(mode, *key, run);
+        json_share_each(mode, run, "verdict", "score", "folder", "behaviour_digest");
     json_set_flag(mode, "comparable", true);
     json_set_text(mode, "reason", "");
     tabulate(table, report, net);
@@ -186,12 +171,12 @@ static bool ends_alike(json_object *outcomes)
 /* What was attempted in only some modes comes first, by its kind, and then what only ended differently. */
 static void list_differences(json_object *sample, json_object *rows, int comparable)
 {
-    json_object *list = json_set(sample, "differences", json_object_new_array());
+    json_object *list = json_set_array(sample, "differences");
     size_t last = normal_form_rank(""), omitted = 0;
 
     for (size_t rank = 0; rank <= last; rank++) {
-        for (size_t i = 0; i < json_count(rows); i++) {
-            json_object *row = json_at(rows, i), *outcomes = json_member(row, "outcomes");
+        FOR_EACH_ROW (row, rows) {
+            json_object *outcomes = json_member(row, "outcomes");
             bool everywhere =
                 json_object_object_length(outcomes) == comparable || json_text_is(row, "kind", "content");
 
@@ -210,8 +195,8 @@ static void list_differences(json_object *sample, json_object *rows, int compara
 /* What some of the mode's comparable repeats did and others did not, with how many did. */
 static void list_unsteady(json_object *mode, const char *net, json_object *runs, json_object *reports)
 {
-    json_object *list = json_set(mode, "unsteady", json_object_new_array());
-    struct table table = table_make(SIZE_MAX);
+    json_object *list = json_set_array(mode, "unsteady");
+    struct keyed_rows table = keyed_rows_make();
     int64_t repeats = 0;
 
     for (size_t i = 0; i < json_count(runs); i++) {
@@ -221,25 +206,24 @@ static void list_unsteady(json_object *mode, const char *net, json_object *runs,
             continue;
         repeats++;
         for (size_t at = 0; at < json_count(items); at++) {
-            json_object *row = table_row(&table, json_compact(json_at(items, at)));
+            json_object *row = keyed_row(&table, json_compact(json_at(items, at)));
 
-            for (const char *const *key = (const char *[]){"kind", "what", "outcome", NULL}; *key; key++)
-                json_set_text(row, *key, json_text(json_at(items, at), *key));
-            table_tally(row, "seen");
+            FOR_EACH_WORD (key, "kind", "what", "outcome")
+                json_set_text(row, key, json_text(json_at(items, at), key));
+            json_set_int(row, "seen", json_int(row, "seen") + 1);
         }
     }
     for (size_t i = 0; i < json_count(table.rows) && json_count(list) < LIMIT_BATCH_DIFFERENCES; i++)
         if (json_int(json_at(table.rows, i), "seen") < repeats)
             json_append(list, json_object_get(json_at(table.rows, i)));
     json_set_int(mode, "repeats", repeats);
-    table_free(&table);
+    keyed_rows_free(&table);
 }
 
 void compare_modes(json_object *sample, json_object *reports)
 {
-    json_object *modes = json_set(sample, "modes", json_object_new_object()),
-                *verdicts = json_object_new_array();
-    struct table table = table_make(SIZE_MAX);
+    json_object *modes = json_set_object(sample, "modes"), *verdicts = json_object_new_array();
+    struct keyed_rows table = keyed_rows_make();
     int comparable = 0;
 
     for (size_t i = 0; i < json_count(json_member(sample, "runs")); i++)
@@ -252,7 +236,7 @@ void compare_modes(json_object *sample, json_object *reports)
     }
     json_set_flag(sample, "verdict_changed", json_count(verdicts) > 1);
     list_differences(sample, table.rows, comparable);
-    table_free(&table);
+    keyed_rows_free(&table);
     json_object_put(verdicts);
 }
 

@@ -28,11 +28,12 @@ static bool is_spelled(struct masks *masks, const char *word)
     size_t length = strlen(word);
     bool found = false;
 
-    if (json_member(masks->spelled, word) || json_object_object_length(masks->spelled) >= MAX_SEARCHES)
-        return json_flag(masks->spelled, word);
+    if (map_has(masks->spelled, word) ||
+        (masks->spelled && g_hash_table_size(masks->spelled) >= MAX_SEARCHES))
+        return map_count(masks->spelled, word);
     for (const uint8_t *at = start; !found && (at = memmem(at, (size_t)(end - at), word, length)); at++)
         found = (at == start || !isalnum(at[-1])) && (at + length == end || !isalnum(at[length]));
-    json_set_flag(masks->spelled, word, found);
+    map_set(masks->arena, &masks->spelled, word, GSIZE_TO_POINTER(found));
     return found;
 }
 
@@ -49,8 +50,7 @@ static bool looks_generated(const char *word)
     return length >= 6 && (strpbrk(word + 1, DIGITS UPPER) || vowels * 4 <= length);
 }
 
-/* The random part of these can spell anything. Python also tries a folder with a file that it deletes at
- * once. */
+/* The random part of these can spell anything. Python also tests a folder with a short-lived file. */
 static bool fills_template(const char *name, const char *at, size_t length, bool deleted)
 {
     if (at != name)
@@ -63,44 +63,31 @@ static bool fills_template(const char *name, const char *at, size_t length, bool
 static void learn_name(struct masks *masks, const char *name, bool deleted)
 {
     for (const char *at = name; *(at += strcspn(at, WORD)); at += strspn(at, WORD)) {
-        char *word = xasprintf("%.*s", (int)strspn(at, WORD), at);
+        const char *word = arena_take(masks->arena, g_strndup(at, strspn(at, WORD)));
 
         if ((fills_template(name, at, strlen(word), deleted) || looks_generated(word)) &&
             !is_spelled(masks, word))
-            json_set_flag(masks->random, word, true);
-        free(word);
+            map_set(masks->arena, &masks->random, word, NULL);
     }
 }
 
-struct masks masks_make(json_object *report, struct cursor entry)
+struct masks masks_make(const struct model *model)
 {
-    struct masks masks = {cursor_first(entry, SEARCHED_BYTES), json_object_new_object(),
-                          json_object_new_object()};
-    json_object *processes = json_member(report, "processes"), *files = json_member(report, "files");
+    struct masks masks = {model->arena, cursor_first(model->evidence->entry, SEARCHED_BYTES), NULL, NULL};
 
-    for (size_t i = 0; i < json_count(processes); i++)
-        for (const char *const *key = (const char *[]){"pid", "ppid", NULL}; *key; key++)
-            learn_name(&masks, json_compact(json_member(json_at(processes, i), *key)), false);
-    for (size_t i = 0; i < json_count(files); i++) {
-        json_object *file = json_at(files, i), *done = json_member(file, "ops");
-
-        if (json_has_text(done, "create") || json_has_text(done, "link") || json_member(file, "from"))
-            learn_name(&masks, path_name(json_text(file, "path")), json_has_text(done, "delete"));
-    }
+    FOR_EACH (const struct process, process, model->tree.listed)
+        learn_name(&masks, arena_printf(model->arena, "%ld %ld", process->pid, process->ppid), false);
+    FOR_EACH (const struct file, file, model->files)
+        if (file_is_new(file))
+            learn_name(&masks, path_name(file->path), operations_have(&file->done, OP_DELETE));
     return masks;
-}
-
-void masks_free(struct masks *masks)
-{
-    json_object_put(masks->spelled);
-    json_object_put(masks->random);
 }
 
 static bool is_masked(struct masks *masks, const char *word, const struct buffer *before, bool guess)
 {
     bool number = !word[strspn(word, DIGITS)];
 
-    if (json_flag(masks->random, word) || (number && text_ends_with(buffer_text(before), "/proc/")))
+    if (map_has(masks->random, word) || (number && text_ends_with(buffer_text(before), "/proc/")))
         return true;
     return ((number && strlen(word) >= TIME_DIGITS) || (guess && looks_generated(word))) &&
            !is_spelled(masks, word);
@@ -112,12 +99,7 @@ static bool is_fresh_uuid(struct masks *masks, const char *text)
     for (size_t i = 0; i < UUID_BYTES; i++)
         if (i == 8 || i == 13 || i == 18 || i == 23 ? text[i] != '-' : !isxdigit((unsigned char)text[i]))
             return false;
-
-    char *uuid = xasprintf("%.*s", UUID_BYTES, text);
-    bool fresh = !is_spelled(masks, uuid);
-
-    free(uuid);
-    return fresh;
+    return !is_spelled(masks, arena_take(masks->arena, g_strndup(text, UUID_BYTES)));
 }
 
 /* A number between dots is part of an address or a version, even if a pid has the same digits. */

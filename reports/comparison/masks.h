@@ -1,17 +1,16 @@
 /* Finds the words that differ from one run of a sample to the next: pids, times and random names. */
 #pragma once
 
-#include "common/stored/json.h"
+#include "reports/model/model.h"
 
 struct masks {
+    struct arena *arena;
     struct cursor entry;
-    json_object *random;  /* by word: whether it is masked wherever it stands */
-    json_object *spelled; /* by word: whether the sample itself has it */
+    GHashTable *random;  /* the words that are masked wherever they stand */
+    GHashTable *spelled; /* by word: whether the sample itself has it */
 };
 
-/* `report` has its processes and files. `entry` is the file that ran. */
-struct masks masks_make(json_object *report, struct cursor entry);
-void masks_free(struct masks *masks);
+struct masks masks_make(const struct model *model);
 
 /* Appends the text with "*" for each such word. With `guess`, and in a URL's query, also for any other that
  * looks generated. */

@@ -4,201 +4,227 @@
 
 #include "common/limits.h"
 #include "common/run_folder.h"
-#include "common/text.h"
 #include "reports/comparison/masks.h"
-#include "reports/model/files.h"
-#include "reports/model/programs.h"
 
 #define MAX_WHAT_BYTES 1000
 #define SHOWN_DIGITS 12
 #define MASKED_TEXT_BYTES (64 * KIB) /* of one file */
 #define MASKED_TEXTS_BYTES (4 * MIB)
 
-struct form {
-    const struct evidence *evidence;
-    struct masks masks;
-    size_t masked_bytes;
-    json_object *outcomes; /* by what was attempted: a list of how it ended */
+struct endings {
+    const char *what;
+    GPtrArray *outcomes;
 };
 
-/* Empties `what`. A long one keeps a hash of the rest. */
-static void add(struct form *form, struct buffer *what, const char *outcome)
+struct form {
+    struct model *model;
+    struct masks masks;
+    size_t masked_bytes;
+    struct buffer what;   /* the item that is being spelt */
+    struct table endings; /* of one kind, by what was attempted */
+};
+
+static void add_masked(struct form *form, const char *text)
 {
-    const char *text = buffer_text(what);
+    masks_apply(&form->masks, text, false, &form->what);
+}
+
+/* Ends the item. A long one keeps a hash of the rest. */
+static void finish(struct form *form, const char *outcome)
+{
+    struct arena *arena = form->model->arena;
+    const char *text = buffer_text(&form->what);
     size_t length = text_prefix_length(text, MAX_WHAT_BYTES);
-    char *key = xasprintf("%.*s%s%.16s", (int)length, text, text[length] ? "... " : "",
-                          text[length] ? digest_of_text(text).hex : "");
+    const char *what = text[length]
+                           ? arena_printf(arena, "%.*s... %.16s", (int)length, text, digest_of_text(text).hex)
+                           : arena_text(arena, text);
+    struct endings *row = table_row(arena, &form->endings, what, sizeof *row, SIZE_MAX);
 
-    if (!json_member(form->outcomes, key))
-        json_set(form->outcomes, key, json_object_new_array());
-    json_include_text(json_member(form->outcomes, key), outcome);
-    free(key);
-    buffer_clear(what);
+    row->what = what;
+    list_include(arena, &row->outcomes, arena_text(arena, outcome), SIZE_MAX);
+    buffer_clear(&form->what);
 }
 
-static void take_persistence(struct form *form, json_object *row, struct buffer *what)
+static void take_persistence(struct form *form, const void *row)
 {
-    buffer_printf(what, "%s ", json_text(row, "kind"));
-    masks_apply(&form->masks, json_text(row, "path"), false, what);
-    add(form, what, json_flag(row, "fired") ? "fired" : "done");
+    const struct persistence *entry = row;
+
+    buffer_printf(&form->what, "%s ", entry->kind);
+    add_masked(form, entry->path);
+    finish(form, entry->fired ? "fired" : "done");
 }
 
-static void take_process(struct form *form, json_object *row, struct buffer *what)
+static void take_process(struct form *form, const void *row)
 {
-    json_object *argv = json_member(row, "argv");
+    const struct process *process = row;
     struct buffer arguments = {0};
 
-    if (json_text_is(row, "cause", "fork"))
+    if (text_is(process->cause, "fork"))
         return;
-    for (size_t i = 1; i < json_count(argv); i++)
-        buffer_printf(&arguments, " %s", json_as_text(json_at(argv, i)));
-    masks_apply(&form->masks, json_text(row, "exe"), false, what);
-    masks_apply(&form->masks, buffer_text(&arguments), false, what);
-    add(form, what, "done");
+    for (size_t i = 1; i < list_count(process->program.argv); i++)
+        buffer_printf(&arguments, " %s", list_text(process->program.argv, i));
+    add_masked(form, process->program.exe);
+    add_masked(form, buffer_text(&arguments));
+    finish(form, "done");
     buffer_free(&arguments);
 }
 
 /* A value may be a time or a count, so only its place is told. */
-static void take_registry(struct form *form, json_object *row, struct buffer *what)
+static void take_registry(struct form *form, const void *row)
 {
-    buffer_printf(what, "%s ", json_text(row, "op"));
-    masks_apply(&form->masks, json_text(row, "key"), false, what);
-    buffer_add_text(what, *json_text(row, "name") ? "\\" : "");
-    masks_apply(&form->masks, json_text(row, "name"), false, what);
-    add(form, what, json_member(row, "error") ? "failed" : "done");
+    const struct registry_change *change = row;
+
+    buffer_printf(&form->what, "%s ", change->op);
+    add_masked(form, change->key);
+    buffer_add_text(&form->what, change->name && *change->name ? "\\" : "");
+    add_masked(form, change->name ?: "");
+    finish(form, change->error ? "failed" : "done");
 }
 
-static void take_mutex(struct form *form, json_object *row, struct buffer *what)
+static void take_mutex(struct form *form, const void *row)
 {
-    masks_apply(&form->masks, json_text(row, "name"), false, what);
-    add(form, what, json_flag(row, "created") ? "done" : "failed");
+    const struct desktop_object *mutex = row;
+
+    add_masked(form, mutex->name);
+    finish(form, mutex->created ? "done" : "failed");
 }
 
-static void take_connection(struct form *form, json_object *row, struct buffer *what)
+static void take_connection(struct form *form, const void *row)
 {
-    if (json_flag(row, "scan") || (json_text_is(row, "service", "dns") && json_int(row, "dport") == 53))
+    const struct connection *connection = row;
+
+    if (connection->scan || (text_is(connection->service, "dns") && connection->at.dport == 53))
         return;
-    buffer_printf(what, "%s %s", json_text(row, "proto"),
-                  json_text(row, json_member(row, "name") ? "name" : "dst"));
-    if (json_int(row, "dport") && !json_text_is(row, "service", "ftp-data"))
-        buffer_printf(what, " port %ld", json_int(row, "dport"));
-    add(form, what, json_text(row, "result"));
+    buffer_printf(&form->what, "%s %s", connection->at.proto, connection->name ?: connection->at.dst);
+    if (connection->at.dport && !text_is(connection->service, "ftp-data"))
+        buffer_printf(&form->what, " port %ld", connection->at.dport);
+    finish(form, connection_result_name(connection->result));
 }
 
-static void take_request(struct form *form, json_object *row, struct buffer *what)
+static void take_request(struct form *form, const void *row)
 {
-    buffer_printf(what, "%s ", json_text(row, "method"));
-    masks_apply(&form->masks, json_text(row, "url"), false, what);
-    add(form, what, json_member(row, "status") ? json_compact(json_member(row, "status")) : "no_answer");
+    const struct http_request *request = row;
+
+    buffer_printf(&form->what, "%s ", request->method);
+    add_masked(form, request->url);
+    finish(form, request->status ? arena_printf(form->model->arena, "%ld", request->status) : "no_answer");
 }
 
-static void take_query(struct form *form, json_object *row, struct buffer *what)
+static void take_query(struct form *form, const void *row)
 {
-    buffer_add_text(what, json_text(row, "query"));
-    add(form, what, json_text(row, "result"));
+    const struct dns_query *query = row;
+
+    buffer_add_text(&form->what, query->query);
+    finish(form, query->result);
 }
 
-static void take_scan(struct form *form, json_object *row, struct buffer *what)
+static void take_scan(struct form *form, const void *row)
 {
-    if (json_member(row, "dst"))
-        buffer_printf(what, "%s ports of %s", json_text(row, "proto"), json_text(row, "dst"));
+    const struct scan *scan = row;
+
+    if (scan->at.dst)
+        buffer_printf(&form->what, "%s ports of %s", scan->at.proto, scan->at.dst);
     else
-        buffer_printf(what, "%s addresses on port %ld", json_text(row, "proto"), json_int(row, "dport"));
-    add(form, what, json_int(row, "answered") ? "answered" : "no_answer");
+        buffer_printf(&form->what, "%s addresses on port %ld", scan->at.proto, scan->at.dport);
+    finish(form, scan->answered ? "answered" : "no_answer");
 }
 
 /* The kernel picks the ports from this one up. */
-static void take_listener(struct form *form, json_object *row, struct buffer *what)
+static void take_listener(struct form *form, const void *row)
 {
-    buffer_printf(what, "%s port %s", json_text(row, "proto"),
-                  json_int(row, "port") < 32768 ? json_compact(json_member(row, "port")) : "*");
-    add(form, what, "done");
+    const struct endpoint *at = row;
+
+    buffer_printf(&form->what, at->dport < 32768 ? "%s port %ld" : "%s port *", at->proto, at->dport);
+    finish(form, "done");
 }
 
-static void take_file(struct form *form, json_object *row, struct buffer *what)
+static void take_changes(struct form *form, const struct file *file, const struct operations *operations,
+                         const char *outcome)
 {
-    for (const char *const *key = (const char *[]){"ops", "failed", NULL}; json_flag(row, "changed") && *key;
-         key++) {
-        for (size_t i = 0; i < json_count(json_member(row, *key)); i++) {
-            const char *operation = json_as_text(json_at(json_member(row, *key), i));
-
-            if (!files_is_change(operation))
-                continue;
-            buffer_printf(what, "%s ", operation);
-            masks_apply(&form->masks, json_text(row, "path"), false, what);
-            add(form, what, **key == 'o' ? "done" : "failed");
-        }
+    for (size_t i = 0; file->changed && i < operations->count; i++) {
+        if (operations->order[i] < OP_CREATE)
+            continue;
+        buffer_printf(&form->what, "%s ", operation_name(operations->order[i]));
+        add_masked(form, file->path);
+        finish(form, outcome);
     }
 }
 
-static struct digest digest_content(struct form *form, json_object *row)
+static void take_file(struct form *form, const void *row)
 {
-    struct digest digest = digest_of_text(json_text(row, "sha256"));
-    size_t size = (size_t)json_int(row, "size");
+    const struct file *file = row;
+
+    take_changes(form, file, &file->done, "done");
+    take_changes(form, file, &file->failed, "failed");
+}
+
+static struct digest digest_content(struct form *form, const struct content *file)
+{
+    struct digest digest = digest_of_text(file->sha256);
     struct buffer masked = {0};
     struct cursor bytes;
 
-    if (size > MASKED_TEXT_BYTES || form->masked_bytes > MASKED_TEXTS_BYTES ||
-        !form->evidence->fetch(RUN_DROPPED, json_text(row, "sha256"), &bytes))
+    if ((size_t)file->size > MASKED_TEXT_BYTES || form->masked_bytes > MASKED_TEXTS_BYTES ||
+        !form->model->evidence->fetch(RUN_DROPPED, file->sha256, &bytes))
         return digest;
     if (bytes.left && bytes.left <= MASKED_TEXT_BYTES && !memchr(bytes.data, '\0', bytes.left)) {
         form->masked_bytes += bytes.left;
         masks_apply_to_content(&form->masks, bytes, &masked);
         digest = digest_of_text(buffer_text(&masked));
     }
-    form->evidence->release(bytes);
+    form->model->evidence->release(bytes);
     buffer_free(&masked);
     return digest;
 }
 
 /* A stand-in's bytes only repeat its URL. A path with a random name is a different one in each run. */
-static void take_content(struct form *form, json_object *row, struct buffer *what)
+static void take_content(struct form *form, const void *row)
 {
-    json_object *paths = json_member(row, "paths");
-    struct digest digest = json_count(paths) ? digest_content(form, row) : (struct digest){""};
+    const struct content *file = row;
+    struct digest digest = file->paths ? digest_content(form, file) : (struct digest){""};
 
     digest.hex[SHOWN_DIGITS] = '\0';
-    for (size_t i = 0; i < json_count(paths); i++) {
-        masks_apply(&form->masks, json_as_text(json_at(paths, i)), false, what);
-        if (strcmp(buffer_text(what), json_as_text(json_at(paths, i))) == 0)
-            add(form, what, json_flag(row, "simulated") ? "stand-in" : digest.hex);
-        buffer_clear(what);
+    FOR_EACH (const char, path, file->paths) {
+        add_masked(form, path);
+        if (text_is(buffer_text(&form->what), path))
+            finish(form, file->simulated ? "stand-in" : digest.hex);
+        buffer_clear(&form->what);
     }
 }
 
 /* The pids and the sizes in a detail say nothing. */
-static void take_action(struct form *form, json_object *row, struct buffer *what)
+static void take_action(struct form *form, const void *row)
 {
-    const char *action = json_text(row, "action"), *detail = json_text(row, "detail");
+    const struct action *action = row;
+    const char *detail = action->detail,
+               *target = text_is(action->action, "signal") ? strstr(detail, " to ") : NULL;
 
-    buffer_printf(what, "%s ", action);
-    if (text_fits(action, "code"))
+    buffer_printf(&form->what, "%s %.*s", action->action, target ? (int)(target - detail) : 0, detail);
+    if (text_is(action->action, "code"))
         detail += strspn(detail, "0123456789 ");
-    if (text_fits(action, "signal")) {
-        size_t kept = strstr(detail, " to ") ? (size_t)(strstr(detail, " to ") - detail) : 0;
-
-        buffer_add(what, detail, kept);
-        detail += kept;
-    }
-    masks_apply(&form->masks, detail, !text_fits_any(action, "credentials socket bpf"), what);
-    add(form, what, json_member(row, "error") ? "failed" : "done");
+    masks_apply(&form->masks, target ?: detail, !text_fits_any(action->action, "credentials socket bpf"),
+                &form->what);
+    finish(form, action->error ? "failed" : "done");
 }
 
-static const struct kind {
-    const char *name, *list;
-    void (*take)(struct form *form, json_object *row, struct buffer *what);
-} kinds[] = {{"program", "/processes", take_process},
-             {"persistence", "/persistence", take_persistence},
-             {"connection", "/network/connections", take_connection},
-             {"request", "/network/http", take_request},
-             {"lookup", "/network/dns", take_query},
-             {"scan", "/network/scans", take_scan},
-             {"listener", "/network/listening", take_listener},
-             {"file", "/files", take_file},
-             {"content", "/dropped", take_content},
-             {"registry", "/registry", take_registry},
-             {"mutex", "/windows/mutexes", take_mutex},
-             {"action", "/actions", take_action}};
+#define IN(list) offsetof(struct model, list)
+
+static const struct item_kind {
+    const char *name;
+    size_t list;
+    void (*take)(struct form *form, const void *row);
+} kinds[] = {{"program", IN(tree.listed), take_process},
+             {"persistence", IN(persistence), take_persistence},
+             {"connection", IN(network.connections), take_connection},
+             {"request", IN(network.http.rows), take_request},
+             {"lookup", IN(network.dns.rows), take_query},
+             {"scan", IN(network.scans.rows), take_scan},
+             {"listener", IN(network.listening.rows), take_listener},
+             {"file", IN(files), take_file},
+             {"content", IN(contents.dropped.rows), take_content},
+             {"registry", IN(registry.rows), take_registry},
+             {"mutex", IN(windows.mutexes.rows), take_mutex},
+             {"action", IN(actions.rows), take_action}};
 
 size_t normal_form_rank(const char *kind)
 {
@@ -211,73 +237,33 @@ size_t normal_form_rank(const char *kind)
 
 static int compare_texts(const void *left, const void *right)
 {
-    return strcmp(json_as_text(*(json_object *const *)left), json_as_text(*(json_object *const *)right));
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
-/* Of several tries, one that worked is how it ended. */
-static const char *outcome_of(json_object *outcomes)
+/* Each version that a file had counts. Of several tries at anything else, one that worked is how it ended. */
+static const char *outcome_of(struct arena *arena, const struct item_kind *kind, GPtrArray *outcomes)
 {
-    json_object_array_sort(outcomes, compare_texts);
-    for (size_t i = 0; i < json_count(outcomes); i++)
-        if (text_fits_any(json_as_text(json_at(outcomes, i)), "done connected answered"))
-            return json_as_text(json_at(outcomes, i));
-    return json_as_text(json_at(outcomes, 0));
+    g_ptr_array_sort(outcomes, compare_texts);
+    if (kind->take == take_content)
+        return arena_take(arena, g_strjoinv("+", list_items(outcomes)));
+    FOR_EACH (const char, outcome, outcomes)
+        if (text_fits_any(outcome, "done connected answered"))
+            return outcome;
+    return list_text(outcomes, 0);
 }
 
-/* Each version that a file had counts. */
-static void put_versions(json_object *item, json_object *versions)
+void normal_form_make(struct model *model)
 {
-    struct buffer text = {0};
+    struct form form = {.model = model, .masks = masks_make(model)};
 
-    json_object_array_sort(versions, compare_texts);
-    for (size_t i = 0; i < json_count(versions); i++)
-        buffer_printf(&text, "%s%s", i ? "+" : "", json_as_text(json_at(versions, i)));
-    json_set_text(item, "outcome", buffer_text(&text));
-    buffer_free(&text);
-}
-
-json_object *normal_form_make(json_object *report, const struct evidence *evidence)
-{
-    struct form form = {.evidence = evidence, .masks = masks_make(report, evidence->entry)};
-    json_object *items = json_object_new_array();
-    struct buffer what = {0};
-
-    for (const struct kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++) {
-        json_object *rows = NULL;
-
-        form.outcomes = json_object_new_object();
-        json_pointer_get(report, kind->list, &rows);
-        for (size_t i = 0; i < json_count(rows); i++)
-            kind->take(&form, json_at(rows, i), &what);
-        json_object_object_foreach (form.outcomes, key, outcomes) {
-            json_object *item = json_append(items, json_object_new_object());
-
-            json_set_text(item, "kind", kind->name);
-            json_set_text(item, "what", key);
-            kind->take == take_content ? put_versions(item, outcomes)
-                                       : json_set_text(item, "outcome", outcome_of(outcomes));
-        }
-        json_object_put(form.outcomes);
+    for (const struct item_kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++) {
+        form.endings = (struct table){0};
+        FOR_EACH (const void, row, *(GPtrArray **)((char *)model + kind->list))
+            kind->take(&form, row);
+        FOR_EACH (const struct endings, row, form.endings.rows)
+            list_add(model->arena, &model->behaviour,
+                     NEW(model->arena, struct normal_item, kind->name, row->what,
+                         outcome_of(model->arena, kind, row->outcomes)));
     }
-    buffer_free(&what);
-    masks_free(&form.masks);
-    return items;
-}
-
-struct digest normal_form_digest(json_object *items)
-{
-    struct strings lines = {0};
-    struct buffer text = {0};
-
-    for (size_t i = 0; i < json_count(items); i++)
-        strings_add(&lines, "%s", json_compact(json_at(items, i)));
-    strings_sort(&lines);
-    for (size_t i = 0; i < lines.count; i++)
-        buffer_add_text(&text, lines.items[i]);
-
-    struct digest digest = digest_of_text(buffer_text(&text));
-
-    buffer_free(&text);
-    strings_free(&lines);
-    return digest;
+    buffer_free(&form.what);
 }

@@ -1,15 +1,9 @@
-/* A run's behaviour with all that varies between equal runs taken out. diff, batch and the digest rest on it.
- */
+/* A run's behaviour without what varies between equal runs. diff, batch and the digest use it. */
 #pragma once
 
-#include "common/stored/digest.h"
-#include "common/stored/json.h"
-#include "reports/evidence.h"
+#include "reports/model/model.h"
 
-/* The report's `behaviour`: {kind, what, outcome}, one for each kind and what, with the weightiest kinds
- * first. */
-json_object *normal_form_make(json_object *report, const struct evidence *evidence);
-struct digest normal_form_digest(json_object *items);
-
+/* Lists the model's `behaviour`: one item for each kind and what, with the weightiest kinds first. */
+void normal_form_make(struct model *model);
 /* A kind's place in that order. */
 size_t normal_form_rank(const char *kind);

@@ -1,8 +1,7 @@
 /* Whether the sample ran to its natural end, and if not, why, and what would tell more. */
 #pragma once
 
-#include "reports/model/behaviour.h"
+#include "reports/model/model.h"
 
-/* The report's `run.cut_short`. `run` has its outcome. */
-json_object *ending_list_causes(const struct evidence *evidence, const struct behaviour *behaviour,
-                                json_object *run);
+/* Sets the model's `outcome`, `reason` and `cut_short`. */
+void ending_explain(struct model *model);

@@ -3,14 +3,13 @@
 
 #include "common/limits.h"
 #include "common/parsing/pattern.h"
-#include "common/text.h"
+
 #include "reports/ending/inside.h"
-#include "reports/model/programs.h"
+#include "reports/tables/tables.h"
 
 #define LINE_BYTES 1000
 #define QUOTED_BYTES 200
 #define SEARCHED_BYTES (4 * MIB)
-#define CANNOT_RUN_STATUS 127
 
 #define INSTALL "Re-run with an --image whose recipe installs that."
 #define BRING "Re-run with that file in --with, or with an --image whose recipe installs it."
@@ -19,11 +18,6 @@
 
 /* A shell starts its own messages with the script's name, and mostly the line's number. */
 #define SHELL "^(?:\\S[^:]{0,300}: (?:(?:-c|eval): )?(?:line )?\\d+|\\S*sh): (?:(?:exec|eval|source|\\.): )?"
-
-/* What these would have run or fetched is the whole point, so no fallback makes up for them. */
-#define CARRIERS                                                                                             \
-    "python* perl php* ruby* node* java lua* pwsh powershell* osascript *sh gcc cc g++ clang go make "       \
-    "busybox curl wget *ftp* socat ncat git pip* npm npx gem docker screen tmux xxd"
 
 /* The first row that fits a line decides. A group is the name of what is missing. */
 static const struct sign {
@@ -67,30 +61,26 @@ static const struct sign {
 };
 
 struct listener {
-    const struct ending *ending;
+    struct model *model;
     struct pattern *patterns[COUNT_OF(signs)];
 };
 
-static bool has_failed(json_object *process)
+static bool has_failed(const struct process *process)
 {
-    return json_int(process, "exit") || json_member(process, "signal");
+    return process->status.code || process->status.signal;
 }
 
-static char *quote(struct cursor bytes)
+static const char *quote(const struct model *model, struct cursor bytes)
 {
-    struct buffer text = {0};
-
-    text_escape(&text, bytes.data, cursor_first(bytes, QUOTED_BYTES).left);
-    return buffer_release(&text);
+    return arena_escape(model->arena, bytes.data, MIN(bytes.left, QUOTED_BYTES));
 }
 
-/* As in "lsb_release -a || cat /etc/os-release": each line that names the command says what to do without it.
- */
-static bool is_provided_for(const struct ending *ending, const char *command)
+/* As in "lsb_release -a || cat /etc/os-release": each use of the command has a fallback. */
+static bool is_provided_for(const struct model *model, const char *command)
 {
     size_t mentions = 0, provided = 0;
 
-    for (struct cursor rest = cursor_first(ending->evidence->entry, SEARCHED_BYTES); rest.left;) {
+    for (struct cursor rest = cursor_first(model->evidence->entry, SEARCHED_BYTES); rest.left;) {
         struct cursor line = cursor_trim(cursor_take_line(&rest));
         const uint8_t *found = line.left ? memmem(line.data, line.left, command, strlen(command)) : NULL;
 
@@ -101,26 +91,23 @@ static bool is_provided_for(const struct ending *ending, const char *command)
         found = memchr(line.data, ';', line.left);
         provided += memmem(line.data, found ? (size_t)(found - line.data) : line.left, "||", 2) != NULL;
     }
-    return mentions && provided == mentions && !has_failed(ending_process(ending, 1)) &&
-           !text_starts_with(command, "./") && !text_fits_any(path_name(command), CARRIERS);
+    return mentions && provided == mentions && !has_failed(model_first_process(model)) &&
+           !text_starts_with(command, "./") && !table_lists(&essential_commands_txt, path_name(command));
 }
 
-static void tell(const struct ending *ending, const struct sign *sign, json_object *process,
+static void tell(struct model *model, const struct sign *sign, const struct process *process,
                  struct cursor line, struct cursor group)
 {
-    json_object *parent = ending_process(ending, json_int(process, "parent"));
-    char *subject = ending_subject(json_text_is(process, "cause", "fork") && parent ? parent : process);
-    char *name = quote(group), *said = quote(line);
+    const char *subject = ending_subject(
+                   model, text_is(process->cause, "fork") && process->parent->id ? process->parent : process),
+               *name = quote(model, group);
 
     if (!*name)
-        ending_add(ending, sign->cause, process, xasprintf("%s %s: \"%s\".", subject, sign->what, said),
-                   sign->advice);
-    else if (!text_fits_any(sign->cause, "missing-command missing-file") || !is_provided_for(ending, name))
-        ending_add(ending, sign->cause, process,
-                   xasprintf("%s %s %s, which the guest lacks.", subject, sign->what, name), sign->advice);
-    free(said);
-    free(name);
-    free(subject);
+        ending_add(model, sign->cause, process, sign->advice, "%s %s: \"%s\".", subject, sign->what,
+                   quote(model, line));
+    else if (!text_fits_any(sign->cause, "missing-command missing-file") || !is_provided_for(model, name))
+        ending_add(model, sign->cause, process, sign->advice, "%s %s %s, which the guest lacks.", subject,
+                   sign->what, name);
 }
 
 /* The line that says what went wrong is the first after the traceback that is not indented. */
@@ -134,11 +121,10 @@ static struct cursor skip_traceback(struct cursor line, struct cursor *rest)
     return next;
 }
 
-/* A sign that needs a failure counts only in the last line, and an exception only if no cause came before it.
- */
-static void hear(const struct listener *listener, json_object *process, struct cursor rest)
+/* A sign that needs a failure counts only in the last line, and an exception only as the first cause. */
+static void hear(const struct listener *listener, const struct process *process, struct cursor rest)
 {
-    size_t before = json_count(listener->ending->causes);
+    size_t before = list_count(listener->model->cut_short);
 
     for (rest = cursor_trim(rest); rest.left;) {
         struct cursor first = cursor_first(cursor_take_line(&rest), LINE_BYTES),
@@ -149,30 +135,29 @@ static void hear(const struct listener *listener, json_object *process, struct c
                 !(pattern_finds(listener->patterns[i], line, &group) ||
                   pattern_finds(listener->patterns[i], first, &group)))
                 continue;
-            if (strcmp(signs[i].cause, "exception") != 0 || json_count(listener->ending->causes) == before)
-                tell(listener->ending, &signs[i], process, line, group);
+            if (strcmp(signs[i].cause, "exception") != 0 || list_count(listener->model->cut_short) == before)
+                tell(listener->model, &signs[i], process, line, group);
             break;
         }
     }
 }
 
 /* What an interpreter said is in the run's standard error too, unless it went elsewhere. */
-static void listen_to_all(const struct ending *ending)
+static void listen_to_all(struct model *model)
 {
-    const struct behaviour *behaviour = ending->behaviour;
-    struct listener listener = {.ending = ending};
+    struct listener listener = {.model = model};
     struct buffer said = {0};
 
     for (size_t i = 0; i < COUNT_OF(signs); i++)
         listener.patterns[i] = pattern_make(signs[i].line);
-    json_object_object_foreach (behaviour->hindrances.complaints, id, pieces) {
-        for (size_t i = 0; i < json_count(pieces); i++)
-            text_unescape(&said, json_as_text(json_at(pieces, i)));
-        hear(&listener, ending_process(ending, strtol(id, NULL, 10)), buffer_cursor(&said));
+    FOR_EACH (const struct hindrance, complainer, model->hindrances.complainers.rows) {
+        FOR_EACH (const char, piece, complainer->complaints)
+            text_unescape(&said, piece);
+        hear(&listener, complainer->process, buffer_cursor(&said));
         buffer_clear(&said);
     }
-    if (!json_count(ending->causes))
-        hear(&listener, ending_process(ending, 1), buffer_cursor(&behaviour->output[1]));
+    if (!model->cut_short)
+        hear(&listener, model_first_process(model), buffer_cursor(&model->output[1]));
     for (size_t i = 0; i < COUNT_OF(signs); i++)
         pattern_free(listener.patterns[i]);
     buffer_free(&said);
@@ -180,36 +165,28 @@ static void listen_to_all(const struct ending *ending)
 
 /* A shell that exits with 127 has said which command it lacks, and has been heard. System tools such as
  * useradd try helpers that need not be there. */
-static void judge_status(const struct ending *ending, json_object *process)
+static void judge_status(struct model *model, const struct process *process)
 {
-    const char *id = json_compact(json_member(process, "id")),
-               *program = path_name(json_text(process, "exe"));
-    const struct hindrances *hindrances = &ending->behaviour->hindrances;
-    int64_t status = json_int(process, "exit");
-    bool is_own_affair =
-        json_text_is(process, "cause", "fork") && text_fits(json_text(process, "exe"), "/usr/sbin/*");
-    char *subject = ending_subject(process);
+    const struct hindrance *complainer =
+        map_get(model->hindrances.complainers.by_key, arena_printf(model->arena, "%ld", process->id));
+    const char *program = path_name(process->program.exe), *subject = ending_subject(model, process),
+               *signal = process->status.signal;
+    bool is_own_affair = text_is(process->cause, "fork") && text_fits(process->program.exe, "/usr/sbin/*");
+    int64_t status = process->status.code;
 
-    if (text_fits_any(json_text(process, "signal"), "SIGSEGV SIGBUS SIGILL SIGFPE SIGABRT SIGSYS SIGTRAP"))
-        ending_add(ending, "crash", process,
-                   xasprintf("%s crashed with %s.", subject, json_text(process, "signal")), SUPPLY);
-    else if (status == CANNOT_RUN_STATUS && !programs_is_interpreter(process) && !is_own_affair)
-        ending_add(ending, "missing-command", process,
-                   xasprintf("%s ended with status 127, for want of a program or a library.", subject),
-                   INSTALL);
-    else if (status && json_flag(hindrances->unheard, id))
-        ending_add(ending, "error", process,
-                   xasprintf("%s failed, after more messages than are kept.", subject), SUPPLY);
-    else if (status && text_fits(program, "perl*") && json_member(hindrances->complaints, id) &&
-             pattern_is_in("\\b(?:die|croak)\\b", cursor_first(ending->evidence->entry, SEARCHED_BYTES),
-                           NULL))
-        ending_add(ending, "exception", process, xasprintf("%s died of an uncaught exception.", subject),
-                   SUPPLY);
-    else if (status && json_int(process, "id") == 1 && strcmp(program, "dpkg") == 0)
-        ending_add(ending, "error", process,
-                   xstrdup("Its installation failed, so its scripts may not all have run."),
-                   "See its standard error, and submit those scripts by themselves.");
-    free(subject);
+    if (signal && text_fits_any(signal, "SIGSEGV SIGBUS SIGILL SIGFPE SIGABRT SIGSYS SIGTRAP"))
+        ending_add(model, "crash", process, SUPPLY, "%s crashed with %s.", subject, signal);
+    else if (status == CANNOT_RUN_STATUS && !process->program.is_interpreter && !is_own_affair)
+        ending_add(model, "missing-command", process, INSTALL,
+                   "%s ended with status 127, for want of a program or a library.", subject);
+    else if (status && complainer && complainer->unheard)
+        ending_add(model, "error", process, SUPPLY, "%s failed, after more messages than are kept.", subject);
+    else if (status && complainer && text_fits(program, "perl*") &&
+             pattern_is_in("\\b(?:die|croak)\\b", cursor_first(model->evidence->entry, SEARCHED_BYTES), NULL))
+        ending_add(model, "exception", process, SUPPLY, "%s died of an uncaught exception.", subject);
+    else if (status && process->id == 1 && text_is(program, "dpkg"))
+        ending_add(model, "error", process, "See its standard error, and submit those scripts by themselves.",
+                   "Its installation failed, so its scripts may not all have run.");
 }
 
 static bool is_in_last_line(struct cursor text, const char *word)
@@ -222,37 +199,32 @@ static bool is_in_last_line(struct cursor text, const char *word)
     return text.left && memmem(text.data, text.left, word, strlen(word));
 }
 
-/* A failure that says nothing is deliberate, unless the script looked for something in vain, or has "set -e".
- */
-static void judge_silent_failure(const struct ending *ending)
+/* A silent failure is deliberate, unless the script looked for something in vain, or has "set -e". */
+static void judge_silent_failure(struct model *model, const struct process *first)
 {
-    json_object *processes = ending->behaviour->processes, *first = json_at(processes, 0), *last = NULL;
-    const char *missing = json_as_text(json_at(ending->behaviour->missing_programs, 0));
-    struct cursor script = cursor_first(ending->evidence->entry, SEARCHED_BYTES);
+    const struct process *last = &no_process;
+    const char *missing = list_text(model->missing_programs, 0);
+    struct cursor script = cursor_first(model->evidence->entry, SEARCHED_BYTES);
 
-    for (size_t i = 1; i < json_count(processes); i++)
-        last = json_int(json_at(processes, i), "parent") == 1 ? json_at(processes, i) : last;
+    FOR_EACH (const struct process, process, model->tree.listed)
+        last = process->parent == first ? process : last;
 
-    const char *command = path_name(json_text(last, "invoked"));
+    const char *command = path_name(last->program.invoked);
 
     if (*missing)
-        ending_add(ending, "missing-command", first,
-                   xasprintf("It looked for the command %s, which the guest lacks, and failed.", missing),
-                   INSTALL);
-    else if (json_int(last, "exit") == json_int(first, "exit") && !is_in_last_line(script, command) &&
+        ending_add(model, "missing-command", first, INSTALL,
+                   "It looked for the command %s, which the guest lacks, and failed.", missing);
+    else if (last->status.code == first->status.code && !is_in_last_line(script, command) &&
              pattern_is_in("(?m)^(?:#!\\S+|\\s*set) +(?:-[a-z]*e|-o errexit)", script, NULL))
-        ending_add(ending, "error", last,
-                   xasprintf("It stopped at the first command that failed, %s.", command), SUPPLY);
+        ending_add(model, "error", last, SUPPLY, "It stopped at the first command that failed, %s.", command);
 }
 
-void ending_find_errors(const struct ending *ending)
+void ending_find_errors(struct model *model)
 {
-    json_object *processes = ending->behaviour->processes;
-
-    listen_to_all(ending);
-    for (size_t i = 0; !json_count(ending->causes) && i < json_count(processes); i++)
-        if (!path_is_windows(json_text(json_at(processes, i), "exe")))
-            judge_status(ending, json_at(processes, i));
-    if (!json_count(ending->causes) && json_int(json_at(processes, 0), "exit"))
-        judge_silent_failure(ending);
+    listen_to_all(model);
+    FOR_EACH (const struct process, process, model->tree.listed)
+        if (!model->cut_short && !path_is_windows(process->program.exe))
+            judge_status(model, process);
+    if (!model->cut_short && model_first_process(model)->status.code)
+        judge_silent_failure(model, model_first_process(model));
 }

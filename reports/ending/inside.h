@@ -1,20 +1,17 @@
-/* What the parts of ending_list_causes share. */
+/* What the files of this folder share. */
 #pragma once
 
-#include "reports/ending/ending.h"
+#include "reports/model/model.h"
 
-struct ending {
-    const struct evidence *evidence;
-    const struct behaviour *behaviour;
-    json_object *run, *causes;
-};
+#define CANNOT_RUN_STATUS 127
 
-/* Takes over `text`. `process` may be NULL. Only the first few of a kind are kept. */
-void ending_add(const struct ending *ending, const char *cause, json_object *process, char *text,
-                const char *advice);
-json_object *ending_process(const struct ending *ending, int64_t id);
-/* "It" for the sample's first process, and otherwise the program's name, as a new string. */
-char *ending_subject(json_object *process);
+/* Only the first few of a cause are kept. */
+void ending_add(struct model *model, const char *cause, const struct process *process, const char *advice,
+                const char *format, ...) PRINTF_LIKE(5);
+/* "It" for the sample's first process, and otherwise the program's name. */
+const char *ending_subject(const struct model *model, const struct process *process);
 
-void ending_find_errors(const struct ending *ending);
-void ending_find_survivors(const struct ending *ending);
+/* Why a sample that the recording counts as started, or gives no reason for, did not run; or NULL. */
+const char *outcome_explain(const struct model *model);
+void ending_find_errors(struct model *model);
+void ending_find_survivors(struct model *model);

@@ -4,9 +4,9 @@
 #include "common/clock.h"
 #include "common/limits.h"
 #include "common/parsing/pattern.h"
-#include "common/text.h"
+
 #include "reports/ending/inside.h"
-#include "reports/model/programs.h"
+#include "reports/wine/wine.h"
 
 #define FOR_EVER (SECOND * 86400 * 3650)
 #define POLLING (10 * SECOND)
@@ -18,11 +18,11 @@
  * From outside, a loop that counts to a thousand looks like one that never ends. So only a script's text
  * shows that it merely repeats itself: its first loop is endless, and nothing from there on decides anything.
  */
-static bool only_repeats(const struct ending *ending)
+static bool only_repeats(const struct model *model)
 {
-    struct cursor script = ending->evidence->entry, loop;
+    struct cursor script = model->evidence->entry, loop;
 
-    if (script.left > SMALL_SCRIPT_BYTES || !programs_is_interpreter(ending_process(ending, 1)) ||
+    if (script.left > SMALL_SCRIPT_BYTES || !model_first_process(model)->program.is_interpreter ||
         !pattern_is_in("(?ms)^[^#\\n]*?\\b((?:while|until|for)\\b.*)", script, &loop))
         return false;
     return pattern_is_in("^while(?: true\\b| :| True:| 1:| ?\\(1\\)| \\[ 1 ]| sleep \\d)", loop, NULL) &&
@@ -34,77 +34,53 @@ static bool only_repeats(const struct ending *ending)
 }
 
 /* A server that looks up now and then has nothing to do until it is called. Nor has one of these tools. */
-static bool is_only_polling(const struct ending *ending, json_object *sleeper)
+static bool is_only_polling(const struct model *model, const struct hindrance *sleeper)
 {
-    json_object *listening = json_member(ending->behaviour->network, "listening");
+    bool is_listening = false;
 
-    if (text_fits_any(json_text(ending_process(ending, json_int(sleeper, "process")), "exe"),
-                      "/usr/bin/tail /usr/bin/watch"))
-        return json_int(sleeper, "earlier") >= LIMIT_SLEEPS_FOLLOWED;
-
-    for (size_t i = 0; i < json_count(listening); i++)
-        if (json_int(json_at(listening, i), "process") == json_int(sleeper, "process"))
-            return json_int(sleeper, "length") < POLLING &&
-                   json_int(sleeper, "earlier") >= LIMIT_SLEEPS_FOLLOWED;
-    return false;
+    FOR_EACH (const struct endpoint, listener, model->network.listening.rows)
+        is_listening |= listener->process == sleeper->process;
+    return sleeper->earlier >= LIMIT_SLEEPS_FOLLOWED &&
+           ((is_listening && sleeper->length < POLLING) ||
+            text_fits_any(sleeper->process->program.exe, "/usr/bin/tail /usr/bin/watch"));
 }
 
-static void tell_sleeper(const struct ending *ending, json_object *sleeper)
+static void tell_sleeper(struct model *model, const struct hindrance *sleeper)
 {
-    json_object *process = ending_process(ending, json_int(sleeper, "process"));
-    double left = (double)json_int(sleeper, "left") / SECOND,
-           waking = json_number(ending->run, "guest_seconds") + left;
-    char *subject = ending_subject(process),
-         *advice = xasprintf("Re-run with --guest-time %.0f.", waking + AFTER_WAKING);
+    double left = (double)sleeper->left / SECOND,
+           needed = (double)model->duration / SECOND + left + AFTER_WAKING;
+    const char *advice = needed < LIMIT_RUN_SECONDS
+                             ? arena_printf(model->arena, "Re-run with --guest-time %.0f.", needed)
+                             : "Re-run with the sleep taken out.";
 
-    if (json_int(sleeper, "earlier") >= LIMIT_SLEEPS_FOLLOWED)
-        ending_add(ending, "loop", process,
-                   xstrdup("It was still in a loop when the guest's time was up, and may do more after it."),
-                   LONGER);
+    if (sleeper->earlier >= LIMIT_SLEEPS_FOLLOWED)
+        ending_add(model, "loop", sleeper->process, LONGER,
+                   "It was still in a loop when the guest's time was up, and may do more after it.");
     else
-        ending_add(
-            ending, "asleep", process,
-            xasprintf("%s was still asleep when the guest's time was up, with %.0f s to go.", subject, left),
-            waking + AFTER_WAKING < LIMIT_RUN_SECONDS ? advice : "Re-run with the sleep taken out.");
-    free(advice);
-    free(subject);
-}
-
-/* Wine's server keeps most time-outs of a Windows program, so there it cannot be told that one has none. */
-static bool has_windows_survivor(json_object *processes)
-{
-    for (size_t i = 0; i < json_count(processes); i++) {
-        json_object *process = json_at(processes, i);
-
-        if (path_is_windows(json_text(process, "exe")) && !json_member(process, "exit") &&
-            !json_member(process, "signal"))
-            return true;
-    }
-    return false;
+        ending_add(model, "asleep", sleeper->process, advice,
+                   "%s was still asleep when the guest's time was up, with %.0f s to go.",
+                   ending_subject(model, sleeper->process), left);
 }
 
 /* One that waits with no timer will do nothing more by itself. */
-void ending_find_survivors(const struct ending *ending)
+void ending_find_survivors(struct model *model)
 {
-    json_object *sleepers = ending->behaviour->hindrances.sleepers;
-    size_t before = json_count(ending->causes);
+    size_t before = list_count(model->cut_short);
 
-    if (!json_text_is(ending->run, "limit", "guest-time"))
+    if (!text_is(model->record.limit, "guest-time"))
         return;
 
-    bool repeats = only_repeats(ending), has_looped = false;
+    bool repeats = only_repeats(model), has_looped = false;
 
-    for (size_t i = 0; i < json_count(sleepers); i++) {
-        json_object *sleeper = json_at(sleepers, i);
-        bool is_lap = repeats && json_int(sleeper, "earlier") > 1;
+    FOR_EACH (const struct hindrance, sleeper, model->hindrances.sleepers) {
+        bool is_lap = repeats && sleeper->earlier > 1;
 
         has_looped |= is_lap;
-        if (!is_lap && json_int(sleeper, "left") < FOR_EVER && !is_only_polling(ending, sleeper))
-            tell_sleeper(ending, sleeper);
+        if (!is_lap && sleeper->left < FOR_EVER && !is_only_polling(model, sleeper))
+            tell_sleeper(model, sleeper);
     }
-    if (json_count(ending->causes) == before && !has_looped &&
-        ((!json_flag(ending->evidence->record, "ended_idle") && !repeats) ||
-         has_windows_survivor(ending->behaviour->processes)))
-        ending_add(ending, "running", NULL, xstrdup("It was still running when the guest's time was up."),
-                   LONGER);
+    if (list_count(model->cut_short) == before && !has_looped &&
+        ((!model->record.ended_idle && !repeats) || wine_has_survivor(model)))
+        ending_add(model, "running", &no_process, LONGER,
+                   "It was still running when the guest's time was up.");
 }

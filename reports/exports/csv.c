@@ -26,9 +26,7 @@ void export_csv(struct buffer *text, json_object *report)
     json_object *indicators = json_member(report, "iocs"), *sample = json_member(report, "sample");
 
     buffer_add_text(text, "type,value,role,actionable,verdict,sample,sample_sha256\r\n");
-    for (size_t i = 0; i < json_count(indicators); i++) {
-        json_object *indicator = json_at(indicators, i);
-
+    FOR_EACH_ROW (indicator, indicators) {
         add_cell(text, json_text(indicator, "type"), ",");
         add_cell(text, json_text(indicator, "value"), ",");
         add_cell(text, json_text(indicator, "role"), ",");

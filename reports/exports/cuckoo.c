@@ -1,14 +1,10 @@
-/* The report of Cuckoo 2, in the parts that its consumers read. What we made up is left out of its hosts and
- * files. */
-#include <string.h>
+/* The parts of Cuckoo 2's report that its consumers read. Simulated hosts and files are left out. */
 #include <time.h>
 
 #include "common/guest.h"
-#include "common/text.h"
+#include "reports/document/columns.h"
+#include "reports/document/reading.h"
 #include "reports/exports/exports.h"
-#include "reports/judgement/levels.h"
-#include "reports/model/programs.h"
-#include "reports/model/tree.h"
 
 #define TREE_DEPTH 100       /* JSON readers recurse */
 #define INCONCLUSIVE_SCORE 3 /* Cuckoo's consumers take anything above 2 as suspicious */
@@ -16,7 +12,7 @@
 /* Adds a row with members of `from` under other names: each pair is Cuckoo's and ours. */
 static json_object *add_row(json_object *list, json_object *from, const char *const *pairs)
 {
-    json_object *row = json_append(list, json_object_new_object());
+    json_object *row = json_append_object(list);
 
     for (; *pairs; pairs += 2)
         json_set(row, pairs[0], json_object_get(json_member(from, pairs[1])));
@@ -24,11 +20,6 @@ static json_object *add_row(json_object *list, json_object *from, const char *co
 }
 
 #define ADD_ROW(list, from, ...) add_row(list, from, (const char *[]){__VA_ARGS__, NULL})
-
-static json_object *new_list(json_object *object, const char *key)
-{
-    return json_set(object, key, json_object_new_array());
-}
 
 static bool is_inconclusive(json_object *report)
 {
@@ -42,8 +33,7 @@ static const char *category_of(json_object *report)
 
 static void add_info(json_object *document, json_object *report)
 {
-    json_object *info = json_set(document, "info", json_object_new_object()),
-                *run = json_member(report, "run");
+    json_object *info = json_set_object(document, "info"), *run = json_member(report, "run");
     int64_t duration = (int64_t)json_number(run, "wall_seconds");
     int64_t score = json_int(json_member(report, "verdict"), "score");
     struct tm date = {0};
@@ -51,49 +41,37 @@ static void add_info(json_object *document, json_object *report)
     if (is_inconclusive(report) && score < INCONCLUSIVE_SCORE)
         score = INCONCLUSIVE_SCORE;
     strptime(json_text(run, "date"), "%Y-%m-%dT%H:%M:%S", &date);
-    json_set_int(info, "id", json_int(run, "task"));
-    json_set_text(info, "category", category_of(report));
-    json_set_text(info, "platform", json_text_is(run, "platform", "windows") ? "windows" : "linux");
-    json_set(info, "score", json_object_new_double((double)score));
+    EXTEND(info, AS("id", json_int(run, "task")), AS("category", category_of(report)),
+           AS("platform", json_text_is(run, "platform", "windows") ? "windows" : "linux"),
+           {"score", json_object_new_double((double)score)}, AS("started", timegm(&date)),
+           {"ended", json_object_new_double((double)timegm(&date) + (double)duration)},
+           AS("duration", duration), AS("route", json_text(run, "net")),
+           {"machine", OBJECT(AS("name", json_text(json_member(run, "image"), "name")))});
     json_set(document, "malscore", json_object_new_double((double)score));
-    json_set_int(info, "started", timegm(&date));
-    json_set(info, "ended", json_object_new_double((double)timegm(&date) + (double)duration));
-    json_set_int(info, "duration", duration);
-    json_set_text(info, "route", json_text(run, "net"));
-    json_set_text(json_set(info, "machine", json_object_new_object()), "name",
-                  json_text(json_member(run, "image"), "name"));
 }
 
 static json_object *list_matches(json_object *report, const char *sha256)
 {
     json_object *list = json_object_new_array(), *matches = json_member(report, "yara");
 
-    for (size_t i = 0; i < json_count(matches); i++) {
-        json_object *match = json_at(matches, i);
-
+    FOR_EACH_ROW (match, matches)
         if (sha256 ? json_text_is(match, "target", sha256) : json_text_is(match, "where", "sample"))
-            json_share(json_set(ADD_ROW(list, match, "name", "rule"), "meta", json_object_new_object()),
-                       "description", match);
-    }
+            json_share(json_set_object(ADD_ROW(list, match, "name", "rule"), "meta"), "description", match);
     return list;
 }
 
 static void add_files(json_object *document, json_object *report)
 {
-    json_object *target = json_set(document, "target", json_object_new_object()),
-                *file = json_object_new_object();
-    json_object *dropped = new_list(document, "dropped");
+    json_object *target = json_set_object(document, "target"), *file = json_object_new_object();
+    json_object *dropped = json_set_array(document, "dropped");
 
     json_set_text(target, "category", category_of(report));
     if (json_member(json_member(report, "sample"), "url"))
         json_share(target, "url", json_member(report, "sample"));
-    for (const char *const *key = (const char *[]){"name", "size", "type", "md5", "sha1", "sha256", NULL};
-         *key; key++)
-        json_share(file, *key, json_member(report, "sample"));
+    json_share_each(file, json_member(report, "sample"), "name", "size", "type", "md5", "sha1", "sha256");
     json_share(file, "ssdeep", json_member(report, "static"));
     json_set(json_set(target, "file", file), "yara", list_matches(report, NULL));
-    for (size_t i = 0; i < json_count(json_member(report, "dropped")); i++) {
-        json_object *given = json_at(json_member(report, "dropped"), i);
+    FOR_EACH_ROW (given, json_member(report, "dropped")) {
         const char *path = json_as_text(json_at(json_member(given, "paths"), 0));
 
         if (json_flag(given, "simulated"))
@@ -109,25 +87,17 @@ static void add_signature(json_object *list, json_object *given)
 {
     json_object *signature =
         ADD_ROW(list, given, "description", "title", "markcount", "count", "author", "author");
-    json_object *marks = new_list(signature, "marks"),
-                *techniques = json_set(signature, "ttp", json_object_new_object());
-    int score = level_score(level_of_match(given));
+    json_object *marks = json_set_array(signature, "marks"), *techniques = json_set_object(signature, "ttp");
+    int score = stored_score(given);
 
     json_set_text(signature, "name", json_text(given, *json_text(given, "name") ? "name" : "id"));
-    json_set_int(signature, "severity",
-                 1 + (score >= LEVEL_SUSPICIOUS_SCORE) + (score >= LEVEL_MALICIOUS_SCORE));
-    new_list(signature, "families");
-    new_list(signature, "references");
-    for (size_t i = 0; i < json_count(json_member(given, "attack")); i++)
-        json_share(json_set(techniques, json_as_text(json_at(json_member(given, "attack"), i)),
-                            json_object_new_object()),
-                   "title", given);
-    for (size_t i = 0; i < json_count(json_member(given, "evidence")); i++) {
-        json_object *mark = ADD_ROW(marks, json_at(json_member(given, "evidence"), i), "ioc", "text");
-
-        json_set_text(mark, "type", "ioc");
-        json_set_text(mark, "category", "event");
-    }
+    json_set_int(signature, "severity", 1 + (score >= SCORE_SUSPICIOUS) + (score >= SCORE_MALICIOUS));
+    json_set_array(signature, "families");
+    json_set_array(signature, "references");
+    FOR_EACH_ROW (row, json_member(given, "attack"))
+        json_share(json_set_object(techniques, json_as_text(row)), "title", given);
+    FOR_EACH_ROW (item, json_member(given, "evidence"))
+        EXTEND(ADD_ROW(marks, item, "ioc", "text"), AS("type", "ioc"), AS("category", "event"));
 }
 
 /* The first caveat of an inconclusive run is why it is so. */
@@ -150,7 +120,8 @@ static void add_doubt(json_object *list, json_object *report)
 /* Each process is written after its parent, so one pass nests them. Deep chains are hung higher up. */
 static void add_tree(json_object *behaviour, json_object *report)
 {
-    json_object *roots = new_list(behaviour, "processtree"), *processes = json_member(behaviour, "processes");
+    json_object *roots = json_set_array(behaviour, "processtree"),
+                *processes = json_member(behaviour, "processes");
     struct branch {
         json_object *children;
         int depth;
@@ -164,7 +135,7 @@ static void add_tree(json_object *behaviour, json_object *report)
                     "process_name", "command_line", "command_line", "first_seen", "first_seen");
 
         json_set_flag(node, "track", true);
-        branches[i] = (struct branch){new_list(node, "children"), above.depth + 1};
+        branches[i] = (struct branch){json_set_array(node, "children"), above.depth + 1};
         if (above.depth == TREE_DEPTH)
             branches[i] = above;
     }
@@ -173,21 +144,20 @@ static void add_tree(json_object *behaviour, json_object *report)
 
 static void add_windows_acts(json_object *summary, json_object *report)
 {
-    json_object *written = new_list(summary, "regkey_written"),
-                *deleted = new_list(summary, "regkey_deleted");
-    json_object *names = new_list(summary, "mutex"),
+    json_object *written = json_set_array(summary, "regkey_written"),
+                *deleted = json_set_array(summary, "regkey_deleted");
+    json_object *names = json_set_array(summary, "mutex"),
                 *mutexes = json_member(json_member(report, "windows"), "mutexes");
 
-    for (size_t i = 0; i < json_count(json_member(report, "registry")); i++) {
-        json_object *change = json_at(json_member(report, "registry"), i);
+    FOR_EACH_ROW (change, json_member(report, "registry")) {
         char *place = xasprintf("%s\\%s", json_text(change, "key"), json_text(change, "name"));
 
         if (!json_member(change, "error") && text_fits_any(json_text(change, "op"), "set delete*"))
             json_append_text(json_text_is(change, "op", "set") ? written : deleted, place);
         free(place);
     }
-    for (size_t i = 0; i < json_count(mutexes); i++)
-        json_append_text(names, json_text(json_at(mutexes, i), "name"));
+    FOR_EACH_ROW (mutex, mutexes)
+        json_append_text(names, json_text(mutex, "name"));
 }
 
 static void add_behaviour(json_object *document, json_object *report)
@@ -196,76 +166,70 @@ static void add_behaviour(json_object *document, json_object *report)
                                                 {"file_written", "write"},
                                                 {"file_deleted", "delete"},
                                                 {"file_read", "read"}};
-    json_object *behaviour = json_set(document, "behavior", json_object_new_object()),
-                *files = json_member(report, "files");
-    json_object *summary = json_set(behaviour, "summary", json_object_new_object());
-    json_object *processes = new_list(behaviour, "processes"), *commands = new_list(summary, "command_line");
+    json_object *behaviour = json_set_object(document, "behavior"), *files = json_member(report, "files");
+    json_object *summary = json_set_object(behaviour, "summary");
+    json_object *processes = json_set_array(behaviour, "processes"),
+                *commands = json_set_array(summary, "command_line");
 
-    for (size_t i = 0; i < json_count(json_member(report, "processes")); i++) {
-        json_object *given = json_at(json_member(report, "processes"), i);
+    FOR_EACH_ROW (given, json_member(report, "processes")) {
         json_object *process = ADD_ROW(processes, given, "pid", "pid", "ppid", "ppid", "process_path", "exe");
-        char *command = programs_command_line(given);
+        char *command = stored_command_line(given);
 
         json_set_text(process, "process_name", path_name(json_text(given, "exe")));
         json_set_text(process, "command_line", command);
         json_set(process, "first_seen",
                  json_object_new_double((double)json_int(json_member(document, "info"), "started") +
                                         json_number(given, "t")));
-        new_list(process, "calls");
+        json_set_array(process, "calls");
         json_include_text(commands, command);
         free(command);
     }
     add_windows_acts(summary, report);
     for (size_t kind = 0; kind < COUNT_OF(operations); kind++) {
-        json_object *paths = new_list(summary, operations[kind][0]);
+        json_object *paths = json_set_array(summary, operations[kind][0]);
 
-        for (size_t i = 0; i < json_count(files); i++)
-            if (json_has_text(json_member(json_at(files, i), "ops"), operations[kind][1]))
-                json_append_text(paths, json_text(json_at(files, i), "path"));
+        FOR_EACH_ROW (file, files)
+            if (json_has_text(json_member(file, "ops"), operations[kind][1]))
+                json_append_text(paths, json_text(file, "path"));
     }
 }
 
 static void add_exchanges(json_object *network, json_object *ours)
 {
-    json_object *queries = new_list(network, "dns"), *requests = new_list(network, "http");
+    json_object *queries = json_set_array(network, "dns"), *requests = json_set_array(network, "http");
 
-    for (size_t i = 0; i < json_count(json_member(ours, "dns")); i++) {
-        json_object *given = json_at(json_member(ours, "dns"), i);
+    FOR_EACH_ROW (given, json_member(ours, "dns")) {
         json_object *answers =
-            new_list(ADD_ROW(queries, given, "request", "query", "type", "type"), "answers");
+            json_set_array(ADD_ROW(queries, given, "request", "query", "type", "type"), "answers");
 
         for (size_t j = 0; !json_flag(given, "simulated") && j < json_count(json_member(given, "answers"));
              j++)
             json_set_text(ADD_ROW(answers, given, "type", "type"), "data",
                           json_as_text(json_at(json_member(given, "answers"), j)));
     }
-    for (size_t i = 0; i < json_count(json_member(ours, "http")); i++)
-        ADD_ROW(requests, json_at(json_member(ours, "http"), i), "method", "method", "uri", "url", "host",
-                "host", "port", "dport", "body", "body", "count", "count");
+    FOR_EACH_ROW (row, json_member(ours, "http"))
+        ADD_ROW(requests, row, "method", "method", "uri", "url", "host", "host", "port", "dport", "body",
+                "body", "count", "count");
 }
 
 static void add_network(json_object *document, json_object *report)
 {
-    json_object *network = json_set(document, "network", json_object_new_object()),
-                *ours = json_member(report, "network");
-    json_object *hosts = new_list(network, "hosts"), *domains = new_list(network, "domains");
+    json_object *network = json_set_object(document, "network"), *ours = json_member(report, "network");
+    json_object *hosts = json_set_array(network, "hosts"), *domains = json_set_array(network, "domains");
 
-    for (size_t i = 0; i < json_count(json_member(report, "iocs")); i++) {
-        json_object *indicator = json_at(json_member(report, "iocs"), i);
-
+    FOR_EACH_ROW (indicator, json_member(report, "iocs")) {
         if (text_fits(json_text(indicator, "type"), "ipv*"))
             json_append_text(hosts, json_text(indicator, "value"));
         else if (json_text_is(indicator, "type", "domain"))
             json_set_text(ADD_ROW(domains, indicator, "domain", "value"), "ip", "");
     }
-    for (const char *const *key = (const char *[]){"tcp", "udp", "icmp", NULL}; *key; key++) {
-        json_object *flows = new_list(network, *key);
+    FOR_EACH_WORD (key, "tcp", "udp", "icmp") {
+        json_object *flows = json_set_array(network, key);
 
-        for (size_t i = 0; i < json_count(json_member(ours, "connections")); i++) {
-            json_object *given = json_at(json_member(ours, "connections"), i);
+        FOR_EACH_ROW (given, json_member(ours, "connections")) {
             bool made_up = json_flag(given, "simulated") && json_member(given, "name");
 
-            if (json_text_is(given, "proto", *key))
+            if (json_text_is(given, "proto", key))
                 json_set_text(
                     ADD_ROW(flows, given, "dst", made_up ? "name" : "dst", "dport", "dport", "time", "t"),
                     "src", GUEST_ADDRESS);
@@ -298,12 +262,12 @@ void export_cuckoo(struct buffer *text, json_object *tree)
     add_info(document, report);
     add_files(document, report);
 
-    json_object *signatures = new_list(document, "signatures");
+    json_object *signatures = json_set_array(document, "signatures");
 
     if (is_inconclusive(report))
         add_doubt(signatures, report);
-    for (size_t i = 0; i < json_count(json_member(report, "signatures")); i++)
-        add_signature(signatures, json_at(json_member(report, "signatures"), i));
+    FOR_EACH_ROW (signature, json_member(report, "signatures"))
+        add_signature(signatures, signature);
     add_behaviour(document, report);
     add_tree(json_member(document, "behavior"), report);
     add_network(document, report);

@@ -47,11 +47,11 @@ char *export_summary(json_object *report)
 {
     struct buffer text = {0};
 
-    for (const char *const *key = (const char *[]){"summary", "caveats", NULL}; *key; key++) {
-        json_object *sentences = json_member(json_member(report, "verdict"), *key);
+    FOR_EACH_WORD (key, "summary", "caveats") {
+        json_object *sentences = json_member(json_member(report, "verdict"), key);
 
-        for (size_t i = 0; i < json_count(sentences); i++)
-            buffer_printf(&text, "%s%s", text.length ? " " : "", json_as_text(json_at(sentences, i)));
+        FOR_EACH_ROW (sentence, sentences)
+            buffer_printf(&text, "%s%s", text.length ? " " : "", json_as_text(sentence));
     }
     return buffer_release(&text);
 }

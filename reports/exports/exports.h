@@ -1,5 +1,4 @@
-/* A report in the formats of other tools. Each is a function of report.json alone, so exporting twice gives
- * one file. */
+/* A report in the formats of other tools. Each depends only on report.json, so it is repeatable. */
 #pragma once
 
 #include "common/stored/json.h"

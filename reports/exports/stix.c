@@ -1,9 +1,9 @@
 /* A STIX 2.1 bundle: the sample, its analysis, and an indicator for each value that can be acted on. */
 #include <string.h>
 
-#include "common/text.h"
+#include "reports/document/columns.h"
+#include "reports/document/reading.h"
 #include "reports/exports/exports.h"
-#include "reports/model/tree.h"
 
 /* Section 2.9 derives an observable's id from its properties, in this namespace. */
 #define OBSERVABLE_NAMESPACE "\x00\xab\xed\xb4\xaa\x42\x46\x6c\x9c\x01\xfe\xd2\x33\x15\xa9\xb7"
@@ -14,36 +14,25 @@ struct bundle {
 
 static json_object *add_object(const struct bundle *bundle, const char *type, struct uuid uuid)
 {
-    json_object *object = json_append(bundle->objects, json_object_new_object());
-    char *id = xasprintf("%s--%s", type, uuid.text);
-
-    json_set_text(object, "type", type);
-    json_set_text(object, "spec_version", "2.1");
-    json_set_text(object, "id", id);
-    free(id);
-    return object;
+    return json_append(bundle->objects, OBJECT(AS("type", type), AS("spec_version", "2.1"),
+                                               FORMAT("id", "%s--%s", type, uuid.text)));
 }
 
 static json_object *add_dated(const struct bundle *bundle, const char *type, const char *key)
 {
     json_object *object = add_object(bundle, type, export_uuid(bundle->report, type, key));
     json_object *run = json_member(bundle->report, "run");
-    char *created = xasprintf("%.19s.000Z", json_text(run, "date"));
-    char *modified =
-        xasprintf("%.19s.000Z", json_text(run, json_member(run, "revised") ? "revised" : "date"));
 
-    json_set_text(object, "created", created);
-    json_set_text(object, "modified", modified);
-    free(modified);
-    free(created);
-    return object;
+    return EXTEND(
+        object, FORMAT("created", "%.19s.000Z", json_text(run, "date")),
+        FORMAT("modified", "%.19s.000Z", json_text(run, json_member(run, "revised") ? "revised" : "date")));
 }
 
 static json_object *add_sample(const struct bundle *bundle)
 {
     json_object *sample = json_member(bundle->report, "sample"), *identity = json_object_new_object();
 
-    json_set_text(json_set(identity, "hashes", json_object_new_object()), "MD5", json_text(sample, "md5"));
+    json_set_text(json_set_object(identity, "hashes"), "MD5", json_text(sample, "md5"));
     json_set_text(identity, "name", json_text(sample, "name"));
 
     json_object *file =
@@ -105,7 +94,7 @@ static void add_indicator(const struct bundle *bundle, json_object *given)
 
     json_set_text(indicator, "name", json_text(given, "value"));
     json_set_text(indicator, "description", json_text(given, "role"));
-    json_append_text(json_set(indicator, "indicator_types", json_object_new_array()),
+    json_append_text(json_set_array(indicator, "indicator_types"),
                      text_fits(label, "malicious")    ? "malicious-activity"
                      : text_fits(label, "suspicious") ? "anomalous-activity"
                                                       : "unknown");
@@ -123,51 +112,41 @@ static void add_finding(const struct bundle *bundle, json_object *signature)
         return;
 
     json_object *pattern = add_dated(bundle, "attack-pattern", json_text(signature, "id"));
-    json_object *references = json_set(pattern, "external_references", json_object_new_array());
-    char *description = xasprintf("%s (%s; rule by %s)", json_text(signature, "description"),
-                                  json_text(signature, "level"), json_text(signature, "author"));
+    json_object *references = json_set_array(pattern, "external_references");
 
-    json_set_text(pattern, "name", json_text(signature, "title"));
-    json_set_text(pattern, "description", description);
-    for (size_t i = 0; i < json_count(techniques); i++) {
-        json_object *reference = json_append(references, json_object_new_object());
-
-        json_set_text(reference, "source_name", "mitre-attack");
-        json_set_text(reference, "external_id", json_as_text(json_at(techniques, i)));
-    }
-    free(description);
+    EXTEND(pattern, AS("name", json_text(signature, "title")),
+           FORMAT("description", "%s (%s; rule by %s)", json_text(signature, "description"),
+                  json_text(signature, "level"), json_text(signature, "author")));
+    FOR_EACH_ROW (technique, techniques)
+        json_append(references,
+                    OBJECT(AS("source_name", "mitre-attack"), AS("external_id", json_as_text(technique))));
 }
 
 /* The report object ties the others together. */
 static void add_cover(const struct bundle *bundle)
 {
     json_object *members = json_object_new_array();
-    char *summary = export_summary(bundle->report);
 
-    for (size_t i = 0; i < json_count(bundle->objects); i++)
-        json_append_text(members, json_text(json_at(bundle->objects, i), "id"));
+    FOR_EACH_ROW (object, bundle->objects)
+        json_append_text(members, json_text(object, "id"));
 
     json_object *cover = add_dated(bundle, "report", "");
 
     json_set_text(cover, "name", json_text(json_member(bundle->report, "sample"), "name"));
-    json_set_text(cover, "description", summary);
-    json_append_text(json_set(cover, "report_types", json_object_new_array()), "malware");
+    json_set(cover, "description", column_new_text(export_summary(bundle->report)));
+    json_append_text(json_set_array(cover, "report_types"), "malware");
     json_set_text(cover, "published", json_text(cover, "created"));
     json_set(cover, "object_refs", members);
-    free(summary);
 }
 
 void export_stix(struct buffer *text, json_object *report)
 {
-    json_object *document = json_object_new_object(), *indicators = json_member(report, "iocs");
+    json_object *document =
+        OBJECT(AS("type", "bundle"), FORMAT("id", "bundle--%s", export_uuid(report, "bundle", "").text));
     json_object *signatures = tree_rows(report, "/signatures", "id");
-    char *id = xasprintf("bundle--%s", export_uuid(report, "bundle", "").text);
+
     const char *label = json_text(json_member(report, "verdict"), "label");
-
-    json_set_text(document, "type", "bundle");
-    json_set_text(document, "id", id);
-
-    struct bundle bundle = {report, json_set(document, "objects", json_object_new_array())};
+    struct bundle bundle = {report, json_set_array(document, "objects")};
     json_object *file = add_sample(&bundle), *analysis = add_dated(&bundle, "malware-analysis", "");
 
     json_set_text(analysis, "product", "detonator");
@@ -176,13 +155,12 @@ void export_stix(struct buffer *text, json_object *report)
                   : text_fits(label, "inconclusive") ? "unknown"
                                                      : label);
     json_set_text(analysis, "sample_ref", json_text(file, "id"));
-    for (size_t i = 0; i < json_count(indicators); i++)
-        if (json_flag(json_at(indicators, i), "actionable"))
-            add_indicator(&bundle, json_at(indicators, i));
-    for (size_t i = 0; i < json_count(signatures); i++)
-        add_finding(&bundle, json_at(signatures, i));
+    FOR_EACH_ROW (indicator, json_member(report, "iocs"))
+        if (json_flag(indicator, "actionable"))
+            add_indicator(&bundle, indicator);
+    FOR_EACH_ROW (signature, signatures)
+        add_finding(&bundle, signature);
     add_cover(&bundle);
     export_json(text, document);
     json_object_put(signatures);
-    free(id);
 }

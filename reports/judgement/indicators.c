@@ -1,16 +1,11 @@
-#include "reports/judgement/indicators.h"
+/* The indicators of compromise, and which of them are fit to block. */
 
 #include <arpa/inet.h>
 #include <string.h>
 
 #include "capture/internet/addresses.h"
-#include "common/guest.h"
 #include "common/limits.h"
-#include "common/text.h"
-#include "reports/judgement/stages.h"
-#include "reports/model/processes.h"
-#include "reports/model/programs.h"
-#include "reports/model/table.h"
+#include "reports/judgement/judgement.h"
 #include "reports/sites/well_known.h"
 #include "reports/static/commands.h"
 
@@ -22,42 +17,34 @@
     "172.24.* 172.25.* 172.26.* 172.27.* 172.28.* 172.29.* 172.30.* 172.31.* 100.100.100.200 fc*:* fd*:*"
 
 struct listing {
-    json_object *report, *well_known;
-    json_object *dropped; /* by SHA-256: a place in that list */
-    const char *net;
-    struct table table;
-    json_object *row; /* the one that is being read, and where it is */
-    const char *list;
-    size_t index;
+    struct model *model;
+    json_object *well_known;
+    GHashTable *lasting; /* the paths of persistence */
+    const char *list;    /* these four: the row that is being read; the index is -1 for the sample */
+    int64_t index, time;
+    const struct process *process;
 };
 
 /* The first role that a value is given stands. One sighting that must not be blocked is enough. */
 static void add(struct listing *listing, const char *type, const char *value, const char *role,
                 bool actionable)
 {
-    char *key = xasprintf("%s %s", type, value);
-    char *ref = listing->row ? xasprintf("%s/%zu", listing->list, listing->index) : xstrdup(listing->list);
-    json_object *entry = table_row(&listing->table, key);
+    struct arena *arena = listing->model->arena;
+    struct indicator *entry =
+        table_row(arena, &listing->model->indicators, arena_printf(arena, "%s %s", type, value),
+                  sizeof *entry, LIMIT_REPORT_INDICATORS);
 
-    if (table_row_is_new(entry)) {
-        json_set_text(entry, "type", type);
-        json_set_text(entry, "value", value);
-        json_set_text(entry, "role", role);
-        json_set_flag(entry, "actionable", true);
-        json_set(entry, "evidence", json_object_new_array());
-    }
-    if (entry && !actionable)
-        json_set_flag(entry, "actionable", false);
-    if (entry && json_count(json_member(entry, "evidence")) < CITED) {
-        json_object *evidence = json_append(json_member(entry, "evidence"), json_object_new_object());
-
-        json_set_text(evidence, "text", role);
-        json_set(evidence, "process", processes_reference(json_int(listing->row, "process")));
-        json_share(evidence, "t", listing->row);
-        json_set_text(evidence, "ref", ref);
-    }
-    free(ref);
-    free(key);
+    if (!entry)
+        return;
+    if (!entry->type)
+        *entry = (struct indicator){type, value, role, true, NULL};
+    entry->actionable &= actionable;
+    if (list_count(entry->citations) < CITED)
+        list_add(arena, &entry->citations,
+                 NEW(arena, struct citation, role,
+                     listing->index < 0 ? listing->list
+                                        : arena_printf(arena, "%s/%ld", listing->list, listing->index),
+                     listing->process, listing->time));
 }
 
 static const char *type_of_host(const char *host)
@@ -74,8 +61,8 @@ static bool is_noise(const struct listing *listing, const char *host)
     if (text_fits(type_of_host(host), "domain"))
         return !strchr(host, '.') || text_fits_any(host, GUEST_NAMES) ||
                host[strspn(host, "abcdefghijklmnopqrstuvwxyz0123456789._-")];
-    return text_fits_any(host, GUEST_ADDRESSES) ||
-           (text_fits(listing->net, "simulated") && text_fits_any(host, INTERNET_MADE_UP_ADDRESSES));
+    return text_fits_any(host, GUEST_ADDRESSES) || (text_fits(listing->model->record.net, "simulated") &&
+                                                    text_fits_any(host, INTERNET_MADE_UP_ADDRESSES));
 }
 
 static bool may_block(const struct listing *listing, const char *host, enum standing_of_host worst)
@@ -108,182 +95,176 @@ static void add_url(struct listing *listing, const char *url, const char *role)
     free(host);
 }
 
-static void take_request(struct listing *listing, json_object *row)
+static void cite(struct listing *listing, const struct process *process, int64_t time)
 {
-    json_object *place = json_member(listing->dropped, json_text(json_member(row, "response"), "sha256"));
-    json_object *file =
-        place ? json_at(json_member(listing->report, "dropped"), (size_t)json_object_get_int64(place)) : NULL;
-    bool got_file = file && (json_count(json_member(file, "paths")) ||
-                             !text_fits_any(json_text(file, "type"), "ASCII* HTML* JSON* Unicode*"));
+    listing->process = process;
+    listing->time = time;
+}
 
-    add_url(listing, json_text(row, "url"),
-            json_int(row, "body_size") ? "upload"
-            : got_file                 ? "download"
-                                       : "requested");
-    add_host(listing, json_text(row, "host"), "contacted");
+static void take_request(struct listing *listing, const void *row)
+{
+    const struct http_request *request = row;
+    const char *sha256 = request->response ? request->response->sha256 : NULL;
+    const struct content *file = map_get(listing->model->contents.dropped.by_key, sha256 ?: "");
+    bool got_file = file && (file->paths || !text_fits_any(file->type, "ASCII* HTML* JSON* Unicode*"));
+
+    cite(listing, request->at.process, request->at.time);
+    add_url(listing, request->url, request->body_size ? "upload" : got_file ? "download" : "requested");
+    add_host(listing, request->host, "contacted");
 }
 
 /* Only the real internet's answers say where a name is. A scan's targets are victims. */
-static void take_connection(struct listing *listing, json_object *row)
+static void take_connection(struct listing *listing, const void *row)
 {
-    const char *name = json_text(row, "name"), *address = json_text(row, "dst");
-    bool probed = json_flag(row, "scan");
+    const struct connection *connection = row;
+    const char *name = connection->name ?: "", *address = connection->at.dst;
 
+    cite(listing, connection->at.process, connection->at.time);
     if (*name)
         add_host(listing, name, "contacted");
-    if (!*name && !probed)
-        add_host(listing, address, json_text_is(row, "service", "dns") ? "resolver" : "contacted");
-    else if (!*name && json_int(row, "count") > 1 && !is_noise(listing, address))
+    if (!*name && !connection->scan)
+        add_host(listing, address, text_is(connection->service, "dns") ? "resolver" : "contacted");
+    else if (!*name && connection->at.count > 1 && !is_noise(listing, address))
         add(listing, type_of_host(address), address, "scanned", false);
-    else if (*name && text_fits(listing->net, "full") && !is_noise(listing, address))
+    else if (*name && text_fits(listing->model->record.net, "full") && !is_noise(listing, address))
         add(listing, type_of_host(address), address, "resolved",
             may_block(listing, name, HOST_UNKNOWN) && may_block(listing, address, HOST_UNKNOWN));
 }
 
-static void take_session(struct listing *listing, json_object *row)
+static void take_session(struct listing *listing, const void *row)
 {
-    add_host(listing, json_text(row, "sni"), "contacted");
+    const struct tls_session *session = row;
+
+    cite(listing, session->at.process, session->at.time);
+    add_host(listing, session->sni ?: "", "contacted");
 }
 
-static void take_query(struct listing *listing, json_object *row)
+static void take_query(struct listing *listing, const void *row)
 {
-    add_host(listing, json_text(row, "query"), "looked-up");
+    const struct dns_query *query = row;
+
+    cite(listing, query->at.process, query->at.time);
+    add_host(listing, query->query, "looked-up");
 }
 
-static void take_mail(struct listing *listing, json_object *row)
+static void take_mail(struct listing *listing, const void *row)
 {
-    for (size_t i = 0; i < json_count(json_member(row, "to")); i++)
-        if (strchr(json_as_text(json_at(json_member(row, "to"), i)), '@'))
-            add(listing, "email", json_as_text(json_at(json_member(row, "to"), i)), "recipient", true);
-}
+    const struct conversation *mail = row;
 
-static void read_list(struct listing *listing, const char *pointer,
-                      void (*take)(struct listing *listing, json_object *row))
-{
-    json_object *rows = NULL;
-
-    json_pointer_get(listing->report, pointer, &rows);
-    listing->list = pointer;
-    for (listing->index = 0; (listing->row = json_at(rows, listing->index)); listing->index++)
-        take(listing, listing->row);
+    cite(listing, mail->at.process, mail->at.time);
+    FOR_EACH (const char, recipient, mail->to)
+        if (strchr(recipient, '@'))
+            add(listing, "email", recipient, "recipient", true);
 }
 
 /* A copy of one of the image's programs has a hash that every Debian has. */
-static bool is_copy_of_image(const struct listing *listing, json_object *file)
+static bool is_copy_of_image(const struct content *file)
 {
-    json_object *writer =
-        json_at(json_member(listing->report, "processes"), (size_t)json_int(file, "process") - 1);
+    const struct program *writer = &file->process->program;
 
-    for (size_t i = 1; text_fits_any(json_text(writer, "exe"), "*/cp */cat */install */dd") &&
-                       i < json_count(json_member(writer, "argv"));
-         i++)
-        if (text_fits_any(json_as_text(json_at(json_member(writer, "argv"), i)),
-                          "/bin/* /sbin/* /usr/* if=/bin/* if=/usr/*") &&
-            !json_has_text(json_member(file, "paths"), json_as_text(json_at(json_member(writer, "argv"), i))))
+    for (size_t i = 1;
+         text_fits_any(writer->exe, "*/cp */cat */install */dd") && i < list_count(writer->argv); i++)
+        if (text_fits_any(list_text(writer->argv, i), "/bin/* /sbin/* /usr/* if=/bin/* if=/usr/*") &&
+            !list_has(file->paths, list_text(writer->argv, i)))
             return true;
     return false;
 }
 
-static void take_dropped(struct listing *listing, json_object *file)
+static void take_dropped(struct listing *listing, const void *row)
 {
-    json_object *transfers = json_member(file, "transfers");
+    const struct content *file = row;
 
-    for (size_t i = 0; i < json_count(transfers); i++)
-        if (text_fits(json_text(json_at(transfers, i), "url"), "ftp:*"))
-            add_url(listing, json_text(json_at(transfers, i), "url"),
-                    json_text(json_at(transfers, i), "direction"));
-    if (!json_flag(file, "simulated") && !json_flag(file, "cut") &&
-        (text_fits_any(json_text(file, "type"), "*executable* *script* ELF*") ||
-         (programs_download_of(file) && json_count(json_member(file, "paths")))))
-        add(listing, "sha256", json_text(file, "sha256"),
-            programs_download_of(file) ? "downloaded" : "dropped", !is_copy_of_image(listing, file));
+    cite(listing, file->process, -1);
+    FOR_EACH (const struct transfer, transfer, file->transfers)
+        if (text_fits(transfer->url, "ftp:*"))
+            add_url(listing, transfer->url, transfer->direction);
+    if (!file->simulated && !file->cut &&
+        (text_fits_any(file->type, "*executable* *script* ELF*") || (content_download(file) && file->paths)))
+        add(listing, "sha256", file->sha256, content_download(file) ? "downloaded" : "dropped",
+            !is_copy_of_image(file));
 }
 
 /* A path that every system has is worth a look, but is no sign by itself. */
-static void add_paths(struct listing *listing)
+static void take_file(struct listing *listing, const void *row)
 {
-    json_object *files = json_member(listing->report, "files"), *programs = stages_programs(listing->report);
-    json_object *lasting = json_index_by(json_member(listing->report, "persistence"), "path");
+    const struct file *file = row;
 
-    listing->list = "/files";
-    for (listing->index = 0; (listing->row = json_at(files, listing->index)); listing->index++) {
-        const char *path = json_text(listing->row, "path");
-        json_object *done = json_member(listing->row, "ops");
-        bool is_new =
-            json_has_text(done, "create") || json_has_text(done, "link") || json_member(listing->row, "from");
-
-        if (json_member(lasting, path))
-            add(listing, "path", path, "persistence",
-                is_new && !text_fits_any(
-                              path, "*/authorized_keys* */crontabs/* /etc/passwd /etc/shadow /etc/sudoers "
-                                    "/etc/crontab /etc/rc.local /etc/profile */.bash* */.profile */.zshrc"));
-        else if (is_new && json_member(programs, path) && !strstr(path, "memfd:"))
-            add(listing, "path", path, "dropped", true);
-    }
-    json_object_put(lasting);
-    json_object_put(programs);
+    cite(listing, &no_process, file->time);
+    if (map_has(listing->lasting, file->path))
+        add(listing, "path", file->path, "persistence",
+            file_is_new(file) &&
+                !text_fits_any(file->path,
+                               "*/authorized_keys* */crontabs/* /etc/passwd /etc/shadow /etc/sudoers "
+                               "/etc/crontab /etc/rc.local /etc/profile */.bash* */.profile */.zshrc"));
+    else if (file_is_new(file) && map_has(listing->model->programs, file->path) &&
+             !strstr(file->path, "memfd:"))
+        add(listing, "path", file->path, "dropped", true);
 }
 
-static void take_mutex(struct listing *listing, json_object *row)
+static void take_mutex(struct listing *listing, const void *row)
 {
-    add(listing, "mutex", json_text(row, "name"), json_flag(row, "created") ? "created" : "looked-up",
-        json_flag(row, "created"));
+    const struct desktop_object *mutex = row;
+
+    cite(listing, mutex->process, mutex->time);
+    add(listing, "mutex", mutex->name, mutex->created ? "created" : "looked-up", mutex->created);
 }
 
-static void take_persistence(struct listing *listing, json_object *row)
+static void take_persistence(struct listing *listing, const void *row)
 {
-    if (text_fits_any(json_text(row, "kind"), "run-key service"))
-        add(listing, "registry", json_text(row, "path"), "persistence", true);
+    const struct persistence *entry = row;
+
+    if (text_fits_any(entry->kind, "run-key service"))
+        add(listing, "registry", entry->path, "persistence", true);
 }
 
 /* A URL that stands in a command was meant to be fetched. Any other may be a maker's home page. */
-static void take_command(struct listing *listing, json_object *row)
+static void take_command(struct listing *listing, const void *row)
 {
-    json_object *found = json_object_new_object();
-    const char *text = json_text(row, json_member(row, "text") ? "text" : "command_line");
+    const struct command *command = row;
+    struct static_facts found = {0};
 
-    commands_extract(found, (struct cursor){(const uint8_t *)text, strlen(text)});
-    for (size_t i = 0; i < json_count(json_member(found, "urls")); i++)
-        add_url(listing, json_as_text(json_at(json_member(found, "urls"), i)), "embedded");
-    json_object_put(found);
+    commands_extract(listing->model->arena,
+                     (struct cursor){(const uint8_t *)command->text, strlen(command->text)}, &found);
+    FOR_EACH (const char, url, found.urls)
+        add_url(listing, url, "embedded");
 }
 
-static void add_sample(struct listing *listing)
+static void take_process(struct listing *listing, const void *row)
 {
-    const char *label = json_text(json_member(listing->report, "verdict"), "label");
+    const struct process *process = row;
 
-    listing->list = "/sample";
-    add(listing, "sha256", json_text(json_member(listing->report, "sample"), "sha256"), "sample",
-        text_fits_any(label, "suspicious malicious"));
+    cite(listing, &no_process, process->time);
+    if (process->program.command_line)
+        take_command(listing, &(struct command){process->program.command_line, false});
 }
 
-json_object *indicators_list(json_object *report, json_object *well_known)
+static void read_list(struct listing *listing, const char *pointer, const GPtrArray *rows,
+                      void (*take)(struct listing *listing, const void *row))
 {
-    struct listing listing = {.report = report,
-                              .well_known = well_known,
-                              .dropped = json_index_by(json_member(report, "dropped"), "sha256"),
-                              .net = json_text(json_member(report, "run"), "net"),
-                              .table = table_make(LIMIT_REPORT_INDICATORS)};
+    listing->list = pointer;
+    listing->index = 0;
+    cite(listing, &no_process, -1);
+    for (const void *row; (row = list_at(rows, (size_t)listing->index)); listing->index++)
+        take(listing, row);
+}
 
-    add_sample(&listing);
-    read_list(&listing, "/network/http", take_request);
-    read_list(&listing, "/network/connections", take_connection);
-    read_list(&listing, "/network/tls", take_session);
-    read_list(&listing, "/network/mail", take_mail);
-    read_list(&listing, "/network/dns", take_query);
-    read_list(&listing, "/dropped", take_dropped);
-    add_paths(&listing);
-    read_list(&listing, "/persistence", take_persistence);
-    read_list(&listing, "/windows/mutexes", take_mutex);
-    read_list(&listing, "/static/commands", take_command);
-    if (json_member(report, "windows"))
-        read_list(&listing, "/processes", take_command);
-    table_note_omitted(json_member(json_member(report, "run"), "truncated"), listing.table.omitted,
-                       "indicators not listed");
+void indicators_list(struct model *model, json_object *well_known)
+{
+    struct listing listing = {model, well_known, NULL, "/sample", -1, -1, &no_process};
 
-    json_object *rows = json_object_get(listing.table.rows);
-
-    table_free(&listing.table);
-    json_object_put(listing.dropped);
-    return rows;
+    FOR_EACH (const struct persistence, entry, model->persistence)
+        map_set(model->arena, &listing.lasting, entry->path, NULL);
+    add(&listing, "sha256", model->record.sample.sha256, "sample", model->verdict.score >= SCORE_SUSPICIOUS);
+    read_list(&listing, "/network/http", model->network.http.rows, take_request);
+    read_list(&listing, "/network/connections", model->network.connections, take_connection);
+    read_list(&listing, "/network/tls", model->network.tls.rows, take_session);
+    read_list(&listing, "/network/mail", model->network.mail.rows, take_mail);
+    read_list(&listing, "/network/dns", model->network.dns.rows, take_query);
+    read_list(&listing, "/dropped", model->contents.dropped.rows, take_dropped);
+    read_list(&listing, "/files", model->files, take_file);
+    read_list(&listing, "/persistence", model->persistence, take_persistence);
+    read_list(&listing, "/windows/mutexes", model->windows.mutexes.rows, take_mutex);
+    read_list(&listing, "/static/commands", model->facts.commands, take_command);
+    read_list(&listing, "/processes", model->tree.listed, take_process);
+    model_note_omitted(model, model->indicators.omitted, "indicators not listed");
 }

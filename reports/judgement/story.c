@@ -1,27 +1,24 @@
-#include "reports/judgement/story.h"
-
+/* The few sentences that sum up a run. */
 #include <ctype.h>
-#include <string.h>
 
+#include "common/clock.h"
 #include "common/guest.h"
 #include "common/run_folder.h"
-#include "common/text.h"
-#include "reports/judgement/levels.h"
-#include "reports/judgement/stages.h"
-#include "reports/model/programs.h"
+#include "reports/judgement/inside.h"
 
 #define NAMED 3
 #define NAME_BYTES 100
+#define INCLUDE(model, names, ...)                                                                           \
+    list_include((model)->arena, names, arena_printf((model)->arena, __VA_ARGS__), SIZE_MAX)
 
-/* Takes over `names`. Says nothing if there are none. */
-static void say(json_object *story, const char *opening, json_object *names, const char *closing)
+/* Says nothing if there are no names. */
+static void say(struct model *model, const char *opening, const GPtrArray *names, const char *closing)
 {
-    size_t count = json_count(names), shown = count > NAMED + 1 ? NAMED : count;
+    size_t count = list_count(names), shown = count > NAMED + 1 ? NAMED : count;
     struct buffer text = {0};
 
-    buffer_add_text(&text, opening);
     for (size_t i = 0; i < shown; i++) {
-        const char *name = json_as_text(json_at(names, i));
+        const char *name = list_text(names, i);
         size_t length = text_prefix_length(name, NAME_BYTES);
 
         buffer_printf(&text, "%s%.*s%s",
@@ -32,162 +29,102 @@ static void say(json_object *story, const char *opening, json_object *names, con
     }
     if (count > shown)
         buffer_printf(&text, " and %zu more", count - shown);
-    buffer_printf(&text, "%s.", closing);
     if (count)
-        json_append_text(story, buffer_text(&text));
+        INCLUDE(model, &model->verdict.summary, "%s%s%s.", opening, buffer_text(&text), closing);
     buffer_free(&text);
-    json_object_put(names);
 }
 
-static void include(json_object *names, char *name)
+static void tell_downloads(struct model *model)
 {
-    json_include_text(names, name);
-    free(name);
+    GPtrArray *run = NULL, *fetched = NULL, *made = NULL;
+
+    FOR_EACH (const struct content, file, model->contents.dropped.rows) {
+        bool ran = model_ran(model, file->paths);
+        bool is_told =
+            content_download(file) && (file->paths || text_fits_any(file->type, "*script* ELF* PE32*"));
+
+        FOR_EACH (const struct transfer, transfer, is_told ? file->transfers : NULL)
+            if (text_is(transfer->direction, "download"))
+                INCLUDE(model,
+                        model_ran(model, transfer->paths) ||
+                                (ran && text_is(transfer->url, download_that_ran(model, file)))
+                            ? &run
+                            : &fetched,
+                        "%s", transfer->url);
+        if (!is_told && ran)
+            INCLUDE(model, &made, "%s", list_text(file->paths, list_count(file->paths) - 1));
+    }
+    say(model, "It downloaded and ran", run, "");
+    say(model, "It downloaded", fetched, "");
+    say(model, "It wrote and ran", made, "");
 }
 
-/* Several URLs may give the same bytes. Where it is known which was saved where, only that one ran. */
-static void sort_downloads(json_object *programs, json_object *file, json_object *run, json_object *fetched)
+static void tell_network(struct model *model, const struct traffic *network)
 {
-    json_object *transfers = json_member(file, "transfers");
-    const char *origin = stages_origin(programs, file);
+    GPtrArray *reached = NULL, *tried = NULL, *scans = NULL, *beacons = NULL, *lookups = NULL;
 
-    for (size_t i = 0; i < json_count(transfers); i++) {
-        json_object *transfer = json_at(transfers, i);
-        bool ran = stages_was_run(programs, transfer) ||
-                   (stages_was_run(programs, file) && json_text_is(transfer, "url", origin));
+    FOR_EACH (const struct connection, row, network->connections) {
+        const char *host = row->name ?: row->at.dst;
+        int64_t port = row->at.dport;
 
-        if (json_text_is(transfer, "direction", "download"))
-            json_include_text(ran ? run : fetched, json_text(transfer, "url"));
+        if (!row->scan && !text_is(row->service, "dns") && !text_fits_any(host, "127.* ::1 " GUEST_GATEWAY))
+            INCLUDE(model, row->result >= RESULT_ANSWERED ? &reached : &tried,
+                    port && port != 80 && port != 443 ? "%s on port %ld" : "%s", host, port);
     }
-}
-
-static void tell_downloads(json_object *story, json_object *report)
-{
-    json_object *programs = stages_programs(report), *dropped = json_member(report, "dropped");
-    json_object *run = json_object_new_array(), *fetched = json_object_new_array(),
-                *made = json_object_new_array();
-
-    for (size_t i = 0; i < json_count(dropped); i++) {
-        json_object *file = json_at(dropped, i), *paths = json_member(file, "paths");
-        bool ran = stages_was_run(programs, file);
-
-        if (programs_download_of(file) &&
-            (json_count(paths) || text_fits_any(json_text(file, "type"), "*script* ELF* PE32*")))
-            sort_downloads(programs, file, run, fetched);
-        else if (ran)
-            json_include_text(made, json_as_text(json_at(paths, json_count(paths) - 1)));
-    }
-    say(story, "It downloaded and ran", run, "");
-    say(story, "It downloaded", fetched, "");
-    say(story, "It wrote and ran", made, "");
-    json_object_put(programs);
-}
-
-static void tell_beacons(json_object *story, json_object *rows)
-{
-    json_object *beacons = json_object_new_array(), *lookups = json_object_new_array();
-
-    for (size_t i = 0; i < json_count(rows); i++) {
-        json_object *row = json_at(rows, i);
-
-        include(json_int(row, "dport") == 53 && json_member(row, "name") ? lookups : beacons,
-                xasprintf("%s every %.0f s (%ld times)",
-                          json_text(row, json_member(row, "name") ? "name" : "dst"),
-                          json_number(row, "period"), json_int(row, "count")));
-    }
-    say(story, "It beaconed to", beacons, "");
-    say(story, "It looked up", lookups, "");
-}
-
-static void tell_network(json_object *story, json_object *network)
-{
-    json_object *reached = json_object_new_array(), *tried = json_object_new_array(),
-                *scans = json_object_new_array();
-
-    for (size_t i = 0; i < json_count(json_member(network, "connections")); i++) {
-        json_object *row = json_at(json_member(network, "connections"), i);
-        const char *host = json_text(row, json_member(row, "name") ? "name" : "dst");
-        int64_t port = json_int(row, "dport");
-
-        if (!json_flag(row, "scan") && !json_text_is(row, "service", "dns") &&
-            !text_fits_any(host, "127.* ::1 " GUEST_GATEWAY))
-            include(text_fits_any(json_text(row, "result"), "connected answered") ? reached : tried,
-                    port && port != 80 && port != 443 ? xasprintf("%s on port %ld", host, port)
-                                                      : xstrdup(host));
-    }
-    for (size_t i = 0; i < json_count(json_member(network, "dns")); i++) {
-        json_object *row = json_at(json_member(network, "dns"), i);
-
-        if (!json_text_is(row, "result", "answered"))
-            json_include_text(tried, json_text(row, "query"));
-    }
-    for (size_t i = 0; i < json_count(json_member(network, "scans")); i++) {
-        json_object *row = json_at(json_member(network, "scans"), i);
-
-        include(scans, json_member(row, "dst")
-                           ? xasprintf("%ld ports of %s", json_int(row, "targets"), json_text(row, "dst"))
-                           : xasprintf("%ld addresses on port %ld", json_int(row, "targets"),
-                                       json_int(row, "dport")));
-    }
-    say(story, "It contacted", reached, "");
-    say(story, "It tried to reach", tried, ", without an answer");
-    say(story, "It scanned", scans, "");
-    tell_beacons(story, json_member(network, "beacons"));
+    FOR_EACH (const struct dns_query, query, network->dns.rows)
+        if (!text_is(query->result, "answered"))
+            INCLUDE(model, &tried, "%s", query->query);
+    FOR_EACH (const struct scan, scan, network->scans.rows)
+        INCLUDE(model, &scans, "%s", scan_describe(model->arena, scan));
+    FOR_EACH (const struct beacon, beacon, network->beacons)
+        INCLUDE(model, beacon->at.dport == 53 && beacon->name ? &lookups : &beacons,
+                "%s every %.0f s (%ld times)", beacon->name ?: beacon->at.dst,
+                (double)beacon->period / SECOND, beacon->at.count);
+    say(model, "It contacted", reached, "");
+    say(model, "It tried to reach", tried, ", without an answer");
+    say(model, "It scanned", scans, "");
+    say(model, "It beaconed to", beacons, "");
+    say(model, "It looked up", lookups, "");
 }
 
 /* Our rules' titles start with a verb, so they can follow "It". Others' are quoted. */
-static void tell_findings(json_object *story, json_object *report)
+static void tell_findings(struct model *model)
 {
-    json_object *own = json_object_new_array(), *others = json_object_new_array(),
-                *signatures = json_member(report, "signatures");
+    GPtrArray *own = NULL, *others = NULL;
 
-    for (size_t i = 0; i < json_count(signatures); i++) {
-        json_object *row = json_at(signatures, i);
-        const char *title = json_text(row, "title");
-
-        if (level_score(level_of_match(row)) < LEVEL_SUSPICIOUS_SCORE)
+    FOR_EACH (const struct finding, finding, model->signatures) {
+        if (level_score(finding_level(finding)) < SCORE_SUSPICIOUS)
             break;
-        if (json_text_is(row, "author", "Detonator"))
-            include(own, xasprintf("%c%s", tolower((unsigned char)*title), title + 1));
-        else
-            include(others, xasprintf("\"%s\"", title));
+        if (!text_is(finding->author, "Detonator") || !*finding->title)
+            INCLUDE(model, &others, "\"%s\"", finding->title);
+        else if (list_count(own) < NAMED)
+            INCLUDE(model, &own, "%c%s", tolower((unsigned char)*finding->title), finding->title + 1);
     }
-    for (size_t i = 0; i < json_count(json_member(report, "yara")); i++)
-        if (level_score(json_text(json_at(json_member(report, "yara"), i), "level")) >=
-            LEVEL_SUSPICIOUS_SCORE)
-            json_include_text(others, json_text(json_at(json_member(report, "yara"), i), "rule"));
-    if (json_count(own) > NAMED)
-        json_object_array_del_idx(own, NAMED, json_count(own) - NAMED);
-    say(story, "It", own, "");
-    say(story, "It matches", others, "");
+    FOR_EACH (const struct finding, finding, model->yara)
+        if (level_score(finding->level) >= SCORE_SUSPICIOUS)
+            INCLUDE(model, &others, "%s", finding->title);
+    say(model, "It", own, "");
+    say(model, "It matches", others, "");
 }
 
-static void tell_totals(json_object *story, json_object *report)
+void story_tell(struct model *model)
 {
-    size_t processes = json_count(json_member(report, "processes")), changed = 0;
+    size_t processes = list_count(model->tree.listed), changed = 0;
+    GPtrArray *places = NULL;
 
-    for (size_t i = 0; i < json_count(json_member(report, "files")); i++)
-        changed += json_flag(json_at(json_member(report, "files"), i), "changed");
-    include(story,
-            xasprintf(changed ? "In all it ran %zu process%s, and changed or tried to change %zu file%s."
-                              : "In all it ran %zu process%s, and changed no file.",
-                      processes, processes == 1 ? "" : "es", changed, changed == 1 ? "" : "s"));
-}
-
-json_object *story_tell(json_object *report)
-{
-    json_object *story = json_object_new_array(), *places = json_object_new_array(),
-                *run = json_member(report, "run");
-
-    tell_findings(story, report);
-    tell_downloads(story, report);
-    for (size_t i = 0; i < json_count(json_member(report, "persistence")); i++)
-        json_append_text(places, json_text(json_at(json_member(report, "persistence"), i), "path"));
-    say(story, "It set up persistence in", places, "");
-    tell_network(story, json_member(report, "network"));
-    if (json_text_is(run, "outcome", OUTCOME_NOT_EXECUTED))
-        include(story, xasprintf("It did not run: %s.", json_text(run, "reason")));
+    tell_findings(model);
+    tell_downloads(model);
+    FOR_EACH (const struct persistence, entry, model->persistence)
+        list_add(model->arena, &places, entry->path);
+    say(model, "It set up persistence in", places, "");
+    tell_network(model, &model->network);
+    FOR_EACH (const struct file, file, model->files)
+        changed += file->changed;
+    if (text_is(model->outcome, OUTCOME_NOT_EXECUTED))
+        INCLUDE(model, &model->verdict.summary, "It did not run: %s.", model->reason);
     else
-        tell_totals(story, report);
-    return story;
+        INCLUDE(model, &model->verdict.summary,
+                changed ? "In all it ran %zu process%s, and changed or tried to change %zu file%s."
+                        : "In all it ran %zu process%s, and changed no file.",
+                processes, processes == 1 ? "" : "es", changed, changed == 1 ? "" : "s");
 }

@@ -1,163 +1,124 @@
-#include "reports/judgement/verdict.h"
-
-#include <string.h>
-
+/* The score, the label, and the reasons why a sample cannot be called clean. */
 #include "common/run_folder.h"
-#include "common/text.h"
-#include "reports/judgement/levels.h"
-#include "reports/judgement/stages.h"
-#include "reports/judgement/story.h"
+#include "reports/judgement/inside.h"
+#include "reports/tables/tables.h"
+#include "reports/wine/wine.h"
 
 #define MAX_SCORE 10
 #define NAMED_FILES 3
+#define FETCHED_PROCESS 2 /* for a URL, our own script downloads the file and becomes it */
 
-/* Each finding, with the tactic that it counts under. Those of one level keep Sigma's before YARA's. */
-static json_object *list_findings(json_object *report)
+/* A further match is the file's own act. */
+static void excuse_own_fetch(const struct model *model)
 {
-    json_object *findings = json_object_new_array();
+    FOR_EACH (struct finding, finding, model->signatures) {
+        const struct citation *last = list_at(finding->citations, list_count(finding->citations) - 1);
 
-    for (const char *const *list = (const char *[]){"signatures", "yara", NULL}; *list; list++) {
-        for (size_t i = 0; i < json_count(json_member(report, *list)); i++) {
-            json_object *match = json_at(json_member(report, *list), i),
-                        *finding = json_append(findings, json_object_new_object());
-            const char *tactic = json_member(match, "rule")
-                                     ? "contents"
-                                     : json_as_text(json_at(json_member(match, "tactics"), 0));
-            char *ref = xasprintf("/%s/%zu", *list, i);
-
-            json_set_text(finding, "title", json_text(match, json_member(match, "rule") ? "rule" : "title"));
-            json_set_text(finding, "level", level_of_match(match));
-            json_set_text(finding, "tactic", *tactic ? tactic : "other");
-            json_set_text(finding, "ref", ref);
-            free(ref);
-        }
+        finding->incidental |= finding->count == 1 && last->process->id == FETCHED_PROCESS &&
+                               table_lists(&url_fetch_rules_txt, finding->name);
     }
-    levels_sort(findings);
-    return findings;
 }
 
 /* The worst finding gives its level's score, and each further tactic with a serious one adds a point. */
-static int add_up(json_object *report, json_object *contributions)
+static void add_level(struct model *model, enum level level, const GPtrArray *findings, const char *list,
+                      GPtrArray **tactics)
 {
-    json_object *findings = list_findings(report), *tactics = json_object_new_array();
-    int score = 0;
+    struct verdict *verdict = &model->verdict;
 
-    for (size_t i = 0; i < json_count(findings) && score < MAX_SCORE; i++) {
-        json_object *finding = json_at(findings, i);
-        int worth = level_score(json_text(finding, "level"));
-        int points =
-            i == 0 ? worth
-                   : worth >= LEVEL_SUSPICIOUS_SCORE && !json_has_text(tactics, json_text(finding, "tactic"));
+    for (size_t i = 0; i < list_count(findings) && verdict->score < MAX_SCORE; i++) {
+        const struct finding *finding = list_at(findings, i);
+        const char *tactic = finding->where                    ? "contents"
+                             : *list_text(finding->tactics, 0) ? list_text(finding->tactics, 0)
+                                                               : "other";
+        int points = !*tactics ? level_score(level)
+                               : level_score(level) >= SCORE_SUSPICIOUS && !list_has(*tactics, tactic);
 
+        if (finding_level(finding) != level)
+            continue;
         if (points)
-            json_set_int(json_append(contributions, json_object_get(finding)), "points", points);
-        json_include_text(tactics, json_text(finding, "tactic"));
-        score += points;
+            list_add(model->arena, &verdict->contributions,
+                     NEW(model->arena, struct contribution, finding->title, tactic,
+                         arena_printf(model->arena, "%s/%zu", list, i), level, points));
+        list_include(model->arena, tactics, tactic, SIZE_MAX);
+        verdict->score += points;
     }
-    json_object_put(tactics);
-    json_object_put(findings);
-    return score;
 }
 
-static void add_sentence(struct strings *caveats, const char *opening, const char *bytes)
+static void list_url_doubts(struct model *model)
 {
-    struct buffer text = {0};
-
-    text_escape(&text, bytes, strlen(bytes));
-    strings_add(caveats, "%s: %s.", opening, buffer_text(&text));
-    buffer_free(&text);
+    if (text_fits_any(model->record.net, "air-gapped simulated"))
+        ADD_CAVEAT(model, "The real URL was not fetched, since the network was %s. Re-run with --net full.",
+                   model->record.net);
+    else if (list_count(model->tree.listed) < FETCHED_PROCESS)
+        ADD_CAVEAT(model,
+                   "The URL gave no program to run. What it gave was scanned, and no browser opened it.");
 }
 
-/* Our script becomes what it fetched, if that is a program. */
-static void list_url_doubts(json_object *report, struct strings *doubts)
+/* Adds each reason to doubt that every part was examined, and ran to its natural end. */
+static void list_gaps(struct model *model)
 {
-    const char *net = json_text(json_member(report, "run"), "net");
+    bool ran = !text_is(model->outcome, OUTCOME_NOT_EXECUTED),
+         timed_out = text_is(model->outcome, OUTCOME_TIMEOUT);
 
-    if (text_fits_any(net, "air-gapped simulated"))
-        strings_add(doubts, "The real URL was not fetched, since the network was %s. Re-run with --net full.",
-                    net);
-    else if (json_count(json_member(report, "processes")) < 2)
-        strings_add(doubts,
-                    "The URL gave no program to run. What it gave was scanned, and no browser opened it.");
+    if (!ran)
+        ADD_CAVEAT(model, "The sample did not run, so only the file itself was examined.");
+    else if (timed_out && !text_is(model->record.limit, "guest-time"))
+        ADD_CAVEAT(model, "The sample was stopped early. A longer --timeout may show more.");
+    else if (!timed_out && !text_is(model->outcome, OUTCOME_COMPLETED))
+        ADD_CAVEAT(model, "The run was cut short, and its last events may be missing.");
+    FOR_EACH (const struct early_end, end, model->cut_short)
+        ADD_CAVEAT(model, "%s %s", end->text, end->advice);
+    FOR_EACH (const char, obstacle, ran ? model->windows.obstacles : NULL)
+        ADD_CAVEAT(model, "It may do more on Windows, since %s.", obstacle);
+    if (model->events_lost)
+        ADD_CAVEAT(model, "Events were lost: %ld.", model->events_lost);
+    FOR_EACH (const char, sentence, model->unexamined)
+        ADD_CAVEAT(model, "Not all of the archive was examined: %s.", sentence);
+    FOR_EACH (const char, sentence, model->unchecked)
+        ADD_CAVEAT(model, "Not every rule was tried: %s.", arena_bytes(model->arena, sentence));
 }
 
-/* Adds each way in which the evidence fails to show that every part was examined, and ran to its natural end.
- */
-static void list_doubts(json_object *report, const struct shortfalls *shortfalls, struct strings *doubts)
+/* These are told, but do not stand in the way of `clean`. */
+static void list_remarks(struct model *model, const struct strings *mistakes, const struct strings *skipped)
 {
-    json_object *run = json_member(report, "run"),
-                *unexamined = json_member(json_member(report, "sample"), "unexamined");
-    json_object *obstacles = json_member(json_member(report, "windows"), "obstacles"),
-                *causes = json_member(run, "cut_short");
+    const char *net = model->network.connections ? model->record.net : NULL;
 
-    if (json_text_is(run, "outcome", OUTCOME_NOT_EXECUTED))
-        strings_add(doubts, "The sample did not run, so only the file itself was examined.");
-    else if (json_text_is(run, "outcome", OUTCOME_TIMEOUT) && !json_text_is(run, "limit", "guest-time"))
-        strings_add(doubts, "The sample was stopped early. A longer --timeout may show more.");
-    else if (!json_text_is(run, "outcome", OUTCOME_TIMEOUT) &&
-             !json_text_is(run, "outcome", OUTCOME_COMPLETED))
-        strings_add(doubts, "The run was cut short, and its last events may be missing.");
-    for (size_t i = 0; i < json_count(causes); i++)
-        strings_add(doubts, "%s %s", json_text(json_at(causes, i), "text"),
-                    json_text(json_at(causes, i), "advice"));
-    for (size_t i = 0; !json_text_is(run, "outcome", OUTCOME_NOT_EXECUTED) && i < json_count(obstacles); i++)
-        strings_add(doubts, "It may do more on Windows, since %s.", json_as_text(json_at(obstacles, i)));
-    if (json_int(run, "events_lost"))
-        strings_add(doubts, "Events were lost: %ld.", json_int(run, "events_lost"));
-    for (size_t i = 0; i < json_count(unexamined); i++)
-        strings_add(doubts, "Not all of the archive was examined: %s.", json_as_text(json_at(unexamined, i)));
-    for (size_t i = 0; i < shortfalls->unchecked.count; i++)
-        add_sentence(doubts, "Not every rule was tried", shortfalls->unchecked.items[i]);
-}
-
-static void list_remarks(json_object *report, const struct strings *skipped, struct strings *remarks)
-{
-    json_object *run = json_member(report, "run");
-    bool called_out = json_count(json_member(json_member(report, "network"), "connections"));
-
+    for (size_t i = 0; i < mistakes->count && i < NAMED_FILES; i++)
+        ADD_CAVEAT(model, "The settings have a mistake: %s.", arena_bytes(model->arena, mistakes->items[i]));
     for (size_t i = 0; i < skipped->count && i < NAMED_FILES; i++)
-        add_sentence(remarks, "Not every rule was loaded", skipped->items[i]);
+        ADD_CAVEAT(model, "Not every rule was loaded: %s.", arena_bytes(model->arena, skipped->items[i]));
     if (skipped->count > NAMED_FILES)
-        strings_add(remarks, "`detonator rules list` names %zu more that were skipped.",
-                    skipped->count - NAMED_FILES);
-    if (called_out && json_text_is(run, "net", "air-gapped"))
-        strings_add(remarks, "The network was air-gapped, so the sample got no answers from outside.");
-    if (called_out && json_text_is(run, "net", "simulated"))
-        strings_add(remarks, "The internet was simulated, so every answer that the sample got was ours.");
-    if (json_text_is(run, "platform", "windows") && json_count(json_member(report, "processes")))
-        strings_add(
-            remarks,
-            "It ran under Wine, which is not Windows. A program can tell, and may behave differently.");
-    if (json_text_is(run, "engine", "emulated"))
-        strings_add(remarks, "The guest ran in QEMU's software emulation, a weaker boundary than KVM.");
+        ADD_CAVEAT(model, "`detonator rules list` names %zu more that were skipped.",
+                   skipped->count - NAMED_FILES);
+    if (text_is(net, "air-gapped"))
+        ADD_CAVEAT(model, "The network was air-gapped, so the sample got no answers from outside.");
+    if (text_is(net, "simulated"))
+        ADD_CAVEAT(model, "The internet was simulated, so every answer that the sample got was ours.");
+    if (model->record.is_for_windows && model->tree.listed)
+        ADD_CAVEAT(model, WINE_REMARK);
+    if (text_is(model->record.engine, "emulated"))
+        ADD_CAVEAT(model, "The guest ran in QEMU's software emulation, a weaker boundary than KVM.");
 }
 
-json_object *verdict_decide(json_object *report, struct cursor entry, const struct shortfalls *shortfalls)
+void verdict_decide(struct model *model, const struct rule_set *rule_set)
 {
-    json_object *verdict = json_object_new_object(), *contributions = json_object_new_array();
-    int score = add_up(report, contributions);
-    struct strings caveats = {0};
+    struct verdict *verdict = &model->verdict;
+    GPtrArray *tactics = NULL;
 
-    if (json_member(json_member(report, "sample"), "url"))
-        list_url_doubts(report, &caveats);
-    stages_list_doubts(report, entry, &caveats);
-    list_doubts(report, shortfalls, &caveats);
-    json_set_text(verdict, "label",
-                  score >= LEVEL_MALICIOUS_SCORE    ? "malicious"
-                  : score >= LEVEL_SUSPICIOUS_SCORE ? "suspicious"
-                  : caveats.count                   ? "inconclusive"
-                                                    : "clean");
-    json_set_int(verdict, "score", score);
-    json_set(verdict, "summary", story_tell(report));
-    json_set(verdict, "contributions", contributions);
-    for (size_t i = 0; i < shortfalls->mistakes.count && i < NAMED_FILES; i++)
-        add_sentence(&caveats, "The settings have a mistake", shortfalls->mistakes.items[i]);
-    list_remarks(report, &shortfalls->skipped, &caveats);
-
-    json_object *list = json_set(verdict, "caveats", json_object_new_array());
-
-    for (size_t i = 0; i < caveats.count; i++)
-        json_append_text(list, caveats.items[i]);
-    strings_free(&caveats);
-    return verdict;
+    if (model->record.is_url) {
+        excuse_own_fetch(model);
+        list_url_doubts(model);
+    }
+    for (enum level level = LEVEL_CRITICAL; level > LEVEL_INFORMATIONAL; level--) {
+        add_level(model, level, model->signatures, "/signatures", &tactics);
+        add_level(model, level, model->yara, "/yara", &tactics);
+    }
+    doubts_list(model);
+    list_gaps(model);
+    verdict->label = verdict->score >= SCORE_MALICIOUS    ? "malicious"
+                     : verdict->score >= SCORE_SUSPICIOUS ? "suspicious"
+                     : verdict->caveats                   ? "inconclusive"
+                                                          : "clean";
+    list_remarks(model, &rule_set->mistakes, &rule_set->skipped);
+    story_tell(model);
 }

@@ -1,24 +1,9 @@
 #include "reports/model/causes.h"
 
 #include <ctype.h>
-#include <stdio.h>
 #include <string.h>
 
-#include "common/text.h"
-
 #define OWN_WORK ""
-
-struct causes causes_make(void)
-{
-    return (struct causes){json_object_new_object(), json_object_new_object(), json_object_new_array(), 0, 0};
-}
-
-void causes_free(struct causes *causes)
-{
-    json_object_put(causes->lineage);
-    json_object_put(causes->writers);
-    json_object_put(causes->schedule);
-}
 
 /* `prefixes` ends with NULL. */
 static bool starts_with_any(const char *text, const char *const *prefixes)
@@ -28,44 +13,28 @@ static bool starts_with_any(const char *text, const char *const *prefixes)
     return *prefixes != NULL;
 }
 
-static const char *changed_path(json_object *event)
+static const char *changed_path(const struct event *event)
 {
-    if (json_int(event, "result") < 0)
+    uint64_t changes =
+        KIND_BIT(KIND_WRITE) | KIND_BIT(KIND_LINK) | KIND_BIT(KIND_SYMLINK) | KIND_BIT(KIND_REGISTRY);
+
+    if (event->result < 0)
         return NULL;
-    if (json_text_is(event, "event", "rename"))
-        return json_text(event, "to");
-    return starts_with_any(json_text(event, "event"),
-                           (const char *[]){"write", "link", "symlink", "registry", NULL})
-               ? json_text(event, "path")
-               : NULL;
+    return event->kind == KIND_RENAME ? event->to : KIND_BIT(event->kind) & changes ? event->path : NULL;
 }
 
-void causes_note_act(struct causes *causes, json_object *event)
+void causes_note_act(struct causes *causes, const struct event *event, struct process *process)
 {
     const char *path = changed_path(event);
-    int64_t image = json_int(event, "image");
 
     if (path && !text_starts_with(path, "/dev/null"))
-        json_set_int(causes->writers, path, image);
+        map_set(causes->arena, &causes->writers, path, process);
     if (path && starts_with_any(path, (const char *[]){"/etc/cron", "/var/spool/cron/", NULL}))
-        causes->scheduler = image;
-    if (json_text_is(event, "event", "signal") || json_text_is(event, "event", "connect") ||
-        (json_text_is(event, "event", "unix_connect") &&
-         (text_ends_with(json_text(event, "path"), "/private") ||
-          text_ends_with(json_text(event, "path"), "bus_socket"))))
-        causes->asker = image;
-}
-
-struct key {
-    char text[24];
-};
-
-static struct key key_of(json_object *event, const char *member)
-{
-    struct key key;
-
-    snprintf(key.text, sizeof key.text, "%ld", json_int(event, member));
-    return key;
+        causes->scheduler = process;
+    if (event->kind == KIND_SIGNAL || event->kind == KIND_CONNECT ||
+        (event->kind == KIND_UNIX_CONNECT &&
+         (text_ends_with(event->path, "/private") || text_ends_with(event->path, "bus_socket"))))
+        causes->asker = process;
 }
 
 static const char *service_called(const char *name)
@@ -81,98 +50,80 @@ static const char *service_called(const char *name)
     return "other";
 }
 
-static int64_t writer_of_any_part(const struct causes *causes, json_object *exec)
+static struct process *writer_of_any_part(const struct causes *causes, const struct event *exec)
 {
-    json_object *argv = json_member(exec, "argv");
-    int64_t writer = json_int(causes->writers, json_text(exec, "exe"));
+    struct process *writer = map_get(causes->writers, exec->exe) ?: map_get(causes->writers, exec->invoked);
 
-    writer = writer ? writer : json_int(causes->writers, json_text(exec, "invoked"));
-    for (size_t i = 0; !writer && i < json_count(argv); i++)
-        writer = json_int(causes->writers, json_as_text(json_at(argv, i)));
+    FOR_EACH (const char, argument, exec->argv)
+        writer = writer ?: map_get(causes->writers, argument);
     return writer;
 }
 
 /* Cron hands a shell the end of a table's line. */
-static bool is_stock_job(const struct causes *causes, json_object *argv)
+static bool is_stock_job(const struct causes *causes, const char *command)
 {
-    const char *command = json_as_text(json_at(argv, 2));
-
-    for (size_t i = 0; *command && i < json_count(causes->schedule); i++) {
-        const char *line = json_as_text(json_at(causes->schedule, i));
-
-        if (strlen(line) > strlen(command) && text_ends_with(line, command) &&
+    FOR_EACH (const char, line, causes->schedule)
+        if (*command && strlen(line) > strlen(command) && text_ends_with(line, command) &&
             isspace((unsigned char)line[strlen(line) - strlen(command) - 1]))
             return true;
-    }
     return false;
 }
 
 /* Returns the lineage that the new program has if it is not the sample's doing, else NULL. */
-static const char *excuse(const struct causes *causes, const char *service, json_object *exec)
+static const char *excuse(const struct causes *causes, const char *service, const struct event *exec)
 {
-    bool by_kernel = strcmp(service, "kernel") == 0 || strcmp(service, "udev") == 0;
+    bool by_kernel = text_is(service, "kernel") || text_is(service, "udev");
 
-    if (!*service || strstr(json_text(exec, "invoked"), "-generators/") ||
-        (by_kernel && starts_with_any(json_text(exec, "exe"),
-                                      (const char *[]){"/usr/bin/kmod", "/usr/lib/udev/", NULL})) ||
-        (strcmp(service, "cron") == 0 && is_stock_job(causes, json_member(exec, "argv"))))
+    if (!*service || strstr(exec->invoked, "-generators/") ||
+        (by_kernel &&
+         starts_with_any(exec->exe, (const char *[]){"/usr/bin/kmod", "/usr/lib/udev/", NULL})) ||
+        (text_is(service, "cron") && is_stock_job(causes, list_text(exec->argv, 2))))
         return OWN_WORK;
-    return starts_with_any(json_text(exec, "exe"),
-                           (const char *[]){"/usr/lib/systemd/", "/usr/bin/udevadm", NULL})
+    return starts_with_any(exec->exe, (const char *[]){"/usr/lib/systemd/", "/usr/bin/udevadm", NULL})
                ? service
                : NULL;
 }
 
-static struct cause judge_exec(struct causes *causes, json_object *exec)
+static struct cause judge_exec(struct causes *causes, const struct event *exec)
 {
     static const char *const daemons[] = {"/usr/sbin/cron", "/usr/sbin/atd", "/usr/sbin/sshd",
                                           "/usr/bin/dbus-daemon", NULL};
-    json_object *known = json_member(causes->lineage, key_of(exec, "replaced").text);
-    const char *service = known ? json_as_text(known) : "other";
-    int64_t writer = writer_of_any_part(causes, exec);
+    const char *service = by_number_get(causes->lineage, exec->replaced) ?: "other";
+    struct process *writer = writer_of_any_part(causes, exec);
     const char *lineage = writer ? NULL : excuse(causes, service, exec);
-    bool scheduled = strcmp(service, "cron") == 0 || strcmp(service, "at") == 0;
+    bool scheduled = text_is(service, "cron") || text_is(service, "at");
 
     if (lineage) {
-        json_set_text(causes->lineage, key_of(exec, "image").text, lineage);
+        by_number_set(causes->arena, &causes->lineage, exec->instance, lineage);
         return (struct cause){0};
     }
     if (!*service)
         return (struct cause){"other", writer, false};
-    return (struct cause){service,
-                          scheduled       ? causes->scheduler
-                          : causes->asker ? causes->asker
-                                          : writer,
-                          !writer && starts_with_any(json_text(exec, "exe"), daemons)};
+    return (struct cause){service, scheduled ? causes->scheduler : causes->asker ?: writer, !writer && starts_with_any(exec->exe, daemons)};
 }
 
-int64_t causes_take_trigger(struct causes *causes, json_object *event)
+struct process *causes_take_trigger(struct causes *causes, const struct event *event)
 {
-    int64_t writer = json_int(causes->writers, json_text(event, "path"));
+    struct process *writer = map_get(causes->writers, event->path);
 
-    if (json_int(event, "ours"))
-        json_set_text(causes->lineage, key_of(event, "image").text, OWN_WORK);
-    if (json_int(event, "ours") && writer)
+    if (event->ours)
+        by_number_set(causes->arena, &causes->lineage, event->instance, OWN_WORK);
+    if (event->ours && writer)
         causes->asker = writer;
     return writer;
 }
 
-struct cause causes_judge(struct causes *causes, json_object *event)
+struct cause causes_judge(struct causes *causes, const struct event *event)
 {
-    if (json_text_is(event, "event", "exec") && json_int(event, "result") == 0)
+    if (event->kind == KIND_EXEC && event->result == 0)
         return judge_exec(causes, event);
-    if (json_text_is(event, "event", "schedule")) {
-        json_append_text(causes->schedule, json_text(event, "line"));
-    } else if (json_text_is(event, "event", "fork") &&
-               !json_member(causes->lineage, key_of(event, "image").text)) {
-        json_object *inherited = json_member(causes->lineage, key_of(event, "parent").text);
-
-        json_set_text(causes->lineage, key_of(event, "image").text,
-                      inherited ? json_as_text(inherited) : service_called(json_text(event, "name")));
-    } else if (json_int(event, "pid") == 1 && json_int(event, "result") == 0 && causes->asker &&
-               text_starts_with(json_text(event, "path"), "/etc/") &&
-               (changed_path(event) || json_text_is(event, "event", "delete"))) {
+    if (event->kind == KIND_SCHEDULE)
+        list_add(causes->arena, &causes->schedule, event->line);
+    else if (event->kind == KIND_FORK && !by_number_get(causes->lineage, event->instance))
+        by_number_set(causes->arena, &causes->lineage, event->instance,
+                      by_number_get(causes->lineage, event->parent) ?: service_called(event->name));
+    else if (event->pid == 1 && event->result == 0 && causes->asker &&
+             text_starts_with(event->path, "/etc/") && (changed_path(event) || event->kind == KIND_DELETE))
         return (struct cause){"systemd", causes->asker, false};
-    }
     return (struct cause){0};
 }

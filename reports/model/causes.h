@@ -5,27 +5,28 @@
  */
 #pragma once
 
-#include "common/stored/json.h"
+#include "reports/evidence/event.h"
 
+struct process;
+
+/* Starts zeroed but for the arena. */
 struct causes {
-    json_object *lineage;  /* by image: the service that it descends from, or "" for the guest's own work */
-    json_object *writers;  /* by path: the image of the sample's that last changed it */
-    json_object *schedule; /* the lines of the image's cron tables */
-    int64_t scheduler, asker; /* the images that last changed a table of jobs, and last called on a service */
+    struct arena *arena;
+    GHashTable *lineage; /* by instance: the service that it descends from, or "" for the guest's own work */
+    GHashTable *writers; /* by path: the sample's process that last changed it */
+    GPtrArray *schedule; /* the lines of the image's cron tables */
+    struct process *scheduler, *asker; /* the last to change a table of jobs, and to call on a service */
 };
 
 struct cause {
-    const char *name; /* NULL if the program is not the sample's doing */
-    int64_t image;    /* the sample's that most likely set it off; 0 if there is none */
-    bool daemon;      /* it is a stock service started again, so its children are judged one by one */
+    const char *name;        /* NULL if the program is not the sample's doing */
+    struct process *process; /* the sample's that most likely set it off, or NULL */
+    bool daemon;             /* it is a stock service started again, so its children are judged one by one */
 };
 
-struct causes causes_make(void);
-void causes_free(struct causes *causes);
-
 /* Give it each event of the sample's. */
-void causes_note_act(struct causes *causes, json_object *event);
+void causes_note_act(struct causes *causes, const struct event *event, struct process *process);
 /* Give it each other event. It judges an exec, and a change that init makes when it is asked to. */
-struct cause causes_judge(struct causes *causes, json_object *event);
-/* Returns the image that wrote the trigger's file, or 0. What a service starts next is that one's doing. */
-int64_t causes_take_trigger(struct causes *causes, json_object *event);
+struct cause causes_judge(struct causes *causes, const struct event *event);
+/* Returns the process that wrote the trigger's file, or NULL. A service's next start is its doing. */
+struct process *causes_take_trigger(struct causes *causes, const struct event *event);

@@ -1,247 +1,190 @@
-#include "reports/model/files.h"
-
+/* What the sample did to each path. */
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "common/limits.h"
-#include "common/text.h"
+#include "reports/model/model.h"
 
-/* Programs look for a name before they make it, so this member becomes a failure only if nothing else
- * happens. */
-#define NOT_FOUND "not found"
+#define NOTE(act, file, member, value)                                                                       \
+    ((file)->member = (value), list_include((act)->arena, &(file)->noted, #member, SIZE_MAX))
 
-/* Events other than "open", by their name. */
-static const struct change {
-    const char *event, *operation;
-} changes[] = {{"write", "write"},   {"truncate", "truncate"}, {"delete", "delete"}, {"make", "create"},
-               {"rename", "rename"}, {"link", "link"},         {"symlink", "link"},  {"chmod", "chmod"},
-               {"chown", "chown"},   {"xattr", "xattr"},       {"chattr", "chattr"}, {"times", "times"}};
+/* For events other than KIND_OPEN. */
+static const enum operation changes[KIND_END] = {
+    [KIND_WRITE] = OP_WRITE,  [KIND_TRUNCATE] = OP_TRUNCATE, [KIND_DELETE] = OP_DELETE,
+    [KIND_MAKE] = OP_CREATE,  [KIND_RENAME] = OP_RENAME,     [KIND_LINK] = OP_LINK,
+    [KIND_SYMLINK] = OP_LINK, [KIND_CHMOD] = OP_CHMOD,       [KIND_CHOWN] = OP_CHOWN,
+    [KIND_XATTR] = OP_XATTR,  [KIND_CHATTR] = OP_CHATTR,     [KIND_TIMES] = OP_TIMES};
 
-bool files_is_change(const char *operation)
+const char *operation_name(enum operation operation)
 {
-    for (size_t i = 0; i < COUNT_OF(changes); i++)
-        if (strcmp(operation, changes[i].operation) == 0)
-            return true;
-    return false;
+    static const char *const names[OPERATIONS] = {
+        "open",   "find",   "read", "list",  "execute", "create", "write",  "truncate",
+        "delete", "rename", "link", "chmod", "chown",   "xattr",  "chattr", "times"};
+
+    return names[operation];
 }
 
-struct files files_make(void)
+bool operations_have(const struct operations *operations, enum operation operation)
 {
-    return (struct files){table_make(LIMIT_REPORT_FILES), table_make(LIMIT_REPORT_FILES),
-                          json_object_new_object()};
+    return memchr(operations->order, (int)operation, operations->count);
 }
 
-void files_free(struct files *files)
+static void include(struct operations *operations, enum operation operation)
 {
-    table_free(&files->changed);
-    table_free(&files->seen);
-    json_object_put(files->tallies);
+    if (!operations_have(operations, operation))
+        operations->order[operations->count++] = (uint8_t)operation;
 }
 
-/* A path has one row, in the table of what first happened to it. A crowded one turns away a flooded folder.
- */
-static json_object *find_row(struct files *files, const char *path, bool change)
+bool file_is_new(const struct file *file)
 {
-    json_object *row = table_find(&files->changed, path);
+    return operations_have(&file->done, OP_CREATE) || operations_have(&file->done, OP_LINK) || file->from;
+}
 
-    if (!row)
-        row = table_find(&files->seen, path);
-    if (row)
-        return row;
+struct file *files_find(const struct model *model, const char *path)
+{
+    return map_get(model->changed.by_key, path) ?: map_get(model->seen.by_key, path);
+}
 
-    struct table *table = change ? &files->changed : &files->seen;
-    const char *slash = path_last_separator(path);
-    char *folder = xasprintf("%.*s", (int)(slash - path), path);
-    int64_t siblings = table_tally(files->tallies, folder);
+/* A path has one row, in the table of what first happened to it. A crowded one refuses floods. */
+static struct file *obtain(const struct act *act, const char *path, bool change)
+{
+    struct file *file = files_find(act->model, path);
+
+    if (file)
+        return file;
+
+    char *folder = g_strndup(path, (size_t)((path_last_separator(path) ?: path) - path));
+    bool flooded = map_tally(act->arena, &act->model->folders, folder) >= LIMIT_REPORT_REPEATS;
 
     free(folder);
-    return table_row_if(table, path, !table_is_crowded(table) || siblings < LIMIT_REPORT_REPEATS);
+    file = table_row(act->arena, change ? &act->model->changed : &act->model->seen, path, sizeof *file,
+                     flooded ? ORDINARY_SHARE(LIMIT_REPORT_FILES) : LIMIT_REPORT_FILES);
+    if (file)
+        *file = (struct file){.path = path, .time = act->time};
+    return file;
 }
 
-static void include_process(json_object *list, int64_t id)
+/* Returns the path's file if the operation succeeded and there is room for it. OP_OPEN is not listed yet. */
+static struct file *note(const struct act *act, const char *path, enum operation operation, bool change)
 {
-    for (size_t i = 0; i < json_count(list); i++)
-        if (json_object_get_int64(json_at(list, i)) == id)
-            return;
-    if (id && json_count(list) < LIMIT_REPORT_FILE_PROCESSES)
-        json_append(list, json_object_new_int64(id));
-}
+    struct file *file = obtain(act, arena_path(act->arena, "/", path), change);
+    const char *failure = event_error(act->event);
 
-static void start_row(json_object *row, const char *path, json_object *time)
-{
-    json_set_text(row, "path", path);
-    json_set(row, "ops", json_object_new_array());
-    json_set(row, "failed", json_object_new_array());
-    json_set(row, "errors", json_object_new_array());
-    json_set(row, "processes", json_object_new_array());
-    json_set(row, "sha256", NULL);
-    json_set(row, "t", time);
-}
-
-struct act {
-    struct files *files;
-    const struct processes *processes;
-    json_object *event;
-};
-
-/* Returns the path's row if the operation succeeded and there is room for it. */
-static json_object *note(const struct act *act, const char *path_key, const char *operation, bool change)
-{
-    char *path = path_tidy("/", json_text(act->event, path_key));
-    json_object *row = find_row(act->files, path, change);
-    const char *failure = processes_error(act->event);
-
-    if (table_row_is_new(row))
-        start_row(row, path, processes_time(act->processes, json_int(act->event, "time")));
-    free(path);
-    if (!row)
+    if (!file)
         return NULL;
-    include_process(json_member(row, "processes"), processes_id(act->processes, act->event));
-    if (operation)
-        json_include_text(json_member(row, failure ? "failed" : "ops"), operation);
-    if (failure && operation)
-        json_include_text(json_member(row, "errors"), failure);
+    if (act->process->id && list_count(file->processes) < LIMIT_REPORT_FILE_PROCESSES &&
+        !(file->processes && g_ptr_array_find(file->processes, act->process, NULL)))
+        list_add(act->arena, &file->processes, act->process);
+    if (operation != OP_OPEN)
+        include(failure ? &file->failed : &file->done, operation);
+    if (failure && operation != OP_OPEN)
+        list_include(act->arena, &file->errors, failure, SIZE_MAX);
     else if (failure)
-        json_set_text(row, NOT_FOUND, failure);
-    return failure ? NULL : row;
+        file->not_found = failure;
+    return failure ? NULL : file;
 }
 
 /* An open for writing that succeeds changes nothing yet: the write has an event of its own. */
-static void take_open(const struct act *act)
+static void take_open(const struct act *act, const struct event *event)
 {
-    json_object *event = act->event;
-    bool failed = json_int(event, "result") < 0, writes = json_flag(event, "write");
-
-    if (json_flag(event, "execute"))
-        note(act, "path", "execute", false);
-    else if (failed && (writes || json_flag(event, "create")))
-        note(act, "path", "write", true);
-    else if (json_flag(event, "create"))
-        note(act, "path", "create", true);
-    else if (json_flag(event, "read"))
-        note(act, "path", json_flag(event, "folder") ? "list" : "read", writes);
+    if (event->flags & FLAG_EXECUTE)
+        note(act, event->path, OP_EXECUTE, false);
+    else if (event->result < 0 && event->flags & (FLAG_WRITE | FLAG_CREATE))
+        note(act, event->path, OP_WRITE, true);
+    else if (event->flags & FLAG_CREATE)
+        note(act, event->path, OP_CREATE, true);
     else
-        note(act, "path", NULL, writes);
+        note(act, event->path,
+             !(event->flags & FLAG_READ)  ? OP_OPEN
+             : event->flags & FLAG_FOLDER ? OP_LIST
+                                          : OP_READ,
+             event->flags & FLAG_WRITE);
+}
+
+static void take_change(const struct act *act, const struct event *event)
+{
+    struct file *file = note(act, event->path, changes[event->kind], true);
+    struct file *other = event->kind == KIND_RENAME ? note(act, event->to, OP_RENAME, true) : NULL;
+
+    if (other)
+        NOTE(act, other, from, event->path);
+    if (!file)
+        return;
+    if (event->kind == KIND_RENAME)
+        NOTE(act, file, to, event->to);
+    else if (changes[event->kind] == OP_LINK)
+        NOTE(act, file, target, event->target);
+    else if (event->kind == KIND_XATTR)
+        NOTE(act, file, attribute, event->name);
+    else if (event->kind == KIND_MAKE && S_ISDIR(event->mode))
+        NOTE(act, file, folder, true);
+    else if (event->kind == KIND_CHMOD)
+        NOTE(act, file, mode, arena_printf(act->arena, "%04o", (unsigned)(event->mode & 07777)));
 }
 
 /* Making a folder that is there already is how programs make sure of it. */
-static void take_change(const struct act *act, const char *operation)
+void files_take(const struct act *act)
 {
-    if (json_text_is(act->event, "event", "make") && json_int(act->event, "result") == -EEXIST)
-        return;
+    const struct event *event = act->event;
 
-    json_object *event = act->event, *row = note(act, "path", operation, true);
-    json_object *other = json_member(event, "to") ? note(act, "to", operation, true) : NULL;
-
-    if (other)
-        json_set_text(other, "from", json_text(event, "path"));
-    if (!row)
-        return;
-    if (json_member(event, "to"))
-        json_set_text(row, "to", json_text(event, "to"));
-    if (json_member(event, "target"))
-        json_set_text(row, "target", json_text(event, "target"));
-    if (json_text_is(event, "event", "xattr"))
-        json_set_text(row, "attribute", json_text(event, "name"));
-    if (json_text_is(event, "event", "make") && S_ISDIR(json_int(event, "mode")))
-        json_set_flag(row, "folder", true);
-    if (json_text_is(event, "event", "chmod")) {
-        char *mode = xasprintf("%04o", (unsigned)(json_int(event, "mode") & 07777));
-
-        json_set_text(row, "mode", mode);
-        free(mode);
-    }
+    if (event->kind == KIND_OPEN)
+        take_open(act, event);
+    else if (event->kind == KIND_FIND)
+        note(act, event->path, OP_OPEN, false);
+    else if (event->kind == KIND_EXEC && event->result < 0 && *event->invoked == '/')
+        note(act, event->invoked, OP_EXECUTE, false);
+    else if (changes[event->kind] && !(event->kind == KIND_MAKE && event->result == -EEXIST))
+        take_change(act, event);
 }
 
-void files_take(struct files *files, const struct processes *processes, json_object *event)
+/* Nearly every shell script writes to these devices, which keep nothing. */
+static bool is_changed(const struct file *file)
 {
-    const struct act act = {files, processes, event};
-
-    if (json_text_is(event, "event", "open"))
-        take_open(&act);
-    else if (json_text_is(event, "event", "find"))
-        note(&act, "path", NULL, false);
-    else if (json_text_is(event, "event", "exec") && json_int(event, "result") < 0 &&
-             *json_text(event, "invoked") == '/')
-        note(&act, "invoked", "execute", false);
-    for (size_t i = 0; i < COUNT_OF(changes); i++)
-        if (json_text_is(event, "event", changes[i].event))
-            take_change(&act, changes[i].operation);
-}
-
-static bool has_change(json_object *operations)
-{
-    for (size_t i = 0; i < json_count(operations); i++)
-        if (files_is_change(json_as_text(json_at(operations, i))))
+    if (text_is(file->path, "/dev/null") || text_is(file->path, "/dev/tty"))
+        return operations_have(&file->done, OP_DELETE) || operations_have(&file->done, OP_RENAME) ||
+               operations_have(&file->done, OP_CHMOD);
+    for (enum operation operation = OP_CREATE; operation < OPERATIONS; operation++)
+        if (operations_have(&file->done, operation) || operations_have(&file->failed, operation))
             return true;
     return false;
 }
 
-/* Nearly every shell script writes to these devices, which keep nothing. */
-static bool is_changed(json_object *row)
+static void finish_file(struct model *model, struct file *file)
 {
-    json_object *done = json_member(row, "ops");
-
-    if (json_text_is(row, "path", "/dev/null") || json_text_is(row, "path", "/dev/tty"))
-        return json_has_text(done, "delete") || json_has_text(done, "rename") || json_has_text(done, "chmod");
-    return has_change(done) || has_change(json_member(row, "failed"));
-}
-
-static double time_of(json_object *row)
-{
-    return json_number(row, "t");
-}
-
-static void finish_row(json_object *row, json_object *latest)
-{
-    bool idle = !json_count(json_member(row, "ops")) && !json_count(json_member(row, "failed"));
-
-    if (idle && json_member(row, NOT_FOUND)) {
-        json_append_text(json_member(row, "failed"), "find");
-        json_append_text(json_member(row, "errors"), json_text(row, NOT_FOUND));
-    } else if (idle) {
-        json_append_text(json_member(row, "ops"), "open");
+    if (!file->done.count && !file->failed.count && file->not_found) {
+        include(&file->failed, OP_FIND);
+        list_add(model->arena, &file->errors, file->not_found);
+    } else if (!file->done.count && !file->failed.count) {
+        include(&file->done, OP_OPEN);
     }
-    json_object_object_del(row, NOT_FOUND);
-    json_set(row, "sha256", json_object_get(json_member(latest, json_text(row, "path"))));
-    json_set_flag(row, "changed", is_changed(row));
+    file->sha256 = map_get(model->contents.latest, file->path);
+    file->changed = is_changed(file);
+    file->decoy = map_has(model->decoys, file->path);
+    file->index = (int64_t)list_count(model->files);
+    list_add(model->arena, &model->files, file);
 }
 
-static bool is_absent(const struct files *files, const char *path)
+/* A path that found no room among the seen, and was changed later, is counted with the changed. */
+static void count_once(void *path, void *file, void *context)
 {
-    json_object *row = table_find(&files->seen, path);
+    struct model *model = context;
 
-    return json_has_text(json_member(row, "errors"), "ENOENT") && !json_count(json_member(row, "ops"));
+    model->seen.omitted -= !file && map_has(model->changed.by_key, path);
 }
 
-/* /bin is the last folder in PATH, so a search that gets there has found nothing. */
-json_object *files_missing_programs(const struct files *files)
+void files_finish(struct model *model)
 {
-    json_object *list = json_object_new_array();
+    struct file **changed = list_items(model->changed.rows), **seen = list_items(model->seen.rows);
 
-    for (size_t i = 0; i < json_count(files->seen.rows); i++) {
-        const char *path = json_text(json_at(files->seen.rows, i), "path");
+    while (*changed || *seen)
+        finish_file(model, !*seen || (*changed && (*changed)->time < (*seen)->time) ? *changed++ : *seen++);
+    if (model->seen.omitted)
+        g_hash_table_foreach(model->seen.by_key, count_once, model);
+    model_note_omitted(model, model->changed.omitted + model->seen.omitted, "files not listed");
 
-        if (text_starts_with(path, "/bin/") && is_absent(files, path))
-            json_append_text(list, path + strlen("/bin/"));
-    }
-    return list;
-}
-
-json_object *files_finish(struct files *files, json_object *latest, size_t *omitted)
-{
-    json_object *list = json_object_new_array(), *changed = files->changed.rows, *seen = files->seen.rows;
-
-    for (size_t i = 0, j = 0; i < json_count(changed) || j < json_count(seen);) {
-        bool first = j == json_count(seen) ||
-                     (i < json_count(changed) && time_of(json_at(changed, i)) < time_of(json_at(seen, j)));
-
-        finish_row(json_append(list, json_object_get(first ? json_at(changed, i++) : json_at(seen, j++))),
-                   latest);
-    }
-    *omitted = files->changed.omitted + files->seen.omitted;
-    json_object_object_foreach (files->seen.by_key, path, row)
-        *omitted -= !row && json_object_object_get_ex(files->changed.by_key, path, NULL);
-    return list;
+    /* /bin is the last folder in PATH, so a search that gets there has found nothing. */
+    FOR_EACH (const struct file, file, model->seen.rows)
+        if (text_starts_with(file->path, "/bin/") && list_has(file->errors, "ENOENT") && !file->done.count)
+            list_add(model->arena, &model->missing_programs, file->path + strlen("/bin/"));
 }

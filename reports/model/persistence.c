@@ -1,10 +1,8 @@
-#include "reports/model/persistence.h"
-
+/* The places that the sample changed from which the system later starts something. */
 #include <string.h>
 
 #include "common/run_folder.h"
-#include "common/text.h"
-#include "reports/windows/autostart.h"
+#include "reports/model/model.h"
 
 static const struct place {
     const char *kind, *patterns;
@@ -41,17 +39,14 @@ static const struct place {
 };
 
 /* A name that was only a step to another, as with an editor's or dpkg's temporary file, is gone. */
-static bool is_left_written(json_object *file)
+static bool is_left_written(const struct file *file)
 {
     bool written = false;
 
-    for (size_t i = 0; i < json_count(json_member(file, "ops")); i++) {
-        const char *operation = json_as_text(json_at(json_member(file, "ops"), i));
-
-        written = text_fits_any(operation, "create write link rename") ||
-                  (written && !text_fits(operation, "delete"));
-    }
-    return written && !json_flag(file, "folder") && (!json_member(file, "to") || json_member(file, "from"));
+    for (const uint8_t *done = file->done.order; done < file->done.order + file->done.count; done++)
+        written = *done == OP_CREATE || *done == OP_WRITE || *done == OP_LINK || *done == OP_RENAME ||
+                  (written && *done != OP_DELETE);
+    return written && !file->folder && (!file->to || file->from);
 }
 
 static bool ends_a_line(struct cursor text, const char *command)
@@ -65,13 +60,13 @@ static bool ends_a_line(struct cursor text, const char *command)
 }
 
 /* Cron hands a shell a line's end, without the backslash of each "\\%". systemd runs a line's first word. */
-static bool is_named_in(json_object *process, struct cursor text)
+static bool is_named_in(const struct process *process, struct cursor text)
 {
-    bool by_cron = json_text_is(process, "cause", "cron");
-    char *command = text_unescaped(json_as_text(json_at(json_member(process, "argv"), by_cron ? 2 : 0)));
+    bool by_cron = text_is(process->cause, "cron");
+    char *command = text_unescaped(list_text(process->program.argv, by_cron ? 2 : 0));
     size_t plain = strcspn(command, "%");
     bool named =
-        json_text_is(process, "cause", "at") || json_text_is(process, "cause", "udev") ||
+        text_is(process->cause, "at") || text_is(process->cause, "udev") ||
         (plain && (by_cron && !command[plain] ? ends_a_line(text, command)
                                               : memmem(text.data, text.left, command, plain) != NULL));
 
@@ -80,61 +75,46 @@ static bool is_named_in(json_object *process, struct cursor text)
 }
 
 /* A timer or a link stands for its service. */
-static json_object *unit_of(const struct behaviour *behaviour, json_object *file)
+static const struct file *unit_of(const struct model *model, const struct file *file)
 {
-    const char *name = basename(json_text(file, "path")), *dot = strrchr(name, '.');
-    char *ending = xasprintf("/%.*s.service", dot ? (int)(dot - name) : 0, name);
-    json_object *unit = file;
+    const char *name = basename(file->path), *dot = strrchr(name, '.');
+    const char *ending = arena_printf(model->arena, "/%.*s.service", dot ? (int)(dot - name) : 0, name);
 
-    for (size_t i = 0;
-         text_fits_any(name, "*.service *.timer *.socket *.path") && i < json_count(behaviour->files); i++) {
-        json_object *other = json_at(behaviour->files, i);
-
-        if (*json_text(other, "sha256") && text_ends_with(json_text(other, "path"), ending))
-            unit = other;
-    }
-    free(ending);
-    return unit;
+    FOR_EACH (const struct file, other,
+              text_fits_any(name, "*.service *.timer *.socket *.path") ? model->files : NULL)
+        if (other->sha256 && text_ends_with(other->path, ending))
+            file = other;
+    return file;
 }
 
-/* `text` is NULL if there is none to go by. Any program that the file's service started afterwards then
- * counts. */
-static bool has_set_off(const struct behaviour *behaviour, const struct place *place, json_object *unit,
+/* `text` is NULL if there is none to go by. Any program that its service started later then counts. */
+static bool has_set_off(const struct model *model, const struct place *place, const struct file *unit,
                         const struct cursor *text)
 {
-    for (size_t i = 0; i < json_count(behaviour->processes); i++) {
-        json_object *process = json_at(behaviour->processes, i);
-
-        if (json_text_is(process, "trigger", json_text(unit, "path")) ||
-            (json_text_is(process, "cause", "other") &&
-             json_text_is(process, "invoked", json_text(unit, "path"))) ||
-            (json_text_is(process, "cause", place->cause) &&
-             json_number(process, "t") >= json_number(unit, "t") && (!text || is_named_in(process, *text))))
+    FOR_EACH (const struct process, process, model->tree.listed)
+        if (text_is(process->trigger, unit->path) ||
+            (text_is(process->cause, "other") && text_is(process->program.invoked, unit->path)) ||
+            (text_is(process->cause, place->cause) && process->time >= unit->time &&
+             (!text || is_named_in(process, *text))))
             return true;
-    }
     return false;
 }
 
 /* It may have been rewritten after it ran, so each version counts. */
-static bool has_fired(const struct evidence *evidence, const struct behaviour *behaviour,
-                      const struct place *place, json_object *file)
+static bool has_fired(const struct model *model, const struct place *place, const struct file *unit)
 {
-    json_object *unit = unit_of(behaviour, file);
     bool fired = false, known = false;
     struct cursor text;
 
-    for (size_t i = 0; !fired && i < json_count(behaviour->dropped); i++) {
-        json_object *version = json_at(behaviour->dropped, i);
-
-        if ((json_has_text(json_member(version, "paths"), json_text(unit, "path")) ||
-             json_text_is(version, "sha256", json_text(unit, "sha256"))) &&
-            evidence->fetch(RUN_DROPPED, json_text(version, "sha256"), &text)) {
+    FOR_EACH (const struct content, version, model->contents.dropped.rows) {
+        if (!fired && (list_has(version->paths, unit->path) || text_is(version->sha256, unit->sha256)) &&
+            model->evidence->fetch(RUN_DROPPED, version->sha256, &text)) {
             known = true;
-            fired = has_set_off(behaviour, place, unit, &text);
-            evidence->release(text);
+            fired = has_set_off(model, place, unit, &text);
+            model->evidence->release(text);
         }
     }
-    return known ? fired : has_set_off(behaviour, place, unit, NULL);
+    return known ? fired : has_set_off(model, place, unit, NULL);
 }
 
 /* Only a home folder's own files count, not those of a copy of it. */
@@ -152,24 +132,14 @@ static const struct place *find_place(const char *path)
     return found;
 }
 
-json_object *persistence_list(const struct evidence *evidence, const struct behaviour *behaviour)
+void persistence_find(struct model *model)
 {
-    json_object *list = json_object_new_array();
+    FOR_EACH (const struct file, file, model->files) {
+        const struct place *place = file->changed && is_left_written(file) ? find_place(file->path) : NULL;
 
-    for (size_t i = 0; i < json_count(behaviour->files); i++) {
-        json_object *file = json_at(behaviour->files, i);
-        const struct place *place =
-            json_flag(file, "changed") && is_left_written(file) ? find_place(json_text(file, "path")) : NULL;
-
-        if (!place)
-            continue;
-
-        json_object *row = json_append(list, json_object_new_object());
-
-        json_set_text(row, "kind", place->kind);
-        json_share(row, "path", file);
-        json_set_flag(row, "fired", has_fired(evidence, behaviour, place, file));
+        if (place)
+            list_add(model->arena, &model->persistence,
+                     NEW(model->arena, struct persistence, place->kind, file->path,
+                         .fired = has_fired(model, place, unit_of(model, file))));
     }
-    autostart_add_persistence(list, behaviour);
-    return list;
 }

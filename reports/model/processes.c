@@ -1,342 +1,181 @@
 #include "reports/model/processes.h"
 
-#include <search.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
 
 #include "common/limits.h"
-#include "reports/model/causes.h"
-#include "reports/model/table.h"
+#include "reports/support/table.h"
 
-struct image {
-    int64_t number;       /* the events' "image"; first, as the key of the search tree */
-    struct image *origin; /* the one that forked or became it */
-    struct image *next;   /* in the order of their birth */
-    json_object *program; /* exe, invoked, cwd and argv; a fork shares its origin's */
-    int64_t pid, ppid, uid, time, status, id;
-    char service[12]; /* what started it on the sample's behalf, or "" */
-    char *trigger;    /* the file whose trigger started it, or NULL */
-    bool by_exec, replaced, has_children, daemon;
-};
+const struct process no_process = {
+    .parent = &no_process,
+    .cause = "",
+    .user = "",
+    .program = {.exe = "", .invoked = "", .cwd = "", .command = "", .file = ""}};
 
-struct processes {
-    int64_t started;
-    void *by_number;
-    struct image *first, *last;
-    json_object *users;
-    struct causes causes;
-    json_object *asked; /* by sequence number: the image on whose behalf init did that */
-};
-
-static int compare_numbers(const void *left, const void *right)
+struct exit_status exit_status_of(struct arena *arena, int64_t wait_status)
 {
-    int64_t one = *(const int64_t *)left, other = *(const int64_t *)right;
+    int value = (int)(wait_status & 0xffff);
+    const char *known = sigabbrev_np(WTERMSIG(value));
 
-    return (one > other) - (one < other);
+    if (wait_status < 0 || !WIFSIGNALED(value))
+        return (struct exit_status){wait_status >= 0, wait_status >= 0 ? WEXITSTATUS(value) : 0, NULL};
+    return (struct exit_status){
+        true, 0, known ? arena_printf(arena, "SIG%s", known) : arena_printf(arena, "SIG%d", WTERMSIG(value))};
 }
 
-static struct image *find_number(const struct processes *processes, int64_t number)
+static struct process *add(struct process_tree *tree, const struct event *event, struct process *origin)
 {
-    void **found = tfind(&number, &processes->by_number, compare_numbers);
+    struct arena *arena = tree->causes.arena;
+    struct process *process =
+        NEW(arena, struct process, .instance = event->instance, .origin = origin, .listed = &no_process,
+            .pid = event->pid, .ppid = event->ppid, .uid = event->uid, .time = event->time);
 
-    return found ? *found : NULL;
+    return by_number_set(arena, &tree->by_instance, event->instance, list_add(arena, &tree->all, process));
 }
 
-static struct image *find(const struct processes *processes, json_object *event, const char *key)
+static struct process *add_program(struct process_tree *tree, const struct event *exec,
+                                   struct process *origin)
 {
-    return find_number(processes, json_int(event, key));
-}
+    struct process *process = add(tree, exec, origin);
 
-static struct image *find_actor(const struct processes *processes, json_object *event)
-{
-    char key[24];
-
-    if (json_int(event, "pid") != 1)
-        return find(processes, event, "image");
-    snprintf(key, sizeof key, "%ld", json_int(event, "seq"));
-    return json_member(processes->asked, key) ? find(processes, processes->asked, key)
-                                              : find(processes, event, "image");
-}
-
-struct processes *processes_make(int64_t started)
-{
-    struct processes *processes = xcalloc(1, sizeof *processes);
-
-    processes->started = started;
-    processes->users = json_object_new_object();
-    processes->causes = causes_make();
-    processes->asked = json_object_new_object();
-    return processes;
-}
-
-static void free_image(void *image)
-{
-    json_object_put(((struct image *)image)->program);
-    free(((struct image *)image)->trigger);
-    free(image);
-}
-
-void processes_free(struct processes *processes)
-{
-    tdestroy(processes->by_number, free_image);
-    json_object_put(processes->users);
-    json_object_put(processes->asked);
-    causes_free(&processes->causes);
-    free(processes);
-}
-
-static struct image *add_image(struct processes *processes, json_object *event, struct image *origin)
-{
-    struct image *image = xcalloc(1, sizeof *image);
-
-    *image = (struct image){.number = json_int(event, "image"),
-                            .origin = origin,
-                            .pid = json_int(event, "pid"),
-                            .ppid = json_int(event, "ppid"),
-                            .uid = json_int(event, "uid"),
-                            .time = json_int(event, "time"),
-                            .status = -1};
-    if (!tsearch(image, &processes->by_number, compare_numbers))
-        abort();
-    *(processes->last ? &processes->last->next : &processes->first) = image;
-    processes->last = image;
-    return image;
-}
-
-static json_object *describe_program(json_object *exec)
-{
-    json_object *program = json_object_new_object(), *given = json_member(exec, "argv");
-
-    json_set_text(program, "exe", json_text(exec, "exe"));
-    json_set_text(program, "invoked", json_text(exec, "invoked"));
-
-    json_object *argv = json_set(program, "argv", json_object_new_array());
-
-    for (size_t i = 0; i < json_count(given); i++)
-        json_append_text(argv, json_as_text(json_at(given, i)));
-    json_set_text(program, "cwd", json_text(exec, "cwd"));
-    for (const char *const *key =
-             (const char *[]){"script", "memfd", "deleted", "input_socket", "input_pipe", NULL};
-         *key; key++)
-        json_set_flag(program, *key, json_flag(exec, *key));
-    for (const char *const *key = (const char *[]){"command_line", "emulator", NULL}; *key; key++)
-        if (json_member(exec, *key))
-            json_set_text(program, *key, json_text(exec, *key));
-    return program;
-}
-
-static struct image *add_program(struct processes *processes, json_object *exec, struct image *origin)
-{
-    struct image *image = add_image(processes, exec, origin);
-
-    image->by_exec = true;
-    image->program = describe_program(exec);
-    if (json_flag(exec, "by_service"))
-        strcpy(image->service, "service");
-    if (origin->trigger && !origin->program) {
-        memcpy(image->service, origin->service, sizeof image->service);
-        image->trigger = xstrdup(origin->trigger);
+    process->by_exec = process->has_program = true;
+    process->program = program_of_exec(tree->causes.arena, exec);
+    process->cause = exec->by_service ? "service" : NULL;
+    if (origin->trigger && !origin->has_program) {
+        process->cause = origin->cause;
+        process->trigger = origin->trigger;
     }
-    return image;
+    return process;
 }
 
-/* With no better guess, a service's program is put under the sample's first. */
-static void take_foreign(struct processes *processes, json_object *event)
+static void add_fork(struct process_tree *tree, const struct event *event, struct process *origin)
 {
-    struct cause cause = causes_judge(&processes->causes, event);
-    struct image *origin = find_number(processes, cause.image);
+    struct process *process = add(tree, event, origin);
 
-    if (!origin && processes->first)
-        origin = processes->first->next;
-    if (!cause.name || !origin)
-        return;
-    if (json_text_is(event, "event", "exec")) {
-        struct image *image = add_program(processes, event, origin);
+    origin->has_children = true;
+    process->has_program = origin->has_program;
+    process->program = origin->program;
+}
 
-        snprintf(image->service, sizeof image->service, "%s", cause.name);
-        image->daemon = cause.daemon;
-    } else {
-        char *key = xasprintf("%ld", json_int(event, "seq"));
+/* By default, a service's program is put under the sample's first, which follows the agent's fork. */
+static void take_foreign(struct process_tree *tree, struct event *event)
+{
+    struct cause cause = causes_judge(&tree->causes, event);
+    struct process *origin = cause.process ?: list_at(tree->all, 1);
 
-        json_set_int(processes->asked, key, origin->number);
-        free(key);
+    if (cause.name && origin && event->kind == KIND_EXEC) {
+        struct process *process = add_program(tree, event, origin);
+
+        process->cause = cause.name;
+        process->daemon = cause.daemon;
+    } else if (cause.name && origin) {
+        event->instance = origin->instance;
     }
 }
 
 /* The agent's fork for a trigger stands under whoever wrote the file. */
-static void take_trigger(struct processes *processes, json_object *event)
+static void take_trigger(struct process_tree *tree, const struct event *event)
 {
-    struct image *writer = find_number(processes, causes_take_trigger(&processes->causes, event));
+    struct process *writer = causes_take_trigger(&tree->causes, event) ?: list_at(tree->all, 1);
 
-    if (!writer && processes->first)
-        writer = processes->first->next;
-    if (!writer || json_int(event, "ours"))
-        return;
+    if (writer && !event->ours) {
+        struct process *process = add(tree, event, writer);
 
-    struct image *image = add_image(processes, event, writer);
-
-    snprintf(image->service, sizeof image->service, "%s", json_int(event, "login") ? "login" : "boot");
-    image->trigger = xstrdup(json_text(event, "path"));
+        process->cause = event->login ? "login" : "boot";
+        process->trigger = event->path;
+    }
 }
 
-static void take_user(struct processes *processes, json_object *event)
+void tree_take(struct process_tree *tree, struct event *event)
 {
-    char *uid = xasprintf("%ld", json_int(event, "id"));
+    bool fork = event->kind == KIND_FORK, exec = event->kind == KIND_EXEC;
+    struct process *process = by_number_get(tree->by_instance, event->instance);
+    struct process *origin =
+        fork || exec ? by_number_get(tree->by_instance, fork ? event->parent : event->replaced) : NULL;
 
-    if (!json_member(processes->users, uid))
-        json_set_text(processes->users, uid, json_text(event, "name"));
-    free(uid);
-}
-
-void processes_take(struct processes *processes, json_object *event)
-{
-    bool fork = json_text_is(event, "event", "fork"), exec = json_text_is(event, "event", "exec");
-    struct image *image = find(processes, event, "image");
-    struct image *origin = fork || exec ? find(processes, event, fork ? "parent" : "replaced") : NULL;
-
-    if (image && json_text_is(event, "event", "exit")) {
-        image->status = json_int(event, "status");
-    } else if (image) {
-        causes_note_act(&processes->causes, event);
+    if (process && event->kind == KIND_EXIT) {
+        process->status = exit_status_of(tree->causes.arena, event->status);
+    } else if (process) {
+        causes_note_act(&tree->causes, event, process);
     } else if (fork && origin && !origin->daemon) {
-        origin->has_children = true;
-        add_image(processes, event, origin)->program = json_object_get(origin->program);
-    } else if (fork && json_flag(event, "sample") && !processes->first) {
-        add_image(processes, event, NULL);
+        add_fork(tree, event, origin);
+    } else if (fork && event->flags & FLAG_SAMPLE && !tree->all) {
+        add(tree, event, NULL);
     } else if (exec && origin) {
         origin->replaced = true;
-        add_program(processes, event, origin);
-    } else if (json_text_is(event, "event", "trigger")) {
-        take_trigger(processes, event);
-    } else if (json_text_is(event, "event", "user")) {
-        take_user(processes, event);
-    } else {
-        take_foreign(processes, event);
+        add_program(tree, event, origin);
+    } else if (event->kind == KIND_TRIGGER) {
+        take_trigger(tree, event);
+    } else if (event->kind != KIND_USER) {
+        take_foreign(tree, event);
+    } else if (!by_number_get(tree->users, event->id)) {
+        by_number_set(tree->causes.arena, &tree->users, event->id, event->name);
     }
 }
 
 /* The agent's own fork has no program. */
-static bool is_folded(const struct image *image)
+static bool is_folded(const struct process *process)
 {
-    return !image->program || (!image->by_exec && image->replaced && !image->has_children);
+    return !process->has_program || (!process->by_exec && process->replaced && !process->has_children);
 }
 
-static const char *cause_of(const struct image *image)
+static const char *cause_of(const struct process *process)
 {
-    if (*image->service)
-        return image->service;
-    if (!image->by_exec)
+    if (!process->by_exec)
         return "fork";
-    if (!image->origin->program)
+    if (!process->origin->has_program)
         return "sample";
-    return is_folded(image->origin) ? "spawn" : "exec";
+    return is_folded(process->origin) ? "spawn" : "exec";
 }
 
-const char *processes_error(json_object *event)
-{
-    int64_t result = json_int(event, "result");
-    const char *name = result < 0 && result > -4096 ? strerrorname_np((int)-result) : NULL;
-
-    return name || result >= 0 ? name : "unknown";
-}
-
-void processes_put_status(json_object *object, const char *exit_key, int64_t status)
-{
-    int value = (int)(status & 0xffff);
-    bool killed = status >= 0 && WIFSIGNALED(value);
-    const char *known = sigabbrev_np(WTERMSIG(value));
-    char *name = known ? xasprintf("SIG%s", known) : xasprintf("SIG%d", WTERMSIG(value));
-
-    json_set(object, exit_key, status >= 0 && !killed ? json_object_new_int(WEXITSTATUS(value)) : NULL);
-    json_set_text(object, "signal", killed ? name : NULL);
-    free(name);
-}
-
-static json_object *describe(const struct processes *processes, const struct image *image)
-{
-    json_object *process = json_object_new_object();
-    char *uid = xasprintf("%ld", image->uid);
-
-    json_set_int(process, "id", image->id);
-    json_set(process, "parent", processes_reference(image->origin->id));
-    json_set_text(process, "cause", cause_of(image));
-    if (image->trigger)
-        json_set_text(process, "trigger", image->trigger);
-    json_set_int(process, "pid", image->pid);
-    json_set_int(process, "ppid", image->ppid);
-    json_set_text(process, "user",
-                  json_member(processes->users, uid) ? json_text(processes->users, uid) : uid);
-    json_object_object_foreach (image->program, key, value)
-        json_set(process, key, json_object_get(value));
-    processes_put_status(process, "exit", image->status);
-    json_set(process, "t", processes_time(processes, image->time));
-    free(uid);
-    return process;
-}
-
-static int64_t tally(json_object *tallies, const char *kind, json_object *value)
-{
-    char *key = xasprintf("%s %s", kind, json_compact(value));
-    int64_t count = table_tally(tallies, key);
-
-    free(key);
-    return count;
-}
+struct tallies {
+    size_t forks;
+    GHashTable *files, *commands;
+};
 
 /* Forks and repeated commands have limits of their own, and the list's last fifth is for new programs. */
-static bool has_room(json_object *tallies, size_t listed, const struct image *image)
+static bool has_room(struct process_tree *tree, struct tallies *tallies, const struct process *process)
 {
-    bool crowded = listed >= LIMIT_REPORT_PROCESSES / 5 * 4;
+    struct arena *arena = tree->causes.arena;
+    const struct program *program = &process->program;
+    bool crowded = list_count(tree->listed) >= ORDINARY_SHARE(LIMIT_REPORT_PROCESSES);
 
-    if (!image->by_exec)
-        return tally(tallies, "fork", NULL) < LIMIT_REPORT_FORKS && !crowded;
-
-    bool new_program = tally(tallies, "file", json_member(image->program, "invoked")) == 0;
-
-    return listed < LIMIT_REPORT_PROCESSES &&
-           tally(tallies, "command", image->program) < LIMIT_REPORT_REPEATS && (!crowded || new_program);
+    if (!process->by_exec)
+        return tallies->forks++ < LIMIT_REPORT_FORKS && !crowded;
+    if ((map_tally(arena, &tallies->files, program->invoked) && crowded) ||
+        list_count(tree->listed) == LIMIT_REPORT_PROCESSES)
+        return false;
+    return map_tally(arena, &tallies->commands,
+                     arena_printf(arena, "%s\n%s\n%s\n%d%d%d%d\n%zu %s", program->exe, program->invoked,
+                                  program->cwd, program->script, program->deleted, program->input_socket,
+                                  program->input_pipe, list_count(program->argv), program->command)) <
+           LIMIT_REPORT_REPEATS;
 }
 
-/* An image that is not listed takes its origin's id, so what it did is listed under its nearest ancestor. */
-json_object *processes_finish(struct processes *processes, size_t *omitted)
+void tree_finish(struct process_tree *tree, int64_t started)
 {
-    json_object *list = json_object_new_array(), *tallies = json_object_new_object();
+    struct arena *arena = tree->causes.arena;
+    struct tallies tallies = {0};
 
-    *omitted = 0;
-    for (struct image *image = processes->first; image; image = image->next) {
-        if (!image->origin)
+    FOR_EACH (struct process, process, tree->all) {
+        process->parent = process->listed = process->origin ? process->origin->listed : &no_process;
+        if (!process->origin || is_folded(process))
             continue;
-        if (is_folded(image) || !has_room(tallies, json_count(list), image)) {
-            image->id = image->origin->id;
-            *omitted += !is_folded(image);
-        } else {
-            image->id = (int64_t)json_count(list) + 1;
-            json_append(list, describe(processes, image));
+        if (!has_room(tree, &tallies, process)) {
+            tree->omitted++;
+            continue;
         }
+        process->listed = list_add(arena, &tree->listed, process);
+        process->id = (int64_t)list_count(tree->listed);
+        process->cause = process->cause ?: cause_of(process);
+        process->user = by_number_get(tree->users, process->uid) ?: arena_printf(arena, "%ld", process->uid);
+        process->time = process->time > started ? process->time - started : 0;
     }
-    json_object_put(tallies);
-    return list;
 }
 
-bool processes_owns(const struct processes *processes, json_object *event)
+const struct process *tree_find(const struct process_tree *tree, const struct event *event)
 {
-    return find_actor(processes, event) != NULL;
-}
+    const struct process *process = by_number_get(tree->by_instance, event->instance);
 
-int64_t processes_id(const struct processes *processes, json_object *event)
-{
-    const struct image *image = find_actor(processes, event);
-
-    return image ? image->id : 0;
-}
-
-json_object *processes_reference(int64_t id)
-{
-    return id ? json_object_new_int64(id) : NULL;
-}
-
-json_object *processes_time(const struct processes *processes, int64_t guest_time)
-{
-    return json_seconds(guest_time > processes->started ? guest_time - processes->started : 0);
+    return process ? process->listed : NULL;
 }

@@ -2,42 +2,15 @@
 
 #include <string.h>
 
-#include "common/text.h"
-#include "common/windows.h"
+#include "reports/tables/tables.h"
 
-char *programs_command_line(json_object *process)
+/* The script's name; "" if the program is on standard input; NULL if it is an argument or a module. */
+static const char *operand_of(const struct program *program)
 {
-    json_object *argv = json_member(process, "argv");
-    struct buffer line = {0};
+    bool is_shell = text_ends_with(program->exe, "sh");
 
-    if (json_member(process, "command_line"))
-        return xstrdup(json_text(process, "command_line"));
-
-    for (size_t i = 0; i < json_count(argv); i++)
-        buffer_printf(&line, "%s%s", i ? " " : "", json_as_text(json_at(argv, i)));
-    return buffer_release(&line);
-}
-
-char *programs_invoked(json_object *process)
-{
-    return path_tidy(json_text(process, "cwd"), json_text(process, "invoked"));
-}
-
-bool programs_is_interpreter(json_object *process)
-{
-    return text_fits_any(basename(json_text(process, "exe")),
-                         "sh dash bash zsh ksh python* perl perl5* php* ruby* node");
-}
-
-/* The script's name; "" if the program is on standard input; NULL if it is an argument, or a module's name.
- */
-static const char *operand_of(json_object *process)
-{
-    json_object *argv = json_member(process, "argv");
-    bool is_shell = text_ends_with(json_text(process, "exe"), "sh");
-
-    for (size_t i = 1; i < json_count(argv); i++) {
-        const char *word = json_as_text(json_at(argv, i));
+    for (size_t i = 1; i < list_count(program->argv); i++) {
+        const char *word = list_text(program->argv, i);
 
         if (*word != '-')
             return word;
@@ -49,63 +22,27 @@ static const char *operand_of(json_object *process)
     return "";
 }
 
-/* rundll32 takes the function's name after a comma. */
-static char *file_for_windows(json_object *process)
+struct program program_of_exec(struct arena *arena, const struct event *exec)
 {
-    json_object *argv = json_member(process, "argv");
-    bool is_host = text_fits_any(
-        path_name(json_text(process, "exe")),
-        "cmd.exe cscript.exe wscript.exe mshta.exe powershell.exe rundll32.exe regsvr32.exe msiexec.exe");
+    struct program program = {.exe = exec->exe,
+                              .invoked = exec->invoked,
+                              .cwd = exec->cwd,
+                              .argv = exec->argv,
+                              .script = exec->flags & FLAG_SCRIPT,
+                              .memfd = exec->flags & FLAG_MEMFD,
+                              .deleted = exec->flags & FLAG_DELETED,
+                              .input_socket = exec->flags & FLAG_INPUT_SOCKET,
+                              .input_pipe = exec->flags & FLAG_INPUT_PIPE,
+                              .command_line = exec->command_line,
+                              .emulator = exec->emulator,
+                              .is_interpreter = table_lists(&interpreters_txt, basename(exec->exe))};
+    const char *operand = program.is_interpreter ? operand_of(&program) : NULL;
 
-    for (size_t i = 1; is_host && i < json_count(argv); i++) {
-        const char *word = json_as_text(json_at(argv, i)),
-                   *folder = path_is_windows(word) ? "" : json_text(process, "cwd");
-
-        if (text_fits_any(word, "*.bat *.cmd *.vbs *.js *.hta *.ps1 *.msi *.dll *.dll,*"))
-            return xasprintf("%s%s%.*s", folder, *folder && !text_ends_with(folder, "\\") ? "\\" : "",
-                             (int)strcspn(word, ","), word);
-        if (!strchr("/-", *word))
-            break;
-    }
-    return xstrdup(json_text(process, "exe"));
-}
-
-char *programs_file(json_object *process)
-{
-    if (path_is_windows(json_text(process, "exe")))
-        return file_for_windows(process);
-
-    const char *operand = programs_is_interpreter(process) ? operand_of(process) : NULL;
-
-    if (json_flag(process, "script"))
-        return programs_invoked(process);
-    return operand && *operand ? path_tidy(json_text(process, "cwd"), operand)
-                               : xstrdup(json_text(process, "exe"));
-}
-
-const char *programs_input(json_object *process)
-{
-    return json_flag(process, "input_socket") ? "socket" : json_flag(process, "input_pipe") ? "pipe" : "";
-}
-
-bool programs_is_piped_code(json_object *process)
-{
-    const char *operand = programs_is_interpreter(process) ? operand_of(process) : NULL;
-
-    return json_flag(process, "input_pipe") && operand && !*operand;
-}
-
-const char *programs_download_of(json_object *file)
-{
-    json_object *transfers = json_member(file, "transfers");
-
-    for (size_t i = 0; i < json_count(transfers); i++)
-        if (json_text_is(json_at(transfers, i), "direction", "download"))
-            return json_text(json_at(transfers, i), "url");
-    return NULL;
-}
-
-bool programs_is_submitted(const char *path)
-{
-    return text_starts_with(path, "/tmp/") || text_starts_with(path, WINDOWS_JOB_FOLDER_AS_SEEN);
+    program.command = exec->command_line ?: arena_take(arena, g_strjoinv(" ", list_items(exec->argv)));
+    program.file = exec->hosted_file     ? exec->hosted_file
+                   : program.script      ? arena_path(arena, exec->cwd, exec->invoked)
+                   : operand && *operand ? arena_path(arena, exec->cwd, operand)
+                                         : exec->exe;
+    program.runs_piped_code = program.input_pipe && operand && !*operand;
+    return program;
 }

@@ -1,4 +1,4 @@
-#include "reports/network/beacons.h"
+/* Finds the places that the sample called at regular times. */
 
 #include <inttypes.h>
 #include <netinet/in.h>
@@ -7,6 +7,7 @@
 #include "capture/decode/dns.h"
 #include "common/clock.h"
 #include "common/limits.h"
+#include "reports/network/talk.h"
 
 #define PAUSE (2 * SECOND) /* what is closer together is one call */
 #define RETRY (6 * SECOND) /* and so is a lookup that follows the resolver's time-out of 5 s */
@@ -14,19 +15,21 @@
 #define DNS_PORT 53
 
 struct utterance {
-    const struct contact *contact;
+    const struct connection *to;
     int64_t time, pause; /* the second must pass for the next to be a new call */
-    char *query;         /* the name that it looked up, or NULL */
+    const char *query;   /* the name that it looked up, or NULL */
 };
 
-static void add(struct beacons *beacons, const struct talk *talk, int64_t host_time, char *query)
+static void add(const struct talk *talk, int64_t host_time, char *query)
 {
+    struct decoding *decoding = talk->decoding;
     bool is_unanswered = query && !talk->flow->sides[RECEIVED].stream.parts;
 
-    beacons->utterances = array_grow(beacons->utterances, beacons->count, sizeof *beacons->utterances);
-    beacons->utterances[beacons->count++] =
-        (struct utterance){talk->contact, talk_guest_time(talk->decoding->evidence, host_time),
-                           is_unanswered ? RETRY : PAUSE, query};
+    decoding->utterances =
+        array_grow(decoding->utterances, decoding->utterance_count, sizeof *decoding->utterances);
+    decoding->utterances[decoding->utterance_count++] =
+        (struct utterance){&talk->contact->row, talk_guest_time(talk->model, host_time),
+                           is_unanswered ? RETRY : PAUSE, arena_take(talk->arena, query)};
 }
 
 static char *read_query(struct cursor datagram)
@@ -38,15 +41,15 @@ static char *read_query(struct cursor datagram)
     return name;
 }
 
-void beacons_take(struct beacons *beacons, const struct talk *talk)
+void beacons_take(const struct talk *talk)
 {
     const struct stream *sent = &talk->flow->sides[SENT].stream;
-    bool may_look_up = talk->flow->protocol == IPPROTO_UDP && talk->contact->port == DNS_PORT;
+    bool may_look_up = talk->flow->protocol == IPPROTO_UDP && talk->flow->port == DNS_PORT;
 
     if (!may_look_up)
-        add(beacons, talk, talk->flow->time, NULL);
+        add(talk, talk->flow->time, NULL);
     for (size_t i = 0; i < sent->parts; i++)
-        add(beacons, talk, sent->marks[i].time, may_look_up ? read_query(stream_part(sent, i)) : NULL);
+        add(talk, sent->marks[i].time, may_look_up ? read_query(stream_part(sent, i)) : NULL);
 }
 
 /* Its last two labels, since a tunnel asks for a new name below them each time. */
@@ -60,11 +63,11 @@ static const char *domain_of(const struct utterance *utterance)
 
 static int compare_places(const struct utterance *one, const struct utterance *other)
 {
-    int order = strcmp(one->contact->address, other->contact->address);
+    int order = strcmp(one->to->at.dst, other->to->at.dst);
 
-    order = order ? order : one->contact->port - other->contact->port;
+    order = order ? order : (int)(one->to->at.dport - other->to->at.dport);
     order = order ? order : strcmp(domain_of(one), domain_of(other));
-    return order ? order : strcmp(one->contact->protocol.text, other->contact->protocol.text);
+    return order ? order : strcmp(one->to->at.proto, other->to->at.proto);
 }
 
 static int compare_times(const void *left, const void *right)
@@ -105,51 +108,40 @@ static int64_t find_period(const struct utterance *utterances, size_t count, siz
     return *calls >= LEAST_CALLS && 4 * regular >= 3 * gap_count ? median : 0;
 }
 
-static void describe(json_object *rows, const struct utterance *first, size_t count,
-                     const struct processes *processes)
+static void describe(struct model *model, const struct utterance *first, size_t count)
 {
     size_t calls;
     int64_t period = count >= LEAST_CALLS ? find_period(first, count, &calls) : 0;
 
-    if (!period || json_count(rows) == LIMIT_REPORT_ITEMS)
+    if (!period || list_count(model->network.beacons) == LIMIT_REPORT_ITEMS)
         return;
 
-    json_object *row = json_append(rows, json_object_new_object());
+    struct beacon *beacon =
+        list_add(model->arena, &model->network.beacons,
+                 NEW(model->arena, struct beacon, first->to->at, first->to->name, period));
 
-    json_set_text(row, "proto", first->contact->protocol.text);
-    json_set_bytes(row, "dst", first->contact->address);
-    json_set_int(row, "dport", first->contact->port);
     if (first->query)
-        json_set_bytes(row, "name",
-                       strcmp(first->query, first[count - 1].query ? first[count - 1].query : "") == 0
-                           ? first->query
-                           : domain_of(first));
-    else
-        json_set_text(row, "name", first->contact->name);
-    json_set_int(row, "count", (int64_t)calls);
-    json_set(row, "period", json_seconds(period));
-    json_set(row, "process", processes_reference(first->contact->process));
-    json_set(row, "t", processes_time(processes, first->time));
+        beacon->name = arena_bytes(
+            model->arena, text_is(first->query, first[count - 1].query) ? first->query : domain_of(first));
+    beacon->at.count = (int64_t)calls;
+    beacon->at.time = model_time(model, first->time);
 }
 
 /* Most beacons look their server up each time, so the name server counts only when nothing else does. */
-json_object *beacons_finish(struct beacons *beacons, const struct processes *processes)
+void beacons_finish(struct decoding *decoding)
 {
-    json_object *rows = json_object_new_array();
-    const struct utterance *all = beacons->utterances;
+    struct utterance *all = decoding->utterances;
+    size_t count = decoding->utterance_count;
 
-    if (beacons->count)
-        qsort(beacons->utterances, beacons->count, sizeof *all, compare_utterances);
-    for (int pass = 0; pass < 2 && !json_count(rows); pass++) {
-        for (size_t first = 0, past = 0; first < beacons->count; first = past) {
-            while (past < beacons->count && compare_places(all + first, all + past) == 0)
+    if (count)
+        qsort(all, count, sizeof *all, compare_utterances);
+    for (int pass = 0; pass < 2 && !decoding->model->network.beacons; pass++) {
+        for (size_t first = 0, past = 0; first < count; first = past) {
+            while (past < count && compare_places(all + first, all + past) == 0)
                 past++;
-            if ((all[first].contact->port == DNS_PORT) == pass)
-                describe(rows, all + first, past - first, processes);
+            if ((all[first].to->at.dport == DNS_PORT) == pass)
+                describe(decoding->model, all + first, past - first);
         }
     }
-    for (size_t i = 0; i < beacons->count; i++)
-        free(all[i].query);
-    free(beacons->utterances);
-    return rows;
+    free(all);
 }

@@ -1,158 +1,122 @@
-#include "reports/network/connections.h"
-
-#include <stdio.h>
-#include <string.h>
-
+/* Chooses the contacts that the report lists, and sums up scans. */
 #include "common/limits.h"
+#include "reports/network/contacts.h"
 
 #define SCAN_EXAMPLES 10
 
+/* A scan repeats either its port or its address. Each row of either kind might be one. */
+struct sweep {
+    size_t targets, repeated, spoken, listed;
+};
+
+struct place {
+    bool is_counted, has_answered;
+};
+
 struct listing {
-    const struct processes *processes;
-    bool simulated;
-    json_object *rows;
-    json_object *tallies; /* how many targets each sweep has, and how many of its rows are listed */
-    struct table scans;
+    struct model *model;
+    struct table sweeps, places;
     size_t omitted;
 };
 
-/* A scan repeats either its port or its address. */
-struct sweeps {
-    char of_addresses[40], of_ports[80];
-};
-
-static struct sweeps sweeps_of(const struct contact *contact)
+static const char *sweep_key(struct listing *listing, const struct endpoint *at, bool of_ports)
 {
-    struct sweeps sweeps;
-
-    snprintf(sweeps.of_addresses, sizeof sweeps.of_addresses, "%s port %u", contact->protocol.text,
-             contact->port);
-    snprintf(sweeps.of_ports, sizeof sweeps.of_ports, "%s at %s", contact->protocol.text, contact->address);
-    return sweeps;
+    return of_ports ? arena_printf(listing->model->arena, "%s at %s", at->proto, at->dst)
+                    : arena_printf(listing->model->arena, "%s port %ld", at->proto, at->dport);
 }
 
-/* Counts one more under the two words, and returns how many there were before. */
-static int64_t tally(struct listing *listing, const char *sweep, const char *what)
+static struct sweep *sweep_of(struct listing *listing, const struct endpoint *at, bool of_ports)
 {
-    char *key = xasprintf("%s: %s", sweep, what);
-    int64_t before = table_tally(listing->tallies, key);
-
-    free(key);
-    return before;
+    return table_row(listing->model->arena, &listing->sweeps, sweep_key(listing, at, of_ports),
+                     sizeof(struct sweep), SIZE_MAX);
 }
 
-static bool is_first_at_place(struct listing *listing, const struct contact *contact, const char *pass)
+static struct place *place_of(struct listing *listing, const struct endpoint *at)
 {
-    char *place = xasprintf("%s %s %u", contact->protocol.text, contact->address, contact->port);
-    bool first = tally(listing, place, pass) == 0;
-
-    free(place);
-    return first;
+    return table_row(listing->model->arena, &listing->places,
+                     arena_printf(listing->model->arena, "%s %s %ld", at->proto, at->dst, at->dport),
+                     sizeof(struct place), SIZE_MAX);
 }
 
 /* Visiting many sites by name is no scan. */
-static void count_target(struct listing *listing, const struct contact *contact)
+static void count_target(struct listing *listing, const struct connection *row)
 {
-    struct sweeps sweeps = sweeps_of(contact);
+    struct place *place = place_of(listing, &row->at);
 
-    if (!is_first_at_place(listing, contact, "counted"))
-        return;
-    if (!contact->name)
-        table_tally(listing->tallies, sweeps.of_addresses);
-    table_tally(listing->tallies, sweeps.of_ports);
+    sweep_of(listing, &row->at, false)->targets += !place->is_counted && !row->name;
+    sweep_of(listing, &row->at, true)->targets += !place->is_counted;
+    place->is_counted = true;
 }
 
-static json_object *add_to_scan(struct listing *listing, const struct contact *contact, const char *sweep,
-                                bool of_ports)
+static bool add_to_scan(struct listing *listing, const struct connection *row, bool of_ports)
 {
-    json_object *scan = table_row(&listing->scans, sweep);
+    const struct endpoint *at = &row->at;
+    struct scan *scan = table_row(listing->model->arena, &listing->model->network.scans,
+                                  sweep_key(listing, at, of_ports), sizeof *scan, LIMIT_REPORT_ITEMS);
 
-    if (table_row_is_new(scan)) {
-        json_set_text(scan, "proto", contact->protocol.text);
-        json_set_bytes(scan, "dst", of_ports ? contact->address : NULL);
-        json_set(scan, "dport", of_ports ? NULL : json_object_new_int(contact->port));
-        json_set_int(scan, "targets", json_int(listing->tallies, sweep));
-        json_set_int(scan, "answered", 0);
-        json_set(scan, "process", processes_reference(contact->process));
-        json_set(scan, "t", processes_time(listing->processes, contact->time));
+    if (scan && !scan->targets)
+        *scan = (struct scan){{.proto = at->proto,
+                               .dst = of_ports ? at->dst : NULL,
+                               .dport = of_ports ? 0 : at->dport,
+                               .process = at->process,
+                               .time = at->time},
+                              (int64_t)sweep_of(listing, at, of_ports)->targets,
+                              0};
+    if (scan && row->result == RESULT_ANSWERED && !place_of(listing, at)->has_answered) {
+        place_of(listing, at)->has_answered = true;
+        scan->answered++;
     }
-    if (scan && contact->result == CONTACT_ANSWERED && is_first_at_place(listing, contact, "answered"))
-        table_tally(scan, "answered");
-    return scan;
+    return scan != NULL;
 }
 
-static void add_row(struct listing *listing, const struct contact *contact, bool in_scan)
+static void add_row(struct model *model, struct contact *contact)
 {
-    static const char *const results[] = {"attempted", "no_answer", "unreachable",
-                                          "refused",   "blocked",   "answered"};
-    static const char *const keys[DIRECTIONS][2] = {{"bytes_sent", "sent"}, {"bytes_received", "received"}};
-    bool connected = contact->result == CONTACT_ANSWERED && strcmp(contact->protocol.text, "tcp") == 0;
-    json_object *row = json_append(listing->rows, json_object_new_object());
+    struct connection *row = list_add(model->arena, &model->network.connections, &contact->row);
+    const struct cursor *payloads = contact->payloads;
 
-    json_set_text(row, "proto", contact->protocol.text);
-    json_set_bytes(row, "dst", contact->address);
-    json_set_int(row, "dport", contact->port);
-    json_set_text(row, "name", contact->name);
-    json_set_text(row, "service", contact->service);
-    json_set(row, "process", processes_reference(contact->process));
-    json_set_text(row, "result", connected ? "connected" : results[contact->result]);
-    json_set_flag(row, "simulated", listing->simulated && contact->answered_outside);
-    json_set_flag(row, "scan", in_scan);
-    json_set_int(row, "count", (int64_t)(contact->flows ? contact->flows : contact->attempts));
-    for (int direction = 0; direction < DIRECTIONS; direction++) {
-        struct cursor payload = cursor_first(contact->payloads[direction], LIMIT_REPORT_PAYLOAD_BYTES);
-
-        json_set_int(row, keys[direction][0], (int64_t)contact->bytes[direction]);
-        json_set(row, keys[direction][1], json_bytes(payload.data, payload.left));
-    }
-    json_set(row, "t", processes_time(listing->processes, contact->time));
-    json_set(row, "t_last", processes_time(listing->processes, contact->last_time));
+    if (row->result == RESULT_ANSWERED && text_is(row->at.proto, "tcp"))
+        row->result = RESULT_CONNECTED;
+    row->at.simulated = text_is(model->record.net, "simulated") && contact->answered_outside;
+    row->at.count = contact->flows ?: contact->attempts;
+    row->sent =
+        arena_escape(model->arena, payloads[SENT].data, MIN(payloads[SENT].left, LIMIT_REPORT_PAYLOAD_BYTES));
+    row->received = arena_escape(model->arena, payloads[RECEIVED].data,
+                                 MIN(payloads[RECEIVED].left, LIMIT_REPORT_PAYLOAD_BYTES));
 }
 
-/* A command server may share its port with a scan, so one that is spoken to, or called again, has more room.
- */
-static bool is_example(struct listing *listing, const struct contact *contact, const char *sweep)
+/* A command server may share its port with a scan, so one that is sent data or called again has room. */
+static bool is_example(const struct contact *contact, struct sweep *sweep)
 {
-    if (contact->flows > 1 && tally(listing, sweep, "repeated") < LIMIT_REPORT_SCAN_ROWS)
-        return true;
-    if (contact->bytes[SENT] && strcmp(contact->protocol.text, "tcp") == 0 &&
-        tally(listing, sweep, "spoken") < LIMIT_REPORT_SCAN_ROWS)
-        return true;
-    return tally(listing, sweep, "listed") < SCAN_EXAMPLES;
+    return (contact->flows > 1 && sweep->repeated++ < LIMIT_REPORT_SCAN_ROWS) ||
+           (contact->row.bytes_sent && text_is(contact->row.at.proto, "tcp") &&
+            sweep->spoken++ < LIMIT_REPORT_SCAN_ROWS) ||
+           sweep->listed++ < SCAN_EXAMPLES;
 }
 
-static void list_contact(struct listing *listing, const struct contact *contact)
+static void list_contact(struct listing *listing, struct contact *contact)
 {
-    struct sweeps sweeps = sweeps_of(contact);
-    bool of_addresses =
-        !contact->name && json_int(listing->tallies, sweeps.of_addresses) > LIMIT_REPORT_SCAN_ROWS;
-    bool in_scan = of_addresses || json_int(listing->tallies, sweeps.of_ports) > LIMIT_REPORT_SCAN_ROWS;
-    const char *sweep = of_addresses ? sweeps.of_addresses : sweeps.of_ports;
-    bool summarised = in_scan && add_to_scan(listing, contact, sweep, !of_addresses);
-    size_t room = in_scan ? LIMIT_REPORT_CONNECTIONS / 2 : LIMIT_REPORT_CONNECTIONS;
+    struct connection *row = &contact->row;
+    bool of_ports = row->name || sweep_of(listing, &row->at, false)->targets <= LIMIT_REPORT_SCAN_ROWS;
+    struct sweep *sweep = sweep_of(listing, &row->at, of_ports);
 
-    if ((!in_scan || is_example(listing, contact, sweep)) && json_count(listing->rows) < room)
-        add_row(listing, contact, in_scan);
+    row->scan = sweep->targets > LIMIT_REPORT_SCAN_ROWS;
+
+    bool summarised = row->scan && add_to_scan(listing, row, of_ports);
+
+    if ((!row->scan || is_example(contact, sweep)) &&
+        list_count(listing->model->network.connections) < LIMIT_REPORT_CONNECTIONS / (row->scan ? 2 : 1))
+        add_row(listing->model, contact);
     else
         listing->omitted += !summarised;
 }
 
-size_t connections_describe(const struct contacts *contacts, const struct processes *processes,
-                            bool simulated, json_object *section)
+void connections_list(const struct contacts *contacts, struct model *model)
 {
-    struct listing listing = {processes,
-                              simulated,
-                              json_set(section, "connections", json_object_new_array()),
-                              json_object_new_object(),
-                              table_make(LIMIT_REPORT_ITEMS),
-                              0};
+    struct listing listing = {.model = model};
 
-    for (size_t i = 0; i < contacts->count; i++)
-        count_target(&listing, contacts->items[i]);
-    for (size_t i = 0; i < contacts->count; i++)
-        list_contact(&listing, contacts->items[i]);
-    json_set(section, "scans", json_object_get(listing.scans.rows));
-    table_free(&listing.scans);
-    json_object_put(listing.tallies);
-    return listing.omitted;
+    FOR_EACH (const struct contact, contact, contacts->table.rows)
+        count_target(&listing, &contact->row);
+    FOR_EACH (struct contact, contact, contacts->table.rows)
+        list_contact(&listing, contact);
+    model_note_omitted(model, listing.omitted, "connections not listed");
 }

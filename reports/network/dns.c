@@ -6,78 +6,78 @@
 #include "common/limits.h"
 #include "reports/network/talk.h"
 
-#define NO_ANSWER "no_answer"
+struct resolution {
+    const char *name;
+    int64_t host_time;
+};
 
-static char *key_of(const ldns_pkt *message, char **name, char **type)
+static const char *name_of(const struct talk *talk, const ldns_pkt *message)
 {
-    *name = dns_name_text(ldns_rr_owner(dns_question(message)));
-    *type = ldns_rr_type2str(ldns_rr_get_type(dns_question(message)));
-    if (!*type)
-        abort();
-    return xasprintf("%s %s", *type, *name);
+    return arena_bytes(talk->arena,
+                       arena_take(talk->arena, dns_name_text(ldns_rr_owner(dns_question(message)))));
+}
+
+static const char *type_of(const struct talk *talk, const ldns_pkt *message)
+{
+    return arena_take(talk->arena, ldns_rr_type2str(ldns_rr_get_type(dns_question(message)))) ?: "";
+}
+
+static const char *key_of(const struct talk *talk, const ldns_pkt *message)
+{
+    return arena_printf(talk->arena, "%s %s", type_of(talk, message), name_of(talk, message));
 }
 
 /* `asked` has the flow's rows, by question. */
-static bool take_query(const struct talk *talk, struct cursor bytes, int64_t time, json_object *asked)
+static bool take_query(const struct talk *talk, struct cursor bytes, int64_t time, GHashTable **asked)
 {
     ldns_pkt *query = dns_parse(bytes, false);
-    json_object *row;
-    char *name, *type;
 
     if (!query)
         return false;
 
-    char *key = key_of(query, &name, &type);
+    const char *key = key_of(talk, query);
+    struct dns_query *row = talk_count(talk, &talk->model->network.dns, sizeof *row, xstrdup(key), time);
 
-    if (talk_add_row(talk, LIST_DNS, key, time, &row)) {
-        json_set_bytes(row, "query", name);
-        json_set_text(row, "type", type);
-        json_set_text(row, "result", NO_ANSWER);
-        json_set(row, "answers", json_object_new_array());
-    }
-    json_set(asked, key, json_object_get(row));
-    free(key);
-    free(type);
-    free(name);
+    if (row && row->at.count == 1)
+        *row = (struct dns_query){row->at, name_of(talk, query), type_of(talk, query), "no_answer", NULL};
+    map_set(talk->arena, asked, key, row);
     ldns_pkt_free(query);
     return true;
 }
 
-static void remember_name(struct decoding *decoding, const char *address, const char *name, int64_t time)
+static void remember_name(const struct talk *talk, const char *address, const char *name, int64_t time)
 {
-    json_object *pairs = json_member(decoding->names, address), *text = json_bytes(name, strlen(name));
-    bool same = json_object_equal(json_at(pairs, json_count(pairs) - 1), text);
+    GPtrArray *known = map_get(talk->decoding->names, address);
+    const struct resolution *last = list_at(known, list_count(known) - 1);
 
-    if (!pairs)
-        pairs = json_set(decoding->names, address, json_object_new_array());
-    if (!same && json_count(pairs) < 2UL * LIMIT_REPORT_NAMES) {
-        json_append(pairs, json_object_new_int64(time));
-        json_append(pairs, json_object_get(text));
-    }
-    json_object_put(text);
+    if (!(last && text_is(last->name, name)) && list_count(known) < LIMIT_REPORT_NAMES)
+        list_add(talk->arena, &known, NEW(talk->arena, struct resolution, name, time));
+    map_set(talk->arena, &talk->decoding->names, address, known);
 }
 
 const char *dns_name_at(const struct decoding *decoding, const char *address, int64_t host_time)
 {
-    json_object *pairs = json_member(decoding->names, address);
+    const GPtrArray *known = map_get(decoding->names, address);
 
-    for (size_t i = json_count(pairs); i > 0; i -= 2)
-        if (json_object_get_int64(json_at(pairs, i - 2)) <= host_time)
-            return json_as_text(json_at(pairs, i - 1));
+    for (size_t i = list_count(known); i-- > 0;) {
+        const struct resolution *resolution = list_at(known, i);
+
+        if (resolution->host_time <= host_time)
+            return resolution->name;
+    }
     return NULL;
 }
 
 static void take_answer(const struct talk *talk, const ldns_rr *record, const char *name, int64_t time,
-                        json_object *answers)
+                        struct dns_query *row)
 {
     char *data = dns_data_text(record);
-    json_object *text = json_bytes(data, strnlen(data, LIMIT_REPORT_BODY_BYTES));
 
-    if (answers && json_count(answers) < LIMIT_REPORT_ITEMS)
-        json_include_text(answers, json_as_text(text));
+    if (row && list_count(row->answers) < LIMIT_REPORT_ITEMS)
+        list_include(talk->arena, &row->answers,
+                     arena_escape(talk->arena, data, strnlen(data, LIMIT_REPORT_BODY_BYTES)), SIZE_MAX);
     if (ldns_rr_get_type(record) == LDNS_RR_TYPE_A || ldns_rr_get_type(record) == LDNS_RR_TYPE_AAAA)
-        remember_name(talk->decoding, data, name, time);
-    json_object_put(text);
+        remember_name(talk, data, name, time);
     free(data);
 }
 
@@ -88,50 +88,45 @@ static const char *result_of(const ldns_pkt *response)
     return ldns_pkt_get_rcode(response) == LDNS_RCODE_NOERROR ? "answered" : "failed";
 }
 
-static void take_response(const struct talk *talk, struct cursor bytes, int64_t time, json_object *asked)
+static void take_response(const struct talk *talk, struct cursor bytes, int64_t time, GHashTable *asked)
 {
     ldns_pkt *response = dns_parse(bytes, true);
-    char *name, *type;
 
     if (!response)
         return;
 
-    char *key = key_of(response, &name, &type);
-    json_object *row = json_member(asked, key);
+    struct dns_query *row = map_get(asked, key_of(talk, response));
     const ldns_rr_list *records = ldns_pkt_answer(response);
+    const char *name = name_of(talk, response);
 
-    if (row && !json_text_is(row, "result", "answered"))
-        json_set_text(row, "result", result_of(response));
+    if (row && !text_is(row->result, "answered"))
+        row->result = result_of(response);
     for (size_t i = 0; i < ldns_rr_list_rr_count(records); i++)
-        take_answer(talk, ldns_rr_list_rr(records, i), name, time, json_member(row, "answers"));
-    free(key);
-    free(type);
-    free(name);
+        take_answer(talk, ldns_rr_list_rr(records, i), name, time, row);
     ldns_pkt_free(response);
 }
 
 bool decode_dns_datagrams(const struct talk *talk)
 {
     const struct stream *sent = talk->sides[SENT], *received = talk->sides[RECEIVED];
-    json_object *asked = json_object_new_object();
+    GHashTable *asked = NULL;
     bool is_dns = false;
 
     for (size_t i = 0; i < sent->parts; i++)
-        is_dns |= take_query(talk, stream_part(sent, i), sent->marks[i].time, asked);
+        is_dns |= take_query(talk, stream_part(sent, i), sent->marks[i].time, &asked);
     for (size_t i = 0; is_dns && i < received->parts; i++)
         take_response(talk, stream_part(received, i), received->marks[i].time, asked);
-    json_object_put(asked);
+
     return is_dns;
 }
 
 void decode_dns(const struct talk *talk)
 {
-    json_object *asked = json_object_new_object();
+    GHashTable *asked = NULL;
     struct cursor message;
 
     for (struct cursor rest = stream_whole(talk->sides[SENT]); dns_take(&rest, &message);)
-        take_query(talk, message, talk->flow->time, asked);
+        take_query(talk, message, talk->flow->time, &asked);
     for (struct cursor rest = stream_whole(talk->sides[RECEIVED]); dns_take(&rest, &message);)
         take_response(talk, message, talk->flow->time, asked);
-    json_object_put(asked);
 }

@@ -26,12 +26,12 @@ static char *url_of(const struct talk *talk, const struct http_exchange *exchang
     return xasprintf("%s://%s:%lu%.*s", scheme, place->host, port, URL_BYTES, place->path);
 }
 
-static json_object *list_headers(const struct http_message *message)
+static GPtrArray *list_headers(const struct talk *talk, const struct http_message *message)
 {
-    json_object *list = json_object_new_array();
+    GPtrArray *list = NULL;
 
     for (size_t i = 0; i < message->headers.count; i++)
-        talk_add_item(list, message->headers.items[i]);
+        talk_add_item(talk, &list, message->headers.items[i]);
     return list;
 }
 
@@ -47,7 +47,7 @@ static size_t take_form_files(const struct talk *talk, const struct http_message
     size_t count = form.count;
 
     for (size_t i = 0; i < count; i++)
-        json_object_put(talk_transfer(talk, SENT, url, buffer_cursor(&form.files[i].content), request->cut));
+        talk_transfer(talk, SENT, url, buffer_cursor(&form.files[i].content), request->cut);
     mime_free(&form);
     buffer_free(&message);
     return count;
@@ -63,25 +63,22 @@ static void take_upload(const struct talk *talk, const struct http_exchange *exc
         return;
     if (strcmp(exchange->method, "PUT") == 0 || body.left > LIMIT_REPORT_BODY_BYTES ||
         memchr(body.data, 0, body.left))
-        json_object_put(talk_transfer(talk, SENT, url, body, request->cut || !request->whole));
+        talk_transfer(talk, SENT, url, body, request->cut || !request->whole);
     else
-        contents_take_body(talk->decoding->contents, url, body);
+        contents_take_body(talk->model, url, body);
 }
 
-static json_object *describe_response(const struct talk *talk, const struct http_exchange *exchange,
-                                      const char *url)
+static struct http_response take_response(const struct talk *talk, const struct http_exchange *exchange,
+                                          const char *url)
 {
     const struct http_message *message = &exchange->messages[RECEIVED];
-    json_object *response = json_object_new_object();
+    struct http_response response = {.size = (int64_t)message->body.length};
 
-    if (exchange->status / 100 != 2)
-        contents_take_body(talk->decoding->contents, url, buffer_cursor(&message->body));
-    json_set(response, "headers", list_headers(message));
-    json_set_int(response, "size", (int64_t)message->body.length);
-    json_set(response, "sha256",
-             exchange->status / 100 == 2 ? talk_transfer(talk, RECEIVED, url, buffer_cursor(&message->body),
-                                                         message->cut || !message->whole)
-                                         : NULL);
+    if (exchange->status / 100 == 2)
+        response.sha256 = talk_transfer(talk, RECEIVED, url, buffer_cursor(&message->body),
+                                        message->cut || !message->whole);
+    else
+        contents_take_body(talk->model, url, buffer_cursor(&message->body));
     return response;
 }
 
@@ -95,30 +92,32 @@ static void take_exchange(const struct talk *talk, const struct http_exchange *e
     char *key = xasprintf("%s %s %d %s %s", exchange->method, url, exchange->status,
                           digest_with("SHA256", body.data, body.left).hex,
                           digest_with("SHA256", answer.data, answer.left).hex);
-    json_object *row = talk_add_row(talk, LIST_HTTP, key, exchange->time, NULL);
-    json_object *response = exchange->status ? describe_response(talk, exchange, url) : NULL;
+    struct http_request *row = talk_count(talk, &talk->model->network.http, sizeof *row, key, exchange->time);
+    struct http_response response =
+        exchange->status ? take_response(talk, exchange, url) : (struct http_response){0};
 
     take_upload(talk, exchange, url);
-    if (row) {
-        json_set(row, "method", json_bytes(exchange->method, strnlen(exchange->method, URL_BYTES)));
-        json_set_bytes(row, "url", url);
-        json_set(row, "host", json_bytes(place.host, strnlen(place.host, URL_BYTES)));
-        json_set(row, "headers", list_headers(request));
-        json_set(row, "body", json_bytes(body.data, cursor_first(body, LIMIT_REPORT_BODY_BYTES).left));
-        json_set_int(row, "body_size", (int64_t)body.left);
-        json_set(row, "status", exchange->status ? json_object_new_int(exchange->status) : NULL);
-        json_set(row, "response", json_object_get(response));
+    if (row && row->at.count == 1) {
+        response.headers = list_headers(talk, &exchange->messages[RECEIVED]);
+        *row = (struct http_request){
+            row->at,
+            arena_escape(talk->arena, exchange->method, strnlen(exchange->method, URL_BYTES)),
+            arena_bytes(talk->arena, url),
+            arena_escape(talk->arena, place.host, strnlen(place.host, URL_BYTES)),
+            talk_excerpt(talk, body, LIMIT_REPORT_BODY_BYTES),
+            list_headers(talk, request),
+            (int64_t)body.left,
+            exchange->status,
+            exchange->status ? arena_copy(talk->arena, &response, sizeof response) : NULL};
     }
-    talk->decoding->body_room -= body.left + answer.left;
-    json_object_put(response);
-    free(key);
+    talk->decoding->body_bytes += body.left + answer.left;
     free(url);
     free(place.host);
 }
 
 void decode_http(const struct talk *talk)
 {
-    struct http *http = http_open(talk->decoding->body_room);
+    struct http *http = http_open(2 * LIMIT_TRANSFERS_BYTES - talk->decoding->body_bytes);
     const struct stream *sent = talk->sides[SENT];
     const struct http_exchange *exchange;
 

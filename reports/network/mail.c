@@ -7,65 +7,29 @@
 #include "common/stored/digest.h"
 #include "reports/network/talk.h"
 
+#define SECRET_BYTES 1024
+
 struct envelope {
-    char *from, *user, *password;
-    struct strings to;
+    const char *from, *user, *password; /* these are bytes */
+    GPtrArray *to;
     bool reported; /* since the credentials were given */
 };
 
-static void replace(char **place, char *text)
-{
-    free(*place);
-    *place = text;
-}
-
-static char *address_in(const char *rest)
+static const char *address_in(struct arena *arena, const char *rest)
 {
     const char *start = rest + strspn(rest, " <");
 
-    return xasprintf("%.*s", (int)strcspn(start, "> "), start);
+    return arena_take(arena, g_strndup(start, strcspn(start, "> ")));
 }
 
-/* The bytes may hold NULs, and one follows them. */
-static struct buffer from_base64(const char *text)
+/* A credential follows its command, or has a line of its own. It may hold NULs, and three follow it. */
+static const char *take_secret(struct arena *arena, const char *given, struct cursor *rest)
 {
-    size_t length = strnlen(text, 1024);
-    uint8_t bytes[1024] = {0};
-    struct buffer decoded = {0};
-    int count = EVP_DecodeBlock(bytes, (const uint8_t *)text, (int)length);
+    const char *line = (*given ? given : arena_take(arena, line_take(rest))) ?: "";
+    size_t length = strnlen(line, SECRET_BYTES);
+    uint8_t *bytes = arena_own(arena, xcalloc(length + 3, 1));
 
-    buffer_add(&decoded, bytes, count > 0 ? (size_t)count : 0);
-    return decoded;
-}
-
-/* A credential follows its command, or has a line of its own. */
-static struct buffer take_secret(const char *given, struct cursor *rest)
-{
-    char *line = *given ? xstrdup(given) : line_take(rest);
-    struct buffer secret = from_base64(line ? line : "");
-
-    free(line);
-    return secret;
-}
-
-static void take_login(struct envelope *envelope, const char *given, struct cursor *rest)
-{
-    struct buffer user = take_secret(given, rest), password = take_secret("", rest);
-
-    replace(&envelope->user, buffer_release(&user));
-    replace(&envelope->password, buffer_release(&password));
-}
-
-/* RFC 4616: an identity, the user and the password, with a NUL between each two. */
-static void take_plain(struct envelope *envelope, const char *given, struct cursor *rest)
-{
-    struct buffer secret = take_secret(given, rest);
-    const char *text = buffer_text(&secret), *end = text + secret.length;
-    const char *user = text + strlen(text) < end ? text + strlen(text) + 1 : end;
-
-    replace(&envelope->user, xstrdup(user));
-    replace(&envelope->password, xstrdup(user + strlen(user) < end ? user + strlen(user) + 1 : ""));
-    buffer_free(&secret);
+    return EVP_DecodeBlock(bytes, (const uint8_t *)line, (int)length) > 0 ? (char *)bytes : "\0\0";
 }
 
 /* Takes the lines up to the one with a dot alone, and undoes the doubling of first dots. */
@@ -83,49 +47,41 @@ static void take_message(struct cursor *rest, struct buffer *message)
     }
 }
 
-static json_object *list_attachments(const struct talk *talk, const struct mime *mail, const char *recipient)
+static void describe(const struct talk *talk, struct conversation *row, const struct envelope *envelope,
+                     struct cursor message)
 {
-    json_object *list = json_object_new_array();
-    char *url = xasprintf("mailto:%.256s", recipient);
+    struct arena *arena = talk->arena;
+    const char *url = arena_printf(arena, "mailto:%.256s", list_text(envelope->to, 0));
+    struct mime mail = {0};
 
-    for (size_t i = 0; i < mail->count && i < LIMIT_REPORT_ITEMS; i++) {
-        json_object *file = json_append(list, json_object_new_object());
-
-        json_set_bytes(file, "name", mail->files[i].name);
-        json_set(file, "sha256",
-                 talk_transfer(talk, SENT, url, buffer_cursor(&mail->files[i].content), false));
-    }
-    free(url);
-    return list;
+    row->body = talk_excerpt(talk, mime_read(message, &mail) ? buffer_cursor(&mail.text) : message,
+                             LIMIT_REPORT_BODY_BYTES);
+    row->host = talk_host(talk);
+    row->from = arena_bytes(arena, envelope->from);
+    row->user = arena_bytes(arena, envelope->user);
+    row->password = arena_bytes(arena, envelope->password);
+    row->subject = arena_bytes(arena, mail.subject);
+    FOR_EACH (const char, recipient, envelope->to)
+        talk_add_item(talk, &row->to, recipient);
+    for (size_t i = 0; i < mail.count && i < LIMIT_REPORT_ITEMS; i++)
+        list_add(arena, &row->attachments,
+                 NEW(arena, struct attachment, arena_bytes(arena, mail.files[i].name),
+                     talk_transfer(talk, SENT, url, buffer_cursor(&mail.files[i].content), false)));
+    mime_free(&mail);
 }
 
 static void report_mail(const struct talk *talk, struct envelope *envelope, struct cursor message)
 {
-    const char *recipient = envelope->to.count ? envelope->to.items[0] : "";
-    char *key = xasprintf("%s %s %s %s %s", talk->flow->address, recipient,
-                          envelope->user ? envelope->user : "", envelope->password ? envelope->password : "",
-                          digest_with("SHA256", message.data, message.left).hex);
-    json_object *row = talk_add_row(talk, LIST_MAIL, key, talk->flow->time, NULL);
-    struct mime mail = {0};
+    const char *recipient = list_text(envelope->to, 0);
+    char *key = xasprintf("%s %s %s %s %s", talk->flow->address, recipient, envelope->user ?: "",
+                          envelope->password ?: "", digest_with("SHA256", message.data, message.left).hex);
+    struct conversation *row =
+        talk_count(talk, &talk->model->network.mail, sizeof *row, key, talk->flow->time);
 
-    if (row) {
-        struct cursor text = mime_read(message, &mail) ? buffer_cursor(&mail.text) : message;
-        json_object *to = json_set(row, "to", json_object_new_array());
-
-        for (size_t i = 0; i < envelope->to.count; i++)
-            talk_add_item(to, envelope->to.items[i]);
-        json_set_text(row, "host", talk_host(talk));
-        json_set_bytes(row, "from", envelope->from);
-        json_set_bytes(row, "user", envelope->user);
-        json_set_bytes(row, "password", envelope->password);
-        json_set_bytes(row, "subject", mail.subject);
-        json_set(row, "body", json_bytes(text.data, cursor_first(text, LIMIT_REPORT_BODY_BYTES).left));
-        json_set(row, "attachments", list_attachments(talk, &mail, recipient));
-    }
+    if (row && row->at.count == 1)
+        describe(talk, row, envelope, message);
     envelope->reported = true;
-    strings_free(&envelope->to);
-    mime_free(&mail);
-    free(key);
+    envelope->to = NULL;
 }
 
 static void take_command(const struct talk *talk, struct envelope *envelope, const char *line,
@@ -134,16 +90,16 @@ static void take_command(const struct talk *talk, struct envelope *envelope, con
     struct buffer message = {0};
 
     if (strncasecmp(line, "MAIL FROM:", strlen("MAIL FROM:")) == 0) {
-        replace(&envelope->from, address_in(line + strlen("MAIL FROM:")));
+        envelope->from = address_in(talk->arena, line + strlen("MAIL FROM:"));
     } else if (strncasecmp(line, "RCPT TO:", strlen("RCPT TO:")) == 0) {
-        char *address = address_in(line + strlen("RCPT TO:"));
-
-        strings_add(&envelope->to, "%s", address);
-        free(address);
+        list_add(talk->arena, &envelope->to, address_in(talk->arena, line + strlen("RCPT TO:")));
     } else if (line_after(line, "AUTH LOGIN")) {
-        take_login(envelope, line_after(line, "AUTH LOGIN"), rest);
+        envelope->user = take_secret(talk->arena, line_after(line, "AUTH LOGIN"), rest);
+        envelope->password = take_secret(talk->arena, "", rest);
     } else if (line_after(line, "AUTH PLAIN")) {
-        take_plain(envelope, line_after(line, "AUTH PLAIN"), rest);
+        /* RFC 4616: an identity, the user and the password, with a NUL between each two. */
+        envelope->user = strchr(take_secret(talk->arena, line_after(line, "AUTH PLAIN"), rest), '\0') + 1;
+        envelope->password = strchr(envelope->user, '\0') + 1;
     } else if (line_after(line, "DATA")) {
         take_message(rest, &message);
         report_mail(talk, envelope, buffer_cursor(&message));
@@ -159,10 +115,6 @@ void decode_smtp(const struct talk *talk)
 
     for (char *line; (line = line_take(&rest)); free(line))
         take_command(talk, &envelope, line, &rest);
-    if (envelope.to.count || (envelope.user && !envelope.reported))
+    if (envelope.to || (envelope.user && !envelope.reported))
         report_mail(talk, &envelope, (struct cursor){(const uint8_t *)"", 0});
-    strings_free(&envelope.to);
-    free(envelope.from);
-    free(envelope.user);
-    free(envelope.password);
 }

@@ -4,20 +4,7 @@
 
 #include "capture/decode/tls.h"
 #include "common/limits.h"
-#include "introspection/receiver/events.h"
-#include "reports/network/beacons.h"
-#include "reports/network/connections.h"
 #include "reports/network/talk.h"
-
-static const struct {
-    const char *key, *omission;
-    size_t limit;
-} lists[LISTS] = {[LIST_DNS] = {"dns", "DNS queries not listed", LIMIT_REPORT_NAMES},
-                  [LIST_HTTP] = {"http", "HTTP requests not listed", LIMIT_REPORT_EXCHANGES},
-                  [LIST_TLS] = {"tls", "TLS sessions not listed", LIMIT_REPORT_EXCHANGES},
-                  [LIST_MAIL] = {"mail", "mails not listed", LIMIT_REPORT_EXCHANGES},
-                  [LIST_IRC] = {"irc", "IRC sessions not listed", LIMIT_REPORT_EXCHANGES},
-                  [LIST_FTP] = {"ftp", "FTP sessions not listed", LIMIT_REPORT_EXCHANGES}};
 
 static void (*const decoders[APPLICATIONS])(const struct talk *) = {[APPLICATION_HTTP] = decode_http,
                                                                     [APPLICATION_DNS] = decode_dns,
@@ -29,9 +16,9 @@ static void offer_for_scanning(const struct talk *talk)
 {
     char *name = xasprintf("%s port %u", talk_host(talk), talk->flow->port);
 
-    contents_take_body(talk->decoding->contents, name, stream_whole(talk->sides[SENT]));
-    if (!talk->decoding->simulated)
-        contents_take_body(talk->decoding->contents, name, stream_whole(talk->sides[RECEIVED]));
+    contents_take_body(talk->model, name, stream_whole(talk->sides[SENT]));
+    if (!text_is(talk->model->record.net, "simulated"))
+        contents_take_body(talk->model, name, stream_whole(talk->sides[RECEIVED]));
     free(name);
 }
 
@@ -78,12 +65,13 @@ static enum application decode_stream(const struct talk *talk)
     return application;
 }
 
-static void decode_flow(struct decoding *decoding, struct contacts *contacts, struct beacons *beacons,
-                        const struct flow *flow)
+static void decode_flow(struct decoding *decoding, struct contacts *contacts, const struct flow *flow)
 {
     struct contact *contact =
-        contacts_take_flow(contacts, flow, talk_guest_time(decoding->evidence, flow->time));
+        contacts_take_flow(contacts, decoding->model, flow, talk_guest_time(decoding->model, flow->time));
     struct talk talk = {.decoding = decoding,
+                        .model = decoding->model,
+                        .arena = decoding->model->arena,
                         .flow = flow,
                         .contact = contact,
                         .name = dns_name_at(decoding, flow->address, flow->time),
@@ -96,83 +84,70 @@ static void decode_flow(struct decoding *decoding, struct contacts *contacts, st
         application = APPLICATION_DNS;
     else if (flow->protocol == IPPROTO_UDP)
         offer_for_scanning(&talk);
-    beacons_take(beacons, &talk);
-    contact->name = contact->name ? contact->name : talk.name;
-    contact->service = contact->service ? contact->service : application_name(application);
+    beacons_take(&talk);
+    contact->row.name = contact->row.name ?: talk.name;
+    contact->row.service = contact->row.service ?: application_name(application);
 }
 
-static void take_journal_line(void *context, json_object *line)
+static void read_journal(struct decoding *decoding)
 {
-    struct decoding *decoding = context;
+    size_t damaged = 0;
 
-    if (json_text_is(line, "event", "tls"))
-        tls_note_session(decoding, line);
-    else if (json_text_is(line, "event", "made_up"))
-        contents_mark_made_up(decoding->contents, json_text(line, "sha256"));
+    for (struct cursor rest = decoding->model->evidence->journal; rest.left;) {
+        struct cursor text = cursor_trim(cursor_take_line(&rest));
+        json_object *line = text.left <= MIB ? json_parse_object(text.data, text.left) : NULL;
+
+        if (json_text_is(line, "event", "tls"))
+            tls_note_session(decoding, line);
+        else if (json_text_is(line, "event", "made_up"))
+            contents_mark_made_up(decoding->model, json_text(line, "sha256"));
+        damaged += text.left && !*json_text(line, "event");
+        json_object_put(line);
+    }
+    model_note_omitted(decoding->model, damaged, "damaged lines in simulated.jsonl");
 }
 
-/* Returns how many flows have a gap. A run that started no guest has no capture. */
-static size_t decode_capture(struct decoding *decoding, struct contacts *contacts, struct flows *flows,
-                             struct beacons *beacons, json_object *truncated)
+/* A run that started no guest has no capture. */
+static void decode_capture(struct decoding *decoding, struct contacts *contacts, struct flows *flows)
 {
-    const struct evidence *evidence = decoding->evidence;
+    struct model *model = decoding->model;
     struct error error = {.message = "it is empty"};
     size_t gaps = 0;
 
-    if (evidence->capture.left ? !flows_read(evidence->capture, flows, &error)
-                               : json_member(evidence->record, "snapshot") != NULL) {
+    if (model->evidence->capture.left ? !flows_read(model->evidence->capture, flows, &error)
+                                      : model->record.had_guest) {
         error_prefix(&error, "capture.pcap is damaged");
-        json_append(truncated, json_bytes(error.message, strlen(error.message)));
+        list_add(model->arena, &model->truncated, arena_bytes(model->arena, error.message));
     }
     for (size_t i = 0; i < flows->count; i++) {
-        decode_flow(decoding, contacts, beacons, flows->items[i]);
+        decode_flow(decoding, contacts, flows->items[i]);
         gaps += flows->items[i]->sides[SENT].has_gap || flows->items[i]->sides[RECEIVED].has_gap;
     }
     /* A connection that never left the guest, as one over IPv6, has a name all the same. */
-    for (size_t i = 0; i < contacts->count; i++)
-        if (!contacts->items[i]->flows)
-            contacts->items[i]->name = dns_name_at(decoding, contacts->items[i]->address, INT64_MAX);
-    return gaps;
+    FOR_EACH (struct contact, contact, contacts->table.rows)
+        if (!contact->flows)
+            contact->row.name = dns_name_at(decoding, contact->row.at.dst, INT64_MAX);
+    model_note_omitted(model, gaps, "connections decoded only up to a gap in the capture");
 }
 
-json_object *network_describe(const struct evidence *evidence, const struct processes *processes,
-                              struct contacts *contacts, struct contents *contents, json_object *truncated)
+void network_decode(struct model *model, struct contacts *contacts)
 {
-    struct decoding decoding = {
-        .evidence = evidence,
-        .processes = processes,
-        .contents = contents,
-        .simulated = json_text_is(json_member(evidence->record, "options"), "net", "simulated"),
-        .names = json_object_new_object(),
-        .sessions = json_object_new_object(),
-        .ftp_files = json_object_new_object(),
-        .body_room = 2 * LIMIT_TRANSFERS_BYTES};
-    json_object *section = json_object_new_object();
+    const struct traffic *network = &model->network;
+    struct decoding decoding = {.model = model};
     struct flows flows = {0};
-    struct beacons beacons = {0};
 
-    for (enum talk_list list = 0; list < LISTS; list++)
-        decoding.lists[list] = table_make(lists[list].limit);
-    table_note_omitted(truncated, events_read(evidence->journal, take_journal_line, &decoding),
-                       "damaged lines in simulated.jsonl");
-    table_note_omitted(truncated, decode_capture(&decoding, contacts, &flows, &beacons, truncated),
-                       "connections decoded only up to a gap in the capture");
-    table_note_omitted(truncated, connections_describe(contacts, processes, decoding.simulated, section),
-                       "connections not listed");
-    json_set(section, "beacons", beacons_finish(&beacons, processes));
-    json_set(section, "listening", json_object_get(contacts->listening.rows));
-    table_note_omitted(truncated, contacts->listening.omitted, "listening ports not listed");
-    table_note_omitted(truncated, decoding.requests_omitted,
-                       "connections with more requests than were decoded");
-    table_note_omitted(truncated, decoding.streams_missing, "clear texts that streams/ lacks");
-    for (enum talk_list list = 0; list < LISTS; list++) {
-        json_set(section, lists[list].key, json_object_get(decoding.lists[list].rows));
-        table_note_omitted(truncated, decoding.lists[list].omitted, lists[list].omission);
-        table_free(&decoding.lists[list]);
-    }
+    read_journal(&decoding);
+    decode_capture(&decoding, contacts, &flows);
+    connections_list(contacts, model);
+    beacons_finish(&decoding);
     flows_free(&flows);
-    json_object_put(decoding.ftp_files);
-    json_object_put(decoding.sessions);
-    json_object_put(decoding.names);
-    return section;
+    model_note_omitted(model, network->listening.omitted, "listening ports not listed");
+    model_note_omitted(model, decoding.requests_omitted, "connections with more requests than were decoded");
+    model_note_omitted(model, decoding.streams_missing, "clear texts that streams/ lacks");
+    model_note_omitted(model, network->dns.omitted, "DNS queries not listed");
+    model_note_omitted(model, network->http.omitted, "HTTP requests not listed");
+    model_note_omitted(model, network->tls.omitted, "TLS sessions not listed");
+    model_note_omitted(model, network->mail.omitted, "mails not listed");
+    model_note_omitted(model, network->irc.omitted, "IRC sessions not listed");
+    model_note_omitted(model, network->ftp.omitted, "FTP sessions not listed");
 }

@@ -1,11 +1,7 @@
-/* The report's "network", from the sample's socket events, the capture and the simulated internet's journal.
- */
+/* Builds the model's `network` from socket events, the capture and the simulated internet's journal. */
 #pragma once
 
-#include "reports/evidence.h"
-#include "reports/model/contents.h"
 #include "reports/network/contacts.h"
 
-/* Transferred files join `contents`. A sentence is added to `truncated` for each thing that was left out. */
-json_object *network_describe(const struct evidence *evidence, const struct processes *processes,
-                              struct contacts *contacts, struct contents *contents, json_object *truncated);
+/* Transferred files join the model's contents. */
+void network_decode(struct model *model, struct contacts *contacts);

@@ -9,79 +9,82 @@
 
 const char *talk_host(const struct talk *talk)
 {
-    return talk->name ? talk->name : talk->flow->address;
+    return talk->name ?: talk->contact->row.at.dst;
 }
 
 /* The pairs are in the order of time. Each ends a run of frames, which began at its `since`. */
-int64_t talk_guest_time(const struct evidence *evidence, int64_t host_time)
+int64_t talk_guest_time(const struct model *model, int64_t host_time)
 {
-    json_object *pairs = json_member(evidence->record, "clock_pairs");
-    size_t low = 0, high = json_count(pairs) ? json_count(pairs) - 1 : 0;
+    const struct clock_pair **pairs = list_items(model->record.clock_pairs);
+    size_t low = 0, high = MAX(list_count(model->record.clock_pairs), 1) - 1;
     int64_t before, time;
 
     while (low < high) {
         size_t middle = (low + high) / 2;
 
-        if (json_int(json_at(pairs, middle), "host") < host_time)
+        if (pairs[middle]->host < host_time)
             low = middle + 1;
         else
             high = middle;
     }
 
-    json_object *pair = json_at(pairs, low);
-    int64_t since = json_int(pair, "since") > 0 ? json_int(pair, "since") : 0;
+    struct clock_pair pair = pairs[low] ? *pairs[low] : (struct clock_pair){0};
 
-    if (__builtin_sub_overflow(json_int(pair, "host"), host_time, &before) ||
-        __builtin_sub_overflow(json_int(pair, "guest"), before, &time))
+    if (__builtin_sub_overflow(pair.host, host_time, &before) ||
+        __builtin_sub_overflow(pair.guest, before, &time))
         return 0;
-    return time > since ? time : since;
+    return MAX(time, pair.since);
 }
 
-json_object *talk_add_row(const struct talk *talk, enum talk_list list, const char *key, int64_t host_time,
-                          json_object **found)
+/* The clocks are paired only roughly, and nothing is said before its socket is used. */
+void *talk_count(const struct talk *talk, struct table *table, size_t size, char *key, int64_t host_time)
 {
-    struct decoding *decoding = talk->decoding;
-    char *whole_key = xasprintf("%ld %s", talk->contact->process, key);
-    json_object *row = table_row(&decoding->lists[list], digest_of_text(whole_key).hex);
-    bool is_new = table_row_is_new(row);
-    int64_t time = talk_guest_time(decoding->evidence, host_time);
+    const struct endpoint *contact = &talk->contact->row.at;
 
-    if (is_new) {
-        json_set_text(row, "dst", talk->flow->address);
-        json_set_int(row, "dport", talk->flow->port);
-        json_set(row, "process", processes_reference(talk->contact->process));
-        /* The clocks are paired only roughly, and nothing is said before its socket is used. */
-        json_set(
-            row, "t",
-            processes_time(decoding->processes, time > talk->contact->time ? time : talk->contact->time));
-        json_set_flag(row, "encrypted", talk->encrypted);
-        json_set_flag(row, "simulated", decoding->simulated);
-    }
+    struct endpoint *row =
+        table_row(talk->arena, table,
+                  arena_printf(talk->arena, "%ld %s", contact->process->id, digest_of_text(key).hex), size,
+                  LIMIT_REPORT_EXCHANGES);
+    int64_t time = model_time(talk->model, talk_guest_time(talk->model, host_time));
+
+    if (row && !row->count)
+        *row = (struct endpoint){.dst = contact->dst,
+                                 .dport = contact->dport,
+                                 .process = contact->process,
+                                 .time = MAX(time, contact->time),
+                                 .encrypted = talk->encrypted,
+                                 .simulated = text_is(talk->model->record.net, "simulated")};
     if (row)
-        table_tally(row, "count");
-    if (found)
-        *found = row;
-    free(whole_key);
-    return is_new ? row : NULL;
+        row->count++;
+    free(key);
+    return row;
 }
 
-void talk_add_item(json_object *list, const char *bytes)
+const char *talk_excerpt(const struct talk *talk, struct cursor bytes, size_t limit)
 {
-    if (json_count(list) < LIMIT_REPORT_ITEMS)
-        json_append(list, json_bytes(bytes, strnlen(bytes, ITEM_BYTES)));
+    return arena_escape(talk->arena, bytes.data, MIN(bytes.left, limit));
 }
 
-json_object *talk_transfer(const struct talk *talk, int direction, const char *url, struct cursor bytes,
-                           bool cut)
+void talk_add_item(const struct talk *talk, GPtrArray **list, const char *bytes)
+{
+    if (list_count(*list) < LIMIT_REPORT_ITEMS)
+        list_add(talk->arena, list, arena_escape(talk->arena, bytes, strnlen(bytes, ITEM_BYTES)));
+}
+
+const char *talk_transfer(const struct talk *talk, int direction, const char *url, struct cursor bytes,
+                          bool cut)
 {
     struct cursor kept = cursor_first(bytes, LIMIT_CONTENT_BYTES);
-    struct transfer transfer = {
-        digest_with("SHA256", kept.data, kept.left), kept.left, cut || kept.left < bytes.left,
-        direction == SENT ? "upload" : "download",   url,       talk->contact->process};
+    struct content file = {.sha256 = arena_text(talk->arena, digest_with("SHA256", kept.data, kept.left).hex),
+                           .process = talk->contact->row.at.process,
+                           .size = (int64_t)kept.left,
+                           .cut = cut || kept.left < bytes.left};
 
     if (!kept.left)
         return NULL;
-    if (contents_take_transfer(talk->decoding->contents, &transfer))
-        talk->decoding->evidence->keep(kept);
-    return json_object_new_string(transfer.digest.hex);
+    if (contents_take_transfer(talk->model, &file,
+                               (struct transfer){direction == SENT ? "upload" : "download",
+                                                 arena_bytes(talk->arena, url), NULL}))
+        talk->model->evidence->keep(kept);
+    return file.sha256;
 }

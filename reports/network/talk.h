@@ -2,37 +2,23 @@
 #pragma once
 
 #include "capture/decode/recognise.h"
-#include "reports/evidence.h"
-#include "reports/model/contents.h"
 #include "reports/network/contacts.h"
 
-/* The report's lists that decoders fill. */
-enum talk_list {
-    LIST_DNS,
-    LIST_HTTP,
-    LIST_TLS,
-    LIST_MAIL,
-    LIST_IRC,
-    LIST_FTP,
-    LISTS
-};
-
+/* Starts zeroed but for the model. */
 struct decoding {
-    const struct evidence *evidence;
-    const struct processes *processes;
-    struct contents *contents;
-    bool simulated;
-    struct table lists[LISTS];
-    json_object *names; /* by address: pairs of a host time and the name that resolved to it then */
-    json_object
-        *sessions; /* by "ADDRESS PORT SOURCE-PORT": the journal's TLS sessions that are yet to be met */
-    json_object *ftp_files; /* by "ADDRESS PORT": what a data connection to there carries */
-    size_t body_room;
-    size_t streams_missing, requests_omitted;
+    struct model *model;
+    GHashTable *names;            /* by address: the names that resolved to it, and when */
+    GHashTable *sessions;         /* by "ADDRESS PORT SOURCE-PORT": the journal's TLS sessions */
+    GHashTable *ftp_files;        /* by "ADDRESS PORT": what a data connection to there carries */
+    struct utterance *utterances; /* for finding beacons */
+    size_t utterance_count;
+    size_t body_bytes, streams_missing, requests_omitted;
 };
 
 struct talk {
     struct decoding *decoding;
+    struct model *model;
+    struct arena *arena;
     const struct flow *flow;
     const struct contact *contact;
     const char *name;                       /* that resolved to the address, or NULL */
@@ -44,19 +30,19 @@ struct talk {
 /* The name, or else the address. */
 const char *talk_host(const struct talk *talk);
 /* By the guest's clock. */
-int64_t talk_guest_time(const struct evidence *evidence, int64_t host_time);
-
+int64_t talk_guest_time(const struct model *model, int64_t host_time);
 /*
- * Counts the exchange under `key`. Returns its row if that is new, with where, who and when filled in, and
- * otherwise NULL. `row`, unless it is NULL, is set either way.
+ * Counts the exchange under `key`, which it frees. Returns its row, of `size` bytes, with the endpoint at its
+ * start filled in; or NULL if there is no room. The row is new if its count is 1.
  */
-json_object *talk_add_row(const struct talk *talk, enum talk_list list, const char *key, int64_t host_time,
-                          json_object **row);
+void *talk_count(const struct talk *talk, struct table *table, size_t size, char *key, int64_t host_time);
+/* No more than the first `limit` bytes, as text. */
+const char *talk_excerpt(const struct talk *talk, struct cursor bytes, size_t limit);
 /* Appends the bytes as text while the list has room, cut to a length for a line. */
-void talk_add_item(json_object *list, const char *bytes);
-/* Has a file join the dropped files. Returns its SHA-256, or null if it is empty. */
-json_object *talk_transfer(const struct talk *talk, int direction, const char *url, struct cursor bytes,
-                           bool cut);
+void talk_add_item(const struct talk *talk, GPtrArray **list, const char *bytes);
+/* Has a file join the dropped files. Returns its SHA-256, or NULL if it is empty. */
+const char *talk_transfer(const struct talk *talk, int direction, const char *url, struct cursor bytes,
+                          bool cut);
 
 /* The decoders. Each file has one protocol. */
 bool decode_dns_datagrams(const struct talk *talk);
@@ -72,4 +58,8 @@ bool decode_tls(const struct talk *talk, struct cursor records, struct stream cl
 
 /* The name that the guest had last resolved to the address by then, or NULL. */
 const char *dns_name_at(const struct decoding *decoding, const char *address, int64_t host_time);
+/* Takes a line of the journal. */
 void tls_note_session(struct decoding *decoding, json_object *line);
+/* Give the first every flow. The second then lists the places that were called at regular times. */
+void beacons_take(const struct talk *talk);
+void beacons_finish(struct decoding *decoding);

@@ -1,5 +1,4 @@
-/* TLS sessions: the client's fingerprints from the capture, and the rest from the simulated internet's
- * journal. */
+/* TLS sessions: fingerprints from the capture, and the rest from the simulated internet's journal. */
 #include "capture/decode/tls.h"
 
 #include <string.h>
@@ -8,102 +7,107 @@
 #include "common/run_folder.h"
 #include "reports/network/talk.h"
 
-static char *session_key(const char *address, int64_t port, int64_t source_port)
+/* Where a part of the clear text starts, and when it was sent. */
+struct journal_mark {
+    int64_t offset, time;
+};
+
+struct journal_session {
+    const char *handshake, *alert, *sent, *received; /* the last two name files of streams/ */
+    GPtrArray *marks;
+};
+
+static const char *session_key(struct arena *arena, const char *address, int64_t port, int64_t source_port)
 {
-    return xasprintf("%s %ld %ld", address, port, source_port);
+    return arena_printf(arena, "%s %ld %ld", address, port, source_port);
+}
+
+static const char *optional_text(struct arena *arena, json_object *line, const char *key)
+{
+    return *json_text(line, key) ? arena_text(arena, json_text(line, key)) : NULL;
 }
 
 void tls_note_session(struct decoding *decoding, json_object *line)
 {
-    char *key =
-        session_key(json_text(line, "address"), json_int(line, "port"), json_int(line, "source_port"));
+    struct arena *arena = decoding->model->arena;
+    const char *key =
+        session_key(arena, json_text(line, "address"), json_int(line, "port"), json_int(line, "source_port"));
+    GPtrArray *queue = map_get(decoding->sessions, key);
+    struct journal_session *session =
+        list_add(arena, &queue,
+                 NEW(arena, struct journal_session, arena_text(arena, json_text(line, "handshake")),
+                     optional_text(arena, line, "alert"), optional_text(arena, line, "sent"),
+                     optional_text(arena, line, "received"), NULL));
+    json_object *mark;
 
-    if (!json_member(decoding->sessions, key))
-        json_set(decoding->sessions, key, json_object_new_array());
-    json_append(json_member(decoding->sessions, key), json_object_get(line));
-    free(key);
+    for (size_t i = 0; (mark = json_at(json_member(line, "marks"), i)); i++)
+        list_add(arena, &session->marks,
+                 NEW(arena, struct journal_mark, json_int(mark, "offset"), json_int(mark, "time")));
+    map_set(arena, &decoding->sessions, key, queue);
 }
 
-/* The caller releases it. */
-static json_object *take_session(const struct talk *talk)
+/* Its `handshake` is NULL if the journal has no more for the flow. */
+static struct journal_session take_session(const struct talk *talk)
 {
-    char *key = session_key(talk->flow->address, talk->flow->port, talk->flow->source_port);
-    json_object *queue = json_member(talk->decoding->sessions, key),
-                *session = json_object_get(json_at(queue, 0));
+    GPtrArray *queue =
+        map_get(talk->decoding->sessions,
+                session_key(talk->arena, talk->flow->address, talk->flow->port, talk->flow->source_port));
 
-    if (session)
-        json_object_array_del_idx(queue, 0, 1);
-    free(key);
-    return session;
+    return list_count(queue) ? *(struct journal_session *)g_ptr_array_steal_index(queue, 0)
+                             : (struct journal_session){0};
 }
 
-static void read_clear_text(const struct talk *talk, const char *name, json_object *marks,
-                            struct stream *clear)
+/* Returns the name if it is that of a file. */
+static const char *read_clear_text(const struct talk *talk, const char *name, const GPtrArray *marks,
+                                   struct stream *clear)
 {
-    const struct evidence *evidence = talk->decoding->evidence;
     struct cursor whole;
 
-    if (!*name)
-        return;
-    if (!run_is_content_name(name) || !evidence->fetch(RUN_STREAMS, name, &whole)) {
-        talk->decoding->streams_missing++;
-        return;
+    if (!name || !run_is_content_name(name) || !talk->model->evidence->fetch(RUN_STREAMS, name, &whole)) {
+        talk->decoding->streams_missing += name != NULL;
+        return name && run_is_content_name(name) ? name : NULL;
     }
 
     struct cursor rest = whole;
 
     for (size_t i = 0; rest.left; i++) {
-        json_object *mark = json_at(marks, i), *next = json_at(marks, i + 1);
-        uint64_t length = (uint64_t)json_int(next, "offset") - (uint64_t)json_int(mark, "offset");
-        struct cursor part = next ? cursor_first(rest, length) : rest;
+        const struct journal_mark *mark = list_at(marks, i), *next = list_at(marks, i + 1);
+        struct cursor part =
+            next ? cursor_first(rest, (uint64_t)next->offset - (uint64_t)mark->offset) : rest;
 
-        stream_add(clear, part, mark ? json_int(mark, "time") : talk->flow->time);
+        stream_add(clear, part, mark ? mark->time : talk->flow->time);
         cursor_take(&rest, part.left);
     }
-    evidence->release(whole);
-}
-
-static void list_streams(json_object *row, json_object *session)
-{
-    json_object *streams = json_member(row, "streams");
-
-    if (!streams || json_count(streams) == LIMIT_REPORT_ITEMS ||
-        (!json_member(session, "sent") && !json_member(session, "received")))
-        return;
-
-    json_object *pair = json_append(streams, json_object_new_object());
-
-    for (const char *const *key = (const char *[]){"sent", "received", NULL}; *key; key++)
-        json_set_text(pair, *key,
-                      run_is_content_name(json_text(session, *key)) ? json_text(session, *key) : NULL);
+    talk->model->evidence->release(whole);
+    return name;
 }
 
 bool decode_tls(const struct talk *talk, struct cursor records, struct stream clear[DIRECTIONS])
 {
+    struct arena *arena = talk->arena;
     struct tls_hello hello;
 
     if (!tls_read_hello(records, &hello))
         return false;
 
-    json_object *session = take_session(talk), *row;
-    const char *handshake =
-        session ? json_text(session, "handshake") : tls_judge(records, talk->flow->sides[RECEIVED].bytes > 0);
+    struct journal_session session = take_session(talk);
+    const char *handshake = session.handshake ?: tls_judge(records, talk->flow->sides[RECEIVED].bytes > 0);
     char *key = xasprintf("%s %u %s %s %s", talk->flow->address, talk->flow->port, hello.ja4, handshake,
-                          hello.name ? hello.name : "");
+                          hello.name ?: "");
+    struct tls_session *row = talk_count(talk, &talk->model->network.tls, sizeof *row, key, talk->flow->time);
+    const char *sent = read_clear_text(talk, session.sent, session.marks, &clear[SENT]);
+    const char *received = read_clear_text(talk, session.received, NULL, &clear[RECEIVED]);
 
-    if (talk_add_row(talk, LIST_TLS, key, talk->flow->time, &row)) {
-        json_set_bytes(row, "sni", hello.name);
-        json_set_text(row, "ja3", hello.ja3.hex);
-        json_set_text(row, "ja4", hello.ja4);
-        json_set_text(row, "handshake", handshake);
-        json_set_text(row, "alert", *json_text(session, "alert") ? json_text(session, "alert") : NULL);
-        json_set(row, "streams", json_object_new_array());
-    }
-    list_streams(row, session);
-    read_clear_text(talk, json_text(session, "sent"), json_member(session, "marks"), &clear[SENT]);
-    read_clear_text(talk, json_text(session, "received"), NULL, &clear[RECEIVED]);
-    free(key);
-    json_object_put(session);
+    if (row && row->at.count == 1)
+        *row = (struct tls_session){row->at,
+                                    arena_bytes(arena, hello.name),
+                                    arena_text(arena, hello.ja3.hex),
+                                    arena_text(arena, hello.ja4),
+                                    handshake,
+                                    session.alert,
+                                    NULL};
+    if (row && (session.sent || session.received) && list_count(row->streams) < LIMIT_REPORT_ITEMS)
+        list_add(arena, &row->streams, NEW(arena, struct tls_stream, sent, received));
     free(hello.name);
     return true;
 }

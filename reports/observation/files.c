@@ -7,19 +7,20 @@
 
 #include "common/limits.h"
 #include "common/run_folder.h"
-#include "common/text.h"
-#include "reports/model/programs.h"
+#include "introspection/receiver/kinds.h"
 #include "reports/observation/observer.h"
 #include "reports/static/diff.h"
-#include "reports/static/facts.h"
+#include "reports/static/entropy.h"
 
 #define ADDED_BYTES (16 * KIB)
 #define SHORTEST_RANDOM 32
 
-struct act {
+/* An act, with one of its paths. */
+struct file_act {
     struct observer *observer;
-    json_object *event;
-    int64_t process;
+    const struct act *act;
+    const struct event *event;
+    const char *path;
     bool succeeded;
 };
 
@@ -30,87 +31,95 @@ static bool existed(const struct observer *observer, const char *path)
 
     for (char *slash = strchr(folder, '\0'); slash && !made; slash = path_last_separator(folder)) {
         *slash = '\0';
-        made = json_flag(observer->created, folder);
+        made = map_has(observer->created, folder);
     }
     free(folder);
     return !made;
 }
 
-static struct fact begin(const struct act *act, enum source source, const char *path, const char *operation)
+static void mark_created(const struct file_act *use)
 {
-    struct observer *observer = act->observer;
-    struct fact fact = fact_begin(observer, source, act->process,
-                                  processes_time(observer->behaviour->tree, json_int(act->event, "time")));
+    if (use->succeeded)
+        map_set(use->act->arena, &use->observer->created, use->path, NULL);
+}
 
-    field_add(fact.fields, "TargetFilename", path);
-    field_add(fact.fields, "Operation", operation);
-    field_add_flag(fact.fields, "Existed",
-                   json_int(act->event, "result") != -ENOENT && existed(observer, path));
-    field_add_flag(fact.fields, "Succeeded", act->succeeded);
-    field_add_flag(fact.fields, "Decoy",
-                   json_flag(observer->behaviour->decoys, path) ||
-                       json_flag(observer->behaviour->decoys, json_text(act->event, "path")));
-    fact_cite(&fact, "/files", json_member(observer->files, path), "%s%s %s",
-              act->succeeded ? "" : "failed to ", operation, path);
+static struct fact *begin(const struct file_act *use, enum source source, const char *operation)
+{
+    const struct model *model = use->act->model;
+    const struct file *file = files_find(model, use->path);
+    struct fact *fact = observer_begin(use->observer, source, use->act->process, use->act->time);
+
+    fact_add(fact, FIELD_TARGET_FILENAME, use->path);
+    fact_add_bytes(fact, FIELD_OPERATION, operation);
+    fact_add_flag(fact, FIELD_EXISTED, use->event->result != -ENOENT && existed(use->observer, use->path));
+    fact_add_flag(fact, FIELD_SUCCEEDED, use->succeeded);
+    fact_add_flag(fact, FIELD_DECOY,
+                  map_has(model->decoys, use->path) ||
+                      (use->event->path != use->path && map_has(model->decoys, use->event->path)));
+    fact->subject = (struct subject){
+        "/files", file ? file->index : -1, {use->succeeded ? "" : "failed to ", operation, " ", use->path}};
     return fact;
 }
 
 /* As a watch on writes and attributes would report it. */
-static void audit(const struct act *act, const char *path, const char *operation)
+static void audit(const struct file_act *use, const char *operation)
 {
-    if (!matching_wants(act->observer->matching, SOURCE_AUDITD))
+    if (!matching_wants(use->observer->matching, SOURCE_AUDITD))
         return;
 
-    struct fact fact = begin(act, SOURCE_AUDITD, path, operation);
+    struct fact *fact = begin(use, SOURCE_AUDITD, operation);
 
-    field_add(fact.fields, "type", "PATH");
-    field_add(fact.fields, "name", path);
-    field_add(fact.fields, "nametype",
-              text_fits_any(operation, "create mkdir link rename") ? "CREATE"
-              : text_fits(operation, "delete")                     ? "DELETE"
-                                                                   : "NORMAL");
-    fact_submit(act->observer, &fact);
+    fact_add(fact, FIELD_TYPE, "PATH");
+    fact_add(fact, FIELD_NAME, use->path);
+    fact_add(fact, FIELD_NAMETYPE,
+             text_fits_any(operation, "create mkdir link rename") ? "CREATE"
+             : text_is(operation, "delete")                       ? "DELETE"
+                                                                  : "NORMAL");
+    observer_submit(use->observer);
 }
 
-/* How many folders in a row above the path the process has listed. A backup lists them; a thief names the
- * file. */
-static int64_t sweep_depth(const struct act *act, const char *path, bool lists)
+/* How many of the path's parent folders the process has listed. A backup lists them; a thief does not. */
+static int64_t sweep_depth(const struct file_act *use, bool lists)
 {
-    char *key = xasprintf("%ld %s", act->process, path);
+    GHashTable *listed = by_number_get(use->observer->listed, use->act->process->id);
+    char *folder = xstrdup(use->path), separator = path_is_windows(use->path) ? '\\' : '/';
     int64_t depth = 0;
 
-    if (lists)
-        json_set_flag(act->observer->listed, key, true);
-    for (char *slash; (slash = strrchr(key, path_is_windows(path) ? '\\' : '/')) &&
-                      (*slash = '\0', json_flag(act->observer->listed, key));)
+    if (lists) {
+        map_set(use->act->arena, &listed, use->path, NULL);
+        by_number_set(use->act->arena, &use->observer->listed, use->act->process->id, listed);
+    }
+    for (char *slash; (slash = strrchr(folder, separator)) && (*slash = '\0', map_has(listed, folder));)
         depth++;
-    free(key);
+    free(folder);
     return depth;
 }
 
-static void note(const struct act *act, enum source source, const char *path, const char *operation)
+static void note_access(const struct file_act *use, const char *operation)
 {
-    struct fact fact = begin(act, source, path, operation);
+    struct fact *fact = begin(use, SOURCE_FILE_ACCESS, operation);
 
-    if (source == SOURCE_FILE_ACCESS) {
-        field_add(fact.fields, "FileName", path);
-        field_add_number(fact.fields, "Swept", sweep_depth(act, path, strcmp(operation, "list") == 0));
-    } else {
-        audit(act, path, operation);
-    }
-    field_add(fact.fields, "LinkTarget", json_text(act->event, "target"));
-    fact_submit(act->observer, &fact);
+    fact_add(fact, FIELD_FILE_NAME, use->path);
+    fact_add_number(fact, FIELD_SWEPT, sweep_depth(use, text_is(operation, "list")));
+    observer_submit(use->observer);
+}
+
+static void note(const struct file_act *use, enum source source, const char *operation)
+{
+    fact_add(begin(use, source, operation), FIELD_LINK_TARGET, use->event->target);
+    observer_submit(use->observer);
+    audit(use, operation);
 }
 
 /* The lines that the image's file lacks. */
-static void add_new_text(struct fact *fact, const struct act *act, const char *path, struct cursor after)
+static void add_new_text(struct fact *fact, const struct file_act *use, struct cursor after)
 {
-    const struct evidence *evidence = act->observer->evidence;
-    const char *original = json_text(act->observer->behaviour->originals, path);
+    const struct evidence *evidence = use->act->model->evidence;
+    const char *original = map_get(use->act->model->contents.originals, use->path);
     struct buffer diff = {0}, added = {0};
     struct cursor before;
 
-    if (*original && after.left <= LIMIT_DIFF_BYTES && evidence->fetch(RUN_ORIGINALS, original, &before)) {
+    if (original && after.left <= LIMIT_DIFF_BYTES && evidence->fetch(RUN_ORIGINALS, original, &before)) {
         diff_write(&diff, before, after);
         evidence->release(before);
         for (const char *line = buffer_text(&diff); (line = strstr(line, "\n+")); line++)
@@ -118,145 +127,139 @@ static void add_new_text(struct fact *fact, const struct act *act, const char *p
     } else {
         text_escape(&added, after.data, cursor_first(after, ADDED_BYTES).left);
     }
-    field_add(fact->fields, "Added", buffer_text(&added));
-    buffer_free(&added);
+    fact_add(fact, FIELD_ADDED, arena_take(fact->arena, buffer_release(&added)));
     buffer_free(&diff);
 }
 
 /* A short file cannot use every value of a byte, so it is held to what its length allows. */
 static void add_entropy(struct fact *fact, struct cursor bytes)
 {
-    double bits = facts_entropy(bytes), most = bytes.left ? fmin(8, log2((double)bytes.left)) : 0;
-    char text[16];
+    double bits = entropy_of(bytes), most = bytes.left ? fmin(8, log2((double)bytes.left)) : 0;
 
-    snprintf(text, sizeof text, "%.3f", bits);
-    field_add(fact->fields, "Entropy", text);
-    field_add_flag(fact->fields, "Random", bytes.left >= SHORTEST_RANDOM && bits > 0.85 * most);
+    fact_add(fact, FIELD_ENTROPY, arena_printf(fact->arena, "%.3f", bits));
+    fact_add_flag(fact, FIELD_RANDOM, bytes.left >= SHORTEST_RANDOM && bits > 0.85 * most);
 }
 
-static void note_content(const struct act *act, const char *path, const char *sha256)
+static void note_content(const struct file_act *use, const struct content *file)
 {
-    struct observer *observer = act->observer;
-    json_object *place = json_member(observer->dropped, sha256);
+    struct observer *observer = use->observer;
+    const struct model *model = observer->model;
+    const struct content *earlier = map_get(observer->latest, use->path);
     struct cursor bytes;
 
-    if (!place)
+    if (!file)
         return;
 
-    json_object *file = json_at(observer->behaviour->dropped, (size_t)json_object_get_int64(place));
-    struct fact fact = begin(act, SOURCE_FILE_CONTENT, path, "write");
+    struct fact *fact = begin(use, SOURCE_FILE_CONTENT, "write");
 
-    field_add_flag(fact.fields, "Rewritten",
-                   existed(observer, path) || (json_member(observer->latest, path) &&
-                                               !json_text_is(observer->latest, path, sha256)));
-    json_set_text(observer->latest, path, json_text(file, "sha256"));
-    field_add(fact.fields, "sha256", json_text(file, "sha256"));
-    field_add(fact.fields, "FileType", json_text(file, "type"));
-    field_add_number(fact.fields, "Size", json_int(file, "size"));
-    field_add_flag(fact.fields, "Downloaded", programs_download_of(file));
-    field_add_flag(
-        fact.fields, "IsSample",
-        json_text_is(json_member(observer->evidence->record,
-                                 json_member(observer->evidence->record, "entry") ? "entry" : "sample"),
-                     "sha256", json_text(file, "sha256")));
-    if (observer->evidence->fetch(RUN_DROPPED, json_text(file, "sha256"), &bytes)) {
-        add_entropy(&fact, bytes);
+    map_set(model->arena, &observer->latest, use->path, file);
+    fact_add_flag(fact, FIELD_REWRITTEN, existed(observer, use->path) || (earlier && earlier != file));
+    fact_add(fact, FIELD_SHA256, file->sha256);
+    fact_add(fact, FIELD_FILE_TYPE, file->type);
+    fact_add_number(fact, FIELD_SIZE, file->size);
+    fact_add_flag(fact, FIELD_DOWNLOADED, content_download(file));
+    fact_add_flag(fact, FIELD_IS_SAMPLE, text_is(model->record.entry.sha256, file->sha256));
+    if (matching_wants(observer->matching, SOURCE_FILE_CONTENT) &&
+        model->evidence->fetch(RUN_DROPPED, file->sha256, &bytes)) {
+        add_entropy(fact, bytes);
         if (!memchr(bytes.data, '\0', cursor_first(bytes, ADDED_BYTES).left))
-            add_new_text(&fact, act, path, bytes);
-        observer->evidence->release(bytes);
+            add_new_text(fact, use, bytes);
+        model->evidence->release(bytes);
     }
-    fact_submit(observer, &fact);
+    observer_submit(observer);
 }
 
-static void take_open(const struct act *act, const char *path)
+static void take_open(const struct file_act *use)
 {
-    json_object *event = act->event;
+    enum wire_flag flags = use->event->flags;
 
-    if (json_flag(event, "create") && act->succeeded)
-        json_set_flag(act->observer->created, path, true);
-    if (json_flag(event, "execute"))
-        note(act, SOURCE_FILE_ACCESS, path, "execute");
-    else if (json_flag(event, "create") || (json_flag(event, "write") && !act->succeeded))
-        note(act, SOURCE_FILE_EVENT, path, act->succeeded ? "create" : "write");
-    else if (json_flag(event, "read"))
-        note(act, SOURCE_FILE_ACCESS, path, json_flag(event, "folder") ? "list" : "read");
+    if (flags & FLAG_CREATE)
+        mark_created(use);
+    if (flags & FLAG_EXECUTE)
+        note_access(use, "execute");
+    else if (flags & FLAG_CREATE || (flags & FLAG_WRITE && !use->succeeded))
+        note(use, SOURCE_FILE_EVENT, use->succeeded ? "create" : "write");
+    else if (flags & FLAG_READ)
+        note_access(use, flags & FLAG_FOLDER ? "list" : "read");
 }
 
-static void take_rename(const struct act *act, const char *path)
+static void take_find(const struct file_act *use)
 {
-    struct observer *observer = act->observer;
-    char *to = path_tidy("/", json_text(act->event, "to"));
-    const char *dot = strrchr(path_name(to), '.');
-
-    if (act->succeeded && !json_object_object_get_ex(observer->behaviour->originals, to, NULL) &&
-        !existed(observer, path))
-        json_set_flag(observer->created, to, true);
-
-    struct fact fact = begin(act, SOURCE_FILE_RENAME, to, "rename");
-
-    field_add(fact.fields, "SourceFilename", path);
-    field_add(fact.fields, "AddedExtension",
-              dot && text_starts_with(to, path) && dot == to + strlen(path) ? dot : "");
-    fact_submit(observer, &fact);
-    note(act, SOURCE_FILE_EVENT, to, "rename");
-    if (act->succeeded)
-        note_content(act, to, json_text(observer->latest, path));
-    free(to);
+    note_access(use, "find");
 }
 
-static void take_change(const struct act *act, const char *path, const char *operation)
+static void take_write(const struct file_act *use)
 {
-    struct fact fact = begin(act, SOURCE_FILE_CHANGE, path, operation);
-    uint64_t mode = (uint64_t)json_int(act->event, "mode"), flags = (uint64_t)json_int(act->event, "flags");
-    char octal[8];
-
-    snprintf(octal, sizeof octal, "%04o", (unsigned)(mode & 07777));
-    field_add(fact.fields, "Mode", json_member(act->event, "mode") ? octal : "");
-    field_add(fact.fields, "Attribute", json_text(act->event, "name"));
-    field_add(fact.fields, "Attribute",
-              flags & FS_IMMUTABLE_FL ? "immutable"
-              : flags & FS_APPEND_FL  ? "append-only"
-                                      : "");
-    fact_submit(act->observer, &fact);
-    audit(act, path, operation);
+    note(use, use->event->kind == KIND_DELETE ? SOURCE_FILE_DELETE : SOURCE_FILE_EVENT,
+         kind_describe(use->event->kind)->name);
 }
 
-static void take_new_name(const struct act *act, const char *path)
+static void take_rename(const struct file_act *use)
 {
-    bool made = json_text_is(act->event, "event", "make");
-    int64_t mode = json_int(act->event, "mode");
+    struct file_act to = *use;
 
-    if (made && json_int(act->event, "result") == -EEXIST)
+    to.path = arena_path(use->act->arena, "/", use->event->to);
+    if (!map_has(use->act->model->contents.originals, to.path) && !existed(use->observer, use->path))
+        mark_created(&to);
+
+    const char *dot = strrchr(path_name(to.path), '.');
+    struct fact *fact = begin(&to, SOURCE_FILE_RENAME, "rename");
+
+    fact_add(fact, FIELD_SOURCE_FILENAME, use->path);
+    fact_add(fact, FIELD_ADDED_EXTENSION,
+             text_starts_with(to.path, use->path) && dot == to.path + strlen(use->path) ? dot : NULL);
+    observer_submit(use->observer);
+    note(&to, SOURCE_FILE_EVENT, "rename");
+    if (use->succeeded)
+        note_content(&to, map_get(use->observer->latest, use->path));
+}
+
+static void take_change(const struct file_act *use)
+{
+    const struct event *event = use->event;
+    const char *operation = event->kind == KIND_MAKE ? "mkdir" : kind_describe(event->kind)->name;
+    struct fact *fact = begin(use, SOURCE_FILE_CHANGE, operation);
+
+    if (event->kind == KIND_MAKE || event->kind == KIND_CHMOD)
+        fact_add(fact, FIELD_MODE, arena_printf(fact->arena, "%04o", (unsigned)(event->mode & 07777)));
+    fact_add(fact, FIELD_ATTRIBUTE, event->name);
+    fact_add(fact, FIELD_ATTRIBUTE,
+             event->bits & FS_IMMUTABLE_FL ? "immutable"
+             : event->bits & FS_APPEND_FL  ? "append-only"
+                                           : NULL);
+    observer_submit(use->observer);
+    audit(use, operation);
+}
+
+static void take_new_name(const struct file_act *use)
+{
+    bool made = use->event->kind == KIND_MAKE;
+
+    if (made && use->event->result == -EEXIST)
         return;
-    if (act->succeeded)
-        json_set_flag(act->observer->created, path, true);
-    if (made && S_ISDIR(mode))
-        take_change(act, path, "mkdir");
+    mark_created(use);
+    if (made && S_ISDIR(use->event->mode))
+        take_change(use);
     else
-        note(act, SOURCE_FILE_EVENT, path, !made ? "link" : S_ISFIFO(mode) ? "mkfifo" : "create");
+        note(use, SOURCE_FILE_EVENT, !made ? "link" : S_ISFIFO(use->event->mode) ? "mkfifo" : "create");
 }
 
-void observe_file_event(struct observer *observer, json_object *event, int64_t process)
+static void take_dropped(const struct file_act *use)
 {
-    const struct act act = {observer, event, process, json_int(event, "result") >= 0};
-    const char *kind = json_text(event, "event");
-    char *path = path_tidy("/", json_text(event, "path"));
+    note_content(use, map_get(use->act->model->contents.dropped.by_key, use->event->sha256));
+}
 
-    if (strcmp(kind, "open") == 0)
-        take_open(&act, path);
-    else if (strcmp(kind, "find") == 0)
-        note(&act, SOURCE_FILE_ACCESS, path, kind);
-    else if (text_fits_any(kind, "write truncate"))
-        note(&act, SOURCE_FILE_EVENT, path, kind);
-    else if (strcmp(kind, "delete") == 0)
-        note(&act, SOURCE_FILE_DELETE, path, kind);
-    else if (strcmp(kind, "rename") == 0)
-        take_rename(&act, path);
-    else if (text_fits_any(kind, "make link symlink"))
-        take_new_name(&act, path);
-    else if (text_fits_any(kind, "chmod chown times xattr chattr"))
-        take_change(&act, path, kind);
-    else if (strcmp(kind, "dropped") == 0)
-        note_content(&act, path, json_text(event, "sha256"));
-    free(path);
+void observe_file_act(struct observer *observer, const struct act *act)
+{
+    static void (*const takers[KIND_END])(const struct file_act *) = {
+        [KIND_OPEN] = take_open,      [KIND_FIND] = take_find,     [KIND_WRITE] = take_write,
+        [KIND_TRUNCATE] = take_write, [KIND_DELETE] = take_write,  [KIND_RENAME] = take_rename,
+        [KIND_MAKE] = take_new_name,  [KIND_LINK] = take_new_name, [KIND_SYMLINK] = take_new_name,
+        [KIND_CHMOD] = take_change,   [KIND_CHOWN] = take_change,  [KIND_TIMES] = take_change,
+        [KIND_XATTR] = take_change,   [KIND_CHATTR] = take_change, [KIND_DROPPED] = take_dropped};
+    const struct event *event = act->event;
+
+    if (takers[event->kind])
+        takers[event->kind](&(struct file_act){observer, act, event, arena_path(act->arena, "/", event->path),
+                                               event->result >= 0});
 }

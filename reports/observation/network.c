@@ -1,123 +1,126 @@
-/* The facts about the network, from the report's lists. */
+/* The facts about the network, from the model's lists. Each row starts with its endpoint. */
 #include <string.h>
 
+#include "common/clock.h"
 #include "common/guest.h"
-#include "common/text.h"
 #include "reports/observation/observer.h"
 
 #define MAX_REPEATS 200
 
-static void copy_fields(struct fact *fact, json_object *row, const char *const *pairs)
+/* Each of these returns the words that cite the row. */
+static const char *describe_connection(struct fact *fact, const void *row)
 {
-    for (; *pairs; pairs += 2) {
-        json_object *value = json_member(row, pairs[1]);
+    const struct connection *connection = row;
+    const struct endpoint *at = row;
 
-        for (size_t i = 0; value && i < one_or_many_count(value); i++)
-            field_add(fact->fields, pairs[0], json_object_get_string(one_or_many_at(value, i)));
+    fact_add(fact, FIELD_DESTINATION_IP, at->dst);
+    fact_add_number(fact, FIELD_DESTINATION_PORT, at->dport);
+    fact_add(fact, FIELD_DESTINATION_HOSTNAME, connection->name);
+    fact_add(fact, FIELD_PROTOCOL, at->proto);
+    fact_add(fact, FIELD_SERVICE, connection->service);
+    fact_add(fact, FIELD_RESULT, connection_result_name(connection->result));
+    fact_add(fact, FIELD_SENT, connection->sent);
+    fact_add_number(fact, FIELD_BYTES_SENT, connection->bytes_sent);
+    fact_add_flag(fact, FIELD_INITIATED, true);
+    fact_add_flag(fact, FIELD_DESTINATION_IS_IPV6, strchr(at->dst, ':'));
+    fact_add(fact, FIELD_SOURCE_IP, GUEST_ADDRESS);
+    return arena_printf(fact->arena, "%s to %s port %ld", at->proto, connection->name ?: at->dst, at->dport);
+}
+
+static const char *describe_listener(struct fact *fact, const void *row)
+{
+    const struct endpoint *at = row;
+
+    fact_add(fact, FIELD_SOURCE_IP, at->dst);
+    fact_add_number(fact, FIELD_SOURCE_PORT, at->dport);
+    fact_add(fact, FIELD_PROTOCOL, at->proto);
+    return arena_printf(fact->arena, "listened on %s port %ld", at->proto, at->dport);
+}
+
+static const char *describe_scan(struct fact *fact, const void *row)
+{
+    const struct scan *scan = row;
+
+    fact_add(fact, FIELD_DESTINATION_IP, scan->at.dst);
+    if (!scan->at.dst)
+        fact_add_number(fact, FIELD_DESTINATION_PORT, scan->at.dport);
+    fact_add(fact, FIELD_PROTOCOL, scan->at.proto);
+    fact_add_number(fact, FIELD_TARGETS, scan->targets);
+    return arena_printf(fact->arena, "tried %s", scan_describe(fact->arena, scan));
+}
+
+static const char *describe_query(struct fact *fact, const void *row)
+{
+    const struct dns_query *query = row;
+
+    fact_add(fact, FIELD_QUERY_NAME, query->query);
+    fact_add(fact, FIELD_QUERY, query->query);
+    fact_add(fact, FIELD_QUERY_STATUS, query->result);
+    fact_add(fact, FIELD_RECORD_TYPE, query->type);
+    fact_add(fact, FIELD_DESTINATION_IP, query->at.dst);
+    FOR_EACH (const char, answer, query->answers) {
+        fact_add(fact, FIELD_QUERY_RESULTS, answer);
+        fact_add(fact, FIELD_ANSWER, answer);
     }
+    return arena_printf(fact->arena, "looked up %s", query->query);
 }
 
-#define COPY(fact, row, ...) copy_fields(fact, row, (const char *[]){__VA_ARGS__, NULL})
-
-static void describe_connection(struct fact *fact, json_object *row, json_object *place)
+static const char *describe_request(struct fact *fact, const void *row)
 {
-    COPY(fact, row, "DestinationIp", "dst", "DestinationPort", "dport", "DestinationHostname", "name",
-         "Protocol", "proto", "Service", "service", "Result", "result", "Sent", "sent", "BytesSent",
-         "bytes_sent");
-    field_add_flag(fact->fields, "Initiated", true);
-    field_add_flag(fact->fields, "DestinationIsIpv6", strchr(json_text(row, "dst"), ':'));
-    field_add(fact->fields, "SourceIp", GUEST_ADDRESS);
-    fact_cite(fact, "/network/connections", place, "%s to %s port %ld", json_text(row, "proto"),
-              json_text(row, json_member(row, "name") ? "name" : "dst"), json_int(row, "dport"));
+    static const struct {
+        enum field field;
+        const char *pattern;
+    } headers[] = {
+        {FIELD_USER_AGENT, "User-Agent: *"}, {FIELD_COOKIE, "Cookie: *"}, {FIELD_REFERRER, "Referer: *"}};
+    const struct http_request *request = row;
+    const char *host = strstr(request->url, "://"), *path = host ? host + 3 + strcspn(host + 3, "/") : "";
+    const char *dot = strrchr(basename(arena_take(fact->arena, g_strndup(path, strcspn(path, "?")))), '.');
+
+    fact_add(fact, FIELD_URI, request->url);
+    fact_add(fact, FIELD_METHOD, request->method);
+    fact_add(fact, FIELD_HOST, request->host);
+    fact_add_number(fact, FIELD_BYTES, request->body_size);
+    if (request->status)
+        fact_add_number(fact, FIELD_STATUS, request->status);
+    fact_add(fact, FIELD_DST_IP, request->at.dst);
+    fact_add_number(fact, FIELD_DST_PORT, request->at.dport);
+    fact_add(fact, FIELD_BODY, request->body);
+    fact_add(fact, FIELD_URI_QUERY, path);
+    fact_add(fact, FIELD_URI_EXTENSION, dot ? dot + 1 : NULL);
+    FOR_EACH (const char, header, request->headers)
+        for (size_t i = 0; i < COUNT_OF(headers); i++)
+            if (text_fits(header, headers[i].pattern))
+                fact_add(fact, headers[i].field, header + strlen(headers[i].pattern) - 1);
+    return arena_printf(fact->arena, "%s %s", request->method, request->url);
 }
-
-static void describe_listener(struct fact *fact, json_object *row, json_object *place)
-{
-    COPY(fact, row, "SourceIp", "address", "SourcePort", "port", "Protocol", "proto");
-    fact_cite(fact, "/network/listening", place, "listened on %s port %ld", json_text(row, "proto"),
-              json_int(row, "port"));
-}
-
-static void describe_scan(struct fact *fact, json_object *row, json_object *place)
-{
-    COPY(fact, row, "DestinationIp", "dst", "DestinationPort", "dport", "Protocol", "proto", "Targets",
-         "targets");
-    if (json_member(row, "dst"))
-        fact_cite(fact, "/network/scans", place, "tried %ld ports of %s", json_int(row, "targets"),
-                  json_text(row, "dst"));
-    else
-        fact_cite(fact, "/network/scans", place, "tried %ld addresses on port %ld", json_int(row, "targets"),
-                  json_int(row, "dport"));
-}
-
-static void describe_query(struct fact *fact, json_object *row, json_object *place)
-{
-    COPY(fact, row, "QueryName", "query", "query", "query", "QueryResults", "answers", "answer", "answers",
-         "QueryStatus", "result", "record_type", "type", "DestinationIp", "dst");
-    fact_cite(fact, "/network/dns", place, "looked up %s", json_text(row, "query"));
-}
-
-static void describe_request(struct fact *fact, json_object *row, json_object *place)
-{
-    static const char *const headers[][2] = {
-        {"c-useragent", "User-Agent: *"}, {"cs-cookie", "Cookie: *"}, {"cs-referrer", "Referer: *"}};
-    const char *url = json_text(row, "url"), *host = strstr(url, "://");
-    const char *path = host ? host + 3 + strcspn(host + 3, "/") : "";
-    char *file = xasprintf("%.*s", (int)strcspn(path, "?"), path);
-    const char *dot = strrchr(basename(file), '.');
-
-    COPY(fact, row, "c-uri", "url", "cs-method", "method", "cs-host", "host", "cs-bytes", "body_size",
-         "sc-status", "status", "dst_ip", "dst", "dst_port", "dport", "Body", "body");
-    field_add(fact->fields, "c-uri-query", path);
-    field_add(fact->fields, "c-uri-extension", dot ? dot + 1 : "");
-    for (size_t i = 0; i < json_count(json_member(row, "headers")); i++) {
-        const char *header = json_as_text(json_at(json_member(row, "headers"), i));
-
-        for (size_t kind = 0; kind < COUNT_OF(headers); kind++)
-            if (text_fits(header, headers[kind][1]))
-                field_add(fact->fields, headers[kind][0], header + strlen(headers[kind][1]) - 1);
-    }
-    fact_cite(fact, "/network/http", place, "%s %s", json_text(row, "method"), url);
-    free(file);
-}
-
-static const struct list {
-    const char *key;
-    enum source source;
-    void (*describe)(struct fact *fact, json_object *row, json_object *place);
-} lists[] = {{"connections", SOURCE_CONNECTION, describe_connection},
-             {"listening", SOURCE_LISTEN, describe_listener},
-             {"scans", SOURCE_SCAN, describe_scan},
-             {"dns", SOURCE_DNS, describe_query},
-             {"http", SOURCE_HTTP, describe_request}};
 
 /* A row stands for its repeats, which are spread evenly from its first time to its last. */
-static void observe_row(struct observer *observer, const struct list *list, json_object *row, size_t index)
+static void observe_list(struct observer *observer, const GPtrArray *rows, const char *pointer,
+                         enum source source, const char *(*describe)(struct fact *, const void *))
 {
-    json_object *place = json_object_new_int64((int64_t)index);
-    int64_t count = json_int(row, "count") < 1             ? 1
-                    : json_int(row, "count") < MAX_REPEATS ? json_int(row, "count")
-                                                           : MAX_REPEATS;
-    double first = json_number(row, "t");
-    double last = json_member(row, "t_last") ? json_number(row, "t_last") : first;
+    for (size_t index = 0; index < list_count(rows); index++) {
+        const struct endpoint *at = list_at(rows, index);
+        struct fact *fact = observer_begin(observer, source, at->process, at->time);
+        int64_t count = CLAMP(at->count, 1, MAX_REPEATS);
+        double first = (double)at->time / SECOND, last = (double)MAX(at->time, at->last_time) / SECOND;
 
-    for (int64_t i = 0; i < count; i++) {
-        double time = first + (i ? (last - first) * (double)i / (double)(count - 1) : 0);
-        struct fact fact =
-            fact_begin(observer, list->source, json_int(row, "process"), json_seconds((int64_t)(time * 1e9)));
-
-        list->describe(&fact, row, place);
-        fact_submit(observer, &fact);
+        fact->subject = (struct subject){pointer, (int64_t)index, {describe(fact, at)}};
+        for (int64_t i = 0; i < count; i++) {
+            fact->time =
+                (int64_t)((first + (i ? (last - first) * (double)i / (double)(count - 1) : 0)) * SECOND);
+            observer_submit(observer);
+        }
     }
-    json_object_put(place);
 }
 
 void observe_network(struct observer *observer)
 {
-    for (const struct list *list = lists; list < lists + COUNT_OF(lists); list++) {
-        json_object *rows = json_member(observer->behaviour->network, list->key);
+    const struct traffic *network = &observer->model->network;
 
-        for (size_t i = 0; i < json_count(rows); i++)
-            observe_row(observer, list, json_at(rows, i), i);
-    }
+    observe_list(observer, network->connections, "/network/connections", SOURCE_CONNECTION,
+                 describe_connection);
+    observe_list(observer, network->listening.rows, "/network/listening", SOURCE_LISTEN, describe_listener);
+    observe_list(observer, network->scans.rows, "/network/scans", SOURCE_SCAN, describe_scan);
+    observe_list(observer, network->dns.rows, "/network/dns", SOURCE_DNS, describe_query);
+    observe_list(observer, network->http.rows, "/network/http", SOURCE_HTTP, describe_request);
 }

@@ -1,20 +1,20 @@
 #include "reports/output/catalogue.h"
 
 #include "common/text.h"
-#include "reports/model/table.h"
+#include "reports/document/document.h"
 
-static json_object *describe_rule(const struct sigma_rule *rule)
+static json_object *describe_rule(struct arena *arena, struct sigma_rule *rule)
 {
-    json_object *row = sigma_rule_describe(rule);
-    const char *blindness = rule->detection ? detection_blindness(rule->detection) : NULL;
+    json_object *row = document_sigma_rule(sigma_rule_describe(arena, rule));
+    const char *blindness = sigma_rule_detection(rule) ? detection_blindness(rule->detection) : NULL;
 
     json_set_text(row, "status",
-                  rule->broken     ? "broken"
-                  : rule->problem  ? "unused"
-                  : rule->silenced ? "silenced"
-                  : rule->hidden   ? "part"
-                  : blindness      ? "partial"
-                                   : "active");
+                  sigma_rule_is_broken(rule) ? "broken"
+                  : rule->problem            ? "unused"
+                  : rule->silenced           ? "silenced"
+                  : rule->hidden             ? "part"
+                  : blindness                ? "partial"
+                                             : "active");
     json_set_bytes(row, "reason", rule->problem ? rule->problem : blindness);
     json_set_text(row, "source",
                   rule->detection     ? source_name(rule->source)
@@ -26,18 +26,20 @@ static json_object *describe_rule(const struct sigma_rule *rule)
 
 json_object *catalogue_make(const struct rule_set *rule_set)
 {
-    json_object *catalogue = json_object_new_object(),
-                *sigma = json_set(catalogue, "sigma", json_object_new_array());
-    json_object *yara = json_set(catalogue, "yara", yara_list(rule_set->yara));
+    json_object *catalogue = json_object_new_object(), *sigma = json_set_array(catalogue, "sigma");
+    json_object *yara = json_set_array(catalogue, "yara");
 
     for (size_t i = 0; i < rule_set->sigma.count; i++)
-        json_append(sigma, describe_rule(&rule_set->sigma.rules[i]));
-    for (size_t i = 0; i < json_count(yara); i++)
-        json_set_text(json_at(yara, i), "status",
-                      rule_set_silence(rule_set, json_text(json_at(yara, i), "rule")) ? "silenced"
-                                                                                      : "active");
+        json_append(sigma, describe_rule(rule_set->arena, &rule_set->sigma.rules[i]));
+    FOR_EACH (const struct finding, rule, yara_list(rule_set->arena, rule_set->yara)) {
+        json_object *row = json_append(yara, document_yara_rule(rule));
+
+        json_set_text(row, "file", rule->file);
+        json_set_text(row, "status", rule_set_silences(rule_set, rule->title) ? "silenced" : "active");
+    }
     json_set(catalogue, "skipped", json_bytes_list(&rule_set->skipped));
     json_set(catalogue, "mistakes", json_bytes_list(&rule_set->mistakes));
+    json_set(catalogue, "errors", json_bytes_list(&rule_set->errors));
     return catalogue;
 }
 
@@ -62,17 +64,19 @@ static void write_rule(struct buffer *text, json_object *row)
 
 void catalogue_write(struct buffer *text, json_object *catalogue)
 {
-    for (const char *const *key = (const char *[]){"sigma", "yara", NULL}; *key; key++) {
-        json_object *rows = json_member(catalogue, *key), *tallies = json_object_new_object();
+    FOR_EACH_WORD (key, "sigma", "yara") {
+        json_object *rows = json_member(catalogue, key), *tallies = json_object_new_object();
 
-        for (size_t i = 0; i < json_count(rows); i++) {
-            write_rule(text, json_at(rows, i));
-            table_tally(tallies, json_text(json_at(rows, i), "status"));
+        FOR_EACH_ROW (row, rows) {
+            const char *status = json_text(row, "status");
+
+            write_rule(text, row);
+            json_set_int(tallies, status, json_int(tallies, status) + 1);
         }
-        buffer_printf(text, "%zu %s rules", json_count(rows), **key == 's' ? "Sigma" : "YARA");
+        buffer_printf(text, "%zu %s rules", json_count(rows), *key == 's' ? "Sigma" : "YARA");
         json_object_object_foreach (tallies, status, count)
             buffer_printf(text, ", %s %s", json_compact(count), status);
-        buffer_add_text(text, **key == 's' ? "\n\n" : "\n");
+        buffer_add_text(text, *key == 's' ? "\n\n" : "\n");
         json_object_put(tallies);
     }
 }

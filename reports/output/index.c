@@ -4,8 +4,7 @@
 
 #include "common/limits.h"
 #include "common/text.h"
-#include "reports/model/programs.h"
-#include "reports/model/tree.h"
+#include "reports/document/reading.h"
 
 #define SUMMARY_BYTES 300
 
@@ -26,7 +25,7 @@ static void add_term(const struct gathering *gathering, const char *kind, const 
     if (*text && length && !json_member(gathering->known, key) &&
         json_object_object_length(gathering->known) < LIMIT_INDEX_TERMS) {
         if (!json_member(gathering->terms, kind))
-            json_set(gathering->terms, kind, json_object_new_array());
+            json_set_array(gathering->terms, kind);
         json_append_text(json_member(gathering->terms, kind), key + strlen(kind) + 1);
         json_set_flag(gathering->known, key, true);
     }
@@ -36,30 +35,29 @@ static void add_term(const struct gathering *gathering, const char *kind, const 
 static void add_column(const struct gathering *gathering, const char *kind, json_object *rows,
                        const char *key)
 {
-    for (size_t i = 0; i < json_count(rows); i++)
-        add_term(gathering, kind, json_text(json_at(rows, i), key), SIZE_MAX);
+    FOR_EACH_ROW (row, rows)
+        add_term(gathering, kind, json_text(row, key), SIZE_MAX);
 }
 
 static void name_member(json_object *rule, json_object *member)
 {
     if (!json_member(rule, "members"))
-        json_set(rule, "members", json_object_new_array());
+        json_set_array(rule, "members");
     if (json_find(json_member(rule, "members"), "folder", json_text(member, "folder")))
         return;
 
-    json_object *row = json_append(json_member(rule, "members"), json_object_new_object());
+    json_object *row = json_append_object(json_member(rule, "members"));
 
     put_clipped(row, "path", json_text(member, "path"), LIMIT_TERM_BYTES);
-    for (const char *const *key = (const char *[]){"sha256", "verdict", "score", "folder", NULL}; *key; key++)
-        json_share(row, *key, member);
+    json_share_each(row, member, "sha256", "verdict", "score", "folder");
 }
 
 /* `member` is the one whose matches these are, or NULL if the sample is no archive. */
 static void add_rules(const struct gathering *gathering, json_object *rules, json_object *matches,
                       json_object *member)
 {
-    for (size_t i = 0; i < json_count(matches); i++) {
-        json_object *match = json_at(matches, i), *attack = json_member(match, "attack");
+    FOR_EACH_ROW (match, matches) {
+        json_object *attack = json_member(match, "attack");
         const char *name = json_text(match, json_member(match, "rule") ? "rule" : "id");
         const char *title = json_text(match, json_member(match, "rule") ? "rule" : "title");
         json_object *rule = json_object_new_object();
@@ -75,8 +73,8 @@ static void add_rules(const struct gathering *gathering, json_object *rules, jso
         add_term(gathering, "rule", name, SIZE_MAX);
         add_term(gathering, "rule", title, SIZE_MAX);
         add_term(gathering, "rule", json_text(match, "name"), SIZE_MAX);
-        for (size_t j = 0; j < json_count(attack); j++) {
-            const char *technique = json_as_text(json_at(attack, j));
+        FOR_EACH_ROW (row, attack) {
+            const char *technique = json_as_text(row);
 
             add_term(gathering, "technique", technique, SIZE_MAX);
             add_term(gathering, "technique", technique, strcspn(technique, "."));
@@ -87,8 +85,7 @@ static void add_rules(const struct gathering *gathering, json_object *rules, jso
 /* A name is also found by each domain above it, short of the top one. */
 static void add_indicators(const struct gathering *gathering, json_object *indicators)
 {
-    for (size_t i = 0; i < json_count(indicators); i++) {
-        json_object *indicator = json_at(indicators, i);
+    FOR_EACH_ROW (indicator, indicators) {
         const char *value = json_text(indicator, "value");
 
         add_term(gathering, json_text_is(indicator, "type", "sha256") ? "hash" : "indicator", value,
@@ -112,11 +109,11 @@ static void add_endpoints(const struct gathering *gathering, json_object *report
     for (size_t i = 0; i < json_count(connections) && i < LIMIT_INDEX_ROWS; i++) {
         json_object *row = json_at(connections, i);
 
-        for (const char *const *key = (const char *[]){"name", "dst", NULL}; *key; key++) {
-            add_term(gathering, "indicator", json_text(row, *key), SIZE_MAX);
-            if (*json_text(row, *key) && json_int(row, "dport"))
+        FOR_EACH_WORD (key, "name", "dst") {
+            add_term(gathering, "indicator", json_text(row, key), SIZE_MAX);
+            if (*json_text(row, key) && json_int(row, "dport"))
                 add_made_term(gathering, "indicator",
-                              xasprintf("%s:%ld", json_text(row, *key), json_int(row, "dport")));
+                              xasprintf("%s:%ld", json_text(row, key), json_int(row, "dport")));
         }
     }
     json_object_put(connections);
@@ -139,7 +136,7 @@ static void add_behaviour(const struct gathering *gathering, json_object *report
         json_object_put(rows);
     }
     for (size_t i = 0; i < json_count(processes) && i < LIMIT_INDEX_ROWS; i++)
-        add_made_term(gathering, "behaviour", programs_command_line(json_at(processes, i)));
+        add_made_term(gathering, "behaviour", stored_command_line(json_at(processes, i)));
     for (size_t i = 0, changed = 0; i < json_count(files) && changed < LIMIT_INDEX_ROWS; i++) {
         if (json_flag(json_at(files, i), "changed"))
             add_term(gathering, "behaviour", json_text(json_at(files, i), "path"), SIZE_MAX);
@@ -166,12 +163,11 @@ static void add_rules_of_tree(const struct gathering *gathering, json_object *ru
 /* What matters most comes first, since a flood meets the limit. */
 static void gather(json_object *index, json_object *report)
 {
-    struct gathering gathering = {json_set(index, "terms", json_object_new_object()),
-                                  json_object_new_object()};
+    struct gathering gathering = {json_set_object(index, "terms"), json_object_new_object()};
     json_object *sample = json_member(report, "sample");
     json_object *sessions = tree_rows(report, "/network/tls", NULL),
                 *dropped = tree_rows(report, "/dropped", NULL);
-    json_object *rules = json_object_new_object(), *list = json_set(index, "rules", json_object_new_array());
+    json_object *rules = json_object_new_object(), *list = json_set_array(index, "rules");
 
     add_term(&gathering, "hash", json_text(sample, "md5"), SIZE_MAX);
     add_term(&gathering, "hash", json_text(sample, "sha1"), SIZE_MAX);

@@ -16,8 +16,7 @@ struct page {
     struct buffer script;
 };
 
-/* The modules become one, so each must follow those that it imports, and their top-level names must differ.
- */
+/* The modules become one, so each must follow its imports, and their top-level names must differ. */
 static void join_modules(struct buffer *script, const struct embedded *const *modules)
 {
     for (; *modules; modules++)

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "reports/judgement/levels.h"
-#include "reports/output/lines.h"
+#include "reports/document/reading.h"
 #include "reports/output/traffic.h"
+#include "reports/support/lines.h"
 
 #define MAX_INDENT 12
 
@@ -90,7 +90,7 @@ static json_object *walk_tree(json_object *processes)
             parent = json_int(json_at(processes, next - 1), "parent");
             depth--;
         } else if (json_int(process, "parent") == parent) {
-            json_object *row = json_append(rows, json_object_new_object());
+            json_object *row = json_append_object(rows);
 
             json_set(row, "process", json_object_get(process));
             json_set_int(row, "depth", depth++);
@@ -105,9 +105,9 @@ static json_object *select_rows(json_object *rows, const char *key)
 {
     json_object *chosen = json_object_new_array();
 
-    for (size_t i = 0; i < json_count(rows); i++)
-        if (json_object_get_boolean(json_member(json_at(rows, i), key)))
-            json_append(chosen, json_object_get(json_at(rows, i)));
+    FOR_EACH_ROW (row, rows)
+        if (json_object_get_boolean(json_member(row, key)))
+            json_append(chosen, json_object_get(row));
     return chosen;
 }
 
@@ -179,7 +179,7 @@ static void describe_match(struct buffer *line, json_object *match)
 
 static void describe_finding(struct buffer *line, json_object *finding)
 {
-    if (!level_score(level_of_match(finding)))
+    if (!stored_score(finding))
         return;
     buffer_printf(line, "%-9s%s", json_text(finding, "level"), json_text(finding, "title"));
     if (*json_text(finding, "author") && !json_text_is(finding, "author", "Detonator"))

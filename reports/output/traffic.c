@@ -1,7 +1,7 @@
 #include "reports/output/traffic.h"
 
 #include "common/guest.h"
-#include "reports/output/lines.h"
+#include "reports/support/lines.h"
 
 static void add_count(struct buffer *line, json_object *row)
 {

@@ -3,13 +3,13 @@
 
 #include "common/jail/jail.h"
 #include "reports/comparison/compare.h"
+#include "reports/document/document.h"
 #include "reports/exports/exports.h"
 #include "reports/output/index.h"
-#include "reports/output/lines.h"
 #include "reports/output/live.h"
 #include "reports/output/page.h"
 #include "reports/presenter/role.h"
-#include "reports/report.h"
+#include "reports/support/lines.h"
 
 static json_object *compare(json_object *documents)
 {

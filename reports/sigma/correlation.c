@@ -2,11 +2,11 @@
 
 #include <string.h>
 
+#include "common/clock.h"
 #include "common/limits.h"
-#include "common/text.h"
-#include "reports/model/table.h"
 
 #define MAX_PARTS 32
+#define MAX_GROUPING 32
 
 enum kind {
     EVENT_COUNT,
@@ -18,9 +18,9 @@ enum kind {
 };
 
 struct part {
-    size_t rule;
-    struct strings group_by;
-    char *field; /* that is counted or summed */
+    struct sigma_rule *rule;
+    enum field group_by[MAX_GROUPING + 1]; /* ends with 0 */
+    enum field field;                      /* that is counted or summed, or 0 */
 };
 
 struct correlation {
@@ -31,32 +31,11 @@ struct correlation {
     json_object *condition;
 };
 
-void matches_cite(struct matches *matches, const struct fact *fact)
-{
-    if (!matches->evidence)
-        matches->evidence = json_object_new_array();
-    for (size_t i = 0; i < json_count(matches->evidence); i++)
-        if (json_text_is(json_at(matches->evidence, i), "text", json_text(fact->evidence, "text")))
-            return;
-    if (json_count(matches->evidence) < LIMIT_REPORT_EVIDENCE)
-        json_append(matches->evidence, json_object_get(fact->evidence));
-}
-
 void matches_add(struct matches *matches, const struct fact *fact, bool keep)
 {
     matches->count++;
-    if (keep && matches->kept < LIMIT_CORRELATED_MATCHES) {
-        matches->facts = array_grow(matches->facts, matches->kept, sizeof *matches->facts);
-        matches->facts[matches->kept++] = fact_share(fact);
-    }
-}
-
-void matches_free(struct matches *matches)
-{
-    for (size_t i = 0; i < matches->kept; i++)
-        fact_release(&matches->facts[i]);
-    free(matches->facts);
-    json_object_put(matches->evidence);
+    if (keep && list_count(matches->facts) < LIMIT_CORRELATED_MATCHES)
+        list_add(fact->arena, &matches->facts, fact_keep(fact));
 }
 
 static bool parse_span(const char *text, double *span, struct error *error)
@@ -68,45 +47,37 @@ static bool parse_span(const char *text, double *span, struct error *error)
     return (*span > 0 && !unit[1]) || error_set(error, "its timespan must be like 30s, 5m, 1h or 1d");
 }
 
-/* An alias gives a field's name in each rule. The parts of a part may have any field, so its are not checked.
- */
-static char *field_in(const struct sigma_rule *part, json_object *given, const char *called, const char *name,
-                      struct error *error)
+/* An alias gives a field's name in each rule. A part that is a correlation may have any field. */
+static bool find_field(const struct sigma_rule *part, json_object *given, const char *called,
+                       const char *name, enum field *field, struct error *error)
 {
     const char *alias = json_text(json_member(json_member(given, "aliases"), name), called);
-    char *field = part->correlation ? xstrdup(*alias ? alias : name)
-                                    : source_field(part->source, *alias ? alias : name);
 
-    if (!field)
-        error_set(error, "%s has no field \"%s\"", called, *alias ? alias : name);
-    return field;
+    return source_find_field(part->correlation ? SOURCES : part->source, *alias ? alias : name, field) ||
+           part->correlation || error_set(error, "%s has no field \"%s\"", called, *alias ? alias : name);
 }
 
-static bool add_part(struct correlation *correlation, const struct sigma *sigma, json_object *given,
-                     const char *called, json_object *places, struct error *error)
+static bool add_part(struct correlation *correlation, json_object *given, const char *called,
+                     GHashTable *standing, struct error *error)
 {
-    const struct sigma_rule *rule =
-        json_member(places, called) ? &sigma->rules[json_int(places, called)] : NULL;
+    struct sigma_rule *rule = map_get(standing, called);
     json_object *names = json_member(given, "group-by");
 
-    if (!rule || (!rule->detection && !rule->correlation))
+    if (!rule || (rule->kind != RULE_DETECTION && !rule->correlation))
         return error_set(error, "it needs the rule %s, which is not in use", called);
-    if (correlation->count == MAX_PARTS)
-        return error_set(error, "more than %d rules in a correlation are not supported", MAX_PARTS);
+    if (correlation->count == MAX_PARTS || one_or_many_count(names) > MAX_GROUPING)
+        return error_with_code(error, ERROR_UNSUPPORTED,
+                               "more than %d rules or fields in a correlation are not supported", MAX_PARTS);
 
     struct part *part = &correlation->parts[correlation->count++];
 
-    part->rule = (size_t)(rule - sigma->rules);
-    for (size_t i = 0; names && i < one_or_many_count(names); i++) {
-        char *field = field_in(rule, given, called, json_as_text(one_or_many_at(names, i)), error);
-
-        if (!field)
+    part->rule = rule;
+    for (size_t i = 0; names && i < one_or_many_count(names); i++)
+        if (!find_field(rule, given, called, json_as_text(one_or_many_at(names, i)), &part->group_by[i],
+                        error))
             return false;
-        strings_add(&part->group_by, "%s", field);
-        free(field);
-    }
     return (correlation->kind != VALUE_COUNT && correlation->kind != VALUE_SUM) ||
-           (part->field = field_in(rule, given, called, json_text(correlation->condition, "field"), error));
+           find_field(rule, given, called, json_text(correlation->condition, "field"), &part->field, error);
 }
 
 static bool check_condition(const struct correlation *correlation, struct error *error)
@@ -123,11 +94,12 @@ static bool check_condition(const struct correlation *correlation, struct error 
         }
     }
     return bounds || (correlation->kind >= TEMPORAL && !correlation->condition) ||
-           error_set(error, "a condition that is no bound, such as gte: 10, is not supported");
+           error_with_code(error, ERROR_UNSUPPORTED,
+                           "a condition that is no bound, such as gte: 10, is not supported");
 }
 
-static bool compile(struct correlation *correlation, const struct sigma *sigma, json_object *given,
-                    json_object *places, struct error *error)
+static bool compile(struct correlation *correlation, json_object *given, GHashTable *standing,
+                    struct error *error)
 {
     static const char *const kinds[KINDS] = {"event_count", "value_count", "value_sum", "temporal",
                                              "temporal_ordered"};
@@ -137,9 +109,10 @@ static bool compile(struct correlation *correlation, const struct sigma *sigma, 
     while (correlation->kind < KINDS && !text_fits(json_text(given, "type"), kinds[correlation->kind]))
         correlation->kind++;
     if (correlation->kind == KINDS)
-        return error_set(error, "the correlation type \"%s\" is not supported", json_text(given, "type"));
+        return error_with_code(error, ERROR_UNSUPPORTED, "the correlation type \"%s\" is not supported",
+                               json_text(given, "type"));
     for (size_t i = 0; rules && i < one_or_many_count(rules); i++)
-        if (!add_part(correlation, sigma, given, json_as_text(one_or_many_at(rules, i)), places, error))
+        if (!add_part(correlation, given, json_as_text(one_or_many_at(rules, i)), standing, error))
             return false;
     return (correlation->count || error_set(error, "it names no rules")) &&
            check_condition(correlation, error) &&
@@ -151,48 +124,37 @@ static bool in_one_file(const struct sigma_rule *one, const struct sigma_rule *o
     return strncmp(one->place, other->place, (size_t)(strrchr(one->place, ',') + 1 - one->place)) == 0;
 }
 
-/* The specification hides every part. One with a level in another file stays, so that reusing a rule loses no
- * finding. */
-struct correlation *correlation_compile(struct sigma *sigma, const struct sigma_rule *rule,
-                                        json_object *places, struct error *error)
+/* The specification hides every part. One with a level in another file stays, so reuse loses no finding. */
+bool correlation_compile(struct arena *arena, struct sigma_rule *rule, GHashTable *standing,
+                         struct error *error)
 {
-    struct correlation *correlation = xcalloc(1, sizeof *correlation);
-    json_object *given = json_member(rule->document, "correlation");
+    struct correlation correlation = {0};
+    json_object *given = json_member(sigma_rule_document(rule), "correlation");
     bool generates = text_fits(json_text(given, "generate"), "true") ||
                      text_fits(json_text(rule->document, "generate"), "true");
 
-    if (!compile(correlation, sigma, given, places, error)) {
-        correlation_free(correlation);
-        return NULL;
-    }
-    for (size_t i = 0; i < correlation->count; i++) {
-        struct sigma_rule *part = &sigma->rules[correlation->parts[i].rule];
-        bool stands_alone = json_member(part->document, "level") && !in_one_file(part, rule);
+    if (!compile(&correlation, given, standing, error))
+        return false;
+    for (size_t i = 0; i < correlation.count; i++) {
+        struct sigma_rule *part = correlation.parts[i].rule;
+        bool stands_alone = *part->level && !in_one_file(part, rule);
 
         part->hidden = !generates && !stands_alone && (part->hidden || !part->watched);
         part->watched = true;
     }
-    return correlation;
+    rule->correlation = arena_copy(arena, &correlation, sizeof correlation);
+    return true;
 }
 
-void correlation_free(struct correlation *correlation)
+struct sigma_rule *correlation_part(const struct correlation *correlation, size_t index)
 {
-    for (size_t i = 0; correlation && i < correlation->count; i++) {
-        strings_free(&correlation->parts[i].group_by);
-        free(correlation->parts[i].field);
-    }
-    free(correlation);
-}
-
-size_t correlation_part(const struct correlation *correlation, size_t index)
-{
-    return index < correlation->count ? correlation->parts[index].rule : SIZE_MAX;
+    return correlation && index < correlation->count ? correlation->parts[index].rule : NULL;
 }
 
 struct hit {
-    char *group;
+    const char *group;
     double time;
-    size_t part;
+    size_t part, order;
     const struct fact *fact;
 };
 
@@ -205,18 +167,18 @@ static int compare_hits(const void *left, const void *right)
     if (order || one->time != other->time)
         return order ? order : one->time < other->time ? -1 : 1;
     return one->part != other->part ? (int)one->part - (int)other->part
-                                    : (one->fact > other->fact) - (one->fact < other->fact);
+                                    : (one->order > other->order) - (one->order < other->order);
 }
 
-static struct hit make_hit(const struct correlation *correlation, size_t part, const struct fact *fact)
+static struct hit make_hit(const struct correlation *correlation, size_t part, size_t order,
+                           const struct fact *fact)
 {
-    const struct strings *fields = &correlation->parts[part].group_by;
     struct buffer group = {0};
 
-    for (size_t i = 0; i < fields->count; i++)
-        buffer_printf(&group, "%zu:%s", strlen(fact_text(fact, fields->items[i])),
-                      fact_text(fact, fields->items[i]));
-    return (struct hit){buffer_release(&group), json_number(fact->evidence, "t"), part, fact};
+    for (const enum field *field = correlation->parts[part].group_by; *field; field++)
+        buffer_printf(&group, "%zu:%s", strlen(fact_text(fact, *field)), fact_text(fact, *field));
+    return (struct hit){arena_take(fact->arena, buffer_release(&group)), (double)MAX(fact->time, 0) / SECOND,
+                        part, order, fact};
 }
 
 static bool condition_holds(const struct correlation *correlation, double amount)
@@ -235,16 +197,16 @@ static bool condition_holds(const struct correlation *correlation, double amount
 
 /* How the window's amount changes when a hit enters it (1) or leaves it (-1). `tallies` counts its values. */
 static double weigh(const struct correlation *correlation, const struct hit *hit, int change,
-                    json_object *tallies)
+                    struct arena *arena, GHashTable **tallies)
 {
-    const char *field = correlation->parts[hit->part].field;
+    enum field field = correlation->parts[hit->part].field;
     char part[] = {(char)('A' + hit->part), '\0'};
     const char *value = field ? fact_text(hit->fact, field) : part;
-    int64_t before = json_int(tallies, value);
+    int64_t before = (int64_t)map_count(*tallies, value);
 
     if (correlation->kind == EVENT_COUNT || correlation->kind == VALUE_SUM)
         return change * (field ? strtod(value, NULL) : 1);
-    json_set_int(tallies, value, before + change);
+    map_set(arena, tallies, value, GSIZE_TO_POINTER(before + change));
     return before == 0 || before + change == 0 ? change : 0;
 }
 
@@ -252,28 +214,29 @@ static double weigh(const struct correlation *correlation, const struct hit *hit
 static void judge_window(const struct correlation *correlation, const struct hit *hits, size_t count,
                          struct matches *result)
 {
-    json_object *tallies = json_object_new_object();
+    struct arena *scratch = arena_make();
+    GHashTable *tallies = NULL;
     size_t first = 0, best_first = 0, best_last = 0, cited[MAX_PARTS] = {0};
     double amount = 0, peak = 0;
 
     for (size_t last = 0; last < count; last++) {
-        amount += weigh(correlation, &hits[last], 1, tallies);
+        amount += weigh(correlation, &hits[last], 1, scratch, &tallies);
         while (hits[last].time - hits[first].time > correlation->span)
-            amount += weigh(correlation, &hits[first++], -1, tallies);
+            amount += weigh(correlation, &hits[first++], -1, scratch, &tallies);
         if (amount > peak) {
             peak = amount;
             best_first = first;
             best_last = last;
         }
     }
-    json_object_put(tallies);
+    arena_free(scratch);
     result->peak = peak > result->peak ? peak : result->peak;
     if (!condition_holds(correlation, peak))
         return;
     matches_add(result, hits[best_last].fact, true);
     for (size_t i = best_first; i <= best_last; i++)
         if (correlation->kind != TEMPORAL || cited[hits[i].part]++ < 2)
-            matches_cite(result, hits[i].fact);
+            fact_cite(hits[i].fact, &result->citations);
 }
 
 /* chains[N] is the sequence of parts 0 to N that started last, and so has the most time left. */
@@ -297,23 +260,24 @@ static void judge_order(const struct correlation *correlation, const struct hit 
         if (hit->part + 1 == correlation->count) {
             matches_add(result, hit->fact, true);
             for (size_t i = 0; i < correlation->count; i++)
-                matches_cite(result, chain->hits[i]->fact);
+                fact_cite(chain->hits[i]->fact, &result->citations);
             return;
         }
     }
 }
 
-void correlation_run(const struct correlation *correlation, const struct matches *all, struct matches *result)
+void correlation_run(const struct correlation *correlation, const GPtrArray *parts, struct matches *result)
 {
     struct hit *hits = NULL;
     size_t count = 0;
 
     for (size_t part = 0; part < correlation->count; part++) {
-        const struct matches *matches = &all[correlation->parts[part].rule];
+        const struct matches *matches = list_at(parts, part);
 
-        for (size_t i = 0; i < matches->kept; i++) {
+        FOR_EACH (const struct fact, fact, matches->facts) {
             hits = array_grow(hits, count, sizeof *hits);
-            hits[count++] = make_hit(correlation, part, &matches->facts[i]);
+            hits[count] = make_hit(correlation, part, count, fact);
+            count++;
         }
     }
     if (count)
@@ -324,7 +288,6 @@ void correlation_run(const struct correlation *correlation, const struct matches
         (correlation->kind == TEMPORAL_ORDERED ? judge_order : judge_window)(correlation, hits + first,
                                                                              end - first, result);
     }
-    for (size_t i = 0; i < count; i++)
-        free(hits[i].group);
+
     free(hits);
 }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "common/text.h"
+#include "reports/sigma/index.h"
 
 #define MAX_DEPTH 64
 #define SEPARATORS " \t\r\n()"
@@ -63,8 +63,8 @@ static struct node *compile_selection(struct detection *detection, const char *n
                 return NULL;
         node->need = node->count;
     } else if (json_object_is_type(json_at(given, 0), json_type_object)) {
-        for (size_t i = 0; i < json_count(given); i++)
-            if (!adopt(node, compile_selection(detection, NULL, json_at(given, i), error)))
+        FOR_EACH_ROW (row, given)
+            if (!adopt(node, compile_selection(detection, NULL, row, error)))
                 return NULL;
     } else if (given && !adopt(node, compile_criterion(detection, "", given, error))) {
         return NULL;
@@ -102,7 +102,8 @@ static bool accept_word(struct parser *parser, const char *word)
 static struct node *unexpected(const struct parser *parser)
 {
     if (*parser->word == '|')
-        error_set(parser->error, "aggregations in a condition are not supported; use a correlation");
+        error_with_code(parser->error, ERROR_UNSUPPORTED,
+                        "aggregations in a condition are not supported; use a correlation");
     else if (*parser->word)
         error_set(parser->error, "the condition has an unexpected \"%s\"", parser->word);
     else
@@ -213,8 +214,8 @@ static bool compile(struct detection *detection, json_object *given, struct erro
 
     const char *blindness = detection_blindness(detection);
 
-    return may_hold(detection->root) ||
-           error_set(error, "%s", blindness ? blindness : "its condition can never hold");
+    return may_hold(detection->root) || error_with_code(error, blindness ? ERROR_UNSUPPORTED : ERROR_FAILED,
+                                                        "%s", blindness ?: "its condition can never hold");
 }
 
 struct detection *detection_compile(enum source source, json_object *given, struct error *error)
@@ -241,20 +242,42 @@ void detection_free(struct detection *detection)
     free(detection);
 }
 
-static bool holds(const struct node *node, const struct fact *fact)
+static bool holds(const struct node *node, const struct fact *fact, bool *undecided)
 {
     size_t need = node->need;
 
     if (node->criterion)
-        return criterion_holds(node->criterion, fact);
+        return criterion_holds(node->criterion, fact, undecided);
     for (size_t i = 0; need && need <= node->count - i; i++)
-        need -= holds(node->children[i], fact);
+        need -= holds(node->children[i], fact, undecided);
     return (need == 0) != node->negated;
 }
 
-bool detection_holds(const struct detection *detection, const struct fact *fact)
+bool detection_holds(const struct detection *detection, const struct fact *fact, bool *undecided)
 {
-    return holds(detection->root, fact);
+    return holds(detection->root, fact, undecided);
+}
+
+/* A node that needs all of its children takes the best guards of one. Any other takes those of each. */
+static size_t add_guards(const struct node *node, struct buffer *guards)
+{
+    bool all = node->need == node->count;
+    size_t start = guards->length, worth = all || node->negated ? 0 : SIZE_MAX;
+
+    if (node->criterion)
+        return criterion_add_guards(node->criterion, guards);
+    for (size_t i = 0; !node->negated && i < node->count && (all || worth); i++) {
+        size_t before = guards->length, own = add_guards(node->children[i], guards);
+
+        worth = all ? guards_keep_better(guards, start, before, worth, own) : MIN(worth, own);
+    }
+    return worth;
+}
+
+void detection_add_guards(const struct detection *detection, struct buffer *guards)
+{
+    if (!add_guards(detection->root, guards))
+        buffer_clear(guards);
 }
 
 const char *detection_blindness(const struct detection *detection)
@@ -271,7 +294,7 @@ static double nearness(const struct node *node, const struct fact *fact)
     double sum = 0, best = 0;
 
     if (node->criterion || node->negated)
-        return !holds(node, fact) ? 0 : node->criterion ? 1 : 0.01;
+        return !holds(node, fact, &(bool){0}) ? 0 : node->criterion ? 1 : 0.01;
     for (size_t i = 0; i < node->count; i++) {
         double part = nearness(node->children[i], fact);
 
@@ -288,16 +311,12 @@ double detection_nearness(const struct detection *detection, const struct fact *
 
 static void explain(const struct node *node, const struct fact *fact, struct strings *lines)
 {
-    const char *mark = holds(node, fact) ? "yes" : "no ";
+    const char *mark = holds(node, fact, &(bool){0}) ? "yes" : "no ";
 
     if (node->criterion) {
-        const char *field =
-            *criterion_field(node->criterion) ? criterion_field(node->criterion) : "CommandLine";
-
         strings_add(lines, "    %s %s: %.100s", mark, *node->name ? node->name : "keywords",
                     json_compact(node->values));
-        strings_add(lines, "        %s is %.200s", field,
-                    fact_get(fact, field) ? json_compact(fact_get(fact, field)) : "absent");
+        criterion_explain(node->criterion, fact, lines);
     } else if (node->name) {
         strings_add(lines, "  %s %s", mark, node->name);
     }

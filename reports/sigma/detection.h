@@ -10,7 +10,10 @@ struct detection *detection_compile(enum source source, json_object *given, stru
 /* Accepts NULL. */
 void detection_free(struct detection *detection);
 
-bool detection_holds(const struct detection *detection, const struct fact *fact);
+/* Sets `undecided` if a regular expression gives up. */
+bool detection_holds(const struct detection *detection, const struct fact *fact, bool *undecided);
+/* Fills an empty buffer with its guards, as index.h describes them, if it can have any. */
+void detection_add_guards(const struct detection *detection, struct buffer *guards);
 /* Why a part of it can never hold, or NULL. */
 const char *detection_blindness(const struct detection *detection);
 

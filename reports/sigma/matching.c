@@ -4,218 +4,229 @@
 
 #include "common/clock.h"
 #include "common/limits.h"
-#include "common/text.h"
-#include "reports/judgement/levels.h"
-#include "reports/model/table.h"
 #include "reports/sigma/correlation.h"
 
 #define NAMED_RULES 3
 
-struct trial {
-    bool explained, done;
-    bool undecided;      /* it missed an event on which a regular expression gave up */
-    bool earned;         /* a match did not come of where the sample was put */
-    struct fact nearest; /* the first match, else the nearest miss */
+/* How one rule has fared so far. */
+struct rule_state {
+    struct matches matches;
+    size_t last_tried; /* the number of that fact */
+    bool explained, correlated;
+    bool undecided;             /* it missed an event on which a regular expression gave up */
+    bool earned;                /* a match did not come of where the sample was put */
+    const struct fact *nearest; /* the first match, else the nearest miss */
     double nearness;
 };
 
-struct matching {
-    const struct sigma *sigma;
-    const char *explained, *planted;
-    struct matches *matches; /* these two: one for each rule */
-    struct trial *trials;
-    struct {
-        size_t *rules, count, facts;
-    } by_source[SOURCES];
-    int64_t deadline;
-    size_t untried;
+struct source_state {
+    size_t facts;
+    GPtrArray *explained;     /* rules, which are tried whatever their guards say */
+    const struct fact *actor; /* the last, and the rules that have a guard in its fields */
+    GPtrArray *actor_rules;
 };
 
-static void mark_explained(struct matching *matching, size_t index)
-{
-    const struct correlation *correlation = matching->sigma->rules[index].correlation;
+struct matching {
+    struct arena *arena;
+    const struct sigma *sigma;
+    const char *explained, *planted;
+    struct rule_state *states; /* one for each rule */
+    struct source_state sources[SOURCES];
+    const struct fact *fact; /* the one that is being tried, and its number */
+    size_t number, untried;
+    int64_t deadline;
+};
 
-    matching->trials[index].explained = true;
-    for (size_t i = 0; correlation && correlation_part(correlation, i) != SIZE_MAX; i++)
-        mark_explained(matching, correlation_part(correlation, i));
+static struct rule_state *state_of(const struct matching *matching, const struct sigma_rule *rule)
+{
+    return &matching->states[rule - matching->sigma->rules];
 }
 
-struct matching *matching_begin(const struct sigma *sigma, const char *planted, const char *explained)
+static void mark_explained(struct matching *matching, const struct sigma_rule *rule)
 {
-    struct matching *matching = xcalloc(1, sizeof *matching);
+    if (state_of(matching, rule)->explained)
+        return;
+    state_of(matching, rule)->explained = true;
+    if (rule->kind == RULE_DETECTION && !rule->problem)
+        list_add(matching->arena, &matching->sources[rule->source].explained, rule);
+    for (size_t i = 0; correlation_part(rule->correlation, i); i++)
+        mark_explained(matching, correlation_part(rule->correlation, i));
+}
 
-    *matching = (struct matching){.sigma = sigma,
-                                  .explained = explained,
-                                  .planted = planted,
-                                  .matches = xcalloc(sigma->count + 1, sizeof(struct matches)),
-                                  .trials = xcalloc(sigma->count + 1, sizeof(struct trial)),
-                                  .deadline = clock_steady() + LIMIT_SIGMA_SECONDS * SECOND};
-    for (size_t i = 0; i < sigma->count; i++) {
-        const struct sigma_rule *rule = &sigma->rules[i];
-        __auto_type list = &matching->by_source[rule->source];
+struct matching *matching_begin(struct arena *arena, const struct sigma *sigma, const char *planted,
+                                const char *explained)
+{
+    struct matching *matching = NEW(arena, struct matching, arena, sigma, explained, planted,
+                                    arena_own(arena, xcalloc(sigma->count + 1, sizeof(struct rule_state))),
+                                    .deadline = clock_steady() + LIMIT_SIGMA_SECONDS * SECOND);
 
-        if (explained && sigma_rule_is_called(rule, explained))
-            mark_explained(matching, i);
-        if (rule->detection && !rule->problem) {
-            list->rules = array_grow(list->rules, list->count, sizeof *list->rules);
-            list->rules[list->count++] = i;
-        }
-    }
+    for (size_t i = 0; explained && i < sigma->count; i++)
+        if (sigma_rule_is_called(&sigma->rules[i], explained))
+            mark_explained(matching, &sigma->rules[i]);
     return matching;
-}
-
-void matching_free(struct matching *matching)
-{
-    for (size_t i = 0; i < matching->sigma->count; i++) {
-        matches_free(&matching->matches[i]);
-        fact_release(&matching->trials[i].nearest);
-    }
-    for (enum source source = 0; source < SOURCES; source++)
-        free(matching->by_source[source].rules);
-    free(matching->trials);
-    free(matching->matches);
-    free(matching);
 }
 
 bool matching_wants(const struct matching *matching, enum source source)
 {
-    return matching->by_source[source].count > 0;
-}
-
-static bool holds_elsewhere(const struct detection *detection, const struct fact *fact, const char *path,
-                            char *other)
-{
-    struct fact moved = fact_replace(fact, path, other);
-    bool holds = detection_holds(detection, &moved);
-
-    fact_release(&moved);
-    free(other);
-    return holds;
+    return matching->sigma->is_read[source];
 }
 
 /* Such a match would be the same for any sample in that folder, and gone for this one in another. */
-static bool is_incidental(const struct matching *matching, const struct detection *detection,
-                          const struct fact *fact)
+static bool is_incidental(const char *path, const struct detection *detection, const struct fact *fact)
 {
-    const char *path = matching->planted, *name = path_name(path);
+    struct arena *scratch = arena_make();
+    const char *name = path_name(path),
+               *moved = arena_printf(scratch, "%s%s", path_is_windows(path) ? "C:\\opt\\" : "/opt/", name);
+    const char *renamed =
+        arena_printf(scratch, "%.*sx%s", (int)(name - path), path, strrchr(name, '.') ?: "");
+    bool incidental = *path &&
+                      !detection_holds(detection, fact_replace(scratch, fact, path, moved), &(bool){0}) &&
+                      detection_holds(detection, fact_replace(scratch, fact, path, renamed), &(bool){0});
 
-    return *path &&
-           !holds_elsewhere(detection, fact, path,
-                            xasprintf("%s%s", path_is_windows(path) ? "C:\\opt\\" : "/opt/", name)) &&
-           holds_elsewhere(
-               detection, fact, path,
-               xasprintf("%.*sx%s", (int)(name - path), path, strrchr(name, '.') ? strrchr(name, '.') : ""));
+    arena_free(scratch);
+    return incidental;
 }
 
-static void try_rule(struct matching *matching, size_t index, const struct fact *fact)
+static void try_rule(struct matching *matching, struct sigma_rule *rule)
 {
-    const struct sigma_rule *rule = &matching->sigma->rules[index];
-    struct trial *trial = &matching->trials[index];
-    struct fact watched = *fact;
-    bool undecided = false;
+    struct rule_state *state = state_of(matching, rule);
+    const struct fact *fact = matching->fact;
+    bool undecided = false, is_repeat = state->last_tried == matching->number;
 
-    watched.undecided = &undecided;
-
-    bool holds = detection_holds(rule->detection, &watched);
-
-    trial->undecided |= undecided && !holds;
-    if (holds) {
-        matches_add(&matching->matches[index], fact, rule->watched);
-        matches_cite(&matching->matches[index], fact);
-        trial->earned = trial->earned || !is_incidental(matching, rule->detection, fact);
-    }
-    if (!trial->explained)
+    state->last_tried = matching->number;
+    if (is_repeat ||
+        (*rule->product &&
+         strcasecmp(rule->product, fact_next(fact, FIELD_PLATFORM, &(size_t){0}) ?: "linux") != 0))
         return;
 
-    double nearness = holds ? 2 : detection_nearness(rule->detection, fact);
+    const struct detection *detection = sigma_rule_detection(rule);
+    bool holds = detection_holds(detection, fact, &undecided);
 
-    if (nearness > trial->nearness || !trial->nearest.fields) {
-        fact_release(&trial->nearest);
-        trial->nearest = fact_share(fact);
-        trial->nearness = nearness;
+    state->undecided |= undecided && !holds;
+    if (holds) {
+        matches_add(&state->matches, fact, rule->watched);
+        fact_cite(fact, &state->matches.citations);
+        state->earned = state->earned || !is_incidental(matching->planted, detection, fact);
     }
+
+    double nearness = !state->explained ? 0 : holds ? 2 : detection_nearness(detection, fact);
+
+    if (state->explained && (nearness > state->nearness || !state->nearest)) {
+        state->nearest = fact_keep(fact);
+        state->nearness = nearness;
+    }
+}
+
+static void try_found(void *context, size_t index)
+{
+    struct matching *matching = context;
+
+    try_rule(matching, &matching->sigma->rules[index]);
+}
+
+static void try_found_in_actor(void *context, size_t index)
+{
+    struct matching *matching = context;
+
+    if (matching->states[index].last_tried != matching->number)
+        list_add(matching->arena, &matching->sources[matching->fact->source].actor_rules,
+                 &matching->sigma->rules[index]);
+    try_found(matching, index);
+}
+
+static void try_each(struct matching *matching, const GPtrArray *rules)
+{
+    FOR_EACH (struct sigma_rule, rule, rules)
+        try_rule(matching, rule);
 }
 
 void matching_take(struct matching *matching, const struct fact *fact)
 {
-    __auto_type list = &matching->by_source[fact->source];
+    struct source_state *source = &matching->sources[fact->source];
 
-    const char *platform = *fact_text(fact, "Platform") ? fact_text(fact, "Platform") : "linux";
-
-    list->facts++;
+    source->facts++;
+    if (!matching_wants(matching, fact->source))
+        return;
     if (clock_steady() > matching->deadline) {
         matching->untried++;
         return;
     }
-    for (size_t i = 0; i < list->count; i++) {
-        const char *product = matching->sigma->rules[list->rules[i]].product;
-
-        if (!*product || strcasecmp(product, platform) == 0)
-            try_rule(matching, list->rules[i], fact);
+    matching->fact = fact;
+    matching->number++;
+    if (fact->actor && fact->actor == source->actor) {
+        try_each(matching, source->actor_rules);
+    } else if (fact->actor) {
+        if (source->actor_rules)
+            g_ptr_array_set_size(source->actor_rules, 0);
+        source->actor = fact->actor->is_kept ? fact->actor : NULL;
+        index_search(matching->sigma->index, fact->source, fact->actor, try_found_in_actor, matching);
     }
+    index_search(matching->sigma->index, fact->source, fact, try_found, matching);
+    try_each(matching, matching->sigma->unguarded[fact->source]);
+    try_each(matching, source->explained);
 }
 
-static void correlate(struct matching *matching, size_t index)
+static const struct matches *correlate(struct matching *matching, const struct sigma_rule *rule)
 {
-    const struct correlation *correlation = matching->sigma->rules[index].correlation;
+    struct rule_state *state = state_of(matching, rule);
+    GPtrArray *parts = NULL;
 
-    if (!correlation || matching->trials[index].done)
-        return;
-    matching->trials[index].done = true;
-    for (size_t i = 0; correlation_part(correlation, i) != SIZE_MAX; i++)
-        correlate(matching, correlation_part(correlation, i));
-    correlation_run(correlation, matching->matches, &matching->matches[index]);
+    if (rule->correlation && !state->correlated) {
+        state->correlated = true;
+        for (size_t i = 0; correlation_part(rule->correlation, i); i++)
+            list_add(matching->arena, &parts, correlate(matching, correlation_part(rule->correlation, i)));
+        correlation_run(rule->correlation, parts, &state->matches);
+    }
+    return &state->matches;
 }
 
-json_object *matching_finish(struct matching *matching, struct strings *problems, json_object *truncated)
+void matching_finish(struct matching *matching, struct model *model)
 {
-    json_object *signatures = json_object_new_array();
+    struct arena *arena = matching->arena;
     size_t uncorrelated = 0, undecided = 0;
 
     for (size_t i = 0; i < matching->sigma->count; i++) {
-        const struct sigma_rule *rule = &matching->sigma->rules[i];
-        const struct matches *matches = &matching->matches[i];
+        struct sigma_rule *rule = &matching->sigma->rules[i];
+        const struct matches *matches = correlate(matching, rule);
 
-        correlate(matching, i);
-        uncorrelated += rule->watched ? matches->count - matches->kept : 0;
-        if (matching->trials[i].undecided && !matches->count && !rule->silenced && undecided++ < NAMED_RULES)
-            strings_add(problems,
-                        "a regular expression of the rule \"%.200s\" reached its limit of steps; read the "
-                        "longest command yourself",
-                        json_text(rule->document, "title"));
+        uncorrelated += rule->watched ? matches->count - list_count(matches->facts) : 0;
+        if (matching->states[i].undecided && !matches->count && !rule->silenced && undecided++ < NAMED_RULES)
+            list_add(arena, &model->unchecked,
+                     arena_printf(arena,
+                                  "a regular expression of the rule \"%.200s\" reached its limit of steps; "
+                                  "read the longest command yourself",
+                                  rule->title));
         if (!matches->count || rule->hidden || rule->silenced)
             continue;
 
-        json_object *signature = json_append(signatures, sigma_rule_describe(rule));
+        struct finding *finding = list_add(arena, &model->signatures, sigma_rule_describe(arena, rule));
 
-        json_set_flag(signature, "incidental", rule->detection && !matching->trials[i].earned);
-        json_set_int(signature, "count", (int64_t)matches->count);
-        json_set(signature, "evidence", json_object_get(matches->evidence));
+        finding->incidental = rule->detection && !matching->states[i].earned;
+        finding->count = (int64_t)matches->count;
+        finding->citations = matches->citations;
     }
-    levels_sort(signatures);
-    table_note_omitted(truncated, uncorrelated, "matches that correlations did not see");
+    findings_sort(model->signatures);
+    model_note_omitted(model, uncorrelated, "matches that correlations did not see");
     if (matching->untried)
-        strings_add(problems, "there was no time to try the Sigma rules on %zu events", matching->untried);
-    return signatures;
+        list_add(
+            arena, &model->unchecked,
+            arena_printf(arena, "there was no time to try the Sigma rules on %zu events", matching->untried));
 }
 
-static void explain(const struct matching *matching, size_t index, struct strings *lines)
+static void explain(const struct matching *matching, struct sigma_rule *rule, struct strings *lines)
 {
-    const struct sigma_rule *rule = &matching->sigma->rules[index];
-    const struct matches *matches = &matching->matches[index];
-    const struct fact *nearest = &matching->trials[index].nearest;
+    const struct rule_state *state = state_of(matching, rule);
+    size_t count = state->matches.count, facts = rule->problem ? 0 : matching->sources[rule->source].facts;
+    GPtrArray *nearest = NULL;
 
     strings_add(lines, "%s: %s%s  (%s)",
-                rule->problem    ? "Not used"
-                : matches->count ? "Match"
-                                 : "No match",
-                json_text(rule->document, "title"), rule->silenced ? ", which is silenced" : "", rule->place);
-    for (size_t i = 0; i < json_count(matches->evidence); i++) {
-        json_object *evidence = json_at(matches->evidence, i);
-
-        strings_add(lines, "  at %.2f s: %s", json_number(evidence, "t"), json_text(evidence, "text"));
-    }
-    if (matches->count && rule->detection && !matching->trials[index].earned)
+                rule->problem ? "Not used"
+                : count       ? "Match"
+                              : "No match",
+                rule->title, rule->silenced ? ", which is silenced" : "", rule->place);
+    FOR_EACH (const struct citation, citation, state->matches.citations)
+        strings_add(lines, "  at %.2f s: %s", (double)MAX(citation->time, 0) / SECOND, citation->text);
+    if (count && rule->detection && !state->earned)
         strings_add(
             lines,
             "  It matches only because of the folder that the sample was put in, so it adds no points.");
@@ -224,20 +235,20 @@ static void explain(const struct matching *matching, size_t index, struct string
     } else if (rule->correlation) {
         strings_add(lines, "  correlation: %s", json_compact(json_member(rule->document, "correlation")));
         strings_add(lines, "  The most that one group reached within the timespan is %g. Its parts follow.",
-                    matches->peak);
-    } else if (!nearest->fields && matching->by_source[rule->source].facts) {
+                    state->matches.peak);
+    } else if (!state->nearest && facts) {
         strings_add(lines, "  It is for %s, and the run has no such process.", rule->product);
-    } else if (!nearest->fields) {
+    } else if (!state->nearest) {
         strings_add(lines, "  The run has no %s event.", source_name(rule->source));
     } else {
-        strings_add(lines, "  Of %zu %s events, %zu matched. The %s is: %s",
-                    matching->by_source[rule->source].facts, source_name(rule->source), matches->count,
-                    matches->count ? "first" : "nearest", json_text(nearest->evidence, "text"));
+        fact_cite(state->nearest, &nearest);
+        strings_add(lines, "  Of %zu %s events, %zu matched. The %s is: %s", facts, source_name(rule->source),
+                    count, count ? "first" : "nearest", ((const struct citation *)list_at(nearest, 0))->text);
         strings_add(lines, "  condition: %s",
                     json_compact(json_member(json_member(rule->document, "detection"), "condition")));
-        detection_explain(rule->detection, nearest, lines);
+        detection_explain(rule->detection, state->nearest, lines);
     }
-    for (size_t i = 0; rule->correlation && correlation_part(rule->correlation, i) != SIZE_MAX; i++) {
+    for (size_t i = 0; correlation_part(rule->correlation, i); i++) {
         strings_add(lines, "%s", "");
         explain(matching, correlation_part(rule->correlation, i), lines);
     }
@@ -250,6 +261,6 @@ void matching_explain(const struct matching *matching, struct strings *lines)
             continue;
         if (lines->count)
             strings_add(lines, "%s", "");
-        explain(matching, i, lines);
+        explain(matching, &matching->sigma->rules[i], lines);
     }
 }

@@ -1,6 +1,7 @@
 /* Tries a set of Sigma rules on the facts of one run. */
 #pragma once
 
+#include "reports/model/model.h"
 #include "reports/sigma/rules.h"
 
 struct matching;
@@ -9,15 +10,12 @@ struct matching;
  * `planted` is the path that the sample was given in the guest, or "". `explained` is a word for
  * sigma_rule_is_called, or NULL; it costs time to watch those rules' misses. Both are borrowed.
  */
-struct matching *matching_begin(const struct sigma *sigma, const char *planted, const char *explained);
-void matching_free(struct matching *matching);
-
+struct matching *matching_begin(struct arena *arena, const struct sigma *sigma, const char *planted,
+                                const char *explained);
 /* Whether any rule reads the source, so that facts which none does need not be made. */
 bool matching_wants(const struct matching *matching, enum source source);
 void matching_take(struct matching *matching, const struct fact *fact);
-/* Returns the report's `signatures`, worst first. Adds a sentence for what there was no time or room to try.
- */
-json_object *matching_finish(struct matching *matching, struct strings *problems, json_object *truncated);
-
+/* Lists the model's `signatures`, worst first, and notes what there was no time or room to try. */
+void matching_finish(struct matching *matching, struct model *model);
 /* After that: why each of the explained rules did or did not match. */
 void matching_explain(const struct matching *matching, struct strings *lines);

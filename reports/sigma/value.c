@@ -3,12 +3,12 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <arpa/inet.h>
 #include <ctype.h>
-#include <openssl/evp.h>
+
 #include <pcre2.h>
 #include <string.h>
 #include <strings.h>
 
-#include "common/text.h"
+#include "reports/sigma/index.h"
 
 #define ENCODINGS (MODIFIER_BASE64 | MODIFIER_BASE64OFFSET)
 #define BOUNDS (MODIFIER_BELOW | MODIFIER_ABOVE)
@@ -21,11 +21,11 @@
 
 struct value {
     unsigned modifiers;
-    struct strings patterns; /* any may fit; for a reference, the field's name */
-    bool is_plain;           /* one pattern of either case, with no wildcard but those of its modifiers */
+    GPtrArray *patterns; /* any may fit */
     pcre2_code *regex;
     pcre2_match_data *captures;
     pcre2_match_context *limits;
+    enum field other;
     double bound;
     int family;
     uint8_t network[sizeof(struct in6_addr)];
@@ -75,14 +75,6 @@ static char *anchor(unsigned modifiers, const char *middle, size_t length)
                      middle, modifiers & (MODIFIER_CONTAINS | MODIFIER_STARTSWITH) ? run : "");
 }
 
-static void add_pattern(struct value *value, const char *middle, size_t length)
-{
-    char *pattern = anchor(value->modifiers, middle, length);
-
-    strings_add(&value->patterns, "%s", pattern);
-    free(pattern);
-}
-
 /* A backslash escapes a wildcard or another backslash, and is otherwise itself. */
 static void compile_wildcards(struct value *value, const char *text)
 {
@@ -101,9 +93,7 @@ static void compile_wildcards(struct value *value, const char *text)
             next = ANY_DASH;
         buffer_add(&middle, &next, 1);
     }
-    add_pattern(value, buffer_text(&middle), middle.length);
-    value->is_plain = !(value->modifiers & MODIFIER_CASED) &&
-                      !strpbrk(buffer_text(&middle), (char[]){ANY_RUN, ANY_ONE, ANY_DASH, '\0'});
+    g_ptr_array_add(value->patterns, anchor(value->modifiers, buffer_text(&middle), middle.length));
     buffer_free(&middle);
 }
 
@@ -125,11 +115,11 @@ static void compile_base64(struct value *value, const char *text)
             buffer_add(&bytes, "", !!(value->modifiers & MODIFIER_UTF16LE));
         }
 
-        unsigned char *letters = xcalloc(bytes.length + 3, 2);
-        size_t whole = (size_t)EVP_EncodeBlock(letters, buffer_cursor(&bytes).data, (int)bytes.length);
-        size_t start = shift + (shift > 0), end = anywhere ? bytes.length * 8 / 6 : whole;
+        char *letters = g_base64_encode(bytes.data, bytes.length);
+        size_t start = shift + (shift > 0), end = anywhere ? bytes.length * 8 / 6 : strlen(letters);
 
-        add_pattern(value, (const char *)letters + start, end > start ? end - start : 0);
+        g_ptr_array_add(value->patterns,
+                        anchor(value->modifiers, letters + start, end > start ? end - start : 0));
         free(letters);
         buffer_free(&bytes);
     }
@@ -182,15 +172,15 @@ static bool parse_number(const char *text, double *number)
     return *text && !*end;
 }
 
-struct value *value_compile(const char *text, unsigned modifiers, struct error *error)
+struct value *value_compile(const char *text, unsigned modifiers, enum field other, struct error *error)
 {
     struct value *value = xcalloc(1, sizeof *value);
     bool ok = true;
 
-    value->modifiers = modifiers;
+    *value = (struct value){modifiers, g_ptr_array_new_null_terminated(1, free, true), .other = other};
     if (modifiers & MODIFIER_FIELDREF)
-        strings_add(&value->patterns, "%s", text);
-    else if (modifiers & MODIFIER_RE)
+        return value;
+    if (modifiers & MODIFIER_RE)
         ok = compile_regex(value, text, error);
     else if (modifiers & MODIFIER_CIDR)
         ok = compile_network(value, text, error);
@@ -212,16 +202,11 @@ void value_free(struct value *value)
 {
     if (!value)
         return;
-    strings_free(&value->patterns);
+    g_ptr_array_unref(value->patterns);
     pcre2_code_free(value->regex);
     pcre2_match_data_free(value->captures);
     pcre2_match_context_free(value->limits);
     free(value);
-}
-
-static char folded(char letter)
-{
-    return (char)(letter >= 'A' && letter <= 'Z' ? letter + ('a' - 'A') : letter);
 }
 
 /* How many bytes at the start of the text fit one element of a pattern; 0 if they do not. */
@@ -236,7 +221,7 @@ static size_t step(char wanted, const char *text, bool cased)
                                                                                                   : 0;
     }
     if (wanted != ANY_ONE)
-        return cased ? wanted == *text : folded(wanted) == folded(*text);
+        return cased ? wanted == *text : g_ascii_tolower(wanted) == g_ascii_tolower(*text);
     while ((text[length] & 0xc0) == 0x80)
         length++;
     return length;
@@ -270,27 +255,6 @@ static bool pattern_fits(const char *pattern, const char *text, bool cased)
     return !*pattern;
 }
 
-/*
- * Most patterns are plain but for a run at either end, and the C library compares those many bytes at a time.
- */
-static bool fits_quickly(const char *pattern, const char *text)
-{
-    size_t length = strlen(pattern), available = strlen(text);
-    bool open_start = *pattern == ANY_RUN, open_end = length > open_start && pattern[length - 1] == ANY_RUN;
-
-    pattern += open_start;
-    length -= (size_t)open_start + open_end;
-    if (available < length || (!open_start && !open_end && available != length))
-        return false;
-
-    const char *last = open_start ? text + available - length : text;
-
-    for (const char *at = open_end ? text : last; at <= last; at++)
-        if (!length || (folded(*at) == folded(*pattern) && strncasecmp(at, pattern, length) == 0))
-            return true;
-    return false;
-}
-
 static bool network_has(const struct value *value, const char *text)
 {
     uint8_t address[sizeof value->network];
@@ -302,11 +266,10 @@ static bool network_has(const struct value *value, const char *text)
 
 static bool reference_fits(const struct value *value, const char *text, const struct fact *fact)
 {
-    json_object *held = fact_get(fact, value->patterns.items[0]);
+    const char *other;
     bool fits = false;
 
-    for (size_t i = 0; held && !fits && i < one_or_many_count(held); i++) {
-        const char *other = json_as_text(one_or_many_at(held, i));
+    for (size_t at = 0; !fits && (other = fact_next(fact, value->other, &at));) {
         char *pattern = anchor(value->modifiers, other, strlen(other));
 
         fits = pattern_fits(pattern, text, value->modifiers & MODIFIER_CASED);
@@ -315,17 +278,16 @@ static bool reference_fits(const struct value *value, const char *text, const st
     return fits;
 }
 
-static bool regex_fits(const struct value *value, const char *text, const struct fact *fact)
+static bool regex_fits(const struct value *value, const char *text, bool *undecided)
 {
     int result = pcre2_match(value->regex, (PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED, 0, 0, value->captures,
                              value->limits);
 
-    if (result < PCRE2_ERROR_NOMATCH && fact->undecided)
-        *fact->undecided = true;
+    *undecided |= result < PCRE2_ERROR_NOMATCH;
     return result >= 0;
 }
 
-bool value_fits(const struct value *value, const char *text, const struct fact *fact)
+bool value_fits(const struct value *value, const char *text, const struct fact *fact, bool *undecided)
 {
     unsigned modifiers = value->modifiers;
     double number;
@@ -333,17 +295,36 @@ bool value_fits(const struct value *value, const char *text, const struct fact *
     if (modifiers & MODIFIER_FIELDREF)
         return reference_fits(value, text, fact);
     if (value->regex)
-        return regex_fits(value, text, fact);
+        return regex_fits(value, text, undecided);
     if (value->family)
         return network_has(value, text);
     if (modifiers & BOUNDS)
         return parse_number(text, &number) &&
                (number == value->bound ? (modifiers & MODIFIER_OR_EQUAL) != 0
                                        : (number > value->bound) == ((modifiers & MODIFIER_ABOVE) != 0));
-    if (value->is_plain)
-        return fits_quickly(value->patterns.items[0], text);
-    for (size_t i = 0; i < value->patterns.count; i++)
-        if (pattern_fits(value->patterns.items[i], text, modifiers & (MODIFIER_CASED | ENCODINGS)))
+
+    FOR_EACH (const char, pattern, value->patterns)
+        if (pattern_fits(pattern, text, modifiers & (MODIFIER_CASED | ENCODINGS)))
             return true;
     return false;
+}
+
+/* A pattern's guard is its longest stretch with no wildcard. */
+size_t value_add_guards(const struct value *value, enum field field, struct buffer *guards)
+{
+    size_t shortest = value->patterns->len ? SIZE_MAX : 0;
+
+    FOR_EACH (const char, pattern, value->patterns) {
+        const char *piece = "";
+        size_t longest = 0, length;
+
+        for (const char *at = pattern; *at; at += length ?: 1) {
+            length = strcspn(at, (char[]){ANY_RUN, ANY_ONE, ANY_DASH, '\0'});
+            piece = length > longest ? at : piece;
+            longest = MAX(longest, length);
+        }
+        buffer_printf(guards, "%c%.*s" GUARD_END, field, (int)longest, piece);
+        shortest = MIN(shortest, longest);
+    }
+    return shortest < GUARD_LEAST_BYTES ? 0 : shortest;
 }

@@ -1,7 +1,7 @@
 /* One value of a Sigma rule under its modifiers: a pattern, a regular expression, a network or a bound. */
 #pragma once
 
-#include "reports/sigma/sources.h"
+#include "reports/sigma/fact.h"
 
 enum modifier {
     MODIFIER_CONTAINS = 1 << 0,
@@ -33,9 +33,11 @@ unsigned value_modifier(const char *name);
 
 struct value;
 
-/* Returns NULL with the reason. */
-struct value *value_compile(const char *text, unsigned modifiers, struct error *error);
+/* `other` is the field that a reference names. Returns NULL with the reason. */
+struct value *value_compile(const char *text, unsigned modifiers, enum field other, struct error *error);
 /* Accepts NULL. */
 void value_free(struct value *value);
-/* `fact` is where a field reference is looked up. */
-bool value_fits(const struct value *value, const char *text, const struct fact *fact);
+/* `fact` is where a field reference is looked up. Sets `undecided` if a regular expression gives up. */
+bool value_fits(const struct value *value, const char *text, const struct fact *fact, bool *undecided);
+/* Appends guards as index.h describes them. Returns the length of the shortest, or 0 if it can have none. */
+size_t value_add_guards(const struct value *value, enum field field, struct buffer *guards);

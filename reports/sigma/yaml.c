@@ -76,7 +76,7 @@ static bool add_document(yaml_document_t *document, json_object *documents, stru
     bool ok = convert(&(struct conversion){document, 0, error}, 1, 0, &value);
 
     if (ok && value) {
-        json_object *entry = json_append(documents, json_object_new_object());
+        json_object *entry = json_append_object(documents);
 
         json_set_int(entry, "line", (int64_t)yaml_document_get_root_node(document)->start_mark.line + 1);
         json_set(entry, "value", json_object_get(value));

@@ -76,9 +76,9 @@ static bool take_words(const struct strings *words, json_object *list)
     if (words->count > 2 || (*mark && !text_fits_any(mark, "shared actionable")))
         return false;
     if (read_range(host, &range)) {
-        json_object *ranges = json_member(list, RANGES) ? json_member(list, RANGES)
-                                                        : json_set(list, RANGES, json_object_new_array());
-        json_object *row = json_append(ranges, json_object_new_object());
+        json_object *ranges =
+            json_member(list, RANGES) ? json_member(list, RANGES) : json_set_array(list, RANGES);
+        json_object *row = json_append_object(ranges);
 
         json_set_text(row, "range", host);
         json_set_int(row, "standing", standing);

@@ -14,6 +14,5 @@ enum standing_of_host {
 /* Adds the file's entries to `list`, a JSON object. A later line overrides an earlier one. A line with a
  * mistake is skipped, and gets a sentence. */
 void well_known_read(const char *path, json_object *list, struct strings *mistakes);
-/* A name has the standing of its nearest parent that is listed, and an address its own or else its range's.
- */
+/* A name has the standing of its nearest listed parent, and an address its own or else its range's. */
 enum standing_of_host well_known_find(json_object *list, const char *host);

@@ -5,7 +5,6 @@
 #include "common/text.h"
 
 #include <ctype.h>
-#include <openssl/evp.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,11 +19,18 @@
 #define STOCK_URLS "*://schemas.* *://www.w3.org/* *.crl* *.crt* *://ocsp.* *://ns.adobe.com/*"
 
 struct search {
-    json_object *commands, *urls;
+    struct arena *arena;
+    struct static_facts *found;
     struct buffer decoded;
 };
 
-static void search_bytes(struct search *search, struct cursor bytes, unsigned layer);
+static void search_lines(struct search *search, struct cursor bytes, size_t width, unsigned layer);
+
+static void search_bytes(struct search *search, struct cursor bytes, unsigned layer)
+{
+    search_lines(search, bytes, 1, layer);
+    search_lines(search, bytes, 2, layer);
+}
 
 static bool is_command(const char *line)
 {
@@ -49,22 +55,22 @@ static bool is_command(const char *line)
 
 static void add_command(struct search *search, const char *line, bool decoded)
 {
-    json_object *text = json_bytes(line, text_prefix_length(line, LIMIT_REPORT_COMMAND_BYTES));
+    if (list_count(search->found->commands) == LIMIT_REPORT_COMMANDS)
+        return;
 
-    if (json_count(search->commands) < LIMIT_REPORT_COMMANDS &&
-        !json_find(search->commands, "text", json_as_text(text))) {
-        json_object *row = json_append(search->commands, json_object_new_object());
+    const char *text =
+        arena_escape(search->arena, line, text_prefix_length(line, LIMIT_REPORT_COMMAND_BYTES));
 
-        json_set(row, "text", json_object_get(text));
-        json_set_flag(row, "decoded", decoded);
-    }
-    json_object_put(text);
+    FOR_EACH (const struct command, command, search->found->commands)
+        if (text_is(command->text, text))
+            return;
+    list_add(search->arena, &search->found->commands, NEW(search->arena, struct command, text, decoded));
 }
 
 static void add_urls(struct search *search, const char *line)
 {
     for (const char *mark = line;
-         json_count(search->urls) < LIMIT_REPORT_COMMANDS && (mark = strstr(mark, "://"));) {
+         list_count(search->found->urls) < LIMIT_REPORT_COMMANDS && (mark = strstr(mark, "://"));) {
         const char *start = mark;
 
         while (start > line && mark - start < (int)strlen("https") && strchr("htpsfHTPSF", start[-1]))
@@ -72,12 +78,11 @@ static void add_urls(struct search *search, const char *line)
         mark += strlen("://");
 
         size_t rest = strcspn(mark, " \t\"'<>()|^`,;\\");
-        json_object *url = json_bytes(start, (size_t)(mark - start) + rest);
+        const char *url = arena_escape(search->arena, start, (size_t)(mark - start) + rest);
 
-        if (rest && rest < LONGEST_URL && text_fits_any(json_as_text(url), "http://* https://* ftp://*") &&
-            !text_fits_any(json_as_text(url), STOCK_URLS))
-            json_include_text(search->urls, json_as_text(url));
-        json_object_put(url);
+        if (rest && rest < LONGEST_URL && text_fits_any(url, "http://* https://* ftp://*") &&
+            !text_fits_any(url, STOCK_URLS))
+            list_include(search->arena, &search->found->urls, url, SIZE_MAX);
         mark += rest;
     }
 }
@@ -110,19 +115,17 @@ static bool make_text(struct buffer *bytes)
 
 static void decode(struct search *search, const char *word, size_t length, unsigned layer)
 {
-    char *padded = xasprintf("%.*s%.*s", (int)length, word, (int)(-length % 4), "AAA");
-    uint8_t *block = xcalloc(length + 4, 1);
+    char *padded = xasprintf("%.*sAAA", (int)length, word);
     struct buffer text = {0};
 
-    if (EVP_DecodeBlock(block, (const uint8_t *)padded, (int)strlen(padded)) > 0)
-        buffer_add(&text, block, length * 3 / 4);
+    buffer_add(&text, g_base64_decode_inplace(padded, &(size_t){0}), length * 3 / 4);
     if (make_text(&text)) {
         if (search->decoded.length < LIMIT_REPORT_COMMAND_BYTES)
             buffer_printf(&search->decoded, "%s%s", search->decoded.length ? "\n" : "", buffer_text(&text));
         search_bytes(search, buffer_cursor(&text), layer + 1);
     }
     buffer_free(&text);
-    free(block);
+
     free(padded);
 }
 
@@ -157,17 +160,9 @@ static void search_lines(struct search *search, struct cursor bytes, size_t widt
     buffer_free(&line);
 }
 
-static void search_bytes(struct search *search, struct cursor bytes, unsigned layer)
+void commands_extract(struct arena *arena, struct cursor bytes, struct static_facts *found)
 {
-    search_lines(search, bytes, 1, layer);
-    search_lines(search, bytes, 2, layer);
-}
-
-void commands_extract(json_object *found, struct cursor bytes)
-{
-    struct search search = {json_set(found, "commands", json_object_new_array()),
-                            json_set(found, "urls", json_object_new_array()),
-                            {0}};
+    struct search search = {arena, found, {0}};
     char *command = shortcut_command(bytes);
 
     if (command && *command)
@@ -178,16 +173,14 @@ void commands_extract(json_object *found, struct cursor bytes)
     free(command);
 }
 
-char *commands_decode(const char *command)
+const char *commands_decode(struct arena *arena, const char *command)
 {
-    struct search search = {json_object_new_array(), json_object_new_array(), {0}};
-    struct buffer text = {0};
+    struct search search = {arena, &(struct static_facts){0}, {0}};
 
     take_line(&search, command, 0, false);
-    text_escape(&text, buffer_text(&search.decoded),
-                text_prefix_length(buffer_text(&search.decoded), LIMIT_REPORT_COMMAND_BYTES));
-    json_object_put(search.commands);
-    json_object_put(search.urls);
-    buffer_free(&search.decoded);
-    return buffer_release(&text);
+
+    const char *decoded = arena_take(arena, buffer_release(&search.decoded));
+
+    return *decoded ? arena_escape(arena, decoded, text_prefix_length(decoded, LIMIT_REPORT_COMMAND_BYTES))
+                    : NULL;
 }

@@ -1,11 +1,9 @@
 /* Finds Windows commands and URLs in bytes that were not run, and in the Base64 that those hold. */
 #pragma once
 
-#include "common/buffer.h"
-#include "common/stored/json.h"
+#include "reports/model/model.h"
 
-/* Adds `commands` [{text, decoded}] and `urls` to the object. */
-void commands_extract(json_object *found, struct cursor bytes);
-
-/* The texts that the Base64 in a command stands for, one on each line, as a new escaped string. */
-char *commands_decode(const char *command);
+/* Adds to the `commands` and the `urls`. */
+void commands_extract(struct arena *arena, struct cursor bytes, struct static_facts *found);
+/* The texts that the Base64 in a command stands for, one on each line; NULL if there are none. */
+const char *commands_decode(struct arena *arena, const char *command);

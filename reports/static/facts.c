@@ -3,40 +3,19 @@
 #include <arpa/inet.h>
 #include <elf.h>
 #include <fuzzy.h>
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "common/binary/elf.h"
 #include "common/limits.h"
+#include "reports/document/columns.h"
 #include "reports/similarity/tlsh.h"
 #include "reports/static/commands.h"
+#include "reports/static/entropy.h"
 #include "reports/static/program_for_windows.h"
 
 #define MIN_STRING_BYTES 7
 #define MAX_STRING_BYTES 240
-
-double facts_entropy(struct cursor file)
-{
-    size_t counts[256] = {0};
-    double bits = 0;
-
-    for (size_t i = 0; i < file.left; i++)
-        counts[file.data[i]]++;
-    for (size_t i = 0; i < COUNT_OF(counts); i++)
-        if (counts[i])
-            bits += (double)counts[i] / (double)file.left * log2((double)file.left / (double)counts[i]);
-    return bits;
-}
-
-json_object *facts_entropy_as_json(struct cursor file)
-{
-    double bits = facts_entropy(file);
-    char text[16];
-
-    snprintf(text, sizeof text, "%.3f", bits);
-    return json_object_new_double_s(bits, text);
-}
 
 static bool has_address(const char *text)
 {
@@ -66,9 +45,9 @@ static int notability(const char *text)
     return 0;
 }
 
-static json_object *notable_strings(struct cursor file)
+static GPtrArray *notable_strings(struct arena *arena, struct cursor file)
 {
-    json_object *addresses = json_object_new_array(), *others = json_object_new_array();
+    GPtrArray *addresses = NULL, *others = NULL;
 
     for (size_t start = 0, end; start < file.left; start = end + (end == start)) {
         char text[MAX_STRING_BYTES + 1];
@@ -81,59 +60,56 @@ static json_object *notable_strings(struct cursor file)
         *(char *)mempcpy(text, file.data + start, end - start) = '\0';
 
         int rank = notability(text);
-        json_object *list = rank == 2 ? addresses : others;
+        GPtrArray **list = rank == 2 ? &addresses : &others;
 
-        if (rank && json_count(list) < LIMIT_REPORT_STRINGS && !json_has_text(list, text))
-            json_append(list, json_bytes(text, end - start));
+        if (rank && list_count(*list) < LIMIT_REPORT_STRINGS)
+            list_include(arena, list, arena_bytes(arena, text), SIZE_MAX);
     }
-    for (size_t i = 0; i < json_count(others); i++)
-        json_append(addresses, json_object_get(json_at(others, i)));
-    json_object_put(others);
+    FOR_EACH (const char, text, others)
+        list_add(arena, &addresses, text);
     return addresses;
 }
 
-static json_object *describe_elf(const struct elf_facts *facts, size_t size)
+static json_object *describe_elf(struct arena *arena, const struct elf_facts *facts, size_t size,
+                                 struct static_facts *kept)
 {
-    json_object *elf = json_object_new_object();
-    const char *machine = elf_machine_name(facts->machine);
-    char *entry = xasprintf("%#lx", facts->entry), *number = xasprintf("machine %u", facts->machine);
 
-    json_set_text(elf, "machine", machine ? machine : number);
-    json_set_int(elf, "bits", facts->bits);
-    json_set_text(elf, "endian", facts->big_endian ? "big" : "little");
-    json_set_text(elf, "type",
-                  facts->shared_object                              ? "shared object"
-                  : facts->type == ET_EXEC || facts->type == ET_DYN ? "program"
-                  : facts->type == ET_REL                           ? "object file"
-                  : facts->type == ET_CORE                          ? "core dump"
-                                                                    : "unknown");
-    json_set_text(elf, "entry", entry);
-    json_set_bytes(elf, "interpreter", facts->interpreter);
-    json_set(elf, "libraries", json_bytes_list(&facts->libraries));
-    json_set(elf, "imports", json_bytes_list(&facts->imports));
-    json_set_flag(elf, "foreign", facts->machine && !elf_runs_in_guest(facts));
-    json_set_flag(elf, "cut_off", facts->promised_bytes > size);
-    json_set_flag(elf, "sections_damaged", facts->sections_damaged);
-    free(number);
-    free(entry);
-    return elf;
+    kept->machine = elf_machine_name(facts->machine) ?: arena_printf(arena, "machine %u", facts->machine);
+    kept->elf_type = facts->shared_object                              ? "shared object"
+                     : facts->type == ET_EXEC || facts->type == ET_DYN ? "program"
+                     : facts->type == ET_REL                           ? "object file"
+                     : facts->type == ET_CORE                          ? "core dump"
+                                                                       : "unknown";
+    kept->imports = list_of_bytes(arena, &facts->imports);
+    kept->foreign = facts->machine && !elf_runs_in_guest(facts);
+    kept->cut_off = facts->promised_bytes > size;
+    return OBJECT(AS("machine", kept->machine), AS("bits", (int64_t)facts->bits),
+                  AS("endian", facts->big_endian ? "big" : "little"), AS("type", kept->elf_type),
+                  FORMAT("entry", "%#lx", facts->entry),
+                  AS("interpreter", arena_bytes(arena, facts->interpreter)),
+                  {"libraries", json_bytes_list(&facts->libraries)}, AS("imports", kept->imports),
+                  AS("foreign", kept->foreign), AS("cut_off", kept->cut_off),
+                  AS("sections_damaged", facts->sections_damaged));
 }
 
-json_object *facts_gather(struct cursor file, bool is_for_windows)
+json_object *facts_gather(struct arena *arena, struct cursor file, bool is_for_windows,
+                          struct static_facts *kept)
 {
-    json_object *facts = json_object_new_object();
+
     char tlsh[TLSH_TEXT_BYTES], ssdeep[FUZZY_MAX_RESULT];
     struct elf_facts elf;
 
     tlsh_hash(file.data, file.left, tlsh);
-    json_set_text(facts, "tlsh", *tlsh ? tlsh : NULL);
-    json_set_text(facts, "ssdeep",
-                  fuzzy_hash_buf(file.data, (uint32_t)file.left, ssdeep) == 0 ? ssdeep : NULL);
-    json_set(facts, "entropy", facts_entropy_as_json(file));
-    json_set(facts, "elf", elf_examine(file, &elf) ? describe_elf(&elf, file.left) : NULL);
-    json_set(facts, "pe", program_for_windows_describe(file));
-    json_set(facts, "strings", notable_strings(file));
-    commands_extract(facts, cursor_first(file, is_for_windows ? file.left : 0));
+
+    json_object *facts =
+        OBJECT(NULL_UNLESS(*tlsh, "tlsh", tlsh),
+               NULL_UNLESS(fuzzy_hash_buf(file.data, (uint32_t)file.left, ssdeep) == 0, "ssdeep", ssdeep),
+               {"entropy", entropy_as_json(file)},
+               {"elf", elf_examine(file, &elf) ? describe_elf(arena, &elf, file.left, kept) : NULL},
+               {"pe", program_for_windows_describe(file)}, AS("strings", notable_strings(arena, file)));
+
+    if (is_for_windows)
+        commands_extract(arena, file, kept);
     elf_facts_free(&elf);
     return facts;
 }

@@ -1,9 +1,8 @@
-/* What can be told of a file without running it: the report's `static`. */
+/* What can be told of a file without running it. */
 #pragma once
 
-#include "common/stored/json.h"
+#include "reports/model/model.h"
 
-json_object *facts_gather(struct cursor file, bool is_for_windows);
-/* Shannon's, in bits for each byte. Above 7.2 or so, a file is mostly packed or encrypted. */
-double facts_entropy(struct cursor file);
-json_object *facts_entropy_as_json(struct cursor file);
+/* Returns the report's `static`, and puts the parts that a verdict depends on into `kept`. */
+json_object *facts_gather(struct arena *arena, struct cursor file, bool is_for_windows,
+                          struct static_facts *kept);

@@ -2,8 +2,8 @@
 
 #include "common/binary/pe.h"
 #include "common/clock.h"
-#include "common/text.h"
-#include "reports/static/facts.h"
+#include "reports/document/columns.h"
+#include "reports/static/entropy.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,9 +23,9 @@
 static int take_answer(YR_SCAN_CONTEXT *scan, int message, void *data, void *pe)
 {
     (void)scan;
-    for (const char *const *key = (const char *[]){"imphash", "signer", NULL}; *key; key++)
-        if (message == CALLBACK_MSG_CONSOLE_LOG && text_starts_with(data, *key))
-            json_set_bytes(pe, *key, (const char *)data + strlen(*key) + 1);
+    FOR_EACH_WORD (key, "imphash", "signer")
+        if (message == CALLBACK_MSG_CONSOLE_LOG && text_starts_with(data, key))
+            json_set_bytes(pe, key, (const char *)data + strlen(key) + 1);
     return CALLBACK_CONTINUE;
 }
 
@@ -51,23 +51,20 @@ static void ask_yara(json_object *pe, struct cursor file)
 
 static json_object *describe_section(const struct pe_section *section)
 {
-    json_object *row = json_object_new_object();
+
     const char rights[] = {section->flags & PE_SECTION_READ ? 'r' : '-',
                            section->flags & PE_SECTION_WRITE ? 'w' : '-',
                            section->flags & PE_SECTION_EXECUTE ? 'x' : '-', '\0'};
 
-    json_set_bytes(row, "name", section->name);
-    json_set_int(row, "size", section->size);
-    json_set_int(row, "stored", (int64_t)section->content.left);
-    json_set_text(row, "rights", rights);
-    json_set(row, "entropy", facts_entropy_as_json(section->content));
-    return row;
+    return OBJECT({"name", json_bytes(section->name, strlen(section->name))},
+                  AS("size", (int64_t)section->size), AS("stored", (int64_t)section->content.left),
+                  AS("rights", rights), {"entropy", entropy_as_json(section->content)});
 }
 
 static json_object *describe(const struct pe_facts *facts)
 {
     json_object *pe = json_object_new_object();
-    char *entry = xasprintf("%#x", facts->entry), *number = xasprintf("machine %#x", facts->machine);
+    char *number = xasprintf("machine %#x", facts->machine);
 
     json_set_text(pe, "machine", pe_machine_name(facts->machine) ? pe_machine_name(facts->machine) : number);
     json_set_int(pe, "bits", facts->bits);
@@ -79,9 +76,9 @@ static json_object *describe(const struct pe_facts *facts)
                                                            : "program");
     json_set_flag(pe, "dotnet", facts->is_dotnet);
     json_set_date(pe, "linked", (int64_t)facts->timestamp * SECOND);
-    json_set_text(pe, "entry", entry);
+    EXTEND(pe, FORMAT("entry", "%#x", facts->entry));
 
-    json_object *sections = json_set(pe, "sections", json_object_new_array());
+    json_object *sections = json_set_array(pe, "sections");
 
     for (size_t i = 0; i < facts->section_count; i++)
         json_append(sections, describe_section(&facts->sections[i]));
@@ -90,7 +87,7 @@ static json_object *describe(const struct pe_facts *facts)
     json_set_int(pe, "overlay_bytes", (int64_t)facts->overlay_bytes);
     json_set_flag(pe, "cut_off", facts->is_cut_off);
     free(number);
-    free(entry);
+
     return pe;
 }
 

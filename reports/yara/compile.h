@@ -7,9 +7,6 @@
 
 #define YARA_VARIABLES "filename", "filepath", "extension", "filetype", "owner"
 
-struct compiled {
-    YR_RULES *rules;
-    json_object *notes; /* problems: a sentence for each file that was skipped */
-};
-
-bool compile_yara(const struct yara_sources *sources, struct compiled *compiled, struct error *error);
+/* Adds a sentence to `problems` for each file that it skips. */
+bool compile_yara(const struct yara_sources *sources, YR_RULES **rules, struct strings *problems,
+                  struct error *error);

@@ -2,8 +2,9 @@
 
 #include <string.h>
 
+#include "common/io.h"
 #include "common/limits.h"
-#include "common/text.h"
+#include "common/stored/digest.h"
 
 /* libyara takes neither a byte order mark nor lines that end in CR alone. */
 static bool read_source(const char *path, struct buffer *text, struct error *error)
@@ -19,66 +20,45 @@ static bool read_source(const char *path, struct buffer *text, struct error *err
 }
 
 /* A file's includes start from the folder that it was found in, even if it is a link to another. */
-static char *key_of(const char *path)
+static const char *key_of(struct arena *arena, const char *path)
 {
-    char *folder = path_beside(path, "."), *real = realpath(folder, NULL);
-    char *key = real ? xasprintf("%s/%s", real, basename(path)) : xstrdup(path);
+    const char *folder = arena_take(arena, realpath(arena_take(arena, path_beside(path, ".")), NULL));
 
-    free(real);
-    free(folder);
-    return key;
+    return folder ? arena_printf(arena, "%s/%s", folder, basename(path)) : path;
 }
-
-static void take(struct yara_sources *sources, json_object *index, const char *name, const char *path);
 
 /* This also follows an include that is in a comment, which does no harm. */
-static void take_includes(struct yara_sources *sources, const char *path, const char *text,
-                          json_object *index)
+static struct yara_file *take(struct yara_sources *sources, const char *path)
 {
-    for (const char *start; (start = text_find_include(text)); text = start) {
-        char *name = xasprintf("%.*s", (int)strcspn(start, "\"\n"), start), *other = path_beside(path, name);
-
-        take(sources, index, name, other);
-        free(other);
-        free(name);
-    }
-}
-
-static void take(struct yara_sources *sources, json_object *index, const char *name, const char *path)
-{
-    char *key = key_of(path), *real = realpath(path, NULL);
+    struct arena *arena = sources->arena;
+    const char *key = key_of(arena, path);
+    struct yara_file *file = map_get(sources->files, key);
     struct buffer text = {0};
     struct error error;
 
-    json_set_text(index, name, key);
-    if (!json_member(sources->files, key)) {
-        json_object *file = json_set(sources->files, key, json_object_new_object());
-        bool ok = read_source(path, &text, &error);
+    if (file)
+        return file;
+    file =
+        map_set(arena, &sources->files, key,
+                NEW(arena, struct yara_file, "", "", arena_take(arena, realpath(path, NULL)) ?: key, NULL));
+    if (read_source(path, &text, &error))
+        file->text = arena_own(arena, buffer_release(&text));
+    else
+        file->problem = arena_text(arena, error.message);
+    buffer_free(&text);
+    buffer_add_text(&sources->digests, digest_of_text(file->text).hex);
+    sources->may_use_magic |= strstr(file->text, "\"magic\"") != NULL;
+    for (const char *start = file->text; (start = text_find_include(start));) {
+        const char *name = arena_take(arena, g_strndup(start, strcspn(start, "\"\n")));
 
-        json_set_text(file, ok ? "text" : "problem", ok ? buffer_text(&text) : error.message);
-        json_set_text(file, "real", real ? real : key);
-        buffer_add_text(&sources->digests, digest_of_text(json_text(file, "text")).hex);
-        sources->may_use_magic |= strstr(json_text(file, "text"), "\"magic\"") != NULL;
-        buffer_free(&text);
-        take_includes(sources, key, json_text(file, "text"),
-                      json_set(file, "includes", json_object_new_object()));
+        map_set(arena, &file->includes, name, take(sources, arena_take(arena, path_beside(key, name))));
     }
-    free(real);
-    free(key);
+    return file;
 }
 
-void yara_sources_read(struct yara_sources *sources, char *const *paths)
+void yara_sources_add(struct yara_sources *sources, const char *path)
 {
-    sources->given = json_object_new_object();
-    sources->files = json_object_new_object();
-    for (; paths && *paths; paths++)
-        take(sources, sources->given, *paths, *paths);
-}
-
-void yara_sources_free(struct yara_sources *sources)
-{
-    json_object_put(sources->given);
-    json_object_put(sources->files);
-    buffer_free(&sources->digests);
-    *sources = (struct yara_sources){0};
+    if (!map_has(sources->given, path))
+        map_set(sources->arena, &sources->given, list_add(sources->arena, &sources->paths, path),
+                take(sources, path));
 }

@@ -1,18 +1,21 @@
 /* The text of YARA files and of all that they may include, read before the jail closes. */
 #pragma once
 
-#include "common/stored/digest.h"
-#include "common/stored/json.h"
+#include "reports/support/arena.h"
 
-/* Starts zeroed. */
+struct yara_file {
+    const char *text, *problem; /* the first is "" if there is a second */
+    const char *real;           /* its path with no link in it */
+    GHashTable *includes;       /* files, by the name that it gives them */
+};
+
+/* Starts zeroed but for the arena. */
 struct yara_sources {
-    json_object *given; /* by each path as the plan has it: its key */
-    /* By key: {text or problem, real, includes{NAME: key}}. `real` is the path with no link in it. */
-    json_object *files;
-    struct buffer digests; /* of the texts */
+    struct arena *arena;
+    GPtrArray *paths;          /* as the plan has them */
+    GHashTable *given, *files; /* by those paths; and all, by their real folder and their name */
+    struct buffer digests;     /* of the texts */
     bool may_use_magic;
 };
 
-/* `paths` ends with NULL, or is NULL. */
-void yara_sources_read(struct yara_sources *sources, char *const *paths);
-void yara_sources_free(struct yara_sources *sources);
+void yara_sources_add(struct yara_sources *sources, const char *path);

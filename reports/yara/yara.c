@@ -4,15 +4,16 @@
 #include <string.h>
 
 #include "common/limits.h"
-#include "common/text.h"
-#include "reports/judgement/levels.h"
-#include "reports/yara/cache.h"
+#include "reports/support/cache.h"
+#include "reports/yara/compile.h"
+
+#define CACHE_FORMAT 2 /* each problem and a NUL, another NUL, and libyara's own image */
 
 struct yara {
     struct yara_sources sources; /* these two: only until it is compiled */
     struct cache cache;
     struct digest digest;
-    struct compiled compiled;
+    YR_RULES *rules;
 };
 
 static int ignore_message(YR_SCAN_CONTEXT *scanner, int message, void *data, void *context)
@@ -38,46 +39,93 @@ static void wake_magic_module(void)
     yr_compiler_destroy(compiler);
 }
 
-struct yara *yara_read(char *const *paths, const char *cache)
+struct yara *yara_read(const GPtrArray *paths, const char *cache)
 {
     struct yara *yara = xcalloc(1, sizeof *yara);
+    struct arena *arena = yara->sources.arena = arena_make();
 
     if (yr_initialize() != ERROR_SUCCESS)
         abort();
-    yara_sources_read(&yara->sources, paths);
+    FOR_EACH (const char, path, paths)
+        yara_sources_add(&yara->sources, path);
     yara->digest = digest_of_text(buffer_text(&yara->sources.digests));
-    cache_open(&yara->cache, cache, &yara->sources);
+    cache_open(&yara->cache, cache, "yara", arena_take(arena, g_strjoinv("\n", list_items(paths))),
+               arena_printf(arena, "%d %s %s", CACHE_FORMAT, YR_VERSION, yara->digest.hex));
     if (yara->sources.may_use_magic)
         wake_magic_module();
     return yara;
 }
 
-bool yara_compile(struct yara *yara, struct error *error)
+static size_t read_image(void *bytes, size_t size, size_t count, void *cursor)
 {
-    bool cached = cache_load(&yara->cache, &yara->compiled);
-    bool ok = cached || compile_yara(&yara->sources, &yara->compiled, error);
+    return cursor_copy(cursor, bytes, size * count) ? count : 0;
+}
+
+static size_t write_image(const void *bytes, size_t size, size_t count, void *buffer)
+{
+    buffer_add(buffer, bytes, size * count);
+    return count;
+}
+
+static bool load(struct yara *yara, struct strings *problems)
+{
+    struct cursor rest = yara->cache.contents;
+
+    for (const char *problem;
+         rest.left && *(problem = (const char *)cursor_take(&rest, strlen((const char *)rest.data) + 1));)
+        strings_add(problems, "%s", problem);
+    if (rest.left && yr_rules_load_stream(&(YR_STREAM){.user_data = &rest, .read = read_image},
+                                          &yara->rules) == ERROR_SUCCESS)
+        return true;
+    strings_free(problems);
+    return false;
+}
+
+static void save(const struct yara *yara, const struct strings *problems)
+{
+    struct buffer file = {0};
+
+    for (size_t i = 0; i < problems->count; i++)
+        buffer_add(&file, problems->items[i], strlen(problems->items[i]) + 1);
+    buffer_add(&file, "", 1);
+    if (yr_rules_save_stream(yara->rules, &(YR_STREAM){.user_data = &file, .write = write_image}) ==
+        ERROR_SUCCESS)
+        cache_save(&yara->cache, buffer_cursor(&file));
+    buffer_free(&file);
+}
+
+static void release_sources(struct yara *yara)
+{
+    cache_close(&yara->cache);
+    arena_free(yara->sources.arena);
+    buffer_free(&yara->sources.digests);
+    yara->sources = (struct yara_sources){0};
+}
+
+bool yara_compile(struct yara *yara, struct strings *problems, struct error *error)
+{
+    bool cached = load(yara, problems),
+         ok = cached || compile_yara(&yara->sources, &yara->rules, problems, error);
 
     if (ok && !cached)
-        cache_save(&yara->cache, &yara->compiled);
-    cache_close(&yara->cache);
-    yara_sources_free(&yara->sources);
+        save(yara, problems);
+    release_sources(yara);
     return ok;
 }
 
 void yara_free(struct yara *yara)
 {
-    cache_close(&yara->cache);
-    yara_sources_free(&yara->sources);
-    if (yara->compiled.rules)
-        yr_rules_destroy(yara->compiled.rules);
-    json_object_put(yara->compiled.notes);
+    release_sources(yara);
+    if (yara->rules)
+        yr_rules_destroy(yara->rules);
+
     free(yara);
     yr_finalize();
 }
 
-json_object *yara_problems(const struct yara *yara)
+bool yara_has_rules(const struct yara *yara)
 {
-    return json_member(yara->compiled.notes, "problems");
+    return yara->rules->num_rules > 0;
 }
 
 struct digest yara_digest(const struct yara *yara)
@@ -105,101 +153,81 @@ static const char *meta_text(const YR_RULE *rule, const char *name)
 }
 
 /* Public collections give a score from 0 to 100 instead of a level. */
-static const char *level_of(const YR_RULE *rule)
+static enum level level_of(const YR_RULE *rule)
 {
     const YR_META *score = find_meta(rule, "score", META_TYPE_INTEGER);
 
     if (*meta_text(rule, "level") || !score)
-        return level_name(meta_text(rule, *meta_text(rule, "level") ? "level" : "severity"));
-    return score->integer >= 80 ? "high" : score->integer >= 60 ? "medium" : "low";
+        return level_read(meta_text(rule, *meta_text(rule, "level") ? "level" : "severity"));
+    return score->integer >= 80 ? LEVEL_HIGH : score->integer >= 60 ? LEVEL_MEDIUM : LEVEL_LOW;
 }
 
-static json_object *describe(const YR_RULE *rule)
+static struct finding *describe(struct arena *arena, const YR_RULE *rule)
 {
-    json_object *row = json_object_new_object();
-
-    json_set_text(row, "rule", rule->identifier);
-    json_set_text(row, "level", level_of(rule));
-    json_set_bytes(row, "description", meta_text(rule, "description"));
-    json_set_bytes(row, "author", meta_text(rule, "author"));
-    return row;
+    return NEW(arena, struct finding, rule->identifier, arena_bytes(arena, meta_text(rule, "description")),
+               arena_bytes(arena, meta_text(rule, "author")), level_of(rule),
+               .file = arena_bytes(arena, rule->ns->name));
 }
 
-json_object *yara_list(const struct yara *yara)
+GPtrArray *yara_list(struct arena *arena, const struct yara *yara)
 {
-    json_object *list = json_object_new_array();
+    GPtrArray *list = NULL;
     const YR_RULE *rule;
 
-    yr_rules_foreach(yara->compiled.rules, rule)
-    {
+    yr_rules_foreach (yara->rules, rule)
         if (!RULE_IS_PRIVATE(rule))
-            json_set_bytes(json_append(list, describe(rule)), "file", rule->ns->name);
-    }
+            list_add(arena, &list, describe(arena, rule));
     return list;
 }
 
-json_object *yara_list_odd_levels(const struct yara *yara)
+void yara_each_level(const struct yara *yara,
+                     void (*check)(void *context, const char *rule, const char *level), void *context)
 {
-    json_object *list = json_object_new_array();
     const YR_RULE *rule;
 
-    yr_rules_foreach(yara->compiled.rules, rule)
-    {
-        if (*meta_text(rule, "level") && !level_is_known(meta_text(rule, "level")) && !RULE_IS_PRIVATE(rule))
-            json_set_bytes(json_append(list, describe(rule)), "level", meta_text(rule, "level"));
-    }
-    return list;
+    yr_rules_foreach (yara->rules, rule)
+        if (*meta_text(rule, "level") && !RULE_IS_PRIVATE(rule))
+            check(context, rule->identifier, meta_text(rule, "level"));
 }
 
-/* The first place of each of the rule's first strings that were found. */
-static json_object *list_strings(YR_SCAN_CONTEXT *scanner, const YR_RULE *rule)
-{
-    json_object *list = json_object_new_array();
-    const YR_STRING *string;
-
-    yr_rule_strings_foreach(rule, string)
-    {
-        const YR_MATCH *found = scanner->matches[string->idx].head;
-
-        if (!found || found->is_private || json_count(list) == LIMIT_REPORT_EVIDENCE)
-            continue;
-
-        json_object *row = json_append(list, json_object_new_object());
-
-        json_set_bytes(row, "name", string->identifier);
-        json_set_int(row, "offset", found->base + found->offset);
-        json_set(row, "text",
-                 json_bytes(found->data,
-                            found->data_length < CITED_BYTES ? (size_t)found->data_length : CITED_BYTES));
-    }
-    return list;
-}
-
-struct scan {
+struct yara_scan {
     const struct scan_target *target;
-    json_object *matches;
-    size_t first; /* of this scan's matches */
+    struct arena *arena;
+    GPtrArray **findings;
+    GHashTable *met; /* a file that an index includes is compiled twice, and matches once */
 };
 
-/* A file that an index includes is compiled twice, and matches once. */
+/* It cites the first place of each of the rule's first strings that were found. */
 static int take_match(YR_SCAN_CONTEXT *scanner, int message, void *data, void *context)
 {
-    const struct scan *scan = context;
+    struct yara_scan *scan = context;
+    struct arena *arena = scan->arena;
+    const YR_STRING *string;
+    struct buffer key = {0};
 
     if (message != CALLBACK_MSG_RULE_MATCHING)
         return CALLBACK_CONTINUE;
 
-    json_object *match = describe(data);
-    bool known = false;
+    struct finding *finding = describe(arena, data);
 
-    json_set_text(match, "target", scan->target->name);
-    json_set_text(match, "where", scan->target->where);
-    json_set(match, "strings", list_strings(scanner, data));
-    for (size_t i = scan->first; i < json_count(scan->matches); i++)
-        known |= json_object_equal(json_at(scan->matches, i), match);
-    if (!known)
-        json_append(scan->matches, json_object_get(match));
-    json_object_put(match);
+    finding->target = scan->target->name;
+    finding->where = scan->target->where;
+    buffer_printf(&key, "%s %d %s\n%s", finding->title, finding->level, finding->description,
+                  finding->author);
+    yr_rule_strings_foreach (((const YR_RULE *)data), string) {
+        const YR_MATCH *found = scanner->matches[string->idx].head;
+
+        if (!found || found->is_private || list_count(finding->strings) == LIMIT_REPORT_EVIDENCE)
+            continue;
+        list_add(arena, &finding->strings,
+                 NEW(arena, struct found_string, arena_bytes(arena, string->identifier),
+                     arena_escape(arena, found->data, (size_t)MIN(found->data_length, CITED_BYTES)),
+                     found->base + found->offset));
+        buffer_printf(&key, " %s %ld %d", string->identifier, found->offset, found->data_length);
+    }
+    if (!map_tally(arena, &scan->met, buffer_text(&key)))
+        list_add(arena, scan->findings, finding);
+    buffer_free(&key);
     return CALLBACK_CONTINUE;
 }
 
@@ -227,12 +255,12 @@ static void define_variables(YR_SCANNER *scanner, const struct scan_target *targ
 }
 
 bool yara_scan(const struct yara *yara, struct cursor bytes, const struct scan_target *target,
-               json_object *matches, struct error *error)
+               struct arena *arena, GPtrArray **findings, struct error *error)
 {
-    struct scan scan = {target, matches, json_count(matches)};
+    struct yara_scan scan = {target, arena, findings, NULL};
     YR_SCANNER *scanner;
 
-    if (yr_scanner_create(yara->compiled.rules, &scanner) != ERROR_SUCCESS)
+    if (yr_scanner_create(yara->rules, &scanner) != ERROR_SUCCESS)
         abort();
     yr_scanner_set_callback(scanner, take_match, &scan);
     yr_scanner_set_timeout(scanner, LIMIT_SCAN_SECONDS);

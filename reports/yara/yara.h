@@ -2,25 +2,23 @@
 #pragma once
 
 #include "common/stored/digest.h"
-#include "common/stored/json.h"
+#include "reports/model/finding.h"
 
 struct yara;
 
-/* Precedes the jail, and interprets no rule. `paths` ends with NULL, or is NULL; so may the folder `cache`
- * be. */
-struct yara *yara_read(char *const *paths, const char *cache);
-/* A file that does not compile is skipped. */
-bool yara_compile(struct yara *yara, struct error *error);
+/* Precedes the jail, and interprets no rule. The folder `cache` may be NULL. */
+struct yara *yara_read(const GPtrArray *paths, const char *cache);
+/* A file that does not compile is skipped, and `problems` gets a sentence with its line. */
+bool yara_compile(struct yara *yara, struct strings *problems, struct error *error);
 void yara_free(struct yara *yara);
-
-/* A sentence for each file that was skipped, with its line. */
-json_object *yara_problems(const struct yara *yara);
+bool yara_has_rules(const struct yara *yara);
 /* Of the contents of the files. */
 struct digest yara_digest(const struct yara *yara);
-/* A new list of {rule, level, description, author, file}. */
-json_object *yara_list(const struct yara *yara);
-/* {rule, level} for each whose level is none that we know. */
-json_object *yara_list_odd_levels(const struct yara *yara);
+/* A finding for each rule, with its `file`. */
+GPtrArray *yara_list(struct arena *arena, const struct yara *yara);
+/* Calls `check` for each rule that states its level in words. */
+void yara_each_level(const struct yara *yara,
+                     void (*check)(void *context, const char *rule, const char *level), void *context);
 
 struct scan_target {
     const char *name, *where; /* as the report has them */
@@ -28,7 +26,6 @@ struct scan_target {
     const char *owner;
 };
 
-/* Appends {rule, target, where, level, description, author} for each match. On a failure, those so far are
- * there. */
+/* Adds a finding for each match. On a failure, those so far are there. */
 bool yara_scan(const struct yara *yara, struct cursor bytes, const struct scan_target *target,
-               json_object *matches, struct error *error);
+               struct arena *arena, GPtrArray **findings, struct error *error);

@@ -4,7 +4,7 @@ Each figure is a median, with the least and the most. docs/performance.md has th
 """
 import argparse
 import json
-import os
+
 import re
 import shutil
 import statistics
@@ -16,7 +16,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent / "e2e"))
-from appliance import BUILD, DETONATOR, Appliance, events_of, roles_of, users_home, wait_until  # noqa: E402
+from appliance import BUILD, Appliance, events_of, roles_of, users_home, wait_until  # noqa: E402
 from peer import Peer  # noqa: E402
 from service import Service, script  # noqa: E402
 
@@ -114,41 +114,6 @@ class Bench:
                     print(f"our VMM's resident memory beyond guest pages: {own / MIB:.2f} MiB", flush=True)
         print(f"one guest: {totals[0] / MIB:.0f} MiB; 32 guests, all correct: {totals[1] / MIB:.0f} MiB;"
               f" each adds {(totals[1] - totals[0]) / 31 / MIB:.1f} MiB of its 512")
-
-    def make_flood(self, count):
-        """A real run's folder, whose sample goes on to start programs that open, look for and write files."""
-        run = self.appliance.detonate(self.trivial)
-        events = [json.loads(line) for line in (run.folder / "events.jsonl").read_text().splitlines()]
-        first = next(event for event in events if event["event"] == "exec")
-        with open(run.folder / "events.jsonl", "a") as file:
-            for number in range(count):
-                image, step = 10**6 + number // 100 * 2, number % 100
-                event = ({"event": "fork", "image": image - 1, "parent": first["image"], "name": "sh"} if step == 0
-                         else {**first, "image": image, "replaced": image - 1, "argv": ["sh", str(number)]} if step == 1
-                         else {"event": "exit", "status": 0} if step == 99
-                         else {"event": "write", "path": f"/tmp/out/{number}"} if step % 10 == 0
-                         else {"event": "find", "path": f"/opt/absent/{number}", "result": -2} if step % 10 == 1
-                         else {"event": "open", "path": f"/usr/share/data/{number % 5000}", "read": True})
-                print(json.dumps({"image": image, "pid": 999, "ppid": 1, "uid": 0, "result": 0, "repeat": 1, **event,
-                                  "seq": len(events) + 1 + number, "time": first["time"] + number},
-                                 separators=",:"), file=file)
-        return run.folder
-
-    def measure_analysis(self):
-        peaks = []
-
-        def analyse(folder):
-            start = time.perf_counter()
-            process = subprocess.Popen([DETONATOR, "analyse", folder], env=self.appliance.environment,
-                                       stdout=subprocess.DEVNULL)
-            _, status, usage = os.wait4(process.pid, 0)
-            assert status == 0
-            peaks.append(usage.ru_maxrss * 1024 / 1e6)
-            return time.perf_counter() - start
-
-        large, small = self.make_flood(1000000), self.make_flood(100000)
-        compare("analysis of 1,000,000 events, and of 100,000", lambda: analyse(large), lambda: analyse(small), 3)
-        print(f"its greatest resident memory: {max(peaks):.0f} MB")
 
     def measure_workers(self):
         def rate(workers, samples=12):

@@ -89,7 +89,7 @@ def test_a_firing_after_a_day_is_not_waited_for(appliance):
     assert list(fired(run).values()) == [False] and 600 <= run.run["guest_seconds"] < 601
 
 
-LEAVINGS = """echo '@reboot user touch /tmp/cron' >/etc/cron.d/x
+PERSISTENCE = """echo '@reboot user touch /tmp/cron' >/etc/cron.d/x
 printf '[Service]\\nExecStart=/usr/bin/touch /tmp/unit\\n' >/etc/systemd/system/x.service
 printf '#!/bin/sh\\ntouch /tmp/rc' >/etc/rc.local; chmod +x /etc/rc.local
 echo 'touch /tmp/bashrc' >>/home/user/.bashrc
@@ -106,7 +106,7 @@ BY_LOGIN = {"/home/user/.bashrc": ("bashrc", "user"), "/etc/profile.d/x.sh": ("p
                  marks=pytest.mark.any_engine),
     pytest.param(["--trigger", "none"], "", {}, id="none", marks=pytest.mark.any_engine)])
 def test_triggers(appliance, options, rest, expected):
-    run = appliance.shell(LEAVINGS + rest, "--guest-time", "70", *options)
+    run = appliance.shell(PERSISTENCE + rest, "--guest-time", "70", *options)
     assert fired(run) == {path: path in expected for path in BY_BOOT | BY_LOGIN}
     assert {(p["argv"][1], p["user"]) for p in run.processes if p["exe"] == "/usr/bin/touch"} == {
         (f"/tmp/{name}", user) for name, user in expected.values()}

@@ -1,9 +1,9 @@
 /* The agent's protocol. An input is the bytes of the channel. */
 #include "introspection/receiver/decoder.h"
-#include "introspection/receiver/events.h"
+#include "reports/evidence/event.h"
 #include "tests/fuzz/fuzzing.h"
 
-static void ignore_event(void *context, json_object *event)
+static void ignore_event(void *context, struct event *event)
 {
 }
 
@@ -16,7 +16,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     while (frame_take(&stream, &frame) == FRAME_WHOLE && decoder_take(&decoder, frame, &error))
         continue;
-    require(events_read(buffer_cursor(&decoder.lines), ignore_event, NULL) == 0, "every line is an event");
+
+    struct arena *arena = arena_make();
+
+    require(events_decode(arena, buffer_cursor(&decoder.lines), false,
+                          (struct event_sink){ignore_event, NULL}) == 0,
+            "every line is an event");
+    arena_free(arena);
     buffer_free(&decoder.lines);
     buffer_free(&decoder.content);
     return 0;

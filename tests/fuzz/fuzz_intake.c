@@ -42,12 +42,14 @@ static void examine_program(struct cursor file, const char *type)
 {
     struct candidate candidate = {.file = file, .mime_type = type, .name = "sample", .export = ""};
     struct launch launch = {0};
-    json_object *facts = facts_gather(file, true);
+    struct arena *arena = arena_make();
+    json_object *facts = facts_gather(arena, file, true, &(struct static_facts){0});
 
     launch_plan(&candidate, &launch);
     inert_is_known(&candidate);
     require_valid_json(facts);
     json_object_put(facts);
+    arena_free(arena);
     launch_free(&launch);
 }
 

@@ -1,6 +1,7 @@
 /* Packet decoding, from frames to the report's `network`. An input is a pcap file. */
 #include "common/parsing/mime.h"
-#include "reports/model/behaviour.h"
+#include "reports/document/sections.h"
+#include "reports/reading.h"
 #include "tests/fuzz/fuzzing.h"
 
 int LLVMFuzzerInitialize(int *argc, char ***argv)
@@ -21,14 +22,17 @@ static void ignore(struct cursor bytes)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct cursor nothing = {data, 0};
-    struct behaviour behaviour = behaviour_read(&(struct evidence){.events = nothing,
-                                                                   .journal = nothing,
-                                                                   .capture = {data, size},
-                                                                   .fetch = fetch_nothing,
-                                                                   .release = ignore,
-                                                                   .keep = ignore});
+    struct arena *arena = arena_make();
+    struct evidence evidence = {.events = nothing,
+                                .journal = nothing,
+                                .capture = {data, size},
+                                .fetch = fetch_nothing,
+                                .release = ignore,
+                                .keep = ignore};
+    json_object *network = section_network(&reading_make_model(arena, &evidence)->network);
 
-    require_valid_json(behaviour.network);
-    behaviour_free(&behaviour);
+    require_valid_json(network);
+    json_object_put(network);
+    arena_free(arena);
     return 0;
 }

@@ -69,6 +69,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     if (report) {
         require_valid_json(report);
+        require(!json_count(json_member(report, "signatures")) || report_may_match(&evidence, &rule_set),
+                "a hunt finds what a report does");
         try_writer(summary_write, report);
         try_writer(page_write, report);
         json_object_put(live_processes(evidence.events));

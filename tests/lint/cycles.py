@@ -29,7 +29,7 @@ def calls() -> Iterator[Edge]:
             name, kind = line.split()[:2]
             if kind == "U":
                 wanted.append((file, name))
-            else:
+            elif file.parent.name != "allocator":  # it stands in for the C library
                 owners[name] = file
     return ((file, owners[name]) for file, name in wanted if name in owners)
 

@@ -4,12 +4,16 @@
 #include "common/limits.h"
 #include "introspection/outbox.h"
 #include "introspection/receiver/decoder.h"
-#include "introspection/receiver/events.h"
+#include "reports/evidence/event.h"
 
 static void add_open(struct outbox *outbox, const char *path)
 {
-    struct wire_event event = {
-        .time = 5, .repeat = 1, .image = 2, .kind = KIND_OPEN, .flags = FLAG_READ, .lengths = {strlen(path)}};
+    struct wire_event event = {.time = 5,
+                               .repeat = 1,
+                               .instance = 2,
+                               .kind = KIND_OPEN,
+                               .flags = FLAG_READ,
+                               .lengths = {strlen(path)}};
 
     outbox_add_event(outbox, event, path);
 }
@@ -106,7 +110,7 @@ static void a_flood_of_files_leaves_room_for_other_events(void **state)
     buffer_free(&decoder.lines);
 }
 
-static void count_event(void *count, json_object *event)
+static void count_event(void *count, struct event *event)
 {
     ++*(size_t *)count;
 }
@@ -126,11 +130,14 @@ static void whatever_arrives_only_valid_lines_leave(void **state)
     for (int round = 0; round < 10000; round++) {
         struct cursor stream = damage(&dice, outbox.frames.data, outbox.frames.length);
         struct decoder decoder = {0};
+        struct arena *arena = arena_make();
         struct error error;
 
         decode(&decoder, stream, &error);
-        assert_int_equal(
-            events_read((struct cursor){decoder.lines.data, decoder.lines.length}, count_event, &events), 0);
+        assert_int_equal(events_decode(arena, buffer_cursor(&decoder.lines), false,
+                                       (struct event_sink){count_event, &events}),
+                         0);
+        arena_free(arena);
         buffer_free(&decoder.lines);
         buffer_free(&decoder.content);
         free((void *)stream.data);

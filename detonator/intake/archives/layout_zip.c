@@ -1,5 +1,4 @@
-/* A zip is read from its end, where a directory lists its members. Anything may lie before and between them.
- */
+/* A zip is read from its end, where a directory lists its members. Anything may lie around them. */
 #include <string.h>
 
 #include "detonator/intake/archives/layout.h"

@@ -1,5 +1,4 @@
-/* Containers that only the 7-Zip program reads, such as an encrypted 7z. It runs inside the unpacker's jail.
- */
+/* Containers that only 7-Zip reads, such as an encrypted 7z. It runs inside the unpacker's jail. */
 #include <archive.h>
 #include <fcntl.h>
 #include <string.h>

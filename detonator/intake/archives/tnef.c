@@ -1,6 +1,5 @@
 /* Outlook's winmail.dat, by libytnef. */
 #include <stdio.h>
-#include <string.h>
 #include <ytnef.h>
 
 #include "detonator/intake/archives/container.h"

@@ -1,5 +1,4 @@
 /* Reading batches, and comparing their runs as the batch command does. */
-#include <string.h>
 
 #include "common/run_folder.h"
 #include "detonator/results/matrix.h"
@@ -45,7 +44,7 @@ static json_object *group(json_object *tasks)
         char *key = xasprintf("%s %s", json_text(task, "sha256"), json_text(task, "name"));
 
         if (!json_member(samples, key))
-            json_set(samples, key, json_object_new_array());
+            json_set_array(samples, key);
         json_append(json_member(samples, key), json_object_get(task));
         free(key);
     }
@@ -82,8 +81,8 @@ static bool compare_sample(struct queue *queue, json_object *tasks, struct matri
     json_share(sample, "name", json_at(tasks, 0));
     json_set_text(sample, "path", json_text(sample, "name"));
     json_share(sample, "sha256", json_at(tasks, 0));
-    for (size_t i = 0; i < json_count(tasks); i++)
-        add_run(queue, json_at(tasks, i), matrix);
+    FOR_EACH_ROW (task, tasks)
+        add_run(queue, task, matrix);
 
     bool ok = matrix_end_sample(matrix, error);
 

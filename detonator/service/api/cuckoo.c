@@ -60,8 +60,7 @@ bool cuckoo_create(struct exchange *exchange, struct error *error)
 
     if (task) {
         reply = wrapped("task_id", json_object_get(json_member(task, "id")));
-        json_append(json_set(reply, "task_ids", json_object_new_array()),
-                    json_object_get(json_member(task, "id")));
+        json_append(json_set_array(reply, "task_ids"), json_object_get(json_member(task, "id")));
     }
     json_object_put(task);
     json_object_put(fields);
@@ -86,8 +85,7 @@ static json_object *describe_sample(json_object *task)
 {
     json_object *sample = json_object_new_object();
 
-    json_share(sample, "id", task);
-    json_share(sample, "sha256", task);
+    json_share_each(sample, task, "id", "sha256");
     json_set_int(sample, "file_size", json_int(task, "size"));
     json_set_text(sample, "file_type", json_text(task, "type"));
     return sample;
@@ -96,10 +94,9 @@ static json_object *describe_sample(json_object *task)
 static json_object *describe_task(json_object *task)
 {
     json_object *view = json_object_new_object(), *tags = json_member(task, "tags"),
-                *errors = json_set(view, "errors", json_object_new_array());
+                *errors = json_set_array(view, "errors");
 
-    for (const char *const *key = (const char *[]){"id", "priority", "tags", NULL}; *key; key++)
-        json_share(view, *key, task);
+    json_share_each(view, task, "id", "priority", "tags");
     json_set_text(view, "status", status_of(task));
     json_set_text(view, "target", json_text(task, "name"));
     json_set_text(view, "category", json_member(task, "url") ? "url" : "file");
@@ -107,9 +104,9 @@ static json_object *describe_task(json_object *task)
     json_set_text(view, "route", json_text(task, "net"));
     json_set_text(view, "custom", json_text(task, "reference"));
     json_set_text(view, "owner", "");
-    for (size_t i = 0; i < json_count(tags); i++)
-        if (text_starts_with(json_as_text(json_at(tags, i)), "owner:"))
-            json_set_text(view, "owner", json_as_text(json_at(tags, i)) + strlen("owner:"));
+    FOR_EACH_ROW (tag, tags)
+        if (text_starts_with(json_as_text(tag), "owner:"))
+            json_set_text(view, "owner", json_as_text(tag) + strlen("owner:"));
     json_set_int(view, "timeout", strtoll(json_text(json_member(task, "options"), "timeout"), NULL, 10));
     put_date(view, "added_on", json_text(task, "created"));
     put_date(view, "started_on", json_text(task, "started"));
@@ -189,11 +186,11 @@ bool cuckoo_status(struct exchange *exchange, struct error *error)
         return false;
 
     json_object *status = wrapped("tasks", json_object_get(counts)),
-                *machines = json_set(status, "machines", json_object_new_object());
+                *machines = json_set_object(status, "machines");
     int64_t total = 0, idle = json_int(own, "workers") - json_int(counts, "running");
 
-    for (const char *const *name = (const char *[]){TASK_STATUSES, NULL}; *name; name++)
-        total += json_int(counts, *name);
+    FOR_EACH_WORD (name, TASK_STATUSES)
+        total += json_int(counts, name);
     json_set_int(counts, "total", total);
     json_set_int(counts, "completed", 0);
     json_set_text(status, "version", DETONATOR_VERSION);

@@ -10,8 +10,7 @@
 static void set_field(json_object *fields, const char *name, const char *text)
 {
     if (text)
-        json_append_text(json_member(fields, name) ? json_member(fields, name)
-                                                   : json_set(fields, name, json_object_new_array()),
+        json_append_text(json_member(fields, name) ? json_member(fields, name) : json_set_array(fields, name),
                          text);
 }
 
@@ -68,8 +67,8 @@ bool cuckoo_translate(json_object *given, json_object *fields, struct error *err
     set_field(fields, "clock", clock);
     set_field(fields, "timeout", timeout && strcmp(timeout, "0") != 0 ? timeout : NULL);
     set_field(fields, "reference", fields_text(given, "custom"));
-    for (const char *const *key = (const char *[]){"priority", "tag", "url", NULL}; *key; key++)
-        set_field(fields, *key, fields_text(given, *key));
+    FOR_EACH_WORD (key, "priority", "tag", "url")
+        set_field(fields, key, fields_text(given, key));
     if (fields_text(given, "owner")) {
         char *tag = xasprintf("owner:%s", fields_text(given, "owner"));
 

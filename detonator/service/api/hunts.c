@@ -4,8 +4,6 @@
 #include <fcntl.h>
 #include <string.h>
 
-#include "common/stored/digest.h"
-#include "common/text.h"
 #include "detonator/service/api/api.h"
 #include "detonator/service/hunt/applied.h"
 #include "detonator/service/hunt/hunt.h"
@@ -24,9 +22,9 @@ static bool gather_rules(const struct exchange *exchange, json_object *rules, st
 {
     bool ok = true;
 
-    for (const char *const *kind = (const char *[]){"sigma", "yara", NULL}; *kind; kind++)
-        for (size_t i = 0; i < json_count(json_member(exchange->fields, *kind)); i++)
-            add_rule(rules, *kind, *kind, json_object_get(json_at(json_member(exchange->fields, *kind), i)));
+    FOR_EACH_WORD (kind, "sigma", "yara")
+        FOR_EACH_ROW (row, json_member(exchange->fields, kind))
+            add_rule(rules, kind, kind, json_object_get(row));
     for (size_t i = 0; ok && i < json_count(exchange->files); i++) {
         json_object *file = json_at(exchange->files, i);
         struct buffer text = {0};
@@ -136,9 +134,7 @@ static json_object *list_hunts(struct exchange *exchange, int64_t before, int64_
 {
     json_object *hunts = hunts_list(exchange->queue, before, limit, error);
 
-    for (size_t i = 0; i < json_count(hunts); i++) {
-        json_object *hunt = json_at(hunts, i);
-
+    FOR_EACH_ROW (hunt, hunts) {
         hunt_describe(hunt, json_member(hunt, "request"), json_member(hunt, "progress"));
         json_object_object_del(hunt, "request");
         json_object_object_del(hunt, "progress");

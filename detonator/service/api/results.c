@@ -176,9 +176,9 @@ bool api_evidence(struct exchange *exchange, struct error *error)
     json_object *files =
         check_reported(exchange, id, error) ? queue_list_run(exchange->queue, id, error) : NULL;
 
-    for (size_t i = 0; i < json_count(files); i++) {
-        json_object_object_del(json_at(files, i), "sha256");
-        json_set_flag(json_at(files, i), "zipped", is_zipped(json_text(json_at(files, i), "path")));
+    FOR_EACH_ROW (file, files) {
+        json_object_object_del(file, "sha256");
+        json_set_flag(file, "zipped", is_zipped(json_text(file, "path")));
     }
     return reply_json(exchange, wrapped("files", files));
 }

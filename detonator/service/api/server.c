@@ -1,9 +1,7 @@
-/* The HTTP server: a thread for each connection, which borrows a connection to the queue while it needs one.
- */
+/* The HTTP server. Each client has a thread, which borrows a connection to the queue when it needs one. */
 #include <errno.h>
 #include <netdb.h>
 #include <semaphore.h>
-#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 

@@ -23,8 +23,8 @@ static int64_t count_slots(const struct service *service, json_object *workers)
 {
     int64_t slots = service->site.queue_url ? 0 : service->workers;
 
-    for (size_t i = 0; i < json_count(workers); i++)
-        slots += json_flag(json_at(workers, i), "up") ? json_int(json_at(workers, i), "slots") : 0;
+    FOR_EACH_ROW (worker, workers)
+        slots += json_flag(worker, "up") ? json_int(worker, "slots") : 0;
     return slots;
 }
 
@@ -79,7 +79,7 @@ bool api_health(struct exchange *exchange, struct error *error)
 
 static void put_counts(json_object *status, const char *key, json_object *tallies, const char *const *names)
 {
-    json_object *counts = json_set(status, key, json_object_new_object());
+    json_object *counts = json_set_object(status, key);
 
     for (; *names; names++)
         json_set_int(counts, *names, json_int(tallies, *names));
@@ -148,10 +148,10 @@ static void add_worker_metrics(struct buffer *text, json_object *workers)
     for (size_t kind = 0; json_count(workers) && kind < COUNT_OF(kinds); kind++) {
         buffer_printf(text, "# HELP detonator_worker_%s %s\n# TYPE detonator_worker_%s gauge\n",
                       kinds[kind][0], kinds[kind][1], kinds[kind][0]);
-        for (size_t i = 0; i < json_count(workers); i++)
+        FOR_EACH_ROW (worker, workers)
             buffer_printf(text, "detonator_worker_%s{worker=\"%s\"} %d\n", kinds[kind][0],
-                          json_text(json_at(workers, i), "name"),
-                          json_object_get_int(json_member(json_at(workers, i), kinds[kind][0])));
+                          json_text(worker, "name"),
+                          json_object_get_int(json_member(worker, kinds[kind][0])));
     }
 }
 

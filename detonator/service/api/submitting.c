@@ -30,9 +30,7 @@ static json_object *submit(struct exchange *exchange, json_object *orders, const
     if (!receipt || json_flag(receipt, "repeated"))
         return receipt;
     exchange->status = exchange->dialect == DIALECT_OWN ? MHD_HTTP_CREATED : MHD_HTTP_OK;
-    for (size_t i = 0; i < json_count(orders); i++) {
-        json_object *order = json_at(orders, i);
-
+    FOR_EACH_ROW (order, orders) {
         LOG("submitted", {"task", NUMBER(json_int(order, "id"))}, {"by", TEXT(exchange_who(exchange))},
             {"from", TEXT(exchange->address)}, {"name", TEXT(json_text(order, "name"))},
             {"sha256", TEXT(json_text(json_at(json_member(order, "files"), 0), "sha256"))},
@@ -87,8 +85,8 @@ static size_t count_samples(const struct exchange *exchange)
 {
     size_t count = 0;
 
-    for (size_t i = 0; i < json_count(exchange->files); i++)
-        count += json_text_is(json_at(exchange->files, i), "field", "file");
+    FOR_EACH_ROW (file, exchange->files)
+        count += json_text_is(file, "field", "file");
     return count;
 }
 
@@ -165,7 +163,7 @@ static bool order_sample(struct exchange *exchange, json_object *file, json_obje
     for (size_t i = 0; ok && i < json_count(modes) * (size_t)repeat; i++) {
         json_object *order = order_begin(exchange->service);
 
-        json_append(json_set(exchange->fields, "net", json_object_new_array()),
+        json_append(json_set_array(exchange->fields, "net"),
                     json_object_get(json_at(modes, i / (size_t)repeat)));
         ok = order_take_fields(exchange->service, order, exchange->fields, error) &&
              add_upload(order, "sample", file, NULL, error) && add_companions(exchange, order, error) &&

@@ -22,8 +22,8 @@ json_object *api_select(struct exchange *exchange, const struct selection *selec
 {
     json_object *tasks = queue_list(exchange->queue, selection, error);
 
-    for (size_t i = 0; i < json_count(tasks); i++)
-        service_explain(exchange->service, json_at(tasks, i));
+    FOR_EACH_ROW (task, tasks)
+        service_explain(exchange->service, task);
     return tasks;
 }
 
@@ -148,7 +148,7 @@ bool api_cancel(struct exchange *exchange, struct error *error)
            api_task(exchange, error);
 }
 
-/* If the files cannot be swept now, the janitor does that and says why. */
+/* If the files cannot be swept now, retention does that and says why. */
 bool api_remove(struct exchange *exchange, int64_t id, struct error *error)
 {
     json_object *task = api_find_task(exchange, id, error);

@@ -113,8 +113,7 @@ static void refuse(const struct service *service, json_object *order, const char
 {
     json_object *plain = order_begin(service);
 
-    json_share(order, "options", plain);
-    json_share(order, "net", plain);
+    json_share_each(order, plain, "options", "net");
     if (json_count(json_member(order, "tags")) > LIMIT_TAGS)
         json_share(order, "tags", plain);
     json_set_text(order, "refusal", reason);

@@ -1,5 +1,4 @@
-/* Turns a taken file and its options into a task. One that cannot run is a task too, which is refused at
- * once. */
+/* Turns a taken file and its options into a task. One that cannot run becomes a refused task. */
 #pragma once
 
 #include "detonator/service/folder/inputs.h"

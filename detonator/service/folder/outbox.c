@@ -122,9 +122,9 @@ bool outbox_publish(const struct inbox *inbox, struct error *error)
         bool fine = inputs != NULL;
 
         more = (int64_t)json_count(inputs);
-        for (size_t i = 0; i < json_count(inputs); i++) {
-            fine = publish(inbox, outbox, json_at(inputs, i), &cause) && fine;
-            after = json_int(json_member(json_at(inputs, i), "result"), "task");
+        FOR_EACH_ROW (input, inputs) {
+            fine = publish(inbox, outbox, input, &cause) && fine;
+            after = json_int(json_member(input, "result"), "task");
         }
         if (!fine)
             *error = cause;

@@ -1,5 +1,4 @@
-/* The watcher: decides when a file in the watched folder is whole. Scans find the files; inotify only hurries
- * them. */
+/* Decides when a file in the watched folder is whole. Scans find the files; inotify only hurries them. */
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>

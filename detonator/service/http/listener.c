@@ -63,14 +63,14 @@ static enum MHD_Result refuse_all(void *context, struct MHD_Connection *connecti
 /* A server with no socket and no thread reads the two as the real one will. */
 static bool check_certificate(const struct service *service, struct error *error)
 {
-    struct MHD_Daemon *trial = MHD_start_daemon(
+    struct MHD_Daemon *probe = MHD_start_daemon(
         MHD_USE_TLS | MHD_USE_NO_LISTEN_SOCKET, 0, NULL, NULL, refuse_all, NULL, MHD_OPTION_HTTPS_MEM_CERT,
         service->certificate.data, MHD_OPTION_HTTPS_MEM_KEY, service->key.data, MHD_OPTION_END);
 
-    if (!trial)
+    if (!probe)
         return values_refuse(service->options, OPTION_TLS_KEY,
                              "the unencrypted key of tls-certificate, both in PEM", error);
-    MHD_stop_daemon(trial);
+    MHD_stop_daemon(probe);
     return true;
 }
 

@@ -61,17 +61,16 @@ static json_object *rule_at(json_object *applied, const char *file, int64_t line
 {
     json_object *found = NULL;
 
-    for (size_t i = 0; i < json_count(applied); i++)
-        if (json_text_is(json_at(applied, i), "file", file) &&
-            (!found || json_int(json_at(applied, i), "line") <= line))
-            found = json_at(applied, i);
+    FOR_EACH_ROW (row, applied)
+        if (json_text_is(row, "file", file) && (!found || json_int(row, "line") <= line))
+            found = row;
     return found;
 }
 
 static bool has_row(json_object *rows, json_object *row)
 {
-    for (size_t i = 0; i < json_count(rows); i++)
-        if (json_at(rows, i) == row)
+    FOR_EACH_ROW (item, rows)
+        if (item == row)
             return true;
     return false;
 }
@@ -178,16 +177,16 @@ static json_object *list_versions(json_object *row, json_object *hunts)
 {
     json_object *versions = json_object_new_array();
 
-    for (size_t i = 0; i < json_count(hunts); i++) {
-        json_object *hunt = json_at(hunts, i), *tried = json_member(json_member(hunt, "progress"), "added");
+    FOR_EACH_ROW (hunt, hunts) {
+        json_object *tried = json_member(json_member(hunt, "progress"), "added");
         bool has_it = false;
 
-        for (size_t j = 0; j < json_count(tried); j++)
-            has_it |= applied_is_same(row, json_at(tried, j));
+        FOR_EACH_ROW (item, tried)
+            has_it |= applied_is_same(row, item);
         if (!has_it)
             continue;
 
-        json_object *version = json_append(versions, json_object_new_object());
+        json_object *version = json_append_object(versions);
 
         json_set_int(version, "hunt", json_int(hunt, "id"));
         json_set_text(version, "by", json_text(hunt, "submitter"));
@@ -208,9 +207,7 @@ static bool describe(struct queue *queue, json_object *applied, json_object *row
     json_append(alone, json_object_get(row));
     if (json_text_is(row, "kind", "sigma"))
         select_sigma(&text, applied, json_text(row, "file"), alone, true);
-    for (const char *const *key = (const char *[]){"kind", "rule", "title", "level", "author", NULL}; *key;
-         key++)
-        json_share(description, *key, row);
+    json_share_each(description, row, "kind", "rule", "title", "level", "author");
     json_set_text(description, "file", path_name(json_text(row, "file")));
     json_set(description, "text", json_bytes(text.data, text_prefix_length(buffer_text(&text), SHOWN_BYTES)));
     json_set_int(description, "matches", matches);
@@ -226,7 +223,7 @@ json_object *applied_describe(struct queue *queue, struct error *error)
     bool ok = hunts != NULL;
 
     for (size_t i = 0; ok && i < json_count(applied) && i < LIMIT_PAGE_ROWS; i++) {
-        json_object *description = json_append(list, json_object_new_object());
+        json_object *description = json_append_object(list);
 
         ok = describe(queue, applied, json_at(applied, i), description, error);
         json_set(description, "versions", list_versions(json_at(applied, i), hunts));

@@ -18,6 +18,7 @@
 
 #define PAGE_ROWS 100
 #define POLL_MICROSECONDS 200000
+#define STEP_INTERVAL (200 * MILLISECOND) /* while nothing matches */
 
 json_object *hunt_read_request(json_object *fields, struct error *error)
 {
@@ -45,11 +46,9 @@ json_object *hunt_begin_progress(void)
 {
     json_object *progress = json_object_new_object();
 
-    for (const char *const *key = (const char *[]){"total", "searched", "expired", "unreadable", "matched",
-                                                   "changed", "rules", "before", NULL};
-         *key; key++)
-        json_set_int(progress, *key, 0);
-    json_set(progress, "warnings", json_object_new_array());
+    FOR_EACH_WORD (key, "total", "searched", "expired", "unreadable", "matched", "changed", "rules", "before")
+        json_set_int(progress, key, 0);
+    json_set_array(progress, "warnings");
     return progress;
 }
 
@@ -67,6 +66,8 @@ struct search {
     struct selection selection;
     struct hunt_plans plans;
     struct revision revision;
+    struct reports searcher;
+    int64_t last_step;
 };
 
 static void count(const struct hunt *hunt, const char *key, int64_t more)
@@ -75,8 +76,7 @@ static void count(const struct hunt *hunt, const char *key, int64_t more)
 }
 
 /* Adds to `found`, by their names, the new rules that match the run or a member of it. */
-static bool try_rules(const struct search *search, const char *folder, json_object *found,
-                      struct error *error)
+static bool try_rules(struct search *search, const char *folder, json_object *found, struct error *error)
 {
     char *members = xasprintf("%s/" RUN_MEMBERS "/*", folder);
     glob_t paths = {0};
@@ -84,18 +84,19 @@ static bool try_rules(const struct search *search, const char *folder, json_obje
 
     glob(members, GLOB_ONLYDIR, NULL, &paths);
     for (size_t i = 0; ok && i <= paths.gl_pathc; i++) {
+        const char *path = i ? paths.gl_pathv[i - 1] : folder;
+
+        if (!analyse_may_match(path, &search->plans.search, &search->searcher))
+            continue;
+
         struct reports reports = {0};
-        json_object *index = analyse_ask(i ? paths.gl_pathv[i - 1] : folder, &search->plans.alone,
-                                         &(struct progress){0}, &reports, error)
+        json_object *index = analyse_ask(path, &search->plans.alone, &(struct progress){0}, &reports, error)
                                  ? present_index(&reports.json, error)
                                  : NULL;
 
-        for (size_t j = 0; j < json_count(json_member(index, "rules")); j++) {
-            json_object *rule = json_at(json_member(index, "rules"), j);
-
+        FOR_EACH_ROW (rule, json_member(index, "rules"))
             if (!json_find(found, "rule", json_text(rule, "rule")))
                 json_append(found, json_object_get(rule));
-        }
         ok = index != NULL;
         json_object_put(index);
         reports_free(&reports);
@@ -111,16 +112,14 @@ static bool check_removed(const struct hunt *hunt, const char *folder, bool *had
     json_object *removed = json_member(hunt->progress, "removed"),
                 *index = removed ? present_index_of(folder, error) : NULL;
 
-    for (size_t i = 0; i < json_count(removed); i++)
-        *had |=
-            json_find(json_member(index, "rules"), "rule", json_text(json_at(removed, i), "rule")) != NULL;
+    FOR_EACH_ROW (row, removed)
+        *had |= json_find(json_member(index, "rules"), "rule", json_text(row, "rule")) != NULL;
     json_object_put(index);
     return !removed || index;
 }
 
 /* The new rules are tried alone first, which is several times quicker than judging the run again. */
-static bool search_run(const struct search *search, json_object *task, const char *folder,
-                       struct error *error)
+static bool search_run(struct search *search, json_object *task, const char *folder, struct error *error)
 {
     const struct hunt *hunt = search->hunt;
     json_object *rules = json_object_new_array(), *match = NULL;
@@ -145,13 +144,14 @@ static bool search_run(const struct search *search, json_object *task, const cha
         count(hunt, "changed", json_flag(match, "changed"));
         json_set(match, "task", json_object_get(json_member(task, "id")));
         json_set_bytes(match, "folder", json_member(task, "id") ? NULL : folder);
-        json_share(match, "name", task);
-        json_share(match, "sha256", task);
-        json_share(match, "net", task);
+        json_share_each(match, task, "name", "sha256", "net");
         json_set(match, "rules", json_object_get(rules));
     }
 
-    bool ok = hunt->step(hunt, matched ? match : NULL, error);
+    bool is_due = matched || clock_steady() - search->last_step >= STEP_INTERVAL;
+    bool ok = !is_due || hunt->step(hunt, matched ? match : NULL, error);
+
+    search->last_step = is_due ? clock_steady() : search->last_step;
 
     json_object_put(match);
     json_object_put(rules);
@@ -161,7 +161,7 @@ static bool search_run(const struct search *search, json_object *task, const cha
 
 static bool search_task(json_object *task, void *context, struct error *error)
 {
-    const struct search *search = context;
+    struct search *search = context;
     const struct hunt *hunt = search->hunt;
     struct error cause = {0};
     char *folder =
@@ -182,7 +182,7 @@ static bool search_task(json_object *task, void *context, struct error *error)
     return ok;
 }
 
-static bool search_loose_runs(const struct search *search, struct error *error)
+static bool search_loose_runs(struct search *search, struct error *error)
 {
     char *pattern = xasprintf("%s/runs/*/" RUN_RECORD, search->hunt->rules->home);
     glob_t paths = {0};
@@ -194,8 +194,7 @@ static bool search_loose_runs(const struct search *search, struct error *error)
         json_object *record = json_read(AT_FDCWD, paths.gl_pathv[i], &ignored),
                     *run = json_object_new_object();
 
-        json_share(run, "name", json_member(record, "sample"));
-        json_share(run, "sha256", json_member(record, "sample"));
+        json_share_each(run, json_member(record, "sample"), "name", "sha256");
         json_share(run, "net", json_member(record, "options"));
         *strrchr(paths.gl_pathv[i], '/') = '\0';
         if (!record || json_int(record, "date") >= search->selection.since) {
@@ -265,8 +264,8 @@ bool hunt_run(const struct hunt *hunt, struct error *error)
     search.revision.hunt = hunt->id;
     ok = ok && (!search.revision.keep || await_analyses(hunt, error)) && count_tasks(&search, error) &&
          queue_each(hunt->queue, search.selection, search_task, &search, error) &&
-         (tag || !hunt->loose_runs_too || search_loose_runs(&search, error));
-
+         (tag || !hunt->loose_runs_too || search_loose_runs(&search, error)) && hunt->step(hunt, NULL, error);
+    reports_free(&search.searcher);
     hunt_plans_free(&search.plans);
     return ok;
 }

@@ -16,8 +16,8 @@ struct hunt {
     /* {total, searched, expired, unreadable, matched, changed, rules, warnings[], before}, and the rules
      * `tried`, `added` and `removed`. A hunt goes on from it. */
     json_object *progress;
-    /* Is told after each run, with {task, folder, name, sha256, net, rules, before, after, changed} if it
-     * matched. */
+    /* Is told now and then, and after a run with {task, folder, name, sha256, net, rules, before, after,
+     * changed} if it matched. */
     bool (*step)(const struct hunt *hunt, json_object *match, struct error *error);
     void *context;
     int64_t id; /* in the queue, by the end of the first step; or 0 */

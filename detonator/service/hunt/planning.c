@@ -25,15 +25,13 @@ static void note_rule(const struct hunt *hunt, const char *key, json_object *row
     json_object *list = json_member(hunt->progress, key);
 
     if (!list)
-        list = json_set(hunt->progress, key, json_object_new_array());
+        list = json_set_array(hunt->progress, key);
     if (json_count(list) >= LIMIT_INDEX_TERMS || json_find(list, "rule", json_text(row, "rule")))
         return;
 
-    json_object *entry = json_append(list, json_object_new_object());
+    json_object *entry = json_append_object(list);
 
-    for (const char *const *member = (const char *[]){"kind", "rule", "name", "title", NULL}; *member;
-         member++)
-        json_share(entry, *member, row);
+    json_share_each(entry, row, "kind", "rule", "name", "title");
 }
 
 static bool check_withdrawn(const struct hunt *hunt, struct error *error)
@@ -41,15 +39,15 @@ static bool check_withdrawn(const struct hunt *hunt, struct error *error)
     json_object *names = json_member(hunt->request, "withdraw"),
                 *removed = json_member(hunt->progress, "removed");
 
-    for (size_t i = 0; i < json_count(names); i++) {
+    FOR_EACH_ROW (name, names) {
         bool found = false;
 
-        for (size_t j = 0; j < json_count(removed); j++)
-            found |= applied_is_called(json_at(removed, j), json_as_text(json_at(names, i)));
+        FOR_EACH_ROW (row, removed)
+            found |= applied_is_called(row, json_as_text(name));
         if (!found)
             return error_refuse(error,
                                 "no applied rule is called \"%.200s\"; `detonator rules applied` lists them",
-                                json_as_text(json_at(names, i)));
+                                json_as_text(name));
     }
     return true;
 }
@@ -59,14 +57,13 @@ static json_object *choose_leaving(const struct hunt *hunt, json_object *applied
 {
     json_object *leaving = json_object_new_array(), *names = json_member(hunt->request, "withdraw");
 
-    for (size_t i = 0; i < json_count(applied); i++) {
-        json_object *row = json_at(applied, i);
+    FOR_EACH_ROW (row, applied) {
         bool is_gone = json_find(added, "kept", json_text(row, "file")), leaves = is_gone;
 
-        for (size_t j = 0; j < json_count(added); j++)
-            leaves |= applied_is_same(row, json_at(added, j));
-        for (size_t j = 0; j < json_count(names); j++)
-            leaves |= applied_is_called(row, json_as_text(json_at(names, j)));
+        FOR_EACH_ROW (item, added)
+            leaves |= applied_is_same(row, item);
+        FOR_EACH_ROW (name, names)
+            leaves |= applied_is_called(row, json_as_text(name));
         if (leaves)
             note_rule(hunt, "removed", row);
         if (leaves && !is_gone)
@@ -85,10 +82,10 @@ static bool plan_whole(const struct hunt *hunt, json_object *tried, struct hunt_
     bool ok = withdrawal.applied && rule_plan_make(hunt->rules, &plans->whole, error) &&
               rule_files_add(&plans->whole, hunt->tried, tried, storage, withdrawal.keeping, error);
 
-    for (size_t i = 0; i < json_count(tried); i++) {
-        note_rule(hunt, "tried", json_at(tried, i));
-        if (json_member(json_at(tried, i), "kept"))
-            note_rule(hunt, "added", json_append(added, json_object_get(json_at(tried, i))));
+    FOR_EACH_ROW (row, tried) {
+        note_rule(hunt, "tried", row);
+        if (json_member(row, "kept"))
+            note_rule(hunt, "added", json_append(added, json_object_get(row)));
     }
     withdrawal.leaving = choose_leaving(hunt, withdrawal.applied, added);
     ok = ok && check_withdrawn(hunt, error) && applied_withdraw(&withdrawal, &plans->whole, error);
@@ -109,11 +106,13 @@ bool hunt_plans_make(const struct hunt *hunt, struct hunt_plans *plans, struct e
     bool ok = (catalogue || !hunt->tried->length) && plan_whole(hunt, tried, plans, error);
 
     json_set_int(hunt->progress, "rules", (int64_t)json_count(tried));
-    for (size_t i = 0; i < json_count(sigma); i++)
-        if (json_member(json_at(sigma, i), "reason"))
-            hunt_warn(hunt, json_text(json_at(sigma, i), "title"), json_text(json_at(sigma, i), "reason"));
+    FOR_EACH_ROW (row, sigma)
+        if (json_member(row, "reason"))
+            hunt_warn(hunt, json_text(row, "title"), json_text(row, "reason"));
     buffer_add(&plans->alone, hunt->tried->data, hunt->tried->length);
     rule_plan_add(&plans->alone, PLAN_CACHE, cache);
+    buffer_add(&plans->search, plans->alone.data, plans->alone.length);
+    rule_plan_add(&plans->search, PLAN_SEARCH, "");
     json_object_put(tried);
     json_object_put(catalogue);
     free(cache);
@@ -129,4 +128,5 @@ void hunt_plans_free(struct hunt_plans *plans)
     free(plans->scratch);
     buffer_free(&plans->whole);
     buffer_free(&plans->alone);
+    buffer_free(&plans->search);
 }

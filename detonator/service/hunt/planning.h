@@ -6,6 +6,7 @@
 /* Starts zeroed. */
 struct hunt_plans {
     struct buffer alone, whole; /* the new rules, and all */
+    struct buffer search;       /* the new rules, for analyse_may_match */
     char *scratch;
 };
 

@@ -1,13 +1,11 @@
 #include "detonator/service/hunt/revision.h"
 
-#include "common/stored/digest.h"
 #include "detonator/results/present.h"
 #include "detonator/results/ranking.h"
 #include "detonator/service/storage/storage.h"
 #include "detonator/service/storage/trees.h"
 
-/* Returns the new report's index. The analysis replaces files and never writes into one, so links are copy
- * enough. */
+/* Returns the new report's index. The analysis never writes into a file, so hard links are enough. */
 static json_object *judge_copy(const struct revision *revision, int64_t id, const char *folder,
                                struct reports *reports, struct error *error)
 {

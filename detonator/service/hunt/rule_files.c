@@ -8,26 +8,22 @@
 #include "common/stored/digest.h"
 #include "common/text.h"
 #include "detonator/results/analyse.h"
-#include "detonator/service/storage/trees.h"
 
 #define STEM_BYTES 48
 
 static bool check_catalogue(json_object *catalogue, struct error *error)
 {
-    json_object *sigma = json_member(catalogue, "sigma"), *skipped = json_member(catalogue, "skipped");
+    json_object *sigma = json_member(catalogue, "sigma"), *errors = json_member(catalogue, "errors");
     size_t usable = json_count(json_member(catalogue, "yara"));
     const char *cause = "";
 
-    if (json_count(skipped)) {
-        const char *sentence = json_as_text(json_at(skipped, 0)), *rest = strstr(sentence, ": ");
-
-        return error_refuse(error, "%s", rest ? rest + 2 : sentence);
-    }
+    if (json_count(errors))
+        return error_refuse(error, "%s", json_as_text(json_at(errors, 0)));
     if (json_count(json_member(catalogue, "mistakes")))
         return error_refuse(error, "%s", json_as_text(json_at(json_member(catalogue, "mistakes"), 0)));
-    for (size_t i = 0; i < json_count(sigma); i++) {
-        if (json_text_is(json_at(sigma, i), "status", "unused"))
-            cause = json_text(json_at(sigma, i), "reason");
+    FOR_EACH_ROW (row, sigma) {
+        if (json_text_is(row, "status", "unused"))
+            cause = json_text(row, "reason");
         else
             usable++;
     }
@@ -65,13 +61,13 @@ static void add_row(json_object *rows, const char *kind, json_object *rule)
 {
     bool is_yara = strcmp(kind, "yara") == 0;
     const char *place = json_text(rule, "file"), *comma = is_yara ? NULL : strrchr(place, ',');
-    json_object *row = json_append(rows, json_object_new_object());
+    json_object *row = json_append_object(rows);
 
     json_set_text(row, "kind", kind);
     json_set_text(row, "rule", json_text(rule, is_yara ? "rule" : "id"));
     json_set_text(row, "title", json_text(rule, is_yara ? "rule" : "title"));
-    for (const char *const *key = (const char *[]){"name", "level", "author", NULL}; *key; key++)
-        json_set_text(row, *key, json_text(rule, *key));
+    FOR_EACH_WORD (key, "name", "level", "author")
+        json_set_text(row, key, json_text(rule, key));
     json_set(row, "file",
              json_object_new_string_len(place, (int)(comma ? (size_t)(comma - place) : strlen(place))));
     json_set_int(row, "line", comma ? strtol(comma + strcspn(comma, "0123456789"), NULL, 10) : 0);
@@ -81,10 +77,10 @@ json_object *rule_files_rows(json_object *catalogue)
 {
     json_object *rows = json_object_new_array();
 
-    for (const char *const *kind = (const char *[]){"sigma", "yara", NULL}; *kind; kind++)
-        for (size_t i = 0; i < json_count(json_member(catalogue, *kind)); i++)
-            if (**kind == 'y' || *json_text(json_at(json_member(catalogue, *kind), i), "id"))
-                add_row(rows, *kind, json_at(json_member(catalogue, *kind), i));
+    FOR_EACH_WORD (kind, "sigma", "yara")
+        FOR_EACH_ROW (row, json_member(catalogue, kind))
+            if (*kind == 'y' || *json_text(row, "id"))
+                add_row(rows, kind, row);
     return rows;
 }
 
@@ -93,7 +89,7 @@ json_object *rule_files_pack(const struct buffer *tried, struct error *error)
     json_object *files = json_object_new_array();
 
     for (const char *entry = NULL; files && (entry = rule_plan_next(tried, entry));) {
-        json_object *file = json_append(files, json_object_new_object());
+        json_object *file = json_append_object(files);
         struct buffer text = {0};
         bool ok = read_file(AT_FDCWD, entry + 1, LIMIT_RULE_FILE_BYTES, &text, error);
 
@@ -159,15 +155,14 @@ static bool is_from(json_object *row, const char *entry)
     return is_its;
 }
 
-/* A file is named for the rules in it, so that a new version takes the old one's place whatever it was
- * called. */
+/* A file is named for the rules in it, so that a new version replaces the old one whatever it was called. */
 static char *name_for_rules(const char *entry, json_object *rows)
 {
     struct buffer names = {0};
 
-    for (size_t i = 0; i < json_count(rows); i++)
-        if (is_from(json_at(rows, i), entry))
-            buffer_printf(&names, "%s\n", json_text(json_at(rows, i), "rule"));
+    FOR_EACH_ROW (row, rows)
+        if (is_from(row, entry))
+            buffer_printf(&names, "%s\n", json_text(row, "rule"));
 
     char *name =
         xasprintf("%.16s.%s", digest_of_text(buffer_text(&names)).hex, ending_of((enum plan_entry) * entry));
@@ -219,9 +214,9 @@ bool rule_files_add(struct buffer *plan, const struct buffer *tried, json_object
         char *name = name_for_rules(entry, rows), *path = xasprintf("%s/%s", storage->rules, name);
 
         ok = !keeping || keep(entry, storage, name, error);
-        for (size_t i = 0; i < json_count(rows); i++)
-            if (is_from(json_at(rows, i), entry))
-                json_set_bytes(json_at(rows, i), "kept", path);
+        FOR_EACH_ROW (row, rows)
+            if (is_from(row, entry))
+                json_set_bytes(row, "kept", path);
         rule_plan_remove(plan, path);
         rule_plan_add(plan, (enum plan_entry) * entry, keeping ? path : entry + 1);
         json_set_flag(loaded, digest.hex, true);

@@ -21,12 +21,12 @@ static json_object *list_members(json_object *rules)
 {
     json_object *members = json_object_new_array();
 
-    for (size_t i = 0; i < json_count(rules); i++) {
-        json_object *matched = json_member(json_at(rules, i), "members");
+    FOR_EACH_ROW (rule, rules) {
+        json_object *matched = json_member(rule, "members");
 
-        for (size_t j = 0; j < json_count(matched); j++)
-            if (!json_find(members, "folder", json_text(json_at(matched, j), "folder")))
-                json_append(members, json_object_get(json_at(matched, j)));
+        FOR_EACH_ROW (row, matched)
+            if (!json_find(members, "folder", json_text(row, "folder")))
+                json_append(members, json_object_get(row));
     }
     return members;
 }
@@ -59,10 +59,7 @@ static void end_input(struct queue *queue, int64_t id)
                   json_text_is(task, "status", "cancelled") ? "failed" : json_text(task, "status"));
     json_share(result, "reason", task);
     json_set_int(result, "task", id);
-    for (const char *const *key =
-             (const char *[]){"name", "sha256", "reference", "verdict", "score", "net", NULL};
-         *key; key++)
-        json_share(result, *key, task);
+    json_share_each(result, task, "name", "sha256", "reference", "verdict", "score", "net");
     ROWS(queue->database, "end input", NUMBER(id), TEXT(json_compact(result)));
     json_object_put(result);
 }
@@ -71,8 +68,7 @@ static json_object *verdict_of(json_object *source)
 {
     json_object *verdict = json_object_new_object();
 
-    json_share(verdict, "verdict", source);
-    json_share(verdict, "score", source);
+    json_share_each(verdict, source, "verdict", "score");
     return verdict;
 }
 
@@ -104,20 +100,15 @@ void task_judge(struct queue *queue, int64_t id, json_object *index, int64_t byt
  * Older tasks do not name those. */
 static bool have_same_rules(json_object *one, json_object *other)
 {
-    json_object *known = json_index_by(one, "rule");
-    bool same = json_count(one) == json_count(other);
+    FOR_EACH_ROW (rule, other) {
+        json_object *known = json_find(one, "rule", json_text(rule, "rule")),
+                    *members = json_member(known, "members");
 
-    for (size_t i = 0; same && i < json_count(other); i++) {
-        json_object *place = json_member(known, json_text(json_at(other, i), "rule"));
-        json_object *members = json_member(json_at(one, (size_t)json_object_get_int64(place)), "members");
-
-        same = place &&
-               json_text_is(json_at(one, (size_t)json_object_get_int64(place)), "level",
-                            json_text(json_at(other, i), "level")) &&
-               (!members || json_object_equal(members, json_member(json_at(other, i), "members")));
+        if (!known || !json_text_is(known, "level", json_text(rule, "level")) ||
+            (members && !json_object_equal(members, json_member(rule, "members"))))
+            return false;
     }
-    json_object_put(known);
-    return same;
+    return json_count(one) == json_count(other);
 }
 
 json_object *verdict_change(json_object *before, json_object *after)
@@ -148,7 +139,7 @@ static json_object *describe_revision(json_object *change, json_object *state, j
 
     json_object_deep_copy(change, &detail, NULL);
 
-    json_object *titles = json_set(detail, "rules", json_object_new_array());
+    json_object *titles = json_set_array(detail, "rules");
 
     list_absent(titles, json_member(index, "rules"), json_member(state, "rules"));
     list_absent(titles, json_member(state, "rules"), json_member(index, "rules"));

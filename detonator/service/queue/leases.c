@@ -36,8 +36,8 @@ static void put_back(struct queue *queue, int64_t id, const char *cause, bool ow
 
 static void put_back_each(struct queue *queue, json_object *tasks, const char *cause)
 {
-    for (size_t i = 0; i < json_count(tasks); i++)
-        put_back(queue, json_int(json_at(tasks, i), "id"), cause, false);
+    FOR_EACH_ROW (task, tasks)
+        put_back(queue, json_int(task, "id"), cause, false);
 }
 
 bool queue_recover(struct queue *queue, const char *worker, struct error *error)

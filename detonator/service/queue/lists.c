@@ -102,15 +102,15 @@ static json_object *select_by_words(struct queue *queue, const struct selection 
     for (int turn = 0; turn < WORD_PAGES &&
                        json_count(rows = select_tasks(queue, "list by term", &page, words->items[0], kind));
          turn++) {
-        for (size_t i = 0; i < json_count(rows); i++) {
+        FOR_EACH_ROW (row, rows) {
             size_t word = 1;
 
-            page.before = json_int(json_at(rows, i), "id");
+            page.before = json_int(row, "id");
             while (word < words->count &&
                    ROW(queue->database, "has term", TEXT(words->items[word]), NUMBER(page.before)))
                 word++;
             if (word == words->count)
-                json_append(found, json_object_get(json_at(rows, i)));
+                json_append(found, json_object_get(row));
             if (selection->limit && (int64_t)json_count(found) == selection->limit)
                 return found;
         }
@@ -247,12 +247,11 @@ json_object *queue_tallies(struct queue *queue, struct error *error)
 
     json_object *tallies = json_object_new_object();
 
-    for (size_t i = 0; i < json_count(rows); i++) {
-        json_object *row = json_at(rows, i);
+    FOR_EACH_ROW (row, rows) {
         const char *kind = json_text(row, "kind");
 
         if (!json_member(tallies, kind))
-            json_set(tallies, kind, json_object_new_object());
+            json_set_object(tallies, kind);
         json_set_int(json_member(tallies, kind), json_text(row, "name"), json_int(row, "value"));
     }
     return tallies;

@@ -99,8 +99,7 @@ bool queue_report(struct queue *queue, json_object *lease, json_object *index, i
 /* A refusal ends the task. Anything else is tried again, and less often if it is the task's `own_fault`. */
 bool queue_fail(struct queue *queue, json_object *lease, const struct error *cause, bool own_fault,
                 bool *held, struct error *error);
-/* Stores the folder of an attempt that failed. It stays until the task's files go.
- */
+/* Stores the folder of an attempt that failed. It stays until the task's files go. */
 bool queue_keep_failure(struct queue *queue, json_object *lease, const char *folder, struct error *error);
 
 /* Changing */

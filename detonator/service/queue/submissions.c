@@ -14,9 +14,9 @@ static bool send_ahead(struct queue *queue, json_object *orders, struct error *e
     for (size_t i = 0; queue->site.store_url && i < json_count(orders); i++) {
         json_object *files = json_member(json_at(orders, i), "files");
 
-        for (size_t j = 0; j < json_count(files); j++)
-            if (!queue->storage->keep_sample(queue->storage, json_text(json_at(files, j), "sha256"),
-                                             json_text(json_at(files, j), "staged"), error))
+        FOR_EACH_ROW (file, files)
+            if (!queue->storage->keep_sample(queue->storage, json_text(file, "sha256"),
+                                             json_text(file, "staged"), error))
                 return false;
     }
     return true;
@@ -53,14 +53,13 @@ static json_object *store_files(struct queue *queue, json_object *order, int64_t
     struct error error;
 
     for (size_t i = 0; i < json_count(given) && database_is_sound(queue->database); i++) {
-        json_object *from = json_at(given, i), *file = json_append(files, json_object_new_object());
+        json_object *from = json_at(given, i), *file = json_append_object(files);
 
         queue_lock_sample(queue, json_text(from, "sha256"), false);
         if (!queue->storage->keep_sample(queue->storage, json_text(from, "sha256"), json_text(from, "staged"),
                                          &error))
             database_abandon(queue->database, &error);
-        for (const char *const *key = (const char *[]){"role", "name", "sha256", "size", NULL}; *key; key++)
-            json_share(file, *key, from);
+        json_share_each(file, from, "role", "name", "sha256", "size");
         *bytes += json_int(file, "size");
     }
     return files;
@@ -81,8 +80,8 @@ static int64_t add_task(struct queue *queue, json_object *order, const char *sub
             NUMBER(batch), NUMBER(database_now(queue->database)), NUMBER(bytes), TEXT(json_compact(needs))),
         "id");
 
-    for (size_t i = 0; i < json_count(files); i++)
-        ROWS(queue->database, "add use", member(json_at(files, i), "sha256"), NUMBER(id));
+    FOR_EACH_ROW (file, files)
+        ROWS(queue->database, "add use", member(file, "sha256"), NUMBER(id));
     terms_add_submitted(queue, id, order);
     task_note(queue, id, "submitted", submitter, NULL);
     if (json_member(order, "input"))
@@ -148,11 +147,11 @@ static void disown_files(struct queue *queue, json_object *orders)
     struct error ignored;
 
     database_begin(queue->database, DATABASE_WRITE);
-    for (size_t i = 0; i < json_count(orders); i++) {
-        json_object *files = json_member(json_at(orders, i), "files");
+    FOR_EACH_ROW (order, orders) {
+        json_object *files = json_member(order, "files");
 
-        for (size_t j = 0; j < json_count(files); j++)
-            ROWS(queue->database, "litter sample", member(json_at(files, j), "sha256"));
+        FOR_EACH_ROW (file, files)
+            ROWS(queue->database, "litter sample", member(file, "sha256"));
     }
     database_end(queue->database, &ignored);
 }

@@ -91,10 +91,10 @@ void terms_add_submitted(struct queue *queue, int64_t id, json_object *order)
     add_words(list, "name", json_text(order, "name"));
     add_term(list, "reference", json_text(order, "reference"));
     add_term(list, "indicator", json_text(order, "url"));
-    for (size_t i = 0; i < json_count(tags); i++)
-        add_term(list, "tag", json_as_text(json_at(tags, i)));
-    for (size_t i = 0; i < json_count(files); i++)
-        add_term(list, "hash", json_text(json_at(files, i), "sha256"));
+    FOR_EACH_ROW (tag, tags)
+        add_term(list, "tag", json_as_text(tag));
+    FOR_EACH_ROW (file, files)
+        add_term(list, "hash", json_text(file, "sha256"));
     store_terms(queue, id, list, false);
 }
 
@@ -112,13 +112,11 @@ void terms_add_reported(struct queue *queue, int64_t id, json_object *index)
     json_object *rules = json_member(index, "rules"), *list = json_object_new_array();
     struct strings bands = {0};
 
-    for (const char *const *kind =
-             (const char *[]){"hash", "indicator", "rule", "technique", "name", "behaviour", NULL};
-         *kind; kind++) {
-        json_object *terms = json_member(json_member(index, "terms"), *kind);
+    FOR_EACH_WORD (kind, "hash", "indicator", "rule", "technique", "name", "behaviour") {
+        json_object *terms = json_member(json_member(index, "terms"), kind);
 
         for (size_t i = 0; i < json_count(terms) && i < LIMIT_INDEX_TERMS; i++)
-            add_term(list, *kind, json_as_text(json_at(terms, i)));
+            add_term(list, kind, json_as_text(json_at(terms, i)));
     }
     for (size_t i = 0; i < json_count(rules) && i < LIMIT_INDEX_TERMS; i++)
         add_words(list, "rule", json_text(json_at(rules, i), "title"));
@@ -140,8 +138,7 @@ struct likeness {
 
 static void weigh(const struct likeness *likeness, json_object *candidates)
 {
-    for (size_t i = 0; i < json_count(candidates); i++) {
-        json_object *candidate = json_at(candidates, i);
+    FOR_EACH_ROW (candidate, candidates) {
         const char *key = json_compact(json_member(candidate, "id"));
 
         if (json_int(candidate, "id") == likeness->id || json_member(likeness->seen, key))

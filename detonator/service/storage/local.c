@@ -155,8 +155,8 @@ static bool fetch_rules(struct storage *storage, struct error *error)
 
 struct storage *storage_open_local(const struct site *site, struct error *error)
 {
-    for (const char *const *name = (const char *[]){"samples", "tasks", "scratch", NULL}; *name; name++) {
-        char *path = xasprintf("%s/%s", site->home, *name);
+    FOR_EACH_WORD (name, "samples", "tasks", "scratch") {
+        char *path = xasprintf("%s/%s", site->home, name);
         bool ok = make_folders(path, error);
 
         free(path);

@@ -1,5 +1,4 @@
-/* Where the queue and its files are: in the state folder, or in PostgreSQL and S3. Everything in it is
- * borrowed. */
+/* Where the queue and its files are: the state folder, or PostgreSQL and S3. Its members are borrowed. */
 #pragma once
 
 #include "common/clock.h"

@@ -110,7 +110,7 @@ json_object *tree_list(const char *folder, struct error *error)
     struct stat status;
 
     for (size_t i = 0; files && i < paths.count; i++) {
-        json_object *file = json_append(files, json_object_new_object());
+        json_object *file = json_append_object(files);
 
         json_set_bytes(file, "path", paths.items[i] + strlen(folder) + 1);
         json_set_int(file, "size", stat(paths.items[i], &status) == 0 ? status.st_size : 0);

@@ -6,7 +6,6 @@
 
 #include "common/limits.h"
 #include "common/memory.h"
-#include "common/text.h"
 #include "detonator/service/queue/inside.h"
 #include "detonator/service/storage/trees.h"
 
@@ -40,16 +39,15 @@ static json_object *read_tables(struct queue *queue, const char *const *tables, 
 static void insert_tables(struct queue *queue, json_object *tables)
 {
     json_object_object_foreach (tables, table, rows)
-        for (size_t i = 0; i < json_count(rows); i++)
-            database_insert(queue->database, table, json_at(rows, i));
+        FOR_EACH_ROW (row, rows)
+            database_insert(queue->database, table, row);
 }
 
 /* Puts each row's date under its number, and returns `dates`. */
 static json_object *add_dates(json_object *dates, json_object *rows)
 {
-    for (size_t i = 0; i < json_count(rows); i++)
-        json_set_int(dates, json_compact(json_member(json_at(rows, i), "id")),
-                     json_int(json_at(rows, i), "created"));
+    FOR_EACH_ROW (row, rows)
+        json_set_int(dates, json_compact(json_member(row, "id")), json_int(row, "created"));
     return dates;
 }
 
@@ -96,11 +94,11 @@ static bool copy_shared_rows(const struct transfer *transfer, json_object *comin
         return false;
     database_begin(to->database, DATABASE_WRITE);
     reserve_numbers(to, "tasks", coming, there);
-    for (const char *const *table = (const char *[]){"batches", "hunts", NULL}; *table; table++) {
-        json_object *theirs = add_dates(json_object_new_object(), json_member(tables, *table));
-        json_object *ours = add_dates(json_object_new_object(), read_table(to, *table, 0));
+    FOR_EACH_WORD (table, "batches", "hunts") {
+        json_object *theirs = add_dates(json_object_new_object(), json_member(tables, table));
+        json_object *ours = add_dates(json_object_new_object(), read_table(to, table, 0));
 
-        reserve_numbers(to, *table, theirs, ours);
+        reserve_numbers(to, table, theirs, ours);
         json_object_put(ours);
         json_object_put(theirs);
     }
@@ -210,8 +208,8 @@ static bool copy_files(const struct transfer *transfer, json_object *tables, str
 
     if (json_int(task, "expired"))
         return true;
-    for (size_t i = 0; i < json_count(uses); i++)
-        if (!goes_on(copy_sample(transfer, json_text(json_at(uses, i), "sha256"), error), error, lack))
+    FOR_EACH_ROW (use, uses)
+        if (!goes_on(copy_sample(transfer, json_text(use, "sha256"), error), error, lack))
             return false;
     return (!has_run || goes_on(copy_run(transfer, task, error), error, lack)) &&
            (!has_failed || goes_on(copy_failures(transfer, task, error), error, lack));
@@ -238,10 +236,9 @@ static bool add_task(const struct transfer *transfer, json_object *tables, struc
     }
     database_begin(to->database, DATABASE_WRITE);
     ROWS(to->database, "lock", TEXT("transfer"));
-    for (size_t i = 0; i < json_count(uses); i++) {
-        queue_lock_sample(to, json_text(json_at(uses, i), "sha256"), false);
-        if (!copy_sample(transfer, json_text(json_at(uses, i), "sha256"), error) &&
-            error->code != ERROR_REFUSED)
+    FOR_EACH_ROW (use, uses) {
+        queue_lock_sample(to, json_text(use, "sha256"), false);
+        if (!copy_sample(transfer, json_text(use, "sha256"), error) && error->code != ERROR_REFUSED)
             database_abandon(to->database, error);
     }
     if (!ROW(to->database, "task state", NUMBER(json_int(task, "id"))))

@@ -51,8 +51,7 @@ static bool take_files(struct attempt *attempt, struct run_request *request, str
 {
     json_object *files = json_member(attempt->task, "files");
 
-    for (size_t i = 0; i < json_count(files); i++) {
-        json_object *file = json_at(files, i);
+    FOR_EACH_ROW (file, files) {
         char *path;
 
         while (!(path = attempt->storage->fetch_sample(attempt->storage, json_text(file, "sha256"), error)))

@@ -1,5 +1,4 @@
-/* What a computer does because its queue is shared: it says what it can run, and passes on the queue's news.
- */
+/* For a shared queue: sends this computer's heartbeat, and wakes its processes when the queue changes. */
 #include <ctype.h>
 #include <fcntl.h>
 #include <net/if.h>
@@ -71,8 +70,7 @@ static void offer_networks(const struct service *service, json_object *offers)
 
 json_object *service_describe_worker(const struct service *service)
 {
-    json_object *worker = json_object_new_object(),
-                *offers = json_set(worker, "offers", json_object_new_array());
+    json_object *worker = json_object_new_object(), *offers = json_set_array(worker, "offers");
     const char *allowed = options_get(service->options, OPTION_ENGINE);
     struct error unusable;
 

@@ -1,4 +1,4 @@
-/* The janitor: applies retention, sweeps up after deletions, and logs when the disk fills and recovers. */
+/* Applies retention, sweeps up after deletions, and logs when the disk fills and recovers. */
 #include "detonator/service/log.h"
 #include "detonator/service/queue/database/date.h"
 #include "detonator/service/queue/workers.h"

@@ -38,6 +38,7 @@ struct children {
     size_t count;
 };
 
+/* The names are those of the log and of the queue's locks, so they stay as they were released. */
 static struct children plan_children(const struct service *service)
 {
     unsigned is_front = !service->only_works, is_shared = service->site.queue_url != NULL;

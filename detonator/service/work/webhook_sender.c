@@ -1,4 +1,4 @@
-/* A courier: posts what the queue owes to one webhook. Each has its own, so a dead one delays no other. */
+/* Posts the pending notifications of one webhook. Each has its own process, so a dead one delays no other. */
 #include <curl/curl.h>
 #include <openssl/hmac.h>
 #include <string.h>

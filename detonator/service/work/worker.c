@@ -18,7 +18,8 @@
 #define NO_ENDING ATTEMPT_STAGE
 #define OFFERS_LAST (2 * SECOND)
 
-struct attempt {
+/* An attempt as its worker sees it, from outside the attempt's own process. */
+struct held_task {
     const struct service *service;
     struct queue *queue;
     json_object *task;
@@ -30,7 +31,7 @@ struct attempt {
     struct error cause; /* of any ending but MESSAGE_DONE */
 };
 
-static void renew(struct attempt *attempt, const char *stage)
+static void renew(struct held_task *attempt, const char *stage)
 {
     struct buffer text = {0};
     struct error ignored; /* the lease outlasts many tries */
@@ -42,7 +43,7 @@ static void renew(struct attempt *attempt, const char *stage)
     buffer_free(&text);
 }
 
-static void hear(struct attempt *attempt, const struct message *message)
+static void hear(struct held_task *attempt, const struct message *message)
 {
     if (message->type == ATTEMPT_STAGE) {
         renew(attempt, message->data);
@@ -59,7 +60,7 @@ static void hear(struct attempt *attempt, const struct message *message)
 }
 
 /* A cancellation rings the bell, and shows as a lost lease. */
-static void follow_child(struct attempt *attempt, int socket)
+static void follow_child(struct held_task *attempt, int socket)
 {
     struct message *message = xcalloc(1, sizeof *message);
 
@@ -77,7 +78,7 @@ static void follow_child(struct attempt *attempt, int socket)
     free(message);
 }
 
-static void run_child(struct attempt *attempt)
+static void run_child(struct held_task *attempt)
 {
     int socket, status = 0;
     pid_t child = attempt_start(attempt->service, attempt->task, &socket, &attempt->cause);
@@ -95,7 +96,7 @@ static void run_child(struct attempt *attempt)
     close_fd(&socket);
 }
 
-static bool try_to_record(struct attempt *attempt, json_object *index, bool own_fault, struct error *error)
+static bool try_to_record(struct held_task *attempt, json_object *index, bool own_fault, struct error *error)
 {
     if (index)
         return queue_report(attempt->queue, attempt->task, index, attempt->bytes, &attempt->held, error);
@@ -105,7 +106,7 @@ static bool try_to_record(struct attempt *attempt, json_object *index, bool own_
 }
 
 /* This waits for room on the disk and for the database, since giving up would cost the run. */
-static void record(struct attempt *attempt, bool own_fault)
+static void record(struct held_task *attempt, bool own_fault)
 {
     json_object *index = attempt->ending == MESSAGE_DONE
                              ? json_parse_object(attempt->index.data, attempt->index.length)
@@ -121,7 +122,7 @@ static void record(struct attempt *attempt, bool own_fault)
     json_object_put(index);
 }
 
-static void conclude(const struct attempt *attempt)
+static void conclude(const struct held_task *attempt)
 {
     int64_t id = json_int(attempt->task, "id");
     struct error error;
@@ -140,7 +141,7 @@ static void conclude(const struct attempt *attempt)
 }
 
 /* A sample that brings down one of our programs is worth a look, even if its next attempt goes well. */
-static void keep_evidence(struct attempt *attempt, const char *scratch)
+static void keep_evidence(struct held_task *attempt, const char *scratch)
 {
     char *record = xasprintf("%s/" RUN_RECORD, scratch);
     struct error cause = attempt->cause, ignored;
@@ -155,7 +156,7 @@ static void keep_evidence(struct attempt *attempt, const char *scratch)
 
 static void attempt_task(const struct service *service, struct queue *queue, json_object *task)
 {
-    struct attempt attempt = {
+    struct held_task attempt = {
         .service = service, .queue = queue, .task = task, .held = true, .ending = NO_ENDING};
     char *scratch = storage_attempt(service->home, task);
     struct error ignored;

@@ -63,9 +63,9 @@ static __noinline void mark_written(struct file *file, bool mapped)
         (magic != TMPFS_MAGIC && magic != RAMFS_MAGIC && magic != EXT4_SUPER_MAGIC))
         return;
     if (known)
-        *known = (struct file_writer){process->image, mapped || known->mapped};
+        *known = (struct file_writer){process->instance, mapped || known->mapped};
     else
-        bpf_map_update_elem(&written, &identity, &(struct file_writer){process->image, mapped}, BPF_ANY);
+        bpf_map_update_elem(&written, &identity, &(struct file_writer){process->instance, mapped}, BPF_ANY);
 }
 
 static __noinline void report_write(struct file *file, bool mapped)

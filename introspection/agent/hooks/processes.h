@@ -14,7 +14,7 @@ int on_fork(__u64 *context)
         return 0;
 
     struct process *origin = get_process(parent->tgid);
-    struct process process = {.image = ++state->last_image,
+    struct process process = {.instance = ++state->last_instance,
                               .of_job = !origin || origin->of_job,
                               .launching = !origin,
                               .is_interpreter = origin && origin->is_interpreter,
@@ -27,8 +27,8 @@ int on_fork(__u64 *context)
         return 0;
     }
     state->job_processes += process.of_job;
-    if (!(child->flags & PF_KTHREAD) && begin_event_of(child, process.image, KIND_FORK, 0)) {
-        record.event.numbers[0] = origin ? origin->image : 0;
+    if (!(child->flags & PF_KTHREAD) && begin_event_of(child, process.instance, KIND_FORK, 0)) {
+        record.event.numbers[0] = origin ? origin->instance : 0;
         record.event.flags = origin || state->triggering ? 0 : FLAG_SAMPLE;
         add_text(0, parent->comm);
         submit_event(false);
@@ -105,7 +105,7 @@ int on_exec(__u64 *context)
     if (!process || !state)
         return 0;
 
-    __u32 replaced = process->image;
+    __u32 replaced = process->instance;
     struct file *file = BPF_CORE_READ(task, mm, exe_file), *input = standard_input();
 
     if (process->launching && process->dump == DUMP_SAMPLE && state->recording && !empty_input &&
@@ -113,7 +113,7 @@ int on_exec(__u64 *context)
         empty_input = (__u64)input;
     process->is_interpreter = is_interpreter(file);
     process->complaints = 0;
-    process->image = ++state->last_image;
+    process->instance = ++state->last_instance;
     process->launching = false;
     adopt(process, state);
     if (!begin_event(KIND_EXEC, 0, true))
@@ -157,7 +157,7 @@ int on_exit(void *context)
     if (!process || !state || task->signal->live.counter > 0)
         return 0;
     state->job_processes -= process->of_job;
-    if (!(task->flags & PF_KTHREAD) && begin_event_of(task, process->image, KIND_EXIT, 0)) {
+    if (!(task->flags & PF_KTHREAD) && begin_event_of(task, process->instance, KIND_EXIT, 0)) {
         record.event.numbers[0] = task->signal->flags & SIGNAL_GROUP_EXIT
                                       ? BPF_CORE_READ(task, signal, group_exit_code)
                                       : BPF_CORE_READ(task, exit_code);

@@ -33,9 +33,9 @@ struct {
     __type(value, struct process);
 } processes SEC(".maps");
 
-/* What an image has been reported to do already. Forgetting one only repeats an event. */
+/* What an instance has been reported to do already. Forgetting one only repeats an event. */
 struct habit {
-    __u32 image, kind;
+    __u32 instance, kind;
     __u64 subject[3];
 };
 
@@ -57,7 +57,7 @@ static __always_inline struct hooks_shared *get_shared(void)
     return bpf_map_lookup_elem(&shared, &(__u32){0});
 }
 
-/* NULL for the agent. A process older than the hooks, such as a kernel thread, gets its image here. */
+/* NULL for the agent. A process older than the hooks, such as a kernel thread, gets its instance here. */
 static __noinline struct process *get_process(__u32 pid)
 {
     struct process *process = bpf_map_lookup_elem(&processes, &pid);
@@ -67,11 +67,12 @@ static __noinline struct process *get_process(__u32 pid)
         return NULL;
     if (process)
         return process;
-    bpf_map_update_elem(&processes, &pid, &(struct process){.image = ++state->last_image}, BPF_ANY);
+    bpf_map_update_elem(&processes, &pid, &(struct process){.instance = ++state->last_instance}, BPF_ANY);
     return bpf_map_lookup_elem(&processes, &pid);
 }
 
-static __noinline bool begin_event_of(struct task_struct *task, __u32 image, enum wire_kind kind, int result)
+static __noinline bool begin_event_of(struct task_struct *task, __u32 instance, enum wire_kind kind,
+                                      int result)
 {
     struct hooks_shared *state = get_shared();
 
@@ -81,15 +82,15 @@ static __noinline bool begin_event_of(struct task_struct *task, __u32 image, enu
     record.event = (struct wire_event){
         .time = bpf_ktime_get_ns(),
         .repeat = 1,
-        .image = image,
+        .instance = instance,
         .pid = task->tgid,
         .ppid = task->real_parent->tgid,
         .uid = task->cred->euid.val,
         .result = result,
         .kind = kind,
     };
-    if (state->wine_client_image && record.event.pid == state->wine_server) {
-        record.event.image = state->wine_client_image;
+    if (state->wine_client_instance && record.event.pid == state->wine_server) {
+        record.event.instance = state->wine_client_instance;
         record.event.pid = state->wine_client_pid;
         record.event.flags = FLAG_SERVED;
     }
@@ -103,13 +104,13 @@ static __noinline bool begin_event(enum wire_kind kind, int result, bool part_of
     struct process *process = get_process(task->tgid);
 
     return process && (part_of_exec || !process->launching) &&
-           begin_event_of(task, process->image, kind, result);
+           begin_event_of(task, process->instance, kind, result);
 }
 
-/* Whether the event's image has not been seen to do this before. */
+/* Whether the event's instance has not been seen to do this before. */
 static __noinline bool is_news(struct habit *habit)
 {
-    habit->image = record.event.image;
+    habit->instance = record.event.instance;
     habit->kind = record.event.kind;
     return !bpf_map_lookup_elem(&habits, habit) &&
            (bpf_map_update_elem(&habits, habit, &(bool){true}, BPF_ANY), true);

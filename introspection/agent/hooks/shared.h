@@ -36,9 +36,9 @@ struct hooks_shared {
     __u32 triggering; /* the agent's next fork is not the job's first */
     __u32 gate_is_open, skipping;
     __u32 job_processes; /* those alive */
-    __u32 last_image;
+    __u32 last_instance;
     __u32 wine_server; /* its pid */
-    __u32 wine_client_image,
+    __u32 wine_client_instance,
         wine_client_pid; /* whose request it is working on; the first is 0 between them */
     __u32 last_program_id, last_map_id, last_link_id; /* BPF objects up to these are the monitor's */
     __u32 shortages;
@@ -55,7 +55,7 @@ enum dump_reason {
 
 /* The map "processes", by pid. */
 struct process {
-    __u32 image;
+    __u32 instance;
     bool of_job;
     bool launching; /* it is still the agent's code, preparing the job's first exec */
     __u8 dump;
@@ -76,7 +76,7 @@ struct file_identity {
 };
 
 struct file_writer {
-    __u32 image;
+    __u32 instance;
     __u32 mapped; /* it may change again with no call to tell of it */
 };
 
@@ -85,5 +85,5 @@ struct file_writer {
 #define REQUEST_MEMFD (KIND_END + 2) /* the first is the new descriptor */
 #define REQUEST_WINE                                                                                         \
     (KIND_END + 3) /* no numbers; its parts are a request's block, the reply's, and the data */
-#define REQUEST_LAST_LOOK (KIND_END + 4) /* no numbers; the image's window is about to go */
+#define REQUEST_LAST_LOOK (KIND_END + 4) /* no numbers; the instance's window is about to go */
 #define REQUEST_FLUSH (KIND_END + 5)     /* no numbers; the guest may be about to go down */

@@ -10,7 +10,7 @@
 #define ITER_UBUF 0
 
 struct wine_client {
-    __u32 image, pid;
+    __u32 instance, pid;
     __u32 awaited;    /* bytes of the request's data */
     const char *data; /* where the server keeps them */
     struct wine_request_block request;
@@ -79,7 +79,7 @@ static __always_inline void note_writer(struct file *pipe)
     struct wine_client *client = bpf_map_lookup_elem(&wine_clients, &number);
 
     if (client && process) {
-        client->image = process->image;
+        client->instance = process->instance;
         client->pid = bpf_get_current_pid_tgid() >> 32;
     }
 }
@@ -96,11 +96,11 @@ int wine_on_pipe_write(void *context)
         return 0;
     if (!is_wine_server(state)) {
         note_writer(BPF_CORE_READ(call, ki_filp));
-    } else if (state->wine_client_image) {
+    } else if (state->wine_client_instance) {
         report_exchange(BPF_CORE_READ(source, iter_type) == ITER_UBUF
                             ? BPF_CORE_READ(source, ubuf)
                             : BPF_CORE_READ(source, __iov, iov_base));
-        state->wine_client_image = 0;
+        state->wine_client_instance = 0;
     }
     return 0;
 }
@@ -118,7 +118,7 @@ int wine_after_read(void *context)
     __u64 number = BPF_CORE_READ(pipe, f_inode, i_ino);
     struct wine_client *client = bpf_map_lookup_elem(&wine_clients, &number);
 
-    state->wine_client_image = 0;
+    state->wine_client_instance = 0;
     if (!client || (!client->awaited && count != WINE_BLOCK_BYTES))
         return 0;
     if (client->awaited) {
@@ -131,7 +131,7 @@ int wine_after_read(void *context)
     }
     if (!client->awaited) {
         wine_served = *client;
-        state->wine_client_image = client->image;
+        state->wine_client_instance = client->instance;
         state->wine_client_pid = client->pid;
     }
     return 0;

@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "common/clock.h"
-#include "common/io.h"
 #include "common/text.h"
 #include "introspection/agent/persistence/cron.h"
 

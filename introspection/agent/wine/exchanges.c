@@ -330,7 +330,7 @@ static void take_new_process(struct exchange *exchange)
     cursor_take(data, (size_t)exchange->request.fields[HANDLES_BYTES] + exchange->request.fields[JOBS_BYTES]);
     cursor_copy(data, startup, sizeof startup);
     launch->windows_pid = exchange->reply.fields[1];
-    launch->parent = exchange->event.image;
+    launch->parent = exchange->event.instance;
     launch->texts[2] = take_name(data, startup[FOLDER_BYTES]);
     cursor_take(data, startup[LIBRARIES_BYTES]);
     launch->texts[0] = take_name(data, startup[PROGRAM_BYTES]);

@@ -63,7 +63,7 @@ static void send_display(struct screens *screens, const struct display *display)
                                size - done < WIRE_MAX_PAYLOAD ? size - done : WIRE_MAX_PAYLOAD);
         outbox_report(screens->outbox,
                       (struct wire_event){.kind = KIND_SCREEN,
-                                          .image = screens->image,
+                                          .instance = screens->instance,
                                           .numbers = {size, display->width, display->height}},
                       "", 0);
     }
@@ -74,7 +74,7 @@ static void take_picture(struct screens *screens, unsigned most)
 {
     struct display display = {0};
 
-    if (screens->image && screens->count < most && read_display(&display) &&
+    if (screens->instance && screens->count < most && read_display(&display) &&
         display.checksum != screens->blank && display.checksum != screens->last) {
         send_display(screens, &display);
         screens->last = display.checksum;
@@ -88,14 +88,14 @@ void screens_notice(struct screens *screens, const struct wire_event *event)
 {
     struct display display = {0};
 
-    if (event->kind == REQUEST_LAST_LOOK && event->image == screens->image)
+    if (event->kind == REQUEST_LAST_LOOK && event->instance == screens->instance)
         take_picture(screens, LIMIT_SCREENS - 1);
     if (event->kind != KIND_WINDOW)
         return;
-    if (!screens->image && read_display(&display))
+    if (!screens->instance && read_display(&display))
         screens->blank = display.checksum;
     unmap_file(display.file);
-    screens->image = event->image;
+    screens->instance = event->instance;
     screens->due = screens->due && screens->wait ? screens->due : clock_steady() + FIRST_WAIT;
     screens->wait = LAST_WAIT;
 }

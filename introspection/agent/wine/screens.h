@@ -6,7 +6,7 @@
 /* Starts zeroed, but for `outbox`. */
 struct screens {
     struct outbox *outbox;
-    uint32_t image;    /* that last showed a window, or 0 */
+    uint32_t instance; /* that last showed a window, or 0 */
     int64_t due, wait; /* by clock_steady: the next look, or 0; and the time from that to the one after it */
     unsigned count;
     unsigned long blank, last; /* checksums of the display */

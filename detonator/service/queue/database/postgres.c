@@ -1,5 +1,4 @@
-/* The queue in PostgreSQL 14 or later. A connection that is lost is made again when the next transaction
- * begins. */
+/* The queue in PostgreSQL 14 or later. A lost connection is made again at the next transaction. */
 #include "detonator/service/queue/database/driver.h"
 
 #include <libpq-fe.h>
@@ -166,7 +165,7 @@ static void run(struct database *database, const char *sql, const struct value *
     PGresult *result = PQexecParams(connection->server, text, (int)count, types, texts, NULL, NULL, 0);
 
     for (int i = 0, found = check(database, result) ? PQntuples(result) : 0; i < found; i++)
-        read_row(result, i, json_append(rows, json_object_new_object()));
+        read_row(result, i, json_append_object(rows));
     PQclear(result);
     free(types);
     free(text);

@@ -81,7 +81,7 @@ static void run(struct database *database, const char *sql, const struct value *
         check(database, values[i].is_number ? sqlite3_bind_int64(statement, i + 1, values[i].number)
                                             : sqlite3_bind_text(statement, i + 1, values[i].text, -1, NULL));
     while ((result = sqlite3_step(statement)) == SQLITE_ROW)
-        read_row(statement, json_append(rows, json_object_new_object()));
+        read_row(statement, json_append_object(rows));
     check(database, result);
     sqlite3_reset(statement);
     sqlite3_clear_bindings(statement);

@@ -1,0 +1,73 @@
+/* The report's `sample` and `run`, much of which is copied from run.json. */
+#include "reports/document/sections.h"
+
+WRITER(early_end, struct early_end, IS(cause), IS(process), IS(text), IS(advice))
+
+static struct column copy_texts(json_object *source, const char *key)
+{
+    json_object *list = json_object_new_array();
+
+    FOR_EACH_ROW (row, json_member(source, key))
+        json_append_text(list, json_as_text(row));
+    return (struct column){key, list};
+}
+
+/* An empty text becomes `otherwise`. */
+static struct column copy_text(json_object *source, const char *key, const char *otherwise)
+{
+    return (struct column){key, column_text(*json_text(source, key) ? json_text(source, key) : otherwise)};
+}
+
+static struct column hash(struct cursor bytes, const char *key, const char *algorithm)
+{
+    return (struct column){key, column_text(digest_with(algorithm, bytes.data, bytes.left).hex)};
+}
+
+json_object *section_sample(const struct model *model)
+{
+    const struct record *it = &model->record;
+    json_object *record = model->evidence->record;
+    struct cursor bytes = model->evidence->sample;
+
+    return OBJECT(AS("name", it->sample.name), AS("size", (int64_t)bytes.left), AS("type", it->sample.type),
+                  hash(bytes, "md5", "MD5"), hash(bytes, "sha1", "SHA1"), AS("sha256", it->sample.sha256),
+                  {"members", NULL}, NULL_UNLESS(it->is_member, "entry", it->entry.name),
+                  ONLY_IF(it->is_url, "url", json_text(record, "url")),
+                  copy_texts(json_member(record, "sample"), "adapted"), AS("unexamined", model->unexamined));
+}
+
+/* A guest time that was not chosen is null, since that lets a run go on longer. */
+static json_object *describe_options(json_object *given)
+{
+    return OBJECT(
+        copy_texts(given, "arguments"), copy_texts(given, "env"), copy_texts(given, "with"),
+        copy_text(given, "stdin", NULL), copy_text(given, "export", NULL), copy_text(given, "user", ""),
+        TIME("timeout", record_amount(given, "timeout")),
+        TIME("guest_time", json_flag(given, "awaits_persistence") ? -1 : record_amount(given, "guest_time")),
+        AS("real_time", json_flag(given, "real_time")), copy_text(given, "trigger", "none"));
+}
+
+json_object *section_run(const struct model *model, const char *rules)
+{
+    const struct record *it = &model->record;
+    json_object *record = model->evidence->record, *image = json_member(record, "image"),
+                *options = json_member(record, "options");
+    struct exit_status status = exit_status_of(model->arena, it->wait_status);
+    json_object *run =
+        OBJECT(NULL_UNLESS(json_int(record, "task") > 0, "task", json_int(record, "task")), IS(engine),
+               AS("platform", it->is_for_windows ? "windows" : "linux"),
+               {"image", OBJECT(copy_text(image, "name", ""), copy_text(image, "digest", ""))},
+               AS("rules", rules), IS(net), {"options", describe_options(options)},
+               AS("outcome", model->outcome), AS("reason", model->reason), copy_text(record, "limit", NULL),
+               NULL_UNLESS(status.has_ended && !status.signal, "exit_code", status.code),
+               AS("signal", status.signal), AS("stdout", model_output(model, 0)),
+               AS("stderr", model_output(model, 1)));
+
+    json_set_date(run, "date", json_int(record, "date"));
+    json_set_date(run, "clock", json_int(options, "clock") ?: json_int(record, "date"));
+    return EXTEND(
+        run, TIME("guest_seconds", model->duration), TIME("wall_seconds", record_amount(record, "wall_time")),
+        AS("skips", record_amount(record, "skips")),
+        TIME("skipped_seconds", record_amount(record, "skipped")), AS("events_lost", model->events_lost),
+        ROWS("cut_short", model->cut_short, early_end), AS("truncated", model->truncated));
+}

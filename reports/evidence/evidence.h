@@ -1,0 +1,47 @@
+/* The files of a run's folder, as the analysis sees them. */
+#pragma once
+
+#include "common/stored/json.h"
+#include "reports/support/arena.h"
+
+struct evidence {
+    json_object *record; /* run.json */
+    /* By folder: the findings of an archive's other members. NULL while they are being ranked. */
+    json_object *siblings;
+    struct cursor sample, events, capture;
+    struct cursor journal; /* empty unless the internet was simulated */
+    struct cursor earlier; /* the report that this analysis replaces, if any */
+    struct cursor entry;   /* the file that ran: a member, or the sample itself */
+    bool is_mapped;        /* these are mapped files, whose pages can be let go */
+
+    /* Gets a file of one of the folders for contents. Leaves `bytes` alone if it fails. */
+    bool (*fetch)(const char *folder, const char *name, struct cursor *bytes);
+    void (*release)(struct cursor bytes);
+    /* Adds a file to dropped/, where `fetch` then finds it. */
+    void (*keep)(struct cursor bytes);
+};
+
+/* The sample, or a member of it. */
+struct submitted {
+    const char *name, *type, *sha256;
+};
+
+/* One moment by both clocks. It ends a run of frames, which began at `since`. */
+struct clock_pair {
+    int64_t host, guest, since;
+};
+
+/* What the analysis goes by in run.json. A text that it lacks is "". */
+struct record {
+    const char *outcome, *reason, *limit, *net, *engine, *user;
+    struct submitted sample, entry; /* the second is the file that ran, which may be the first */
+    bool is_member, is_url, is_for_windows, has_wine, had_guest, ended_idle;
+    int64_t started, ended, start_error, wait_status, events_lost;
+    GPtrArray *members, *clock_pairs, *decoys; /* the last are paths */
+    GPtrArray *omissions;                      /* a sentence for each limit that the recording met */
+};
+
+/* Borrows the texts of `json`. */
+struct record record_read(struct arena *arena, json_object *json);
+/* A count or a time from run.json, bounded so that sums of them cannot overflow. */
+int64_t record_amount(json_object *json, const char *key);

@@ -1,0 +1,71 @@
+#include "common/limits.h"
+#include "reports/evidence/evidence.h"
+
+_Static_assert(LIMIT_CAPTURE_BYTES / MIB == 64, "a sentence names the limit");
+static const char *const omissions[][2] = {
+    {"files_omitted", "written files or versions not kept"},
+    {"dumps_omitted", "memory dumps not kept"},
+    {"packets_dropped", "packets not captured"},
+    {"packets_over_limit", "packets left out once capture.pcap reached its limit of 64 MiB"},
+    {"simulated_records_omitted", "clear texts or TLS keys not kept"},
+    {"console_bytes_dropped", "console bytes not kept"}};
+
+int64_t record_amount(json_object *json, const char *key)
+{
+    return CLAMP(json_int(json, key), 0, INT64_MAX / 4);
+}
+
+static struct submitted read_submitted(json_object *json)
+{
+    return (struct submitted){json_text(json, json_member(json, "path") ? "path" : "name"),
+                              json_text(json, "type"), json_text(json, "sha256")};
+}
+
+static void read_lists(struct arena *arena, json_object *json, struct record *record)
+{
+    json_object *members = json_member(json_member(json, "sample"), "members"), *row;
+    json_object *decoys = json_member(json_member(json, "image"), "decoys");
+
+    FOR_EACH_ROW (member, members)
+        *(struct submitted *)list_add(arena, &record->members, NEW(arena, struct submitted, 0)) =
+            read_submitted(member);
+    for (size_t i = 0; (row = json_at(json_member(json, "clock_pairs"), i)); i++)
+        list_add(arena, &record->clock_pairs,
+                 NEW(arena, struct clock_pair, json_int(row, "host"), json_int(row, "guest"),
+                     record_amount(row, "since")));
+    FOR_EACH_ROW (decoy, decoys)
+        list_add(arena, &record->decoys, json_as_text(decoy));
+    for (size_t i = 0; i < COUNT_OF(omissions); i++)
+        if (json_int(json, omissions[i][0]))
+            list_add(arena, &record->omissions,
+                     arena_printf(arena, "%s: %lu", omissions[i][1], json_int(json, omissions[i][0])));
+}
+
+struct record record_read(struct arena *arena, json_object *json)
+{
+    json_object *options = json_member(json, "options"), *sample = json_member(json, "sample");
+    struct record record = {.outcome = json_text(json, "outcome"),
+                            .reason = json_text(json, "reason"),
+                            .limit = json_text(json, "limit"),
+                            .net = json_text(options, "net"),
+                            .engine = json_text(json, "engine"),
+                            .user = json_text(options, "user"),
+                            .sample = read_submitted(sample),
+                            .entry = read_submitted(json_member(json, "entry") ?: sample),
+                            .is_member = json_member(json, "entry"),
+                            .is_url = json_member(json, "url"),
+                            .is_for_windows = json_text_is(json, "platform", "windows"),
+                            .had_guest = json_member(json, "snapshot"),
+                            .ended_idle = json_flag(json, "ended_idle"),
+                            .started = record_amount(json, "guest_started"),
+                            .ended = record_amount(json, "guest_ended"),
+                            .start_error = json_int(json, "start_error"),
+                            .wait_status = json_int(json, "wait_status"),
+                            .events_lost =
+                                record_amount(json, "events_lost") + record_amount(json, "events_dropped")};
+
+    record.has_wine =
+        record.is_for_windows || json_has_text(json_member(json_member(json, "image"), "runs"), "windows");
+    read_lists(arena, json, &record);
+    return record;
+}

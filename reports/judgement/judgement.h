@@ -1,0 +1,13 @@
+/* The steps from what a sample did to what we make of it, in their order. */
+#pragma once
+
+#include "reports/model/model.h"
+#include "reports/rule_set/rule_set.h"
+
+/* Finds the type of each kept file, and scans all contents with YARA. */
+void inspect_contents(struct model *model, const struct rule_set *rule_set);
+/* Gives changed text files their `diff`. */
+void inspect_changes(struct model *model);
+/* These two need the Sigma rules' findings too. */
+void verdict_decide(struct model *model, const struct rule_set *rule_set);
+void indicators_list(struct model *model, json_object *well_known);

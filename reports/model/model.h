@@ -1,0 +1,226 @@
+/*
+ * All that the analysis knows about one run. Members are named as in docs/reports.md, and a text may be NULL
+ * as there. Times are nanoseconds since the sample started. document/sections.c turns it into JSON.
+ */
+#pragma once
+
+#include "common/stored/digest.h"
+#include "reports/model/finding.h"
+#include "reports/model/traffic.h"
+#include "reports/model/windows.h"
+
+/* Those from OP_CREATE on change a file. */
+enum operation {
+    OP_OPEN,
+    OP_FIND,
+    OP_READ,
+    OP_LIST,
+    OP_EXECUTE,
+    OP_CREATE,
+    OP_WRITE,
+    OP_TRUNCATE,
+    OP_DELETE,
+    OP_RENAME,
+    OP_LINK,
+    OP_CHMOD,
+    OP_CHOWN,
+    OP_XATTR,
+    OP_CHATTR,
+    OP_TIMES,
+    OPERATIONS
+};
+
+/* A set, in the order in which they first happened. */
+struct operations {
+    uint8_t count, order[OPERATIONS];
+};
+
+struct file {
+    const char *path, *sha256, *from, *to, *target, *attribute, *mode, *diff;
+    struct operations done, failed;
+    GPtrArray *errors, *processes;
+    GPtrArray *noted;      /* the names of its optional members, in the order in which they were set */
+    const char *not_found; /* why it was looked for in vain; this counts only if nothing else happens */
+    int64_t time, index;
+    bool folder, changed, decoy;
+};
+
+struct transfer {
+    const char *direction, *url;
+    GPtrArray *paths; /* where it was saved, if that tells it from another transfer */
+};
+
+/* A dropped file, or a dump of memory. */
+struct content {
+    const char *sha256, *type;
+    GPtrArray *paths, *transfers;
+    const struct process *process;
+    int64_t size, time;
+    bool simulated, cut;
+};
+
+/* What was sent or received, but is no file. */
+struct body {
+    const char *name;
+    struct cursor bytes;
+};
+
+struct contents {
+    struct table dropped, bodies; /* by SHA-256 */
+    GPtrArray *memory;
+    GHashTable *latest;    /* by path: the SHA-256 of what was last written there */
+    GHashTable *originals; /* by path: that of the image's file, or NULL if it is too large */
+    GHashTable *saved;     /* by a content and its writer, and by each of those paths: the paths */
+    GHashTable *made_up;   /* the SHA-256 of each that the simulated internet invented */
+    size_t transfers, transfer_bytes, transfers_omitted;
+};
+
+/* What is neither about a path nor an IP connection. */
+struct action {
+    const char *action, *detail, *error;
+    const struct process *process;
+    int64_t time, count, index;
+};
+
+/* The signs that something kept one process from its natural end. */
+struct hindrance {
+    const struct process *process;
+    GPtrArray *complaints;         /* what an interpreter wrote to its standard error, in pieces */
+    bool unheard;                  /* it wrote more than was kept */
+    int64_t left, length, earlier; /* of a sleep, as the run ended */
+};
+
+struct hindrances {
+    struct table complainers, askers,
+        cut; /* by id: it read an empty standard input; its arguments were cut */
+    GPtrArray *sleepers;
+    GPtrArray *shortages; /* "memory", "disk" */
+};
+
+struct persistence {
+    const char *kind, *path, *command;
+    bool fired;
+};
+
+struct command {
+    const char *text;
+    bool decoded;
+};
+
+/* What the file that ran says without being run. */
+struct static_facts {
+    const char *elf_type, *machine; /* NULL unless it is ELF */
+    bool cut_off, foreign;
+    GPtrArray *imports, *commands, *urls;
+};
+
+struct early_end {
+    const char *cause, *text, *advice;
+    const struct process *process;
+};
+
+struct contribution {
+    const char *title, *tactic, *ref;
+    enum level level;
+    int64_t points;
+};
+
+struct verdict {
+    const char *label;
+    int64_t score;
+    GPtrArray *summary, *contributions, *caveats;
+};
+
+/* One item of the report's `behaviour`. */
+struct normal_item {
+    const char *kind, *what, *outcome;
+};
+
+struct indicator {
+    const char *type, *value, *role;
+    bool actionable;
+    GPtrArray *citations;
+};
+
+struct model {
+    struct arena *arena;
+    const struct evidence *evidence;
+    struct record record;
+    struct event_log events;
+
+    struct process_tree tree;
+    GHashTable *programs; /* the files whose code the listed processes ran */
+    GPtrArray *files;
+    struct table changed, seen; /* the same files; those only looked at cannot push out a change */
+    GHashTable *folders;        /* how many paths in each have been met */
+    GHashTable *decoys;
+    struct contents contents;
+    struct table actions, registry;
+    GHashTable *action_counts, *latest_actions; /* by kind; and by kind, process and detail */
+    struct traffic network;
+    struct windows windows;
+    GPtrArray *persistence, *missing_programs;
+    struct hindrances hindrances;
+    struct buffer output[2]; /* standard output and error, as bytes */
+    struct static_facts facts;
+
+    const char *outcome, *reason;
+    int64_t duration, events_lost;
+    GPtrArray *cut_short;              /* of struct early_end */
+    GPtrArray *truncated, *unexamined; /* sentences: what the report leaves out, and what was not opened */
+    GPtrArray *unchecked;              /* sentences, as bytes: scans and matching that were cut short */
+    GPtrArray *signatures, *yara;      /* findings */
+    GPtrArray *behaviour;
+    struct verdict verdict;
+    struct table indicators;
+};
+
+/* One event of the sample's. */
+struct act {
+    struct model *model;
+    struct arena *arena;
+    const struct event *event;
+    const struct process *process; /* that it is listed under */
+    int64_t time;
+};
+
+/* Guest time as the model counts it. */
+int64_t model_time(const struct model *model, int64_t guest_time);
+/* The first listed process, or no_process. */
+const struct process *model_first_process(const struct model *model);
+/* Its standard output (0) or error (1), as the report has it. */
+const char *model_output(const struct model *model, int stream);
+/* Whether a process ran the code in one of these paths. */
+bool model_ran(const struct model *model, const GPtrArray *paths);
+/* Adds a sentence to `truncated` unless the count is 0. */
+void model_note_omitted(struct model *model, uint64_t count, const char *what);
+
+/* Each of these builds its part of the model, and is given every act. */
+void files_take(const struct act *act);
+void contents_take(const struct act *act);
+void actions_take(const struct act *act);
+void hindrances_take(const struct act *act);
+
+/* After the last act: lists the files in the order of first use, and the programs that were not found. */
+void files_finish(struct model *model);
+struct file *files_find(const struct model *model, const char *path);
+bool operations_have(const struct operations *operations, enum operation operation);
+const char *operation_name(enum operation operation);
+/* Whether the sample made that name, by creating, linking or renaming. */
+bool file_is_new(const struct file *file);
+
+/* These follow the acts. The second returns whether the file is new, and must be kept. */
+void contents_mark_made_up(struct model *model, const char *sha256);
+bool contents_take_transfer(struct model *model, const struct content *file, struct transfer transfer);
+void contents_take_body(struct model *model, const char *name, struct cursor bytes);
+void contents_finish(struct model *model);
+/* The first URL that it was downloaded from, or NULL. `file` may be NULL. */
+const char *content_download(const struct content *file);
+
+/* An action's `detail`, or NULL if the act is none. */
+const char *action_describe(const struct act *act);
+/* The last row that the act may be listed in, or NULL. */
+const struct action *action_find(const struct act *act, const char *detail);
+
+/* Lists the places that the sample changed from which the system later starts something. */
+void persistence_find(struct model *model);

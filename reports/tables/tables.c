@@ -1,0 +1,39 @@
+#include "reports/tables/tables.h"
+
+#include <stdio.h>
+
+#include "common/parsing/pattern.h"
+#include "common/text.h"
+
+#define ENTRY_BYTES 256
+
+static bool take_entry(struct cursor *rest, const char *prefix, char entry[ENTRY_BYTES])
+{
+    while (rest->left) {
+        struct cursor line = cursor_take_line(rest);
+
+        if (line.left && *line.data != '#')
+            return snprintf(entry, ENTRY_BYTES, "%s%.*s", prefix, (int)line.left, line.data) > 0;
+    }
+    return false;
+}
+
+bool table_lists(const struct embedded *table, const char *text)
+{
+    char entry[ENTRY_BYTES];
+
+    for (struct cursor rest = {table->data, table->size}; take_entry(&rest, "", entry);)
+        if (text_fits(text, entry))
+            return true;
+    return false;
+}
+
+bool table_finds(const struct embedded *table, struct cursor bytes)
+{
+    char entry[ENTRY_BYTES];
+
+    for (struct cursor rest = {table->data, table->size}; take_entry(&rest, "(?i)", entry);)
+        if (pattern_is_in(entry, bytes, NULL))
+            return true;
+    return false;
+}

@@ -1,0 +1,14 @@
+/* The lists of names that a verdict depends on. Each is a file here, with an entry on each line. */
+#pragma once
+
+#include "common/buffer.h"
+#include "common/embed.h"
+
+extern const struct embedded essential_commands_txt, former_titles_txt, interpreters_txt,
+    launching_imports_txt, launching_words_txt, relays_txt, sample_folders_txt, sandbox_techniques_txt,
+    sandbox_words_txt, script_hosts_txt, system_folders_txt, url_fetch_rules_txt;
+
+/* Whether the text fits an entry, in which "*" stands for anything. */
+bool table_lists(const struct embedded *table, const char *text);
+/* Whether an entry, as a regular expression, is found in the bytes. Both ignore case. */
+bool table_finds(const struct embedded *table, struct cursor bytes);

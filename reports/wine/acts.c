@@ -1,0 +1,95 @@
+/* The parts of the model that only a Windows program has. */
+#include "common/limits.h"
+#include "common/run_folder.h"
+#include "reports/static/commands.h"
+#include "reports/wine/inside.h"
+
+static const char *name_type(int64_t type)
+{
+    static const char *const names[] = {"REG_NONE",   "REG_SZ",       "REG_EXPAND_SZ",
+                                        "REG_BINARY", "REG_DWORD",    "REG_DWORD_BIG_ENDIAN",
+                                        "REG_LINK",   "REG_MULTI_SZ", [11] = "REG_QWORD"};
+
+    return type >= 0 && (size_t)type < COUNT_OF(names) && names[type] ? names[type] : "REG_BINARY";
+}
+
+/* The list's last fifth is kept for the keys that start programs, so that a flood cannot hide those. */
+static void take_change(const struct act *act, const struct event *event, struct table *registry)
+{
+    bool is_set = text_is(event->op, "set"),
+         starts = text_fits_any(event->key, "*\\Run* *\\Services\\* *\\Winlogon*");
+    struct registry_change *change =
+        table_row(act->arena, registry, registry_identify(act), sizeof *change,
+                  starts ? LIMIT_REPORT_REGISTRY : ORDINARY_SHARE(LIMIT_REPORT_REGISTRY));
+
+    if (change && !change->key)
+        *change =
+            (struct registry_change){.key = event->key,
+                                     .name = is_set || text_is(event->op, "delete") ? event->name : NULL,
+                                     .op = event->op,
+                                     .value = is_set || text_is(event->op, "rename") ? event->value : NULL,
+                                     .type = is_set ? name_type(event->type) : NULL,
+                                     .error = event_error(event),
+                                     .process = act->process,
+                                     .time = act->time,
+                                     .index = (int64_t)list_count(registry->rows) - 1};
+    if (change) {
+        change->count++;
+        change->last_time = act->time;
+    }
+}
+
+static void take_object(const struct act *act, struct table *table, const char *name, bool created)
+{
+    struct desktop_object *object = table_row(act->arena, table, name, sizeof *object, LIMIT_REPORT_ACTIONS);
+
+    if (object && !object->name)
+        *object = (struct desktop_object){.name = name, .process = act->process, .time = act->time};
+    if (object)
+        object->created |= created;
+}
+
+static void take_screen(const struct act *act, const struct event *event, GPtrArray **screenshots)
+{
+    struct cursor packed;
+
+    if (list_count(*screenshots) == LIMIT_SCREENS || !run_is_content_name(event->sha256) ||
+        !act->model->evidence->fetch(RUN_SCREENS, event->sha256, &packed))
+        return;
+
+    const char *png = screenshot_encode(act->arena, packed, event->width, event->height);
+
+    if (png)
+        list_add(act->arena, screenshots,
+                 NEW(act->arena, struct desktop_object, NULL, png, act->process, act->time, event->width,
+                     event->height, false));
+    act->model->evidence->release(packed);
+}
+
+void wine_take_act(const struct act *act)
+{
+    const struct event *event = act->event;
+    struct windows *windows = &act->model->windows;
+
+    if (event->kind == KIND_REGISTRY)
+        take_change(act, event, &act->model->registry);
+    else if (event->kind == KIND_MUTEX)
+        take_object(act, &windows->mutexes, event->name, !event->opened && event->result == 0);
+    else if (event->kind == KIND_WINDOW)
+        take_object(act, &windows->windows, event->title, false);
+    else if (event->kind == KIND_SCREEN)
+        take_screen(act, event, &windows->screenshots);
+}
+
+void wine_finish(struct model *model)
+{
+    if (!model->record.has_wine)
+        return;
+    FOR_EACH (struct process, process, model->tree.listed)
+        process->decoded = commands_decode(model->arena, process->program.command_line ?: "");
+    autostart_find(model);
+    obstacles_find(model);
+    model_note_omitted(model, model->registry.omitted, "registry changes not listed");
+    model_note_omitted(model, model->windows.mutexes.omitted + model->windows.windows.omitted,
+                       "mutexes or windows not listed");
+}

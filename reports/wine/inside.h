@@ -1,0 +1,22 @@
+/* What the files of this folder share. */
+#pragma once
+
+#include "reports/wine/wine.h"
+
+/* Whether Wine does this for any program. Paths are as Windows has them already. */
+bool wine_is_noise(const struct event *event);
+/* Whether Wine starts this by itself, and it is still the image's own file. */
+bool wine_is_helper(const struct wine *wine, const struct event *launch);
+/* Give it each event, with its paths as Linux has them. */
+void wine_note_change(struct wine *wine, const struct event *event);
+
+/* The key of its row in the model's `registry`. */
+const char *registry_identify(const struct act *act);
+/* The key, and then the value's name if there is one. */
+const char *registry_place(struct arena *arena, const char *key, const char *name);
+
+/* Lists services and tasks, and adds them and the registry's starting values to `persistence`. */
+void autostart_find(struct model *model);
+void obstacles_find(struct model *model);
+/* A PNG file in Base64, or NULL unless the pixels are whole. */
+const char *screenshot_encode(struct arena *arena, struct cursor packed, int64_t width, int64_t height);

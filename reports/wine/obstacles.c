@@ -1,0 +1,141 @@
+/* Where Wine fell short of Windows, so that the sample may not have shown all that it does. */
+#include "reports/wine/inside.h"
+
+#include "common/limits.h"
+#include "common/text.h"
+#include "common/windows.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define HEX "0123456789abcdef"
+#define MOST_OBSTACLES 10
+#define MESSAGE_BYTES 500
+#define MISSING_LIBRARY "a library that it needs is not in Wine: "
+
+/* Wine lacks these, and a program does the same without them. */
+#define HARMLESS_GAPS                                                                                        \
+    "fixme:heap:* fixme:font:* fixme:uxtheme:* fixme:dwmapi:* fixme:imm:* fixme:nls:* fixme:*:Etw* "         \
+    "fixme:*:SetProcessDEPPolicy* fixme:*:SetProcessShutdownParameters* fixme:*:WerSetFlags* "               \
+    "fixme:*:AppPolicyGet* fixme:*:SetThreadStackGuarantee* fixme:*SYSTEM_PERFORMANCE_INFORMATION* "         \
+    "fixme:*:set_host_properties* fixme:*:NtLockFile* fixme:*:Host_Quit* fixme:*:JScript_SetScriptState*"
+
+/* The name that a clause gives is what follows `before` in the message, up to one of `stops`. */
+static const struct complaint {
+    const char *pattern, *before, *stops, *clause;
+} complaints[] = {
+    {"err:module:import_dll Library *not found*", "Library ", " ", MISSING_LIBRARY},
+    {"wine: *unimplemented function *", "function ", " ,", "it called a function that Wine lacks: "},
+    {"wine: Unhandled *", "Unhandled ", ",(", "it crashed, which it may not do on Windows: "},
+    {"err:mscoree:*", "", "e", "it needs .NET, which the guest lacks"},
+    {"err:msi:*Execution halted*", "action ", "", "its installation stopped at "},
+    {"err:ole:*class {*not registered*", "class ", " ", "it asked for a COM class that Wine lacks: "},
+    {"err:ole:*couldn't open key*", "key ", "", "it asked for a COM class that Wine lacks: "},
+    {"fixme:*:wmain*", "", "f", NULL},
+    {"fixme:*", "fixme:", " ", "it used something that Wine does only in part: "},
+};
+
+static void add_obstacle(struct model *model, const char *clause)
+{
+    list_include(model->arena, &model->windows.obstacles, clause, MOST_OBSTACLES);
+}
+
+/* The installer looks for .NET whether or not a package needs it. */
+static void weigh(struct model *model, const char *message)
+{
+    bool is_installer = text_fits(model_first_process(model)->program.exe, "*\\msiexec.exe");
+    const struct complaint *complaint = complaints;
+
+    while (complaint < complaints + COUNT_OF(complaints) && !text_fits(message, complaint->pattern))
+        complaint++;
+    if (complaint == complaints + COUNT_OF(complaints) || !complaint->clause ||
+        text_fits_any(message, HARMLESS_GAPS) || (is_installer && text_fits(message, "err:mscoree:*")))
+        return;
+
+    const char *found = strcasestr(message, complaint->before),
+               *name = found ? found + strlen(complaint->before) : "";
+    size_t length = strcspn(name, complaint->stops);
+
+    add_obstacle(model, arena_printf(model->arena, "%s%.*s", complaint->clause,
+                                     (int)(length - (length && name[length - 1] == ' ')), name));
+}
+
+/* Wine starts a line with the process and thread numbers, even in the middle of the sample's own. */
+static const char *find_message(const char *line, const char **text)
+{
+    for (const char *at = line; (at = strchr(at, ':')); at++) {
+        *text = at + strlen(":0000:");
+        if (at - line >= 4 && strspn(at - 4, HEX) == 4 && strspn(at + 1, HEX) == 4 && at[5] == ':' &&
+            (text_starts_with(*text, "fixme:") || text_starts_with(*text, "err:")))
+            return at - 4;
+    }
+    *text = line;
+    return text_starts_with(line, "wine: ") || text_starts_with(line, WINDOWS_CANNOT_START) ? line : NULL;
+}
+
+static void sort_lines(struct model *model, struct buffer *stream)
+{
+    struct buffer own = {0};
+
+    for (struct cursor rest = buffer_cursor(stream); rest.left;) {
+        const uint8_t *end = memchr(rest.data, '\n', rest.left);
+        size_t length = end ? (size_t)(end - rest.data) + 1 : rest.left;
+        const uint8_t *bytes = cursor_take(&rest, length);
+        char *line = xasprintf("%.*s", (int)(length - (end != NULL)), bytes);
+        const char *text, *start = find_message(line, &text);
+
+        buffer_add(&own, bytes, start ? (size_t)(start - line) : length);
+        if (start) {
+            const char *message = arena_escape(model->arena, text, text_prefix_length(text, MESSAGE_BYTES));
+
+            weigh(model, message);
+            list_include(model->arena, &model->windows.messages, message, LIMIT_REPORT_ITEMS);
+        }
+        free(line);
+    }
+    buffer_free(stream);
+    *stream = own;
+}
+
+void obstacles_find(struct model *model)
+{
+    FOR_EACH (const struct process, process, model->tree.listed) {
+        const char *program = process->program.exe;
+
+        if (text_fits(program, "C:\\windows\\*") &&
+            text_fits_any(path_name(program), WINDOWS_HOLLOW_PROGRAMS))
+            add_obstacle(model, arena_printf(model->arena, "it started %s, which does nothing in Wine",
+                                             path_name(program)));
+    }
+    FOR_EACH (const struct autostart, service, model->windows.services.rows)
+        if (service->driver)
+            add_obstacle(model, "it installed a driver, and Wine has no Windows kernel to load it into");
+    FOR_EACH (const struct desktop_object, window, model->windows.windows.rows)
+        if (!window->process->status.has_ended)
+            add_obstacle(model, "it showed a window, and nobody answered");
+    sort_lines(model, &model->output[1]);
+}
+
+const char *wine_explain_start(const struct model *model)
+{
+    const char *first = list_text(model->windows.obstacles, 0);
+    bool acted = model->registry.rows || model->contents.dropped.rows || list_count(model->tree.listed) > 1;
+
+    FOR_EACH (const char, message, acted ? NULL : model->windows.messages) {
+        if (text_starts_with(message, WINDOWS_CANNOT_START))
+            return arena_printf(model->arena, "Wine could not start it (Windows error %lu)",
+                                strtoul(message + strlen(WINDOWS_CANNOT_START), NULL, 10));
+        if (text_fits(message, "err:module:*Importing dlls for *failed*") &&
+            text_starts_with(first, MISSING_LIBRARY))
+            return first;
+    }
+    return NULL;
+}
+
+bool wine_has_survivor(const struct model *model)
+{
+    FOR_EACH (const struct process, process, model->tree.listed)
+        if (path_is_windows(process->program.exe) && !process->status.has_ended)
+            return true;
+    return false;
+}
