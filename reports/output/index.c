@@ -5,6 +5,7 @@
 #include "common/limits.h"
 #include "common/text.h"
 #include "reports/document/reading.h"
+#include "reports/tables/tables.h"
 
 #define SUMMARY_BYTES 300
 
@@ -30,6 +31,12 @@ static void add_term(const struct gathering *gathering, const char *kind, const 
         json_set_flag(gathering->known, key, true);
     }
     free(key);
+}
+
+static void add_made_term(const struct gathering *gathering, const char *kind, char *text)
+{
+    add_term(gathering, kind, text, SIZE_MAX);
+    free(text);
 }
 
 static void add_column(const struct gathering *gathering, const char *kind, json_object *rows,
@@ -73,6 +80,7 @@ static void add_rules(const struct gathering *gathering, json_object *rules, jso
         add_term(gathering, "rule", name, SIZE_MAX);
         add_term(gathering, "rule", title, SIZE_MAX);
         add_term(gathering, "rule", json_text(match, "name"), SIZE_MAX);
+        add_made_term(gathering, "rule", table_look_up(&former_titles_txt, json_text(match, "name")));
         FOR_EACH_ROW (row, attack) {
             const char *technique = json_as_text(row);
 
@@ -94,12 +102,6 @@ static void add_indicators(const struct gathering *gathering, json_object *indic
                strchr(++value, '.'))
             add_term(gathering, "indicator", value, SIZE_MAX);
     }
-}
-
-static void add_made_term(const struct gathering *gathering, const char *kind, char *text)
-{
-    add_term(gathering, kind, text, SIZE_MAX);
-    free(text);
 }
 
 static void add_endpoints(const struct gathering *gathering, json_object *report)

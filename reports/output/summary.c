@@ -232,29 +232,29 @@ void summary_write(struct buffer *text, json_object *report)
     lines_add_section(text, "Findings", json_member(report, "signatures"), describe_finding);
     lines_add_section(text, "YARA", json_member(report, "yara"), describe_match);
     lines_add_section(text, "Indicators", json_member(report, "iocs"), describe_indicator);
-    lines_add_section(text, "Adapted", json_member(json_member(report, "sample"), "adapted"),
+    lines_add_section(text, "Changes made to run it", json_member(json_member(report, "sample"), "adapted"),
                       describe_sentence);
     add_made_section(text, "Members run",
                      select_rows(json_member(json_member(report, "sample"), "members"), "verdict"),
                      describe_member);
     lines_add_section(text, "Persistence", json_member(report, "persistence"), describe_persistence);
     add_made_section(text, "Processes", walk_tree(json_member(report, "processes")), describe_process);
-    add_made_section(text, "Files changed or tried", select_rows(json_member(report, "files"), "changed"),
+    add_made_section(text, "File changes and attempts", select_rows(json_member(report, "files"), "changed"),
                      describe_file);
-    lines_add_section(text, "Files kept", json_member(report, "dropped"), describe_dropped);
+    lines_add_section(text, "Dropped files", json_member(report, "dropped"), describe_dropped);
     lines_add_section(text, "Registry", json_member(report, "registry"), describe_registry);
     lines_add_section(text, "Mutexes", json_member(json_member(report, "windows"), "mutexes"), describe_name);
     lines_add_section(text, "Windows opened", json_member(json_member(report, "windows"), "windows"),
                       describe_name);
     if (!json_count(json_member(report, "processes")))
-        lines_add_section(text, "Commands in it", json_member(json_member(report, "static"), "commands"),
-                          describe_command);
+        lines_add_section(text, "Commands found in the file",
+                          json_member(json_member(report, "static"), "commands"), describe_command);
     lines_add_section(text, "Programs not found", json_member(report, "missing_programs"), describe_sentence);
     lines_add_section(text, "Other actions", json_member(report, "actions"), describe_action);
     traffic_write(text, network);
     add_made_section(text, "Standard output", split_lines(json_text(run, "stdout")), describe_sentence);
     add_made_section(text, "Standard error", split_lines(json_text(run, "stderr")), describe_sentence);
-    lines_add_section(text, "Left out", json_member(run, "truncated"), describe_sentence);
+    lines_add_section(text, "Left out of the report", json_member(run, "truncated"), describe_sentence);
     lines_add_section(text, "Caveats", json_member(json_member(report, "verdict"), "caveats"),
                       describe_sentence);
 }

@@ -51,7 +51,7 @@ export function drawFiles() {
     "Files",
     changed.length ? fileTable(changed) : make("p.faint", "None was changed."),
     others.length ? make("details", summary, fileTable(others)) : "",
-    part("Programs looked for in vain", missing, code(missing.join(", "))),
+    part("Programs not found", missing, code(missing.join(", "))),
   );
 }
 
@@ -82,8 +82,8 @@ export function drawKept() {
     hash(dump.sha256), processLink(dump.process), `${dump.size}`, seconds(dump.t),
   ]);
   return section(
-    "Kept from the guest",
-    part("Files, in dropped/", dropped, files),
-    part("Memory, in memory/", memory, dumps),
+    "Dropped files and memory dumps",
+    part("Files (saved in dropped/)", dropped, files),
+    part("Memory dumps (saved in memory/)", memory, dumps),
   );
 }

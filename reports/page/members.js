@@ -64,5 +64,5 @@ export function drawMembers() {
     `${member.size}`,
     member.type,
   ]);
-  return section("Members", rows);
+  return section("Archive members", rows);
 }

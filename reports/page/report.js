@@ -48,7 +48,7 @@ function drawStatic() {
     ssdeep: ssdeep && code(ssdeep),
   });
   const notable = part("Notable strings", strings, make("pre", strings.join("\n")));
-  return section("The file itself", pe ? drawPe(pe) : "", facts, drawCommands(), notable);
+  return section("Static analysis", pe ? drawPe(pe) : "", facts, drawCommands(), notable);
 }
 
 function drawFacts() {

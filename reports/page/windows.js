@@ -25,7 +25,7 @@ export function drawScreenshots() {
     picture.setAttribute("alt", "The guest's display");
     return make("figure", picture, make("figcaption.faint", `At ${t.toFixed(2)} s`));
   });
-  return section("Screen", titles, make("div.screens", ...figures));
+  return section("Screenshots", titles, make("div.screens", ...figures));
 }
 
 export function drawWindowsObjects() {
@@ -70,5 +70,5 @@ export function drawCommands() {
   const rows = table([], commands, ({ text, decoded }) => [
     make("span", code(text), decoded ? make("span.tag", "decoded") : ""),
   ]);
-  return make("div", part("Commands in it", commands, rows), part("URLs in it", urls, make("pre", urls.join("\n"))));
+  return make("div", part("Commands found in the file", commands, rows), part("URLs found in the file", urls, make("pre", urls.join("\n"))));
 }

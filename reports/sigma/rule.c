@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "reports/tables/tables.h"
+
 bool sigma_rule_is_broken(const struct sigma_rule *rule)
 {
     return rule->kind == RULE_BROKEN || rule->kind == RULE_BAD_YAML;
@@ -27,7 +29,11 @@ const struct detection *sigma_rule_detection(struct sigma_rule *rule)
 
 bool sigma_rule_is_called(const struct sigma_rule *rule, const char *word)
 {
-    return (text_starts_with(rule->place, word) && strchr(",", rule->place[strlen(word)])) ||
+    char *former = table_look_up(&former_titles_txt, rule->name);
+    bool was_called = *former && text_fits(former, word);
+
+    free(former);
+    return was_called || (text_starts_with(rule->place, word) && strchr(",", rule->place[strlen(word)])) ||
            text_fits(rule->id, word) || text_fits(rule->name, word) || text_fits(rule->title, word);
 }
 

@@ -26,7 +26,7 @@ bool sigma_rule_is_broken(const struct sigma_rule *rule);
 json_object *sigma_rule_document(struct sigma_rule *rule);
 /* NULL unless it is of RULE_DETECTION. */
 const struct detection *sigma_rule_detection(struct sigma_rule *rule);
-/* Whether the word is its id, name, title or file. The word may have "*" in it. */
+/* Whether the word is its id, name, title, former title or file. The word may have "*" in it. */
 bool sigma_rule_is_called(const struct sigma_rule *rule, const char *word);
 /* A finding with all that the rule says about itself. */
 struct finding *sigma_rule_describe(struct arena *arena, struct sigma_rule *rule);

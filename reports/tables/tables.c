@@ -1,7 +1,9 @@
 #include "reports/tables/tables.h"
 
 #include <stdio.h>
+#include <string.h>
 
+#include "common/memory.h"
 #include "common/parsing/pattern.h"
 #include "common/text.h"
 
@@ -36,4 +38,14 @@ bool table_finds(const struct embedded *table, struct cursor bytes)
         if (pattern_is_in(entry, bytes, NULL))
             return true;
     return false;
+}
+
+char *table_look_up(const struct embedded *table, const char *word)
+{
+    char entry[ENTRY_BYTES];
+
+    for (struct cursor rest = {table->data, table->size}; *word && take_entry(&rest, "", entry);)
+        if (text_starts_with(entry, word) && entry[strlen(word)] == ' ')
+            return xstrdup(entry + strlen(word) + 1);
+    return xstrdup("");
 }

@@ -12,3 +12,5 @@ extern const struct embedded essential_commands_txt, former_titles_txt, interpre
 bool table_lists(const struct embedded *table, const char *text);
 /* Whether an entry, as a regular expression, is found in the bytes. Both ignore case. */
 bool table_finds(const struct embedded *table, struct cursor bytes);
+/* The rest of the entry that starts with this word, as a new string; "" if there is none. */
+char *table_look_up(const struct embedded *table, const char *word);

@@ -94,3 +94,10 @@ def test_a_level_is_never_mistaken_in_silence(service):
     assert listed["sigma"][-1]["level"] == "critical"
     path.write_text(rule.replace("high", "hihg"))
     assert '"hihg"' in service.call("rules", "list", "--sigma", path).stderr
+
+
+def test_a_search_finds_a_rule_by_its_former_title(service):
+    number = service.start().submit(script("pkill xmrig"))
+    service.wait(number)
+    for title in "Kills+rival+miners", "Kills+competing+cryptocurrency+miners":
+        assert service.found(f"/search?q={title}") == [number]

@@ -1,11 +1,13 @@
 """The shipped rules on real evidence, and users' own rules."""
 import json
+import os
 import shutil
+import time
 
 import pytest
 import yaml
 
-from appliance import ROOT, SOURCES
+from appliance import ROOT, SOURCES, wait_until
 
 pytestmark = pytest.mark.any_engine
 SHIPPED = sorted(file for file in (ROOT / "reports/rules/sigma").glob("*.yml") if file.stem != "decoys")
@@ -172,10 +174,41 @@ def test_a_yara_collection_loads_as_it_is_and_is_cached(appliance, stored):
         rule Alone { condition: extension == ".sh" and filetype == "Script" and filepath == "/tmp/dropper.sh" and
             hash.md5(0, filesize) != "" and math.entropy(0, filesize) > 1 and magic.type() contains "shell" }""")
     assert matched() == [("Alone", "sample", "medium"), ("Uses", "dropped", "high")]
-    [cache] = (appliance.scratch / "cache").iterdir()
+    [cache] = (appliance.scratch / "cache").glob("yara-*")
     written = cache.stat().st_ino
     assert len(matched()) == 2 and cache.stat().st_ino == written
     cache.write_bytes(cache.read_bytes()[:-9] + b"damaged!!")
     assert len(matched()) == 2
     deep.write_text("private rule Base { condition: false }")
     assert matched() == [("Alone", "sample", "medium")]
+
+
+def test_a_former_title_still_silences_its_rule(appliance):
+    lines = (ROOT / "reports/tables/former_titles.txt").read_text().splitlines()[1:]
+    former = dict(line.split(" ", 1) for line in lines)
+    rules = listed(appliance, *(word for title in former.values() for word in ("--silence", title)))["sigma"]
+    assert {rule["name"] for rule in rules if rule["status"] == "silenced"} == set(former)
+
+
+def test_sigma_rules_are_cached_until_a_file_changes(appliance, stored):
+    def titles():
+        return [each["title"] for each in appliance.analyse(stored, "--sigma", rule).report["signatures"]]
+
+    def caches():
+        return {path: path.stat().st_ino for path in appliance.scratch.glob("cache/sigma-*")}
+
+    appliance.environment["DETONATOR_HOME"] = str(appliance.scratch)
+    text = "logsource: {category: process_creation}\ndetection: {it: {Image|endswith: /payload}, condition: it}\n"
+    rule = appliance.file("mine.yml", "title: First\n" + text)
+    wait_until(lambda: "First" in titles() and caches())
+    written = caches()
+    assert "First" in titles() and caches() == written
+    [cache] = written
+    cache.write_bytes(cache.read_bytes().replace(b"First", b"Wrong"))
+    assert "First" in titles()
+    # The same size and date, as when a tool keeps those.
+    status = rule.stat()
+    rule.write_text("title: Other\n" + text)
+    os.utime(rule, ns=(status.st_atime_ns, status.st_mtime_ns))
+    wait_until(lambda: time.time() > rule.stat().st_ctime + 3)
+    assert "Other" in titles()

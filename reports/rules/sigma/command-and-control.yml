@@ -1,5 +1,5 @@
 # Talking to an operator.
-title: Gives a remote host a shell
+title: Starts a shell that is connected to a network socket
 id: 4c8289c8-ba41-5628-9e78-c0b18c74de61
 name: socket_shell
 description: A network socket was made a shell's input.
@@ -57,7 +57,7 @@ detection:
     Image|endswith: [/nc, /ncat, /netcat, /telnet, /openssl, /socat]
   condition: selection
 ---
-title: Joins a shell to a network tool with pipes
+title: Builds a reverse shell from named pipes and a network tool
 id: 0e4b7346-585e-55c0-ba9a-757edc917c26
 name: fifo_shell
 description: This is a reverse shell for systems whose netcat cannot run programs.
@@ -146,7 +146,7 @@ detection:
     Protocol: tcp
   condition: selection
 ---
-title: Calls a port that back doors favour
+title: Connects to a port that is commonly used by backdoors
 id: 23a0a5cb-e51c-527f-a708-7f7e2b52502b
 name: back_door_port
 description: These are the defaults of common attack tools.
@@ -163,7 +163,7 @@ detection:
     DestinationIp|cidr: ['127.0.0.0/8', '::1/128']
   condition: selection and not filter_local
 ---
-title: Sends an unknown protocol to a bare address
+title: Sends an unknown protocol to an IP address with no DNS name
 id: 30ca0152-cf54-51fb-b13d-54f79fe784be
 name: unknown_protocol
 description: The bytes are of no common protocol, and no name was looked up.
@@ -209,7 +209,7 @@ detection:
     Image|startswith: /usr/lib/apt/
   condition: selection and not 1 of filter_*
 ---
-title: Calls one URL again and again
+title: Requests the same URL repeatedly (beaconing)
 id: 00d9d420-0892-597d-a8b0-cf02526b85a7
 name: http_beacon
 description: Implants poll for their orders. So do health checks.
@@ -224,7 +224,7 @@ correlation:
   condition:
     gte: 5
 ---
-title: Calls one port again and again
+title: Connects to the same port repeatedly (beaconing)
 id: c691185a-7809-5c84-8f19-ab1eb3f9cead
 name: tcp_beacon
 description: Bots reconnect until their server answers.
@@ -239,7 +239,7 @@ correlation:
   condition:
     gte: 5
 ---
-title: Talks IRC
+title: Connects to an IRC server
 id: 9bcd0fb1-763d-50fb-bec0-cd542fcc7880
 name: irc
 description: Outside chat programs, IRC is how old and small botnets take orders.
@@ -253,7 +253,7 @@ detection:
     Service: irc
   condition: selection
 ---
-title: Downloads from a bare address
+title: Downloads a file from an IP address with no DNS name
 id: b67e58bc-465a-542e-9fef-822547845b02
 name: program_from_address
 description: Software is seldom served without a name.
@@ -353,7 +353,7 @@ detection:
     QueryName|re: '^(?=[a-z0-9]{10,}\.)[a-z0-9]*[b-df-hj-np-tv-xz0-9]{5}[a-z0-9]*\.[a-z]+$'
   condition: selection
 ---
-title: Looks up many names that seem generated
+title: Looks up many random-looking domain names
 id: a1b4f730-97b4-545e-bde4-bda0a5fd1c86
 name: generated_names
 description: A bot that computes its domains survives the loss of any one.

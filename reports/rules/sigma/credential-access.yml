@@ -28,7 +28,7 @@ detection:
     CommandLine|contains: [adduser, deluser, debconf, 'dpkg-']
   condition: selection and not 1 of filter_*
 ---
-title: Goes for private SSH keys
+title: Tries to read private SSH keys
 id: 7b0413bf-91b1-586c-b2ab-2755c3948b21
 name: ssh_key_read
 description: A key of a user was read or looked for, and not by an SSH client.
@@ -76,7 +76,7 @@ detection:
     Origin: image
   condition: selection and not 1 of filter_*
 ---
-title: Looks into a folder of keys
+title: Lists a folder that holds keys or credentials
 id: 5b3cce32-e6a2-5bbd-85d9-1a874ba4efb7
 name: secret_folder_listed
 description: It went straight to where keys are kept.
@@ -96,7 +96,7 @@ detection:
     Origin: image
   condition: selection and not filter_client
 ---
-title: Goes for cloud credentials
+title: Tries to read cloud credentials
 id: eada1bd3-bb0d-5be8-93a8-aa3ec25b3177
 name: cloud_credentials_read
 description: A file of access keys for a cloud or a cluster was read or looked for.
@@ -120,7 +120,7 @@ detection:
     Origin: image
   condition: selection and not 1 of filter_*
 ---
-title: Goes for a pod's service account token
+title: Tries to read a Kubernetes service account token
 id: 896231fe-f88b-5d01-83bf-53198d1c1264
 name: service_account_token_read
 description: It opens the API of the Kubernetes cluster.
@@ -136,7 +136,7 @@ detection:
     Operation: [read, find]
   condition: selection
 ---
-title: Goes for stored passwords
+title: Tries to read stored passwords
 id: fc788c98-a23f-505c-b704-ce6c3676734b
 name: password_file_read
 description: A file in which a tool keeps passwords or tokens was read or looked for.
@@ -158,7 +158,7 @@ detection:
     Origin: image
   condition: selection and not 1 of filter_*
 ---
-title: Goes for a browser's passwords or cookies
+title: Tries to read a browser's passwords or cookies
 id: e0c828d5-b775-5fd1-8de9-d8bd1060af8f
 name: browser_secrets_read
 description: Only the browser itself has a use for these files.
@@ -178,7 +178,7 @@ detection:
       Origin: image
   condition: selection and not filter_backup
 ---
-title: Goes for a keyring or a password store
+title: Tries to read a keyring or a password store
 id: a1e5efb0-daf7-5dbf-b058-93a3df974f21
 name: keyring_read
 description: These hold the passwords of a desktop user.
@@ -200,7 +200,7 @@ detection:
     Origin: image
   condition: selection and not 1 of filter_*
 ---
-title: Goes for cryptocurrency wallets
+title: Tries to read cryptocurrency wallets
 id: 4d495650-5a1f-5a17-8536-6a70e0e24eb0
 name: wallet_read
 description: The files of a wallet were read or looked for.
@@ -325,7 +325,7 @@ correlation:
     field: TargetFilename
     gte: 5
 ---
-title: Asks the cloud metadata service
+title: Queries the cloud metadata service
 id: e45af439-d39e-5a26-a287-3060355efa1a
 name: metadata_service
 description: It hands out the machine's cloud credentials.
@@ -340,7 +340,7 @@ detection:
     - DestinationHostname|startswith: [metadata.google.internal, metadata.tencentyun.com]
   condition: selection
 ---
-title: Changes how logins are checked
+title: Changes the PAM login configuration or modules
 id: cacc9f0a-09a9-5b25-9681-f5c64f98cacf
 name: pam_changed
 description: A PAM module or its configuration can log passwords or accept a second one.
@@ -381,7 +381,7 @@ detection:
     Operation: read
   condition: selection
 ---
-title: Opens a socket that sees all traffic
+title: Opens a packet socket, which can sniff traffic
 id: c6b054a3-3612-572e-8494-37d7517365b1
 name: packet_socket
 description: Sniffers use it, and so do back doors that wait for a magic packet.
@@ -400,7 +400,7 @@ detection:
     Origin: image
   condition: selection and not filter_dhcp
 ---
-title: Wraps sudo or ssh to catch passwords
+title: Wraps sudo or ssh to capture passwords
 id: 8a5f4940-b690-5b39-979c-a4c9cc8973c8
 name: sudo_aliased
 description: A start-up file puts an alias or a function in the place of a command that asks for a password.

@@ -121,7 +121,7 @@ detection:
       Origin: image
   condition: selection and not filter_package
 ---
-title: Runs or looks for a tool that turns access control off
+title: Runs or looks for a tool that disables SELinux or AppArmor
 id: 5f6c8b5e-aa45-525e-ae17-20b087cb5d97
 name: setenforce_wanted
 description: Installers check for these too.
@@ -137,7 +137,7 @@ detection:
     Swept: 0
   condition: selection
 ---
-title: Weakens a protection of the kernel
+title: Weakens a kernel security setting
 id: 8d52bd1a-35eb-5492-823f-8a8b49cdf34a
 name: kernel_protection_off
 description: It changed address randomisation, limits on tracing, or the lock-up detector.
@@ -153,7 +153,7 @@ detection:
       /proc/sys/kernel/kptr_restrict, /proc/sys/kernel/nmi_watchdog, /proc/sys/kernel/dmesg_restrict]
   condition: selection
 ---
-title: Takes hold of the hardware watchdog
+title: Opens the hardware watchdog device
 id: 7bd48959-ca50-52d3-99ba-3d43db4e221c
 name: watchdog_opened
 description: Bots for small devices disable it, so that no reboot removes them.
@@ -213,7 +213,7 @@ detection:
     - Ancestors: /usr/sbin/update-ca-certificates
   condition: selection and not 1 of filter_*
 ---
-title: Changes how names resolve
+title: Changes DNS settings or the hosts file
 id: 082aa964-61b3-59b2-94eb-4804e9f03b2d
 name: name_resolution_changed
 description: The hosts file or the resolver was changed, which can block updates or divert traffic.

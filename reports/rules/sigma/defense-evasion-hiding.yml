@@ -39,7 +39,7 @@ detection:
     Origin: image
   condition: selection and not filter_rotation
 ---
-title: Edits the records of logins
+title: Edits the login records
 id: 16bf008b-4526-5c59-974f-526f56cb4ee8
 name: login_records_edited
 description: A program that has no part in logging in wrote to wtmp, utmp or lastlog.
@@ -204,7 +204,7 @@ detection:
     Origin: image
   condition: selection and not 1 of filter_*
 ---
-title: Runs a hidden program of its own
+title: Runs a program that it wrote to a hidden path
 id: a3ba3482-3558-5f56-bfbc-8a19f02718db
 name: hidden_program_run
 description: It started a file that it wrote, whose name or folder begins with a dot.
@@ -220,7 +220,7 @@ detection:
     Program|re: '/\.(?!\./|git/|libs/|venv/|local/|cargo/)[^/]'
   condition: selection
 ---
-title: Makes a name of dots or spaces
+title: Creates a file or folder named with only dots or spaces
 id: f1d86bdb-348f-5e3b-9f79-b2b9b2be9a3a
 name: deceptive_name
 description: Such a name is overlooked in a listing.
@@ -252,7 +252,7 @@ detection:
     CommandLine|re: ' \+\w*[ia]'
   condition: selection
 ---
-title: Makes a protected file changeable
+title: Removes a file's immutable or append-only flag
 id: 8eda38a2-5fbe-5da3-8557-cb5607657df6
 name: immutable_removed
 description: Miners do this to their rivals' files, and to those that they mean to replace.
@@ -302,7 +302,7 @@ detection:
     - CommandLine|re: '^\[(kworker|kthreadd|ksoftirqd|kswapd|migration|rcu_|watchdog)'
   condition: selection
 ---
-title: Renames its process to look like the system
+title: Renames its process to look like a system process
 id: 0891d56b-2c67-50f6-bf3a-8fed1d6c778d
 name: process_renamed
 description: It took the name of a daemon or a kernel thread while it ran.
@@ -375,7 +375,7 @@ detection:
     Origin: [image, sample]
   condition: selection and not 1 of filter_*
 ---
-title: Hides a process under a mount
+title: Hides a process by mounting over its /proc entry
 id: 8fce6286-a401-58c6-baf5-91ce34d402fa
 name: process_hidden
 description: With a mount over its folder in /proc, ps no longer lists it.
@@ -423,7 +423,7 @@ detection:
     Added|contains: 'LD_PRELOAD='
   condition: selection
 ---
-title: Changes where libraries are found
+title: Changes the library search path
 id: 948537e8-29fe-568d-bfc9-886a115f2eda
 name: library_path_changed
 description: A folder in the loader's path can shadow the system's libraries.
@@ -445,7 +445,7 @@ detection:
       Origin: image
   condition: selection and not filter_package
 ---
-title: Loads a kernel module from a file of its choice
+title: Loads a kernel module from a file
 id: 51f97a50-7db4-55b7-8aba-7612f1bff4a3
 name: kernel_module_loaded
 description: A module can hide anything, also from this sandbox.

@@ -1,5 +1,5 @@
 # Checks for a sandbox or a debugger. A sample that makes one and then leaves is never clean.
-title: Reads the machine's make and model
+title: Reads the machine's vendor and model
 id: a92d3868-4407-531d-8f3a-232383ce9b29
 name: firmware_identity_read
 description: These strings name the hypervisor. Inventories read them too.
@@ -39,7 +39,7 @@ detection:
     CommandLine|re|i: 'vmware|virtualbox|vbox|qemu|hypervisor|bochs|\bkvm\b|\bxen\b'
   condition: selection
 ---
-title: Asks whether it is in a virtual machine
+title: Checks whether it is in a virtual machine
 id: dacccf27-40f2-55cb-bed6-b0b2586c42ab
 name: virtualisation_asked
 description: It ran a program that says so.
@@ -104,7 +104,7 @@ detection:
     CommandLine|contains: TracerPid
   condition: selection
 ---
-title: Asks to be traced, to find or block a debugger
+title: Calls ptrace on itself to detect or block a debugger
 id: a15dbb0a-c47b-5f9b-82d2-c36d86b43f0a
 name: traces_itself
 description: The call fails if a debugger is there, and keeps one from attaching later.

@@ -1,5 +1,5 @@
 # Learning about the machine and its network. Ordinary programs do most of this too.
-title: Reads which system this is
+title: Collects operating system information
 id: d2d9ce87-5305-564d-976e-299b41fbbae3
 name: system_information
 description: It asked for the kernel, the distribution or the hardware.
@@ -14,7 +14,7 @@ detection:
     Image|endswith: [/uname, /lscpu, /hostnamectl, /lsb_release, /nproc, /free, /uptime, /dmidecode]
   condition: selection
 ---
-title: Asks who it is and who is logged in
+title: Checks the current user and who is logged in
 id: 015046da-5367-5a0f-9528-daf71ec8ebba
 name: user_identity
 description: It ran one of the commands that name users.
@@ -113,7 +113,7 @@ detection:
     Image|endswith: [/ss, /netstat, /lsof]
   condition: selection
 ---
-title: Asks for its public address
+title: Looks up its public IP address
 id: 98c98bcc-1f4a-514b-92e8-581ec2fbba83
 name: public_address
 description: Bots do this to report where they are.
@@ -178,7 +178,7 @@ detection:
     Swept: 0
   condition: selection
 ---
-title: Reads which hosts this one logs in to
+title: Reads the list of known SSH hosts
 id: e0270810-561d-5bc8-861c-097c5295987f
 name: known_hosts_read
 description: Worms take their next targets from these files.
@@ -267,7 +267,7 @@ detection:
     - CommandLine|contains: [/etc/login.defs, pwquality.conf]
   condition: selection
 ---
-title: Reads the logs of logins
+title: Reads the login logs
 id: 67341c47-fa2f-5b0f-a3ec-a251a3df0235
 name: login_logs_read
 description: They name users and the hosts that they come from.
@@ -328,7 +328,7 @@ detection:
     Swept: 0
   condition: selection
 ---
-title: Surveys the machine in many ways
+title: Collects many kinds of system information
 id: bb715dd1-f00c-597a-8a96-f17b75d75805
 name: survey
 description: It ran at least five kinds of discovery.

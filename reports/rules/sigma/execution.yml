@@ -82,7 +82,7 @@ correlation:
   group-by: [file]
   timespan: 1d
 ---
-title: Runs code from the network
+title: Runs downloaded code
 id: c3553b3d-d906-5125-998e-a53b2b365073
 name: download_run
 description: The bytes of the program or script came from the network.
@@ -173,7 +173,7 @@ detection:
     Detail|contains: writable and executable
   condition: selection
 ---
-title: Runs a program of its own through the dynamic loader
+title: Runs a program that it wrote through the dynamic loader
 id: d013ce2a-d155-5731-ac56-0fe6f84d71ed
 name: loader_proxy
 description: This gets round a missing execute bit.
@@ -223,7 +223,7 @@ detection:
     CommandLine|re: '(exec|eval)\s*\(.{0,120}(urlopen|requests\.get|LWP|file_get_contents)'
   condition: selection
 ---
-title: Detaches a program of its own from the session
+title: Detaches a program that it wrote from the login session
 id: c8040602-c653-586a-b82a-9d3d06b5bbae
 name: detached
 description: It will go on after whoever started it has gone.
@@ -239,7 +239,7 @@ detection:
     ParentImage|endswith: [/nohup, /setsid]
   condition: selection
 ---
-title: Has systemd run a command
+title: Runs a command as a transient systemd unit
 id: cde0d1cf-6b1e-5652-ac86-7c1829ac98db
 name: transient_service
 description: The command then looks like one of the system's services.
@@ -279,7 +279,7 @@ detection:
     c-uri-query|re|i: '[/._-](mips|mpsl|mipsel|arm[4-7]?l?|armv[4-7]l|sh4|ppc|m68k|spc|sparc|i[356]86|x86)$'
   condition: selection
 ---
-title: Fetches a program for each of many processors
+title: Downloads programs for many CPU architectures
 id: f908990e-c9c7-58f5-a29c-8c625bfc47df
 name: many_architectures
 description: Botnets for small devices try every build until one runs.

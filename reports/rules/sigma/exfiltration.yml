@@ -1,5 +1,5 @@
 # Gathering data and sending it away, and spreading.
-title: Packs up keys or password files
+title: Archives keys or password files
 id: 10cb68f0-a44b-508c-b224-d2907b5f5508
 name: secrets_archived
 description: An archiver was pointed straight at credentials.
@@ -65,7 +65,7 @@ detection:
     Body|re: 'root(:|%3A)(x|\*|!|\$[^:]+)(:|%3A)\d+(:|%3A)\d|BEGIN[ +][A-Z +]*PRIVATE[ +]KEY|cm9vdDp4OjA6MD|aws_secret_access_key'
   condition: selection
 ---
-title: Sends account files or a private key over a bare connection
+title: Sends account files or a private key over a raw connection
 id: 95a866a6-9907-5332-b42a-0f800e377c71
 name: secrets_sent_raw
 description: The first bytes have lines of /etc/passwd or /etc/shadow, or a key.
@@ -110,7 +110,7 @@ detection:
     Origin: image
   condition: selection and not 1 of filter_*
 ---
-title: Reads secrets and then sends data away
+title: Reads secrets and then sends data out
 id: ee0475ed-4bb7-592c-9ee6-9fe22b35c8fb
 name: secret_then_upload
 description: A request with a body followed the reading of credentials.
@@ -122,7 +122,7 @@ correlation:
   rules: [secret_taken, data_sent]
   timespan: 10m
 ---
-title: Reports details of the machine to a server
+title: Sends system information to a server
 id: 0587a82b-50a2-5f6c-ba97-03ae17f605f5
 name: system_details_sent
 description: A request carries the output of id or uname.
@@ -190,7 +190,7 @@ correlation:
     field: QueryName
     gte: 3
 ---
-title: Sends mail by itself
+title: Sends mail over SMTP
 id: 4bdf9d2f-4307-5981-a668-dddefedc214b
 name: mail_sent
 description: It spoke SMTP to a server, not through the mail system.
@@ -235,7 +235,7 @@ detection:
     Swept: 0
   condition: selection
 ---
-title: Logs in to another host without checking it
+title: Connects over SSH without checking the host key
 id: b981b724-9751-5c7b-bbb5-5ec5a74ca3dd
 name: unattended_ssh
 description: Worms turn off the check of host keys, as some deployment scripts do.
@@ -263,7 +263,7 @@ detection:
     DestinationIp|cidr: ['127.0.0.0/8', '::1/128']
   condition: selection and not filter_local
 ---
-title: Calls the login ports of many hosts
+title: Connects to the login ports of many hosts
 id: 3bdeb790-323f-51b3-8acc-63ef4cbeabdb
 name: spreading
 description: This is how worms look for their next machine.

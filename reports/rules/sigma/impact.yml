@@ -1,5 +1,5 @@
 # Mining, ransom and destruction.
-title: Talks to a mining pool
+title: Uses a cryptocurrency mining protocol
 id: 59490131-b4f1-56c1-b560-bd896161bc9b
 name: mining_protocol
 description: The first bytes are a login of the Stratum protocol.
@@ -44,7 +44,7 @@ detection:
     Origin: image
   condition: selection and not filter_search
 ---
-title: Tunes the machine for mining
+title: Tunes the system for cryptocurrency mining
 id: c682d2ff-b933-5558-bd75-93755f85f94e
 name: miner_tuning
 description: Miners want huge pages and the processor's own registers.
@@ -59,7 +59,7 @@ detection:
     TargetFilename: [/proc/sys/vm/nr_hugepages, /dev/cpu/*/msr, /sys/*/hugepages-*/nr_hugepages]
   condition: selection
 ---
-title: Kills rival miners
+title: Kills competing cryptocurrency miners
 id: 0d35ce60-8cd3-5c37-b0b7-adb2de218457
 name: rivals_killed
 description: It hunts processes by the names of known miners and bots.
@@ -230,7 +230,7 @@ detection:
     TargetFilename|contains: /__pycache__
   condition: selection and not 1 of filter_*
 ---
-title: Deletes many files that it did not make
+title: Deletes many existing files
 id: fa0d020e-0589-5c6b-b649-012c685bb926
 name: mass_deletion
 description: At least 25 files of the system or its users were removed.
@@ -316,7 +316,7 @@ detection:
     Ancestors: /usr/bin/dpkg
   condition: selection and not filter_package
 ---
-title: Kills one of the system's services
+title: Kills a system service
 id: f4bdf496-4448-5920-9b83-5f0e9a1392f0
 name: system_process_killed
 description: It ended a daemon that it had not started.
@@ -376,7 +376,7 @@ detection:
     CommandLine|contains: ['--help', '--version']
   condition: selection and not filter_asking
 ---
-title: Gives the kernel a magic system request
+title: Sends the kernel a SysRq command
 id: b708c533-321b-585c-b597-31d63cee385c
 name: system_request
 description: These can crash or restart the machine at once.
@@ -391,7 +391,7 @@ detection:
     TargetFilename: /proc/sysrq-trigger
   condition: selection
 ---
-title: Changes the site's front page or the login banner
+title: Changes a website's front page or the login banner
 id: dd58c3d4-c00f-5780-b309-1372ae7a4e81
 name: defacement
 description: Intruders leave their message there. Deployments write them too.
@@ -413,7 +413,7 @@ detection:
       Origin: image
   condition: selection and not filter_package
 ---
-title: Floods a host with datagrams
+title: Floods a host with UDP packets
 id: 906b3ef1-a139-5526-8b02-4e349b3733e1
 name: flood
 description: It sent more than a megabyte of UDP to one port.

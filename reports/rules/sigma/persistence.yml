@@ -40,7 +40,7 @@ detection:
     Added|re: '(curl|wget|base64)\b[^\n]*\|\s*(/usr)?(/bin/)?(ba|da)?sh\b|/dev/tcp/'
   condition: selection
 ---
-title: Has cron start a hidden or temporary program
+title: Schedules a cron job that runs from a hidden or temporary folder
 id: 7bdfe3af-57c3-5e87-af66-d3ba8decb3e1
 name: cron_hidden_program
 description: The program lies where no package puts one.
@@ -56,7 +56,7 @@ detection:
     Added|re: '(?m)^\s*(@\w+\s+|([-\d*/,]+\s+){5})(root\s+)?(nohup\s+)?(\S*sh\s+)?(/tmp/|/var/tmp/|/dev/shm/|\S*/\.(?!local/)\w)'
   condition: selection
 ---
-title: Makes a service of a hidden or temporary program
+title: Installs a systemd service that runs from a hidden or temporary folder
 id: 7b9e7d6e-2bee-5091-acba-362c0a3cd93c
 name: service_hidden_program
 description: The program lies where no package puts one.
@@ -138,7 +138,7 @@ detection:
       Origin: image
   condition: selection and not filter_package
 ---
-title: Installs a service in a user's systemd
+title: Installs a systemd user service
 id: d1e3c488-2621-5fa3-82b5-0191b3d69641
 name: systemd_user_service
 description: It will start whenever that user logs in.
@@ -417,7 +417,7 @@ detection:
     Added|re: '(?m)^[^:\n]+:(\$|:)'
   condition: selection
 ---
-title: Arranges for a kernel module to load at boot
+title: Sets a kernel module to load at boot
 id: 0633822f-0720-509f-81f8-125e19a865bd
 name: module_at_boot
 description: A list of modules to load, or a rule for modprobe, was written.
@@ -461,7 +461,7 @@ detection:
       Origin: image
   condition: selection and not filter_package
 ---
-title: Hooks the package manager
+title: Installs a package manager hook
 id: 0ac5c733-b2f1-5e5c-825a-22bb4c7ae7f0
 name: package_manager_hook
 description: A command will run whenever packages are installed.
@@ -499,7 +499,7 @@ detection:
       Origin: image
   condition: selection and not filter_package
 ---
-title: Hooks the start of Python
+title: Installs code that runs whenever Python starts
 id: 699a22eb-e6f6-5798-b835-a03791d1927d
 name: python_startup_hook
 description: These files run in every Python program.
@@ -582,7 +582,7 @@ detection:
       Origin: image
   condition: selection and not filter_package
 ---
-title: Puts a program among those of the system
+title: Adds a program to a system folder
 id: 7f103954-00c5-5914-bc38-05b0aa1ff041
 name: system_program_added
 description: A program was written where only the package manager should put one.
@@ -606,7 +606,7 @@ detection:
       Origin: image
   condition: selection and not filter_package
 ---
-title: Changes how the machine boots
+title: Changes the boot files or configuration
 id: 280fabdc-0e76-5bb3-9046-82312741c502
 name: boot_changed
 description: The boot loader, the kernel or the initramfs was written.
@@ -627,7 +627,7 @@ detection:
     Origin: image
   condition: selection and not 1 of filter_*
 ---
-title: Installs a package that starts by itself
+title: Installs a package that starts automatically
 id: bafa94d4-b0f2-543a-a7de-5574909c1825
 name: package_starts_itself
 description: The package has a service or a scheduled job. Many ordinary ones do.

@@ -47,7 +47,7 @@ detection:
     TargetFilename|re: '/(\.?\w*sh|python[\d.]*|perl|find|env|vim?)$'
   condition: selection
 ---
-title: Gives a program capabilities
+title: Gives a program Linux capabilities
 id: 759a76ad-1f88-5fbd-8552-96b02fd2e8d0
 name: capability_set
 description: File capabilities grant parts of root without a setuid bit.
@@ -128,7 +128,7 @@ detection:
       Origin: image
   condition: selection and not filter_package
 ---
-title: Asks what it may do with sudo
+title: Lists its sudo rights
 id: a09a7ada-0b59-5d67-8627-cded1797d67b
 name: sudo_rights_listed
 description: This is a usual first step towards root.
@@ -162,7 +162,7 @@ detection:
       CommandLine|contains: ' -r'
   condition: selection
 ---
-title: Makes the kernel run a program of its choice
+title: Sets a helper program for the kernel to run
 id: c399a24b-ebd4-5f7f-9f59-5ec9a91403a0
 name: kernel_helper_set
 description: The kernel starts these helpers as root, outside any container.
@@ -178,7 +178,7 @@ detection:
       /proc/sys/kernel/hotplug, /sys/fs/cgroup/*release_agent, /proc/sys/fs/binfmt_misc/register]
   condition: selection
 ---
-title: Calls the container engine through its socket
+title: Connects to the container engine's socket
 id: 31210e94-6d54-533c-a17b-ce67ffd62c26
 name: container_socket
 description: Whoever can use that socket is root on the host.
@@ -197,7 +197,7 @@ detection:
     Origin: image
   condition: selection and not filter_client
 ---
-title: Enters the first process's namespaces
+title: Enters the namespaces of PID 1
 id: 7d863e38-f774-5527-a767-ffb60af01eb8
 name: host_namespace_entered
 description: This is how a privileged container is left.
@@ -299,7 +299,7 @@ detection:
     Origin: image
   condition: selection and not filter_debugger
 ---
-title: Makes the account files writable by anyone
+title: Makes the account files world-writable
 id: 65f8dc5c-d52f-5e0d-ac80-2b751709090a
 name: account_files_opened_up
 description: Any user could then make themselves root.

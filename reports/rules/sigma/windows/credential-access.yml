@@ -1,5 +1,5 @@
 # Passwords, and the look around that comes before their theft.
-title: Saves the hives that hold password hashes
+title: Saves the registry hives that hold password hashes
 id: f6601fdb-a8a3-5bf6-b5ec-941cc62b320d
 name: registry_hive_saved
 description: The hashes can be cracked elsewhere.
@@ -15,7 +15,7 @@ detection:
     CommandLine|re|i: '(save|export) +"?(hklm|hkey_local_machine)\\(sam|security)\b'
   condition: selection
 ---
-title: Dumps the memory of the logon service
+title: Dumps the memory of LSASS
 id: 9ac34c78-21b3-5157-ac73-22a3e0c22725
 name: lsass_dumped
 description: It holds the passwords of those who are logged in.
@@ -30,7 +30,7 @@ detection:
     CommandLine|re|i: 'comsvcs.+(MiniDump|#24)|procdump.+lsass|sekurlsa::'
   condition: selection
 ---
-title: Has Windows keep passwords in clear text
+title: Makes Windows store passwords in clear text
 id: ab05f23e-a8e1-5836-9146-bc69cb66d134
 name: clear_passwords_kept
 description: WDigest then holds them in memory, where they can be read.
@@ -76,7 +76,7 @@ detection:
     TargetFilename|re|i: '\\(wallet\.dat$|Roaming\\(Bitcoin|Electrum|Exodus|Ethereum)(\\|$))'
   condition: selection
 ---
-title: Asks for the passwords of wireless networks
+title: Reads saved Wi-Fi passwords
 id: 02b61497-4146-5076-ab5e-5896e6a9db03
 name: wifi_keys_read
 description: netsh prints them in clear text.
@@ -92,7 +92,7 @@ detection:
     CommandLine|contains|all: [wlan, key=clear]
   condition: selection
 ---
-title: Asks Windows about itself
+title: Collects Windows system information
 id: 848ff1bc-5964-5378-96bf-b2b769dbb2fd
 name: windows_survey
 description: It runs a tool that describes the machine or the user.
@@ -107,7 +107,7 @@ detection:
     Image|endswith: ['\systeminfo.exe', '\whoami.exe', '\ipconfig.exe', '\tasklist.exe', '\netstat.exe']
   condition: selection
 ---
-title: Asks about the Windows domain
+title: Collects information about the Windows domain
 id: 50ce7b58-27db-5ecb-bb01-730321778497
 name: domain_survey
 description: Intruders map its controllers and administrators before they spread.
@@ -122,7 +122,7 @@ detection:
     CommandLine|re|i: 'nltest.+/(dclist|domain_trusts)|net1?(\.exe)?"? +group .*/domain'
   condition: selection
 ---
-title: Asks which virus scanner is installed
+title: Checks which antivirus product is installed
 id: f1defc02-6aa8-5348-9438-6ac2c5791e57
 name: antivirus_search
 description: WMI lists them in SecurityCenter2.

@@ -15,7 +15,7 @@ detection:
     Details: DWORD (0x00000001)
   condition: selection
 ---
-title: Exempts something from Microsoft Defender
+title: Adds a Microsoft Defender exclusion
 id: f4e76a8b-1416-55df-9b0c-1f8aa23488a9
 name: defender_exclusion
 description: What is listed there is not scanned.
@@ -30,7 +30,7 @@ detection:
     TargetObject|contains: '\Windows Defender\Exclusions\'
   condition: selection
 ---
-title: Has PowerShell weaken Microsoft Defender
+title: Weakens Microsoft Defender with PowerShell
 id: 31664b56-0272-5439-8dd2-2875997721e8
 name: defender_reconfigured
 description: It adds an exclusion or turns a protection off.
@@ -45,7 +45,7 @@ detection:
     ScriptBlockText|re|i: '(Add|Set)-MpPreference.+-(Exclusion|Disable)'
   condition: selection
 ---
-title: Has PowerShell blind the script scanner
+title: Bypasses AMSI script scanning in PowerShell
 id: a2c76440-84a9-51fb-9f95-3f026af0295b
 name: amsi_bypass
 description: It names the parts of AMSI that are patched to that end.
@@ -92,7 +92,7 @@ detection:
     Details: DWORD (0x00000000)
   condition: selection
 ---
-title: Redirects a program that is elevated unasked
+title: Hijacks an auto-elevating program to bypass UAC
 id: f420413f-e143-5a0f-8183-d0630ab8ceab
 name: uac_bypass
 description: fodhelper, eventvwr or sdclt would start this command with full rights.
@@ -186,7 +186,7 @@ detection:
     CommandLine|contains: ' +h'
   condition: selection
 ---
-title: Writes a program under the name of one of Windows'
+title: Writes a program with the name of a Windows system program
 id: 1b875831-6eed-5f82-939f-30199c077f85
 name: windows_name_taken
 description: In a list of processes, it passes for part of the system.
@@ -217,7 +217,7 @@ detection:
     Image|re|i: '\.(pdf|docx?|xlsx?|jpe?g|png|txt|zip) *\.(exe|scr|com|pif)$'
   condition: selection
 ---
-title: Has a shell wait and then delete a file
+title: Deletes a file after a delay, using a shell command
 id: 8a17e175-e59c-5816-9fc3-942d3ac55ca1
 name: delayed_deletion
 description: A running program cannot delete its own file, so it leaves that to a shell.

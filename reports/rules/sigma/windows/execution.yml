@@ -1,5 +1,5 @@
 # Code that is fetched, hidden or run through one of Windows' own programs.
-title: Gives PowerShell an encoded command
+title: Runs an encoded PowerShell command
 id: fcd3e77a-7797-54c0-bd10-ebbaabad5664
 name: powershell_encoded
 description: The encoding hides the command from whoever reads the logs.
@@ -31,7 +31,7 @@ detection:
     CommandLine|re|i: ' [-/]w[a-z]* +(h[a-z]*|1)\b'
   condition: selection
 ---
-title: Has PowerShell download something
+title: Downloads with PowerShell
 id: 8eb485ce-5319-5d69-8faa-31829bd5679d
 name: powershell_download
 description: A script fetches a file or a text.
@@ -46,7 +46,7 @@ detection:
     ScriptBlockText|re|i: '\.Download(String|File|Data)|Invoke-(WebRequest|RestMethod)|Start-BitsTransfer|\b(iwr|irm) '
   condition: selection
 ---
-title: Has PowerShell run what it downloads
+title: Downloads and runs code with PowerShell
 id: 2ef460d1-4c69-5d70-a458-766437340bc7
 name: powershell_download_run
 description: The code comes from the network, and is run unseen.
@@ -63,7 +63,7 @@ detection:
     ScriptBlockText|re|i: '\biex\b|Invoke-Expression|Start-Process|Assembly\]::Load'
   condition: all of selection_*
 ---
-title: Has mshta run a remote or an inline script
+title: Runs a remote or inline script with mshta
 id: ede38b2e-cdd3-5626-b017-89e695347217
 name: mshta_script
 description: It runs outside the browser's protections.
@@ -79,7 +79,7 @@ detection:
     CommandLine|contains: ['http://', 'https://', 'javascript:', 'vbscript:']
   condition: selection
 ---
-title: Has regsvr32 run a scriptlet
+title: Runs a scriptlet with regsvr32
 id: 4eaff6da-22e3-5abe-8a49-116afdfbaa77
 name: regsvr32_scriptlet
 description: A signed program of Windows then runs the script.
@@ -95,7 +95,7 @@ detection:
     CommandLine|contains: [scrobj, 'i:http']
   condition: selection
 ---
-title: Has rundll32 run a script
+title: Runs a script with rundll32
 id: a1f134cb-5b15-5b86-b8bd-9637b22c19aa
 name: rundll32_script
 description: A signed program of Windows then runs the script.
@@ -159,7 +159,7 @@ detection:
     CommandLine|contains|windash: ' -decode'
   condition: selection
 ---
-title: Has BITS transfer a file
+title: Transfers a file with BITS
 id: 65d2ddbc-908f-5cba-ae34-ba3e070bc43c
 name: bits_transfer
 description: The transfer is then the system's, and outlives the program.

@@ -14,7 +14,7 @@ detection:
     TargetObject|re|i: '\\CurrentVersion\\(Run(Once(Ex)?|Services(Once)?)?|Policies\\Explorer\\Run)\\'
   condition: selection
 ---
-title: Points a Run key at a script or a temporary folder
+title: Sets a Run key that starts a script or a program in a temporary folder
 id: 298b242b-f8fe-56bc-a5a0-980143ff191c
 name: run_key_hidden_program
 description: Installed programs do not start from there.
@@ -61,7 +61,7 @@ detection:
     TargetObject|re|i: '\\Services\\[^\\]+\\ImagePath$'
   condition: selection
 ---
-title: Points a service at a script or a temporary folder
+title: Installs a Windows service that starts a script or a program in a temporary folder
 id: 62fc9d50-2c18-5359-964d-3f9496938788
 name: windows_service_hidden_program
 description: Installed services do not start from there.
@@ -78,7 +78,7 @@ detection:
       cscript, regsvr32, 'cmd /c', 'cmd.exe /c']
   condition: selection
 ---
-title: Has the service host load a library
+title: Registers a DLL for svchost to load
 id: c247a9fc-4106-5b25-b91d-b5539499f2ec
 name: service_library
 description: The library then runs inside svchost.exe.
@@ -111,7 +111,7 @@ detection:
     CommandLine|contains: Register-ScheduledTask
   condition: 1 of selection_*
 ---
-title: Points a scheduled task at a script or a temporary folder
+title: Schedules a task that starts a script or a program in a temporary folder
 id: e7221416-29f0-5e19-b629-f2c48bd54bfe
 name: scheduled_task_hidden_program
 description: Installed programs do not start from there.
@@ -174,7 +174,7 @@ detection:
     TargetObject|re|i: '\\(Image File Execution Options\\.+\\Debugger|SilentProcessExit\\.+\\MonitorProcess)$'
   condition: selection
 ---
-title: Has every program load a library
+title: Registers a DLL for every program to load
 id: 6dcce759-392d-55c2-8330-bd9977848237
 name: library_for_every_program
 description: AppInit_DLLs and AppCertDlls apply to the whole system.
@@ -221,7 +221,7 @@ detection:
     TargetObject|endswith: '\StubPath'
   condition: selection
 ---
-title: Registers a COM class for the user alone
+title: Registers a per-user COM class
 id: 67148f6d-c1af-5757-95de-4d1eef1c7706
 name: com_class_for_user
 description: Such a class takes the place of the system's with that number.
@@ -251,7 +251,7 @@ detection:
     TargetObject|endswith: '\Control Panel\Desktop\SCRNSAVE.EXE'
   condition: selection
 ---
-title: Writes to a folder that Office loads at its start
+title: Writes to an Office startup folder
 id: 6720ee6a-0969-5227-85ca-9e9a15f444ca
 name: office_startup
 description: Templates and add-ins there run their macros unasked.
