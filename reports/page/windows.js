@@ -70,5 +70,9 @@ export function drawCommands() {
   const rows = table([], commands, ({ text, decoded }) => [
     make("span", code(text), decoded ? make("span.tag", "decoded") : ""),
   ]);
-  return make("div", part("Commands found in the file", commands, rows), part("URLs found in the file", urls, make("pre", urls.join("\n"))));
+  return make(
+    "div",
+    part("Commands found in the file", commands, rows),
+    part("URLs found in the file", urls, make("pre", urls.join("\n"))),
+  );
 }

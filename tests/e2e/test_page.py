@@ -24,7 +24,8 @@ def test_the_page_shows_the_tree_the_files_and_the_connection(dropper_run, tmp_p
 def test_the_page_shows_members_diffs_actions_and_kept_files(appliance, tmp_path):
     script = appliance.script("echo '<b>' >>/etc/hosts; unshare -n true; tftp").read_bytes()
     page = page_of(appliance.detonate(appliance.file("kit.gz", gzip.compress(script))), tmp_path)
-    assert {"Archive members", "this one", "+<b>", "unshare net", "tftp", "Files (saved in dropped/)", "ssdeep"} <= set(page.texts)
+    expected = {"Archive members", "this one", "+<b>", "unshare net", "tftp", "Files (saved in dropped/)", "ssdeep"}
+    assert expected <= set(page.texts)
 
 
 def test_hostile_names_arguments_and_bodies_stay_text(appliance, tmp_path):
@@ -51,7 +52,8 @@ def test_an_analyst_can_read_follow_fold_and_filter(miner_run, tmp_path):
             return tab.evaluate("document.querySelector('.found')?.textContent")
 
         first = tab.evaluate("document.querySelector('section').textContent")
-        assert all(text in first for text in ("malicious, 10 of 10", "Uses a cryptocurrency mining protocol", "192[.]0[.]2[.]77"))
+        for text in ("malicious, 10 of 10", "Uses a cryptocurrency mining protocol", "192[.]0[.]2[.]77"):
+            assert text in first
         assert tab.evaluate("document.querySelector('section').getBoundingClientRect().bottom") < 720
         assert "T1496Resource Hijacking" in tab.evaluate("document.querySelector('.matrix').textContent")
         assert tab.evaluate("document.querySelectorAll('#timeline .mark, #network-graph .edge').length") > 10

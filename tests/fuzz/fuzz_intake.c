@@ -57,7 +57,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct cursor input = {data, size};
     size_t choice = take_number(&input, 1) % COUNT_OF(types);
-    struct container container = {.file = copy_exactly(input),
+    struct cursor file = copy_exactly(input);
+    struct container container = {.file = file,
                                   .name = "sample.gz",
                                   .passwords = (char *[]){"infected", NULL},
                                   .room_bytes = MIB,
@@ -80,6 +81,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         free(bounded);
     }
     container_free(&container);
-    free((void *)container.file.data);
+    free((void *)file.data);
     return 0;
 }
