@@ -80,23 +80,25 @@ static void describe_process(struct buffer *line, json_object *row)
 static json_object *walk_tree(json_object *processes)
 {
     json_object *rows = json_object_new_array();
-    int64_t parent = 0, depth = 0;
+    size_t count = json_count(processes), *parents = xcalloc(count + 1, sizeof *parents);
+    int64_t depth = 0;
 
-    for (size_t next = 0; parent || next < json_count(processes);) {
-        json_object *process = json_at(processes, next++);
-
-        if (!process) {
-            next = (size_t)parent;
-            parent = json_int(json_at(processes, next - 1), "parent");
+    for (size_t id = 1; id <= count; id++)
+        parents[id] = (size_t)json_int(json_at(processes, id - 1), "parent");
+    for (size_t parent = 0, id = 1; parent || id <= count; id++) {
+        if (id > count) {
+            id = parent;
+            parent = parents[id];
             depth--;
-        } else if (json_int(process, "parent") == parent) {
+        } else if (parents[id] == parent) {
             json_object *row = json_append_object(rows);
 
-            json_set(row, "process", json_object_get(process));
+            json_set(row, "process", json_object_get(json_at(processes, id - 1)));
             json_set_int(row, "depth", depth++);
-            parent = json_int(process, "id");
+            parent = id;
         }
     }
+    free(parents);
     return rows;
 }
 

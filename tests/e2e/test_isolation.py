@@ -1,5 +1,6 @@
 """A run leaves nothing behind, in the guest or on the host, and sees no other run."""
 import hashlib
+import itertools
 import json
 import os
 import signal
@@ -8,6 +9,8 @@ from pathlib import Path
 import pytest
 
 from appliance import SOURCES, descendants, events_of, wait_until
+
+KINDS = "net", "mnt", "pid", "user"
 
 
 def stored_hashes(appliance):
@@ -52,7 +55,7 @@ echo /tmp/mark-*; cat /sys/class/net/eth0/statistics/rx_packets""")
 
 def namespaces_of(pid):
     try:
-        return {os.readlink(f"/proc/{pid}/ns/{kind}") for kind in ("net", "mnt", "pid", "user")}
+        return {os.readlink(f"/proc/{pid}/ns/{kind}") for kind in KINDS}
     except OSError:
         return set()
 
@@ -71,7 +74,7 @@ def host_view():
 @pytest.mark.parametrize("ending", [
     pytest.param(signal.SIGINT, id="ctrl-c", marks=pytest.mark.long_on_kvm), pytest.param(signal.SIGKILL, id="kill"),
     pytest.param("timeout", marks=pytest.mark.long_on_kvm)])
-def test_nothing_is_left_on_the_host(appliance, ending):
+def test_nothing_is_left_on_the_host(appliance, ending, request):
     before = host_view()
     # A test runner in the background ignores SIGINT, and its children would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -79,6 +82,9 @@ def test_nothing_is_left_on_the_host(appliance, ending):
                                       "--real-time", "--timeout", "10" if ending == "timeout" else "600")
     wait_until(lambda: "/tmp/started" in events_of(folder))
     roles = descendants(process.pid)
+    # While they are held open, no other run's namespaces can be given their numbers.
+    for pid, kind in itertools.product(roles, KINDS):
+        request.addfinalizer(open(f"/proc/{pid}/ns/{kind}").close)
     namespaces = set().union(*map(namespaces_of, roles))
     assert len(roles) >= 3 and namespaces and not namespaces & namespaces_of("self")
     assert host_view() == before
