@@ -46,10 +46,12 @@ void fact_add_flag(struct fact *fact, enum field field, bool flag)
 
 const char *fact_next(const struct fact *fact, enum field field, size_t *at)
 {
-    for (size_t before = 0; fact; before += fact->count, fact = fact->actor)
-        while (*at < before + fact->count)
-            if (fact->texts[(*at)++ - before].field == field)
-                return fact->texts[*at - 1 - before].text;
+    for (size_t before = 0, next = *at; fact; before += fact->count, fact = fact->actor)
+        for (; next < before + fact->count; next++)
+            if (fact->texts[next - before].field == field) {
+                *at = next + 1;
+                return fact->texts[next - before].text;
+            }
     return NULL;
 }
 

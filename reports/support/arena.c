@@ -1,6 +1,7 @@
 #include "reports/support/arena.h"
 
 #include <string.h>
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include "common/limits.h"
