@@ -9,6 +9,7 @@ endfunction()
 
 unit_test(archives detonator.intake.archives)
 unit_test(board vmm.kvm.boot vmm.kvm.devices)
+unit_test(cpuid vmm.kvm.boot)
 unit_test(cron introspection.agent.persistence)
 unit_test(exchanges introspection.agent.wine)
 unit_test(flows capture.decode)

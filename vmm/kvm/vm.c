@@ -9,6 +9,7 @@
 #include "vmm/kvm/state/layout.h"
 
 #define RFLAGS_INTERRUPTS (1U << 9)
+#define MAX_RUN_RETRIES 1000
 
 /* A guest may aim an interrupt at nothing, so neither of these can fail the machine. */
 static void send_msi(void *context, uint64_t address, uint32_t data)
@@ -42,6 +43,23 @@ static bool check_capabilities(const struct vm *vm, struct error *error)
     for (size_t i = 0; i < COUNT_OF(needed); i++)
         if (ioctl(vm->kvm, KVM_CHECK_EXTENSION, needed[i].number) <= 0)
             return error_set(error, "this KVM lacks %s", needed[i].name);
+    return true;
+}
+
+/* Each must be set before the vCPU exists, and only some hosts offer it. */
+static bool enable_protections(const struct vm *vm, struct error *error)
+{
+    static const struct kvm_enable_cap protections[] = {
+        /* An instruction that never ends would keep a core of the host for ever. */
+        {.cap = KVM_CAP_X86_NOTIFY_VMEXIT, .args = {KVM_X86_NOTIFY_VMEXIT_ENABLED}},
+        /* An AMD guest has four performance counters, whatever CPUID says. */
+        {.cap = KVM_CAP_PMU_CAPABILITY, .args = {KVM_PMU_CAP_DISABLE}},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(protections); i++)
+        if (ioctl(vm->fd, KVM_CHECK_EXTENSION, protections[i].cap) > 0 &&
+            !VM_CALL(vm->fd, KVM_ENABLE_CAP, &protections[i], error))
+            return false;
     return true;
 }
 
@@ -79,7 +97,8 @@ bool vm_create(struct vm *vm, struct wiring wiring, uint64_t wake_signals, struc
     return (vm->fd >= 0 || error_system(error, "cannot create a virtual machine")) &&
            VM_CALL(vm->fd, KVM_SET_USER_MEMORY_REGION, &ram, error) &&
            VM_CALL(vm->fd, KVM_SET_TSS_ADDR, (unsigned long)LAYOUT_TSS, error) &&
-           VM_CALL(vm->fd, KVM_CREATE_IRQCHIP, 0, error) && create_vcpu(vm, wake_signals, error);
+           VM_CALL(vm->fd, KVM_CREATE_IRQCHIP, 0, error) && enable_protections(vm, error) &&
+           create_vcpu(vm, wake_signals, error);
 }
 
 static void serve_ports(struct vm *vm)
@@ -132,11 +151,17 @@ static void serve_exit(struct vm *vm)
 /* KVM_RUN finishes the access that the last exit was for before it looks for a signal. */
 bool vm_run(struct vm *vm, struct error *error)
 {
-    while (!vm->board.down && !vm->board.wiring.broken) {
-        if (ioctl(vm->vcpu, KVM_RUN, 0) == 0)
+    for (int retries = 0; !vm->board.down && !vm->board.wiring.broken;) {
+        if (ioctl(vm->vcpu, KVM_RUN, 0) == 0) {
+            retries = 0;
             serve_exit(vm);
-        else if (errno != EAGAIN)
+        } else if (errno != EAGAIN) {
             return errno == EINTR || error_system(error, "cannot run the vCPU");
+        } else if (++retries == MAX_RUN_RETRIES) {
+            /* From Linux 6.12, KVM's worker is a thread of ours, which the first run starts. */
+            return error_set(error, "cannot run the vCPU, since KVM cannot start its worker thread; "
+                                    "raise the limit on processes (`ulimit -u`, or systemd's TasksMax)");
+        }
     }
     return true;
 }

@@ -1,0 +1,12 @@
+/* The processor that a guest is shown: a stated list of features, of which it gets those that the host has.
+ */
+#pragma once
+
+#include <linux/kvm.h>
+#include <stdint.h>
+
+/*
+ * Reduces what KVM_GET_SUPPORTED_CPUID gave to the guest's table, in place, and returns its length. The
+ * guest has one core with no siblings, no nested virtualisation and no performance counters.
+ */
+uint32_t cpuid_make_table(struct kvm_cpuid_entry2 *leaves, uint32_t count);
