@@ -25,7 +25,9 @@ helper_program(receiver SOURCES receiver/main.c USES introspection.receiver comm
 
 library(introspection.agent.persistence USES introspection)
 library(introspection.agent.wine USES introspection SYSTEM z)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(BPF REQUIRED libbpf)
 library(introspection.agent USES introspection.agent.persistence introspection.agent.wine
-    SYSTEM hooks_object launcher_program bpf elf z)
+    SYSTEM hooks_object launcher_program ${BPF_STATIC_LIBRARIES})
 helper_program(agent SOURCES agent/main.c USES introspection.agent)
 target_link_options(agent PRIVATE -static-pie -s)

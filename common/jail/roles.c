@@ -2,6 +2,7 @@
 
 #include <linux/if_tun.h>
 #include <linux/kvm.h>
+#include <unistd.h>
 
 #include "common/limits.h"
 
@@ -86,4 +87,10 @@ static const struct role_description roles[ROLES] = {
 const struct role_description *role_describe(enum role_id id)
 {
     return &roles[id];
+}
+
+const char *role_tool(const struct role_description *role)
+{
+    return role == &roles[ROLE_UNPACKER] && access(ROLE_7ZIP_ITSELF, X_OK) == 0 ? ROLE_7ZIP_ITSELF
+                                                                                : role->tool;
 }

@@ -33,6 +33,7 @@ enum role_id {
 
 #define ROLE_SCRATCH "/scratch" /* a folder in memory, for a role that has one */
 #define ROLE_7ZIP "/usr/bin/7zz"
+#define ROLE_7ZIP_ITSELF "/usr/lib/7zip/7zz" /* from Debian 13, where the first is a shell script */
 #define ROLE_QEMU "/usr/bin/qemu-system-x86_64"
 
 /* What a role may use of the host. docs/limits.md states these. */
@@ -58,3 +59,5 @@ struct role_description {
 };
 
 const struct role_description *role_describe(enum role_id id);
+/* The path of its tool on this computer, which may not be installed; NULL if it has none. */
+const char *role_tool(const struct role_description *role);

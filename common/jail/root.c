@@ -63,12 +63,13 @@ static bool show_path(const char *path, struct error *error)
 /* A tool that is not installed is left out, and fails when it is needed. */
 static bool show_tool(const struct role_description *role, struct error *error)
 {
+    const char *tool = role_tool(role);
     struct buffer text = {0};
     struct strings words = {0};
 
-    buffer_printf(&text, "%s %s /etc/ld.so.cache ", role->tool, role->visible_paths);
+    buffer_printf(&text, "%s %s /etc/ld.so.cache ", tool, role->visible_paths);
 
-    bool ok = access(role->tool, X_OK) < 0 || list_libraries(role->tool, &text, error);
+    bool ok = access(tool, X_OK) < 0 || list_libraries(tool, &text, error);
 
     strings_split(&words, buffer_text(&text), " \t\n");
     for (size_t i = 0; ok && i < words.count; i++)

@@ -172,20 +172,45 @@ const char *json_pretty(json_object *value)
                                                      JSON_C_TO_STRING_SPACED);
 }
 
+static json_object *parse_with(int flags, const void *bytes, size_t length, enum json_tokener_error *cause)
+{
+    json_tokener *tokener = json_tokener_new();
+
+    if (!tokener)
+        abort();
+    json_tokener_set_flags(tokener, flags);
+
+    json_object *value = json_tokener_parse_ex(tokener, bytes, (int)length);
+
+    *cause = json_tokener_get_error(tokener);
+    json_tokener_free(tokener);
+    return value;
+}
+
+/* The strict mode of json-c 0.18, as in Debian 13, refuses all but ASCII. So it judges a copy without the
+ * rest. */
+static json_object *parse_beyond_ascii(const void *bytes, size_t length)
+{
+    uint8_t *copy = memcpy(xcalloc(length, 1), bytes, length);
+    enum json_tokener_error cause;
+
+    for (size_t i = 0; i < length; i++)
+        copy[i] = copy[i] < 0x80 ? copy[i] : '_';
+    json_object_put(parse_with(JSON_TOKENER_STRICT, copy, length, &cause));
+    free(copy);
+    return cause ? NULL : parse_with(JSON_TOKENER_VALIDATE_UTF8, bytes, length, &cause);
+}
+
 json_object *json_parse_object(const void *bytes, size_t length)
 {
     if (length == 0 || length > INT_MAX)
         return NULL;
 
-    json_tokener *tokener = json_tokener_new();
+    enum json_tokener_error cause;
+    json_object *value = parse_with(JSON_TOKENER_STRICT | JSON_TOKENER_VALIDATE_UTF8, bytes, length, &cause);
 
-    if (!tokener)
-        abort();
-    json_tokener_set_flags(tokener, JSON_TOKENER_STRICT | JSON_TOKENER_VALIDATE_UTF8);
-
-    json_object *value = json_tokener_parse_ex(tokener, bytes, (int)length);
-
-    json_tokener_free(tokener);
+    if (cause == json_tokener_error_parse_string || cause == json_tokener_error_parse_utf8_string)
+        value = parse_beyond_ascii(bytes, length);
     if (json_object_is_type(value, json_type_object))
         return value;
     json_object_put(value);

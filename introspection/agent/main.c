@@ -359,3 +359,21 @@ int main(void)
     sleep(1); /* for the console to print it before the kernel panics */
     return EXIT_FAILURE;
 }
+
+/*
+ * The static libelf of elfutils 0.192, as in Debian 13, lacks these two (sourceware bug 32293). They look
+ * after a tree that only elf_getdata_rawchunk fills, and libbpf does not call that.
+ */
+__attribute__((weak)) void eu_search_tree_init(void *tree);
+__attribute__((weak)) void eu_search_tree_fini(void *tree, void (*free_node)(void *));
+
+void eu_search_tree_init(void *tree)
+{
+    (void)tree;
+}
+
+void eu_search_tree_fini(void *tree, void (*free_node)(void *))
+{
+    (void)tree;
+    (void)free_node;
+}

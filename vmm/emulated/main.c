@@ -1,33 +1,69 @@
 /* The emulated engine: drives QEMU's software emulation, inside the same jail as QEMU itself. */
 #include <string.h>
+#include <sys/socket.h>
 
+#include "common/io.h"
 #include "common/jail/jail.h"
+#include "common/limits.h"
 #include "vmm/emulated/monitor.h"
 
 #define RFLAGS_INTERRUPTS (1U << 9)
+#define MAX_STATE_BYTES (64 * MIB)
 
 /* RAM is in a file of its own, so a migration carries only the rest. */
 #define CAPABILITIES                                                                                         \
     "{\"capabilities\": [{\"capability\": \"x-ignore-shared\", \"state\": true},"                            \
     " {\"capability\": \"events\", \"state\": true}]}"
 
+/* Returns our end of a socket that carries the state, or -1. QEMU has deprecated a file's descriptor here. */
+static int start_migration(struct monitor *monitor, const char *command, struct error *error)
+{
+    int pair[2] = {-1, -1};
+    bool ok = (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) == 0 ||
+               error_system(error, "cannot make a socket for QEMU")) &&
+              monitor_execute(monitor, "getfd", "{\"fdname\": \"state\"}", pair[1], error) &&
+              monitor_execute(monitor, command, "{\"uri\": \"fd:state\"}", -1, error);
+
+    close_fd(&pair[1]);
+    if (!ok)
+        close_fd(&pair[0]);
+    return pair[0];
+}
+
 static bool restore(struct monitor *monitor, struct error *error)
 {
-    char *source = xasprintf("{\"uri\": \"fd:%d\"}", MACHINE_FD_STATE);
+    struct cursor state = {0};
     /* Otherwise QEMU announces the guest's address on the network, in packets that the guest never sent. */
-    bool ok = monitor_execute(monitor, "migrate-set-parameters", "{\"announce-rounds\": 0}", -1, error) &&
-              monitor_execute(monitor, "migrate-incoming", source, -1, error) &&
-              monitor_await_migration(monitor, error);
+    int stream =
+        map_file(MACHINE_FD_STATE, &state, error) &&
+                monitor_execute(monitor, "migrate-set-parameters", "{\"announce-rounds\": 0}", -1, error)
+            ? start_migration(monitor, "migrate-incoming", error)
+            : -1;
+    bool started = stream >= 0;
 
-    free(source);
-    return ok;
+    /* If QEMU stops reading, it says why. */
+    if (started)
+        send(stream, state.data, state.left, MSG_NOSIGNAL);
+    close_fd(&stream);
+    unmap_file(state);
+    close(MACHINE_FD_STATE);
+    return started && monitor_await_migration(monitor, error);
 }
 
 static bool save(struct monitor *monitor, struct error *error)
 {
-    return monitor_execute(monitor, "getfd", "{\"fdname\": \"state\"}", MACHINE_FD_STATE, error) &&
-           monitor_execute(monitor, "migrate", "{\"uri\": \"fd:state\"}", -1, error) &&
-           monitor_await_migration(monitor, error);
+    struct buffer state = {0};
+    int stream = start_migration(monitor, "migrate", error);
+    bool ok =
+        stream >= 0 &&
+        (read_all(stream, MAX_STATE_BYTES, &state) || error_system(error, "cannot read QEMU's state")) &&
+        monitor_await_migration(monitor, error) &&
+        (write_all(MACHINE_FD_STATE, state.data, state.length) ||
+         error_system(error, "cannot write the snapshot's state"));
+
+    close_fd(&stream);
+    buffer_free(&state);
+    return ok;
 }
 
 static bool probe(struct monitor *monitor, struct error *error)

@@ -17,26 +17,12 @@
 #define INITRAMFS_PATH "/initramfs"
 #define MODERN ",disable-legacy=on,ioeventfd=off,indirect_desc=off,event_idx=off"
 
-/* QEMU reads its state from where the descriptor stands, and other machines share that place. */
-static bool copy_state(struct error *error)
-{
-    struct cursor state;
-    int copy = map_file(MACHINE_FD_STATE, &state, error) ? memory_file(state.data, state.left, error) : -1;
-    bool ok = copy >= 0 &&
-              (dup2(copy, MACHINE_FD_STATE) >= 0 || error_system(error, "cannot copy the snapshot's state"));
-
-    unmap_file(state);
-    close_fd(&copy);
-    return ok;
-}
-
 bool qemu_close_jail(struct machine_arguments arguments, struct error *error)
 {
     static const struct root_file for_booting[] = {
         {KERNEL_PATH, MACHINE_FD_KERNEL}, {INITRAMFS_PATH, MACHINE_FD_INITRAMFS}, {0}};
 
-    return (arguments.boot || copy_state(error)) &&
-           jail_enter(ROLE_MACHINE_EMULATED, arguments.boot ? for_booting : NULL, error) &&
+    return jail_enter(ROLE_MACHINE_EMULATED, arguments.boot ? for_booting : NULL, error) &&
            filter_apply(role_describe(ROLE_MACHINE_EMULATED), error);
 }
 
@@ -57,9 +43,11 @@ static void describe_board(struct strings *command, struct machine_arguments arg
     /* The guest's clock counts instructions, at 2 ns each, and that is what lets QEMU skip a halt. */
     add_words(command, arguments.real_time ? "-rtc clock=vm -icount shift=1,sleep=on"
                                            : "-rtc clock=vm -icount shift=1,sleep=off");
+    /* In newer versions the HPET ticks on after Linux has turned it off, and each tick ends a skip. */
     strings_add(command, "-machine");
-    strings_add(command, "pc,memory-backend=ram,vmport=off,i8042=off,smm=off,x-oem-id=" MACHINE_ACPI_OEM
-                         ",x-oem-table-id=" MACHINE_ACPI_TABLE);
+    strings_add(command,
+                "pc,memory-backend=ram,vmport=off,i8042=off,smm=off,hpet=off,x-oem-id=" MACHINE_ACPI_OEM
+                ",x-oem-table-id=" MACHINE_ACPI_TABLE);
     strings_add(command, "-cpu");
     strings_add(command, "max,-smap,-la57,-svm,tcg-cpuid=off,model-id=" MACHINE_AMD_CPU);
     strings_add(command, "-smbios");
@@ -134,6 +122,7 @@ static _Noreturn void become_qemu(struct machine_arguments arguments, int monito
     describe_board(&command, arguments);
     describe_devices(&command, dup(monitor), dup(serial));
     close(ROLE_CONTROL_FD);
+    close(MACHINE_FD_STATE);
     if (dup2(log, STDERR_FILENO) >= 0 && redirect_memory_file() && filter_forbid_processes(&error))
         execve(ROLE_QEMU, command.items, (char *[]){"MALLOC_ARENA_MAX=2", NULL});
     dprintf(STDERR_FILENO, "cannot start " ROLE_QEMU ": %s\n", strerror(errno));

@@ -17,6 +17,11 @@
 #define SIGNATURE_HEADER_BYTES 32
 #define ZSTD_METHOD "04F71101"
 
+static const char *program(void)
+{
+    return role_tool(role_describe(ROLE_UNPACKER));
+}
+
 /* Returns whether the program succeeded, and kept within `limit`. */
 static bool run(const char *command, const char *output_switch, const char *password, size_t limit,
                 struct buffer *output)
@@ -30,7 +35,7 @@ static bool run(const char *command, const char *output_switch, const char *pass
     if (pid == 0) {
         dup2(ends[1], STDOUT_FILENO);
         close_range(ROLE_CONTROL_FD, ~0U, 0);
-        execle(ROLE_7ZIP, ROLE_7ZIP, command, output_switch, "-ba", "-mmt=off", password_switch, ARCHIVE,
+        execle(program(), ROLE_7ZIP, command, output_switch, "-ba", "-mmt=off", password_switch, ARCHIVE,
                NULL, (char *[]){"LC_ALL=C.UTF-8", NULL});
         _exit(127);
     }
@@ -153,6 +158,11 @@ static struct container start_again(const struct container *first)
 
 void container_read_with_7zip(struct container *container, int64_t deadline)
 {
+    if (access(program(), X_OK) < 0) {
+        error_set(&container->why, "it needs " ROLE_7ZIP ", which is not installed (see detonator doctor)");
+        return;
+    }
+
     struct container second = start_again(container);
     int fd = open(ARCHIVE, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     bool settled = false, goes_on = fd >= 0 && write_all(fd, second.file.data, second.file.left);

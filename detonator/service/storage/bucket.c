@@ -319,52 +319,55 @@ bool bucket_remove(struct bucket *bucket, const char *key, struct error *error)
            error->code == ERROR_REFUSED;
 }
 
-/* Replaces `token` with the next page's, which is empty after the last. */
+/* Moves `after` on to the page's last key, or empties it if no page follows. */
 static bool take_page(const struct buffer *answer, const char *prefix, json_object *found,
-                      struct buffer *token, struct error *error)
+                      struct buffer *after, struct error *error)
 {
     xmlDoc *document = parse(answer);
     const xmlNode *root = xmlDocGetRootElement(document);
-    const char *next =
-        strcmp(text_of(root, "IsTruncated"), "true") == 0 ? text_of(root, "NextContinuationToken") : NULL;
-    bool ok = root && xmlStrEqual(root->name, BAD_CAST "ListBucketResult") &&
-              (!next || (*next && strcmp(next, buffer_text(token)) != 0));
+    bool ok = root && xmlStrEqual(root->name, BAD_CAST "ListBucketResult");
+    const char *last = NULL;
 
     for (const xmlNode *item = ok ? root->children : NULL; item; item = item->next) {
         const char *key = text_of(item, xmlStrEqual(item->name, BAD_CAST "Contents") ? "Key" : "Prefix");
 
         if (text_starts_with(key, prefix) && key[strlen(prefix)])
             json_set_text(found, key + strlen(prefix), text_of(item, "ETag"));
+        if (strcmp(key, last ? last : buffer_text(after)) > 0)
+            last = key;
     }
-    buffer_clear(token);
-    buffer_add_text(token, next ? next : "");
+    buffer_clear(after);
+    if (strcmp(text_of(root, "IsTruncated"), "true") == 0) {
+        ok = ok && last;
+        buffer_add_text(after, last ? last : "");
+    }
     xmlFreeDoc(document);
     return ok || error_set(error, "the store's answer is no list of objects");
 }
 
+/* Continuation tokens hold "+", which libcurl 8.14 to 8.18 signs wrongly. So a page starts after a key. */
 json_object *bucket_list(struct bucket *bucket, const char *prefix, bool folders, struct error *error)
 {
     char *whole = xasprintf("%s%s", bucket->prefix, prefix);
     json_object *found = json_object_new_object();
-    struct buffer token = {0};
+    struct buffer after = {0};
     bool ok;
 
     do {
         struct buffer query = {0};
 
-        buffer_add_text(&query, token.length ? "?continuation-token=" : "?");
-        add_escaped(&query, buffer_text(&token), "");
-        buffer_printf(&query, "%s%slist-type=2&max-keys=1000&prefix=", token.length ? "&" : "",
-                      folders ? "delimiter=%2F&" : "");
+        buffer_printf(&query, "?%slist-type=2&max-keys=1000&prefix=", folders ? "delimiter=%2F&" : "");
         add_escaped(&query, whole, "");
+        buffer_add_text(&query, after.length ? "&start-after=" : "");
+        add_escaped(&query, buffer_text(&after), "");
 
         struct request request = {"GET", .query = buffer_text(&query)};
 
-        ok = perform(bucket, &request, error) && take_page(&request.answer, whole, found, &token, error);
+        ok = perform(bucket, &request, error) && take_page(&request.answer, whole, found, &after, error);
         buffer_free(&request.answer);
         buffer_free(&query);
-    } while (ok && token.length);
-    buffer_free(&token);
+    } while (ok && after.length);
+    buffer_free(&after);
     free(whole);
     if (!ok)
         json_object_put(found);
