@@ -13,7 +13,7 @@
 
 #define MOST_BASES 8
 
-static const char *const image_files[] = {"kernel", "root", "modules", "ready", "initramfs", NULL};
+const char *const image_files[] = {"kernel", "root", "modules", "ready", "initramfs", NULL};
 
 struct order {
     struct image_build build;
@@ -182,9 +182,7 @@ static bool locate(struct order *order, const char *name, struct error *error)
     if (!is_path)
         order->label = build->imported ? xstrdup(name) : image_store_find(build->home, name);
     if (is_path || build->imported)
-        return image_is_name(order->label) ||
-               error_refuse(error, "\"%s\" cannot name an image: use small letters, digits, - and _",
-                            order->label);
+        return image_check_name(order->label, error);
 
     char *recipe = image_store_find_recipe(build->home, order->label ? order->label : name);
 
@@ -252,6 +250,12 @@ bool image_verify(const char *home, const char *name, struct stored *image, stru
     free(path);
     free(label);
     return ok;
+}
+
+bool image_check_name(const char *name, struct error *error)
+{
+    return image_is_name(name) ||
+           error_refuse(error, "\"%s\" cannot name an image: use small letters, digits, - and _", name);
 }
 
 bool image_check_built(const char *home, const char *name, struct error *error)

@@ -13,6 +13,9 @@ enum image_file {
     IMAGE_INITRAMFS
 };
 
+/* Their names, ending with NULL. */
+extern const char *const image_files[];
+
 enum image_effort {
     IMAGE_AS_BUILT, /* only renew the agent in it, which is quick; fail if there is no image */
     IMAGE_CURRENT,  /* also build it if there is none, or its recipe or its base has changed */
@@ -32,6 +35,8 @@ bool image_import(const char *home, const char *name, const char *source, const 
 
 /* Opens the image as it is, whichever agent it has, and hashes all of it. The error is store_open's. */
 bool image_verify(const char *home, const char *name, struct stored *image, struct error *error);
+
+bool image_check_name(const char *name, struct error *error);
 
 /* Only looks whether it is there. The error says how to build it. */
 bool image_check_built(const char *home, const char *name, struct error *error);

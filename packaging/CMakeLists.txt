@@ -4,6 +4,8 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/detonator)
 install(FILES detonator.1 DESTINATION share/man/man1)
 install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME detonator)
 
+share(apparmor-profile.sh)
+
 # unit(NAME COMMAND ROLE OTHER). systemd finds the program in /usr/bin or /usr/local/bin.
 function(unit name command role other)
     configure_file(unit.service.in ${name}.service)

@@ -38,6 +38,7 @@ bool command_token_list(struct invocation *invocation, struct error *error);
 bool command_token_revoke(struct invocation *invocation, struct error *error);
 bool command_image_build(struct invocation *invocation, struct error *error);
 bool command_image_import(struct invocation *invocation, struct error *error);
+bool command_image_export(struct invocation *invocation, struct error *error);
 bool command_image_list(struct invocation *invocation, struct error *error);
 bool command_image_remove(struct invocation *invocation, struct error *error);
 bool command_lab(struct invocation *invocation, struct error *error);

@@ -5,7 +5,8 @@
 
 #include "common/jail/audit.h"
 #include "common/jail/cgroups.h"
-#include "detonator/cli/commands.h"
+#include "common/layout.h"
+#include "detonator/cli/self_test.h"
 #include "detonator/cli/terminal.h"
 #include "detonator/run/network.h"
 #include "detonator/run/snapshot.h"
@@ -33,7 +34,9 @@ struct examination {
     const struct engine *engine;
     struct stored image;
     struct result servers;
+    struct error apparmor_remedy;
     struct strings details; /* lines to print below the latest result */
+    size_t checks, broken;
     bool settings_work, jail_works, tap_works;
 };
 
@@ -61,6 +64,32 @@ static void check_state(struct examination *examination, struct result *result)
         *result = (struct result){BROKEN, result->text, "export DETONATOR_HOME=/a/folder/of/yours"};
 }
 
+static void note_if_missing(struct strings *missing, const char *path)
+{
+    if (access(path, X_OK) < 0)
+        strings_add(missing, "%s: %m", path);
+}
+
+static void check_programs(struct examination *examination, struct result *result)
+{
+    for (enum role_id id = 0; id < ROLES; id++) {
+        const struct role_description *role = role_describe(id);
+        char *program = layout_program(role->program);
+
+        if (id != ROLE_MACHINE_KVM_BOOT)
+            note_if_missing(&examination->details, program);
+        if (role->tool)
+            note_if_missing(&examination->details, role_tool(role));
+        free(program);
+    }
+    if (examination->details.count)
+        *result = (struct result){BROKEN,
+                                  {.message = "a jail cannot start these:"},
+                                  "install the package again, or run ./detonate --set-up in the checkout"};
+    else
+        error_set(&result->text, "all that the jails start are installed");
+}
+
 static void check_engine(struct examination *examination, struct result *result)
 {
     const struct engine *best = engine_at(0);
@@ -81,15 +110,25 @@ static void check_engine(struct examination *examination, struct result *result)
     }
 }
 
-static const char *namespace_remedy(void)
+static const char *apparmor_remedy(struct examination *examination)
 {
-    static const struct {
+    char *script = layout_data("apparmor-profile.sh");
+
+    error_set(&examination->apparmor_remedy,
+              "%s | sudo tee /etc/apparmor.d/detonator && sudo apparmor_parser -r /etc/apparmor.d/detonator",
+              script);
+    free(script);
+    return examination->apparmor_remedy.message;
+}
+
+static const char *namespace_remedy(struct examination *examination)
+{
+    const struct {
         const char *path, *forbidding, *remedy;
     } switches[] = {
         {"/proc/sys/kernel/unprivileged_userns_clone", "0\n",
          "sudo sysctl kernel.unprivileged_userns_clone=1"},
-        {"/proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1\n",
-         "sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0"},
+        {"/proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1\n", apparmor_remedy(examination)},
         {"/proc/sys/user/max_user_namespaces", "0\n", "sudo sysctl user.max_user_namespaces=15000"},
     };
     const char *remedy = "allow user namespaces and mounts; a container needs --privileged for that";
@@ -133,7 +172,7 @@ static void check_jail(struct examination *examination, struct result *result)
     if (examination->jail_works)
         error_set(&result->text, "these layers are in force, as the kernel reports them:");
     else
-        *result = (struct result){BROKEN, result->text, namespace_remedy()};
+        *result = (struct result){BROKEN, result->text, namespace_remedy(examination)};
 }
 
 static void check_cgroups(struct examination *examination, struct result *result)
@@ -254,31 +293,61 @@ static void check_queue(struct examination *examination, struct result *result)
     *result = examination->servers;
 }
 
+static void report(struct examination *examination, const char *name, const struct result *result)
+{
+    static const char *const marks[] = {[FINE] = "ok", [NOTABLE] = "note", [BROKEN] = "FAIL"};
+
+    terminal_line(stdout, "%-5s %-9s %s", marks[result->finding], name, result->text.message);
+    for (size_t line = 0; line < examination->details.count; line++)
+        terminal_line(stdout, "%15s %s", "", examination->details.items[line]);
+    strings_free(&examination->details);
+    if (result->remedy)
+        terminal_line(stdout, "%15s to mend: %s", "", result->remedy);
+    fflush(stdout);
+    examination->checks++;
+    examination->broken += result->finding == BROKEN;
+}
+
+static void run_self_test(struct examination *examination)
+{
+    bool can_run = examination->engine && examination->image.manifest && examination->tap_works;
+
+    self_test_describe_host(&examination->details);
+    report(examination, "self-test",
+           can_run
+               ? &(struct result){.text.message = "it runs on this computer:"}
+               : &(struct result){BROKEN,
+                                  {.message = "not tried, since it needs an engine, the tap and the image"},
+                                  NULL});
+    for (size_t step = 0; can_run && self_test_step_name(step); step++) {
+        struct result result = {.finding = FINE};
+
+        if (!self_test_run_step(examination->invocation, step, &result.text))
+            result.finding = BROKEN;
+        report(examination, self_test_step_name(step), &result);
+    }
+}
+
 bool command_doctor(struct invocation *invocation, struct error *error)
 {
     static const struct {
         const char *name;
         void (*check)(struct examination *, struct result *);
-    } checks[] = {{"settings", check_settings}, {"state", check_state},     {"engine", check_engine},
-                  {"account", check_account},   {"cgroups", check_cgroups}, {"jail", check_jail},
-                  {"tap", check_tap},           {"network", check_network}, {"image", check_image},
-                  {"snapshot", check_snapshot}, {"queue", check_queue}};
-    static const char *const marks[] = {[FINE] = "ok", [NOTABLE] = "note", [BROKEN] = "FAIL"};
+    } checks[] = {{"settings", check_settings}, {"state", check_state},       {"programs", check_programs},
+                  {"engine", check_engine},     {"account", check_account},   {"cgroups", check_cgroups},
+                  {"jail", check_jail},         {"tap", check_tap},           {"network", check_network},
+                  {"image", check_image},       {"snapshot", check_snapshot}, {"queue", check_queue}};
     struct examination examination = {.invocation = invocation, .servers = try_servers(invocation)};
-    size_t broken = 0;
 
     for (size_t i = 0; i < COUNT_OF(checks); i++) {
         struct result result = {.finding = FINE};
 
         checks[i].check(&examination, &result);
-        terminal_line(stdout, "%-5s %-9s %s", marks[result.finding], checks[i].name, result.text.message);
-        for (size_t line = 0; line < examination.details.count; line++)
-            terminal_line(stdout, "%15s %s", "", examination.details.items[line]);
-        strings_free(&examination.details);
-        if (result.remedy)
-            terminal_line(stdout, "%15s to mend: %s", "", result.remedy);
-        broken += result.finding == BROKEN;
+        report(&examination, checks[i].name, &result);
     }
+    if (options_get(&invocation->options, OPTION_SELF_TEST))
+        run_self_test(&examination);
     stored_close(&examination.image);
-    return !broken || error_set(error, "%zu of %zu checks failed", broken, COUNT_OF(checks));
+    return !examination.broken ||
+           error_set(error, "%zu of %zu checks failed", examination.broken, examination.checks);
 }

@@ -9,6 +9,7 @@
 #include "detonator/settings/values.h"
 #include "images/image.h"
 #include "images/image_store.h"
+#include "images/transfer.h"
 
 static const struct progress to_terminal = {terminal_say};
 
@@ -36,8 +37,26 @@ bool command_image_import(struct invocation *invocation, struct error *error)
     char *const *operands = invocation->options.operands.items;
     struct stored image = {0};
 
-    return image_import(invocation->home, operands[0], operands[1], &to_terminal, &image, error) &&
+    return (transfer_recognise(operands[1]) ? transfer_read : image_import)(
+               invocation->home, operands[0], operands[1], &to_terminal, &image, error) &&
            announce(&image);
+}
+
+bool command_image_export(struct invocation *invocation, struct error *error)
+{
+    char *const *operands = invocation->options.operands.items;
+    struct stored image = {0};
+    char *label = image_store_find(invocation->home, operands[0]);
+    bool ok = (label || error_refuse(error, "there is no built image \"%s\"; see detonator image list",
+                                     operands[0])) &&
+              ((image_verify(invocation->home, label, &image, error) &&
+                transfer_write(invocation->home, &image, operands[1], error)) ||
+               error_prefix(error, "cannot export the image \"%s\"", label)) &&
+              announce(&image);
+
+    stored_close(&image);
+    free(label);
+    return ok;
 }
 
 bool command_image_remove(struct invocation *invocation, struct error *error)

@@ -230,7 +230,7 @@ static const struct command {
      0,
      1,
      false,
-     "force",
+     "force mirror",
      command_image_build,
      "make a guest image from its recipe, unless it is current"},
     {{"image", "import"},
@@ -240,7 +240,15 @@ static const struct command {
      false,
      "",
      command_image_import,
-     "make a guest image of a root's tarball, or of an OCI image"},
+     "make a guest image of an exported one, a root's tarball, or an OCI image"},
+    {{"image", "export"},
+     "image export NAME FILE",
+     2,
+     2,
+     false,
+     "",
+     command_image_export,
+     "save a built image in a file, to import on another computer"},
     {{"image", "list"},
      "image list",
      0,
@@ -270,7 +278,7 @@ static const struct command {
      0,
      0,
      false,
-     "engine image net",
+     "engine image net self-test",
      command_doctor,
      "check that this computer can run samples, and say how to mend it"},
 };
@@ -306,8 +314,12 @@ static bool perform(const struct command *command, char **arguments, struct invo
         return false;
     invocation->configuration = configuration_find_file(invocation->home);
     options_read_environment(options);
-    return (!invocation->configuration || configuration_read(invocation->configuration, options, error)) &&
-           command->run(invocation, error);
+    if (invocation->configuration && !configuration_read(invocation->configuration, options, error))
+        return false;
+    /* Several commands build images, and their scripts all find it here. */
+    if (options_get(options, OPTION_MIRROR))
+        setenv("DETONATOR_MIRROR", options_get(options, OPTION_MIRROR), true);
+    return command->run(invocation, error);
 }
 
 static bool dispatch(char **words, struct invocation *invocation, struct error *error)

@@ -109,13 +109,13 @@ relay_progress() {
     done
 }
 
-# The root may have no mkfs.erofs, so the installer has this machine's.
+# The root may have no mkfs.erofs, so the installer has this machine's. Its threads load libgcc as they end.
 make_installer() {
     local program file
     program=$(command -v mkfs.erofs)
     install -D /bin/busybox "$work/installer/bin/busybox"
     install "$scripts/installer.sh" "$work/installer/init"
-    for file in "$program" $(ldd "$program" | grep -o '/[^ ]*'); do
+    for file in "$program" /lib/x86_64-linux-gnu/libgcc_s.so.1 $(ldd "$program" | grep -o '/[^ ]*'); do
         install -D "$file" "$work/installer$file"
     done
     { cat "$output/modules" && archive "$work/installer"; } >"$work/installer.cpio"

@@ -3,20 +3,38 @@
 
 essential_files=() other_files=()
 
-# The guest's packages come from the mirrors that this machine is set up to use.
-debian_sources() {
+# host_mirror LABEL SUITE: one that this machine's apt uses, for that suite if it has it.
+host_mirror() {
+    local -a mirrors
     # shellcheck disable=SC2016
-    apt-get indextargets --format 'deb $(REPO_URI) $(RELEASE) main' 'Origin: Debian' 'Component: main' \
-        'Identifier: Packages' | grep -E " ((old)*stable|$1)(-security|-updates)? main$" | sort -u
+    local list=(apt-get indextargets --format '$(REPO_URI)' "Label: $1" 'Component: main' 'Identifier: Packages')
+    mapfile -t mirrors < <("${list[@]}" "Codename: $2" && "${list[@]}")
+    echo "${mirrors[0]:-}"
 }
 
-# Keeps this machine's keys and proxies, and none of its hooks, pins or installed packages.
+# A Debian mirror has every suite, so the guest's need not be this machine's.
+debian_sources() {
+    local main security
+    read -r main security <<<"${DETONATOR_MIRROR:-}"
+    if [[ $main ]]; then
+        security=${security:-${main%/}-security}
+    else
+        main=$(host_mirror Debian "$1") security=$(host_mirror Debian-Security "$1-security")
+    fi
+    [[ $main ]] || return 1
+    echo "deb $main $1 main"
+    [[ -z $security || $1 == sid || $1 == unstable ]] || echo "deb $security $1-security main"
+}
+
+# Adds Debian's keys to this machine's. Keeps its proxies, and none of its hooks, pins or installed packages.
 configure_apt() {
     local suite=$1 folder=$2 architectures=$3
-    mkdir -p "$folder"/{empty,lists/partial,archives/partial}
+    mkdir -p "$folder"/{empty,keys,lists/partial,archives/partial}
     : >"$folder/status"
+    rm -f "$folder"/keys/*
+    ln -s /etc/apt/trusted.gpg.d/* /usr/share/keyrings/debian-archive-keyring.gpg "$folder/keys/"
     debian_sources "$suite" >"$folder/sources.list" || {
-        echo "apt knows no Debian $suite mirror; add one to its sources and run apt-get update"
+        echo "this computer's apt knows no Debian mirror; run apt-get update, or name one in the setting \"mirror\""
         return 1
     }
     {
@@ -27,7 +45,7 @@ Acquire { Languages "none"; Retries "3"; };
 Dir::Cache "$folder";
 Dir::State "$folder";
 Dir::State::status "$folder/status";
-Dir::Etc::sourcelist "$folder/sources.list";
+Dir::Etc { sourcelist "$folder/sources.list"; trustedparts "$folder/keys"; };
 Dir::Etc { parts "$folder/empty"; sourceparts "$folder/empty"; preferencesparts "$folder/empty"; };
 Dir::Etc { main "$folder/empty/none"; preferences "$folder/empty/none"; };
 CONFIGURATION

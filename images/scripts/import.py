@@ -16,6 +16,10 @@ from typing import Any, Iterator
 WHITEOUT = ".wh."
 OPAQUE = ".wh..wh..opq"
 MOST_LINKS = 40
+LISTINGS = ("application/vnd.oci.image.manifest.v1+json", "application/vnd.oci.image.index.v1+json",
+            "application/vnd.docker.distribution.manifest.v2+json",
+            "application/vnd.docker.distribution.manifest.list.v2+json")
+ATTESTATION = {"vnd.docker.reference.type", "io.containerd.manifest.subject"}
 
 
 class Refused(Exception):
@@ -104,12 +108,24 @@ def blob(image: Path, descriptor: dict[str, Any]) -> Path:
     return path
 
 
+def is_wanted(descriptor: dict[str, Any]) -> bool:
+    """`docker save` also lists attestations, and the manifests of platforms that it did not save."""
+    platform = descriptor.get("platform") or {}
+    return ((platform.get("os", "linux"), platform.get("architecture", "amd64")) == ("linux", "amd64")
+            and descriptor.get("mediaType", LISTINGS[0]) in LISTINGS and "artifactType" not in descriptor
+            and not ATTESTATION & set(descriptor.get("annotations") or {}))
+
+
+def has_root(manifest: dict[str, Any]) -> bool:
+    """A signature or a bill of materials has the form of an image, with layers that are no tar archives."""
+    return "artifactType" not in manifest and all(
+        "tar" in layer.get("mediaType", "tar") for layer in manifest["layers"])
+
+
 def manifests(image: Path, index: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    for descriptor in index["manifests"]:
-        platform = descriptor.get("platform", {})
-        if (platform.get("os", "linux"), platform.get("architecture", "amd64")) == ("linux", "amd64"):
-            document = json.loads(blob(image, descriptor).read_bytes())
-            yield from manifests(image, document) if "manifests" in document else [document]
+    for descriptor in filter(is_wanted, index["manifests"]):
+        document = json.loads(blob(image, descriptor).read_bytes())
+        yield from manifests(image, document) if "manifests" in document else filter(has_root, [document])
 
 
 def only(found: list[Any]) -> Any:

@@ -79,8 +79,9 @@ install_packages() {
 }
 
 for module in /modules/*; do insmod "$module" 2>/dev/null || true; done
-mkdir -p /dev /new /ram /supplies /finished
+mkdir -p /dev /proc /new /ram /supplies /finished
 mount -t devtmpfs dev /dev
+mount -t proc proc /proc
 mount -t erofs -o ro /dev/vda /supplies
 mount -t tmpfs -o size=90%,mode=755 root /ram
 ln -s /proc/self/fd /dev/fd

@@ -28,8 +28,8 @@ def busybox_root():
             "etc/passwd": b"root:x:0:0:root:/root:/bin/sh\n"}
 
 
-def layout(layers, variables=(), architecture="amd64"):
-    """The files of an OCI layout."""
+def layout(layers, variables=(), architecture="amd64", attested=False):
+    """The files of an OCI layout. An attested one also lists what is no image, with no platform."""
     files = {"oci-layout": b'{"imageLayoutVersion": "1.0.0"}'}
 
     def blob(kind, content):
@@ -41,4 +41,10 @@ def layout(layers, variables=(), architecture="amd64"):
     manifest = {"schemaVersion": 2, "config": blob("config.v1+json", json.dumps(configuration).encode()),
                 "layers": [blob("layer.v1.tar+gzip", gzip.compress(tar(layer))) for layer in layers]}
     index = {"schemaVersion": 2, "manifests": [blob("manifest.v1+json", json.dumps(manifest).encode())]}
+    if attested:
+        statement = {**blob("", b"{}"), "mediaType": "application/vnd.in-toto+json"}
+        attestation = blob("manifest.v1+json", json.dumps({**manifest, "layers": [statement]}).encode())
+        unsaved = {**attestation, "digest": "sha256:" + "0" * 64}
+        index["manifests"] += [
+            attestation, statement, {**unsaved, "annotations": {"io.containerd.manifest.subject": "sha256:1"}}]
     return {**files, "index.json": json.dumps(index).encode()}

@@ -32,7 +32,7 @@ def test_an_imported_oci_image_detonates_a_sample(own):
     lower = {**oci.busybox_root(), "srv/gone": b"1", "srv/kept": b"1", "srv/emptied/old": b"1", "lib": "srv"}
     upper = {"srv/.wh.gone": b"", "srv/emptied/.wh..wh..opq": b"", "srv/emptied/new": b"2", "srv/kept": b"upper\n",
              "lib/linked": b"2"}
-    own.file("shop.tar", oci.tar(oci.layout([lower, upper], ["STAGE=production"])))
+    own.file("shop.tar", oci.tar(oci.layout([lower, upper], ["STAGE=production"], attested=True)))
     digest = succeed(own, "import", "shop", "shop.tar").split()[1]
 
     run = own.shell("ls /srv /srv/emptied; cat /srv/kept; echo $STAGE; wget -qO /srv/page http://a.test/b",
@@ -67,6 +67,50 @@ def test_a_bad_import_names_its_cause_and_leaves_nothing(own, spoil, cause):
     own.file("bad.tar", oci.tar(spoil(oci.layout([{"etc": None}]))))
     result = own.call("image", "import", "bad", "bad.tar")
     assert result.returncode != 0 and cause in result.stderr and "bad" not in listed(own)
+
+
+@pytest.fixture
+def lab(tmp_path):
+    """A state folder with no image at all."""
+    return Appliance(tmp_path / "lab", "emulated", tmp_path)
+
+
+def test_an_exported_image_runs_in_another_state_folder(own, lab):
+    succeed(own, "build")
+    exported = succeed(own, "export", "server", "./-the image.tar")
+    assert succeed(lab, "import", "server", "./-the image.tar") == exported
+    assert succeed(lab, "build") == exported and list(listed(lab)) == list(listed(own))
+    run = lab.shell("echo carried")
+    assert (run.stdout, run.run["image"]["digest"]) == ("carried\n", exported.split()[1])
+
+
+@pytest.mark.parametrize("spoil, cause", [
+    (lambda file: (file.seek(100_000_000), file.write(b"spoilt")), 'its file "root" does not fit its digest'),
+    (lambda file: (file.seek(file.read(4096).index(b'"sha256": "') + 11), file.write(b"x")), "its manifest does not"),
+    (lambda file: file.truncate(100_000_000), 'its file "root" cannot be unpacked'),
+])
+def test_a_damaged_export_is_refused(own, lab, spoil, cause):
+    succeed(own, "export", "server", "server.tar")
+    with open(own.scratch / "server.tar", "r+b") as file:
+        spoil(file)
+    result = lab.call("image", "import", "carried", "server.tar")
+    assert result.returncode != 0 and cause in result.stderr and "carried" not in listed(lab)
+
+
+@pytest.mark.parametrize("name, path, cause", [
+    ("windows", "a.tar", 'there is no built image "windows"'), ("server", "absent/a.tar", "No such file"),
+    ("server", ".", "is not a file")])
+def test_a_failed_export_names_its_cause(own, name, path, cause):
+    result = own.call("image", "export", name, path)
+    assert result.returncode != 0 and cause in result.stderr and not list(own.scratch.glob("*.tar*"))
+
+
+def test_a_build_asks_the_configured_mirror(own):
+    own.file("home/detonator.conf", f"\ufeffMirror = file:{own.scratch}/debian/ \r\n")
+    assert own.call("image", "build", "iot").returncode == 3
+    assert (own.home / "downloads/iot/sources.list").read_text() == (
+        f"deb file:{own.scratch}/debian/ bookworm main\n"
+        f"deb file:{own.scratch}/debian-security bookworm-security main\n")
 
 
 def write_recipe(appliance, files):

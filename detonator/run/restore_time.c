@@ -1,0 +1,70 @@
+#include "detonator/run/restore_time.h"
+
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "common/clock.h"
+#include "common/limits.h"
+#include "detonator/run/job.h"
+#include "detonator/run/network.h"
+#include "images/image.h"
+
+static bool await_reply(int channel, struct error *error)
+{
+    char reply;
+
+    return (poll(&(struct pollfd){channel, POLLIN, 0}, 1, LIMIT_BOOT_SECONDS * 1000) == 1 &&
+            read(channel, &reply, 1) == 1) ||
+           error_set(error, "the restored guest's agent did not reply");
+}
+
+static bool restore(const struct engine *engine, const struct stored *image, const struct stored *snapshot,
+                    int tap, double *seconds, struct error *error)
+{
+    struct machine_arguments arguments = {.memory_mib = (size_t)json_int(image->manifest, "memory_mib")};
+    struct buffer sync = {0};
+    int pair[2] = {-1, -1};
+
+    job_add_sync(&sync, clock_read(CLOCK_REALTIME), NULL);
+
+    bool ok = (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) == 0 &&
+               write_all(pair[0], sync.data, sync.length)) ||
+              error_system(error, "cannot make the agent's channel");
+    struct machine_files files = {snapshot->fds[SNAPSHOT_MEMORY],
+                                  snapshot->fds[SNAPSHOT_STATE],
+                                  image->fds[IMAGE_ROOT],
+                                  tap,
+                                  pair[1],
+                                  -1,
+                                  -1};
+    int64_t start = clock_steady();
+    struct role *machine = ok ? engine_start(engine, arguments, &files, error) : NULL;
+
+    close_fd(&pair[1]);
+    ok = machine && role_send(machine, MACHINE_RESUME, NULL, 0, error) && await_reply(pair[0], error);
+    *seconds = (double)(clock_steady() - start) / (double)SECOND;
+    role_end(machine);
+    close_fd(&pair[0]);
+    buffer_free(&sync);
+    return ok;
+}
+
+bool restore_time_measure(const char *home, const struct engine *engine, const struct stored *image,
+                          double *seconds, struct error *error)
+{
+    struct stored snapshot = {0};
+    struct network_roles network = {0};
+    int tap = snapshot_obtain(home, engine, image, &(struct progress){0}, &snapshot, error)
+                  ? network_start(&(struct network_plan){0}, &network, error)
+                  : -1;
+
+    /* The recorder finishes its own start before the clock does. */
+    sleep(1);
+
+    bool ok = tap >= 0 && restore(engine, image, &snapshot, tap, seconds, error);
+
+    role_end(network.recorder);
+    stored_close(&snapshot);
+    return ok;
+}

@@ -1,0 +1,3 @@
+#!/bin/sh
+# Does nothing that a rule should match.
+echo "it ran"

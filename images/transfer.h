@@ -1,0 +1,13 @@
+/* Carries a built image to another computer, as a tar archive. docs/formats.md describes it. */
+#pragma once
+
+#include "common/stored/store.h"
+
+bool transfer_write(const char *home, const struct stored *image, const char *path, struct error *error);
+
+/* Whether the file starts as transfer_write's do. */
+bool transfer_recognise(const char *path);
+
+/* Makes it the image of that name, if every file fits the digest. An image that it replaces is kept. */
+bool transfer_read(const char *home, const char *name, const char *path, const struct progress *progress,
+                   struct stored *image, struct error *error);
