@@ -72,3 +72,14 @@ def test_apparmor_accepts_the_profile(tmp_path):
     profile = subprocess.check_output([shutil.copy(BUILD / "share/detonator/apparmor-profile.sh", script)])
     assert b"userns," in profile
     subprocess.run(["/usr/sbin/apparmor_parser", "--skip-kernel-load", "--skip-cache"], input=profile, check=True)
+
+
+@pytest.mark.long
+@pytest.mark.any_engine
+def test_debian_13_is_a_host():
+    if os.geteuid() != 0:
+        pytest.skip("making a root needs root")
+    result = subprocess.run([ROOT / "tests/hosts/run", "trixie"], capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout[-3000:] + result.stderr[-3000:]
+    assert re.search(r"Debian GNU/Linux 13 \(trixie\), Linux \S+deb13", result.stdout)
+    assert re.findall(r"^ok +restore .* the (\w+) engine", result.stdout, re.MULTILINE) == ["emulated", "kvm"]
