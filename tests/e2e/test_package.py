@@ -83,7 +83,7 @@ cp /var/lib/detonator/runs/*/report.json {tmp_path}""")
 
 def test_the_package_names_what_it_needs_and_has_no_link_out(package):
     depends = subprocess.check_output(["dpkg-deb", "--field", package, "Depends"], text=True)
-    assert {"libyara9", "libpq5", "qemu-system-x86", "erofs-utils"} <= set(re.findall(r"[\w.+-]+", depends))
+    assert {"libseccomp2", "libpq5", "qemu-system-x86", "erofs-utils"} <= set(re.findall(r"[\w.+-]+", depends))
     listing = subprocess.check_output(["dpkg-deb", "--contents", package], text=True)
     assert " -> " not in listing and "root/root" in listing and "webui-static/parts.js" in listing
 
@@ -113,7 +113,8 @@ def test_the_manual_page_has_every_command():
 
 
 @pytest.mark.parametrize("line, choices", [
-    ("re", "rerun restore"), ("image ", "build import list remove"), ("lab d", "down"), ("run a --gu", "--guest-time"),
+    ("re", "rerun restore"), ("image ", "build import export list remove"), ("lab d", "down"),
+     ("run a --gu", "--guest-time"),
     ("worker --s3", "--s3-endpoint"), ("token create --r", "--read-only"), ("run --net a", "air-gapped"), ("run ", "")])
 def test_the_shell_completes_commands_options_and_values(line, choices):
     result = subprocess.run(

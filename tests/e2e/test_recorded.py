@@ -17,6 +17,8 @@ def test_a_recorded_run_gives_its_report(request, tmp_path, name):
     run = Appliance(tmp_path / "home", "emulated", tmp_path).analyse(tmp_path / name)
     # The digest of the rules would change every report whenever any rule changes.
     report = re.sub(r'"rules": "[0-9a-f]{64}"', '"rules": ""', (run.folder / "report.json").read_text(), count=1)
+    # From version 0.17, json-c writes an empty list or object on one line.
+    report = re.sub(r"(?m)^( *)(.*[\[{])([\]}],?)$", r"\1\2\n\1\3", report)
     if request.config.getoption("update_reports"):
         (RECORDED / f"{name}.json").write_text(report)
     assert report.splitlines(keepends=True) == (RECORDED / f"{name}.json").read_text().splitlines(keepends=True)
