@@ -31,6 +31,12 @@ static const struct sign {
      false, "needs the module", INSTALL},
     {"missing-library", "error while loading shared libraries: ([^:]+):", false, "needs the library",
      INSTALL},
+    {"missing-library", ": version `([^']+)' not found \\(required by ", false, "needs the library version",
+     INSTALL},
+    {"missing-library",
+     ": (?:symbol lookup|relocation) error: .*?(?:undefined symbol:|symbol) ([\\w.]+)|^Error relocating .*: "
+     "(\\S+): symbol not found",
+     false, "needs the library symbol", INSTALL},
     {"missing-command",
      SHELL "([^:]+): (?:command )?not found$|^(?:sudo|env|/usr/bin/env|xargs): \\W*([\\w./+-]+)\\W*: "
            "(?:command not found|No such file)|^(?:nohup|timeout): failed to run command \\W*([\\w./+-]+)",

@@ -50,6 +50,17 @@ def test_a_natural_end_or_a_mere_repetition_is_clean(appliance, text):
     assert (run.verdict, run.run["cut_short"]) == ("clean", []) and run.run["guest_seconds"] < 700
 
 
+@pytest.mark.parametrize("versions, words", [("ZLIB_9 { global: newer; };", "the library version ZLIB_9,"),
+                                             ("{ global: newer; };", "the library symbol newer,")])
+def test_a_program_for_a_newer_library_than_the_guests(appliance, versions, words):
+    appliance.file("versions", versions)
+    appliance.file("library.c", "int newer(void) { return 0; }")
+    appliance.file("main.c", "int newer(void); int main(void) { return newer(); }")
+    subprocess.run("cc -shared -fPIC -Wl,-soname,libz.so.1,--version-script=versions library.c -o stub.so && "
+                   "cc main.c stub.so -o program", shell=True, check=True, cwd=appliance.scratch)
+    check_cut_short(appliance.detonate(appliance.scratch / "program"), "missing-library", words)
+
+
 def test_an_answered_question_is_no_doubt(appliance):
     run = appliance.shell("read answer; echo $answer", "--stdin", appliance.file("answers", "yes\n"))
     assert (run.verdict, run.stdout) == ("clean", "yes\n")

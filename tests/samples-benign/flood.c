@@ -35,7 +35,8 @@ int main(int argc, char **argv)
 {
     exit_unless_in_test_guest();
     MUST(argc == 3 ? mkdir("/tmp/noise", 0755) : -1);
-    for (long number = 0, count = strtol(argv[2], NULL, 10); number < count; number++)
+    /* strtol can need a newer glibc than the guest has. */
+    for (long number = 0, count = (long)strtod(argv[2], NULL); number < count; number++)
         make_noise(argv[1], number);
     fflush(stdout);
     write_text("/tmp/after", "#!/bin/sh\nexec nc -w 1 192.0.2.10 4444\n");

@@ -319,6 +319,14 @@ bool bucket_remove(struct bucket *bucket, const char *key, struct error *error)
            error->code == ERROR_REFUSED;
 }
 
+/* Cut before a "+", a key only makes the next page repeat a few. It is used whole if that gains no ground. */
+static size_t length_to_resume_from(const char *key, const char *before)
+{
+    size_t length = strcspn(key, "+");
+
+    return strncmp(key, before, length) > 0 ? length : strlen(key);
+}
+
 /* Moves `after` on to the page's last key, or empties it if no page follows. */
 static bool take_page(const struct buffer *answer, const char *prefix, json_object *found,
                       struct buffer *after, struct error *error)
@@ -336,11 +344,13 @@ static bool take_page(const struct buffer *answer, const char *prefix, json_obje
         if (strcmp(key, last ? last : buffer_text(after)) > 0)
             last = key;
     }
+
+    bool goes_on = strcmp(text_of(root, "IsTruncated"), "true") == 0;
+    size_t length = goes_on && last ? length_to_resume_from(last, buffer_text(after)) : 0;
+
+    ok = ok && (length || !goes_on);
     buffer_clear(after);
-    if (strcmp(text_of(root, "IsTruncated"), "true") == 0) {
-        ok = ok && last;
-        buffer_add_text(after, last ? last : "");
-    }
+    buffer_add(after, last ? last : "", length);
     xmlFreeDoc(document);
     return ok || error_set(error, "the store's answer is no list of objects");
 }
