@@ -1,6 +1,6 @@
 # Runs at installation, and copies the file or folder at `shared` into share/detonator, following links.
 cmake_path(GET shared PARENT_PATH parent)
-file(GLOB_RECURSE files ${shared}/*)
+file(GLOB_RECURSE files FOLLOW_SYMLINKS ${shared}/*)
 if(NOT IS_DIRECTORY ${shared})
     set(files ${shared})
 endif()

@@ -102,6 +102,22 @@ int memory_file(const void *bytes, size_t length, struct error *error)
     return fd;
 }
 
+int temporary_file(const char *folder, struct error *error)
+{
+    if (!make_folders(folder, error))
+        return -1;
+
+    char *path = xasprintf("%s/.temporary-XXXXXX", folder);
+    int fd = mkostemp(path, O_CLOEXEC);
+
+    if (fd < 0)
+        error_system(error, "cannot write in %s", folder);
+    else
+        unlink(path);
+    free(path);
+    return fd;
+}
+
 bool map_file(int fd, struct cursor *contents, struct error *error)
 {
     struct stat status;

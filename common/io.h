@@ -18,6 +18,10 @@ bool write_setting(const char *path, const char *value);
 /* A new file in memory with these bytes for good, to hand to a role. Returns -1 with the reason. */
 int memory_file(const void *bytes, size_t length, struct error *error);
 
+/* A new file on the disk of that folder, which is made if need be. It has no name. Returns -1 with the
+ * reason. */
+int temporary_file(const char *folder, struct error *error);
+
 /* Maps a whole file for reading. An empty one gives a cursor with nothing left. */
 bool map_file(int fd, struct cursor *contents, struct error *error);
 void unmap_file(struct cursor contents);

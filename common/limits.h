@@ -3,12 +3,13 @@
 
 #define KIB 1024UL
 #define MIB (1024 * KIB)
+#define GIB (1024 * MIB)
 
 /* Input */
-#define LIMIT_SAMPLE_BYTES (128 * MIB)
-#define LIMIT_ARGUMENT_BYTES (32 * KIB)  /* one argument or variable given to the sample */
-#define LIMIT_COMMAND_BYTES (30 * KIB)   /* a Windows command line */
-#define LIMIT_UNPACKED_BYTES (128 * MIB) /* of all members of an archive, nested ones too */
+#define LIMIT_SAMPLE_BYTES (1 * GIB)
+#define LIMIT_ARGUMENT_BYTES (32 * KIB) /* one argument or variable given to the sample */
+#define LIMIT_COMMAND_BYTES (30 * KIB)  /* a Windows command line */
+#define LIMIT_UNPACKED_BYTES (1 * GIB)  /* of all members of an archive, nested ones too */
 #define LIMIT_MEMBERS 2000
 #define LIMIT_NESTING 5
 #define LIMIT_ENTRIES 8     /* members that are run */
@@ -17,6 +18,8 @@
 #define LIMIT_RULE_CACHE_BYTES (1024 * MIB)
 
 /* In the guest */
+#define LIMIT_SCRATCH_BYTES                                                                                  \
+    (4 * GIB) /* its scratch disk; also the most that a role writes to a temporary file */
 #define LIMIT_PATH_BYTES 4096
 #define LIMIT_ARGV_BYTES 16384
 #define LIMIT_OUTPUT_BYTES (64 * KIB) /* each of standard output and standard error */

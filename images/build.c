@@ -7,7 +7,9 @@
 
 #include "common/clock.h"
 #include "common/limits.h"
+#include "common/text.h"
 #include "images/image.h"
+#include "images/image_store.h"
 #include "images/script.h"
 
 #define DEFAULT_MIB 512
@@ -33,6 +35,7 @@ static void describe(const struct image_build *build, json_object *manifest)
     json_object *base = build->base.manifest;
     const char *memory = recipe_word(&build->recipe, "memory");
 
+    json_set_int(manifest, "format", STORE_FORMAT_LAYERED);
     json_set_int(manifest, "built", clock_read(CLOCK_REALTIME));
     json_set_bytes(manifest, build->imported ? "imported" : "source",
                    build->imported ? build->imported : build->recipe_folder);
@@ -50,6 +53,7 @@ static void describe(const struct image_build *build, json_object *manifest)
     extend_list(build, manifest, "runs", "runs");
     extend_list(build, manifest, "decoys", "");
     extend_list(build, manifest, "env", "");
+    json_set_array(manifest, "diverted");
     json_set_object(manifest, "packages");
     json_set_object(manifest, "users");
 }
@@ -62,7 +66,7 @@ static void take_note(json_object *manifest, char *line)
 
     if (text && line && (strcmp(kind, "packages") == 0 || strcmp(kind, "users") == 0))
         json_set_bytes(place, json_as_text(text), line);
-    else if (text && (strcmp(kind, "decoys") == 0 || strcmp(kind, "env") == 0))
+    else if (text && text_fits_any(kind, "decoys diverted env"))
         json_include_text(place, json_as_text(text));
     else if (text && strcmp(kind, "shell") == 0)
         json_set_bytes(manifest, kind, first);
@@ -104,6 +108,8 @@ static void add_base(struct strings *arguments, const struct stored *base)
     strings_add(arguments, "base_kernel=/proc/%d/fd/%d", getpid(), base->fds[IMAGE_KERNEL]);
     strings_add(arguments, "base_root=/proc/%d/fd/%d", getpid(), base->fds[IMAGE_ROOT]);
     strings_add(arguments, "base_modules=/proc/%d/fd/%d", getpid(), base->fds[IMAGE_MODULES]);
+    strings_add(arguments, "base_digest=%s", image_store_root_digest(base->manifest));
+    add_argument(arguments, "base_diverted", json_member(base->manifest, "diverted"));
     json_object_object_foreach (json_member(base->manifest, "packages"), name, version)
         buffer_printf(&packages, "%s=%s ", name, json_as_text(version));
     strings_add(arguments, "base_packages=%s", buffer_text(&packages));
@@ -124,6 +130,7 @@ bool image_build_root(const struct image_build *build, const char *folder, json_
     strings_add(&arguments, "%s=%s", build->imported ? "imported" : "recipe",
                 build->imported ? build->imported : build->recipe_folder);
     strings_add(&arguments, "suite=%s", json_text(manifest, "suite"));
+    strings_add(&arguments, "afresh=%s", build->afresh ? "yes" : "");
     strings_add(&arguments, "hostname=%s", recipe_word(&build->recipe, "hostname"));
     strings_add(&arguments, "build_memory=%s", recipe_word(&build->recipe, "build_memory"));
     add_argument(&arguments, "packages", adds_packages ? json_member(manifest, "chosen") : NULL);

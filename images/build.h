@@ -10,6 +10,7 @@ struct image_build {
     char *log;
     char *recipe_folder;  /* NULL if there is no recipe to follow */
     const char *imported; /* the path of what is imported instead, or NULL */
+    bool afresh;          /* it resumes nothing that an earlier build left */
     struct recipe recipe;
     struct stored base; /* not open for an image that starts from nothing */
     struct buffer ready;

@@ -55,6 +55,7 @@ static bool take_over(const struct order *order, const struct stored *old, const
     json_object_object_foreach (old->manifest, key, value)
         if (!json_object_object_get_ex(manifest, key, NULL))
             json_set(manifest, key, json_object_get(value));
+    json_set_int(manifest, "format", json_int(old->manifest, "format"));
     if (!json_member(manifest, "formerly"))
         json_set_array(manifest, "formerly");
     json_include_text(json_member(manifest, "formerly"), json_text(old->manifest, "digest"));
@@ -204,6 +205,7 @@ static bool obtain(struct order *order, const char *name, struct stored *image, 
     if (ok) {
         order->path = xasprintf("%s/images/%s", order->build.home, order->label);
         order->build.log = xasprintf("%s.log", order->path);
+        order->build.afresh = order->effort == IMAGE_AFRESH;
         order->agent = layout_program("agent");
         ok = open_or_build(order, image, error) ||
              (!order->depth && error_prefix(error, "cannot use the image \"%s\"", order->label));

@@ -57,9 +57,10 @@ static bool check_files(int folder, json_object *carried, struct error *error)
     json_object *files = json_member(carried, "files");
     bool ok = true;
 
-    if (json_int(carried, "format") != STORE_FORMAT)
-        return error_refuse(error, "it has format %ld, and this version reads %d",
-                            json_int(carried, "format"), STORE_FORMAT);
+    if (!store_check_format(carried, error)) {
+        error->code = ERROR_REFUSED;
+        return false;
+    }
     if (!json_text_is(carried, "digest", digest_of_text(json_compact(files)).hex))
         return error_refuse(error, "it is damaged: its manifest does not fit its digest");
     for (const char *const *name = image_files; ok && *name; name++) {

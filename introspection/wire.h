@@ -26,6 +26,7 @@ enum wire_type {
     WIRE_STOP,     /* asks for a last WIRE_STATUS */
     WIRE_POLL,  /* asks for a WIRE_STATUS; the guest has no timer for that, which would cut its skips short */
     WIRE_GRANT, /* struct wire_grant; answers a status that is `asking` */
+    WIRE_ZEROS, /* a __u32; stands for a WIRE_DATA of that many zeros */
 
     /* From the agent. It is silent between jobs, so a snapshot never holds half a frame. */
     WIRE_HELLO = 0x100, /* a __u32 of WIRE_VERSION; also sent once at boot */

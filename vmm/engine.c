@@ -77,8 +77,8 @@ bool engine_identify(const struct engine *engine, struct digest *identity, struc
 struct role *engine_start(const struct engine *engine, struct machine_arguments arguments,
                           const struct machine_files *files, struct error *error)
 {
-    const int fds[] = {files->memory,  files->state,  files->disk,     files->tap,
-                       files->channel, files->kernel, files->initramfs};
+    const int fds[] = {files->memory, files->state,   files->disk,   files->scratch,
+                       files->tap,    files->channel, files->kernel, files->initramfs};
     char *size = xasprintf("%zu", arguments.memory_mib);
     struct role *machine = role_spawn_with_memory(
         arguments.boot ? engine->booting_role : engine->role, arguments.memory_mib * MIB,

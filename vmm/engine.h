@@ -22,7 +22,7 @@ bool engine_identify(const struct engine *engine, struct digest *identity, struc
 
 /* In the order of vmm/role.h. */
 struct machine_files {
-    int memory, state, disk, tap, channel, kernel, initramfs;
+    int memory, state, disk, scratch, tap, channel, kernel, initramfs;
 };
 
 /* The machine is then driven with the messages of vmm/role.h, and reverted by role_end. */

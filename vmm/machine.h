@@ -1,5 +1,5 @@
 /*
- * The one machine that both engines present: a small cloud server with one vCPU, a serial port, and four
+ * The one machine that both engines present: a small cloud server with one vCPU, a serial port, and five
  * virtio devices on PCI, with no network offloads. Its RAM is the image's choice.
  */
 #pragma once
@@ -13,7 +13,8 @@ enum machine_slot {
     MACHINE_SLOT_NET = 3,
     MACHINE_SLOT_DISK,
     MACHINE_SLOT_CHANNEL,
-    MACHINE_SLOT_ENTROPY
+    MACHINE_SLOT_ENTROPY,
+    MACHINE_SLOT_SCRATCH
 };
 
 /* The agent's channel is this port of the virtio console. Port 0 would be a terminal, which drops bytes. */
@@ -28,6 +29,7 @@ enum machine_slot {
 #define MACHINE_ACPI_OEM "ALASKA"
 #define MACHINE_ACPI_TABLE "A M I   "
 #define MACHINE_DISK_SERIAL "5b1f0c7e-93d4-4a6e-b"
+#define MACHINE_SCRATCH_SERIAL "c82d41a9-07be-4f35-9"
 
 /* The name follows the vendor of the real processor, which a guest cannot be misled about. */
 #define MACHINE_AMD_CPU "AMD EPYC 7282 16-Core Processor"

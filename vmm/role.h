@@ -13,6 +13,7 @@ enum {
     MACHINE_FD_MEMORY = ROLE_FIRST_FD, /* written through on a boot; read-only, and copied on write, after */
     MACHINE_FD_STATE,                  /* everything else that a snapshot holds */
     MACHINE_FD_DISK,
+    MACHINE_FD_SCRATCH, /* a second disk, of LIMIT_SCRATCH_BYTES, which the guest may write */
     MACHINE_FD_TAP,
     MACHINE_FD_CHANNEL, /* a stream socket to the agent */
     MACHINE_FD_KERNEL,  /* these two: only on a boot */

@@ -16,7 +16,7 @@
     "set_robust_list set_tid_address sysinfo uname wait4 "
 #define LIBRARIES "/usr/lib/x86_64-linux-gnu/"
 
-#define RUNNING_A_GUEST TALKING "readv writev preadv getrandom rt_sigtimedwait timer_settime "
+#define RUNNING_A_GUEST TALKING "readv writev preadv pwritev getrandom rt_sigtimedwait timer_settime "
 #define GUEST_REQUESTS                                                                                       \
     KVM_RUN, KVM_SIGNAL_MSI, KVM_IRQ_LINE, KVM_GET_MP_STATE, KVM_GET_REGS, KVM_GET_TSC_KHZ, KVM_GET_MSRS,    \
         KVM_SET_MSRS, KVM_GET_CLOCK, KVM_SET_CLOCK, KVM_GET_DEVICE_ATTR, KVM_SET_DEVICE_ATTR
@@ -28,26 +28,29 @@
 static const struct role_description roles[ROLES] = {
     [ROLE_INTAKE] = {.program = "intake",
                      .title = "intake",
-                     .share = {2048 * MIB, 1, 1},
+                     .share = {4096 * MIB, 1, 1},
                      .system_calls = BASIC READING_FILES "getrandom futex"},
     [ROLE_UNPACKER] = {.program = "unpacker",
                        .title = "the unpacker",
                        .share = {4096 * MIB, 4, 1},
-                       .system_calls = BASIC READING_FILES STARTING_A_PROGRAM "times umask",
+                       .system_calls = BASIC READING_FILES STARTING_A_PROGRAM "ftruncate times umask",
                        .tool = ROLE_7ZIP,
                        .visible_paths = LIBRARIES "gconv /usr/lib/locale/C.utf8",
-                       .has_scratch = true},
+                       .has_scratch = true,
+                       .has_large_file = true},
     [ROLE_MACHINE_KVM] = {.program = "machine-kvm",
                           .title = "the virtual machine",
                           .share = {64 * MIB, 4, 1},
                           .system_calls = RUNNING_A_GUEST,
                           .requests = (const uint32_t[]){GUEST_REQUESTS, 0},
+                          .has_large_file = true,
                           .dies_of_others = true},
     [ROLE_MACHINE_KVM_BOOT] = {.program = "machine-kvm",
                                .title = "the virtual machine",
                                .share = {1024 * MIB, 4, 1},
                                .system_calls = RUNNING_A_GUEST ALLOCATING "write",
                                .requests = (const uint32_t[]){GUEST_REQUESTS, SAVING_REQUESTS, 0},
+                               .has_large_file = true,
                                .dies_of_others = true},
     [ROLE_MACHINE_EMULATED] = {.program = "machine-emulated",
                                .title = "the emulated machine",
@@ -57,7 +60,8 @@ static const struct role_description roles[ROLES] = {
                                "eventfd2 fdatasync fstatfs getegid geteuid getgid getpeername getsockname "
                                "getsockopt gettid gettimeofday getuid msync nanosleep ppoll preadv readv "
                                "sched_yield seccomp sendto shutdown sigaltstack signalfd4 socketpair statfs "
-                               "tgkill writev",
+                               "pwrite64 pwritev tgkill writev",
+                               .has_large_file = true,
                                .requests = (const uint32_t[]){TUNGETIFF, 0},
                                .tool = ROLE_QEMU,
                                .visible_paths = LIBRARIES "qemu /usr/share/qemu /usr/share/seabios"},

@@ -109,7 +109,7 @@ bool root_enter(const struct role_description *role, const struct root_file *fil
     if (mount_setattr(AT_FDCWD, STAGE, AT_RECURSIVE, &read_only, sizeof read_only) < 0)
         return error_system(error, "cannot make the jail's root read-only");
     if (role->has_scratch && mount("scratch", STAGE ROLE_SCRATCH, "tmpfs", MS_NOSUID | MS_NODEV | MS_NOEXEC,
-                                   "size=130m,nr_inodes=16,mode=777") < 0)
+                                   "size=1040m,nr_inodes=16,mode=777") < 0)
         return error_system(error, "cannot make the jail's scratch folder");
     return (chdir(STAGE) == 0 && syscall(SYS_pivot_root, ".", ".") == 0 && umount2(".", MNT_DETACH) == 0 &&
             chdir("/") == 0) ||

@@ -52,17 +52,19 @@ static bool arrange_descriptors(int *fds, int count)
 }
 
 /* Threads are counted in each user namespace, so the limit is the role's own. A lower one is kept. */
-static bool limit_resources(struct share share)
+static bool limit_resources(const struct role *role)
 {
+    struct share share = role->share;
     const struct {
         int resource;
         rlim_t most;
-    } limits[] = {{RLIMIT_AS, share.memory_bytes},
-                  {RLIMIT_NPROC, share.threads},
-                  {RLIMIT_STACK, 8 * MIB},
-                  {RLIMIT_NOFILE, 256},
-                  {RLIMIT_FSIZE, LIMIT_RULE_CACHE_BYTES},
-                  {RLIMIT_CORE, 0}};
+    } limits[] = {
+        {RLIMIT_AS, share.memory_bytes},
+        {RLIMIT_NPROC, share.threads},
+        {RLIMIT_STACK, 8 * MIB},
+        {RLIMIT_NOFILE, 256},
+        {RLIMIT_FSIZE, role->description->has_large_file ? LIMIT_SCRATCH_BYTES : LIMIT_RULE_CACHE_BYTES},
+        {RLIMIT_CORE, 0}};
 
     for (size_t i = 0; i < COUNT_OF(limits); i++) {
         struct rlimit limit = {0};
@@ -86,7 +88,7 @@ static _Noreturn void become_role(const struct role *role, int program, char **c
     /* The read ends early if the supervisor died before the signal was armed. */
     if (arrange_descriptors(fds, count + 1) && read(ROLE_CONTROL_FD, &go, 1) == 1) {
         fcntl(count, F_SETFD, FD_CLOEXEC);
-        if (limit_resources(role->share))
+        if (limit_resources(role))
             fexecve(count, command, (char *[]){NULL});
         else
             step = "limit the resources of";

@@ -6,10 +6,10 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/random.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/io.h"
-#include "common/limits.h"
 #include "common/memory.h"
 
 static EVP_MD_CTX *begin(const char *algorithm)
@@ -56,19 +56,26 @@ struct digest digest_random(void)
     return digest_with("SHA256", seed, sizeof seed);
 }
 
-bool digest_of_fd(int fd, struct digest *digest, struct error *error)
+bool digest_of_extent(struct extent extent, struct digest *digest, struct error *error)
 {
     EVP_MD_CTX *context = begin("SHA256");
-    char *block = xcalloc(MIB, 1);
-    ssize_t count;
+    char block[65536];
+    ptrdiff_t count;
 
-    for (off_t at = 0; (count = TEMP_FAILURE_RETRY(pread(fd, block, MIB, at))) > 0; at += count)
+    for (size_t at = 0; (count = extent_read(extent, at, block, sizeof block)) > 0; at += (size_t)count)
         EVP_DigestUpdate(context, block, (size_t)count);
     if (count < 0)
         error_system(error, "cannot read a file to hash it");
-    free(block);
     *digest = finish(context);
     return count == 0;
+}
+
+bool digest_of_fd(int fd, struct digest *digest, struct error *error)
+{
+    struct stat status;
+
+    return (fstat(fd, &status) == 0 || error_system(error, "cannot read a file to hash it")) &&
+           digest_of_extent((struct extent){fd, 0, (size_t)status.st_size}, digest, error);
 }
 
 bool digest_of_program(const char *path, struct digest *digest, struct error *error)

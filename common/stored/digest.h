@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-#include "common/error.h"
+#include "common/spool.h"
 
 struct digest {
     char hex[65];
@@ -19,6 +19,7 @@ struct digest digest_random(void);
 struct digest digest_of_text(const char *text);
 /* Reads the whole file, and leaves its offset alone. */
 bool digest_of_fd(int fd, struct digest *digest, struct error *error);
+bool digest_of_extent(struct extent extent, struct digest *digest, struct error *error);
 bool digest_of_file(const char *path, struct digest *digest, struct error *error);
 /* Of the names and contents of all files below a folder, or of such a list with one file. */
 bool digest_of_path(const char *path, struct digest *digest, struct error *error);

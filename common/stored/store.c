@@ -71,11 +71,19 @@ static bool check_files(const struct store_item *item, int folder, enum store_ch
     return ok;
 }
 
+bool store_check_format(json_object *manifest, struct error *error)
+{
+    int64_t format = json_int(manifest, "format");
+
+    return (format >= STORE_FORMAT && format <= STORE_FORMAT_LAYERED) ||
+           error_set(error, "it has format %ld, and this version reads up to %d", format,
+                     STORE_FORMAT_LAYERED);
+}
+
 static bool check_manifest(const struct store_item *item, json_object *manifest, struct error *error)
 {
-    if (json_int(manifest, "format") != STORE_FORMAT)
-        return error_set(error, "it has format %ld, not %d", json_int(manifest, "format"), STORE_FORMAT);
-    return !item->key || json_text_is(manifest, "key", item->key) || error_set(error, "it is out of date");
+    return store_check_format(manifest, error) &&
+           (!item->key || json_text_is(manifest, "key", item->key) || error_set(error, "it is out of date"));
 }
 
 bool store_open(const struct store_item *item, enum store_check check, struct stored *stored,

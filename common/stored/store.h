@@ -8,6 +8,7 @@
 #include "common/stored/json.h"
 
 #define STORE_FORMAT 1
+#define STORE_FORMAT_LAYERED 2 /* an image whose root may have several layers */
 #define STORE_MANIFEST "manifest.json"
 #define STORE_MAX_FILES 8
 
@@ -32,6 +33,7 @@ enum store_check {
 /* The error says why the item cannot be used, as in "it has not been built". */
 bool store_open(const struct store_item *item, enum store_check check, struct stored *stored,
                 struct error *error);
+bool store_check_format(json_object *manifest, struct error *error);
 void stored_close(struct stored *stored);
 
 struct store_builder {

@@ -22,7 +22,10 @@ struct intake_traits {
     uint8_t platform;
 };
 
-/* ROLE_UNPACKER lists a container's members. Its arguments are the container's name, and passwords. */
+/*
+ * ROLE_UNPACKER lists a container's members. Its arguments are the container's name, and passwords. It is
+ * also given an empty file to work in.
+ */
 enum {
     UNPACKER_CONTENT = MESSAGE_OF_ROLE, /* more of the next member */
     UNPACKER_MEMBER,                    /* a struct unpacker_member, then its path; ends that member */

@@ -157,21 +157,22 @@ static const struct language *find_language(const char *name, struct cursor text
 /* Wine's interpreters read neither UTF-16 nor a byte order mark. */
 static bool plan_script(const struct candidate *candidate, struct launch *launch)
 {
-    struct buffer text = {0};
+    struct cursor file = candidate->file;
+    struct buffer converted = {0};
+    bool wide = cursor_starts_with(file, "\xff\xfe") || cursor_starts_with(file, "\xfe\xff");
 
-    buffer_add(&text, candidate->file.data, candidate->file.left);
+    if (wide)
+        text_add_utf16(&converted, cursor_from(file, 2), *file.data == 0xfe);
 
-    bool wide = text_convert_utf16(&text),
-         marked = text_starts_with(buffer_text(&text), TEXT_BYTE_ORDER_MARK);
+    struct cursor text = wide ? buffer_cursor(&converted) : file;
+    bool marked = cursor_starts_with(text, TEXT_BYTE_ORDER_MARK);
 
-    if (marked)
-        buffer_drop(&text, strlen(TEXT_BYTE_ORDER_MARK));
+    text = cursor_from(text, marked ? strlen(TEXT_BYTE_ORDER_MARK) : 0);
 
     bool is_text = wide || text_starts_with(candidate->mime_type, "text/") ||
                    text_fits_any(candidate->mime_type, "*/javascript */octet-stream");
-    const struct language *language = is_text && !text_starts_with(buffer_text(&text), "#!")
-                                          ? find_language(candidate->name, buffer_cursor(&text))
-                                          : NULL;
+    const struct language *language =
+        is_text && !cursor_starts_with(text, "#!") ? find_language(candidate->name, text) : NULL;
 
     if (language && language->obstacle) {
         give_up(launch, xstrdup(language->obstacle));
@@ -179,13 +180,12 @@ static bool plan_script(const struct candidate *candidate, struct launch *launch
         launch->command = xstrdup(language->command);
         require_name(launch, candidate->name, language->names, language->suffix);
     }
-    if (launch->command && (wide || marked) && text.length <= LIMIT_SAMPLE_BYTES) {
+    if (launch->command && (wide || marked) && text.left <= LIMIT_SAMPLE_BYTES) {
         strings_add(&launch->notes,
                     wide ? "It was changed from UTF-16 to UTF-8." : "Its byte order mark was removed.");
-        launch->content = text;
-    } else {
-        buffer_free(&text);
+        buffer_add(&launch->content, text.data, text.left);
     }
+    buffer_free(&converted);
     return language != NULL;
 }
 

@@ -43,7 +43,8 @@ static bool run_guest(const struct run *run, const struct prepared_image *prepar
                       bool *failed_at_once, struct error *error)
 {
     const struct run_request *request = run->request;
-    struct guest_plan plan = {.engine = run->image_cache.engine,
+    struct guest_plan plan = {.home = request->home,
+                              .engine = run->image_cache.engine,
                               .image = &prepared_image->image,
                               .real_time = request->real_time,
                               .memory = prepared_image->snapshot.fds[SNAPSHOT_MEMORY],
@@ -63,7 +64,7 @@ static bool run_guest(const struct run *run, const struct prepared_image *prepar
     if (ok) {
         job_add_sync(&guest.outbox, request->clock ? request->clock : json_int(record, "date"), request);
         job_add_authority(&guest.outbox, &run->network.certificate);
-        job_add_execution(&guest.outbox, execution);
+        job_add_execution(&guest.delivery, execution);
         ok = watch_guest(&guest, request, record, error);
     }
     json_set_int(record, "wall_time", clock_steady() - start);
@@ -120,7 +121,7 @@ static bool try_next_guesses(struct run *run, const struct execution *first, con
         struct examination examination = {0};
         bool is_last = !has_next;
 
-        ok = examine(file, NULL, is_last ? 0 : guess, &examination, error);
+        ok = examine(&run->submission, file, NULL, is_last ? 0 : guess, &examination, error);
         if (ok && can_try(run, &examination)) {
             ok = run_again(run, first, &examination, folder, record, &failed, error);
             was_replaced = !is_last;
@@ -210,12 +211,12 @@ static bool take_in(struct run *run, struct error *error)
 {
     const struct run_request *request = run->request;
 
-    if (!examine(&run->submission.sample, request->export, 0, &run->examination, error))
+    if (!examine(&run->submission, &run->submission.sample, request->export, 0, &run->examination, error))
         return false;
     if (!run->examination.traits.is_container)
         return !request->entries.count ||
                error_refuse(error, "--entry is for archives, and %s is none", run->submission.sample.name);
-    return archive_unpack(&run->submission.sample, &request->passwords, &run->archive, error) &&
+    return archive_unpack(&run->submission, &request->passwords, &run->archive, error) &&
            archive_choose(&run->archive, &request->entries, run->chosen, &run->chosen_count, error);
 }
 
@@ -231,8 +232,8 @@ static bool plan_executions(struct run *run, struct error *error)
         struct planned *next = &run->planned[i];
 
         next->examination = run->chosen_count ? &next->of_member : &run->examination;
-        ok = (!run->chosen_count || examine(&run->archive.members[run->chosen[i]].file, run->request->export,
-                                            0, next->examination, error)) &&
+        ok = (!run->chosen_count || examine(&run->submission, &run->archive.members[run->chosen[i]].file,
+                                            run->request->export, 0, next->examination, error)) &&
              (next->prepared_image = image_cache_prepare(&run->image_cache, next->examination, error));
     }
     return ok;

@@ -12,12 +12,24 @@
 /* Returns false for a message that makes no sense, or with the error set. */
 typedef bool listener(void *context, const struct message *message, struct error *error);
 
-static bool consult(enum role_id id, char *const *arguments, const struct buffer *file, listener *listen,
-                    void *context, struct error *error)
+/* The role gets a copy of the file, and the unpacker an empty one too. */
+static struct role *start(const char *home, enum role_id id, char *const *arguments, struct extent file,
+                          struct error *error)
 {
-    int copy = memory_file(file->data, file->length, error);
+    int fds[] = {temporary_file(home, error), -1};
+    bool ok = fds[0] >= 0 && (extent_copy(file, fds[0]) || error_system(error, "cannot write in %s", home)) &&
+              (id != ROLE_UNPACKER || (fds[1] = temporary_file(home, error)) >= 0);
+    struct role *role = ok ? role_spawn(id, arguments, fds, fds[1] < 0 ? 1 : 2, error) : NULL;
+
+    close_fd(&fds[0]);
+    close_fd(&fds[1]);
+    return role;
+}
+
+/* Takes over the role, which may be NULL. */
+static bool consult(struct role *role, listener *listen, void *context, struct error *error)
+{
     int64_t deadline = clock_steady() + LIMIT_INTAKE_SECONDS * SECOND;
-    struct role *role = copy >= 0 ? role_spawn(id, arguments, &copy, 1, error) : NULL;
     const struct message *message = NULL;
 
     while (role && (message = role_receive(role, deadline, error)) && message->type != MESSAGE_DONE) {
@@ -29,7 +41,6 @@ static bool consult(enum role_id id, char *const *arguments, const struct buffer
     bool ok = message && message->type == MESSAGE_DONE;
 
     role_end(role);
-    close_fd(&copy);
     return ok;
 }
 
@@ -47,9 +58,15 @@ static bool set_text(char **text, const struct message *message)
     return message->length <= LIMIT_COMMAND_BYTES;
 }
 
+struct intake {
+    struct examination *examination;
+    struct spool *spool;
+};
+
 static bool hear_intake(void *context, const struct message *message, struct error *error)
 {
-    struct examination *examination = context;
+    const struct intake *intake = context;
+    struct examination *examination = intake->examination;
 
     (void)error;
     switch (message->type) {
@@ -68,8 +85,8 @@ static bool hear_intake(void *context, const struct message *message, struct err
     case INTAKE_AFTER:
         return add_text(&examination->after, message);
     case INTAKE_CONTENT:
-        buffer_add(&examination->runnable, message->data, message->length);
-        return examination->runnable.length <= LIMIT_SAMPLE_BYTES;
+        spool_add(intake->spool, message->data, message->length);
+        return intake->spool->length <= LIMIT_SAMPLE_BYTES;
     default:
         return message->type == INTAKE_TRAITS &&
                message_unpack(message, &examination->traits, sizeof examination->traits) &&
@@ -77,14 +94,20 @@ static bool hear_intake(void *context, const struct message *message, struct err
     }
 }
 
-bool examine(const struct submitted_file *file, const char *export, size_t guess,
-             struct examination *examination, struct error *error)
+bool examine(struct submission *submission, const struct submitted_file *file, const char *export,
+             size_t guess, struct examination *examination, struct error *error)
 {
     char number[24];
 
     snprintf(number, sizeof number, "%zu", guess);
-    return consult(ROLE_INTAKE, (char *[]){basename(file->name), number, (char *)export, NULL},
-                   &file->content, hear_intake, examination, error);
+
+    struct role *role =
+        start(submission->home, ROLE_INTAKE, (char *[]){basename(file->name), number, (char *)export, NULL},
+              file->content, error);
+    bool ok = consult(role, hear_intake, &(struct intake){examination, &submission->spool}, error);
+
+    examination->runnable = spool_take(&submission->spool);
+    return ok && spool_check(&submission->spool, error);
 }
 
 void examination_free(struct examination *examination)
@@ -96,17 +119,15 @@ void examination_free(struct examination *examination)
     strings_free(&examination->before);
     strings_free(&examination->after);
     strings_free(&examination->adapted);
-    buffer_free(&examination->runnable);
 }
 
 struct unpacking {
     struct archive *archive;
-    const char *name;
-    struct buffer content;
+    struct submission *submission;
     size_t bytes;
 };
 
-static bool take_member(struct unpacking *unpacking, const struct message *message)
+static bool take_member(struct unpacking *unpacking, const struct message *message, struct error *error)
 {
     struct archive *archive = unpacking->archive;
     struct unpacker_member facts;
@@ -123,13 +144,9 @@ static bool take_member(struct unpacking *unpacking, const struct message *messa
     const char *around = facts.container ? archive->members[facts.container - 1].full_path : "";
 
     archive->members = array_grow(archive->members, archive->count, sizeof *archive->members);
-    archive->members[archive->count++] =
-        (struct archive_member){{xstrdup(path), unpacking->content},
-                                xasprintf("%.8000s%s%s", around, *around ? "/" : "", path),
-                                facts,
-                                false};
-    unpacking->content = (struct buffer){0};
-    return true;
+    archive->members[archive->count++] = (struct archive_member){
+        {.name = xstrdup(path)}, xasprintf("%.8000s%s%s", around, *around ? "/" : "", path), facts, false};
+    return submission_take(unpacking->submission, &archive->members[archive->count - 1].file, error);
 }
 
 static bool take_link(struct archive *archive, const struct message *message)
@@ -163,10 +180,10 @@ static bool hear_unpacker(void *context, const struct message *message, struct e
 
     switch (message->type) {
     case UNPACKER_CONTENT:
-        buffer_add(&unpacking->content, message->data, message->length);
+        spool_add(&unpacking->submission->spool, message->data, message->length);
         return (unpacking->bytes += message->length) <= LIMIT_UNPACKED_BYTES;
     case UNPACKER_MEMBER:
-        return take_member(unpacking, message);
+        return take_member(unpacking, message, error);
     case UNPACKER_LINK:
         return take_link(unpacking->archive, message);
     case UNPACKER_SPECIAL:
@@ -178,25 +195,26 @@ static bool hear_unpacker(void *context, const struct message *message, struct e
             unpacking->archive->unopened = xasprintf("%.1000s", message->data);
         return true;
     case UNPACKER_REFUSED:
-        return error_refuse(error, "%s is refused: %s", unpacking->name, message->data);
+        return error_refuse(error, "%s is refused: %s", unpacking->submission->sample.name, message->data);
     default:
         return false;
     }
 }
 
-bool archive_unpack(const struct submitted_file *file, const struct strings *passwords,
-                    struct archive *archive, struct error *error)
+bool archive_unpack(struct submission *submission, const struct strings *passwords, struct archive *archive,
+                    struct error *error)
 {
-    struct unpacking unpacking = {archive, file->name, {0}, 0};
+    const struct submitted_file *file = &submission->sample;
     struct strings arguments = {0};
 
     strings_add(&arguments, "%s", file->name);
     for (size_t i = 0; i < passwords->count; i++)
         strings_add(&arguments, "%s", passwords->items[i]);
 
-    bool ok = consult(ROLE_UNPACKER, arguments.items, &file->content, hear_unpacker, &unpacking, error);
+    bool ok = consult(start(submission->home, ROLE_UNPACKER, arguments.items, file->content, error),
+                      hear_unpacker, &(struct unpacking){archive, submission, 0}, error);
 
-    buffer_free(&unpacking.content);
+    spool_rewind(&submission->spool, submission->spool.start);
     strings_free(&arguments);
     return ok;
 }
@@ -204,7 +222,7 @@ bool archive_unpack(const struct submitted_file *file, const struct strings *pas
 void archive_forget(struct archive *archive)
 {
     for (size_t i = 0; i < archive->count; i++) {
-        submitted_file_free(&archive->members[i].file);
+        free(archive->members[i].file.name);
         free(archive->members[i].full_path);
     }
     for (size_t i = 0; i < archive->link_count; i++) {

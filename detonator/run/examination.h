@@ -12,13 +12,13 @@ struct examination {
     struct strings before, after;      /* the words of the command around the file's path */
     struct strings adapted;            /* sentences */
     char *obstacle, *command, *suffix; /* as in struct launch; each may be NULL */
-    struct buffer runnable;            /* empty if the file runs as it is */
+    struct extent runnable;            /* empty if the file runs as it is */
     struct intake_traits traits;
 };
 
 /* `export` may be NULL. `guess` is how many guesses at a script's language have failed. */
-bool examine(const struct submitted_file *file, const char *export, size_t guess,
-             struct examination *examination, struct error *error);
+bool examine(struct submission *submission, const struct submitted_file *file, const char *export,
+             size_t guess, struct examination *examination, struct error *error);
 void examination_free(struct examination *examination);
 
 struct archive_member {
@@ -43,8 +43,8 @@ struct archive {
     bool had_special_files;
 };
 
-bool archive_unpack(const struct submitted_file *file, const struct strings *passwords,
-                    struct archive *archive, struct error *error);
+bool archive_unpack(struct submission *submission, const struct strings *passwords, struct archive *archive,
+                    struct error *error);
 /* Takes over a sentence about a part that was not examined. Past a limit, they are only counted. */
 void archive_note_unexamined(struct archive *archive, char *sentence);
 void archive_forget(struct archive *archive);

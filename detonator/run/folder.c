@@ -10,7 +10,6 @@
 
 #include "common/io.h"
 #include "common/run_folder.h"
-#include "common/stored/digest.h"
 
 /* All that one run may have, with run.json last. */
 static const char *const own_names[] = {RUN_INPUT,   RUN_EVENTS,  RUN_CAPTURE, RUN_JOURNAL,   RUN_KEYS,
@@ -59,7 +58,7 @@ static bool claim(struct run_folder *folder, struct error *error)
 
 static bool store_file(int folder, const char *name, const struct submitted_file *file, struct error *error)
 {
-    return write_file(folder, name, file->content.data, file->content.length, error);
+    return extent_store(file->content, folder, name, error);
 }
 
 static bool store_input(int folder, const struct submission *submission, struct error *error)
@@ -102,8 +101,7 @@ bool run_folder_create(struct run_folder *folder, const char *path, const struct
 bool run_folder_keep_member(const struct run_folder *folder, const struct submitted_file *file,
                             struct error *error)
 {
-    char *name =
-        xasprintf(RUN_UNPACKED "/%s", digest_with("SHA256", file->content.data, file->content.length).hex);
+    char *name = xasprintf(RUN_UNPACKED "/%s", file->sha256.hex);
 
     mkdirat(folder->fd, RUN_UNPACKED, 0755);
 

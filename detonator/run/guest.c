@@ -9,6 +9,7 @@
 #include "common/clock.h"
 #include "common/limits.h"
 #include "common/run_folder.h"
+#include "detonator/run/scratch_disk.h"
 #include "images/image.h"
 
 #define CONSOLE_END_BYTES (32 * KIB)
@@ -27,13 +28,18 @@ static bool start_machine(struct guest *guest, int tap, struct error *error)
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) < 0)
         return error_system(error, "cannot make the agent's channel");
     guest->channel = pair[0];
-    guest->machine =
-        engine_start(plan->engine,
-                     (struct machine_arguments){
-                         plan->boot, (size_t)json_int(plan->image->manifest, "memory_mib"), plan->real_time},
-                     &(struct machine_files){plan->memory, plan->state, image[IMAGE_ROOT], tap, pair[1],
-                                             image[IMAGE_KERNEL], image[IMAGE_INITRAMFS]},
-                     error);
+
+    int scratch = plan->boot ? scratch_disk_make_sealed(error) : scratch_disk_make(plan->home, error);
+
+    if (scratch >= 0)
+        guest->machine = engine_start(
+            plan->engine,
+            (struct machine_arguments){plan->boot, (size_t)json_int(plan->image->manifest, "memory_mib"),
+                                       plan->real_time},
+            &(struct machine_files){plan->memory, plan->state, image[IMAGE_ROOT], scratch, tap, pair[1],
+                                    image[IMAGE_KERNEL], image[IMAGE_INITRAMFS]},
+            error);
+    close_fd(&scratch);
     close_fd(&pair[1]);
     return guest->machine != NULL;
 }
@@ -270,7 +276,8 @@ bool guest_wait(struct guest *guest, int64_t deadline, struct error *error)
 
     for (size_t i = 0; i < COUNT_OF(speakers); i++)
         fds[i + 1] = (struct pollfd){*speakers[i].role ? role_fd(*speakers[i].role) : -1, POLLIN, 0};
-    if (!probe_if_quiet(guest, error))
+    if (!probe_if_quiet(guest, error) ||
+        (guest->machine && !guest->sent && !delivery_give(&guest->delivery, &guest->outbox, error)))
         return false;
     deadline = do_what_is_due(guest, deadline);
     fds[0] = (struct pollfd){guest->outbox.length ? guest->channel : -1, POLLOUT, 0};
@@ -337,6 +344,7 @@ void guest_close(struct guest *guest)
     role_end(guest->network.recorder);
     close_fd(&guest->channel);
     buffer_free(&guest->outbox);
+    delivery_free(&guest->delivery);
     content_sink_free(&guest->contents);
     content_sink_free(&guest->streams);
     buffer_free(&guest->console);

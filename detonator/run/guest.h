@@ -7,6 +7,7 @@
 #include "capture/internet/role.h"
 #include "capture/recorder/role.h"
 #include "detonator/run/contents.h"
+#include "detonator/run/delivery.h"
 #include "detonator/run/folder.h"
 #include "detonator/run/network.h"
 #include "detonator/run/pacing.h"
@@ -14,6 +15,7 @@
 #include "vmm/engine.h"
 
 struct guest_plan {
+    const char *home; /* for the scratch disk; a boot needs none */
     const struct engine *engine;
     const struct stored *image;
     bool boot, real_time;
@@ -29,7 +31,8 @@ enum guest_condition {
 };
 
 struct guest {
-    struct buffer outbox; /* frames for the agent; add to it, and guest_wait sends them */
+    struct buffer outbox;     /* frames for the agent; add to it, and guest_wait sends them */
+    struct delivery delivery; /* more of them, which follow those */
 
     enum guest_condition condition;
     char reason[600]; /* why it is not up */

@@ -35,16 +35,11 @@ void job_add_sync(struct buffer *frames, int64_t date, const struct run_request 
     frame_add(frames, WIRE_SYNC, &sync, sizeof sync, NULL, 0);
 }
 
-static void add_file(struct buffer *frames, struct wire_file file, const char *path,
-                     const struct buffer *content)
+static void add_file(struct delivery *delivery, struct wire_file file, const char *path,
+                     struct extent content)
 {
-    frame_add(frames, WIRE_FILE, &file, sizeof file, path, strlen(path));
-    for (size_t done = 0; done < content->length; done += WIRE_MAX_PAYLOAD) {
-        size_t left = content->length - done;
-
-        frame_add(frames, WIRE_DATA, content->data + done, left < WIRE_MAX_PAYLOAD ? left : WIRE_MAX_PAYLOAD,
-                  NULL, 0);
-    }
+    frame_add(&delivery->frames, WIRE_FILE, &file, sizeof file, path, strlen(path));
+    delivery_add_content(delivery, content);
 }
 
 /* Programs read the first. The second keeps it there if the sample runs update-ca-certificates. */
@@ -53,8 +48,11 @@ void job_add_authority(struct buffer *frames, const struct buffer *certificate)
     static const char *const paths[] = {"/etc/ssl/certs/ca-certificates.crt",
                                         "/usr/local/share/ca-certificates/corporate-root.crt"};
 
-    for (size_t i = 0; certificate->length && i < COUNT_OF(paths); i++)
-        add_file(frames, (struct wire_file){0644, USE_SYSTEM}, paths[i], certificate);
+    for (size_t i = 0; certificate->length && i < COUNT_OF(paths); i++) {
+        frame_add(frames, WIRE_FILE, &(struct wire_file){0644, USE_SYSTEM}, sizeof(struct wire_file),
+                  paths[i], strlen(paths[i]));
+        frame_add(frames, WIRE_DATA, certificate->data, certificate->length, NULL, 0);
+    }
 }
 
 static bool is_set_later(const struct strings *variables, size_t index)
@@ -128,17 +126,17 @@ static char *place(const struct examination *examination, const char *name, bool
     return path;
 }
 
-static void add_companion(struct buffer *frames, const struct execution *execution, const char *name,
-                          const struct buffer *content)
+static void add_companion(struct delivery *delivery, const struct execution *execution, const char *name,
+                          struct extent content)
 {
     char *path = place(execution->examination, name, false);
 
-    add_file(frames, (struct wire_file){0755, USE_COMPANION}, path, content);
+    add_file(delivery, (struct wire_file){0755, USE_COMPANION}, path, content);
     free(path);
 }
 
 /* A member has the rest of its own container around it. `name` is the program's. */
-static void add_companions(struct buffer *frames, const struct execution *execution, const char *name)
+static void add_companions(struct delivery *delivery, const struct execution *execution, const char *name)
 {
     const struct submission *submission = execution->submission;
 
@@ -146,14 +144,14 @@ static void add_companions(struct buffer *frames, const struct execution *execut
         char *beside =
             xasprintf("%.*s%s", (int)(basename(name) - name), name, submission->companions[i].name);
 
-        add_companion(frames, execution, beside, &submission->companions[i].content);
+        add_companion(delivery, execution, beside, submission->companions[i].content);
         free(beside);
     }
     for (size_t i = 0; execution->member && i < execution->archive->count; i++) {
         const struct archive_member *other = &execution->archive->members[i];
 
         if (other != execution->member && other->facts.container == execution->member->facts.container)
-            add_companion(frames, execution, other->file.name, &other->file.content);
+            add_companion(delivery, execution, other->file.name, other->file.content);
     }
 }
 
@@ -215,8 +213,9 @@ static void add_windows_command(struct buffer *frames, const struct execution *e
     free(windows_path);
 }
 
-void job_add_execution(struct buffer *frames, const struct execution *execution)
+void job_add_execution(struct delivery *delivery, const struct execution *execution)
 {
+    struct buffer *frames = &delivery->frames;
     const struct run_request *request = execution->request;
     const struct examination *examination = execution->examination;
     const struct submitted_file *file =
@@ -226,12 +225,12 @@ void job_add_execution(struct buffer *frames, const struct execution *execution)
                                                         : request->user;
     char *path = place(examination, file->name, true);
 
-    add_file(frames, (struct wire_file){0755, USE_PROGRAM}, path,
-             examination->runnable.length ? &examination->runnable : &file->content);
-    add_companions(frames, execution, file->name);
+    add_file(delivery, (struct wire_file){0755, USE_PROGRAM}, path,
+             examination->runnable.length ? examination->runnable : file->content);
+    add_companions(delivery, execution, file->name);
     add_links(frames, execution);
     if (request->input)
-        add_file(frames, (struct wire_file){0644, USE_INPUT}, "", &execution->submission->input.content);
+        add_file(delivery, (struct wire_file){0644, USE_INPUT}, "", execution->submission->input.content);
     examination->command ? add_windows_command(frames, execution, path)
                          : add_linux_command(frames, execution, path);
     *strrchr(path, '/') = '\0';

@@ -4,17 +4,16 @@
 
 #include "common/clock.h"
 #include "common/run_folder.h"
-#include "common/stored/digest.h"
 #include "detonator/run/choice.h"
 
-static json_object *describe_file(const char *name_key, const char *name, const struct buffer *content,
-                                  const char *type)
+static json_object *describe_file(const char *name_key, const char *name,
+                                  const struct submitted_file *described, const char *type)
 {
     json_object *file = json_object_new_object();
 
     json_set_bytes(file, name_key, name);
-    json_set_int(file, "size", (int64_t)content->length);
-    json_set_text(file, "sha256", digest_with("SHA256", content->data, content->length).hex);
+    json_set_int(file, "size", (int64_t)described->content.length);
+    json_set_text(file, "sha256", described->sha256.hex);
     json_set_bytes(file, "type", type);
     return file;
 }
@@ -23,7 +22,7 @@ static json_object *describe_sample(const struct execution *execution)
 {
     const struct submitted_file *file = &execution->submission->sample;
     const struct archive *archive = execution->archive;
-    json_object *sample = describe_file("name", file->name, &file->content, execution->sample_type);
+    json_object *sample = describe_file("name", file->name, file, execution->sample_type);
     json_object *adapted = json_set(sample, "adapted", json_bytes_list(&execution->examination->adapted));
     json_object *members = json_set_array(sample, "members");
 
@@ -32,8 +31,8 @@ static json_object *describe_sample(const struct execution *execution)
     json_set(sample, "unexamined", json_bytes_list(&archive->unexamined));
     for (size_t i = 0; i < archive->count; i++) {
         const struct archive_member *member = &archive->members[i];
-        json_object *row = json_append(
-            members, describe_file("path", member->full_path, &member->file.content, member->facts.type));
+        json_object *row =
+            json_append(members, describe_file("path", member->full_path, &member->file, member->facts.type));
 
         json_set_flag(row, "runnable", member->facts.promise != 0);
         json_set_text(row, "treatment", archive_treatment(member));
@@ -85,10 +84,10 @@ json_object *record_begin(const struct execution *execution, const char *engine)
         json_set_bytes(record, "url", execution->request->url);
     json_set(record, "sample", describe_sample(execution));
     if (member)
-        json_set_int(json_set(record, "entry",
-                              describe_file("path", member->full_path, &member->file.content,
-                                            execution->examination->type)),
-                     "number", member - execution->archive->members + 1);
+        json_set_int(
+            json_set(record, "entry",
+                     describe_file("path", member->full_path, &member->file, execution->examination->type)),
+            "number", member - execution->archive->members + 1);
     json_set(record, "options", describe_options(execution->request, execution->submission));
     json_set_text(record, "engine", engine);
 

@@ -8,6 +8,7 @@
 #include "common/limits.h"
 #include "detonator/run/job.h"
 #include "detonator/run/network.h"
+#include "detonator/run/scratch_disk.h"
 #include "images/image.h"
 
 static bool await_reply(int channel, struct error *error)
@@ -19,8 +20,8 @@ static bool await_reply(int channel, struct error *error)
            error_set(error, "the restored guest's agent did not reply");
 }
 
-static bool restore(const struct engine *engine, const struct stored *image, const struct stored *snapshot,
-                    int tap, double *seconds, struct error *error)
+static bool restore(const char *home, const struct engine *engine, const struct stored *image,
+                    const struct stored *snapshot, int tap, double *seconds, struct error *error)
 {
     struct machine_arguments arguments = {.memory_mib = (size_t)json_int(image->manifest, "memory_mib")};
     struct buffer sync = {0};
@@ -31,16 +32,19 @@ static bool restore(const struct engine *engine, const struct stored *image, con
     bool ok = (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) == 0 &&
                write_all(pair[0], sync.data, sync.length)) ||
               error_system(error, "cannot make the agent's channel");
+    int64_t start = clock_steady();
+    int scratch = ok ? scratch_disk_make(home, error) : -1;
     struct machine_files files = {snapshot->fds[SNAPSHOT_MEMORY],
                                   snapshot->fds[SNAPSHOT_STATE],
                                   image->fds[IMAGE_ROOT],
+                                  scratch,
                                   tap,
                                   pair[1],
                                   -1,
                                   -1};
-    int64_t start = clock_steady();
-    struct role *machine = ok ? engine_start(engine, arguments, &files, error) : NULL;
+    struct role *machine = scratch >= 0 ? engine_start(engine, arguments, &files, error) : NULL;
 
+    close_fd(&scratch);
     close_fd(&pair[1]);
     ok = machine && role_send(machine, MACHINE_RESUME, NULL, 0, error) && await_reply(pair[0], error);
     *seconds = (double)(clock_steady() - start) / (double)SECOND;
@@ -62,7 +66,7 @@ bool restore_time_measure(const char *home, const struct engine *engine, const s
     /* The recorder finishes its own start before the clock does. */
     sleep(1);
 
-    bool ok = tap >= 0 && restore(engine, image, &snapshot, tap, seconds, error);
+    bool ok = tap >= 0 && restore(home, engine, image, &snapshot, tap, seconds, error);
 
     role_end(network.recorder);
     stored_close(&snapshot);

@@ -13,8 +13,6 @@
 #include "detonator/run/job.h"
 #include "images/image.h"
 
-#define PAGE_BYTES 4096
-
 static const char *const snapshot_files[] = {"memory", "state", NULL};
 
 struct build {
@@ -82,25 +80,9 @@ static bool boot_and_save(const struct build *build, struct error *error)
 /* Pages of zeros, which most of a fresh guest's are, become holes. */
 static bool copy_sparsely(int from, const char *folder, const char *name, struct error *error)
 {
-    static const uint8_t zeros[PAGE_BYTES];
     char *path = xasprintf("%s/%s", folder, name);
-    uint8_t *block = xcalloc(MIB, 1);
-    int to = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
-    ssize_t count = -1;
-    off_t at = 0;
-    bool ok = to >= 0;
+    bool ok = extent_store((struct extent){from, 0, (size_t)lseek(from, 0, SEEK_END)}, AT_FDCWD, path, error);
 
-    for (; ok && (count = pread(from, block, MIB, at)) > 0; at += count) {
-        for (size_t start = 0, end; ok && start < (size_t)count; start = end + PAGE_BYTES) {
-            for (end = start; end < (size_t)count && memcmp(block + end, zeros, PAGE_BYTES) != 0;)
-                end += PAGE_BYTES;
-            ok = end == start ||
-                 (lseek(to, at + (off_t)start, SEEK_SET) >= 0 && write_all(to, block + start, end - start));
-        }
-    }
-    ok = (ok && count == 0 && ftruncate(to, at) == 0) || error_system(error, "cannot write %s", path);
-    close_fd(&to);
-    free(block);
     free(path);
     return ok;
 }

@@ -8,12 +8,18 @@
 #include "common/limits.h"
 #include "common/parsing/code_pages.h"
 
+bool submission_take(struct submission *submission, struct submitted_file *file, struct error *error)
+{
+    file->content = spool_take(&submission->spool);
+    return spool_check(&submission->spool, error) && digest_of_extent(file->content, &file->sha256, error);
+}
+
 /* Opening a pipe that has no writer must not wait, but reading one that has must. */
-static bool read_submitted(const char *path, const char *name, struct submitted_file *file, size_t *room,
-                           struct error *error)
+static bool read_submitted(struct submission *submission, const char *path, const char *name,
+                           struct submitted_file *file, size_t *room, struct error *error)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-    bool ok = fd >= 0 && fcntl(fd, F_SETFL, 0) == 0 && read_all(fd, *room, &file->content);
+    bool ok = fd >= 0 && fcntl(fd, F_SETFL, 0) == 0 && spool_add_all(&submission->spool, fd, *room);
 
     close_fd(&fd);
     if (!ok && errno == EISDIR)
@@ -24,8 +30,8 @@ static bool read_submitted(const char *path, const char *name, struct submitted_
     if (!ok)
         return error_refuse(error, "cannot read %s: %s", path, strerror(errno));
     file->name = code_pages_convert(name ? name : basename(path), false);
-    *room -= file->content.length;
-    return true;
+    *room -= submission->spool.length;
+    return submission_take(submission, file, error);
 }
 
 static bool check_last_name(const struct submission *submission, struct error *error)
@@ -40,16 +46,21 @@ static bool check_last_name(const struct submission *submission, struct error *e
 
 bool submission_read(const struct run_request *request, struct submission *submission, struct error *error)
 {
+    *submission =
+        (struct submission){.home = request->home, .spool.fd = temporary_file(request->home, error)};
+
     size_t room = LIMIT_SAMPLE_BYTES;
-    bool ok = read_submitted(request->sample, request->sample_name, &submission->sample, &room, error) &&
+    bool ok = submission->spool.fd >= 0 &&
+              read_submitted(submission, request->sample, request->sample_name, &submission->sample, &room,
+                             error) &&
               (submission->sample.content.length || error_refuse(error, "%s is empty", request->sample)) &&
-              (!request->input ||
-               read_submitted(request->input, request->input_name, &submission->input, &room, error));
+              (!request->input || read_submitted(submission, request->input, request->input_name,
+                                                 &submission->input, &room, error));
 
     submission->companions = xcalloc(request->companions.count, sizeof *submission->companions);
     for (size_t i = 0; ok && i < request->companions.count; i++) {
         submission->companion_count++;
-        ok = read_submitted(request->companions.items[i],
+        ok = read_submitted(submission, request->companions.items[i],
                             request->companion_names.count ? request->companion_names.items[i] : NULL,
                             &submission->companions[i], &room, error) &&
              check_last_name(submission, error);
@@ -57,17 +68,12 @@ bool submission_read(const struct run_request *request, struct submission *submi
     return ok;
 }
 
-void submitted_file_free(struct submitted_file *file)
-{
-    free(file->name);
-    buffer_free(&file->content);
-}
-
 void submission_free(struct submission *submission)
 {
-    submitted_file_free(&submission->sample);
-    submitted_file_free(&submission->input);
+    free(submission->sample.name);
+    free(submission->input.name);
     for (size_t i = 0; i < submission->companion_count; i++)
-        submitted_file_free(&submission->companions[i]);
+        free(submission->companions[i].name);
     free(submission->companions);
+    close_fd(&submission->spool.fd);
 }

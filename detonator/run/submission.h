@@ -1,21 +1,24 @@
 /* The files of a request, read once. */
 #pragma once
 
-#include "common/buffer.h"
+#include "common/stored/digest.h"
 #include "detonator/run/request.h"
 
 struct submitted_file {
     char *name; /* without its folder */
-    struct buffer content;
+    struct extent content;
+    struct digest sha256;
 };
 
-/* Starts zeroed. */
 struct submission {
+    const char *home;
+    struct spool spool; /* has these files, and all that are made from them */
     struct submitted_file sample, input, *companions;
     size_t companion_count;
 };
 
-/* A file that cannot be used is refused, with the reason. */
+/* A file that cannot be used is refused, with the reason. Call submission_free whether or not it fails. */
 bool submission_read(const struct run_request *request, struct submission *submission, struct error *error);
-void submitted_file_free(struct submitted_file *file);
+/* Makes what was added to the spool that file's content. */
+bool submission_take(struct submission *submission, struct submitted_file *file, struct error *error);
 void submission_free(struct submission *submission);

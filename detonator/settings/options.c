@@ -83,7 +83,7 @@ static const struct option_description table[OPTION_COUNT] = {
     [OPTION_KEEP_DAYS] = {"keep-days", "DAYS", "90", false, true, NULL},
     [OPTION_KEEP_SIZE] = {"keep-size", "SIZE", NULL, false, true, NULL},
     [OPTION_MIN_FREE] = {"min-free", "SIZE", NULL, false, true, NULL},
-    [OPTION_MAX_UPLOAD] = {"max-upload", "SIZE", "128M", false, true, NULL},
+    [OPTION_MAX_UPLOAD] = {"max-upload", "SIZE", "1G", false, true, NULL},
     [OPTION_WATCH_SETTLE] = {"watch-settle", "SECONDS", "5", false, true, NULL},
     [OPTION_LEASE] = {"lease", "SECONDS", "60", false, true, NULL},
 };

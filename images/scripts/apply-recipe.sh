@@ -84,6 +84,7 @@ echo
 echo $shell | note shell
 [ ! -f /etc/environment ] || tr -d '\r"' </etc/environment | grep -E '^[A-Za-z_0-9]+=' | note env
 awk -F : -v OFS="$tab" 'NF > 5 { print $1, $6 }' /etc/passwd | note users
+[ ! -f /var/lib/dpkg/diversions ] || awk 'NR % 3 == 1' /var/lib/dpkg/diversions | note diverted
 [ ! -f /var/lib/dpkg/status ] || awk -v OFS="$tab" '
     $1 == "Package:" { name = $2 }
     $1 == "Architecture:" && $2 == "i386" { name = name ":i386" }

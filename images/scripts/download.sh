@@ -69,7 +69,7 @@ file_names() {
 # and so is any other kernel. What an interrupted download left in FOLDER is kept.
 download_packages() {
     local suite=$1 folder=$2 installed=$3 architectures=amd64
-    local essential=('?essential?architecture(amd64)' usr-is-merged mawk)
+    local essential=('?essential?architecture(amd64)' '?exact-name(usr-is-merged)' mawk)
     shift 3
     [[ $* != *:i386* ]] || architectures+=,i386
     configure_apt "$suite" "$folder" "$architectures"

@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154
-# Part of build-root.sh: takes the kernel and its first modules out of their package.
+# Part of build-root.sh: takes the kernel and its first modules out of the unpacked packages.
 
 # The agent loads these before there is a root to load them from.
 boot_modules=(virtio_blk virtio_net virtio-rng erofs overlay)
@@ -11,29 +11,22 @@ decompress_kernel() {
     sectors=$(od -An -tu1 -j $((0x1f1)) -N1 "$1")
     read -r offset length < <(od -An -tu4 -j $((0x248)) -N8 "$1")
     dd if="$1" iflag=skip_bytes,count_bytes bs=1M status=none \
-        skip=$(((sectors + 1) * 512 + offset)) count=$((length - 4)) | zstd -dq >"$output/kernel"
+        skip=$(((sectors + 1) * 512 + offset)) count=$((length - 4)) | zstd -dq
 }
 
-# /modules/* are loaded in the order of their names.
-unpack_kernel() {
+# take_kernel TREE FOLDER: writes kernel and modules. /modules/* are loaded in the order of their names.
+take_kernel() {
     local file release number=10
-    mkdir -p "$work"/kernel/usr/lib "$work/initramfs/modules"
-    ln -s usr/lib "$work/kernel/lib"
-    for file in "$supplies"/others/linux-image-*.deb; do
-        [[ -e $file ]] || { echo "a recipe that has a suite must name a linux-image package"; return 1; }
-        extract "$file" "$work/kernel"
-    done
-    release=$(ls "$work/kernel/lib/modules")
-    decompress_kernel "$work/kernel/boot/vmlinuz-$release"
-    depmod -C /dev/null -b "$work/kernel" "$release"
-    mkdir -p "$supplies/files/usr/lib/modules/$release"
-    cp "$work/kernel/lib/modules/$release"/modules.* "$supplies/files/usr/lib/modules/$release/"
+    release=$(ls "$1/lib/modules") || { echo "a recipe that has a suite must name a linux-image package"; return 1; }
+    decompress_kernel "$1/boot/vmlinuz-$release" >"$2/kernel"
+    depmod -C /dev/null -b "$1" "$release"
 
-    modprobe -C /dev/null -d "$work/kernel" -S "$release" --show-depends -a "${boot_modules[@]}" |
+    mkdir -p "$work/initramfs/modules"
+    modprobe -C /dev/null -d "$1" -S "$release" --show-depends -a "${boot_modules[@]}" |
         sed -n 's/^insmod \(.*\.ko[.a-z]*\).*/\1/p' | awk '!seen[$0]++' >"$work/modules"
     while read -r file; do
         xz -dcf "$file" >"$work/initramfs/modules/$number-$(basename "$file" .xz)"
         number=$((number + 1))
     done <"$work/modules"
-    archive "$work/initramfs" >"$output/modules"
+    archive "$work/initramfs" >"$2/modules"
 }

@@ -18,6 +18,8 @@
 #include "common/clock.h"
 #include "common/guest.h"
 #include "common/io.h"
+#include "common/limits.h"
+#include "introspection/agent/disks.h"
 
 #define INTERFACE "eth0"
 #define AGE_SECONDS "1048211" /* twelve days and some hours */
@@ -180,15 +182,34 @@ static bool hold_folders(struct boot_folders *folders, struct error *error)
            error_system(error, "cannot open the agent's folders");
 }
 
-bool boot_enter_root(struct boot_folders *folders, struct error *error)
+/* A layer may have only the name, owner or mode of a file whose contents are in a lower one. */
+static bool mount_overlays(const char *disk, struct error *error)
 {
-    char *disk = await_device("/dev/vda", error);
-    bool ok = disk && mount_at(disk, "/ro", "erofs", MS_RDONLY, NULL, error) &&
-              mount_at("tmpfs", "/rw", "tmpfs", 0, "size=60%,mode=755", error) &&
+    char *lower = disks_mount_layers(error);
+
+    if (!lower)
+        return false;
+
+    char *image = xasprintf("lowerdir=%s,redirect_dir=on,metacopy=on", lower);
+    char *root = xasprintf("%s,upperdir=/rw/upper,workdir=/rw/work", image);
+    char *changes = xasprintf("size=%lu,mode=755", LIMIT_SCRATCH_BYTES);
+    bool ok = mount_at(disk, "/ro", "overlay", MS_RDONLY, image, error) &&
+              mount_at("tmpfs", "/rw", "tmpfs", 0, changes, error) &&
               ((mkdir("/rw/upper", 0755) == 0 && mkdir("/rw/work", 0755) == 0) ||
                error_system(error, "cannot make the overlay's folders")) &&
-              mount_at(disk, "/root", "overlay", MS_NOATIME,
-                       "lowerdir=/ro,upperdir=/rw/upper,workdir=/rw/work,redirect_dir=on", error) &&
+              mount_at(disk, "/root", "overlay", MS_NOATIME, root, error);
+
+    free(changes);
+    free(root);
+    free(image);
+    free(lower);
+    return ok;
+}
+
+bool boot_enter_root(struct boot_folders *folders, struct error *error)
+{
+    char *disk = await_device("/dev/" DISK_ROOT, error), *scratch = await_device("/dev/" DISK_SCRATCH, error);
+    bool ok = disk && scratch && disks_add_swap(error) && mount_overlays(disk, error) &&
               hold_folders(folders, error) && mount_at("/dev", "/root/dev", NULL, MS_MOVE, NULL, error) &&
               mount_at("/proc", "/root/proc", NULL, MS_MOVE, NULL, error) &&
               mount_at("/sys", "/root/sys", NULL, MS_MOVE, NULL, error) &&
@@ -196,6 +217,7 @@ bool boot_enter_root(struct boot_folders *folders, struct error *error)
                 chdir("/") == 0) ||
                error_system(error, "cannot enter the root"));
 
+    free(scratch);
     free(disk);
     return ok;
 }

@@ -16,8 +16,8 @@ void boot_age(void);
 
 /* What stays within the agent's reach, whatever is done to the root. */
 struct boot_folders {
-    int proc, image, changes; /* the last two are the overlay's layers */
+    int proc, image, changes; /* the last two are what the root is an overlay of */
 };
 
-/* Makes the disk, under an overlay in RAM, the root. */
+/* Makes the image's layers, under one in memory, the root. */
 bool boot_enter_root(struct boot_folders *folders, struct error *error);

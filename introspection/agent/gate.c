@@ -10,6 +10,7 @@
 #include <x86intrin.h>
 
 #include "common/clock.h"
+#include "introspection/agent/disks.h"
 
 #define STACK_BYTES 65536
 #define SPINS 64
@@ -32,11 +33,11 @@ bool gate_finds_idle(const struct gate *gate, int statistics)
 }
 
 /* The file has the counts of reads and of writes that are under way. */
-static bool disk_is_quiet(const struct gate *gate)
+static bool disk_is_quiet(int disk)
 {
     char text[32] = "";
 
-    return pread(gate->disk, text, sizeof text - 1, 0) <= 0 || !strpbrk(text, "123456789");
+    return pread(disk, text, sizeof text - 1, 0) <= 0 || !strpbrk(text, "123456789");
 }
 
 static bool network_is_quiet(const struct gate *gate)
@@ -70,8 +71,8 @@ static bool open_if_quiet(struct gate *gate)
 {
     gate->shared->gate_is_open = true;
 
-    bool quiet =
-        gate->mode == GATE_WATCHFUL && !gate->stalled && network_is_quiet(gate) && disk_is_quiet(gate);
+    bool quiet = gate->mode == GATE_WATCHFUL && !gate->stalled && network_is_quiet(gate) &&
+                 disk_is_quiet(gate->disks[0]) && disk_is_quiet(gate->disks[1]);
 
     gate->shared->skipping = quiet && !gate->grant.paced;
     if (quiet)
@@ -117,10 +118,12 @@ bool gate_start(struct gate *gate, const struct monitor *monitor, int proc, stru
     gate->stirs = ring_buffer__new(monitor->stirs, ignore_stir, NULL, NULL);
     gate->bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     gate->asking = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    gate->disk = open("/sys/block/vda/inflight", O_RDONLY | O_CLOEXEC);
+    gate->disks[0] = open("/sys/block/" DISK_ROOT "/inflight", O_RDONLY | O_CLOEXEC);
+    gate->disks[1] = open("/sys/block/" DISK_SCRATCH "/inflight", O_RDONLY | O_CLOEXEC);
     gate->statistics = openat(proc, "stat", O_RDONLY | O_CLOEXEC);
-    return (gate->stirs && gate->bell >= 0 && gate->asking >= 0 && gate->disk >= 0 &&
-            pthread_attr_init(&small) == 0 && pthread_attr_setstacksize(&small, STACK_BYTES) == 0 &&
+    return (gate->stirs && gate->bell >= 0 && gate->asking >= 0 && gate->disks[0] >= 0 &&
+            gate->disks[1] >= 0 && pthread_attr_init(&small) == 0 &&
+            pthread_attr_setstacksize(&small, STACK_BYTES) == 0 &&
             pthread_create(&thread, &small, keep, gate) == 0) ||
            error_system(error, "cannot start the gate");
 }

@@ -15,7 +15,7 @@ struct gate {
 
     volatile struct hooks_shared *shared;
     struct ring_buffer *stirs;
-    int bell, disk, statistics;
+    int bell, disks[2], statistics;
     _Atomic enum gate_mode {
         GATE_SHUT,
         GATE_WATCHFUL,

@@ -106,6 +106,14 @@ static void make_file(struct job *job, struct cursor payload)
     free(path);
 }
 
+static void add_hole(struct job *job, struct cursor payload)
+{
+    off_t end = lseek(job->file, (off_t)cursor_little(payload, 0, sizeof(uint32_t)), SEEK_CUR);
+
+    if (job->file >= 0 && ftruncate(job->file, end) < 0)
+        note_failure(job);
+}
+
 void job_prepare(struct job *job, struct frame frame)
 {
     if (frame.type == WIRE_FILE)
@@ -114,6 +122,8 @@ void job_prepare(struct job *job, struct frame frame)
         add_text(&job->arguments, frame.payload);
     else if (frame.type == WIRE_VARIABLE)
         add_text(&job->variables, frame.payload);
+    else if (frame.type == WIRE_ZEROS)
+        add_hole(job, frame.payload);
     else if (job->file >= 0 && !write_all(job->file, frame.payload.data, frame.payload.left))
         note_failure(job);
 }

@@ -22,6 +22,7 @@
 #include "introspection/agent/boot.h"
 #include "introspection/agent/connections.h"
 #include "introspection/agent/deadline.h"
+#include "introspection/agent/disks.h"
 #include "introspection/agent/drops.h"
 #include "introspection/agent/dumps.h"
 #include "introspection/agent/gate.h"
@@ -99,6 +100,7 @@ static void synchronise(struct agent *agent, struct cursor payload)
     ioctl(agent->random, RNDADDENTROPY, &entropy);
     ioctl(agent->random, RNDRESEEDCRNG);
     clock_settime(CLOCK_REALTIME, &(struct timespec){sync.date / SECOND, sync.date % SECOND});
+    disks_allow_swapping(sync.record);
     agent->plan = sync;
     job_clear(&agent->job);
     agent->outbox.sequence = 0;
@@ -231,7 +233,7 @@ static void obey(struct agent *agent, struct frame frame)
         synchronise(agent, frame.payload);
     else if (frame.type == WIRE_START)
         begin(agent, frame.payload);
-    else if (frame.type < WIRE_START)
+    else if (frame.type < WIRE_START || frame.type == WIRE_ZEROS)
         job_prepare(&agent->job, frame);
     else if (frame.type == WIRE_GRANT && cursor_copy(&frame.payload, &grant, sizeof grant))
         gate_grant(&agent->gate, grant);

@@ -1,5 +1,6 @@
 /* Intake, unpacking and the static facts. An input is a byte that picks what it is taken for, then a file. */
 #include <locale.h>
+#include <sys/mman.h>
 
 #include "common/limits.h"
 #include "common/parsing/mime.h"
@@ -20,10 +21,13 @@ const char *__lsan_default_suppressions(void) // NOLINT(bugprone-reserved-identi
     return "leak:libytnef";
 }
 
+static struct spool spool;
+
 int LLVMFuzzerInitialize(int *argc, char ***argv)
 {
     setlocale(LC_CTYPE, "C.UTF-8");
     mime_prepare();
+    spool.fd = memfd_create("spool", 0);
     return 0;
 }
 
@@ -61,6 +65,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct container container = {.file = file,
                                   .name = "sample.gz",
                                   .passwords = (char *[]){"infected", NULL},
+                                  .spool = &spool,
                                   .room_bytes = MIB,
                                   .room_members = 20};
     enum container_kind kind = recognise_container(container.file, types[choice]);
@@ -81,6 +86,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         free(bounded);
     }
     container_free(&container);
+    spool_rewind(&spool, 0);
     free((void *)file.data);
     return 0;
 }

@@ -43,15 +43,15 @@ static inline void ignore_print(void *context, const uint8_t *bytes, size_t leng
 static inline struct board *make_board(void)
 {
     struct board *board = xcalloc(1, sizeof *board);
-    int disk = memfd_create("disk", MFD_CLOEXEC);
+    int disk = memfd_create("disk", MFD_CLOEXEC), scratch = memfd_create("scratch", MFD_CLOEXEC);
 
-    if (ftruncate(disk, 1024) < 0 || pwrite(disk, "second", 6, 512) != 6)
+    if (ftruncate(disk, 1024) < 0 || ftruncate(scratch, 1024) < 0 || pwrite(disk, "second", 6, 512) != 6)
         abort();
     board_init(board, (struct wiring){.memory = {xcalloc(RAM_BYTES, 1), RAM_BYTES},
-                                      .disk = disk,
+                                      .disk = {disk, 1024},
+                                      .scratch = {scratch, 1024},
                                       .tap = -1,
                                       .channel = -1,
-                                      .disk_bytes = 1024,
                                       .send_msi = ignore_msi,
                                       .pulse_irq = ignore_irq,
                                       .print = ignore_print});
@@ -60,7 +60,8 @@ static inline struct board *make_board(void)
 
 static inline void free_board(struct board *board)
 {
-    close(board->wiring.disk);
+    close(board->wiring.disk.fd);
+    close(board->wiring.scratch.fd);
     free(board->wiring.memory.base);
     free(board);
 }

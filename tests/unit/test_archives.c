@@ -3,6 +3,7 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <locale.h>
+#include <sys/mman.h>
 
 #include "common/limits.h"
 #include "common/parsing/mime.h"
@@ -16,10 +17,11 @@
 static void no_path_that_is_accepted_leaves_its_folder(void **state)
 {
     struct dice dice = dice_make();
+    struct spool spool = {memfd_create("spool", 0)};
     unsigned accepted = 0;
 
     for (int round = 0; round < 20000; round++) {
-        struct container container = {.room_members = 1};
+        struct container container = {.room_members = 1, .spool = &spool};
         char path[10] = "";
 
         for (size_t i = 0, length = roll(&dice, sizeof path); i < length; i++)
@@ -40,7 +42,8 @@ static void no_path_that_is_accepted_leaves_its_folder(void **state)
 
 static void the_limits_are_exact(void **state)
 {
-    struct container container = {.room_bytes = 5, .room_members = 3};
+    struct container container = {
+        .room_bytes = 5, .room_members = 3, .spool = &(struct spool){memfd_create("spool", 0)}};
 
     assert_true(container_add(&container, "/etc//./a", "abc", 3));
     assert_true(container_add(&container, "b", "de", 2));
@@ -157,7 +160,8 @@ static void a_hidden_payload_is_run_or_leaves_a_doubt(void **state)
 {
     static const char *const names[] = {"pay.sh", "pay", "pay.txt", "pay.png", "._pay"};
     struct error error;
-    struct unpacking unpacking = {.magic = type_load(&error), .listen = notice};
+    struct unpacking unpacking = {
+        .magic = type_load(&error), .listen = notice, .spool.fd = memfd_create("spool", 0)};
     struct dice dice = dice_make();
     int runs = 0, rounds = 150;
 

@@ -89,6 +89,13 @@ static void describe_devices(struct strings *command, int monitor, int serial)
         "-blockdev file,node-name=disk,filename=/dev/fdset/1,read-only=on,locking=off,drop-cache=off ");
     buffer_printf(&words, "-device virtio-blk-pci,addr=%d,drive=disk,serial=" MACHINE_DISK_SERIAL MODERN " ",
                   MACHINE_SLOT_DISK);
+    buffer_printf(&words, "-add-fd fd=%d,set=2 ", MACHINE_FD_SCRATCH);
+    buffer_printf(&words, "-blockdev file,node-name=scratch,filename=/dev/fdset/2,locking=off,drop-cache=off,"
+                          "cache.no-flush=on ");
+    buffer_printf(&words,
+                  "-device virtio-blk-pci,addr=%d,drive=scratch,serial=" MACHINE_SCRATCH_SERIAL MODERN
+                  ",werror=report,discard=off,write-zeroes=off ",
+                  MACHINE_SLOT_SCRATCH);
     buffer_printf(&words, "-device virtio-serial-pci,addr=%d,max_ports=%d" MODERN " ", MACHINE_SLOT_CHANNEL,
                   MACHINE_CHANNEL_PORT + 1);
     buffer_printf(&words, "-chardev socket,id=channel,fd=%d -device virtserialport,nr=%d,chardev=channel ",

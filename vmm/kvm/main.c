@@ -74,13 +74,15 @@ static bool restore(struct vm *vm, struct error *error)
 
 static bool prepare(struct machine *machine, struct machine_arguments arguments, struct error *error)
 {
-    struct wiring wiring = {
-        .disk = MACHINE_FD_DISK, .tap = MACHINE_FD_TAP, .channel = MACHINE_FD_CHANNEL, .print = print};
+    struct wiring wiring = {.scratch = {MACHINE_FD_SCRATCH, LIMIT_SCRATCH_BYTES},
+                            .tap = MACHINE_FD_TAP,
+                            .channel = MACHINE_FD_CHANNEL,
+                            .print = print};
     struct stat disk;
 
     if (fstat(MACHINE_FD_DISK, &disk) < 0)
         return error_system(error, "cannot examine the disk");
-    wiring.disk_bytes = (uint64_t)disk.st_size;
+    wiring.disk = (struct disk){MACHINE_FD_DISK, (uint64_t)disk.st_size};
     machine->held = true;
     sigemptyset(&machine->wake);
     sigaddset(&machine->wake, SIGIO);

@@ -3,6 +3,7 @@
 #include <archive_entry.h>
 #include <string.h>
 
+#include "common/io.h"
 #include "common/limits.h"
 #include "detonator/intake/archives/layout.h"
 #include "detonator/intake/recognition.h"
@@ -70,17 +71,17 @@ static void note_failure(struct container *container, struct archive *archive)
 }
 
 /* Stops soon after `limit`. Returns false if it failed. */
-static bool read_content(struct archive *archive, size_t limit, struct buffer *content)
+static bool read_content(struct archive *archive, size_t limit, struct spool *content)
 {
     char block[65536];
     ssize_t count = 0;
 
     while (content->length <= limit && (count = archive_read_data(archive, block, sizeof block)) > 0)
-        buffer_add(content, block, (size_t)count);
+        spool_add(content, block, (size_t)count);
     return count >= 0;
 }
 
-size_t container_decode(struct container *container, int filter, struct cursor file, struct buffer *plain)
+size_t container_decode(struct container *container, int filter, struct cursor file, struct cursor *plain)
 {
     struct archive *archive = new_reader();
     struct archive_entry *entry;
@@ -96,12 +97,14 @@ size_t container_decode(struct container *container, int filter, struct cursor f
     result = result == ARCHIVE_OK ? archive_read_next_header(archive, &entry) : result;
 
     bool whole = (result == ARCHIVE_EOF && file.left <= EMPTY_STREAM_BYTES) ||
-                 (result == ARCHIVE_OK && read_content(archive, container->room_bytes + HEADER_ROOM, plain));
+                 (result == ARCHIVE_OK &&
+                  read_content(archive, container->room_bytes + HEADER_ROOM, container->spool));
     size_t used = whole ? (size_t)archive_filter_bytes(archive, -1) : file.left;
 
     if (!whole)
         note_failure(container, archive);
     archive_read_free(archive);
+    *plain = spool_map(container->spool);
     return used;
 }
 
@@ -109,22 +112,23 @@ size_t container_decode(struct container *container, int filter, struct cursor f
 static void read_member(struct container *container, struct archive *archive, struct archive_entry *entry,
                         const char *path)
 {
-    struct buffer content = {0};
     uint64_t size = (uint64_t)archive_entry_size(entry);
 
     if (!container_check_size(container, path, size))
         return;
 
-    bool whole = read_content(archive, container->room_bytes, &content);
+    bool whole = read_content(archive, container->room_bytes, container->spool);
+    struct cursor content = spool_map(container->spool);
 
     if (!whole)
         note_failure(container, archive);
-    else if (content.length < size)
+    else if (content.left < size)
         container_fail(container, READ_DAMAGED, "its member %.200s cannot be read to its end", path);
-    if ((whole && content.length >= size) ||
-        (content.length && !archive_entry_is_encrypted(entry) && container->reading != READ_LOCKED))
-        container_add(container, path, content.data, content.length);
-    buffer_free(&content);
+    if ((whole && content.left >= size) ||
+        (content.left && !archive_entry_is_encrypted(entry) && container->reading != READ_LOCKED))
+        container_add_mapped(container, path, content);
+    else
+        unmap_file(content);
 }
 
 /* Whatever has content is read as a file, since another program may unpack it as one. */
@@ -211,8 +215,8 @@ static void read_compressed(struct container *container, int filter)
     const char *name = basename(container->name), *dot = strrchr(name, '.');
     char *path = xasprintf("%.*s", (int)(dot && dot > name ? (size_t)(dot - name) : strlen(name)), name);
     size_t room = container->room_bytes + HEADER_ROOM;
-    size_t used = container_decode(container, filter, container->file, &container->plain);
-    struct cursor plain = buffer_cursor(&container->plain);
+    size_t used = container_decode(container, filter, container->file, &container->decompressed);
+    struct cursor plain = container->decompressed;
 
     if ((cursor_starts_with(plain, "!<arch>\ndebian-binary") || !read_archive(container, plain)) &&
         (plain.left || container->reading == READ_WHOLE))

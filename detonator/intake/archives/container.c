@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "common/io.h"
 #include "common/limits.h"
 #include "common/parsing/code_pages.h"
 #include "common/text.h"
@@ -77,17 +78,23 @@ static bool take_room(struct container *container, const char *path, size_t size
     return true;
 }
 
+bool container_add_mapped(struct container *container, const char *path, struct cursor content)
+{
+    if (!take_room(container, path, content.left)) {
+        unmap_file(content);
+        return false;
+    }
+    container->members = array_grow(container->members, container->count, sizeof *container->members);
+    container->members[container->count++] = (struct member){tidy_path(path), content, false};
+    return true;
+}
+
 bool container_add(struct container *container, const char *path, const void *bytes, size_t size)
 {
-    if (!take_room(container, path, size))
+    if (!container_check_path(container, path) || !container_check_size(container, path, size))
         return false;
-    container->members = array_grow(container->members, container->count, sizeof *container->members);
-
-    struct member *member = &container->members[container->count++];
-
-    member->path = tidy_path(path);
-    buffer_add(&member->content, bytes, size);
-    return true;
+    spool_add(container->spool, bytes, size);
+    return container_add_mapped(container, path, spool_map(container->spool));
 }
 
 /* No file fits in a few bytes, and formats leave such markers about. Padding before a file would hide its
@@ -184,11 +191,12 @@ void container_free(struct container *container)
 {
     for (size_t i = 0; i < container->count; i++) {
         free(container->members[i].path);
-        buffer_free(&container->members[i].content);
+        unmap_file(container->members[i].content);
     }
     free(container->members);
     strings_free(&container->links);
     strings_free(&container->targets);
     buffer_free(&container->text);
     buffer_free(&container->plain);
+    unmap_file(container->decompressed);
 }

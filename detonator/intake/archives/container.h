@@ -1,14 +1,14 @@
 /* Reading one container's members, by whichever library can, within the limits for the whole file. */
 #pragma once
 
-#include "common/buffer.h"
 #include "common/memory.h"
+#include "common/spool.h"
 #include "detonator/intake/recognition.h"
 
 struct member {
-    char *path; /* relative, with no empty part, "." or ".." */
-    struct buffer content;
-    bool is_leftover; /* bytes that the container holds and does not list */
+    char *path;            /* relative, with no empty part, "." or ".." */
+    struct cursor content; /* mapped from the spool */
+    bool is_leftover;      /* bytes that the container holds and does not list */
 };
 
 /* The later ones are worse. */
@@ -26,13 +26,15 @@ struct container {
     const char *name;
     char *const *passwords; /* ends with NULL */
     size_t room_bytes, room_members;
+    struct spool *spool;
 
     struct member *members;
     size_t count, special_files;
     struct strings links, targets; /* a path, and what that link holds */
     struct buffer text;            /* a mail's subject and body */
-    struct buffer plain;           /* the file, if it had to be decompressed or converted */
-    struct cursor archive;         /* the part of either that is an archive with a list of members */
+    struct buffer plain;           /* the file, if it had to be converted */
+    struct cursor decompressed;    /* mapped from the spool */
+    struct cursor archive;         /* the part of any of those that is an archive with a list of members */
     enum reading reading;
     struct error why; /* unless it was read whole */
 };
@@ -75,6 +77,8 @@ bool container_check_path(struct container *container, const char *path);
 bool container_check_size(struct container *container, const char *path, uint64_t size);
 /* Checks all of the above, and copies the bytes. */
 bool container_add(struct container *container, const char *path, const void *bytes, size_t size);
+/* The same, but takes over bytes that are mapped from the spool. */
+bool container_add_mapped(struct container *container, const char *path, struct cursor content);
 /* Makes a member of that stretch of the bytes, unless it is padding. */
 void container_add_leftover(struct container *container, struct cursor bytes, uint64_t start, uint64_t end);
 /* Both leave out a link that leads out of the folder. A hard link's target is a member's path. */
@@ -82,5 +86,5 @@ void container_add_link(struct container *container, const char *path, const cha
 void container_add_hard_link(struct container *container, const char *path, const char *target);
 /* Leaves out each link that is reached through another, since only the guest could tell where it leads. */
 void container_check_links(struct container *container);
-/* Undoes one of libarchive's filters. Returns how many of the bytes belong to it. */
-size_t container_decode(struct container *container, int filter, struct cursor file, struct buffer *plain);
+/* Undoes one of libarchive's filters, and maps the result. Returns how many of the bytes belong to it. */
+size_t container_decode(struct container *container, int filter, struct cursor file, struct cursor *plain);

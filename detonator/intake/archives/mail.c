@@ -28,7 +28,8 @@ static void add_encoded_line(struct buffer *encoded, struct cursor line)
 static struct cursor add_uuencoded(struct container *container, const char *name, struct cursor text)
 {
     struct cursor rest = text;
-    struct buffer encoded = {0}, content = {0};
+    struct buffer encoded = {0};
+    struct cursor content;
     bool is_base64 = cursor_starts_with(text, "begin-base64"), ended = false;
 
     while (!ended && rest.left && encoded.length < 2 * text.left) {
@@ -45,11 +46,10 @@ static struct cursor add_uuencoded(struct container *container, const char *name
     container_decode(container, ARCHIVE_FILTER_UU, buffer_cursor(&encoded), &content);
     if (!ended)
         container_fail(container, READ_DAMAGED, "its uuencoded file %.200s has no end", name);
-    if (content.length)
-        container_add(container, name, content.data, content.length);
+    if (content.left)
+        container_add_mapped(container, name, content);
     else
         container_fail(container, READ_DAMAGED, "its uuencoded file %.200s cannot be decoded", name);
-    buffer_free(&content);
     buffer_free(&encoded);
     return rest;
 }

@@ -15,7 +15,7 @@ static void tell(void *context, uint32_t type, const void *bytes, size_t length)
 
 int main(int argc, char **argv)
 {
-    struct unpacking unpacking = {.listen = tell, .has_7zip = true};
+    struct unpacking unpacking = {.listen = tell, .has_7zip = true, .spool.fd = ROLE_FIRST_FD + 1};
     struct strings passwords = {0};
     struct error error;
     struct cursor file;
@@ -28,6 +28,8 @@ int main(int argc, char **argv)
     for (int i = 2; i < argc; i++)
         strings_add(&passwords, "%s", argv[i]);
     unpack_all(&unpacking, file, argc > 1 ? argv[1] : "", &passwords);
+    if (!spool_check(&unpacking.spool, &error))
+        return jail_fail(&error);
     jail_tell(MESSAGE_DONE, NULL, 0);
     return EXIT_SUCCESS;
 }

@@ -22,9 +22,9 @@ static const char *program(void)
     return role_tool(role_describe(ROLE_UNPACKER));
 }
 
-/* Returns whether the program succeeded, and kept within `limit`. */
-static bool run(const char *command, const char *output_switch, const char *password, size_t limit,
-                struct buffer *output)
+/* Returns whether the program succeeded, and kept within `limit`. Maps its output. */
+static bool run(struct spool *spool, const char *command, const char *output_switch, const char *password,
+                size_t limit, struct cursor *output)
 {
     char *password_switch = xasprintf("-p%s", password);
     int ends[2], status = -1;
@@ -40,10 +40,10 @@ static bool run(const char *command, const char *output_switch, const char *pass
         _exit(127);
     }
     close(ends[1]);
-    buffer_clear(output);
 
-    bool whole = read_all(ends[0], limit, output);
+    bool whole = spool_add_all(spool, ends[0], limit);
 
+    *output = spool_map(spool);
     close(ends[0]);
     waitpid(pid, &status, 0);
     free(password_switch);
@@ -95,14 +95,13 @@ void listing_free(struct listing *listing)
 }
 
 /* Neither Debian's 7-Zip nor its libarchive has zstd for 7z. But the frames lie in order after the header. */
-static bool unpack_zstd(struct container *container, const struct listing *listing, struct buffer *output)
+static bool unpack_zstd(struct container *container, const struct listing *listing, struct cursor *output)
 {
-    buffer_clear(output);
     container_decode(container, ARCHIVE_FILTER_ZSTD,
                      cursor_first(cursor_from(container->file, SIGNATURE_HEADER_BYTES), listing->packed),
                      output);
 
-    bool ok = output->length == listing->total;
+    bool ok = output->left == listing->total;
 
     for (size_t i = 0, at = 0; ok && i < listing->count; at += listing->rows[i++].size)
         ok = !listing->rows[i].size ||
@@ -121,21 +120,35 @@ static void add_listed(struct container *container, const struct listed *row, co
     free(target);
 }
 
+static bool list(struct container *container, const char *password, struct listing *listing)
+{
+    struct cursor output;
+    bool ok = run(container->spool, "l", "-slt", password, 16 * MIB, &output);
+    char *text = xasprintf("%.*s", (int)output.left, output.data);
+
+    ok = ok && container_read_listing(container, text, listing);
+    free(text);
+    unmap_file(output);
+    return ok;
+}
+
 static bool try_password(struct container *container, const char *password)
 {
-    struct buffer output = {0};
+    size_t start = container->spool->start;
+    struct cursor output = {0};
     struct listing listing = {0};
-    bool ok = run("l", "-slt", password, 16 * MIB, &output) &&
-              container_read_listing(container, (char *)output.data, &listing) &&
+    bool ok = list(container, password, &listing) &&
               (listing.has_zstd ? unpack_zstd(container, &listing, &output)
-                                : run("x", "-so", password, listing.total, &output)) &&
-              output.length == listing.total;
+                                : run(container->spool, "x", "-so", password, listing.total, &output)) &&
+              output.left == listing.total;
 
     for (size_t i = 0, at = 0; ok && i < listing.count; at += listing.rows[i++].size)
         if (listing.rows[i].size)
             add_listed(container, &listing.rows[i], output.data + at);
     listing_free(&listing);
-    buffer_free(&output);
+    unmap_file(output);
+    if (!ok)
+        spool_rewind(container->spool, start);
     return ok || container->reading == READ_REFUSED;
 }
 
@@ -145,13 +158,14 @@ static struct container start_again(const struct container *first)
     struct container second = {.file = first->archive,
                                .name = first->name,
                                .passwords = first->passwords,
+                               .spool = first->spool,
                                .room_bytes = first->room_bytes,
                                .room_members = first->room_members + first->count + first->links.count};
 
     for (size_t i = 0; i < first->count; i++)
-        second.room_bytes += first->members[i].content.length;
+        second.room_bytes += first->members[i].content.left;
     for (const struct member *old = first->members; old < first->members + first->count; old++)
-        if (old->is_leftover && container_add(&second, old->path, old->content.data, old->content.length))
+        if (old->is_leftover && container_add(&second, old->path, old->content.data, old->content.left))
             second.members[second.count - 1].is_leftover = true;
     return second;
 }

@@ -47,12 +47,12 @@ static void send_member(struct unpacking *unpacking, const struct member *member
                         struct unpacker_member facts)
 {
     struct buffer message = {0};
-    char *type = type_describe(unpacking->magic, MAGIC_NONE, buffer_cursor(&member->content));
+    char *type = type_describe(unpacking->magic, MAGIC_NONE, member->content);
 
     snprintf(facts.type, sizeof facts.type, "%s", type);
     buffer_add(&message, &facts, sizeof facts);
     buffer_add_text(&message, member->path);
-    unpacking->listen(unpacking->context, UNPACKER_CONTENT, member->content.data, member->content.length);
+    unpacking->listen(unpacking->context, UNPACKER_CONTENT, member->content.data, member->content.left);
     unpacking->listen(unpacking->context, UNPACKER_MEMBER, message.data, message.length);
     unpacking->members_sent++;
     buffer_free(&message);
@@ -94,6 +94,7 @@ static struct container read_container(struct unpacking *unpacking, struct curso
     struct container container = {.file = file,
                                   .name = place->name,
                                   .passwords = place->passwords->items,
+                                  .spool = &unpacking->spool,
                                   .room_bytes = unpacking->room_bytes,
                                   .room_members = unpacking->room_members};
 
@@ -113,7 +114,7 @@ static bool unpack(struct unpacking *unpacking, struct cursor file, enum contain
 /* Nobody put a comment or a Mac's metadata there to be looked at, so they are left out if they are inert. */
 static bool take_member(struct unpacking *unpacking, const struct member *member, struct place around)
 {
-    struct cursor file = buffer_cursor(&member->content);
+    struct cursor file = member->content;
     char *mime_type = type_describe(unpacking->magic, MAGIC_MIME_TYPE, file);
     enum container_kind kind = recognise_container(file, mime_type);
     struct unpacker_member facts = judge_member(
@@ -139,6 +140,7 @@ static bool unpack(struct unpacking *unpacking, struct cursor file, enum contain
         return false;
     }
 
+    size_t start = unpacking->spool.start;
     struct container container = read_container(unpacking, file, kind, &place);
     struct strings passwords = {0};
     bool ok = container.reading != READ_REFUSED;
@@ -159,6 +161,7 @@ static bool unpack(struct unpacking *unpacking, struct cursor file, enum contain
         ok = take_member(unpacking, &container.members[i], place);
     strings_free(&passwords);
     container_free(&container);
+    spool_rewind(&unpacking->spool, start);
     return ok;
 }
 

@@ -3,6 +3,7 @@
 
 #include "common/binary/type.h"
 #include "common/memory.h"
+#include "common/spool.h"
 
 /* Is given the messages of the unpacker's role, in their order. A content may be of any length. */
 typedef void unpacking_listener(void *context, uint32_t type, const void *bytes, size_t length);
@@ -12,6 +13,7 @@ struct unpacking {
     unpacking_listener *listen;
     void *context;
     bool has_7zip;
+    struct spool spool; /* for the members; what is said after its failure counts for nothing */
 
     size_t room_bytes, room_members; /* these are its own */
     uint32_t members_sent;

@@ -12,6 +12,8 @@ systemctl mask apt-daily.timer apt-daily-upgrade.timer dpkg-db-backup.timer e2sc
 # Nobody logs in at a console, and the agent has set up the network and the root already.
 systemctl mask getty-static.service getty@tty1.service serial-getty@ttyS0.service \
     systemd-remount-fs.service systemd-pstore.service
+# /tmp would be a second file system, and a small one.
+systemctl mask tmp.mount
 
 # A server that nobody has ever used gives itself away.
 chmod 700 /root

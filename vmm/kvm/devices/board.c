@@ -12,10 +12,9 @@ static const struct {
     enum machine_slot slot;
     const struct virtio_kind *kind;
 } cards[BOARD_VIRTIO_DEVICES] = {
-    {MACHINE_SLOT_NET, &virtio_net},
-    {MACHINE_SLOT_DISK, &virtio_block},
-    {MACHINE_SLOT_CHANNEL, &virtio_console},
-    {MACHINE_SLOT_ENTROPY, &virtio_entropy},
+    {MACHINE_SLOT_NET, &virtio_net},         {MACHINE_SLOT_DISK, &virtio_block},
+    {MACHINE_SLOT_CHANNEL, &virtio_console}, {MACHINE_SLOT_ENTROPY, &virtio_entropy},
+    {MACHINE_SLOT_SCRATCH, &virtio_scratch},
 };
 
 void board_init(struct board *board, struct wiring wiring)

@@ -5,7 +5,7 @@
 #include "vmm/kvm/devices/virtio.h"
 #include "vmm/role.h"
 
-#define BOARD_VIRTIO_DEVICES 4
+#define BOARD_VIRTIO_DEVICES 5
 
 struct board {
     struct wiring wiring;

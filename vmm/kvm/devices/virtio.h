@@ -1,4 +1,4 @@
-/* The virtio PCI transport (virtio 1.2, section 4.1), and the four kinds of device on it. */
+/* The virtio PCI transport (virtio 1.2, section 4.1), and the kinds of device on it. */
 #pragma once
 
 #include "vmm/kvm/devices/pci.h"
@@ -24,7 +24,7 @@ struct virtio_kind {
     unsigned inbound_queues; /* a bit for each queue that waits for the host, not for the guest */
 };
 
-extern const struct virtio_kind virtio_block, virtio_net, virtio_console, virtio_entropy;
+extern const struct virtio_kind virtio_block, virtio_scratch, virtio_net, virtio_console, virtio_entropy;
 
 struct virtio {
     const struct virtio_kind *kind;

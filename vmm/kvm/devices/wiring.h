@@ -7,10 +7,15 @@
 #include "common/error.h"
 #include "vmm/kvm/state/guest_memory.h"
 
+struct disk {
+    int fd;
+    uint64_t bytes;
+};
+
 struct wiring {
     struct guest_memory memory;
-    int disk, tap, channel;
-    uint64_t disk_bytes;
+    struct disk disk, scratch;
+    int tap, channel;
 
     void *context;
     void (*send_msi)(void *context, uint64_t address, uint32_t data);

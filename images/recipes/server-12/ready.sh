@@ -1,0 +1,1 @@
+../server/ready.sh
