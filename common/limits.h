@@ -98,7 +98,8 @@
 #define LIMIT_SEARCHED_RUNS 100        /* by one process of a hunt, which one of them may have taken over */
 #define LIMIT_BODIES 4000              /* network texts that are scanned but are no files */
 #define LIMIT_BODY_BYTES (64 * KIB)
-#define LIMIT_BATCH_DIFFERENCES 200 /* for one sample */
+#define LIMIT_BATCH_DIFFERENCES 200        /* for one sample */
+#define LIMIT_SIMILARITY_BYTES (128 * MIB) /* of a file that gets a TLSH and an ssdeep, which are slow */
 #define LIMIT_REPORT_BYTES (512 * MIB)
 
 /* The service */

@@ -10,6 +10,7 @@
 #define MAX_NAME_BYTES 256
 
 struct reading {
+    uint8_t *copy; /* what libelf reads: zeros, but for the parts that were filled */
     Elf *elf;
     struct cursor file;
     GElf_Phdr segments[MAX_SEGMENTS];
@@ -105,6 +106,16 @@ static void add_name(const struct reading *reading, uint64_t offset, struct stri
                     reading->file.data + offset);
 }
 
+/* Only what libelf will read is copied, since the file may be huge. Its header is there already, repaired. */
+static void fill_copy(const struct reading *reading, uint64_t offset, uint64_t size)
+{
+    struct cursor part = cursor_first(cursor_from(reading->file, offset), size);
+
+    if (offset < sizeof(Elf64_Ehdr))
+        part = cursor_from(part, sizeof(Elf64_Ehdr) - offset);
+    memcpy(reading->copy + (part.data - reading->file.data), part.data, part.left);
+}
+
 static Elf_Data *table_at(const struct reading *reading, uint64_t offset, uint64_t size, Elf_Type type)
 {
     size_t row = gelf_fsize(reading->elf, type, 1, EV_CURRENT);
@@ -112,6 +123,7 @@ static Elf_Data *table_at(const struct reading *reading, uint64_t offset, uint64
     if (offset >= reading->file.left || offset % 4)
         return NULL;
     size = size < reading->file.left - offset ? size : reading->file.left - offset;
+    fill_copy(reading, offset, size);
     return size >= row ? elf_getdata_rawchunk(reading->elf, (int64_t)offset, size / row * row, type) : NULL;
 }
 
@@ -196,7 +208,7 @@ bool elf_examine(struct cursor file, struct elf_facts *facts)
         return false;
 
     size_t size = file.left > sizeof(Elf64_Ehdr) ? file.left : sizeof(Elf64_Ehdr);
-    uint8_t *copy = memcpy(xcalloc(size, 1), file.data, file.left);
+    uint8_t *copy = memcpy(xcalloc(size, 1), file.data, cursor_first(file, sizeof(Elf64_Ehdr)).left);
     struct reading *reading = xcalloc(1, sizeof *reading);
     GElf_Ehdr header;
 
@@ -204,6 +216,7 @@ bool elf_examine(struct cursor file, struct elf_facts *facts)
     facts->sections_damaged = remove_sections(copy, file.left);
     elf_version(EV_CURRENT);
     reading->file = file;
+    reading->copy = copy;
     reading->elf = elf_memory((char *)copy, size);
     if (gelf_getehdr(reading->elf, &header)) {
         facts->bits = header.e_ident[EI_CLASS] == ELFCLASS64 ? 64 : 32;
@@ -213,6 +226,7 @@ bool elf_examine(struct cursor file, struct elf_facts *facts)
         facts->entry = header.e_entry;
         if (header.e_phnum)
             facts->promised_bytes = header.e_phoff + (uint64_t)header.e_phnum * header.e_phentsize;
+        fill_copy(reading, header.e_phoff, header.e_phnum * sizeof(Elf64_Phdr));
         read_segments(reading, facts);
     }
     elf_end(reading->elf);

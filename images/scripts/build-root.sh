@@ -10,7 +10,6 @@
 # This machine only downloads and unpacks files. The packages' own scripts run as root, so they run in
 # an emulated computer with no network. The build therefore needs no privilege, mount or namespace.
 set -euo pipefail
-shopt -s extglob
 umask 022
 export PATH=$PATH:/usr/sbin:/sbin LC_ALL=C
 
@@ -47,11 +46,12 @@ make_layer() { mkfs.erofs --quiet --all-root -x -1 "$1" "$2"; }
 
 unpack_packages() {
     local partial=$work/kept installed diverted
-    read -ra installed <<<"${base_packages//=*([^ ])/}"
+    read -ra installed <<<"$base_packages"
     read -ra diverted <<<"$base_diverted"
     step "unpacking $((${#essential_files[@]} + ${#other_files[@]})) packages"
-    interruptible /usr/bin/python3 -BI "$scripts/unpack.py" "$work/tree" "$partial/tasks" --installed "${installed[@]}" \
-        --diverted "${diverted[@]}" --essential "${essential_files[@]}" --others "${other_files[@]}"
+    interruptible /usr/bin/python3 -BI "$scripts/unpack.py" "$work/tree" "$partial/tasks" \
+        --installed "${installed[@]%%=*}" --diverted "${diverted[@]}" \
+        --essential "${essential_files[@]}" --others "${other_files[@]}"
     [[ $base_root ]] || take_kernel "$work/tree" "$partial"
     make_layer "$partial/unpacked" "$work/tree"
     rm -rf "$work/tree" "${kept%/*}"

@@ -69,19 +69,21 @@ file_names() {
 # and so is any other kernel. What an interrupted download left in FOLDER is kept.
 download_packages() {
     local suite=$1 folder=$2 installed=$3 architectures=amd64
-    local essential=('?essential?architecture(amd64)' '?exact-name(usr-is-merged)' mawk)
+    local essential=('?or(?essential,?exact-name(usr-is-merged))?architecture(amd64)' mawk)
     shift 3
     [[ $* != *:i386* ]] || architectures+=,i386
     configure_apt "$suite" "$folder" "$architectures"
     local -x APT_CONFIG=$folder/apt.conf
 
     interruptible apt-get -q update --error-on=any
+    [[ $installed ]] || needed "${essential[@]}" >"$folder/least" &
     needed "${essential[@]}" apt "$@" >"$folder/all"
+    wait $!
     if [[ $installed ]]; then
         tr ' ' '\n' <<<"$installed" | sort | comm -23 "$folder/all" - | sed '/^linux-image-/d' >"$folder/others"
         : >"$folder/essential"
     else
-        needed "${essential[@]}" | comm -12 "$folder/all" - >"$folder/essential"
+        comm -12 "$folder/all" "$folder/least" >"$folder/essential"
         comm -23 "$folder/all" "$folder/essential" >"$folder/others"
     fi
 

@@ -29,7 +29,7 @@ add_layers() {
 }
 
 # say_progress DONE TOTAL SECONDS
-say_progress() { step "    $1 of $2 packages; about $((($3 * ($2 - $1) / $1 + 9) / 10 * 10)) s more"; }
+say_progress() { step "    $1 of $2 packages; about $((($3 * ($2 - $1) / $1 / 10 + 1) * 10)) s more"; }
 
 relay_progress() {
     local line began=0 said=0 done=0 total=$((${#essential_files[@]} + ${#other_files[@]}))

@@ -73,7 +73,6 @@ static GPtrArray *notable_strings(struct arena *arena, struct cursor file)
 static json_object *describe_elf(struct arena *arena, const struct elf_facts *facts, size_t size,
                                  struct static_facts *kept)
 {
-
     kept->machine = elf_machine_name(facts->machine) ?: arena_printf(arena, "machine %u", facts->machine);
     kept->elf_type = facts->shared_object                              ? "shared object"
                      : facts->type == ET_EXEC || facts->type == ET_DYN ? "program"
@@ -95,15 +94,17 @@ static json_object *describe_elf(struct arena *arena, const struct elf_facts *fa
 json_object *facts_gather(struct arena *arena, struct cursor file, bool is_for_windows,
                           struct static_facts *kept)
 {
-
-    char tlsh[TLSH_TEXT_BYTES], ssdeep[FUZZY_MAX_RESULT];
+    bool is_hashed = file.left <= LIMIT_SIMILARITY_BYTES;
+    char tlsh[TLSH_TEXT_BYTES] = "", ssdeep[FUZZY_MAX_RESULT];
     struct elf_facts elf;
 
-    tlsh_hash(file.data, file.left, tlsh);
+    if (is_hashed)
+        tlsh_hash(file.data, file.left, tlsh);
 
     json_object *facts =
         OBJECT(NULL_UNLESS(*tlsh, "tlsh", tlsh),
-               NULL_UNLESS(fuzzy_hash_buf(file.data, (uint32_t)file.left, ssdeep) == 0, "ssdeep", ssdeep),
+               NULL_UNLESS(is_hashed && fuzzy_hash_buf(file.data, (uint32_t)file.left, ssdeep) == 0, "ssdeep",
+                           ssdeep),
                {"entropy", entropy_as_json(file)},
                {"elf", elf_examine(file, &elf) ? describe_elf(arena, &elf, file.left, kept) : NULL},
                {"pe", program_for_windows_describe(file)}, AS("strings", notable_strings(arena, file)));

@@ -131,8 +131,8 @@ def nest(depth):
 @pytest.mark.parametrize("make, reason", [
     (lambda: zipped({"ok.sh": "true", "a/../../evil": "x"}), "its member a/../../evil leads out of its folder"),
     (lambda: mail({"../evil": b"x"}), "its member ../evil leads out of its folder"),
-    (lambda: zipped({"zeros": bytes(129 << 20)}), "with its member zeros, it unpacks to more than 128 MiB"),
-    (lambda: gzip.compress(bytes(1 << 20)) * 1000, "with its member bad, it unpacks to more than 128 MiB"),
+    (lambda: zipped({"zeros": bytes(1025 << 20)}), "with its member zeros, it unpacks to more than 1024 MiB"),
+    (lambda: gzip.compress(bytes(1 << 20)) * 9000, "with its member bad, it unpacks to more than 1024 MiB"),
     (lambda: zipped({str(n): "" for n in range(2001)}), "with its member 2000, it has more than 2000"),
     (lambda: nest(5), "in level-1.zip, the archives are nested too deeply"),
 ], ids=["dots", "dots in mail", "zip bomb", "gzip bomb", "count", "depth"])

@@ -109,8 +109,8 @@ def test_a_build_asks_the_configured_mirror(own):
     own.file("home/detonator.conf", f"\ufeffMirror = file:{own.scratch}/debian/ \r\n")
     assert own.call("image", "build", "iot").returncode == 3
     assert (own.home / "downloads/iot/sources.list").read_text() == (
-        f"deb file:{own.scratch}/debian/ bookworm main\n"
-        f"deb file:{own.scratch}/debian-security bookworm-security main\n")
+        f"deb file:{own.scratch}/debian/ trixie main\n"
+        f"deb file:{own.scratch}/debian-security trixie-security main\n")
 
 
 def write_recipe(appliance, files):
@@ -151,12 +151,30 @@ def test_a_recipe_furnishes_an_image_and_a_rebuild_disturbs_no_run(own):
     process, folder = own.start(own.script("sleep 30; cat /etc/motd /usr/bin/tree | head -1"), "--image", "office",
                                 "--real-time")
     write_recipe(own, {"files/etc/motd": "second\n"})
-    second = succeed(own, "build", "office").split()[1]
+    rebuild = own.call("image", "build", "office")
+    assert "resuming with the packages" in rebuild.stderr and "configuring" not in rebuild.stderr
+    second = rebuild.stdout.split()[1]
     during = own.finish(process, folder)
     assert (during.stdout, during.run["image"]["digest"]) == ("first\n", first) and second != first
     assert {"office", f"office@{first[:12]}"} <= listed(own).keys()
     assert own.shell("cat /etc/motd", "--image", "office").stdout == "second\n"
     assert own.shell("cat /etc/motd", "--image", first).stdout == "first\n"
+
+
+@pytest.mark.long
+def test_a_failed_build_resumes_and_leaves_dpkg_a_sound_database(own):
+    # These have a diversion, a trigger of their own, owners, a setgid file and configuration files.
+    write_recipe(own, {"recipe.conf": "packages = zutils fontconfig screen nginx-light", "setup.sh": "exit 7"})
+    result = own.call("image", "build", "./office")
+    assert result.returncode == 3 and "its setup.sh ended with status 7" in result.stderr
+    write_recipe(own, {"setup.sh": "true"})
+    result = own.call("image", "build", "./office")
+    assert result.returncode == 0 and "resuming" in result.stderr and "unpacking" not in result.stderr
+    run = own.shell("""dpkg --audit; dpkg -l | tail -n +6 | grep -v ^ii; dpkg -S /usr/bin/screen
+dpkg --verify zutils screen nginx-common fontconfig | grep -v /usr/share/
+zcat --version | grep -o zutils; systemctl is-active nginx; grep -c fontconfig /var/lib/dpkg/triggers/File
+dpkg --purge screen >/dev/null; ls /usr/bin/screen /etc/screenrc""", "--image", "office")
+    assert run.stdout == "screen: /usr/bin/screen\nzutils\nactive\n3\n"
 
 
 def test_an_image_that_is_not_built_is_named_with_its_command(own):

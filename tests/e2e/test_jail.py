@@ -123,7 +123,7 @@ def test_the_filters_of_live_roles(live_roles, rogue):
             "bpf", "io_uring_setup", "userfaultfd", "perf_event_open", "keyctl", "memfd_create", "fchmod", "prctl"}
     if rogue.engine == "kvm":
         assert seccomp.allowed_calls(codes["machine-kvm"]) == {
-            "ioctl", "readv", "writev", "preadv", "sendmsg", "recvmsg", "getrandom", "rt_sigtimedwait",
+            "ioctl", "readv", "writev", "preadv", "pwritev", "sendmsg", "recvmsg", "getrandom", "rt_sigtimedwait",
             "timer_settime", "restart_syscall", "exit_group"}
     requests = {name: seccomp.allowed_requests(code) for name, code in codes.items()}
     machine = requests.pop(f"machine-{rogue.engine}")

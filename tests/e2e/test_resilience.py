@@ -30,8 +30,9 @@ kill -9 -1
 @pytest.mark.parametrize("attack", [
     pytest.param("rm -rf /usr/lib/x86_64-linux-gnu /usr/bin /usr/sbin /etc /var", id="wiped disk",
                  marks=pytest.mark.long),
-    pytest.param("fallocate -l 270M /big; cat /dev/zero >/rest", id="full disk", marks=pytest.mark.long_on_kvm),
-    pytest.param("tail /dev/zero", id="no memory", marks=pytest.mark.long_on_kvm),
+    pytest.param("swapoff -a; fallocate -l 270M /big; cat /dev/zero >/rest", id="files fill the memory",
+                 marks=pytest.mark.long_on_kvm),
+    pytest.param("swapoff -a; tail /dev/zero", id="no memory", marks=pytest.mark.long_on_kvm),
     pytest.param("echo 1 >/sys/fs/cgroup/init.scope/cgroup.freeze", id="frozen init"),
     pytest.param("umount -l /proc; chrt -f 98 sh -c 'n=0; while [ $n -lt 9999 ]; do n=$((n+1)); done'",
                  id="no proc, and a real-time hog"),

@@ -23,6 +23,30 @@ static void the_disk_reads_within_its_size_and_never_writes(void **state)
     free_board(board);
 }
 
+static uint8_t ask_scratch(struct board *board, uint32_t type, uint64_t sector)
+{
+    lay_request(board, type, sector);
+    write_memory(board, LAYOUT_PCI_WINDOW + 4 * PCI_BAR_BYTES + NOTIFY, 2, 0);
+    return *(uint8_t *)ram(board, STATUS);
+}
+
+static void the_scratch_disk_writes_within_its_size(void **state)
+{
+    struct board *board = make_board();
+
+    start_queue(board, 4, 0);
+    memcpy(ram(board, DATA), "written", sizeof "written");
+    assert_int_equal(ask_scratch(board, VIRTIO_BLK_T_OUT, 1), VIRTIO_BLK_S_OK);
+    assert_int_equal(ask_scratch(board, VIRTIO_BLK_T_OUT, 2), VIRTIO_BLK_S_IOERR);
+    assert_int_equal(ask_scratch(board, VIRTIO_BLK_T_OUT, 1ULL << 55), VIRTIO_BLK_S_IOERR);
+    assert_int_equal(ask_scratch(board, VIRTIO_BLK_T_IN, 0), VIRTIO_BLK_S_OK);
+    assert_string_equal(ram(board, DATA), "");
+    assert_int_equal(ask_scratch(board, VIRTIO_BLK_T_IN, 1), VIRTIO_BLK_S_OK);
+    assert_string_equal(ram(board, DATA), "written");
+    assert_int_equal(lseek(board->wiring.scratch.fd, 0, SEEK_END), 1024);
+    free_board(board);
+}
+
 static void a_malformed_chain_ends_the_run_with_a_reason(void **state)
 {
     static const struct {
@@ -129,6 +153,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_disk_reads_within_its_size_and_never_writes),
+        cmocka_unit_test(the_scratch_disk_writes_within_its_size),
         cmocka_unit_test(a_malformed_chain_ends_the_run_with_a_reason),
         cmocka_unit_test(no_guest_reaches_past_its_memory),
         cmocka_unit_test(a_restored_board_goes_on_and_a_damaged_state_does_no_harm)};

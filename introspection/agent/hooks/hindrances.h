@@ -73,4 +73,6 @@ HOOK("fexit/__vm_enough_memory", after_reserve_memory,
 /* All that is written ends up in a tmpfs. */
 HOOK("fexit/shmem_inode_acct_blocks", after_take_blocks,
      note_shortage((int)returned(context) < 0, SHORT_OF_DISK))
-HOOK("fexit/vfs_fallocate", after_allocate, note_shortage((int)returned(context) == -ENOSPC, SHORT_OF_DISK))
+/* A tmpfs will not set aside more than fits in RAM. */
+HOOK("fexit/vfs_fallocate", after_allocate,
+     note_shortage((int)returned(context) == -ENOSPC || (int)returned(context) == -ENOMEM, SHORT_OF_DISK))
