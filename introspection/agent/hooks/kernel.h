@@ -34,6 +34,7 @@
 #define IPPROTO_TCP 6
 #define IPPROTO_UDP 17
 #define EPERM 1
+#define ENOMEM 12
 #define ENOSPC 28
 #define FMODE_WRITE 2
 #define VM_WRITE 2
