@@ -45,7 +45,7 @@ relay_progress() {
         'failed: '*) [[ -e failure ]] || echo "${line#failed: }" >failure ;;
         *) echo "$line" ;;
         esac
-        if [[ $line == 'Setting up '* ]] && ((++done < total && SECONDS >= said + progress_seconds)); then
+        if [[ $line == 'Setting up '* ]] && ((++done < total && done > total / 10 && SECONDS >= said + progress_seconds)); then
             said=$SECONDS
             say_progress "$done" "$total" $((SECONDS - began))
         fi

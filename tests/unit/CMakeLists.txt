@@ -23,6 +23,7 @@ target_compile_definitions(test_report PRIVATE RULES_FOLDER="${PROJECT_SOURCE_DI
 unit_test(services capture.internet.server)
 unit_test(settings detonator.settings)
 unit_test(sigma reports.sigma)
+unit_test(spool detonator.run)
 unit_test(static reports.static)
 unit_test(store common.stored)
 unit_test(text common.stored)
