@@ -54,10 +54,11 @@ unpack_packages() {
         --essential "${essential_files[@]}" --others "${other_files[@]}"
     [[ $base_root ]] || take_kernel "$work/tree" "$partial"
     make_layer "$partial/unpacked" "$work/tree"
-    rm -rf "$work/tree" "${kept%/*}"
+    rm -rf "${kept%/*}"
     mkdir "${kept%/*}"
-    sync "$partial"/*
     mv "$partial" "$kept"
+    # The emulated computer need not wait for this.
+    { rm -rf "$work/tree" && sync -f "$kept" && touch "$kept/whole"; } &
 }
 
 # The work on the packages is kept for as long as they, the base and our scripts are the same.
@@ -67,7 +68,7 @@ gather_packages() {
     step "downloading packages of Debian $suite"
     download_packages "$suite" "$downloads" "$base_packages" "${chosen[@]}"
     kept=$downloads/layers/$(cat - "$downloads/all" "$scripts"/*.{sh,py} <<<"$base_digest" | sha256sum | cut -c -32)
-    [[ -d $kept && -z $afresh ]] || unpack_packages
+    [[ -e $kept/whole && -z $afresh ]] || unpack_packages
     layers+=("$kept/unpacked")
     if [[ -e $kept/configured ]]; then
         step "resuming with the packages that an earlier build configured"
@@ -115,5 +116,6 @@ step "putting the root together in an emulated computer"
 run_installer "${layers[@]}"
 [[ -z $imported ]] || layers=()
 cat "${layers[@]}" "$work/changes" >"$output/root"
+wait
 chmod -R u+rwX "$work"
 rm -rf "$work"

@@ -3,7 +3,7 @@
 
 tasks=/.supplies/tasks
 admin=/var/lib/dpkg
-dpkg='/usr/bin/dpkg --force-unsafe-io --force-confnew'
+dpkg='taskset 1 /usr/bin/dpkg --force-unsafe-io --force-confnew'
 
 # run_preinsts RANK [NAME]
 run_preinsts() {
@@ -67,13 +67,14 @@ put_python_aside() {
     done >/.aside/queue
 }
 
-# The image has an initramfs of its own, and depmod's results are among the files. Nothing waits for the results of
-# the others, unless a package has a hook for new certificates.
+# No service is to start, the image has an initramfs of its own, and depmod's results are among the files. Nothing
+# waits for the results of the last two, unless a package has a hook for new certificates.
 make_stand_ins() {
     local program
     mkdir /.aside/bin
-    ln -s /bin/true /.aside/bin/update-initramfs
-    ln -s /bin/true /.aside/bin/depmod
+    for program in invoke-rc.d deb-systemd-invoke update-initramfs depmod; do
+        ln -s /bin/true /.aside/bin/$program
+    done
     for program in '/usr/bin/systemd-hwdb --usr update' /usr/sbin/update-ca-certificates; do
         [ -x "${program%% *}" ] || continue
         case $program in *certificates) [ -z "$(ls /etc/ca-certificates/update.d)" ] || continue ;; esac
@@ -89,7 +90,7 @@ work_aside() {
     while read -r command; do
         ! grep -qsxF "$command" /.aside/done || continue
         echo "$command" >>/.aside/done
-        /bin/sh -ec "$command" </dev/null || touch /.aside/failed
+        taskset -c $(($(nproc) - 1)) /bin/sh -ec "$command" </dev/null || touch /.aside/failed
     done </.aside/queue
 }
 

@@ -54,6 +54,7 @@ def iot_image(home):
 
 @pytest.fixture(scope="session")
 def windows_image(home):
+    build(home, "server-12")
     build(home, "windows", f"{ROOT}/tests/rig/path:")
 
 

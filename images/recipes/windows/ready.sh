@@ -7,6 +7,18 @@ wine() { setpriv --reuid user --regid user --init-groups env HOME=/home/user USE
 # The agent has put this program there. With no command, it holds the desktop open.
 start() { wine env START_COMMAND="$1" /usr/lib/wine/wine64 'C:\windows\system32\userinit.exe'; }
 
+# A hard link to a lower layer's file is free here, but would take that file's room again in the image.
+python3 -B - <<'PYTHON'
+import shutil
+from pathlib import Path
+
+for link in [path for path in Path("windows").glob("sys*/*") if path.is_symlink()]:
+    library = link.resolve()
+    link.unlink()
+    link.hardlink_to(library)
+    shutil.chown(link, 1000, 1000)
+PYTHON
+
 # Wine lacks even the names of these. With one of its empty programs in their place, their command lines are seen.
 for name in at auditpol bcdedit bitsadmin cipher cmstp curl forfiles nltest takeown vssadmin wbadmin; do
     for folder in system32 syswow64; do

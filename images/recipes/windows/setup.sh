@@ -41,16 +41,17 @@ cat >>$prefix/user.reg <<'KEYS'
 KEYS
 sed -i '/^"Debugger"="winedbg/d' $prefix/system.reg
 
-# The prefix has a copy of each of Wine's libraries. A link takes no room, and still passes for a file.
-for pair in system32:x86_64-linux-gnu/wine/x86_64 syswow64:i386-linux-gnu/wine/i386; do
-    for library in "/usr/lib/${pair#*:}-windows"/*; do
-        copy=/c/windows/${pair%:*}/${library##*/}
-        if [ -f "$copy" ]; then
-            ln -f "$library" "$copy"
-            chown user: "$copy"
-        fi
-    done
-done
+# The prefix has a copy of each of Wine's libraries. A link takes no room, and ready.sh makes it pass for a file.
+python3 -B - <<'PYTHON'
+from pathlib import Path
+
+for folder, libraries in ("system32", "x86_64-linux-gnu/wine/x86_64"), ("syswow64", "i386-linux-gnu/wine/i386"):
+    for library in Path(f"/usr/lib/{libraries}-windows").iterdir():
+        copy = Path("/c/windows", folder, library.name)
+        if copy.is_file():
+            copy.unlink()
+            copy.symlink_to(library)
+PYTHON
 
 # Wine links these to folders of the Linux user's.
 for folder in Desktop Documents Downloads Music Pictures Videos; do
