@@ -3,23 +3,21 @@
 
 essential_files=() other_files=()
 
-# host_mirror LABEL SUITE: one that this machine's apt uses, for that suite if it has it.
+# host_mirror LABEL SUITE: one of those on standard input, for that suite if it has it.
 host_mirror() {
-    local -a mirrors
-    # shellcheck disable=SC2016
-    local list=(apt-get indextargets --format '$(REPO_URI)' "Label: $1" 'Component: main' 'Identifier: Packages')
-    mapfile -t mirrors < <("${list[@]}" "Codename: $2" && "${list[@]}")
-    echo "${mirrors[0]:-}"
+    awk -F '|' -v label="$1" -v suite="$2" '$1 == label && (!found || $2 == suite && !exact++) { found = $3 } END { print found }'
 }
 
 # A Debian mirror has every suite, so the guest's need not be this machine's.
 debian_sources() {
-    local main security
+    local main security known
     read -r main security <<<"${DETONATOR_MIRROR:-}"
     if [[ $main ]]; then
         security=${security:-${main%/}-security}
     else
-        main=$(host_mirror Debian "$1") security=$(host_mirror Debian-Security "$1-security")
+        # shellcheck disable=SC2016
+        known=$(apt-get indextargets --format '$(LABEL)|$(CODENAME)|$(REPO_URI)' 'Component: main' 'Identifier: Packages')
+        main=$(host_mirror Debian "$1" <<<"$known") security=$(host_mirror Debian-Security "$1-security" <<<"$known")
     fi
     [[ $main ]] || return 1
     echo "deb $main $1 main"
@@ -57,7 +55,14 @@ needed() {
     apt-get -qq --simulate install "$@" | awk '$1 == "Inst" { print $2 "=" substr($3, 2) }' | sort
 }
 
-# Reads such lines, and prints the path that each package has once it is downloaded.
+# This is many times quicker than apt's own pattern for them.
+essential_names() {
+    /usr/lib/apt/apt-helper cat-file "$1"/lists/*_binary-amd64_Packages* |
+        grep -E '^(Package: |Essential: yes)' |
+        awk '$1 == "Essential:" { print name } { name = $2 } name ~ /^(mawk|usr-is-merged)$/ { print name }'
+}
+
+# Reads the lines of `needed`, and prints the path that each package has once it is downloaded.
 file_names() {
     local folder=$1
     (cd "$folder/empty" && xargs -r apt-get -qq --print-uris download) |
@@ -69,13 +74,14 @@ file_names() {
 # and so is any other kernel. What an interrupted download left in FOLDER is kept.
 download_packages() {
     local suite=$1 folder=$2 installed=$3 architectures=amd64
-    local essential=('?or(?essential,?exact-name(usr-is-merged))?architecture(amd64)' mawk)
+    local essential
     shift 3
     [[ $* != *:i386* ]] || architectures+=,i386
     configure_apt "$suite" "$folder" "$architectures"
     local -x APT_CONFIG=$folder/apt.conf
 
     interruptible apt-get -q update --error-on=any
+    mapfile -t essential < <(essential_names "$folder")
     [[ $installed ]] || needed "${essential[@]}" >"$folder/least" &
     needed "${essential[@]}" apt "$@" >"$folder/all"
     wait $!

@@ -19,7 +19,6 @@ take_kernel() {
     local file release number=10
     release=$(ls "$1/lib/modules") || { echo "a recipe that has a suite must name a linux-image package"; return 1; }
     decompress_kernel "$1/boot/vmlinuz-$release" >"$2/kernel"
-    depmod -C /dev/null -b "$1" "$release"
 
     mkdir -p "$work/initramfs/modules"
     modprobe -C /dev/null -d "$1" -S "$release" --show-depends -a "${boot_modules[@]}" |

@@ -33,6 +33,7 @@ MERGED = ["bin", "sbin", "lib", "lib32", "lib64"]
 ALIASES = {f"/{name}": f"/usr/{name}" for name in MERGED} | {"/var/run": "/run", "/var/lock": "/run/lock"}
 EXCLUDED = ("/usr/share/doc/", "/usr/share/man/", "/usr/share/locale/")
 INFO = "var/lib/dpkg/info"
+KERNEL = "/boot/vmlinuz-"
 
 
 @dataclass
@@ -172,11 +173,14 @@ def unpack(deb: Path, order: Order) -> Tasks:
         subprocess.run(["dpkg-deb", "--fsys-tarfile", deb], stdout=data, check=True)
         data.seek(0)
         with tarfile.open(fileobj=data, mode="r:") as tar:
-            if not is_essential and package.interferes(order, [listed_path(name) for name in tar.getnames()]):
+            paths = [listed_path(name) for name in tar.getnames()]
+            if not is_essential and package.interferes(order, paths):
                 leave_to_dpkg(package, data, order.tasks / "debs" / deb.name)
                 return tasks
             extract(tar, order.tree, tasks)
             register(package, tar, order, tasks)
+    for release in [path.removeprefix(KERNEL) for path in paths if path.startswith(KERNEL) and order.essential]:
+        subprocess.run(["depmod", "-C", "/dev/null", "-b", order.tree, release], check=True)
     if is_essential:
         tasks.essential.append(package.name)
     if "preinst" in package.parts:

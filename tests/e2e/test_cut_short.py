@@ -78,13 +78,14 @@ def test_a_guest_that_runs_out(appliance, body, cause):
 
 
 @pytest.mark.long
-def test_a_package_that_does_not_fit(appliance):
+def test_a_package_larger_than_the_ram_is_installed(appliance):
     (appliance.scratch / "package/DEBIAN").mkdir(parents=True)
     appliance.file("package/DEBIAN/control", "Package: big\nVersion: 1\nArchitecture: all\nMaintainer: none\n"
                                              "Description: none\n")
     os.truncate(appliance.file("package/data", ""), 400 << 20)
     subprocess.run(["dpkg-deb", "-Zgzip", "-z1", "-b", "package", "big.deb"], cwd=appliance.scratch, check=True)
-    check_cut_short(appliance.detonate(appliance.scratch / "big.deb"), "disk", "`memory`")
+    run = appliance.detonate(appliance.scratch / "big.deb")
+    assert (run.run["exit_code"], run.run["cut_short"]) == (0, [])
 
 
 @pytest.mark.parametrize("wait", [
