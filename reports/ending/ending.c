@@ -13,7 +13,10 @@ void ending_explain(struct model *model)
     model->reason = reason ?: model->record.reason;
     FOR_EACH (const char, what, hindrances->shortages)
         ending_add(model, what, &no_process,
-                   "Re-run with an --image whose recipe sets a larger `memory`, which also holds its files.",
+                   text_is(what, "disk")
+                       ? "Its files may have 4 GiB in all. To reserve more than its RAM for one, re-run with "
+                         "an --image whose recipe sets a larger `memory`."
+                       : "Re-run with an --image whose recipe sets a larger `memory`.",
                    "The guest ran out of %s.", what);
     if (text_is(model->outcome, OUTCOME_NOT_EXECUTED))
         return;
