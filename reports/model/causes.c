@@ -79,7 +79,8 @@ static const char *excuse(const struct causes *causes, const char *service, cons
          starts_with_any(exec->exe, (const char *[]){"/usr/bin/kmod", "/usr/lib/udev/", NULL})) ||
         (text_is(service, "cron") && is_stock_job(causes, list_text(exec->argv, 2))))
         return OWN_WORK;
-    return starts_with_any(exec->exe, (const char *[]){"/usr/lib/systemd/", "/usr/bin/udevadm", NULL})
+    return starts_with_any(exec->exe, (const char *[]){"/usr/lib/systemd/", "/usr/bin/udevadm",
+                                                       "/usr/sbin/unix_chkpwd", NULL})
                ? service
                : NULL;
 }

@@ -55,8 +55,9 @@ def test_at(appliance):
 def test_sudo(appliance):
     run = appliance.shell("sudo touch /root/proof", "--user", "user")
     assert [(p["exe"], p["user"]) for p in run.processes] == [
-        ("/usr/bin/dash", "user"), ("/usr/bin/sudo", "root"), ("/usr/bin/touch", "root")]
-    assert run.files["/root/proof"]["processes"] == [3]
+        ("/usr/bin/dash", "user"), ("/usr/bin/sudo", "root"), ("/usr/sbin/unix_chkpwd", "root"),
+        ("/usr/bin/touch", "root")]
+    assert run.files["/root/proof"]["processes"] == [4]
 
 
 @pytest.mark.long_on_kvm
@@ -67,6 +68,6 @@ date -s 12:16:40 >/dev/null; systemctl start cron""")
     assert story(run)[-2:] == [("crontab", "cron", "/bin/sh -c touch /tmp/proof"),
                                ("/bin/sh", "spawn", "touch /tmp/proof")]
     assert "run-parts" in (run.folder / "events.jsonl").read_text().split('"event":"exec"', 1)[1]
-    assert not any("run-parts" in command for _, _, command in story(run))
+    assert not any("run-parts" in command or "chkpwd" in command for _, _, command in story(run))
     assert run.files["/var/spool/cron/crontabs/root"]["diff"].endswith("+* * * * * touch /tmp/proof\n")
     assert run.run["outcome"] == "completed"

@@ -48,7 +48,7 @@ def test_shell_script(dropper_run):
 def test_python_script(appliance):
     run = appliance.detonate(SOURCES / "dropper.py", "--net", "air-gapped", "--", "-x")
     assert run.tree() == [
-        (None, "sample", "/usr/bin/python3.11", ["/usr/bin/python3", "/tmp/dropper.py", "-x"]), PAYLOAD]
+        (None, "sample", "/usr/bin/python3.13", ["/usr/bin/python3", "/tmp/dropper.py", "-x"]), PAYLOAD]
     check_dropper(run, SOURCES / "dropper.py", caller=1)
 
 

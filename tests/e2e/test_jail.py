@@ -110,6 +110,9 @@ def test_live_roles_hold_only_what_they_need(live_roles, rogue):
         assert bool(os.listdir(process / "root")) == (name in ("machine-emulated", "qemu-system-x86_64"))
         stored = {Path(os.readlink(link)).name: link.lstat().st_mode & 0o200 for link in (process / "fd").iterdir()
                   if os.readlink(link).startswith(str(rogue.home))}
+        # The scratch disk has no name, so what is written there reaches no later guest.
+        scratch = [stored.pop(file) for file in list(stored) if re.fullmatch(r"\.temporary-\w+ \(deleted\)", file)]
+        assert len(scratch) == name.startswith(("machine", "qemu"))
         assert stored == {"machine-kvm": {"root": 0}, "machine-emulated": {"root": 0, "memory": 0},
                           "qemu-system-x86_64": {"root": 0, "memory": 0}}.get(name, {})
         assert not re.search(rf" rw.s .* {re.escape(str(rogue.home))}", (process / "maps").read_text())

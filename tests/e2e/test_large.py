@@ -56,7 +56,7 @@ def test_a_sample_over_the_limit_is_refused(appliance):
 
 
 WRITER = """for n in $(seq {}); do echo "block $n"; head -c 16M /dev/zero; done >/tmp/big
-head -1 /tmp/big; stat -c %s /tmp/big; echo '* * * * * root /tmp/.x' >/etc/cron.d/after"""
+head -1 /tmp/big; stat -c %s /tmp/big; echo '* * * * * root true' >/etc/cron.d/after"""
 
 
 @pytest.mark.long_on_kvm

@@ -101,6 +101,17 @@ def test_modules_and_mounts(appliance):
 
 
 @pytest.mark.long_on_kvm
+@pytest.mark.parametrize("calls", ["never", "always"], ids=["new calls", "old call"])
+def test_binds_and_remounts(appliance, calls):
+    run = appliance.shell("mount --bind /var /mnt; mount -o remount,bind,ro /mnt; mount --make-private /mnt\n"
+                          "mount -o remount,size=9m /dev/shm", "--env", f"LIBMOUNT_FORCE_MOUNT2={calls}")
+    details = [detail for action, detail, error in run.actions() if action == "mount" and not error]
+    assert details[0] == "/var on /mnt (bind)"
+    assert [detail.split(" on ")[1] for detail in details[1:]] == [
+        "/mnt (remount)", "/mnt (propagation)", "/dev/shm (remount)"]
+
+
+@pytest.mark.long_on_kvm
 def test_attributes_and_failures(appliance):
     run = appliance.shell("""echo x >f; ln f hard; ln -s f soft; chown user f; touch -d 2001-01-01 f; chattr +d f
 cat /etc/absent; tftp; command -v wget; rm /proc/version; mkdir -p /var/tmp""")

@@ -23,8 +23,8 @@ def test_the_download_that_ran_is_named(appliance, body, other, ran):
 
 
 def test_marked_stand_ins_still_unpack(appliance):
-    run = appliance.shell("set -e; for name in a.zip b.zip a.tgz b.tgz a.tar b.tar; do wget -q a.test/$name; done\n"
-                          "unzip -qt a.zip; tar xf a.tgz; tar xf a.tar")
+    run = appliance.shell("set -e; for name in a.zip b.zip a.tgz b.tgz a.tar b.tar\n"
+                          "do wget -q http://a.test/$name; done; unzip -qt a.zip; tar xf a.tgz; tar xf a.tar")
     assert (run.run["exit_code"], run.run["stderr"]) == (0, "")
     assert [len(file["transfers"]) for file in run.report["dropped"] if file["transfers"]] == [1] * 6
 

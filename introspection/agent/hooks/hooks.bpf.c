@@ -2,6 +2,7 @@
 #include "introspection/agent/hooks/files.h"
 #include "introspection/agent/hooks/guard.h"
 #include "introspection/agent/hooks/memory.h"
+#include "introspection/agent/hooks/mounts.h"
 #include "introspection/agent/hooks/names.h"
 #include "introspection/agent/hooks/processes.h"
 #include "introspection/agent/hooks/sockets.h"

@@ -72,7 +72,12 @@ typedef struct {
     __u64 val;
 } kernel_cap_t;
 
+struct file_system_type {
+    const char *name;
+};
+
 struct super_block {
+    struct file_system_type *s_type;
     __u32 s_dev;
     unsigned long s_magic;
 };
@@ -116,6 +121,7 @@ struct mount {
     struct mount *mnt_parent;
     struct dentry *mnt_mountpoint;
     struct vfsmount mnt;
+    const char *mnt_devname;
     void *mnt_ns;
 };
 
@@ -221,6 +227,7 @@ struct task_struct {
 };
 
 struct pt_regs {
+    unsigned long r10;
     unsigned long dx, si, di, orig_ax;
 };
 

@@ -52,20 +52,23 @@ static __always_inline void add_arguments(unsigned index, struct mm_struct *memo
 }
 
 /* Init starts these again when they are killed. They never end, so the job cannot wait for them. */
-static __always_inline bool is_stock_daemon(void)
+static __always_inline bool is_stock_daemon(struct file *program)
 {
     char name[16] = "";
 
-    bpf_get_current_comm(name, sizeof name);
+    bpf_probe_read_kernel_str(name, sizeof name, BPF_CORE_READ(program, f_path.dentry, d_name.name));
+    /* It starts every service, under a name that is a number. */
+    if (bpf_strncmp(name, sizeof name, "systemd-executo"))
+        bpf_get_current_comm(name, sizeof name);
     return !bpf_strncmp(name, sizeof name, "cron") || !bpf_strncmp(name, sizeof name, "atd") ||
            !bpf_strncmp(name, sizeof name, "sshd") || !bpf_strncmp(name, sizeof name, "dbus-daemon") ||
            !bpf_strncmp(name, sizeof "systemd" - 1, "systemd");
 }
 
 /* The guest starts next to nothing of its own accord, so the job waits for whatever else is run. */
-static __always_inline void adopt(struct process *process, struct hooks_shared *state)
+static __always_inline void adopt(struct process *process, struct hooks_shared *state, struct file *program)
 {
-    if (state->recording && !process->of_job && (process->dump || !is_stock_daemon())) {
+    if (state->recording && !process->of_job && (process->dump || !is_stock_daemon(program))) {
         process->of_job = true;
         state->job_processes++;
     }
@@ -115,7 +118,7 @@ int on_exec(__u64 *context)
     process->complaints = 0;
     process->instance = ++state->last_instance;
     process->launching = false;
-    adopt(process, state);
+    adopt(process, state, file);
     if (!begin_event(KIND_EXEC, 0, true))
         return 0;
     record.event.numbers[0] = replaced;

@@ -92,22 +92,6 @@ int after_bpf(void *context)
     return 0;
 }
 
-SEC("fexit/path_mount")
-int after_mount(void *context)
-{
-    if (!begin_event(KIND_MOUNT, (int)returned(context), false))
-        return 0;
-    record.event.numbers[0] = argument(context, 3);
-    add_path(0, path_text(POINTER(context, 1), NULL));
-    add_text(1, POINTER(context, 0));
-    add_text(2, POINTER(context, 2));
-    submit_event(true);
-    return 0;
-}
-
-HOOK("lsm/move_mount", on_move_mount, REPORT(KIND_MOUNT, 0, path_text(POINTER(context, 1), NULL), 0))
-/* Afterwards the mount has no place, and so no path. */
-HOOK("fentry/path_umount", on_unmount, REPORT(KIND_UNMOUNT, 0, path_text(POINTER(context, 0), NULL), 0))
 HOOK("lsm/path_chroot", on_chroot, REPORT(KIND_CHROOT, 0, path_text(POINTER(context, 0), NULL), 0))
 
 static __always_inline void report_namespaces(void *context, const char *call)
