@@ -55,8 +55,8 @@ static const char *explain_early_exit(const struct model *model, const struct pr
 
     if (strstr(said, PRELOAD_FAILURE) && strstr(program->exe, "/ld-linux"))
         return quote_line(model, "the shared object cannot be loaded", said);
-    if (program->emulator && only->status.code && text_fits(said, "qemu-*: *") &&
-        !text_fits(said, "*signal*"))
+    if (program->emulator && only->status.code &&
+        (text_fits(said, "qemu-*: *") || text_fits(said, "*-binfmt-P: *")) && !text_fits(said, "*signal*"))
         return quote_line(model, "its emulator could not load it", said);
     if (only->status.code != CANNOT_RUN_STATUS)
         return NULL;

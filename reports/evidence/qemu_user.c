@@ -3,8 +3,9 @@
 #include <string.h>
 
 #define EMULATOR_START "/usr/bin/qemu-"
-#define EMULATOR_END "-static"
-#define EMULATORS EMULATOR_START "*" EMULATOR_END
+#define EMULATOR_END "-static" /* in Debian 12 */
+#define EMULATOR_NAMES "*" EMULATOR_END " aarch64* arm* m68k mips* ppc* riscv* sh4* sparc*"
+#define LOADER_FOLDERS "/etc/qemu-binfmt/* /usr/gnemul/*"
 
 /* The kernel puts the emulator and the program's path before the program's own arguments. */
 #define ADDED_ARGUMENTS 2
@@ -18,11 +19,18 @@ struct emulated {
     GHashTable *reads;
 };
 
+static bool is_emulator(const char *path)
+{
+    return text_starts_with(path, EMULATOR_START) &&
+           text_fits_any(path + strlen(EMULATOR_START), EMULATOR_NAMES);
+}
+
 static void take_exec(struct qemu_user *qemu, struct event *exec)
 {
     const char *name = exec->exe + strlen(EMULATOR_START), *given = list_text(exec->argv, 1);
 
-    exec->emulator = arena_escape(qemu->arena, name, strlen(name) - strlen(EMULATOR_END));
+    exec->emulator = arena_escape(
+        qemu->arena, name, strlen(name) - (text_ends_with(name, EMULATOR_END) ? strlen(EMULATOR_END) : 0));
     exec->exe = qemu->opened && qemu->opener == exec->replaced ? qemu->opened : given;
     exec->flags &= ~(FLAG_SCRIPT | FLAG_MEMFD | FLAG_DELETED);
     exec->flags |=
@@ -38,7 +46,7 @@ static bool is_emulators_own(struct qemu_user *qemu, struct emulated *emulated, 
         return true;
     if ((event->kind != KIND_OPEN && event->kind != KIND_FIND) || event->flags & FLAG_WRITE)
         return false;
-    return text_starts_with(event->path, "/etc/qemu-binfmt/") || text_fits(event->path, EMULATORS) ||
+    return text_fits_any(event->path, LOADER_FOLDERS) || is_emulator(event->path) ||
            (!emulated->is_fork && text_fits_any(event->path, STARTING_READS) &&
             !map_tally(qemu->arena, &emulated->reads, event->path));
 }
@@ -47,12 +55,12 @@ bool qemu_user_translate(struct qemu_user *qemu, struct event *event)
 {
     struct emulated *emulated = by_number_get(qemu->instances, event->instance);
 
-    if (event->flags & FLAG_EXECUTE && text_fits(event->path, EMULATORS))
+    if (event->flags & FLAG_EXECUTE && is_emulator(event->path))
         return false;
     if (event->flags & FLAG_EXECUTE) {
         qemu->opened = event->path;
         qemu->opener = event->instance;
-    } else if (event->kind == KIND_EXEC && event->flags & FLAG_SCRIPT && text_fits(event->exe, EMULATORS) &&
+    } else if (event->kind == KIND_EXEC && event->flags & FLAG_SCRIPT && is_emulator(event->exe) &&
                list_count(event->argv) > ADDED_ARGUMENTS) {
         take_exec(qemu, event);
     } else if (event->kind == KIND_FORK && by_number_get(qemu->instances, event->parent)) {

@@ -43,6 +43,12 @@ def test_a_dynamic_program_finds_its_c_library(appliance, processor):
     assert (run.stdout, run.verdict, run.changes()) == ("dynamic\n", "clean", {})
 
 
+def test_a_program_whose_loader_is_missing_is_not_cleared(appliance):
+    program = (PROGRAMS / "dynamic.arm").read_bytes().replace(b"/lib/ld-linux", b"/lib/ld-other")
+    run = appliance.detonate(appliance.file("dynamic", program))
+    assert (run.run["outcome"], run.verdict) == ("not_executed", "inconclusive")
+
+
 def test_a_script_can_start_one_that_it_drops(appliance):
     encoded = (PROGRAMS / "bot.mipsel").read_bytes().hex()
     run = appliance.shell(f"perl -e 'print pack \"H*\", \"{encoded}\"' >b; chmod +x b; ./b child", "--image", "iot")

@@ -4,5 +4,5 @@ set -eu
 
 # The commonest are read now, so that they are in the snapshot's page cache.
 for emulator in arm mips mipsel; do
-    cat "/usr/bin/qemu-$emulator-static" >/dev/null
+    cat "/usr/bin/qemu-$emulator" >/dev/null
 done

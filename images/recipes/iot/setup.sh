@@ -6,7 +6,7 @@ set -eu
 while read -r emulator triplet; do
     ln -s "/usr/$triplet/lib" "/usr/lib/$triplet"
     for loader in "/usr/$triplet"/lib*/ld*.so.[0-9]; do
-        place=/etc/qemu-binfmt/$emulator${loader#"/usr/$triplet"}
+        place=/usr/gnemul/qemu-$emulator${loader#"/usr/$triplet"}
         mkdir -p "${place%/*}"
         ln -s "$loader" "$place"
     done
@@ -27,10 +27,9 @@ sh4 sh4-linux-gnu
 TABLE
 
 # Each emulator that is registered is one more file that the kernel holds open, so only those that we name stay.
-for emulator in /usr/bin/qemu-*-static; do
-    name=${emulator#/usr/bin/qemu-}
-    case ${name%-static} in
-    arm* | aarch64* | m68k | mips* | ppc* | riscv* | sh4* | sparc*) ;;
-    *) rm -f "$emulator" "/usr/lib/binfmt.d/qemu-${name%-static}.conf" ;;
+for registration in /usr/lib/binfmt.d/qemu-*.conf; do
+    case ${registration#*/qemu-} in
+    arm* | aarch64* | m68k* | mips* | ppc* | riscv* | sh4* | sparc*) ;;
+    *) rm "$registration" ;;
     esac
 done
