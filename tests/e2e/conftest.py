@@ -41,9 +41,10 @@ def home(request, tmp_path_factory):
     return folder
 
 
-def build(home, image, path=""):
+def build(home, image):
+    path = f"{ROOT}/tests/rig/path:{os.environ['PATH']}"
     result = subprocess.run([DETONATOR, "image", "build", image], capture_output=True, text=True,
-                            env={**os.environ, "DETONATOR_HOME": str(home), "PATH": path + os.environ["PATH"]})
+                            env={**os.environ, "DETONATOR_HOME": str(home), "PATH": path})
     assert result.returncode == 0, result.stderr
 
 
@@ -54,8 +55,7 @@ def iot_image(home):
 
 @pytest.fixture(scope="session")
 def windows_image(home):
-    build(home, "server-12")
-    build(home, "windows", f"{ROOT}/tests/rig/path:")
+    build(home, "windows")
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 import oci
-from appliance import PROGRAMS, Appliance, users_home
+from appliance import PROGRAMS, ROOT, Appliance, users_home
 
 pytestmark = pytest.mark.any_engine
 
@@ -16,6 +16,10 @@ def own(tmp_path, home):
     """A state folder with a copy of the default image, to which others can be added."""
     shutil.copytree(users_home() / "images/server", tmp_path / "home/images/server")
     return Appliance(tmp_path / "home", "emulated", tmp_path)
+
+
+def build_in_rig(appliance, name):
+    return appliance.call("image", "build", name, PATH=f"{ROOT}/tests/rig/path:{appliance.environment['PATH']}")
 
 
 def succeed(appliance, *arguments):
@@ -138,7 +142,8 @@ def test_a_recipe_furnishes_an_image_and_a_rebuild_disturbs_no_run(own):
     write_recipe(own, {"recipe.conf": "\ufeffPackages = tree\r\n users=Finance, ops\r\nHost-Name = ledger-01\r\n",
                        "files/etc/motd": "first\n", "setup.sh": "echo made >/etc/made\r\n",
                        "decoys/home/finance/pay roll.csv": "a,b\n", "decoys/root/.aws/credentials": "[default]\n"})
-    first = succeed(own, "build", "./office").split()[1]
+    assert (built := build_in_rig(own, "./office")).returncode == 0, built.stderr
+    first = built.stdout.split()[1]
     run = own.shell("hostname; tree --version >/dev/null && cat /etc/motd /etc/made; stat -c %U /home/*/*.csv",
                     "--image", "office")
     assert (run.stdout, run.verdict) == ("ledger-01\nfirst\nmade\nfinance\n", "clean")
@@ -151,7 +156,7 @@ def test_a_recipe_furnishes_an_image_and_a_rebuild_disturbs_no_run(own):
     process, folder = own.start(own.script("sleep 30; cat /etc/motd /usr/bin/tree | head -1"), "--image", "office",
                                 "--real-time")
     write_recipe(own, {"files/etc/motd": "second\n"})
-    rebuild = own.call("image", "build", "office")
+    rebuild = build_in_rig(own, "office")
     assert "resuming with the packages" in rebuild.stderr and "configuring" not in rebuild.stderr
     second = rebuild.stdout.split()[1]
     during = own.finish(process, folder)
@@ -165,10 +170,10 @@ def test_a_recipe_furnishes_an_image_and_a_rebuild_disturbs_no_run(own):
 def test_a_failed_build_resumes_and_leaves_dpkg_a_sound_database(own):
     # These have a diversion, a trigger of their own, owners, a setgid file and configuration files.
     write_recipe(own, {"recipe.conf": "packages = zutils fontconfig screen nginx-light", "setup.sh": "exit 7"})
-    result = own.call("image", "build", "./office")
+    result = build_in_rig(own, "./office")
     assert result.returncode == 3 and "its setup.sh ended with status 7" in result.stderr
     write_recipe(own, {"setup.sh": "true"})
-    result = own.call("image", "build", "./office")
+    result = build_in_rig(own, "./office")
     assert result.returncode == 0 and "resuming" in result.stderr and "unpacking" not in result.stderr
     run = own.shell("""dpkg --audit; dpkg -l | tail -n +6 | grep -v ^ii; dpkg -S /usr/bin/screen
 dpkg --verify zutils screen nginx-common fontconfig | grep -v /usr/share/
