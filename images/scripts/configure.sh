@@ -9,7 +9,7 @@ dpkg='taskset 1 /usr/bin/dpkg --force-unsafe-io --force-confnew'
 run_preinsts() {
     local rank name architecture script
     while read -r rank name architecture script; do
-        [ "$rank" = "$1" ] && [ "$name" = "${2:-$name}" ] || continue
+        [ "$rank $name" = "$1 ${2:-$name}" ] || continue
         DPKG_MAINTSCRIPT_PACKAGE=$name DPKG_MAINTSCRIPT_ARCH=$architecture DPKG_MAINTSCRIPT_NAME=preinst \
             DPKG_MAINTSCRIPT_PACKAGE_REFCOUNT=1 DPKG_ADMINDIR=$admin DPKG_ROOT='' "$script" install </dev/null
     done <$tasks/preinst

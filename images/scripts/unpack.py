@@ -205,7 +205,8 @@ def main() -> None:
     for option, kind in ("--installed", str), ("--diverted", str), ("--essential", Path), ("--others", Path):
         parser.add_argument(option, nargs="*", type=kind, default=[])
     given = parser.parse_args()
-    debs = sorted(given.essential + given.others, key=lambda deb: -deb.stat().st_size)
+    debs: list[Path] = given.essential + given.others
+    debs.sort(key=lambda deb: -deb.stat().st_size)
     coming = {deb_name(deb.name.split("_")[0], deb.stem.split("_")[-1]) for deb in debs}
     order = Order(given.tree, given.tasks, set(given.installed), coming, set(given.diverted), set(given.essential))
     (order.tree / INFO).mkdir(parents=True)

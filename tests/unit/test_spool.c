@@ -42,7 +42,7 @@ static void what_is_spooled_comes_back_mapped_or_copied(void **state)
         size_t start = spool.start;
         int copy = memfd_create("copy", 0);
         struct buffer model = {0};
-        struct cursor bytes;
+        struct cursor bytes = {0};
 
         add_file(&dice, &spool, &model);
         if (roll(&dice, 2))
