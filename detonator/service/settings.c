@@ -81,7 +81,7 @@ static bool take_sizes(struct service *service, struct error *error)
            values_take_size(options, OPTION_MIN_FREE, &service->min_free, error) &&
            values_take_size(options, OPTION_MAX_UPLOAD, &service->max_upload, error) &&
            ((service->max_upload && service->max_upload <= (int64_t)LIMIT_SAMPLE_BYTES) ||
-            values_refuse(options, OPTION_MAX_UPLOAD, "above 0 and up to 128M", error));
+            values_refuse(options, OPTION_MAX_UPLOAD, "above 0 and up to 1G", error));
 }
 
 static bool check_webhooks(const struct options *options, struct error *error)
