@@ -1,6 +1,7 @@
 """Users' own images: imports, recipes and their upkeep."""
 import gzip
 import json
+import os
 import shutil
 
 import pytest
@@ -19,7 +20,8 @@ def own(tmp_path, home):
 
 
 def build_in_rig(appliance, name):
-    return appliance.call("image", "build", name, PATH=f"{ROOT}/tests/rig/path:{appliance.environment['PATH']}")
+    return appliance.call("image", "build", name, HOME=os.environ["HOME"],
+                          PATH=f"{ROOT}/tests/rig/path:{os.environ['PATH']}")
 
 
 def succeed(appliance, *arguments):
