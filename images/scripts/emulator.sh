@@ -31,6 +31,14 @@ add_layers() {
 # say_progress DONE TOTAL SECONDS
 say_progress() { step "    $1 of $2 packages; about $((($3 * ($2 - $1) / $1 / 10 + 1) * 10)) s more"; }
 
+# If the emulator is on another computer, as in the tests' rig, the layer may arrive only as that ends.
+keep_configured() {
+    if [[ -e checkpoint && ! -e $kept/configured ]] && trim_layer configured; then
+        sync configured
+        ln configured "$kept/configured"
+    fi
+}
+
 relay_progress() {
     local line began=0 said=0 done=0 total=$((${#essential_files[@]} + ${#other_files[@]}))
     while IFS= read -r line; do
@@ -41,7 +49,7 @@ relay_progress() {
             began=$SECONDS said=$SECONDS
             step "  ${line#installer: }"
             ;;
-        checkpoint:) trim_layer configured && sync configured && ln configured "$kept/configured" ;;
+        checkpoint:) touch checkpoint && keep_configured ;;
         'failed: '*) [[ -e failure ]] || echo "${line#failed: }" >failure ;;
         *) echo "$line" ;;
         esac
@@ -88,6 +96,7 @@ run_installer() {
         -append 'console=ttyS0 loglevel=1 panic=-1 mitigations=off init_on_alloc=0 lsm=capability transparent_hugepage=never nowatchdog norandmaps cryptomgr.notests' \
         </dev/null >console
     wait "$relay"
+    keep_configured
     trim_layer changes || { cat failure 2>/dev/null || echo "the emulated computer stopped early"; return 1; }
     cd "$output" || return
 }
