@@ -25,7 +25,10 @@
 #define LIMIT_OUTPUT_BYTES (64 * KIB) /* each of standard output and standard error */
 #define LIMIT_COMPLAINTS 2000         /* writes of one interpreter to its standard error */
 #define LIMIT_COMPLAINT_BYTES 512
-#define LIMIT_SLEEPS_FOLLOWED 8 /* of one length; with more, it is a loop */
+#define LIMIT_SCRIPT_BYTES (1 * MIB) /* of one text that an interpreter evaluates */
+#define LIMIT_SCRIPTS_BYTES (16 * MIB)
+#define LIMIT_SCRIPT_EVENTS 5000 /* each of short texts, longer ones, and built-in commands */
+#define LIMIT_SLEEPS_FOLLOWED 8  /* of one length; with more, it is a loop */
 #define LIMIT_RING_BYTES (8 * MIB)
 #define LIMIT_JOB_THREADS 1024
 #define LIMIT_RESERVED_BYTES (128 * MIB) /* of its memory, for the kernel, the services and the agent */

@@ -5,7 +5,15 @@ helper_program(intake SOURCES intake/main.c USES detonator.intake common.jail)
 library(detonator.intake.archives USES detonator.intake common.jail SYSTEM archive ytnef z)
 helper_program(unpacker SOURCES intake/archives/main.c USES detonator.intake.archives common.jail)
 
-library(detonator.run USES capture.internet images introspection vmm)
+find_program(PYTHON python3 REQUIRED)
+add_custom_command(OUTPUT chrome-logins.db
+    COMMAND ${CMAKE_COMMAND} -E rm -f chrome-logins.db
+    COMMAND ${PYTHON} -c "import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript(open(sys.argv[2]).read())"
+            chrome-logins.db ${CMAKE_CURRENT_SOURCE_DIR}/run/chrome-logins.sql
+    DEPENDS run/chrome-logins.sql VERBATIM)
+embed(chrome_logins ${CMAKE_CURRENT_BINARY_DIR}/chrome-logins.db)
+embed_each(bait run/bait/*)
+library(detonator.run USES capture.internet images introspection vmm SYSTEM chrome_logins ${bait})
 library(detonator.results USES detonator.run)
 library(detonator.batch USES detonator.results)
 library(detonator.settings USES capture common.parsing)

@@ -6,7 +6,7 @@
 
 #include <linux/types.h>
 
-#define WIRE_VERSION 5
+#define WIRE_VERSION 6
 #define WIRE_MAGIC 0xd37a
 #define WIRE_MAX_PAYLOAD 60000
 
@@ -62,6 +62,7 @@ enum wire_use {
     USE_INPUT,     /* the program's standard input; the path is ignored */
     USE_SYSTEM,    /* is added to the end of one of root's files, which is made if its folder exists */
     USE_LINK,      /* a NUL and its target follow the path; is left out if that is taken */
+    USE_BAIT,      /* is left out if its path is taken; it and its new folders belong to their home's owner */
 };
 
 struct wire_file {
@@ -141,6 +142,9 @@ enum wire_kind {
     KIND_QUESTION,  /* a read of the job's standard input, when it was given none; once for each instance */
     KIND_SHORTAGE,  /* these two are the agent's own, as the watch ends */
     KIND_ASLEEP,
+    KIND_SCRIPT,  /* a piece of the code that an interpreter evaluates, or reads from a stream */
+    KIND_BUILTIN, /* a shell runs one of its own commands, with these expanded arguments */
+    KIND_INQUIRY, /* a call that asks for the machine's size; once for each instance */
     KIND_END,
 };
 
@@ -159,6 +163,7 @@ enum wire_flag {
     FLAG_INPUT_SOCKET = 1 << 11, /* these two: the new program's standard input; only an IP socket counts */
     FLAG_INPUT_PIPE = 1 << 12,
     FLAG_SERVED = 1 << 13, /* Wine's server did it, at the instance's request */
+    FLAG_MORE = 1 << 14,   /* the piece goes on from the instance's last */
 };
 
 #define WIRE_PIXEL_BYTES 4 /* blue, green, red and one unused */

@@ -60,6 +60,7 @@ static bool run_guest(const struct run *run, const struct prepared_image *prepar
         progress_say(run->progress, "running in the guest");
     image_store_count_use(request->home, prepared_image->image.manifest);
     json_set_text(record, "snapshot", json_text(prepared_image->snapshot.manifest, "digest"));
+    json_share(record, "bait", prepared_image->snapshot.manifest);
     json_set(record, "responses", json_object_get(run->network.responses.rules));
     if (ok) {
         job_add_sync(&guest.outbox, request->clock ? request->clock : json_int(record, "date"), request);

@@ -9,6 +9,7 @@
 #include "common/clock.h"
 #include "common/limits.h"
 #include "common/text.h"
+#include "detonator/run/bait.h"
 #include "detonator/run/guest.h"
 #include "detonator/run/job.h"
 #include "images/image.h"
@@ -30,25 +31,26 @@ static bool wait_while_up(struct guest *guest, int64_t deadline, struct error *e
             error_set(error, "the guest was not ready in %d s", LIMIT_BOOT_SECONDS));
 }
 
-static bool send_ready_script(struct guest *guest, struct error *error)
+static bool send_ready_script(struct guest *guest, json_object *manifest, struct error *error)
 {
     char script[LIMIT_ARGUMENT_BYTES + 1] = "";
 
     if (pread(guest->plan.image->fds[IMAGE_READY], script, LIMIT_ARGUMENT_BYTES, 0) < 0)
         return error_system(error, "cannot read the image's ready script");
     job_add_sync(&guest->outbox, clock_read(CLOCK_REALTIME), NULL);
+    json_set(manifest, "bait", bait_plant(&guest->outbox, guest->plan.image->manifest));
     job_add_script(&guest->outbox, guest->plan.image->manifest, script);
     return true;
 }
 
-static bool bring_to_rest(struct guest *guest, struct error *error)
+static bool bring_to_rest(struct guest *guest, json_object *manifest, struct error *error)
 {
     int64_t deadline = clock_steady() + LIMIT_BOOT_SECONDS * SECOND;
     bool ok = true;
 
     while (ok && !guest->greetings)
         ok = wait_while_up(guest, deadline, error);
-    ok = ok && send_ready_script(guest, error);
+    ok = ok && send_ready_script(guest, manifest, error);
     while (ok && !guest->status.last)
         ok = wait_while_up(guest, deadline, error);
     /* An image with no shell needs no preparing. */
@@ -59,11 +61,11 @@ static bool bring_to_rest(struct guest *guest, struct error *error)
            guest_command(guest, MACHINE_SAVE, NULL, 0, error);
 }
 
-static bool boot_and_save(const struct build *build, struct error *error)
+static bool boot_and_save(const struct build *build, json_object *manifest, struct error *error)
 {
     struct guest guest;
     struct error ignored;
-    bool ok = guest_start(&guest, build->plan, error) && bring_to_rest(&guest, error);
+    bool ok = guest_start(&guest, build->plan, error) && bring_to_rest(&guest, manifest, error);
 
     write_file(AT_FDCWD, build->log, guest.console.data, guest.console.length, &ignored);
     if (!ok && guest.console.length) {
@@ -103,7 +105,7 @@ static bool build_files(void *context, const char *folder, json_object *manifest
 
     bool ok = ((plan->memory >= 0 && plan->state >= 0 && ftruncate(plan->memory, size) == 0) ||
                error_system(error, "cannot make the guest's memory")) &&
-              boot_and_save(build, error) &&
+              boot_and_save(build, manifest, error) &&
               copy_sparsely(plan->memory, folder, snapshot_files[SNAPSHOT_MEMORY], error) &&
               copy_sparsely(plan->state, folder, snapshot_files[SNAPSHOT_STATE], error);
 
@@ -122,8 +124,8 @@ static bool locate(struct build *build, const char *home, const struct engine *e
     if (!engine_identify(engine, &build->key, error))
         return false;
 
-    char *all = xasprintf("%s %s %ld", build->key.hex, json_text(image->manifest, "digest"),
-                          json_int(image->manifest, "memory_mib"));
+    char *all = xasprintf("%s %s %s %ld", build->key.hex, bait_version().hex,
+                          json_text(image->manifest, "digest"), json_int(image->manifest, "memory_mib"));
 
     build->key = digest_of_text(all);
     free(all);

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <grp.h>
 #include <libgen.h>
+#include <limits.h>
 #include <pwd.h>
 #include <signal.h>
 #include <stdio.h>
@@ -77,6 +78,26 @@ static void make_link(struct job *job, char *path, struct cursor target)
     free(text);
 }
 
+/* Each new name gets the owner of the folder above it. Returns the file, or -1. */
+static int make_bait(char *path, mode_t mode)
+{
+    struct stat above = {0};
+    int file = -1;
+
+    for (char *end = path; end && *end;) {
+        end = strchr(end + 1, '/');
+
+        char *name = xasprintf("%.*s", end ? (int)(end - path) : INT_MAX, path);
+
+        if (end ? mkdir(name, 0700) == 0
+                : (file = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode)) >= 0)
+            (void)!lchown(name, above.st_uid, above.st_gid);
+        stat(name, &above);
+        free(name);
+    }
+    return file;
+}
+
 static void make_file(struct job *job, struct cursor payload)
 {
     struct wire_file file = {0};
@@ -91,6 +112,8 @@ static void make_file(struct job *job, struct cursor payload)
     } else if (file.use == USE_INPUT) {
         job->input = open(WIRE_JOB_FOLDER, O_RDWR | O_TMPFILE | O_CLOEXEC, file.mode);
         job->file = fcntl(job->input, F_DUPFD_CLOEXEC, 0);
+    } else if (file.use == USE_BAIT) {
+        job->file = make_bait(path, file.mode);
     } else if (file.use == USE_SYSTEM) {
         job->file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, file.mode);
     } else {

@@ -29,6 +29,8 @@
 #include "introspection/agent/groups.h"
 #include "introspection/agent/init.h"
 #include "introspection/agent/job.h"
+#include "introspection/agent/probes.h"
+#include "introspection/agent/scripts.h"
 #include "introspection/agent/sleepers.h"
 #include "introspection/agent/wine/exchanges.h"
 #include "introspection/agent/wine/screens.h"
@@ -48,6 +50,7 @@ struct agent {
     struct boot_folders folders;
     struct drops drops;
     struct dumps dumps;
+    struct scripts scripts;
     struct gate gate;
     struct deadline deadline;
     struct traits traits;
@@ -70,7 +73,7 @@ static void take_event(void *context, const struct wire_event *event, const char
     if (event->kind == REQUEST_WINE || !agent->plan.record)
         return;
     agent->quiet_checks = 0;
-    if (event->kind < KIND_END)
+    if (!scripts_take(&agent->scripts, event, parts) && event->kind < KIND_END)
         outbox_add_event(&agent->outbox, *event, parts);
     if (event->kind == REQUEST_DUMP)
         dumps_take_request(&agent->dumps, event);
@@ -165,6 +168,7 @@ static void finish(struct agent *agent)
     agent->watching = false;
     gate_set_mode(&agent->gate, GATE_SHUT);
     monitor_drain(&agent->monitor);
+    scripts_flush(&agent->scripts);
     report_hindrances(agent);
     screens_look(&agent->screens, true);
     drops_keep_rest(&agent->drops);
@@ -309,6 +313,7 @@ static _Noreturn void serve(struct agent *agent)
         .outbox = &agent->outbox, .monitor = &agent->monitor, .folders = agent->folders, .job = &agent->job};
     agent->exchanges = (struct exchanges){.report = take_event, .context = agent};
     agent->screens.outbox = &agent->outbox;
+    agent->scripts = (struct scripts){.outbox = &agent->outbox, .monitor = &agent->monitor};
     job_init(&agent->job);
     drops_init(&agent->drops, &agent->outbox, &agent->monitor, agent->folders);
     agent->drops.ignored = agent->traits.has_wine ? WINDOWS_SERVER_FOLDER : NULL;
@@ -346,6 +351,7 @@ int main(void)
         monitor_attach(&agent.monitor, agent.traits.has_wine, take_event, &agent, &error) &&
         boot_configure_network(&error) && (boot_free_real_time(), boot_enter_root(&agent.folders, &error))) {
         init_furnish(agent.traits);
+        probes_attach(&agent.monitor);
         boot_calm();
         boot_age();
 

@@ -41,7 +41,8 @@ bool monitor_attach(struct monitor *monitor, bool with_wine, event_taker *take, 
     if (bpf_object__load(object) < 0)
         return error_system(error, "the kernel refused the hooks");
     bpf_object__for_each_program (hook, object)
-        if (bpf_program__autoload(hook) && !bpf_program__attach(hook))
+        if (bpf_program__autoload(hook) && !text_starts_with(bpf_program__name(hook), "probe_") &&
+            !bpf_program__attach(hook))
             return error_system(error, "cannot attach %s", bpf_program__section_name(hook));
 
     void *shared = mmap(NULL, sizeof *monitor->shared, PROT_READ | PROT_WRITE, MAP_SHARED,
@@ -49,6 +50,7 @@ bool monitor_attach(struct monitor *monitor, bool with_wine, event_taker *take, 
     int events = bpf_object__find_map_fd_by_name(object, "events");
 
     *monitor = (struct monitor){.shared = shared,
+                                .object = object,
                                 .ring = ring_buffer__new(events, take_record, monitor, NULL),
                                 .events = events,
                                 .processes = bpf_object__find_map_fd_by_name(object, "processes"),
@@ -59,10 +61,14 @@ bool monitor_attach(struct monitor *monitor, bool with_wine, event_taker *take, 
                                 .context = context};
     if (shared == MAP_FAILED || !monitor->ring)
         return error_system(error, "cannot map the hooks' memory");
+    return true;
+}
+
+void monitor_guard_hooks(struct monitor *monitor)
+{
     monitor->shared->last_program_id = last_id(bpf_prog_get_next_id);
     monitor->shared->last_map_id = last_id(bpf_map_get_next_id);
     monitor->shared->last_link_id = last_id(bpf_link_get_next_id);
-    return true;
 }
 
 void monitor_drain(struct monitor *monitor)

@@ -9,15 +9,18 @@ typedef void event_taker(void *context, const struct wire_event *event, const ch
 
 struct monitor {
     volatile struct hooks_shared *shared;
+    struct bpf_object *object;
     struct ring_buffer *ring;
     int events, processes, written, stirs, timers; /* maps; the first wakes a poll for an urgent event */
     event_taker *take;
     void *context;
 };
 
-/* Loads and attaches every hook. They stay for as long as this process or a child of it. */
+/* Loads and attaches every hook but the uprobes. They stay for as long as this process or a child of it. */
 bool monitor_attach(struct monitor *monitor, bool with_wine, event_taker *take, void *context,
                     struct error *error);
+/* Puts the hooks that are attached by now out of a sample's reach. */
+void monitor_guard_hooks(struct monitor *monitor);
 /* Hands over the waiting events. */
 void monitor_drain(struct monitor *monitor);
 

@@ -73,6 +73,9 @@ static const struct kind kinds[KIND_END] = {
     [KIND_QUESTION] = {"question", RANK_ACT, {0}, {{0}}, NULL},
     [KIND_SHORTAGE] = {"shortage", RANK_VITAL, {0}, {TEXT("of")}, NULL},
     [KIND_ASLEEP] = {"asleep", RANK_VITAL, {"left", "length", "earlier"}, {{0}}, NULL},
+    [KIND_SCRIPT] = {"script", RANK_LOOK, {0}, {TEXT("how"), TEXT("data")}, NULL},
+    [KIND_BUILTIN] = {"builtin", RANK_LOOK, {0}, {TEXT("name"), {"argv", PART_ARGUMENTS}}, NULL},
+    [KIND_INQUIRY] = {"inquiry", RANK_LOOK, {0}, {TEXT("of")}, NULL},
 };
 
 const struct kind *kind_describe(unsigned number)
@@ -84,7 +87,7 @@ const char *flag_name(unsigned bit)
 {
     static const char *const names[] = {"cut",     "sample",       "read",       "write",   "create",
                                         "execute", "folder",       "script",     "deleted", "memfd",
-                                        "remove",  "input_socket", "input_pipe", "served"};
+                                        "remove",  "input_socket", "input_pipe", "served",  "more"};
 
     return bit < COUNT_OF(names) ? names[bit] : NULL;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "introspection/agent/hooks/hindrances.h"
+#include "introspection/agent/hooks/scripts.h"
 
 static __always_inline __u16 type_of(struct file *file)
 {
@@ -36,6 +37,8 @@ int after_open(void *context)
                           (!failed && type_of(file) == S_IFDIR ? FLAG_FOLDER : 0);
     add_path(0, failed ? path_as_named((int)argument(context, 0), POINTER(context, 1)) : path_of_file(file));
     submit_event((record.event.flags & (FLAG_WRITE | FLAG_CREATE)) && (failed || !is_closely_watched(file)));
+    if (!failed)
+        note_opened_code(file);
     return 0;
 }
 

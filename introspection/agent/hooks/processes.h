@@ -116,6 +116,9 @@ int on_exec(__u64 *context)
         empty_input = (__u64)input;
     process->is_interpreter = is_interpreter(file);
     process->complaints = 0;
+    process->input_is_code = process->opens_code = false;
+    process->input = (__u64)input;
+    process->opened_code = 0;
     process->instance = ++state->last_instance;
     process->launching = false;
     adopt(process, state, file);

@@ -42,6 +42,7 @@ struct hooks_shared {
         wine_client_pid; /* whose request it is working on; the first is 0 between them */
     __u32 last_program_id, last_map_id, last_link_id; /* BPF objects up to these are the monitor's */
     __u32 shortages;
+    __u32 has_code_readers;     /* some process has been marked as one, so reads need a look */
     __u32 sleeps[SLEEP_ORDERS]; /* that the job has slept out, by the order of their nanoseconds */
 };
 
@@ -62,7 +63,15 @@ struct process {
     bool is_interpreter;
     __u32 complaints;
     __u64 mount_to_write;
+    bool input_is_code,
+        opens_code;           /* the agent sets these; the second is for the next stream that it opens */
+    __u64 input, opened_code; /* the addresses of those open files */
 };
+
+/* The shells' own commands that are recorded. A probe's cookie is the index of its command. */
+#define BUILTINS "export", "unset", "trap", "set", "alias", "source", "declare", "history", "disown"
+#define BUILTIN_SOURCE 5
+#define BUILTINS_OF_DASH 6 /* the first so many */
 
 /* The map "timers", by the timer's address. */
 struct job_timer {

@@ -104,6 +104,21 @@ HOOK("fexit/ksys_unshare", after_unshare, report_namespaces(context, "unshare"))
 HOOK("fexit/copy_namespaces", after_clone, report_namespaces(context, "clone"))
 AFTER_SYSTEM_CALL(setns, REPORT(KIND_NAMESPACE, (int)returned(context), "setns", 0))
 
+/* Stock programs ask all the time, so only the sample's own code is reported. */
+static __noinline void report_inquiry(const char *subject)
+{
+    struct process *process = current_process();
+
+    if (process && process->dump && begin_event(KIND_INQUIRY, 0, false) &&
+        is_news(&(struct habit){.subject = {*subject}})) {
+        add_text(0, subject);
+        submit_event(false);
+    }
+}
+
+HOOK("fentry/sched_getaffinity", on_affinity, report_inquiry("processors"))
+AFTER_SYSTEM_CALL(sysinfo, report_inquiry("memory and uptime"))
+
 /* The call offers the processor to the agent before it stops any device. */
 HOOK("fentry/__x64_sys_reboot", before_reboot, REPORT(REQUEST_FLUSH, 0, NULL, 0))
 HOOK("fentry/__ia32_sys_reboot", before_reboot_32, REPORT(REQUEST_FLUSH, 0, NULL, 0))

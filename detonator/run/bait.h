@@ -1,0 +1,10 @@
+/* Believable credentials that every snapshot has. Each holds a marker, which proves theft if it leaves. */
+#pragma once
+
+#include "common/stored/digest.h"
+#include "common/stored/json.h"
+
+/* Changes when the bait does. */
+struct digest bait_version(void);
+/* Adds the frames that plant it in the image's home folders. Returns each file's kind, path and marker. */
+json_object *bait_plant(struct buffer *frames, json_object *image);

@@ -1,0 +1,55 @@
+#include "introspection/agent/probes.h"
+
+#include <bpf/libbpf.h>
+#include <glob.h>
+
+#include "common/memory.h"
+#include "introspection/agent/dash.h"
+
+#define DASH "/bin/dash"
+#define BASH "/bin/bash"
+
+/* A place is a function's name, or else an offset in the file. */
+static void attach(const struct monitor *monitor, const char *hook, const char *path, const char *function,
+                   size_t offset, uint64_t cookie)
+{
+    LIBBPF_OPTS(bpf_uprobe_opts, options, .bpf_cookie = cookie, .func_name = function);
+
+    if (function || offset)
+        bpf_program__attach_uprobe_opts(bpf_object__find_program_by_name(monitor->object, hook), -1, path,
+                                        offset, &options);
+}
+
+static void attach_to_each(const struct monitor *monitor, const char *hook, const char *pattern,
+                           const char *function)
+{
+    glob_t found = {0};
+
+    glob(pattern, GLOB_BRACE, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        attach(monitor, hook, found.gl_pathv[i], function, 0, 0);
+    globfree(&found);
+}
+
+/* libbpf would say on the console that a file lacks a function, which is no fault. */
+void probes_attach(struct monitor *monitor)
+{
+    static const char *const builtins[] = {BUILTINS};
+    struct dash_functions dash = dash_find_functions(DASH);
+
+    libbpf_set_print(NULL);
+    attach(monitor, "probe_shell", DASH, NULL, dash.evaluate, 0);
+    attach(monitor, "probe_shell", BASH, "evalstring", 0, 0);
+    for (size_t i = 0; i < COUNT_OF(builtins); i++) {
+        char *function = xasprintf("%s_builtin", builtins[i]);
+
+        attach(monitor, "probe_dash_builtin", DASH, NULL, i < BUILTINS_OF_DASH ? dash.builtins[i] : 0, i);
+        attach(monitor, "probe_bash_builtin", BASH, function, 0, i);
+        free(function);
+    }
+    attach_to_each(monitor, "probe_perl", "/usr/{,local/}bin/perl", "Perl_lex_start");
+    attach_to_each(monitor, "probe_python",
+                   "/usr/{bin/python3.{?,??},{local/lib,lib,lib/x86_64-linux-gnu}/libpython3.*.so.1.0}",
+                   "PySys_Audit");
+    monitor_guard_hooks(monitor);
+}
