@@ -84,6 +84,17 @@
 #define LIMIT_REPORT_REGISTRY 5000
 #define LIMIT_REPORT_COMMANDS 100 /* found without running them */
 #define LIMIT_REPORT_COMMAND_BYTES (8 * KIB)
+#define LIMIT_REPORT_SCRIPTS 1000
+#define LIMIT_REPORT_SCRIPT_BYTES (64 * KIB)
+#define LIMIT_REPORT_SCRIPTS_BYTES (2 * MIB) /* past this, each has only its start */
+#define LIMIT_REPORT_LEAKS 200
+#define LIMIT_UNWRAPPED_BYTES (512 * MIB) /* that are searched for markers, counting each decoding */
+#define LIMIT_UNWRAPPED_PART_BYTES (64 * MIB)
+#define LIMIT_UNWRAPPING 6 /* encodings, one inside another */
+#define LIMIT_MEMORY_INDICATORS 100
+#define LIMIT_EXTRACTIONS 16
+#define LIMIT_CONFIG_BYTES (1 * MIB)
+#define LIMIT_LINKED_ACTS 200 /* of one rule, that a chain can be made of */
 #define LIMIT_REPORT_CONNECTIONS 5000
 #define LIMIT_REPORT_NAMES 2000     /* for one address */
 #define LIMIT_REPORT_SCAN_ROWS 50   /* of one process's addresses on a port, or ports on an address */
@@ -137,6 +148,8 @@
 #define LIMIT_ROLE_SECONDS 60           /* for a role to start or answer */
 #define LIMIT_INTAKE_SECONDS 120
 #define LIMIT_GUESSING_SECONDS 60 /* of those, for trying passwords with 7-Zip */
+#define LIMIT_EXTRACTOR_SECONDS 10
+#define LIMIT_RETRY_SECONDS 900 /* the longest --timeout that a retry gets */
 #define LIMIT_SCAN_SECONDS 30
 #define LIMIT_SCANS_SECONDS 120
 #define LIMIT_SIGMA_SECONDS 90

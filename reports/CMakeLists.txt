@@ -7,7 +7,7 @@ library(reports.sites USES common.stored)
 embed_each(tables tables/*.txt)
 
 # Each uses only those above it.
-library(reports.support USES common.stored SYSTEM PkgConfig::GLIB xxhash)
+library(reports.support USES common.stored SYSTEM PkgConfig::GLIB xxhash archive z)
 library(reports.tables USES common.parsing SYSTEM ${tables})
 library(reports.evidence USES reports.support introspection.receiver SYSTEM simdjson)
 library(reports.model USES reports.evidence reports.tables)
@@ -27,6 +27,9 @@ library(reports USES reports.comparison reports.ending reports.judgement reports
 library(reports.output USES reports SYSTEM page_html page_css ${modules})
 helper_program(analysis SOURCES analysis/main.c USES reports.output  common.jail common.allocator)
 helper_program(presenter SOURCES presenter/main.c USES reports.output reports.exports  common.jail common.allocator)
+embed(runner_py extractor/runner.py)
+helper_program(extractor SOURCES extractor/main.c USES common.jail runner_py)
 
+share(extractors)
 share(rules)
 share(report.schema.json)

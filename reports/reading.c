@@ -75,11 +75,12 @@ static void take_act(void *context, const struct act *act)
 
     contents_take(act);
     hindrances_take(act);
+    scripts_take(act);
     files_take(act);
     actions_take(act);
     contacts_take_act(&reading->contacts, act);
     wine_take_act(act);
-    reading->events_cut += !!(act->event->flags & FLAG_CUT);
+    reading->events_cut += act->event->flags & FLAG_CUT && act->event->kind != KIND_SCRIPT;
 }
 
 static void note_limits(const struct reading *reading, struct model *model)
@@ -110,10 +111,13 @@ struct model *reading_make_model(struct arena *arena, const struct evidence *evi
         map_set(arena, &model->programs, process->program.file, NULL);
     FOR_EACH (const char, path, model->record.decoys)
         map_set(arena, &model->decoys, wine_path(arena, path), NULL);
+    FOR_EACH (struct bait, bait, model->record.bait)
+        map_set(arena, &model->bait, bait->path = wine_path(arena, bait->path), bait);
     reading_replay(model, take_act, &reading);
     files_finish(model);
     network_decode(model, &reading.contacts);
     contents_finish(model);
+    scripts_finish(model);
     persistence_find(model);
     wine_finish(model);
     note_limits(&reading, model);

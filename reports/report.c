@@ -1,6 +1,7 @@
 #include "reports/report.h"
 
 #include "common/run_folder.h"
+#include "common/windows.h"
 #include "reports/comparison/normal_form.h"
 #include "reports/document/document.h"
 #include "reports/document/members.h"
@@ -40,24 +41,41 @@ static void observe(void *observer, const struct act *act)
         return;
     observe_process_act(observer, act);
     observe_file_act(observer, act);
+    observe_attempt(observer, act);
     wine_observe_act(observer, act);
+}
+
+static struct planting describe_planting(const struct model *model)
+{
+    const char *first = model_first_process(model)->program.file;
+    struct planting planted = {"", "", false, false};
+
+    if (!table_lists(&sample_folders_txt, first))
+        return planted;
+    planted.path = arena_take(model->arena, text_unescaped(first));
+    planted.folder =
+        path_is_windows(first)
+            ? arena_take(model->arena, g_strndup(planted.path, strlen(WINDOWS_JOB_FOLDER_AS_SEEN) - 1))
+            : WIRE_JOB_FOLDER;
+    planted.names_folder = scripts_mention(model, planted.folder);
+    FOR_EACH_WORD (words, "cd /tmp", "cd \"/tmp", "cd '/tmp", "dir(\"/tmp", "dir('/tmp")
+        planted.enters_folder |= planted.names_folder && scripts_mention(model, words);
+    return planted;
 }
 
 static void match_sigma(struct model *model, const struct rule_set *rule_set, struct strings *explanation)
 {
-    const char *first = model_first_process(model)->program.file;
-    char *planted = text_unescaped(table_lists(&sample_folders_txt, first) ? first : "");
-    struct observer observer = {
-        .model = model,
-        .matching = matching_begin(model->arena, &rule_set->sigma, planted, rule_set->explained)};
+    struct observer observer = {.model = model,
+                                .matching = matching_begin(model->arena, &rule_set->sigma,
+                                                           describe_planting(model), rule_set->explained)};
 
     reading_replay(model, observe, &observer);
     wine_observe_scripts(&observer);
+    observe_scripts(&observer);
     observe_network(&observer);
     matching_finish(observer.matching, model);
     if (rule_set->explained)
         matching_explain(observer.matching, explanation);
-    free(planted);
 }
 
 json_object *report_make(const struct evidence *evidence, const struct rule_set *rule_set,
@@ -74,6 +92,7 @@ json_object *report_make(const struct evidence *evidence, const struct rule_set 
     ending_explain(model);
     normal_form_make(model);
     inspect_contents(model, rule_set);
+    configs_extract(model, rule_set);
     inspect_changes(model);
     match_sigma(model, rule_set, explanation);
     verdict_decide(model, rule_set);
@@ -81,6 +100,8 @@ json_object *report_make(const struct evidence *evidence, const struct rule_set 
 
     json_object *report = document_write(model, facts, rule_set_digest(rule_set).hex);
 
+    FOR_EACH (const struct config, config, model->configs)
+        json_object_put(config->values);
     arena_free(arena);
     return report;
 }
@@ -93,7 +114,7 @@ bool report_may_match(const struct evidence *evidence, const struct rule_set *ru
     struct arena *arena = arena_make();
     struct model *model = reading_make_model(arena, evidence);
 
-    if (yara_has_rules(rule_set->yara) || rule_set->sigma.is_read[SOURCE_FILE_CONTENT])
+    if (yara_has_rules(rule_set->yara) || model->contents.dropped.rows)
         inspect_contents(model, rule_set);
     if (model->record.is_for_windows && rule_set->sigma.is_read[SOURCE_SCRIPT])
         commands_extract(arena, evidence->entry, &model->facts);

@@ -9,12 +9,16 @@ interface Judged {
   verdict: string | null; score: number | null;
 }
 
+interface Retry extends Judged {
+  task: number; option: string; value: string; status: string;
+}
+
 interface Task extends Judged {
   id: number; status: string; name: string; sha256: string | null; size: number; net: string; tags: string[];
   options: Record<string, string | string[]>; priority: number; reference: string | null; submitter: string;
   parent: number | null; batch: number | null; created: string; stage: string | null; reason: string | null;
   waiting_for: string | null; summary: string | null; expired: boolean; distance?: number | null;
-  same_behaviour?: boolean; matched?: string[];
+  same_behaviour?: boolean; matched?: string[]; retry?: Retry | null; retry_of?: Retry | null;
   history: {
     time: string; event: string; by: string | null;
     detail: Partial<Judged> & { reason?: string; before?: Judged; after?: Judged; hunt?: number; rules?: string[] };

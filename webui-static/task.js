@@ -11,7 +11,7 @@ import {
 
 const MOST_PAPER_PIXELS = 2e6;
 
-/** @param {Task} task */
+/** @param {{status: string}} task */
 export function isActive({ status }) {
   return status === "pending" || status === "running";
 }
@@ -86,7 +86,8 @@ function drawFiles(view, { id }) {
   const load = () => Promise.all([get(`/tasks/${id}/evidence`), get(`/tasks/${id}/report`)]);
   return live(view, load, ([{ files }, { dropped }]) => [
     make("div.row", linkToFile(id, "sample", "Sample"), linkToFile(id, "evidence.zip", "All evidence"),
-      ...["STIX", "MISP", "CSV", "Cuckoo"].map((name) => linkToFile(id, `export/${name.toLowerCase()}`, name))),
+      ...["STIX", "MISP", "CSV", "Cuckoo", "Navigator"].map((name) =>
+        linkToFile(id, `export/${name.toLowerCase()}`, name))),
     make("p.faint", "Whatever may be a program comes in a zip with the password ", code("infected"), "."),
     make("div.card.flush", table(["File", "In the guest", "Size", ""], files, (file) => [
       linkToFile(id, `evidence/${file.path}`, file.path.replace(/([0-9a-f]{12})[0-9a-f]{52}$/, "$1…"), "a"),
@@ -161,6 +162,16 @@ function drawBody(view, progress) {
   return tab === "files" ? drawFiles(view, task) : drawReport(view, task);
 }
 
+/**
+ * @param {string} words
+ * @param {Retry | null | undefined} other
+ */
+function drawRetry(words, other) {
+  if (!other) return "";
+  return make("p", `${words} `, link("a", `#/tasks/${other.task}`, `task ${other.task}`), " ", badge(other), ", with ",
+    code(`--${other.option} ${other.value}`));
+}
+
 /** @param {View} view */
 export function showTask(view) {
   const [id, tab = ""] = view.parts;
@@ -183,7 +194,8 @@ export function showTask(view) {
     const tabs = [["", "Report"], ["files", "Files"], ["history", "History"]].map(([path, label]) =>
       set(link("a", `#/tasks/${id}${path && "/"}${path}`, label), path === shown ? { "aria-current": "page" } : {}));
     return [heading(task.name, about, ...drawActions(view, progress, messages)), messages,
+      drawRetry("This is a retry of", task.retry_of), drawRetry("This was retried as", task.retry),
       make("nav.tabs", ...tabs), drawBody(view, progress)];
   };
-  view.root.append(live(view, load, draw, ({ task }) => isActive(task)));
+  view.root.append(live(view, load, draw, ({ task }) => isActive(task) || Boolean(task.retry && isActive(task.retry))));
 }

@@ -86,6 +86,13 @@ static const struct role_description roles[ROLES] = {
                         .title = "the presenter",
                         .share = {4096 * MIB, 1, 1},
                         .system_calls = BASIC READING_FILES "getrandom futex sysinfo"},
+    [ROLE_EXTRACTOR] = {.program = "extractor",
+                        .title = "the extractor",
+                        .share = {2048 * MIB, 4, 1},
+                        .system_calls = BASIC READING_FILES STARTING_A_PROGRAM
+                        "getegid geteuid getgid gettid getuid rt_sigreturn",
+                        .tool = ROLE_PYTHON,
+                        .visible_paths = "/usr/lib /usr/local/lib"},
 };
 
 const struct role_description *role_describe(enum role_id id)

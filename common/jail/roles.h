@@ -16,6 +16,7 @@ enum role_id {
     ROLE_INTERNET,
     ROLE_ANALYSIS,
     ROLE_PRESENTER,
+    ROLE_EXTRACTOR,
     ROLES
 };
 
@@ -34,6 +35,7 @@ enum role_id {
 #define ROLE_SCRATCH "/scratch" /* a folder in memory, for a role that has one */
 #define ROLE_7ZIP "/usr/bin/7zz"
 #define ROLE_7ZIP_ITSELF "/usr/lib/7zip/7zz" /* from Debian 13, where the first is a shell script */
+#define ROLE_PYTHON "/usr/bin/python3"
 #define ROLE_QEMU "/usr/bin/qemu-system-x86_64"
 
 /* What a role may use of the host. docs/limits.md states these. */

@@ -52,7 +52,8 @@ static bool show_path(const char *path, struct error *error)
         return errno == ENOENT || error_system(error, "cannot examine %s", path);
 
     char *target = xasprintf(STAGE "%s", path);
-    bool ok = (make_mount_point(target, S_ISDIR(status.st_mode)) &&
+    bool ok = access(target, F_OK) == 0 ||
+              (make_mount_point(target, S_ISDIR(status.st_mode)) &&
                mount(path, target, NULL, MS_BIND | MS_REC, NULL) == 0) ||
               error_system(error, "cannot show %s in the jail", path);
 
@@ -104,7 +105,7 @@ bool root_enter(const struct role_description *role, const struct root_file *fil
     if (role->tool && !show_tool(role, error))
         return false;
     for (; files && files->path; files++)
-        if (!copy_in(*files, error))
+        if (files->fd < 0 ? !show_path(files->path, error) : !copy_in(*files, error))
             return false;
     if (mount_setattr(AT_FDCWD, STAGE, AT_RECURSIVE, &read_only, sizeof read_only) < 0)
         return error_system(error, "cannot make the jail's root read-only");

@@ -7,7 +7,7 @@
 /* For a tool that wants a path: a descriptor's contents, to be copied into the root. */
 struct root_file {
     const char *path; /* NULL ends a list */
-    int fd;           /* which is closed */
+    int fd;           /* which is closed; or -1 to show the host's own folder of that path */
 };
 
 /* Makes the caller's root a read-only folder in memory that has only the role's tool, and `files` if set. */

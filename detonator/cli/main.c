@@ -14,7 +14,7 @@ enum {
     EXIT_BROKEN = 3
 };
 
-#define RULE_OPTIONS "yara sigma silence well-known "
+#define RULE_OPTIONS "yara sigma silence weight extractors well-known "
 #define GUEST_OPTIONS                                                                                        \
     "net timeout guest-time real-time trigger engine image user clock env stdin with password entry export "
 #define CLIENT_OPTIONS "server token ca-certificate "
@@ -71,7 +71,7 @@ static const struct command {
      false,
      SITE_OPTIONS "format",
      command_export,
-     "write a report as STIX, MISP, CSV or Cuckoo's JSON"},
+     "write a report as STIX, MISP, CSV, Cuckoo's JSON or an ATT&CK layer"},
     {{"serve"},
      "serve",
      0,

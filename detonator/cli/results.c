@@ -95,7 +95,7 @@ bool command_diff(struct invocation *invocation, struct error *error)
 
 bool command_export(struct invocation *invocation, struct error *error)
 {
-    const char *wanted = "stix, misp, csv or cuckoo", *format;
+    const char *wanted = "stix, misp, csv, cuckoo or navigator", *format;
 
     if (!options_get(&invocation->options, OPTION_FORMAT))
         return error_refuse(error, "export needs --format: %s", wanted);

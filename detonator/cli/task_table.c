@@ -1,5 +1,6 @@
 #include "detonator/cli/task_table.h"
 
+#include "common/text.h"
 #include "detonator/cli/terminal.h"
 
 const char *task_table_note(json_object *task)
@@ -23,6 +24,15 @@ static void print_task(json_object *task)
                   json_text(task, "net"), json_text(task, "name"), likeness,
                   json_flag(task, "expired") ? "[expired] " : "",
                   json_member(task, "waiting_for") ? "waiting for " : "", task_table_note(task));
+    FOR_EACH_WORD (key, "retry", "retry_of") {
+        json_object *other = json_member(task, key);
+
+        if (other)
+            terminal_line(stdout, "        %s task %ld (%s), with --%s %s",
+                          text_is(key, "retry") ? "retried as" : "a retry of", json_int(other, "task"),
+                          json_text(other, json_member(other, "verdict") ? "verdict" : "status"),
+                          json_text(other, "option"), json_text(other, "value"));
+    }
     free(likeness);
     free(state);
 }

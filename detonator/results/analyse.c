@@ -12,6 +12,9 @@
 #include "common/jail/spawn.h"
 #include "common/limits.h"
 #include "common/run_folder.h"
+#include "common/text.h"
+#include "detonator/results/extraction.h"
+#include "detonator/results/rule_plan.h"
 #include "detonator/run/contents.h"
 
 /* Returns -1, with the cause in errno, for anything but a regular file. */
@@ -66,18 +69,53 @@ struct hearing {
     const struct progress *progress;
     struct reports *reports;
     struct content_sink transfers;
+    const struct buffer *plan;
+    size_t extractions;
 };
+
+static bool is_content_path(char *path)
+{
+    char *slash = strchr(path, '/');
+
+    if (!slash)
+        return false;
+    *slash = '\0';
+
+    bool is_content = run_is_content_folder(path) && run_is_content_name(slash + 1);
+
+    *slash = '/';
+    return is_content;
+}
+
+static bool serve_extraction(struct hearing *hearing, struct message *message, struct error *error)
+{
+    char *extractor = message->data, *path = strsep(&extractor, "\n");
+    struct buffer answer = {0};
+
+    if (!extractor || !rule_plan_has(hearing->plan, PLAN_EXTRACTOR, extractor) ||
+        ++hearing->extractions > LIMIT_EXTRACTIONS ||
+        (!text_is(path, RUN_SAMPLE) && !text_is(path, RUN_ENTRY) && !is_content_path(path)))
+        return role_misbehaved(hearing->role, error);
+
+    int file = open_plain(hearing->folder, path);
+
+    if (file < 0)
+        return error_system(error, "cannot read %s", path);
+    extraction_run(extractor, file, &answer);
+
+    int fd = memory_file(buffer_text(&answer), answer.length, error);
+    bool ok = fd >= 0 && role_send_fd(hearing->role, ANALYSIS_EXTRACT, fd, error);
+
+    close_fd(&fd);
+    close_fd(&file);
+    buffer_free(&answer);
+    return ok;
+}
 
 static bool serve_fetch(const struct hearing *hearing, struct message *message, struct error *error)
 {
-    char *slash = strchr(message->data, '/');
-
-    if (!slash)
+    if (!is_content_path(message->data))
         return role_misbehaved(hearing->role, error);
-    *slash = '\0';
-    if (!run_is_content_folder(message->data) || !run_is_content_name(slash + 1))
-        return role_misbehaved(hearing->role, error);
-    *slash = '/';
 
     int fd = open_plain(hearing->folder, message->data);
     bool ok = (fd >= 0 || check_lacking(message->data, error)) &&
@@ -100,6 +138,8 @@ static bool hear(struct hearing *hearing, struct message *message, struct error 
         return content_sink_take(&hearing->transfers, hearing->role, message, error);
     if (message->type == ANALYSIS_FETCH)
         return serve_fetch(hearing, message, error);
+    if (message->type == ANALYSIS_EXTRACT)
+        return serve_extraction(hearing, message, error);
     if (message->type == ANALYSIS_REFUSED)
         return error_refuse(error, "%s", message->data);
     if (message->type == ANALYSIS_MAY_MATCH)
@@ -156,9 +196,14 @@ static bool consult(const char *path, const struct buffer *plan, const char *sib
                     const struct progress *progress, struct reports *reports, struct error *error)
 {
     int folder = path ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1, fds[ANALYSIS_FILES];
-    struct hearing hearing = {
-        reports->prepared, folder,  path,
-        progress,          reports, {folder, RUN_DROPPED, LIMIT_TRANSFERS, LIMIT_TRANSFERS_BYTES, {0}}};
+    struct hearing hearing = {reports->prepared,
+                              folder,
+                              path,
+                              progress,
+                              reports,
+                              {folder, RUN_DROPPED, LIMIT_TRANSFERS, LIMIT_TRANSFERS_BYTES, {0}},
+                              plan,
+                              0};
 
     reports->prepared = NULL;
     memset(fds, -1, sizeof fds);

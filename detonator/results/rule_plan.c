@@ -8,6 +8,7 @@
 #include "common/text.h"
 
 #define WELL_KNOWN_FILE "well-known.txt"
+#define MOST_WEIGHT 2
 
 void rule_plan_add(struct buffer *plan, enum plan_entry kind, const char *value)
 {
@@ -44,6 +45,11 @@ static bool has_entry(const struct buffer *plan, size_t length, enum plan_entry 
         if (*entry == (char)kind && strcmp(entry + 1, value) == 0)
             return true;
     return false;
+}
+
+bool rule_plan_has(const struct buffer *plan, enum plan_entry kind, const char *value)
+{
+    return has_entry(plan, plan->length, kind, value);
 }
 
 /* A named file is taken whatever its extension. A folder may hold other things, such as .git. */
@@ -121,6 +127,64 @@ static void add_silence(struct buffer *plan, const char *text)
     strings_free(&parts);
 }
 
+/* A folder is named as its rules' paths have it, which is without a last slash. */
+static bool add_weight(struct buffer *plan, const char *text, struct error *error)
+{
+    const char *sign = strrchr(text, '=');
+    char *end = "";
+    double weight = sign ? strtod(sign + 1, &end) : -1;
+    struct cursor rules =
+        cursor_trim((struct cursor){(const uint8_t *)text, sign ? (size_t)(sign - text) : 0});
+
+    if (!rules.left || end == sign + 1 || *end || !(weight >= 0 && weight <= MOST_WEIGHT))
+        return error_refuse(error, "weight is \"%s\", but must be RULES=NUMBER, with a number from 0 to %d",
+                            text, MOST_WEIGHT);
+
+    char *entry = xasprintf("%.0f %.*s", weight * 100,
+                            (int)(rules.left - (rules.data[rules.left - 1] == '/')), rules.data);
+
+    rule_plan_add(plan, PLAN_WEIGHT, entry);
+    free(entry);
+    return true;
+}
+
+/* A single file stands for itself, but may import its neighbours. */
+static bool add_extractors(struct buffer *plan, const char *given, struct error *error)
+{
+    char *path = realpath(given, NULL);
+    struct strings found = {0};
+    bool ok = (path || error_system(error, "cannot read %s", given)) && list_files(path, &found, error);
+
+    for (size_t i = 0; ok && i < found.count; i++) {
+        const char *file = found.items[i];
+        int root = (int)(text_is(file, path) ? strrchr(file, '/') - file : (ptrdiff_t)strlen(path));
+        char *entry = xasprintf("%.*s\n%s", root, file, file + root + 1);
+
+        if (text_ends_with(file, ".py") && !strstr(file + root, "/.") && !strchr(file, '\n'))
+            rule_plan_add(plan, PLAN_EXTRACTOR, entry);
+        free(entry);
+    }
+    strings_free(&found);
+    free(path);
+    error->code = ok ? error->code : ERROR_REFUSED;
+    return ok;
+}
+
+/* The user's come first, so that they replace ours. */
+static bool add_plug_ins(const struct rule_choice *choice, struct buffer *plan, struct error *error)
+{
+    char *built_in = layout_data(EXTRACTORS), *kept = xasprintf("%s/" EXTRACTORS, choice->home);
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < choice->extractors->count; i++)
+        ok = add_extractors(plan, choice->extractors->items[i], error);
+    ok = ok && (access(kept, F_OK) < 0 || add_extractors(plan, kept, error)) &&
+         add_extractors(plan, built_in, error);
+    free(kept);
+    free(built_in);
+    return ok;
+}
+
 bool rule_plan_make(const struct rule_choice *choice, struct buffer *plan, struct error *error)
 {
     char *built_in = layout_data("rules"), *cache = xasprintf("%s/cache", choice->home);
@@ -134,8 +198,11 @@ bool rule_plan_make(const struct rule_choice *choice, struct buffer *plan, struc
     bool ok = add_folder(plan, built_in, false, error) &&
               (access(kept, F_OK) < 0 || add_folder(plan, kept, true, error)) &&
               add_chosen(plan, PLAN_YARA, choice->yara, choice->may_be_empty, error) &&
-              add_chosen(plan, PLAN_SIGMA, choice->sigma, choice->may_be_empty, error);
+              add_chosen(plan, PLAN_SIGMA, choice->sigma, choice->may_be_empty, error) &&
+              add_plug_ins(choice, plan, error);
 
+    for (size_t i = 0; ok && i < choice->weights->count; i++)
+        ok = add_weight(plan, choice->weights->items[i], error);
     for (size_t i = 0; ok && !choice->may_be_empty && i < choice->well_known->count; i++)
         ok = access(choice->well_known->items[i], R_OK) == 0 ||
              error_refuse(error, "cannot read %s", choice->well_known->items[i]);

@@ -7,17 +7,19 @@
 
 #define RULES_KEPT "rules"          /* a folder in the state folder, whose rules are always loaded */
 #define RULES_SHARED "shared-rules" /* in its place, the copy of those in a bucket */
+#define EXTRACTORS "extractors"     /* a folder in the state folder, and a folder of the built-in ones */
 
 /* What the user chose, besides the built-in rules. A path is a file or a folder. */
 struct rule_choice {
     const char *home, *kept; /* the second is RULES_KEPT or RULES_SHARED */
-    const struct strings *yara, *sigma, *silence, *well_known;
+    const struct strings *yara, *sigma, *silence, *well_known, *weights, *extractors;
     bool may_be_empty; /* a folder with no rule in it yet is no mistake, and a missing list is only warned of
                         */
 };
 
 bool rule_plan_make(const struct rule_choice *choice, struct buffer *plan, struct error *error);
 void rule_plan_add(struct buffer *plan, enum plan_entry kind, const char *value);
+bool rule_plan_has(const struct buffer *plan, enum plan_entry kind, const char *value);
 void rule_plan_remove(struct buffer *plan, const char *value);
 /* Adds the lists of well-known sites alone. */
 void rule_plan_add_well_known(const struct rule_choice *choice, struct buffer *plan);

@@ -146,7 +146,7 @@ paths:
     parameters: *of_member
     get: {summary: Its report.html, responses: {"200": {description: The page, content: {text/html: {}}}, default: *error}}
   /tasks/{id}/export/{format}:
-    parameters: [*id, {name: format, in: path, required: true, schema: {enum: [stix, misp, csv, cuckoo]}}]
+    parameters: [*id, {name: format, in: path, required: true, schema: {enum: [stix, misp, csv, cuckoo, navigator]}}]
     get:
       summary: The report for another tool
       responses: {"200": {description: The export, content: {application/json: {}, text/csv: {}}}, default: *error}
@@ -398,13 +398,18 @@ components:
         tlsh: *maybe
         expired: {type: boolean, description: Retention has removed its sample and its run}
         rules: &rules {type: array, items: {required: [rule, title, level]}}
+        retry: &retry
+          type: [object, "null"]
+          description: "`retry` runs this inconclusive task again with one option changed; `retry_of` points back"
+          required: [task, option, value, status, verdict, score]
+        retry_of: *retry
         history:
           type: array
           items:
             required: [time, event, by, detail]
             properties:
               event: {enum: [submitted, started, interrupted, attempt_failed, reported, failed, refused, cancelled,
-                             revised, expired]}
+                             revised, expired, retried, retry]}
         matched: {type: array, description: "In a search: the kinds of term that led to it"}
         distance: {type: [integer, "null"], description: "In a search for similar samples: the TLSH distance"}
         same_behaviour: &flag {type: boolean}

@@ -18,7 +18,7 @@ struct service {
     bool only_works;               /* it is `detonator worker` */
     const struct options *options; /* also the defaults of every run */
     struct rule_choice rules;
-    unsigned workers;
+    unsigned workers, retries;
     char *watch, *outbox; /* absolute, or NULL */
     int64_t settle, keep_time;
     int64_t keep_bytes, min_free, max_upload;

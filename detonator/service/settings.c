@@ -13,6 +13,7 @@
 #define USUAL_RESERVE ((int64_t)(2048 * MIB))
 #define MOST_DAYS 36500
 #define MOST_WEBHOOKS 16
+#define MOST_RETRIES 3
 #define NO_LIMIT "none never forever unlimited off"
 
 /* Its mode is the umask's, since others are meant to use it. */
@@ -130,7 +131,9 @@ static bool check_runs(struct service *service, struct error *error)
     service->rules = values_choose_rules(service->options, service->home);
     service->rules.may_be_empty = true;
 
-    bool ok = values_make_request(service->options, &request, error) &&
+    bool ok = (text_is(options_get(service->options, OPTION_RETRIES), "0") ||
+               values_take_count(service->options, OPTION_RETRIES, MOST_RETRIES, &service->retries, error)) &&
+              values_make_request(service->options, &request, error) &&
               rule_plan_make(&service->rules, &plan, error);
 
     buffer_free(&plan);

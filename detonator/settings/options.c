@@ -31,10 +31,13 @@ static const struct option_description table[OPTION_COUNT] = {
     [OPTION_YARA] = {"yara", "PATH", NULL, true, true, "more YARA rules, a file or a folder"},
     [OPTION_SIGMA] = {"sigma", "PATH", NULL, true, true, "more Sigma rules, a file or a folder"},
     [OPTION_SILENCE] = {"silence", "RULE", NULL, true, true, "the id, name or title of a rule to leave out"},
+    [OPTION_WEIGHT] = {"weight", "RULES=N", NULL, true, true, "how much a rule, a file or a folder counts"},
+    [OPTION_EXTRACTORS] = {"extractors", "PATH", NULL, true, true,
+                           "more configuration extractors, in Python"},
     [OPTION_WELL_KNOWN] = {"well-known", "FILE", NULL, true, true, "more sites that are never actionable"},
     [OPTION_REPEAT] = {"repeat", "N", "1", false, false, "runs of each sample in each mode"},
     [OPTION_WORKERS] = {"workers", "N", NULL, false, true, "runs at once (default: one for each processor)"},
-    [OPTION_FORMAT] = {"format", "NAME", NULL, false, false, "stix, misp, csv or cuckoo"},
+    [OPTION_FORMAT] = {"format", "NAME", NULL, false, false, "stix, misp, csv, cuckoo or navigator"},
     [OPTION_FORCE] = {"force", NULL, NULL, false, false, "build afresh, with today's packages"},
     [OPTION_MIRROR] = {"mirror", "URL", NULL, false, true,
                        "the Debian mirror to use instead of this computer's"},
@@ -85,6 +88,7 @@ static const struct option_description table[OPTION_COUNT] = {
     [OPTION_MIN_FREE] = {"min-free", "SIZE", NULL, false, true, NULL},
     [OPTION_MAX_UPLOAD] = {"max-upload", "SIZE", "1G", false, true, NULL},
     [OPTION_WATCH_SETTLE] = {"watch-settle", "SECONDS", "5", false, true, NULL},
+    [OPTION_RETRIES] = {"retries", "N", "1", false, true, NULL},
     [OPTION_LEASE] = {"lease", "SECONDS", "60", false, true, NULL},
 };
 

@@ -131,5 +131,7 @@ struct rule_choice values_choose_rules(const struct options *options, const char
                                 &values[OPTION_SIGMA],
                                 &values[OPTION_SILENCE],
                                 &values[OPTION_WELL_KNOWN],
+                                &values[OPTION_WEIGHT],
+                                &values[OPTION_EXTRACTORS],
                                 false};
 }

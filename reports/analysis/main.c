@@ -40,6 +40,20 @@ static bool fetch(const char *folder, const char *name, struct cursor *bytes)
     return receive_file(bytes);
 }
 
+static json_object *extract(const char *extractor, const char *file)
+{
+    char *request = xasprintf("%s\n%s", file, extractor);
+    struct cursor text = {0};
+
+    jail_tell(ANALYSIS_EXTRACT, request, strlen(request));
+
+    json_object *answer = receive_file(&text) ? json_parse_object(text.data, text.left) : NULL;
+
+    unmap_file(text);
+    free(request);
+    return answer;
+}
+
 static void keep(struct cursor bytes)
 {
     jail_tell_content(RUN_DROPPED, bytes.data, bytes.left);
@@ -63,7 +77,8 @@ static bool map_evidence(struct evidence *evidence, struct cursor files[ANALYSIS
         .is_mapped = true,
         .fetch = fetch,
         .release = unmap_file,
-        .keep = keep};
+        .keep = keep,
+        .extract = extract};
     return evidence->record || error_refuse(error, RUN_RECORD " is not a JSON object");
 }
 

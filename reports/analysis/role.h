@@ -32,6 +32,8 @@ enum {
     ANALYSIS_EVIDENCE,  /* to it: a descriptor */
     ANALYSIS_FINDINGS,  /* more of a JSON object, for the siblings of a member that is weighed */
     ANALYSIS_MAY_MATCH, /* with PLAN_SEARCH, before the MESSAGE_DONE that ends each run */
+    ANALYSIS_EXTRACT, /* a file of the run, a newline and a PLAN_EXTRACTOR; answered with a descriptor of JSON
+                       */
 };
 
 /* For finding the worst of an archive's members: by `label`, then `score`, then `activity`. */

@@ -199,6 +199,9 @@ static void take_action(struct form *form, const void *row)
     const char *detail = action->detail,
                *target = text_is(action->action, "signal") ? strstr(detail, " to ") : NULL;
 
+    /* These are a script's inner workings, which the runs of earlier releases lack. */
+    if (text_fits_any(action->action, "builtin inquiry"))
+        return;
     buffer_printf(&form->what, "%s %.*s", action->action, target ? (int)(target - detail) : 0, detail);
     if (text_is(action->action, "code"))
         detail += strspn(detail, "0123456789 ");

@@ -1,5 +1,6 @@
 #include "reports/document/document.h"
 
+#include "reports/document/attack.h"
 #include "reports/document/members.h"
 #include "reports/document/sections.h"
 
@@ -30,8 +31,17 @@ WRITER(command, struct command, IS(text), IS(decoded))
 WRITER(normal_item, struct normal_item, IS(kind), IS(what), IS(outcome))
 WRITER(contribution, struct contribution, IS(title), AS("level", level_name(it->level)), IS(tactic), IS(ref),
        IS(points))
-WRITER(verdict, struct verdict, IS(label), IS(score), IS(summary),
-       ROWS("contributions", it->contributions, contribution), IS(caveats))
+WRITER(chain, struct chain, IS(name), IS(title), IS(subject), IS(roles), IS(findings))
+WRITER(retry, struct retry, IS(option), IS(value))
+WRITER(verdict, struct verdict, IS(label), IS(score), IS(family), IS(summary),
+       ROWS("contributions", it->contributions, contribution), ROWS("chains", it->chains, chain), IS(caveats),
+       {"retry", it->retry.option ? retry(&it->retry) : NULL})
+WRITER(script, struct script, IS(language), IS(source), IS(path), IS(layer),
+       NULL_UNLESS(it->parent, "parent", it->parent ? it->parent->index : 0), IS(encoding), IS(sha256),
+       AS("size", (int64_t)it->bytes.length), IS(cut), IS(count), WHO_AND_WHEN, IS(text))
+WRITER(leak, struct leak, AS("path", it->bait->path), AS("kind", it->bait->kind), IS(destination), IS(channel),
+       IS(encoding), IS(process), TIME("t", it->time))
+WRITER(config, struct config, IS(family), IS(extractor), IS(target), IS(where), {"config", json_object_get(it->values)})
 /* clang-format on */
 
 static struct column operations(const char *key, const struct operations *set)
@@ -77,15 +87,19 @@ static json_object *signature(const void *row)
 {
     const struct finding *it = row;
 
-    return EXTEND(document_sigma_rule(it), IS(incidental), IS(count),
-                  ROWS("evidence", it->citations, citation));
+    return EXTEND(document_sigma_rule(it), IS(incidental), AS("points", (int64_t)finding_points(it)),
+                  IS(count), ROWS("evidence", it->citations, citation));
 }
 
 static json_object *yara_match(const void *row)
 {
     const struct finding *it = row;
+    json_object *meta = json_object_new_object();
 
-    return EXTEND(document_yara_rule(it), IS(target), IS(where), ROWS("strings", it->strings, found_string));
+    for (size_t i = 0; i < list_count(it->meta); i += 2)
+        json_set_text(meta, list_text(it->meta, i), list_text(it->meta, i + 1));
+    return EXTEND(document_yara_rule(it), AS("points", (int64_t)finding_points(it)), IS(family), IS(tags),
+                  {"meta", meta}, IS(target), IS(where), ROWS("strings", it->strings, found_string));
 }
 
 /* The order of the items does not count. */
@@ -113,17 +127,21 @@ json_object *document_write(const struct model *model, json_object *facts, const
         AS("schema_version", (int64_t)REPORT_SCHEMA_VERSION), {"sample", section_sample(model)},
         {"run", section_run(model, rules)}, {"verdict", verdict(&model->verdict)},
         ROWS("processes", model->tree.listed, process), ROWS("actions", model->actions.rows, action),
-        ROWS("files", model->files, file), AS("missing_programs", model->missing_programs),
+        ROWS("scripts", model->scripts.listed.rows, script), ROWS("files", model->files, file),
+        AS("missing_programs", model->missing_programs),
         ROWS("dropped", model->contents.dropped.rows, dropped), ROWS("memory", model->contents.memory, dump),
         ROWS("persistence", model->persistence, persistence),
         ROWS("registry", model->registry.rows, registry_change),
         {"windows", model->record.has_wine ? section_windows(&model->windows) : NULL},
-        {"network", section_network(&model->network)}, ROWS("signatures", model->signatures, signature),
-        ROWS("yara", model->yara, yara_match), ROWS("iocs", model->indicators.rows, indicator),
+        {"network", section_network(&model->network)}, ROWS("leaks", model->leaks.rows, leak),
+        ROWS("signatures", model->signatures, signature), {"attack", NULL},
+        ROWS("yara", model->yara, yara_match), ROWS("configs", model->configs, config),
+        ROWS("iocs", model->indicators.rows, indicator),
         {"static",
          EXTEND(facts, ROWS("commands", model->facts.commands, command), AS("urls", model->facts.urls))},
         ROWS("behaviour", model->behaviour, normal_item));
 
+    json_set(report, "attack", attack_summarise(json_member(report, "signatures")));
     json_set_text(report, "behaviour_digest", digest_behaviour(json_member(report, "behaviour")).hex);
     if (json_count(json_set(json_member(report, "sample"), "members",
                             members_describe(model->evidence, json_member(report, "verdict")))))

@@ -79,7 +79,7 @@ static bool is_bad(json_object *member)
     return text_fits_any(json_text(member, "verdict"), "suspicious malicious");
 }
 
-/* The first sighting stands. One that must not be blocked is enough, as within a run. */
+/* The first sighting stands. One by a bad member that must not be blocked is enough, as within a run. */
 static void add_indicator(struct keyed_rows *table, json_object *given, json_object *member, size_t index)
 {
     char *key = xasprintf("%s %s", json_text(given, "type"), json_text(given, "value"));
@@ -96,7 +96,8 @@ static void add_indicator(struct keyed_rows *table, json_object *given, json_obj
             json_set_text(row, "member", json_text(member, "path"));
         }
     }
-    if (!json_flag(given, "actionable") && !json_text_is(given, "role", "sample"))
+    if (!json_flag(given, "actionable") && !json_text_is(given, "role", "sample") &&
+        (!member || is_bad(member)))
         json_set_flag(row, "actionable", false);
 
     free(key);
@@ -157,6 +158,7 @@ json_object *members_extract_findings(json_object *report)
 
     json_share_each(findings, report, "verdict", "signatures");
     share_rows(findings, "yara", report, LIMIT_MEMBER_ROWS);
+    share_rows(findings, "configs", report, LIMIT_MEMBER_ROWS);
     share_rows(findings, "iocs", report, LIMIT_REPORT_INDICATORS);
     share_rows(findings, "dropped", report, LIMIT_MEMBER_ROWS);
     FOR_EACH_WORD (key, "connections", "dns", "http", "tls")

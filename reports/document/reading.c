@@ -35,6 +35,8 @@ char *stored_command_line(json_object *process)
 
 int stored_score(json_object *match)
 {
+    if (json_member(match, "points"))
+        return (int)CLAMP(json_int(match, "points"), 0, SCORE_MOST);
     return json_flag(match, "incidental") ? 0 : level_score(level_read(json_text(match, "level")));
 }
 

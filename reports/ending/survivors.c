@@ -12,6 +12,7 @@
 #define POLLING (10 * SECOND)
 #define SMALL_SCRIPT_BYTES (16 * KIB)
 #define AFTER_WAKING 60
+#define LONGER_TIMES 6
 #define LONGER "Re-run with a longer --guest-time."
 
 /*
@@ -45,6 +46,12 @@ static bool is_only_polling(const struct model *model, const struct hindrance *s
             text_fits_any(sleeper->process->program.exe, "/usr/bin/tail /usr/bin/watch"));
 }
 
+static void suggest_guest_time(struct model *model, double seconds)
+{
+    if (seconds < LIMIT_RUN_SECONDS)
+        model_suggest_retry(model, "guest-time", arena_printf(model->arena, "%.0f", seconds));
+}
+
 static void tell_sleeper(struct model *model, const struct hindrance *sleeper)
 {
     double left = (double)sleeper->left / SECOND,
@@ -53,6 +60,7 @@ static void tell_sleeper(struct model *model, const struct hindrance *sleeper)
                              ? arena_printf(model->arena, "Re-run with --guest-time %.0f.", needed)
                              : "Re-run with the sleep taken out.";
 
+    suggest_guest_time(model, sleeper->earlier >= LIMIT_SLEEPS_FOLLOWED ? needed * LONGER_TIMES : needed);
     if (sleeper->earlier >= LIMIT_SLEEPS_FOLLOWED)
         ending_add(model, "loop", sleeper->process, LONGER,
                    "It was still in a loop when the guest's time was up, and may do more after it.");
@@ -80,7 +88,9 @@ void ending_find_survivors(struct model *model)
             tell_sleeper(model, sleeper);
     }
     if (list_count(model->cut_short) == before && !has_looped &&
-        ((!model->record.ended_idle && !repeats) || wine_has_survivor(model)))
+        ((!model->record.ended_idle && !repeats) || wine_has_survivor(model))) {
+        suggest_guest_time(model, (double)model->duration / SECOND * LONGER_TIMES + AFTER_WAKING);
         ending_add(model, "running", &no_process, LONGER,
                    "It was still running when the guest's time was up.");
+    }
 }

@@ -19,6 +19,8 @@ struct evidence {
     void (*release)(struct cursor bytes);
     /* Adds a file to dropped/, where `fetch` then finds it. */
     void (*keep)(struct cursor bytes);
+    /* Runs an extractor on a file of the run's folder. Returns its answer as JSON; may be NULL itself. */
+    json_object *(*extract)(const char *extractor, const char *file);
 };
 
 /* The sample, or a member of it. */
@@ -31,14 +33,19 @@ struct clock_pair {
     int64_t host, guest, since;
 };
 
+/* A credential that the guest had, with a marker in it. `host` is where its honest client sends it, or "". */
+struct bait {
+    const char *kind, *path, *marker, *host;
+};
+
 /* What the analysis goes by in run.json. A text that it lacks is "". */
 struct record {
     const char *outcome, *reason, *limit, *net, *engine, *user;
     struct submitted sample, entry; /* the second is the file that ran, which may be the first */
     bool is_member, is_url, is_for_windows, has_wine, had_guest, ended_idle;
-    int64_t started, ended, start_error, wait_status, events_lost;
-    GPtrArray *members, *clock_pairs, *decoys; /* the last are paths */
-    GPtrArray *omissions;                      /* a sentence for each limit that the recording met */
+    int64_t started, ended, start_error, wait_status, events_lost, timeout;
+    GPtrArray *members, *clock_pairs, *bait, *decoys; /* the last are paths */
+    GPtrArray *omissions;                             /* a sentence for each limit that the recording met */
 };
 
 /* Borrows the texts of `json`. */

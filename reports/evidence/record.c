@@ -33,6 +33,11 @@ static void read_lists(struct arena *arena, json_object *json, struct record *re
         list_add(arena, &record->clock_pairs,
                  NEW(arena, struct clock_pair, json_int(row, "host"), json_int(row, "guest"),
                      record_amount(row, "since")));
+    FOR_EACH_ROW (bait, json_member(json, "bait"))
+        if (list_count(record->bait) < LIMIT_REPORT_ITEMS)
+            list_add(arena, &record->bait,
+                     NEW(arena, struct bait, json_text(bait, "kind"), json_text(bait, "path"),
+                         json_text(bait, "marker"), json_text(bait, "host")));
     FOR_EACH_ROW (decoy, decoys)
         list_add(arena, &record->decoys, json_as_text(decoy));
     for (size_t i = 0; i < COUNT_OF(omissions); i++)
@@ -59,6 +64,7 @@ struct record record_read(struct arena *arena, json_object *json)
                             .ended_idle = json_flag(json, "ended_idle"),
                             .started = record_amount(json, "guest_started"),
                             .ended = record_amount(json, "guest_ended"),
+                            .timeout = record_amount(options, "timeout"),
                             .start_error = json_int(json, "start_error"),
                             .wait_status = json_int(json, "wait_status"),
                             .events_lost =

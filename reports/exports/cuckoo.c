@@ -255,6 +255,25 @@ static json_object *flatten(json_object *tree)
     return report;
 }
 
+/* Cuckoo 2 has these under `metadata`, where each configuration names its own family. */
+static void add_configs(json_object *document, json_object *tree)
+{
+    json_object *configs = tree_rows(tree, "/configs", NULL),
+                *list = json_set_array(json_set_object(document, "metadata"), "cfgextr");
+
+    FOR_EACH_ROW (config, configs) {
+        json_object *row = json_append_object(list), *values = json_member(config, "config");
+
+        if (json_object_is_type(values, json_type_object)) {
+            json_object_object_foreach (values, key, value)
+                json_set(row, key, json_object_get(value));
+        }
+        json_share(row, "family", config);
+    }
+    json_set_text(document, "malfamily", json_text(json_member(tree, "verdict"), "family"));
+    json_object_put(configs);
+}
+
 void export_cuckoo(struct buffer *text, json_object *tree)
 {
     json_object *document = json_object_new_object(), *report = flatten(tree);
@@ -271,6 +290,7 @@ void export_cuckoo(struct buffer *text, json_object *tree)
     add_behaviour(document, report);
     add_tree(json_member(document, "behavior"), report);
     add_network(document, report);
+    add_configs(document, tree);
     export_json(text, document);
     json_object_put(report);
 }

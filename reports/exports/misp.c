@@ -33,6 +33,8 @@ static void add_indicator(json_object *event, json_object *report, json_object *
                                            {"sha256", "sha256", "Artifacts dropped"},
                                            {"mutex", "mutex", "Artifacts dropped"},
                                            {"registry", "regkey", "Persistence mechanism"},
+                                           {"key", "text", "Artifacts dropped"},
+                                           {"wallet", "other", "Financial fraud"},
                                            {"*", "filename", "Artifacts dropped"}};
     size_t i = 0;
 
@@ -64,6 +66,23 @@ static void add_finding(json_object *event, json_object *report, json_object *si
     free(value);
 }
 
+static void add_configs(json_object *event, json_object *report, json_object *tags)
+{
+    json_object *configs = tree_rows(report, "/configs", NULL);
+    const char *family = json_text(json_member(report, "verdict"), "family");
+
+    if (*family)
+        json_append(tags, column_new_text(xasprintf("detonator:family=\"%s\"", family)));
+    FOR_EACH_ROW (config, configs) {
+        char *comment = xasprintf("the configuration of %s", json_text(config, "family"));
+
+        add_attribute(event, report, (const char *[]){"text", "Payload installation"},
+                      json_compact(json_member(config, "config")), comment, false);
+        free(comment);
+    }
+    json_object_put(configs);
+}
+
 void export_misp(struct buffer *text, json_object *report)
 {
     json_object *document = json_object_new_object(), *event = json_set_object(document, "Event");
@@ -89,6 +108,7 @@ void export_misp(struct buffer *text, json_object *report)
     add_attribute(event, report, (const char *[]){"comment", "External analysis"}, summary, "", false);
     FOR_EACH_ROW (signature, signatures)
         add_finding(event, report, signature, tags);
+    add_configs(event, report, tags);
 
     json_object *list = json_set_array(event, "Tag");
 

@@ -63,6 +63,7 @@ static char *pattern_of(const char *type, const char *value)
                                                 {"url", "url:value"},
                                                 {"email", "email-addr:value"},
                                                 {"mutex", "mutex:name"},
+                                                {"wallet", "cryptocurrency-wallet:value"},
                                                 {"registry", "windows-registry-key:key"},
                                                 {"sha256", "file:hashes.'SHA-256'"}};
     const char *name = path_name(value);
@@ -122,6 +123,24 @@ static void add_finding(const struct bundle *bundle, json_object *signature)
                     OBJECT(AS("source_name", "mitre-attack"), AS("external_id", json_as_text(technique))));
 }
 
+static void add_family(const struct bundle *bundle, const char *family, json_object *file)
+{
+    json_object *malware =
+        EXTEND(add_dated(bundle, "malware", family), AS("name", family), AS("is_family", (bool)true));
+
+    json_append_text(json_set_array(malware, "sample_refs"), json_text(file, "id"));
+}
+
+static void add_config(const struct bundle *bundle, json_object *config, json_object *file)
+{
+    const char *text = json_compact(json_member(config, "config"));
+    json_object *note = EXTEND(add_dated(bundle, "note", text),
+                               FORMAT("abstract", "The configuration of %s", json_text(config, "family")),
+                               AS("content", text));
+
+    json_append_text(json_set_array(note, "object_refs"), json_text(file, "id"));
+}
+
 /* The report object ties the others together. */
 static void add_cover(const struct bundle *bundle)
 {
@@ -143,8 +162,9 @@ void export_stix(struct buffer *text, json_object *report)
 {
     json_object *document =
         OBJECT(AS("type", "bundle"), FORMAT("id", "bundle--%s", export_uuid(report, "bundle", "").text));
-    json_object *signatures = tree_rows(report, "/signatures", "id");
-
+    json_object *signatures = tree_rows(report, "/signatures", "id"),
+                *configs = tree_rows(report, "/configs", NULL);
+    const char *family = json_text(json_member(report, "verdict"), "family");
     const char *label = json_text(json_member(report, "verdict"), "label");
     struct bundle bundle = {report, json_set_array(document, "objects")};
     json_object *file = add_sample(&bundle), *analysis = add_dated(&bundle, "malware-analysis", "");
@@ -160,7 +180,12 @@ void export_stix(struct buffer *text, json_object *report)
             add_indicator(&bundle, indicator);
     FOR_EACH_ROW (signature, signatures)
         add_finding(&bundle, signature);
+    if (*family)
+        add_family(&bundle, family, file);
+    FOR_EACH_ROW (config, configs)
+        add_config(&bundle, config, file);
     add_cover(&bundle);
     export_json(text, document);
+    json_object_put(configs);
     json_object_put(signatures);
 }

@@ -1,4 +1,4 @@
-/* Signs that a run showed only a first stage, or that the sample held back. */
+/* Signs that a run showed only a first stage. */
 #include <string.h>
 
 #include "common/limits.h"
@@ -115,37 +115,10 @@ static bool failed_to_fetch(const struct traffic *network)
     return failed;
 }
 
-static bool acted_after(const struct model *model, int64_t time)
-{
-    bool acted = false;
-
-    FOR_EACH (const struct file, file, model->files)
-        acted |= file->changed && file->time > time;
-    FOR_EACH (const struct connection, row, model->network.connections)
-        acted |= row->at.time > time;
-    return acted;
-}
-
-/* An inventory reads the same files as a check does, but prints what it found and names no hypervisor. */
-static const char *find_check_before_leaving(const struct model *model)
-{
-    FOR_EACH (const struct finding, finding,
-              text_is(model->outcome, OUTCOME_COMPLETED) ? model->signatures : NULL) {
-        const struct citation *first = list_at(finding->citations, 0);
-
-        FOR_EACH (const char, technique, finding->attack)
-            if (table_lists(&sandbox_techniques_txt, technique) && !acted_after(model, MAX(first->time, 0)) &&
-                (!model->output[0].length ||
-                 table_finds(&sandbox_words_txt, cursor_first(model->evidence->entry, SEARCHED_BYTES))))
-                return first->text;
-    }
-    return NULL;
-}
-
 void doubts_list(struct model *model)
 {
-    const char *net = model->record.net, *stand_in = find_stand_in_that_ran(model),
-               *check = find_check_before_leaving(model);
+    const char *net = model->record.net, *stand_in = find_stand_in_that_ran(model);
+    size_t before = list_count(model->verdict.caveats);
     const char *advice =
         text_fits(net, "air-gapped")
             ? "Re-run with --net simulated to see its next step, or --net full for the real one."
@@ -164,9 +137,6 @@ void doubts_list(struct model *model)
                    "Only the first stage may have been seen: it failed to fetch something, and is made to "
                    "run more. %s",
                    advice);
-    if (check)
-        ADD_CAVEAT(model,
-                   "It checked for a sandbox (%s) and then left, so it may have held back. Re-run with "
-                   "another --engine or --user, or with the check taken out.",
-                   check);
+    if (list_count(model->verdict.caveats) > before && text_fits(net, "air-gapped"))
+        model_suggest_retry(model, "net", "simulated");
 }

@@ -32,14 +32,15 @@ static void scan(struct inspection *inspection, struct cursor bytes, struct scan
         list_add(model->arena, &model->unchecked, arena_text(model->arena, error.message));
 }
 
-static void scan_submitted(struct inspection *inspection, struct cursor bytes, const struct submitted *file)
+static void scan_submitted(struct inspection *inspection, struct cursor bytes, const struct submitted *file,
+                           const char *source)
 {
     const struct model *model = inspection->model;
     const char *path =
         arena_printf(model->arena, "%s%s",
                      model->record.is_for_windows ? WINDOWS_JOB_FOLDER_AS_SEEN : "/tmp/", file->name);
 
-    scan(inspection, bytes, (struct scan_target){file->name, "sample", path, file->type, ""});
+    scan(inspection, bytes, (struct scan_target){file->name, "sample", path, file->type, "", source});
 }
 
 /* A member that ran is scanned in its own run, and the folder lacks it. */
@@ -49,7 +50,8 @@ static void scan_members(struct inspection *inspection, const struct evidence *e
 
     FOR_EACH (const struct submitted, member, evidence->siblings ? inspection->model->record.members : NULL) {
         if (evidence->fetch(RUN_UNPACKED, member->sha256, &bytes)) {
-            scan_submitted(inspection, bytes, member);
+            scan_submitted(inspection, bytes, member,
+                           arena_printf(inspection->model->arena, RUN_UNPACKED "/%s", member->sha256));
             evidence->release(bytes);
         }
     }
@@ -71,10 +73,10 @@ static void inspect_file(struct inspection *inspection, struct content *file, co
             arena_take(model->arena, type_describe(inspection->rule_set->magic, MAGIC_NONE, bytes)));
     if (!file->simulated)
         scan(inspection, bytes,
-             (struct scan_target){file->sha256, transfer ? "network" : folder,
-                                  transfer ? transfer->url
-                                           : list_text(file->paths, list_count(file->paths) - 1),
-                                  file->type, file->process->user});
+             (struct scan_target){
+                 file->sha256, transfer ? "network" : folder,
+                 transfer ? transfer->url : list_text(file->paths, list_count(file->paths) - 1), file->type,
+                 file->process->user, arena_printf(model->arena, "%s/%s", folder, file->sha256)});
     model->evidence->release(bytes);
 }
 
@@ -84,19 +86,25 @@ void inspect_contents(struct model *model, const struct rule_set *rule_set)
                                     .deadline = clock_steady() + LIMIT_SCANS_SECONDS * SECOND};
     struct arena *arena = model->arena;
 
-    scan_submitted(&inspection, model->evidence->sample, &model->record.sample);
+    scan_submitted(&inspection, model->evidence->sample, &model->record.sample, RUN_SAMPLE);
     if (model->record.is_member)
-        scan_submitted(&inspection, model->evidence->entry, &model->record.entry);
+        scan_submitted(&inspection, model->evidence->entry, &model->record.entry, RUN_ENTRY);
     scan_members(&inspection, model->evidence);
     FOR_EACH (struct content, dump, model->contents.memory)
         inspect_file(&inspection, dump, RUN_MEMORY);
     FOR_EACH (struct content, file, model->contents.dropped.rows)
         inspect_file(&inspection, file, RUN_DROPPED);
     FOR_EACH (const struct body, body, model->contents.bodies.rows)
-        scan(&inspection, body->bytes, (struct scan_target){body->name, "network", "", "", ""});
-    FOR_EACH (const struct finding, finding, inspection.findings)
+        scan(&inspection, body->bytes, (struct scan_target){body->name, "network", "", "", "", NULL});
+    FOR_EACH (const struct script, script, model->scripts.listed.rows)
+        if (!script->path)
+            scan(&inspection, buffer_cursor(&script->bytes),
+                 (struct scan_target){script->sha256, "script", "", "script", script->process->user, NULL});
+    FOR_EACH (struct finding, finding, inspection.findings) {
+        finding->weight = rule_set_weigh(rule_set, finding);
         if (!rule_set_silences(rule_set, finding->title))
             list_add(arena, &model->yara, finding);
+    }
     findings_sort(model->yara);
     if (inspection.unscanned)
         list_add(arena, &model->unchecked,

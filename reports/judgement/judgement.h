@@ -6,6 +6,8 @@
 
 /* Finds the type of each kept file, and scans all contents with YARA. */
 void inspect_contents(struct model *model, const struct rule_set *rule_set);
+/* Runs the extractors that those matches call for. The caller releases each config's `values`. */
+void configs_extract(struct model *model, const struct rule_set *rule_set);
 /* Gives changed text files their `diff`. */
 void inspect_changes(struct model *model);
 /* These two need the Sigma rules' findings too. */

@@ -93,7 +93,7 @@ static void tell_findings(struct model *model)
     GPtrArray *own = NULL, *others = NULL;
 
     FOR_EACH (const struct finding, finding, model->signatures) {
-        if (level_score(finding_level(finding)) < SCORE_SUSPICIOUS)
+        if (finding_points(finding) < SCORE_SUSPICIOUS)
             break;
         if (!text_is(finding->author, "Detonator") || !*finding->title)
             INCLUDE(model, &others, "\"%s\"", finding->title);
@@ -101,7 +101,7 @@ static void tell_findings(struct model *model)
             INCLUDE(model, &own, "%c%s", tolower((unsigned char)*finding->title), finding->title + 1);
     }
     FOR_EACH (const struct finding, finding, model->yara)
-        if (level_score(finding->level) >= SCORE_SUSPICIOUS)
+        if (finding_points(finding) >= SCORE_SUSPICIOUS)
             INCLUDE(model, &others, "%s", finding->title);
     say(model, "It", own, "");
     say(model, "It matches", others, "");
@@ -110,9 +110,19 @@ static void tell_findings(struct model *model)
 void story_tell(struct model *model)
 {
     size_t processes = list_count(model->tree.listed), changed = 0;
-    GPtrArray *places = NULL;
+    const struct chain *chain = list_at(model->verdict.chains, 0);
+    GPtrArray *places = NULL, *stolen = NULL;
 
+    if (model->verdict.family)
+        INCLUDE(model, &model->verdict.summary, "It belongs to the family %.*s.",
+                (int)text_prefix_length(model->verdict.family, NAME_BYTES), model->verdict.family);
+    if (chain)
+        INCLUDE(model, &model->verdict.summary, "It %c%s: %s.", tolower((unsigned char)*chain->title),
+                chain->title + 1, chain->subject);
     tell_findings(model);
+    FOR_EACH (const struct leak, leak, model->leaks.rows)
+        INCLUDE(model, &stolen, "%s to %s", leak->bait->path, leak->destination);
+    say(model, "It sent", stolen, "");
     tell_downloads(model);
     FOR_EACH (const struct persistence, entry, model->persistence)
         list_add(model->arena, &places, entry->path);

@@ -1,10 +1,11 @@
 /* The score, the label, and the reasons why a sample cannot be called clean. */
+#include "common/clock.h"
+#include "common/limits.h"
 #include "common/run_folder.h"
 #include "reports/judgement/inside.h"
 #include "reports/tables/tables.h"
 #include "reports/wine/wine.h"
 
-#define MAX_SCORE 10
 #define NAMED_FILES 3
 #define FETCHED_PROCESS 2 /* for a URL, our own script downloads the file and becomes it */
 
@@ -16,31 +17,6 @@ static void excuse_own_fetch(const struct model *model)
 
         finding->incidental |= finding->count == 1 && last->process->id == FETCHED_PROCESS &&
                                table_lists(&url_fetch_rules_txt, finding->name);
-    }
-}
-
-/* The worst finding gives its level's score, and each further tactic with a serious one adds a point. */
-static void add_level(struct model *model, enum level level, const GPtrArray *findings, const char *list,
-                      GPtrArray **tactics)
-{
-    struct verdict *verdict = &model->verdict;
-
-    for (size_t i = 0; i < list_count(findings) && verdict->score < MAX_SCORE; i++) {
-        const struct finding *finding = list_at(findings, i);
-        const char *tactic = finding->where                    ? "contents"
-                             : *list_text(finding->tactics, 0) ? list_text(finding->tactics, 0)
-                                                               : "other";
-        int points = !*tactics ? level_score(level)
-                               : level_score(level) >= SCORE_SUSPICIOUS && !list_has(*tactics, tactic);
-
-        if (finding_level(finding) != level)
-            continue;
-        if (points)
-            list_add(model->arena, &verdict->contributions,
-                     NEW(model->arena, struct contribution, finding->title, tactic,
-                         arena_printf(model->arena, "%s/%zu", list, i), level, points));
-        list_include(model->arena, tactics, tactic, SIZE_MAX);
-        verdict->score += points;
     }
 }
 
@@ -90,6 +66,8 @@ static void list_remarks(struct model *model, const struct strings *mistakes, co
     if (skipped->count > NAMED_FILES)
         ADD_CAVEAT(model, "`detonator rules list` names %zu more that were skipped.",
                    skipped->count - NAMED_FILES);
+    FOR_EACH (const char, sentence, model->failed_extractions)
+        ADD_CAVEAT(model, "%s", sentence);
     if (text_is(net, "air-gapped"))
         ADD_CAVEAT(model, "The network was air-gapped, so the sample got no answers from outside.");
     if (text_is(net, "simulated"))
@@ -100,25 +78,53 @@ static void list_remarks(struct model *model, const struct strings *mistakes, co
         ADD_CAVEAT(model, "The guest ran in QEMU's software emulation, a weaker boundary than KVM.");
 }
 
+/* A configuration that could be read is the better witness. */
+static void name_family(struct model *model)
+{
+    FOR_EACH (const struct finding, match, model->yara) {
+        bool was_read = false;
+
+        FOR_EACH (const struct config, config, model->configs)
+            was_read |= text_is(config->family, match->family);
+        if (match->family && finding_points(match) && (was_read || !model->verdict.family))
+            model->verdict.family = match->family;
+        if (was_read && model->verdict.family)
+            return;
+    }
+}
+
+static void suggest_more_time(struct model *model)
+{
+    int64_t had = model->record.timeout / SECOND;
+
+    if (text_is(model->outcome, OUTCOME_TIMEOUT) && !text_is(model->record.limit, "guest-time") &&
+        had < LIMIT_RETRY_SECONDS)
+        model_suggest_retry(model, "timeout",
+                            arena_printf(model->arena, "%ld", CLAMP(4 * had, 1, LIMIT_RETRY_SECONDS)));
+}
+
 void verdict_decide(struct model *model, const struct rule_set *rule_set)
 {
     struct verdict *verdict = &model->verdict;
-    GPtrArray *tactics = NULL;
 
     if (model->record.is_url) {
         excuse_own_fetch(model);
         list_url_doubts(model);
     }
-    for (enum level level = LEVEL_CRITICAL; level > LEVEL_INFORMATIONAL; level--) {
-        add_level(model, level, model->signatures, "/signatures", &tactics);
-        add_level(model, level, model->yara, "/yara", &tactics);
-    }
+    chains_find(model);
+    score_add_up(model);
+    name_family(model);
     doubts_list(model);
+    doubts_find_holding_back(model);
     list_gaps(model);
     verdict->label = verdict->score >= SCORE_MALICIOUS    ? "malicious"
                      : verdict->score >= SCORE_SUSPICIOUS ? "suspicious"
                      : verdict->caveats                   ? "inconclusive"
                                                           : "clean";
+    if (text_is(verdict->label, "inconclusive"))
+        suggest_more_time(model);
+    else
+        verdict->retry = (struct retry){0};
     list_remarks(model, &rule_set->mistakes, &rule_set->skipped);
     story_tell(model);
 }

@@ -67,6 +67,16 @@ static char *describe_socket(const struct event *event)
     return buffer_release(&text);
 }
 
+static char *describe_builtin(const struct event *event)
+{
+    struct buffer text = {0};
+
+    buffer_add_text(&text, event->name);
+    FOR_EACH (const char, word, event->argv)
+        buffer_printf(&text, " %s", word);
+    return buffer_release(&text);
+}
+
 static char *describe(const struct event *event)
 {
     switch (event->kind) {
@@ -103,13 +113,29 @@ static char *describe(const struct event *event)
         return text_is(event->path, "/var/run/nscd/socket") ? NULL : xstrdup(event->path);
     case KIND_TAMPER:
         return xstrdup(event->how);
+    case KIND_BUILTIN:
+        return describe_builtin(event);
+    case KIND_INQUIRY:
+        return xstrdup(event->of);
     default:
         return NULL;
     }
 }
 
+/* Shells ask about the machine as they start, and the image's own scripts are full of built-in commands. */
+static bool is_routine(const struct act *act)
+{
+    const struct program *program = &act->process->program;
+
+    return act->event->kind == KIND_INQUIRY
+               ? text_ends_with(program->exe, "sh") || program->command_line || program->emulator
+               : act->event->kind == KIND_BUILTIN && model_is_stock_script(act->model, program);
+}
+
 const char *action_describe(const struct act *act)
 {
+    if (is_routine(act))
+        return NULL;
     return arena_take(act->arena, describe(act->event));
 }
 

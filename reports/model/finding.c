@@ -30,19 +30,22 @@ int level_score(enum level level)
     return levels[level].score;
 }
 
-enum level finding_level(const struct finding *finding)
+int finding_points(const struct finding *finding)
 {
-    return finding->incidental ? LEVEL_INFORMATIONAL : finding->level;
+    return finding->incidental ? 0
+                               : MIN(level_score(finding->level) * finding->weight / FULL_WEIGHT, SCORE_MOST);
 }
 
-static int compare_levels(const void *left, const void *right)
+static int compare_points(const void *left, const void *right)
 {
-    return (int)finding_level(*(struct finding *const *)right) -
-           (int)finding_level(*(struct finding *const *)left);
+    const struct finding *one = *(struct finding *const *)left, *other = *(struct finding *const *)right;
+
+    return finding_points(other) - finding_points(one)
+               ?: (other->incidental ? 0 : (int)other->level) - (one->incidental ? 0 : (int)one->level);
 }
 
 void findings_sort(GPtrArray *findings)
 {
     if (findings)
-        g_ptr_array_sort(findings, compare_levels);
+        g_ptr_array_sort(findings, compare_points);
 }

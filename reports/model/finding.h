@@ -5,6 +5,8 @@
 
 #define SCORE_SUSPICIOUS 4
 #define SCORE_MALICIOUS 7
+#define SCORE_MOST 10
+#define FULL_WEIGHT 100
 
 /* Sigma's levels, which YARA rules have too. */
 enum level {
@@ -22,6 +24,14 @@ struct citation {
     int64_t time; /* negative if it has none */
 };
 
+/* One match of a rule, as far as it links that to others. */
+struct deed {
+    const struct process *process;
+    const char *path,
+        *text; /* the file that it was done to, and what was said or written; either may be "" */
+    int64_t time;
+};
+
 struct found_string {
     const char *name, *text;
     int64_t offset;
@@ -30,16 +40,19 @@ struct found_string {
 struct finding {
     const char *title, *description, *author;
     enum level level;
+    int weight; /* of its rule set, in hundredths */
 
     /* A Sigma rule's. An incidental match is due only to how we ran the sample, and adds no points. */
     const char *id, *name;
-    GPtrArray *attack, *tactics, *citations;
+    GPtrArray *attack, *tactics, *citations, *deeds;
     int64_t count;
     bool incidental;
 
     /* A YARA rule's. */
-    const char *file, *target, *where;
-    GPtrArray *strings;
+    const char *file, *target, *where, *family;
+    const char *source; /* the file in the run's folder that it matched, or NULL */
+    GPtrArray *strings, *tags;
+    GPtrArray *meta; /* a name, its value, the next name, and so on */
 };
 
 /* Reads what is no level as LEVEL_MEDIUM. */
@@ -47,7 +60,7 @@ enum level level_read(const char *text);
 bool level_is_known(const char *text);
 const char *level_name(enum level level);
 int level_score(enum level level);
-/* The level that it counts as. */
-enum level finding_level(const struct finding *finding);
-/* Puts the highest of those first, and otherwise keeps their order. */
+/* What it is worth by itself. */
+int finding_points(const struct finding *finding);
+/* Puts those of most points first, then the highest levels, and otherwise keeps their order. */
 void findings_sort(GPtrArray *findings);

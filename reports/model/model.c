@@ -1,5 +1,8 @@
 #include "reports/model/model.h"
 
+#include "common/interpreter.h"
+#include "reports/tables/tables.h"
+
 int64_t model_time(const struct model *model, int64_t guest_time)
 {
     return guest_time > model->record.started ? guest_time - model->record.started : 0;
@@ -39,4 +42,21 @@ const char *scan_describe(struct arena *arena, const struct scan *scan)
 {
     return scan->at.dst ? arena_printf(arena, "%ld ports of %s", scan->targets, scan->at.dst)
                         : arena_printf(arena, "%ld addresses on port %ld", scan->targets, scan->at.dport);
+}
+
+void model_suggest_retry(struct model *model, const char *option, const char *value)
+{
+    if (!model->verdict.retry.option)
+        model->verdict.retry = (struct retry){option, value};
+}
+
+bool model_is_own_file(const struct model *model, const char *path)
+{
+    return map_has(model->contents.latest, path) || table_lists(&sample_folders_txt, path);
+}
+
+bool model_is_stock_script(const struct model *model, const struct program *program)
+{
+    return !text_is(program->file, program->exe) && !text_fits_any(program->file, DESCRIPTOR_PATHS) &&
+           !model_is_own_file(model, program->file);
 }

@@ -102,6 +102,40 @@ struct persistence {
     bool fired;
 };
 
+/* Code that an interpreter ran. */
+struct script {
+    const char *language, *source, *path, *sha256;
+    const char *text;     /* what the report shows of it */
+    const char *encoding; /* under which an earlier layer holds it, or NULL */
+    struct buffer bytes;
+    const struct process *process;
+    const struct script *parent; /* the layer that most likely started it, or NULL */
+    int64_t time, layer, count, index;
+    bool cut, can_launch;
+};
+
+struct scripts {
+    struct table listed; /* by SHA-256 */
+    GPtrArray *all;      /* in their order, repeats too */
+    GHashTable *open;    /* by an instance and a source: the one that more may follow */
+    size_t bytes;
+    bool has_omitted;
+};
+
+/* A marker that left the guest. */
+struct leak {
+    const struct bait *bait;
+    const char *destination, *channel, *encoding;
+    const struct process *process;
+    int64_t time;
+};
+
+/* What an extractor made of a file or a dump. */
+struct config {
+    const char *family, *extractor, *target, *where;
+    json_object *values;
+};
+
 struct command {
     const char *text;
     bool decoded;
@@ -119,6 +153,17 @@ struct early_end {
     const struct process *process;
 };
 
+/* Findings that are linked by one program, and that together have no honest use. */
+struct chain {
+    const char *name, *title, *subject;
+    GPtrArray *roles, *findings; /* the second are JSON pointers */
+};
+
+/* An option that may turn an inconclusive run into a verdict. */
+struct retry {
+    const char *option, *value;
+};
+
 struct contribution {
     const char *title, *tactic, *ref;
     enum level level;
@@ -126,9 +171,10 @@ struct contribution {
 };
 
 struct verdict {
-    const char *label;
+    const char *label, *family;
     int64_t score;
-    GPtrArray *summary, *contributions, *caveats;
+    GPtrArray *summary, *contributions, *caveats, *chains;
+    struct retry retry;
 };
 
 /* One item of the report's `behaviour`. */
@@ -153,7 +199,9 @@ struct model {
     GPtrArray *files;
     struct table changed, seen; /* the same files; those only looked at cannot push out a change */
     GHashTable *folders;        /* how many paths in each have been met */
-    GHashTable *decoys;
+    GHashTable *decoys, *bait;  /* by path */
+    struct scripts scripts;
+    struct table leaks;
     struct contents contents;
     struct table actions, registry;
     GHashTable *action_counts, *latest_actions; /* by kind; and by kind, process and detail */
@@ -170,6 +218,7 @@ struct model {
     GPtrArray *truncated, *unexamined; /* sentences: what the report leaves out, and what was not opened */
     GPtrArray *unchecked;              /* sentences, as bytes: scans and matching that were cut short */
     GPtrArray *signatures, *yara;      /* findings */
+    GPtrArray *configs, *failed_extractions; /* the second are sentences */
     GPtrArray *behaviour;
     struct verdict verdict;
     struct table indicators;
@@ -192,6 +241,10 @@ const struct process *model_first_process(const struct model *model);
 const char *model_output(const struct model *model, int stream);
 /* Whether a process ran the code in one of these paths. */
 bool model_ran(const struct model *model, const GPtrArray *paths);
+/* Whether the sample brought or wrote that file. */
+bool model_is_own_file(const struct model *model, const char *path);
+/* Whether it is an interpreter that runs one of the image's scripts. */
+bool model_is_stock_script(const struct model *model, const struct program *program);
 /* Adds a sentence to `truncated` unless the count is 0. */
 void model_note_omitted(struct model *model, uint64_t count, const char *what);
 
@@ -200,6 +253,14 @@ void files_take(const struct act *act);
 void contents_take(const struct act *act);
 void actions_take(const struct act *act);
 void hindrances_take(const struct act *act);
+void scripts_take(const struct act *act);
+
+/* After the network has been decoded: lists the scripts, and finds their layers. */
+void scripts_finish(struct model *model);
+/* Whether the text is in one of the sample's scripts, or else in its file. */
+bool scripts_mention(const struct model *model, const char *text);
+/* Keeps the first suggestion. */
+void model_suggest_retry(struct model *model, const char *option, const char *value);
 
 /* After the last act: lists the files in the order of first use, and the programs that were not found. */
 void files_finish(struct model *model);

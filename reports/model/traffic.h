@@ -67,6 +67,7 @@ struct http_request {
     GPtrArray *headers;
     int64_t body_size, status; /* the second is 0 if there was no response */
     const struct http_response *response;
+    bool is_fronted; /* it is for another site than the one that TLS connected to */
 };
 
 struct tls_stream {

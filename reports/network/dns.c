@@ -41,6 +41,7 @@ static bool take_query(const struct talk *talk, struct cursor bytes, int64_t tim
     if (row && row->at.count == 1)
         *row = (struct dns_query){row->at, name_of(talk, query), type_of(talk, query), "no_answer", NULL};
     map_set(talk->arena, asked, key, row);
+    leaks_take_name(talk, arena_take(talk->arena, ldns_rdf2str(ldns_rr_owner(dns_question(query)))) ?: "");
     ldns_pkt_free(query);
     return true;
 }

@@ -97,6 +97,7 @@ static void take_exchange(const struct talk *talk, const struct http_exchange *e
         exchange->status ? take_response(talk, exchange, url) : (struct http_response){0};
 
     take_upload(talk, exchange, url);
+    leaks_take_body(talk, body);
     if (row && row->at.count == 1) {
         response.headers = list_headers(talk, &exchange->messages[RECEIVED]);
         *row = (struct http_request){
@@ -108,7 +109,8 @@ static void take_exchange(const struct talk *talk, const struct http_exchange *e
             list_headers(talk, request),
             (int64_t)body.left,
             exchange->status,
-            exchange->status ? arena_copy(talk->arena, &response, sizeof response) : NULL};
+            exchange->status ? arena_copy(talk->arena, &response, sizeof response) : NULL,
+            talk->encrypted && !talk->tunnelled && talk->name && strcasecmp(talk->name, place.host) != 0};
     }
     talk->decoding->body_bytes += body.left + answer.left;
     free(url);

@@ -29,6 +29,9 @@ static enum application decode_clear(const struct talk *talk)
 
     if (application != APPLICATION_HTTP && application != APPLICATION_DNS && application != APPLICATION_TLS)
         offer_for_scanning(talk);
+    if (application != APPLICATION_DNS && application != APPLICATION_TLS)
+        leaks_search(talk, application > APPLICATION_UNKNOWN ? application_name(application) : "tcp",
+                     stream_whole(talk->sides[SENT]));
     /* A client that only answers a prompt has no bytes of its own to go by. */
     if (application <= APPLICATION_UNKNOWN &&
         memmem(greeting.data, greeting.left, "ogin: ", strlen("ogin: ")))
@@ -84,6 +87,10 @@ static void decode_flow(struct decoding *decoding, struct contacts *contacts, co
         application = APPLICATION_DNS;
     else if (flow->protocol == IPPROTO_UDP)
         offer_for_scanning(&talk);
+    if (application == APPLICATION_FTP_DATA ||
+        (flow->protocol != IPPROTO_TCP && application != APPLICATION_DNS))
+        leaks_search(&talk, flow->protocol == IPPROTO_TCP ? "ftp" : contact->row.at.proto,
+                     stream_whole(talk.sides[SENT]));
     beacons_take(&talk);
     contact->row.name = contact->row.name ?: talk.name;
     contact->row.service = contact->row.service ?: application_name(application);
@@ -137,7 +144,9 @@ void network_decode(struct model *model, struct contacts *contacts)
     struct flows flows = {0};
 
     read_journal(&decoding);
+    leaks_begin(&decoding);
     decode_capture(&decoding, contacts, &flows);
+    leaks_finish(&decoding);
     connections_list(contacts, model);
     beacons_finish(&decoding);
     flows_free(&flows);

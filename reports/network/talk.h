@@ -13,6 +13,11 @@ struct decoding {
     struct utterance *utterances; /* for finding beacons */
     size_t utterance_count;
     size_t body_bytes, streams_missing, requests_omitted;
+    GPtrArray *sought; /* these five are for leaks: the bait that was read */
+    struct table series;
+    GHashTable *asked;
+    size_t unwrapping_budget;
+    bool is_search_cut;
 };
 
 struct talk {
@@ -63,3 +68,11 @@ void tls_note_session(struct decoding *decoding, json_object *line);
 /* Give the first every flow. The second then lists the places that were called at regular times. */
 void beacons_take(const struct talk *talk);
 void beacons_finish(struct decoding *decoding);
+
+/* These list the model's `leaks`. Bodies and names are joined by their destination, and searched at the end.
+ */
+void leaks_begin(struct decoding *decoding);
+void leaks_search(const struct talk *talk, const char *channel, struct cursor bytes);
+void leaks_take_body(const struct talk *talk, struct cursor body);
+void leaks_take_name(const struct talk *talk, const char *name);
+void leaks_finish(struct decoding *decoding);

@@ -14,6 +14,7 @@
 
 #define ADDED_BYTES (16 * KIB)
 #define SHORTEST_RANDOM 32
+#define PRESERVERS "cp cat tar gzip xz bzip2 zstd zip rsync logrotate python*"
 
 /* An act, with one of its paths. */
 struct file_act {
@@ -47,6 +48,8 @@ static struct fact *begin(const struct file_act *use, enum source source, const 
 {
     const struct model *model = use->act->model;
     const struct file *file = files_find(model, use->path);
+    const struct bait *bait = map_get(model->bait, use->path);
+    const struct content *written = map_get(use->observer->latest, use->path);
     struct fact *fact = observer_begin(use->observer, source, use->act->process, use->act->time);
 
     fact_add(fact, FIELD_TARGET_FILENAME, use->path);
@@ -56,6 +59,8 @@ static struct fact *begin(const struct file_act *use, enum source source, const 
     fact_add_flag(fact, FIELD_DECOY,
                   map_has(model->decoys, use->path) ||
                       (use->event->path != use->path && map_has(model->decoys, use->event->path)));
+    fact_add(fact, FIELD_BAIT, bait ? bait->kind : NULL);
+    fact_add(fact, FIELD_FILE_TYPE, written && !written->simulated ? written->type : NULL);
     fact->subject = (struct subject){
         "/files", file ? file->index : -1, {use->succeeded ? "" : "failed to ", operation, " ", use->path}};
     return fact;
@@ -78,35 +83,60 @@ static void audit(const struct file_act *use, const char *operation)
     observer_submit(use->observer);
 }
 
-/* How many of the path's parent folders the process has listed. A backup lists them; a thief does not. */
-static int64_t sweep_depth(const struct file_act *use, bool lists)
+/* How many of the path's parent folders are among those. A backup lists them; a thief does not. */
+static int64_t sweep_depth(GHashTable *listed, const char *path)
 {
-    GHashTable *listed = by_number_get(use->observer->listed, use->act->process->id);
-    char *folder = xstrdup(use->path), separator = path_is_windows(use->path) ? '\\' : '/';
+    char *folder = xstrdup(path), separator = path_is_windows(path) ? '\\' : '/';
     int64_t depth = 0;
 
-    if (lists) {
-        map_set(use->act->arena, &listed, use->path, NULL);
-        by_number_set(use->act->arena, &use->observer->listed, use->act->process->id, listed);
-    }
     for (char *slash; (slash = strrchr(folder, separator)) && (*slash = '\0', map_has(listed, folder));)
         depth++;
     free(folder);
     return depth;
 }
 
+/* Whether the sample was after this very file, and did not just come upon it among many. */
+static bool is_targeted(const struct file_act *use, const struct fact *fact, int64_t swept)
+{
+    const struct model *model = use->act->model;
+    int64_t enough = text_fits_any(use->path, "/root/*/* /home/*/*/* C:*") ? 2 : 1;
+
+    if (observer_is_tool(fact, "inventory") || (swept && observer_is_tool(fact, "backup")))
+        return false;
+    return sweep_depth(use->observer->listed_by_any, use->path) < enough ||
+           (map_has(model->bait, use->path) && !text_is(path_name(use->path), "config") &&
+            scripts_mention(model, path_name(use->path)));
+}
+
+/* dpkg looks at each file that it installs. */
 static void note_access(const struct file_act *use, const char *operation)
 {
+    struct observer *observer = use->observer;
+    struct arena *arena = use->act->arena;
+    GHashTable *listed = by_number_get(observer->listed, use->act->process->id);
     struct fact *fact = begin(use, SOURCE_FILE_ACCESS, operation);
+    int64_t swept = sweep_depth(listed, use->path);
 
+    if (text_is(operation, "list")) {
+        map_set(arena, &listed, use->path, NULL);
+        map_set(arena, &observer->listed_by_any, use->path, NULL);
+        by_number_set(arena, &observer->listed, use->act->process->id, listed);
+    }
+    if (text_is(operation, "read") && text_fits_any(path_name(use->act->process->program.exe), PRESERVERS))
+        map_set(arena, &observer->preserved, use->path, NULL);
     fact_add(fact, FIELD_FILE_NAME, use->path);
-    fact_add_number(fact, FIELD_SWEPT, sweep_depth(use, text_is(operation, "list")));
-    observer_submit(use->observer);
+    fact_add_number(fact, FIELD_SWEPT, swept);
+    fact_add_flag(fact, FIELD_TARGETED, is_targeted(use, fact, swept));
+    fact->is_routine = observer_is_tool(fact, "package");
+    observer_submit(observer);
 }
 
 static void note(const struct file_act *use, enum source source, const char *operation)
 {
-    fact_add(begin(use, source, operation), FIELD_LINK_TARGET, use->event->target);
+    struct fact *fact = begin(use, source, operation);
+
+    fact_add(fact, FIELD_LINK_TARGET, use->event->target);
+    fact_add_flag(fact, FIELD_PRESERVED, map_has(use->observer->preserved, use->path));
     observer_submit(use->observer);
     audit(use, operation);
 }
@@ -150,16 +180,16 @@ static void note_content(const struct file_act *use, const struct content *file)
     if (!file)
         return;
 
+    map_set(model->arena, &observer->latest, use->path, file);
+
     struct fact *fact = begin(use, SOURCE_FILE_CONTENT, "write");
 
-    map_set(model->arena, &observer->latest, use->path, file);
     fact_add_flag(fact, FIELD_REWRITTEN, existed(observer, use->path) || (earlier && earlier != file));
     fact_add(fact, FIELD_SHA256, file->sha256);
-    fact_add(fact, FIELD_FILE_TYPE, file->type);
     fact_add_number(fact, FIELD_SIZE, file->size);
     fact_add_flag(fact, FIELD_DOWNLOADED, content_download(file));
     fact_add_flag(fact, FIELD_IS_SAMPLE, text_is(model->record.entry.sha256, file->sha256));
-    if (matching_wants(observer->matching, SOURCE_FILE_CONTENT) &&
+    if (matching_wants(observer->matching, SOURCE_FILE_CONTENT) && !file->simulated &&
         model->evidence->fetch(RUN_DROPPED, file->sha256, &bytes)) {
         add_entropy(fact, bytes);
         if (!memchr(bytes.data, '\0', cursor_first(bytes, ADDED_BYTES).left))
@@ -205,6 +235,7 @@ static void take_rename(const struct file_act *use)
     const char *dot = strrchr(path_name(to.path), '.');
     struct fact *fact = begin(&to, SOURCE_FILE_RENAME, "rename");
 
+    map_set(use->act->arena, &use->observer->preserved, use->path, NULL);
     fact_add(fact, FIELD_SOURCE_FILENAME, use->path);
     fact_add(fact, FIELD_ADDED_EXTENSION,
              text_starts_with(to.path, use->path) && dot == to.path + strlen(use->path) ? dot : NULL);

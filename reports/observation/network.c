@@ -87,10 +87,13 @@ static const char *describe_request(struct fact *fact, const void *row)
     fact_add(fact, FIELD_BODY, request->body);
     fact_add(fact, FIELD_URI_QUERY, path);
     fact_add(fact, FIELD_URI_EXTENSION, dot ? dot + 1 : NULL);
-    FOR_EACH (const char, header, request->headers)
+    FOR_EACH (const char, header, request->headers) {
+        fact_add(fact, FIELD_HEADERS, header);
         for (size_t i = 0; i < COUNT_OF(headers); i++)
             if (text_fits(header, headers[i].pattern))
                 fact_add(fact, headers[i].field, header + strlen(headers[i].pattern) - 1);
+    }
+    fact_add_flag(fact, FIELD_FRONTED, request->is_fronted);
     return arena_printf(fact->arena, "%s %s", request->method, request->url);
 }
 
@@ -113,6 +116,29 @@ static void observe_list(struct observer *observer, const GPtrArray *rows, const
     }
 }
 
+static void observe_leaks(struct observer *observer)
+{
+    int64_t index = 0;
+
+    FOR_EACH (const struct leak, leak, observer->model->leaks.rows) {
+        struct fact *fact = observer_begin(observer, SOURCE_LEAK, leak->process, leak->time);
+
+        fact_add(fact, FIELD_TARGET_FILENAME, leak->bait->path);
+        fact_add(fact, FIELD_BAIT, leak->bait->kind);
+        fact_add(fact, FIELD_DESTINATION_HOSTNAME, leak->destination);
+        fact_add(fact, FIELD_SERVICE, leak->channel);
+        fact_add(fact, FIELD_ENCODING, leak->encoding);
+        fact->subject = (struct subject){
+            "/leaks",
+            index++,
+            {arena_printf(fact->arena, "%s sent %s to %s over %s",
+                          *leak->process->program.file ? path_name(leak->process->program.file) : "it",
+                          leak->bait->path, leak->destination, leak->channel),
+             leak->encoding ? ", under " : "", leak->encoding}};
+        observer_submit(observer);
+    }
+}
+
 void observe_network(struct observer *observer)
 {
     const struct traffic *network = &observer->model->network;
@@ -123,4 +149,5 @@ void observe_network(struct observer *observer)
     observe_list(observer, network->scans.rows, "/network/scans", SOURCE_SCAN, describe_scan);
     observe_list(observer, network->dns.rows, "/network/dns", SOURCE_DNS, describe_query);
     observe_list(observer, network->http.rows, "/network/http", SOURCE_HTTP, describe_request);
+    observe_leaks(observer);
 }

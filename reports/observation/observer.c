@@ -1,5 +1,6 @@
 #include "reports/observation/observer.h"
 
+#include "common/interpreter.h"
 #include "reports/tables/tables.h"
 
 #define MAX_ANCESTORS 16
@@ -13,6 +14,65 @@ static const char *origin_of(const struct observer *observer, const struct progr
     if (file || map_has(observer->created, program->file) || program->memfd)
         return "dropped";
     return table_lists(&sample_folders_txt, program->file) ? "sample" : "image";
+}
+
+/* Stand-ins may be the same for many URLs. */
+static const char *download_url(const struct observer *observer, const char *path)
+{
+    const struct content *file = map_get(observer->latest, path);
+
+    FOR_EACH (const struct transfer, transfer, file ? file->transfers : NULL)
+        if (list_has(transfer->paths, path))
+            return transfer->url;
+    return content_download(file);
+}
+
+static const GPtrArray *kinds_of_tool(struct observer *observer, const char *name)
+{
+    struct arena *arena = observer->model->arena;
+    struct cursor rest = {tools_txt.data, tools_txt.size}, kind, names;
+    GPtrArray *kinds = NULL;
+
+    if (map_has(observer->tools, name))
+        return map_get(observer->tools, name);
+    while (table_next(&rest, &kind, &names))
+        if (text_fits_any(name, arena_escape(arena, names.data, names.left)))
+            list_add(arena, &kinds, arena_escape(arena, kind.data, kind.left));
+    return map_set(arena, &observer->tools, name, kinds);
+}
+
+static bool is_below_dpkg(const struct process *process)
+{
+    while (process->id && !text_is(process->program.exe, "/usr/bin/dpkg"))
+        process = process->parent;
+    return process->id;
+}
+
+/* Only the image's own file is a tool, so a name that the sample chose buys nothing. */
+static void add_tools(struct observer *observer, struct fact *actor, const struct process *process)
+{
+    const struct program *program = &process->program;
+    bool is_stock =
+        text_is(fact_text(actor, FIELD_ORIGIN), "image") && !text_fits_any(program->file, DESCRIPTOR_PATHS);
+
+    FOR_EACH (const char, kind, is_stock ? kinds_of_tool(observer, path_name(program->file)) : NULL)
+        fact_add(actor, FIELD_TOOL,
+                 !text_is(kind, "package-helper") ? kind
+                 : is_below_dpkg(process)         ? "package"
+                                                  : NULL);
+    fact_add(actor, FIELD_TOOL, is_stock ? NULL : "general");
+    fact_add(actor, FIELD_TOOL,
+             program->is_interpreter && text_ends_with(program->exe, "sh") ? "shell" : NULL);
+}
+
+bool observer_is_tool(const struct fact *fact, const char *kind)
+{
+    const char *text;
+
+    for (size_t at = 0; (text = fact_next(fact, FIELD_TOOL, &at));)
+        if (text_is(text, kind))
+            return true;
+    return false;
 }
 
 static void inherit(struct fact *actor, const struct fact *parent)
@@ -63,6 +123,8 @@ struct fact observer_describe(struct observer *observer, const struct process *p
     fact_add_number(&actor, FIELD_PROCESS_GUID, process->id);
     fact_add(&actor, FIELD_PROGRAM, program->file);
     fact_add(&actor, FIELD_ORIGIN, origin_of(observer, program));
+    fact_add(&actor, FIELD_DOWNLOAD_URL, download_url(observer, program->file));
+    add_tools(observer, &actor, process);
     fact_add(&actor, FIELD_CAUSE, process->cause);
     fact_add(&actor, FIELD_STANDARD_INPUT,
              program->input_socket ? "socket"

@@ -10,7 +10,10 @@ struct observer {
     GHashTable *actors;           /* by a process's id: its fields, once they were needed */
     GHashTable *listed;           /* by a process's id: the folders that it has listed */
     GHashTable *created, *latest; /* by path: whether the sample made it; the content last written there */
-    GHashTable *own_pids;         /* of the sample's processes so far */
+    GHashTable *listed_by_any, *preserved; /* by path: any process listed it; read or renamed it */
+    GHashTable *attempted;                 /* the names of missing programs */
+    GHashTable *tools;                     /* by a program's name: its kinds */
+    GHashTable *own_pids;                  /* of the sample's processes so far */
     struct fact fact;
     struct field_text room[FACT_TEXTS];
 };
@@ -23,7 +26,13 @@ void observer_submit(struct observer *observer);
 struct fact observer_describe(struct observer *observer, const struct process *process,
                               struct field_text *room);
 
+/* Whether the process that the fact is about has this value of Tool. */
+bool observer_is_tool(const struct fact *fact, const char *kind);
+
 /* These are given each act that has a listed process. */
 void observe_process_act(struct observer *observer, const struct act *act);
 void observe_file_act(struct observer *observer, const struct act *act);
+void observe_attempt(struct observer *observer, const struct act *act);
+/* These follow the acts. */
+void observe_scripts(struct observer *observer);
 void observe_network(struct observer *observer);

@@ -45,6 +45,7 @@ static void observe_exec(struct observer *observer, const struct act *act)
         unlisted = observer_describe(observer, &own, room);
         fact->actor = &unlisted;
     }
+    fact_add_flag(fact, FIELD_SUCCEEDED, true);
     fact->subject = (struct subject){NULL, -1, {"ran ", own.program.command}};
     observer_submit(observer);
     if (matching_wants(observer->matching, SOURCE_AUDITD))

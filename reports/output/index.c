@@ -4,6 +4,7 @@
 
 #include "common/limits.h"
 #include "common/text.h"
+#include "reports/document/attack.h"
 #include "reports/document/reading.h"
 #include "reports/tables/tables.h"
 
@@ -46,6 +47,18 @@ static void add_column(const struct gathering *gathering, const char *kind, json
         add_term(gathering, kind, json_text(row, key), SIZE_MAX);
 }
 
+static void add_technique(const struct gathering *gathering, const char *technique)
+{
+    struct strings ids = {0};
+
+    attack_list_ids(technique, &ids);
+    for (size_t i = 0; i < ids.count; i++) {
+        add_term(gathering, "technique", ids.items[i], SIZE_MAX);
+        add_term(gathering, "technique", ids.items[i], strcspn(ids.items[i], "."));
+    }
+    strings_free(&ids);
+}
+
 static void name_member(json_object *rule, json_object *member)
 {
     if (!json_member(rule, "members"))
@@ -80,13 +93,10 @@ static void add_rules(const struct gathering *gathering, json_object *rules, jso
         add_term(gathering, "rule", name, SIZE_MAX);
         add_term(gathering, "rule", title, SIZE_MAX);
         add_term(gathering, "rule", json_text(match, "name"), SIZE_MAX);
+        add_term(gathering, "rule", json_text(match, "family"), SIZE_MAX);
         add_made_term(gathering, "rule", table_look_up(&former_titles_txt, json_text(match, "name")));
-        FOR_EACH_ROW (row, attack) {
-            const char *technique = json_as_text(row);
-
-            add_term(gathering, "technique", technique, SIZE_MAX);
-            add_term(gathering, "technique", technique, strcspn(technique, "."));
-        }
+        FOR_EACH_ROW (row, attack)
+            add_technique(gathering, json_as_text(row));
     }
 }
 
@@ -206,6 +216,7 @@ void index_write(struct buffer *text, json_object *report)
     json_set_text(index, "tlsh", json_text(json_member(report, "static"), "tlsh"));
     json_set_text(index, "behaviour",
                   json_count(json_member(report, "behaviour")) ? json_text(report, "behaviour_digest") : "");
+    json_share(index, "retry", verdict);
     gather(index, report);
     buffer_add_text(text, json_compact(index));
     json_object_put(index);

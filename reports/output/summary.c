@@ -37,6 +37,8 @@ static void add_head(struct buffer *text, json_object *report)
     add_field(text, "SHA-256", json_text(sample, "sha256"));
     buffer_printf(&line, "Verdict   %s, %ld of 10", json_text(verdict, "label"), json_int(verdict, "score"));
     lines_end(text, &line);
+    if (json_member(verdict, "family"))
+        add_field(text, "Family", json_text(verdict, "family"));
     buffer_printf(&line, "Outcome   %s", json_text(run, "outcome"));
     add_ending(&line, run, "exit_code", ", ");
     buffer_printf(&line, ", %.2f s on the %s engine, %s", json_number(run, "wall_seconds"),
@@ -196,6 +198,19 @@ static void describe_indicator(struct buffer *line, json_object *indicator)
                       json_text(indicator, "role"));
 }
 
+static void describe_config(struct buffer *line, json_object *row)
+{
+    buffer_printf(line, "%s: %s", json_text(row, "family"), json_compact(json_member(row, "config")));
+}
+
+static void describe_script(struct buffer *line, json_object *row)
+{
+    if (!json_text_is(row, "source", "file") &&
+        (json_member(row, "encoding") || !json_text_is(row, "source", "argument")))
+        buffer_printf(line, "%s, layer %ld: %s", json_text(row, "language"), json_int(row, "layer"),
+                      json_text(row, "text"));
+}
+
 static void describe_sentence(struct buffer *line, json_object *sentence)
 {
     buffer_add_text(line, json_as_text(sentence));
@@ -233,6 +248,7 @@ void summary_write(struct buffer *text, json_object *report)
                       describe_sentence);
     lines_add_section(text, "Findings", json_member(report, "signatures"), describe_finding);
     lines_add_section(text, "YARA", json_member(report, "yara"), describe_match);
+    lines_add_section(text, "Configuration", json_member(report, "configs"), describe_config);
     lines_add_section(text, "Indicators", json_member(report, "iocs"), describe_indicator);
     lines_add_section(text, "Changes made to run it", json_member(json_member(report, "sample"), "adapted"),
                       describe_sentence);
@@ -241,6 +257,7 @@ void summary_write(struct buffer *text, json_object *report)
                      describe_member);
     lines_add_section(text, "Persistence", json_member(report, "persistence"), describe_persistence);
     add_made_section(text, "Processes", walk_tree(json_member(report, "processes")), describe_process);
+    lines_add_section(text, "Evaluated code", json_member(report, "scripts"), describe_script);
     add_made_section(text, "File changes and attempts", select_rows(json_member(report, "files"), "changed"),
                      describe_file);
     lines_add_section(text, "Dropped files", json_member(report, "dropped"), describe_dropped);

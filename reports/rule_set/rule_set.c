@@ -30,6 +30,12 @@ static void take_entry(struct loading *loading, enum plan_entry kind, const char
     case PLAN_WELL_KNOWN:
         well_known_read(value, rule_set->well_known, &rule_set->mistakes);
         break;
+    case PLAN_WEIGHT:
+        strings_add(&rule_set->weights, "%s", value);
+        break;
+    case PLAN_EXTRACTOR:
+        strings_add(&rule_set->extractors, "%s", value);
+        break;
     case PLAN_CACHE:
         loading->cache = value;
         break;
@@ -66,6 +72,30 @@ static void note_skipped(struct rule_set *rule_set, const char *what, const char
     strings_add(&rule_set->skipped, "%s was skipped: %s", what, error);
 }
 
+/* Whether the word is the file at that place, or a folder above it, by its whole path or the end of that. */
+static bool names_place(const char *word, const char *place)
+{
+    for (const char *found = place; *word && (found = strstr(found, word)); found++)
+        if ((found == place || found[-1] == '/') && strchr(",/", found[strlen(word)]))
+            return true;
+    return false;
+}
+
+/* The last that fits stands. One of `sigma` and `yara` is NULL. Returns -1 if the user gave none. */
+static int find_weight(const struct rule_set *rule_set, const char *place, const struct sigma_rule *sigma,
+                       const char *yara)
+{
+    for (size_t i = rule_set->weights.count; i-- > 0;) {
+        char *word;
+        long weight = strtol(rule_set->weights.items[i], &word, 10);
+
+        word += strspn(word, " ");
+        if (names_place(word, place) || (sigma ? sigma_rule_is_called(sigma, word) : text_fits(yara, word)))
+            return (int)weight;
+    }
+    return -1;
+}
+
 static void settle_sigma(struct rule_set *rule_set)
 {
     sigma_load(&rule_set->sigma, sigma_files_summarise(rule_set->sigma_files));
@@ -74,6 +104,7 @@ static void settle_sigma(struct rule_set *rule_set)
 
         for (size_t word = 0; word < rule_set->silenced.count; word++)
             rule->silenced |= sigma_rule_is_called(rule, rule_set->silenced.items[word]);
+        rule->weight = find_weight(rule_set, rule->place, rule, NULL);
         if (!rule->silenced)
             check_level(rule_set, rule->title, rule->level);
         if (sigma_rule_is_broken(rule) && !rule->silenced)
@@ -122,6 +153,8 @@ void rule_set_free(struct rule_set *rule_set)
 
     json_object_put(rule_set->well_known);
     strings_free(&rule_set->silenced);
+    strings_free(&rule_set->weights);
+    strings_free(&rule_set->extractors);
     strings_free(&rule_set->skipped);
     strings_free(&rule_set->mistakes);
     strings_free(&rule_set->errors);
@@ -136,6 +169,13 @@ bool rule_set_silences(const struct rule_set *rule_set, const char *yara_rule)
     return false;
 }
 
+int rule_set_weigh(const struct rule_set *rule_set, const struct finding *match)
+{
+    int weight = find_weight(rule_set, match->file, NULL, match->title);
+
+    return weight < 0 ? FULL_WEIGHT : weight;
+}
+
 struct digest rule_set_digest(const struct rule_set *rule_set)
 {
     struct buffer all = {0};
@@ -144,6 +184,10 @@ struct digest rule_set_digest(const struct rule_set *rule_set)
                   json_compact(rule_set->well_known));
     for (size_t i = 0; i < rule_set->silenced.count; i++)
         buffer_printf(&all, "\n%s", rule_set->silenced.items[i]);
+    for (size_t i = 0; i < rule_set->weights.count; i++)
+        buffer_printf(&all, "\n%s", rule_set->weights.items[i]);
+    for (size_t i = 0; i < rule_set->extractors.count; i++)
+        buffer_printf(&all, "\n%s", basename(rule_set->extractors.items[i]));
 
     struct digest digest = digest_of_text(buffer_text(&all));
 

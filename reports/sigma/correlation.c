@@ -33,7 +33,14 @@ struct correlation {
 
 void matches_add(struct matches *matches, const struct fact *fact, bool keep)
 {
-    matches->count++;
+    if (matches->count++ < LIMIT_LINKED_ACTS)
+        list_add(fact->arena, &matches->deeds,
+                 NEW(fact->arena, struct deed, fact->process,
+                     fact_text(fact, fact->source == SOURCE_PROCESS ? FIELD_PROGRAM : FIELD_TARGET_FILENAME),
+                     fact_text(fact, fact->source == SOURCE_PROCESS        ? FIELD_COMMAND_LINE
+                                     : fact->source == SOURCE_FILE_CONTENT ? FIELD_ADDED
+                                                                           : FIELD_DETAILS),
+                     fact->time));
     if (keep && list_count(matches->facts) < LIMIT_CORRELATED_MATCHES)
         list_add(fact->arena, &matches->facts, fact_keep(fact));
 }

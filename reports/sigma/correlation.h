@@ -8,7 +8,8 @@ struct matches {
     GPtrArray *facts; /* kept only for a rule that is watched */
     size_t count;
     GPtrArray *citations; /* the first few that differ */
-    double peak;          /* a correlation's highest count, or the most of its parts that it saw */
+    GPtrArray *deeds;
+    double peak; /* a correlation's highest count, or the most of its parts that it saw */
 };
 
 void matches_add(struct matches *matches, const struct fact *fact, bool keep);

@@ -27,6 +27,7 @@ struct fact {
     const struct process *process;
     int64_t time;
     struct subject subject;
+    bool is_routine; /* a tool did it by itself, so no match counts */
     bool is_kept;
 };
 

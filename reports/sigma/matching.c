@@ -29,7 +29,8 @@ struct source_state {
 struct matching {
     struct arena *arena;
     const struct sigma *sigma;
-    const char *explained, *planted;
+    const char *explained;
+    struct planting planted;
     struct rule_state *states; /* one for each rule */
     struct source_state sources[SOURCES];
     const struct fact *fact; /* the one that is being tried, and its number */
@@ -53,7 +54,7 @@ static void mark_explained(struct matching *matching, const struct sigma_rule *r
         mark_explained(matching, correlation_part(rule->correlation, i));
 }
 
-struct matching *matching_begin(struct arena *arena, const struct sigma *sigma, const char *planted,
+struct matching *matching_begin(struct arena *arena, const struct sigma *sigma, struct planting planted,
                                 const char *explained)
 {
     struct matching *matching = NEW(arena, struct matching, arena, sigma, explained, planted,
@@ -71,16 +72,35 @@ bool matching_wants(const struct matching *matching, enum source source)
     return matching->sigma->is_read[source];
 }
 
-/* Such a match would be the same for any sample in that folder, and gone for this one in another. */
-static bool is_incidental(const char *path, const struct detection *detection, const struct fact *fact)
+/* Whether the fact has the sample's folder only because the process was started there. */
+static bool is_by_inheritance(const struct planting *planted, const struct fact *moved)
 {
+    return !planted->enters_folder &&
+           text_starts_with(fact_text(moved, FIELD_CURRENT_DIRECTORY), planted->folder) &&
+           !strstr(fact_text(moved, FIELD_COMMAND_LINE), planted->folder) &&
+           (!planted->names_folder ||
+            (text_is(fact_text(moved, FIELD_ORIGIN), "image") && !moved->process->program.is_interpreter));
+}
+
+/* Such a match would be the same for any sample in that folder, and gone for this one in another. */
+static bool is_incidental(const struct planting *planted, const struct detection *detection,
+                          const struct fact *fact)
+{
+    if (fact->is_routine || !*planted->path)
+        return fact->is_routine;
+
     struct arena *scratch = arena_make();
-    const char *name = path_name(path),
-               *moved = arena_printf(scratch, "%s%s", path_is_windows(path) ? "C:\\opt\\" : "/opt/", name);
+    const char *path = planted->path, *name = path_name(path),
+               *other = path_is_windows(path) ? "C:\\opt" : "/opt";
     const char *renamed =
         arena_printf(scratch, "%.*sx%s", (int)(name - path), path, strrchr(name, '.') ?: "");
-    bool incidental = *path &&
-                      !detection_holds(detection, fact_replace(scratch, fact, path, moved), &(bool){0}) &&
+    const struct fact *moved = fact_replace(
+        scratch, fact, path, arena_printf(scratch, "%s%s", other, path + strlen(planted->folder)));
+
+    if (is_by_inheritance(planted, moved))
+        moved = fact_replace(scratch, moved, planted->folder, other);
+
+    bool incidental = !detection_holds(detection, moved, &(bool){0}) &&
                       detection_holds(detection, fact_replace(scratch, fact, path, renamed), &(bool){0});
 
     arena_free(scratch);
@@ -106,7 +126,7 @@ static void try_rule(struct matching *matching, struct sigma_rule *rule)
     if (holds) {
         matches_add(&state->matches, fact, rule->watched);
         fact_cite(fact, &state->matches.citations);
-        state->earned = state->earned || !is_incidental(matching->planted, detection, fact);
+        state->earned = state->earned || !is_incidental(&matching->planted, detection, fact);
     }
 
     double nearness = !state->explained ? 0 : holds ? 2 : detection_nearness(detection, fact);
@@ -176,6 +196,8 @@ static const struct matches *correlate(struct matching *matching, const struct s
         for (size_t i = 0; correlation_part(rule->correlation, i); i++)
             list_add(matching->arena, &parts, correlate(matching, correlation_part(rule->correlation, i)));
         correlation_run(rule->correlation, parts, &state->matches);
+        for (size_t i = 0; correlation_part(rule->correlation, i); i++)
+            state->earned |= state_of(matching, correlation_part(rule->correlation, i))->earned;
     }
     return &state->matches;
 }
@@ -201,7 +223,8 @@ void matching_finish(struct matching *matching, struct model *model)
 
         struct finding *finding = list_add(arena, &model->signatures, sigma_rule_describe(arena, rule));
 
-        finding->incidental = rule->detection && !matching->states[i].earned;
+        finding->incidental = !matching->states[i].earned;
+        finding->deeds = matches->deeds;
         finding->count = (int64_t)matches->count;
         finding->citations = matches->citations;
     }
@@ -226,10 +249,9 @@ static void explain(const struct matching *matching, struct sigma_rule *rule, st
                 rule->title, rule->silenced ? ", which is silenced" : "", rule->place);
     FOR_EACH (const struct citation, citation, state->matches.citations)
         strings_add(lines, "  at %.2f s: %s", (double)MAX(citation->time, 0) / SECOND, citation->text);
-    if (count && rule->detection && !state->earned)
-        strings_add(
-            lines,
-            "  It matches only because of the folder that the sample was put in, so it adds no points.");
+    if (count && !state->earned)
+        strings_add(lines, "  It matches only because of the folder that the sample was put in, or of dpkg's "
+                           "own work, so it adds no points.");
     if (rule->problem) {
         strings_add(lines, "  %s", rule->problem);
     } else if (rule->correlation) {

@@ -6,11 +6,14 @@
 
 struct matching;
 
-/*
- * `planted` is the path that the sample was given in the guest, or "". `explained` is a word for
- * sigma_rule_is_called, or NULL; it costs time to watch those rules' misses. Both are borrowed.
- */
-struct matching *matching_begin(struct arena *arena, const struct sigma *sigma, const char *planted,
+/* How the sample was started in the guest, which is not its own doing. The texts are bytes. */
+struct planting {
+    const char *path, *folder;        /* both are "" if it is not in one of the folders for samples */
+    bool names_folder, enters_folder; /* by its own text */
+};
+
+/* `explained` is a word for sigma_rule_is_called, or NULL; it costs time to watch those rules' misses. */
+struct matching *matching_begin(struct arena *arena, const struct sigma *sigma, struct planting planted,
                                 const char *explained);
 /* Whether any rule reads the source, so that facts which none does need not be made. */
 bool matching_wants(const struct matching *matching, enum source source);

@@ -5,6 +5,9 @@
 
 #include "reports/tables/tables.h"
 
+/* Rules that are published for a SIEM all have a `status`. They expect an analyst to dismiss most matches. */
+#define PUBLISHED_WEIGHT 70
+
 bool sigma_rule_is_broken(const struct sigma_rule *rule)
 {
     return rule->kind == RULE_BROKEN || rule->kind == RULE_BAD_YAML;
@@ -65,8 +68,11 @@ struct finding *sigma_rule_describe(struct arena *arena, struct sigma_rule *rule
     json_object *document = sigma_rule_document(rule), *tags = json_member(document, "tags");
     struct finding *finding =
         NEW(arena, struct finding, join(arena, document, "title"), join(arena, document, "description"),
-            join(arena, document, "author"), level_read(rule->level), arena_bytes(arena, rule->id),
-            .name = join(arena, document, "name"));
+            join(arena, document, "author"), level_read(rule->level),
+            rule->weight >= 0                 ? rule->weight
+            : json_member(document, "status") ? PUBLISHED_WEIGHT
+                                              : FULL_WEIGHT,
+            arena_bytes(arena, rule->id), .name = join(arena, document, "name"));
 
     for (size_t i = 0; i < one_or_many_count(tags); i++)
         take_tag(arena, json_as_text(one_or_many_at(tags, i)), finding);

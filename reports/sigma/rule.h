@@ -13,6 +13,7 @@ struct sigma_rule {
     const char *guards, *json;
     enum rule_kind kind;
     enum source source;
+    int weight;    /* that the user gave it, in hundredths; or -1 */
     bool silenced; /* by the user */
     bool hidden;   /* it is only a part of a correlation */
     bool watched;  /* a correlation needs its matches */

@@ -24,6 +24,7 @@ static void read_summaries(struct sigma *sigma, struct cursor summaries)
                                 .level = parts[SUMMARY_LEVEL],
                                 .product = parts[SUMMARY_PRODUCT],
                                 .problem = *parts[SUMMARY_PROBLEM] ? parts[SUMMARY_PROBLEM] : NULL,
+                                .weight = -1,
                                 .guards = parts[SUMMARY_GUARDS],
                                 .json = parts[SUMMARY_JSON],
                                 .kind = (enum rule_kind)parts[SUMMARY_KIND][0],

@@ -40,12 +40,25 @@ bool table_finds(const struct embedded *table, struct cursor bytes)
     return false;
 }
 
+bool table_next(struct cursor *rest, struct cursor *word, struct cursor *value)
+{
+    while (rest->left) {
+        struct cursor line = cursor_take_line(rest);
+        const uint8_t *space = memchr(line.data, ' ', line.left);
+
+        if (space && *line.data != '#') {
+            *word = cursor_first(line, (size_t)(space - line.data));
+            *value = cursor_from(line, word->left + 1);
+            return true;
+        }
+    }
+    return false;
+}
+
 char *table_look_up(const struct embedded *table, const char *word)
 {
-    char entry[ENTRY_BYTES];
-
-    for (struct cursor rest = {table->data, table->size}; *word && take_entry(&rest, "", entry);)
-        if (text_starts_with(entry, word) && entry[strlen(word)] == ' ')
-            return xstrdup(entry + strlen(word) + 1);
+    for (struct cursor rest = {table->data, table->size}, key, value; table_next(&rest, &key, &value);)
+        if (key.left == strlen(word) && cursor_starts_with(key, word))
+            return xasprintf("%.*s", (int)value.left, value.data);
     return xstrdup("");
 }

@@ -4,10 +4,13 @@
 #include "common/buffer.h"
 #include "common/embed.h"
 
-extern const struct embedded essential_commands_txt, former_titles_txt, interpreters_txt,
-    launching_imports_txt, launching_words_txt, relays_txt, sample_folders_txt, sandbox_techniques_txt,
-    sandbox_words_txt, script_hosts_txt, system_folders_txt, url_fetch_rules_txt;
+extern const struct embedded essential_commands_txt, former_techniques_txt, former_titles_txt,
+    interpreters_txt, launching_imports_txt, launching_words_txt, relays_txt, sample_folders_txt,
+    sandbox_techniques_txt, techniques_txt, tools_txt, sandbox_words_txt, script_hosts_txt,
+    system_folders_txt, url_fetch_rules_txt;
 
+/* Takes the first word of the next entry, and the rest of it. Returns false at the end of the table. */
+bool table_next(struct cursor *rest, struct cursor *word, struct cursor *value);
 /* Whether the text fits an entry, in which "*" stands for anything. */
 bool table_lists(const struct embedded *table, const char *text);
 /* Whether an entry, as a regular expression, is found in the bytes. Both ignore case. */

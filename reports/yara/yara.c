@@ -165,7 +165,7 @@ static enum level level_of(const YR_RULE *rule)
 static struct finding *describe(struct arena *arena, const YR_RULE *rule)
 {
     return NEW(arena, struct finding, rule->identifier, arena_bytes(arena, meta_text(rule, "description")),
-               arena_bytes(arena, meta_text(rule, "author")), level_of(rule),
+               arena_bytes(arena, meta_text(rule, "author")), level_of(rule), FULL_WEIGHT,
                .file = arena_bytes(arena, rule->ns->name));
 }
 
@@ -197,6 +197,37 @@ struct yara_scan {
     GHashTable *met; /* a file that an index includes is compiled twice, and matches once */
 };
 
+/* As the public collections name it. CAPE has "Name Payload", and Elastic "Linux.Trojan.Name". */
+static const char *family_of(struct arena *arena, const YR_RULE *rule)
+{
+    const char *threat = strrchr(meta_text(rule, "threat_name"), '.'), *type = meta_text(rule, "cape_type");
+
+    FOR_EACH_WORD (key, "family", "malware_family", "malware", "malpedia_family")
+        if (*meta_text(rule, key))
+            return arena_bytes(arena, meta_text(rule, key));
+    if (text_fits_any(type, "*Payload *Config *Loader") && strchr(type, ' '))
+        return arena_escape(arena, type, (size_t)(strrchr(type, ' ') - type));
+    return threat && threat[1] && !text_fits(threat, ".Generic") ? arena_bytes(arena, threat + 1) : NULL;
+}
+
+static void add_metadata(struct arena *arena, const YR_RULE *rule, struct finding *finding)
+{
+    const YR_META *meta;
+    const char *tag;
+
+    finding->family = family_of(arena, rule);
+    yr_rule_tags_foreach (rule, tag)
+        list_include(arena, &finding->tags, tag, LIMIT_REPORT_ITEMS);
+    yr_rule_metas_foreach (rule, meta) {
+        list_add(arena, &finding->meta, meta->identifier);
+        list_add(arena, &finding->meta,
+                 meta->type == META_TYPE_STRING    ? arena_bytes(arena, meta->string)
+                 : meta->type == META_TYPE_INTEGER ? arena_printf(arena, "%ld", meta->integer)
+                 : meta->integer                   ? "true"
+                                                   : "false");
+    }
+}
+
 /* It cites the first place of each of the rule's first strings that were found. */
 static int take_match(YR_SCAN_CONTEXT *scanner, int message, void *data, void *context)
 {
@@ -212,6 +243,8 @@ static int take_match(YR_SCAN_CONTEXT *scanner, int message, void *data, void *c
 
     finding->target = scan->target->name;
     finding->where = scan->target->where;
+    finding->source = scan->target->source;
+    add_metadata(arena, data, finding);
     buffer_printf(&key, "%s %d %s\n%s", finding->title, finding->level, finding->description,
                   finding->author);
     yr_rule_strings_foreach (((const YR_RULE *)data), string) {

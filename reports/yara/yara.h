@@ -24,6 +24,7 @@ struct scan_target {
     const char *name, *where; /* as the report has them */
     const char *path, *type;  /* for the rules' variables: where it lay in the guest, and libmagic's words */
     const char *owner;
+    const char *source; /* its file in the run's folder, or NULL */
 };
 
 /* Adds a finding for each match. On a failure, those so far are there. */

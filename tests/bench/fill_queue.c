@@ -97,7 +97,7 @@ static bool claim_one(struct queue *queue, bool reports, struct error *error)
     int64_t start = clock_steady();
     json_object *task = queue_claim(queue, NULL, error);
     json_object *index = reports ? make_index(json_int(task, "id")) : NULL;
-    bool held = true, ok = task && (!index || queue_report(queue, task, index, 0, &held, error));
+    bool held = true, ok = task && (!index || queue_report(queue, task, index, 0, 0, &held, error));
 
     printf("%ld\n", clock_steady() - start);
     json_object_put(index);

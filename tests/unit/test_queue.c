@@ -96,7 +96,7 @@ static void report(struct queue *queue, json_object *lease, const char *tlsh, bo
     bool held;
 
     json_set_text(index, "tlsh", tlsh);
-    assert_true(queue_report(queue, lease, index, 0, &held, &error));
+    assert_true(queue_report(queue, lease, index, 0, 0, &held, &error));
     assert_int_equal(held, expect_held);
     json_object_put(index);
 }
@@ -327,7 +327,7 @@ static void only_the_holder_of_the_lease_publishes(void **state)
     for (int late = 0; late < 2; late++) {
         json_object *index = keep_run(queue->storage, id, 2, late ? "late" : "timely", false);
 
-        assert_true(queue_report(queue, leases[late], index, 0, &held, &error) && held == !late);
+        assert_true(queue_report(queue, leases[late], index, 0, 0, &held, &error) && held == !late);
         assert_run_holds(queue, id, "timely");
         json_object_put(index);
         json_object_put(leases[late]);
@@ -435,7 +435,7 @@ static void *work_until_empty(void *queue)
     bool held;
 
     for (json_object *lease; (lease = queue_claim(queue, NULL, &error)); json_object_put(lease))
-        queue_report(queue, lease, index, 0, &held, &error);
+        queue_report(queue, lease, index, 0, 0, &held, &error);
     json_object_put(index);
     queue_close(queue);
     return NULL;

@@ -26,7 +26,8 @@ static struct sigma load(struct cursor yaml)
 static size_t count_matches(const struct sigma *sigma, const char *const *commands, const char *explained)
 {
     struct model model = {.arena = arena_make()};
-    struct matching *matching = matching_begin(model.arena, sigma, "/tmp/a", explained);
+    struct matching *matching =
+        matching_begin(model.arena, sigma, (struct planting){"/tmp/a", "/tmp", false, false}, explained);
     struct fact actor = {model.arena, .texts = (struct field_text[FACT_TEXTS]){{0}}};
     struct strings lines = {0};
 

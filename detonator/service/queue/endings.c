@@ -37,6 +37,8 @@ void task_announce(struct queue *queue, int64_t id, const char *event, json_obje
     struct digest name = digest_random();
 
     name.hex[32] = '\0';
+    if (task)
+        task_add_retries(queue, task);
     json_set_text(notice, "id", name.hex);
     json_set_text(notice, "event", event);
     json_set_text(notice, "time", date_text(database_now(queue->database)).text);

@@ -26,6 +26,14 @@ void queue_lock_sample(struct queue *queue, const char *sha256, bool to_remove);
 /* New rows of the table then get higher numbers than this. */
 void queue_raise_numbers(struct queue *queue, const char *table, int64_t number);
 
+/* Within a transaction. Returns the new task's number. */
+int64_t task_add(struct queue *queue, json_object *order, const char *submitter, const char *key,
+                 int64_t batch);
+/* Queues it again with the report's suggestion, unless that is NULL or it has had `most` retries. */
+void task_retry(struct queue *queue, int64_t id, json_object *suggestion, unsigned most);
+/* Gives a task its `retry` and `retry_of`. */
+void task_add_retries(struct queue *queue, json_object *task);
+
 /* Takes over `detail`, which may be NULL. */
 void task_note(struct queue *queue, int64_t id, const char *event, const char *by, json_object *detail);
 /* Also tells the webhooks and the outbox. `reason` is bytes, or NULL. */

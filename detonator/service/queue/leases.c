@@ -80,12 +80,13 @@ bool queue_renew(struct queue *queue, json_object *lease, const char *stage, boo
     return database_end(queue->database, error);
 }
 
-bool queue_report(struct queue *queue, json_object *lease, json_object *index, int64_t bytes, bool *held,
-                  struct error *error)
+bool queue_report(struct queue *queue, json_object *lease, json_object *index, int64_t bytes,
+                  unsigned retries, bool *held, struct error *error)
 {
     *held = begin_with_lease(queue, lease, NULL);
     if (*held) {
         task_judge(queue, json_int(lease, "id"), index, bytes);
+        task_retry(queue, json_int(lease, "id"), json_member(index, "retry"), retries);
         task_end(queue, json_int(lease, "id"), "reported", NULL, NULL);
     }
     return database_end(queue->database, error);

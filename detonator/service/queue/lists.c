@@ -22,6 +22,7 @@ json_object *queue_task(struct queue *queue, int64_t id, struct error *error)
 
         json_set(task, "rules", rules ? json_object_get(rules) : json_object_new_array());
         json_set(task, "history", json_object_get(ROWS(queue->database, "history", NUMBER(id))));
+        task_add_retries(queue, task);
     }
     return queue_hand_over(queue, task, error);
 }

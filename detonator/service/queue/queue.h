@@ -93,9 +93,9 @@ bool queue_hand_back(struct queue *queue, json_object *lease, const char *image,
                      struct error *error);
 /* These three set `held` to false, and change nothing, if the task has been taken from this lease. */
 bool queue_renew(struct queue *queue, json_object *lease, const char *stage, bool *held, struct error *error);
-/* `index` is the presenter's, and `bytes` the size of the task's folder. */
-bool queue_report(struct queue *queue, json_object *lease, json_object *index, int64_t bytes, bool *held,
-                  struct error *error);
+/* `index` is the presenter's, and `bytes` the size of the task's folder. It may have up to `retries`. */
+bool queue_report(struct queue *queue, json_object *lease, json_object *index, int64_t bytes,
+                  unsigned retries, bool *held, struct error *error);
 /* A refusal ends the task. Anything else is tried again, and less often if it is the task's `own_fault`. */
 bool queue_fail(struct queue *queue, json_object *lease, const struct error *cause, bool own_fault,
                 bool *held, struct error *error);

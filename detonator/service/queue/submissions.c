@@ -65,8 +65,8 @@ static json_object *store_files(struct queue *queue, json_object *order, int64_t
     return files;
 }
 
-static int64_t add_task(struct queue *queue, json_object *order, const char *submitter, const char *key,
-                        int64_t batch)
+int64_t task_add(struct queue *queue, json_object *order, const char *submitter, const char *key,
+                 int64_t batch)
 {
     int64_t bytes = 0;
     json_object *files = store_files(queue, order, &bytes), *sample = json_at(files, 0),
@@ -102,7 +102,7 @@ static void add_tasks(struct queue *queue, const struct submitting *submitting, 
 
     json_set(receipt, "batch", json_object_get(json_member(batch, "id")));
     for (size_t i = 0; i < json_count(submitting->orders); i++) {
-        int64_t id = add_task(queue, json_at(submitting->orders, i), submitting->submitter,
+        int64_t id = task_add(queue, json_at(submitting->orders, i), submitting->submitter,
                               i ? NULL : submitting->key, json_int(batch, "id"));
 
         json_set_int(json_at(submitting->orders, i), "id", id);

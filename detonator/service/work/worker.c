@@ -99,7 +99,8 @@ static void run_child(struct held_task *attempt)
 static bool try_to_record(struct held_task *attempt, json_object *index, bool own_fault, struct error *error)
 {
     if (index)
-        return queue_report(attempt->queue, attempt->task, index, attempt->bytes, &attempt->held, error);
+        return queue_report(attempt->queue, attempt->task, index, attempt->bytes, attempt->service->retries,
+                            &attempt->held, error);
     if (attempt->ending == ATTEMPT_LACKS)
         return queue_hand_back(attempt->queue, attempt->task, attempt->cause.message, &attempt->held, error);
     return queue_fail(attempt->queue, attempt->task, &attempt->cause, own_fault, &attempt->held, error);

@@ -22,6 +22,36 @@ rule Mining_Pool_Address
         $address
 }
 
+rule Miner_Configuration
+{
+    meta:
+        description = "Holds a cryptocurrency miner's list of pools"
+        level = "medium"
+        family = "CoinMiner"
+    strings:
+        $pools = /"pools"\s{0,20}:\s{0,20}\[\s{0,40}\{[^\]]{0,400}"url"\s{0,20}:/
+        $user = /"user"\s{0,20}:/
+    condition:
+        all of them
+}
+
+rule XOR_String_Table
+{
+    meta:
+        description = "Hides URLs, paths or commands by XOR with one byte"
+        level = "medium"
+    strings:
+        $ = "http://" xor(1-255)
+        $ = "https://" xor(1-255)
+        $ = "/bin/busybox" xor(1-255)
+        $ = "/bin/sh" xor(1-255)
+        $ = "/proc/" xor(1-255)
+        $ = "/dev/watchdog" xor(1-255)
+        $ = "User-Agent" xor(1-31)
+    condition:
+        2 of them
+}
+
 rule Reverse_Shell_Command
 {
     meta:
@@ -39,6 +69,7 @@ rule Miner_Program
     meta:
         description = "Has the options and algorithms of a cryptocurrency miner"
         level = "high"
+        family = "CoinMiner"
     strings:
         $ = "donate-level"
         $ = "randomx" nocase

@@ -1,0 +1,9 @@
+/* MITRE ATT&CK's view of a run's findings. */
+#pragma once
+
+#include "common/stored/json.h"
+
+/* A row for each technique of these `signatures`, under its current id. They must come worst first. */
+json_object *attack_summarise(json_object *signatures);
+/* Adds the technique's current id, and each that it had before. */
+void attack_list_ids(const char *technique, struct strings *ids);
