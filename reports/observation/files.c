@@ -131,11 +131,22 @@ static void note_access(const struct file_act *use, const char *operation)
     observer_submit(observer);
 }
 
+/* Whether the path is in a home folder that the sample made. */
+static bool is_of_new_account(const struct file_act *use)
+{
+    const char *end =
+        text_starts_with(use->path, "/home/") ? strchr(use->path + strlen("/home/"), '/') : NULL;
+
+    return end && map_has(use->observer->created,
+                          arena_printf(use->act->arena, "%.*s", (int)(end - use->path), use->path));
+}
+
 static void note(const struct file_act *use, enum source source, const char *operation)
 {
     struct fact *fact = begin(use, source, operation);
 
     fact_add(fact, FIELD_LINK_TARGET, use->event->target);
+    fact_add_flag(fact, FIELD_NEW_ACCOUNT, is_of_new_account(use));
     fact_add_flag(fact, FIELD_PRESERVED, map_has(use->observer->preserved, use->path));
     observer_submit(use->observer);
     audit(use, operation);

@@ -1,5 +1,7 @@
 #include "reports/observation/observer.h"
 
+#include <string.h>
+
 #include "common/interpreter.h"
 #include "reports/tables/tables.h"
 
@@ -79,6 +81,7 @@ static void inherit(struct fact *actor, const struct fact *parent)
 {
     static const enum field fields[][2] = {{FIELD_PARENT_IMAGE, FIELD_IMAGE},
                                            {FIELD_PARENT_COMMAND_LINE, FIELD_COMMAND_LINE},
+                                           {FIELD_PARENT_PROGRAM, FIELD_PROGRAM},
                                            {FIELD_PARENT_USER, FIELD_USER},
                                            {FIELD_PARENT_PROCESS_ID, FIELD_PROCESS_ID},
                                            {FIELD_PARENT_PROCESS_GUID, FIELD_PROCESS_GUID},
@@ -125,6 +128,9 @@ struct fact observer_describe(struct observer *observer, const struct process *p
     fact_add(&actor, FIELD_ORIGIN, origin_of(observer, program));
     fact_add(&actor, FIELD_DOWNLOAD_URL, download_url(observer, program->file));
     add_tools(observer, &actor, process);
+    fact_add_flag(&actor, FIELD_RENAMED,
+                  !program->script && !program->command_line && !program->emulator &&
+                      !text_ends_with(list_text(program->argv, 0), basename(program->invoked)));
     fact_add(&actor, FIELD_CAUSE, process->cause);
     fact_add(&actor, FIELD_STANDARD_INPUT,
              program->input_socket ? "socket"

@@ -47,6 +47,16 @@ static void add_column(const struct gathering *gathering, const char *kind, json
         add_term(gathering, kind, json_text(row, key), SIZE_MAX);
 }
 
+static void add_former_titles(const struct gathering *gathering, const char *name)
+{
+    struct strings titles = {0};
+
+    table_look_up_all(&former_titles_txt, name, &titles);
+    for (size_t i = 0; i < titles.count; i++)
+        add_term(gathering, "rule", titles.items[i], SIZE_MAX);
+    strings_free(&titles);
+}
+
 static void add_technique(const struct gathering *gathering, const char *technique)
 {
     struct strings ids = {0};
@@ -94,7 +104,7 @@ static void add_rules(const struct gathering *gathering, json_object *rules, jso
         add_term(gathering, "rule", title, SIZE_MAX);
         add_term(gathering, "rule", json_text(match, "name"), SIZE_MAX);
         add_term(gathering, "rule", json_text(match, "family"), SIZE_MAX);
-        add_made_term(gathering, "rule", table_look_up(&former_titles_txt, json_text(match, "name")));
+        add_former_titles(gathering, json_text(match, "name"));
         FOR_EACH_ROW (row, attack)
             add_technique(gathering, json_as_text(row));
     }

@@ -32,10 +32,13 @@ const struct detection *sigma_rule_detection(struct sigma_rule *rule)
 
 bool sigma_rule_is_called(const struct sigma_rule *rule, const char *word)
 {
-    char *former = table_look_up(&former_titles_txt, rule->name);
-    bool was_called = *former && text_fits(former, word);
+    struct strings former = {0};
+    bool was_called = false;
 
-    free(former);
+    table_look_up_all(&former_titles_txt, rule->name, &former);
+    for (size_t i = 0; i < former.count; i++)
+        was_called |= text_fits(former.items[i], word);
+    strings_free(&former);
     return was_called || (text_starts_with(rule->place, word) && strchr(",", rule->place[strlen(word)])) ||
            text_fits(rule->id, word) || text_fits(rule->name, word) || text_fits(rule->title, word);
 }

@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "common/memory.h"
 #include "common/parsing/pattern.h"
 #include "common/text.h"
 
@@ -55,10 +54,21 @@ bool table_next(struct cursor *rest, struct cursor *word, struct cursor *value)
     return false;
 }
 
-char *table_look_up(const struct embedded *table, const char *word)
+void table_look_up_all(const struct embedded *table, const char *word, struct strings *values)
 {
     for (struct cursor rest = {table->data, table->size}, key, value; table_next(&rest, &key, &value);)
         if (key.left == strlen(word) && cursor_starts_with(key, word))
-            return xasprintf("%.*s", (int)value.left, value.data);
-    return xstrdup("");
+            strings_add(values, "%.*s", (int)value.left, value.data);
+}
+
+char *table_look_up(const struct embedded *table, const char *word)
+{
+    struct strings values = {0};
+
+    table_look_up_all(table, word, &values);
+
+    char *first = xstrdup(values.count ? values.items[0] : "");
+
+    strings_free(&values);
+    return first;
 }

@@ -3,6 +3,7 @@
 
 #include "common/buffer.h"
 #include "common/embed.h"
+#include "common/memory.h"
 
 extern const struct embedded essential_commands_txt, former_techniques_txt, former_titles_txt,
     interpreters_txt, launching_imports_txt, launching_words_txt, relays_txt, sample_folders_txt,
@@ -15,5 +16,7 @@ bool table_next(struct cursor *rest, struct cursor *word, struct cursor *value);
 bool table_lists(const struct embedded *table, const char *text);
 /* Whether an entry, as a regular expression, is found in the bytes. Both ignore case. */
 bool table_finds(const struct embedded *table, struct cursor bytes);
-/* The rest of the entry that starts with this word, as a new string; "" if there is none. */
+/* Adds the rest of each entry that starts with this word. */
+void table_look_up_all(const struct embedded *table, const char *word, struct strings *values);
+/* The rest of the first entry that starts with this word, as a new string; "" if there is none. */
 char *table_look_up(const struct embedded *table, const char *word);

@@ -19,8 +19,7 @@ detection:
 title: Relays a shell over the network
 id: d37f4b38-3567-5233-9329-e560b5d361b5
 name: relayed_shell
-description: A network tool was told to run a shell, or code that joins a socket to one was given to an
-  interpreter.
+description: A network tool was told to run a shell, or code that joins a socket to one was given to an interpreter.
 author: Detonator
 level: high
 tags: [attack.command-and-control, attack.execution, attack.t1059.004, attack.t1095]
@@ -98,8 +97,7 @@ detection:
 title: Connects out and then starts an interactive shell
 id: 879d8fee-5e4b-57eb-aab9-eb356a58e277
 name: connects_then_shell
-description: A program that relays between a socket and a terminal gives a shell without ever handing it the
-  socket.
+description: A program that relays between a socket and a terminal gives a shell without ever handing it the socket.
 author: Detonator
 level: high
 tags: [attack.command-and-control, attack.execution, attack.t1059.004, attack.t1095]
@@ -294,8 +292,8 @@ logsource:
   category: dns_query
 detection:
   selection:
-    QueryName|contains: ['.ngrok.io', '.ngrok.app', '.ngrok-free.app', '.trycloudflare.com', serveo.net,
-      '.localhost.run', '.loca.lt', '.portmap.io']
+    QueryName|contains: [.ngrok.io, .ngrok.app, .ngrok-free.app, .trycloudflare.com, serveo.net, .localhost.run,
+      .loca.lt, .portmap.io]
   condition: selection
 ---
 title: Opens a reverse or SOCKS tunnel over SSH
@@ -304,7 +302,7 @@ name: ssh_tunnel
 description: It lets the other end reach in, or hides where traffic comes from.
 author: Detonator
 level: medium
-tags: [attack.command-and-control, attack.t1572, attack.t1090]
+tags: [attack.command-and-control, attack.t1572, attack.t1090.001]
 logsource:
   product: linux
   category: process_creation
@@ -325,8 +323,8 @@ logsource:
   category: dns_query
 detection:
   selection:
-    QueryName|contains: ['.duckdns.org', '.ddns.net', '.no-ip.org', '.no-ip.biz', '.hopto.org', '.zapto.org',
-      '.dyndns.org', '.dynu.net']
+    QueryName|contains: [.duckdns.org, .ddns.net, .no-ip.org, .no-ip.biz, .hopto.org, .zapto.org, .dyndns.org,
+      .dynu.net]
   condition: selection
 ---
 title: Fetches from a paste site
@@ -349,7 +347,7 @@ logsource:
   category: dns_query
 detection:
   selection:
-    record_type: 'A'
+    record_type: A
     QueryName|re: '^(?=[a-z0-9]{10,}\.)[a-z0-9]*[b-df-hj-np-tv-xz0-9]{5}[a-z0-9]*\.[a-z]+$'
   condition: selection
 ---
@@ -386,3 +384,438 @@ detection:
     Program|endswith: [/ping, /traceroute, /xtables-*, /iptables*, /arping]
     Origin: image
   condition: selection and not filter_tools
+---
+title: Talks HTTP
+id: d0f9c7a9-f46d-5cd8-a389-c8ec51154e03
+name: web_used
+description: It made a web request.
+author: Detonator
+level: informational
+tags: [attack.command-and-control, attack.t1071.001]
+logsource:
+  product: linux
+  category: proxy
+detection:
+  selection:
+    cs-method|exists: true
+  filter_packages:
+    Image|startswith: /usr/lib/apt/
+  condition: selection and not filter_packages
+---
+title: Talks FTP, TFTP or SMB
+id: 15da63eb-6073-505a-8be6-e63c6244b882
+name: file_protocol_used
+description: It called a port of a protocol for files.
+author: Detonator
+level: informational
+tags: [attack.command-and-control, attack.t1071.002]
+logsource:
+  product: linux
+  category: network_connection
+detection:
+  selection:
+    - Protocol: tcp
+      DestinationPort: [21, 445]
+    - Protocol: udp
+      DestinationPort: 69
+  filter_local:
+    DestinationIp|cidr: ['127.0.0.0/8', '::1/128']
+  condition: selection and not filter_local
+---
+title: Talks SMTP, POP3 or IMAP
+id: a0ee4709-f45b-5055-b9ce-845853e1ef37
+name: mail_protocol_used
+description: It called a port of a protocol for mail.
+author: Detonator
+level: informational
+tags: [attack.command-and-control, attack.t1071.003]
+logsource:
+  product: linux
+  category: network_connection
+detection:
+  selection:
+    Protocol: tcp
+    DestinationPort: [25, 110, 143, 465, 587, 993, 995]
+  filter_local:
+    DestinationIp|cidr: ['127.0.0.0/8', '::1/128']
+  condition: selection and not filter_local
+---
+title: Asks DNS for a record that can carry commands
+id: 8bf7386b-6f2d-5110-aa36-4354148cb5bb
+name: text_record_asked
+description: TXT and NULL records hold any data.
+author: Detonator
+level: low
+tags: [attack.command-and-control, attack.t1071.004]
+logsource:
+  product: linux
+  category: dns_query
+detection:
+  selection:
+    record_type: [TXT, 'NULL']
+  condition: selection
+---
+title: Talks to a message broker
+id: 96d2e1e6-647f-54c1-95b9-cd41119d90d1
+name: broker_used
+description: It called a port of MQTT, AMQP or XMPP.
+author: Detonator
+level: low
+tags: [attack.command-and-control, attack.t1071.005]
+logsource:
+  product: linux
+  category: network_connection
+detection:
+  selection:
+    Protocol: tcp
+    DestinationPort: [1883, 8883, 5672, 5222]
+  filter_local:
+    DestinationIp|cidr: ['127.0.0.0/8', '::1/128']
+  condition: selection and not filter_local
+---
+title: Downloads a file
+id: 279c799b-9d0a-5270-95c9-ab3fcc4c5bf2
+name: file_downloaded
+description: What a server sent was saved.
+author: Detonator
+level: informational
+tags: [attack.command-and-control, attack.t1105]
+logsource:
+  product: linux
+  category: file_content
+detection:
+  selection:
+    Downloaded: true
+  condition: selection
+---
+title: Has a tool fetch a file
+id: e65400d7-05b0-5857-a703-91ae0fe4f470
+name: transfer_tool
+description: It was told to save a remote file here.
+author: Detonator
+level: informational
+tags: [attack.command-and-control, attack.t1105]
+logsource:
+  product: linux
+  category: process_creation
+detection:
+  selection:
+    - Image|endswith: [/wget, /tftp, /ftpget, /aria2c]
+    - Image|endswith: /curl
+      CommandLine|re: ' -\w*[oO]|--output|--remote-name'
+    - Image|endswith: [/scp, /rsync]
+      CommandLine|re: ' \S+:\S* +[^\s:]+$'
+  condition: selection
+---
+title: Runs a program from an IP address with no DNS name
+id: 1dcc5b09-1cb8-5d16-8f71-7d0a3040064e
+name: bare_address_program_run
+description: Makers of honest software serve it under a name.
+author: Detonator
+level: medium
+tags: [attack.command-and-control, attack.execution, attack.t1105, attack.t1204.002]
+logsource:
+  product: linux
+  category: process_creation
+detection:
+  selection:
+    Origin: downloaded
+    DownloadUrl|re: '://(?!10\.|192\.168\.|172\.(1[6-9]|2\d|3[01])\.|127\.)\d+\.\d+\.\d+\.\d+[:/]'
+  condition: selection
+---
+title: Talks HTTP or TLS on an unusual port
+id: 8ec9090a-a193-5eb4-97f5-250305aa8d77
+name: odd_port_for_protocol
+description: Filters that go by the port miss it.
+author: Detonator
+level: low
+tags: [attack.command-and-control, attack.t1571]
+logsource:
+  product: linux
+  category: network_connection
+detection:
+  selection:
+    Service: [http, tls]
+  filter_usual:
+    DestinationPort: [80, 443, 8080, 8443, 8000, 3128, 465, 587, 25, 993, 995, 853]
+  filter_local:
+    DestinationIp|cidr: ['127.0.0.0/8', '::1/128']
+  condition: selection and not 1 of filter_*
+---
+title: Sends data over plain TCP, UDP or ICMP
+id: 6aecb69c-8450-5490-afb5-2c8154df47f8
+name: bare_protocol_used
+description: No known protocol was inside.
+author: Detonator
+level: informational
+tags: [attack.command-and-control, attack.t1095]
+logsource:
+  product: linux
+  category: network_connection
+detection:
+  selection:
+    Service: null
+    BytesSent|gt: 0
+  filter_local:
+    DestinationIp|cidr: ['127.0.0.0/8', '::1/128']
+  filter_ping:
+    Program|endswith: /ping
+    Origin: image
+  condition: selection and not 1 of filter_*
+---
+title: Encrypts a connection with TLS
+id: d56eff51-e45c-5845-b990-c5317070bd3f
+name: tls_used
+description: The network cannot see what is said.
+author: Detonator
+level: informational
+tags: [attack.command-and-control, attack.t1573.002]
+logsource:
+  product: linux
+  category: network_connection
+detection:
+  selection:
+    Service: tls
+  condition: selection
+---
+title: Starts a relay that encrypts with a shared key
+id: ebc46f20-edc8-588c-91dc-2417bb974239
+name: encrypting_relay
+description: Such tools hide a shell or a transfer.
+author: Detonator
+level: medium
+tags: [attack.command-and-control, attack.t1573.001]
+logsource:
+  product: linux
+  category: process_creation
+detection:
+  selection:
+    Image|endswith: [/cryptcat, /sbd, /dbd, /gs-netcat]
+  condition: selection
+---
+title: Sends data as Base64 or hex
+id: 0253d3c5-92f7-540d-b044-f361d67fdeb6
+name: encoded_request
+description: A long encoded value was in a body, a query or a cookie.
+author: Detonator
+level: low
+tags: [attack.command-and-control, attack.t1132.001]
+logsource:
+  product: linux
+  category: proxy
+detection:
+  selection:
+    - Body|re: '(^|[=:"/])([A-Za-z0-9+/]{40,}={0,2}|([0-9a-f]{2}){36,})($|[&"\s])'
+    - cs-cookie|re: '(^|[=:"/])([A-Za-z0-9+/]{40,}={0,2}|([0-9a-f]{2}){36,})($|[&"\s])'
+    - c-uri-query|re: '[?&]\w+=[A-Za-z0-9+/%]{40,}'
+  condition: selection
+---
+title: Uses the port of HTTP, TLS or DNS for something else
+id: 77746408-1824-5a5e-82d0-302d93ce188d
+name: protocol_imitated
+description: The traffic passes for a protocol that it is not.
+author: Detonator
+level: medium
+tags: [attack.command-and-control, attack.t1001.003]
+logsource:
+  product: linux
+  category: network_connection
+detection:
+  selection:
+    DestinationPort: [80, 443, 53]
+    Service: null
+    BytesSent|gt: 0
+  filter_local:
+    DestinationIp|cidr: ['127.0.0.0/8', '::1/128']
+  condition: selection and not filter_local
+---
+title: Goes through a proxy
+id: 44c7a854-b880-5631-ab35-4a76f9ee9242
+name: proxy_used
+description: The real destination is hidden from the network.
+author: Detonator
+level: low
+tags: [attack.command-and-control, attack.t1090.002]
+logsource:
+  product: linux
+  category: process_creation
+detection:
+  selection:
+    - Image|endswith: /curl
+      CommandLine|re: ' (-x|--proxy|--socks\w*(-hostname)?) '
+    - Image|endswith: [/proxychains, /proxychains4]
+    - Image|endswith: /ssh
+      CommandLine|re: ' -J |ProxyCommand|ProxyJump'
+  condition: selection
+---
+title: Sets a proxy for what it starts
+id: 01db366e-64b7-5f46-8174-995fee7259a7
+name: proxy_set_for_shell
+description: The real destination is hidden from the network.
+author: Detonator
+level: informational
+tags: [attack.command-and-control, attack.t1090.002]
+logsource:
+  product: linux
+  category: process_action
+detection:
+  selection:
+    Action: builtin
+    Detail|re: '(?i)^export .*\b(https?|all)_proxy=\S'
+  condition: selection
+---
+title: Relays connections to another host
+id: d4586f5e-b195-5c68-9de6-c068ec3e50e1
+name: traffic_relayed
+description: This machine becomes a stepping stone.
+author: Detonator
+level: low
+tags: [attack.command-and-control, attack.t1090.001]
+logsource:
+  product: linux
+  category: process_creation
+detection:
+  selection:
+    - Image|endswith: /socat
+      CommandLine|re: '(?i)LISTEN.* (TCP|UDP)\d?:'
+    - Image|endswith: /iptables
+      CommandLine|re: '-j (DNAT|REDIRECT)'
+    - Image|endswith: /ssh
+      CommandLine|re: ' -\w*L ?\S*\d'
+    - Image|endswith: [/microsocks, /rinetd, /3proxy]
+  condition: selection
+---
+title: Starts Tor or I2P
+id: fd85fac7-3ddd-50c8-b300-8a6ec497f382
+name: tor_started
+description: They hide both ends of a connection.
+author: Detonator
+level: medium
+tags: [attack.command-and-control, attack.t1090.003]
+logsource:
+  product: linux
+  category: process_creation
+detection:
+  selection:
+    Image|endswith: [/tor, /torsocks, /torify, /i2pd]
+  filter_package:
+    Ancestors: /usr/bin/dpkg
+  condition: selection and not filter_package
+---
+title: Asks one site for a page of another
+id: ccf2b43d-f650-509b-ba59-b974e71c50c6
+name: domain_fronted
+description: The network sees only the name that TLS connected to.
+author: Detonator
+level: medium
+tags: [attack.command-and-control, attack.t1090.004]
+logsource:
+  product: linux
+  category: proxy
+detection:
+  selection:
+    Fronted: true
+  condition: selection
+---
+title: Starts a tunnelling tool
+id: 37dfdb04-7d1a-58df-977d-cb2b60ced3d0
+name: tunnel_started
+description: It carries other traffic through a firewall.
+author: Detonator
+level: medium
+tags: [attack.command-and-control, attack.t1572]
+logsource:
+  product: linux
+  category: process_creation
+detection:
+  selection:
+    - Image|endswith: [/chisel, /ngrok, /frpc, /iodine, /ptunnel, /dnscat, /dnscat2, /gost, /ligolo*]
+    - Image|endswith: /cloudflared
+      CommandLine|re: tunnel
+  condition: selection
+---
+title: Takes commands from a chat service
+id: 23ebe9ca-3c8f-594a-9306-9e326237de24
+name: commands_polled
+description: It asked a bot or a channel for new messages.
+author: Detonator
+level: medium
+tags: [attack.command-and-control, attack.t1102.002]
+logsource:
+  product: linux
+  category: proxy
+detection:
+  selection:
+    c-uri|contains: [api.telegram.org*/getUpdates, discord.com*/api/*channels/*/messages,
+      slack.com*/api/conversations.history]
+  condition: selection
+---
+title: Opens an editor's remote tunnel
+id: af64479e-c013-55f9-a0d0-d9b55a3df987
+name: ide_tunnel
+description: It gives a shell to whoever holds the account.
+author: Detonator
+level: medium
+tags: [attack.command-and-control, attack.t1219.001]
+logsource:
+  product: linux
+  category: process_creation
+detection:
+  selection:
+    - Image|endswith: [/code, /code-insiders]
+      CommandLine|re: ' tunnel\b'
+    - Image|endswith: /devtunnel
+      CommandLine|re: ' host'
+    - Image|endswith: /code-server
+  condition: selection
+---
+title: Starts remote desktop software
+id: 9c4cea4b-2613-514a-9578-1317cb8de418
+name: remote_desktop_tool
+description: It gives control to whoever holds its account.
+author: Detonator
+level: low
+tags: [attack.command-and-control, attack.t1219.002]
+logsource:
+  product: linux
+  category: process_creation
+detection:
+  selection:
+    Image|endswith: [/anydesk, /teamviewer, /rustdesk, /meshagent, /tmate]
+  filter_package:
+    Ancestors: /usr/bin/dpkg
+  condition: selection and not filter_package
+---
+title: Knocks on ports, or listens for knocks
+id: 587153af-de64-5a49-82d7-81158e613e00
+name: knocker_started
+description: A secret sequence of packets opens a hidden service.
+author: Detonator
+level: medium
+tags: [attack.command-and-control, attack.t1205.001]
+logsource:
+  product: linux
+  category: process_creation
+detection:
+  selection:
+    - Image|endswith: [/knock, /knockd, /fwknop, /fwknopd]
+    - Image|endswith: /iptables
+      CommandLine|re: '-m recent .*--(rcheck|name KNOCK)'
+  filter_package:
+    Ancestors: /usr/bin/dpkg
+  condition: selection and not filter_package
+---
+title: Attaches a filter to a socket
+id: f9c6c84a-1a75-51bd-9f95-511b59074248
+name: socket_filter_set
+description: With a raw socket, that lets a back door wait for a secret packet.
+author: Detonator
+level: medium
+tags: [attack.command-and-control, attack.t1205.002]
+logsource:
+  product: linux
+  category: script
+detection:
+  selection:
+    ScriptBlockText|re: 'SO_ATTACH_FILTER|setsockopt\s*\([^)\n]*(SOL_SOCKET|\b1)\s*,\s*26\s*,'
+  condition: selection

@@ -26,7 +26,7 @@ id: d0906d99-142a-5328-8193-a45daa72341f
 name: download_piped_to_shell
 description: Code from the network runs without ever being a file. Some installers do this too.
 author: Detonator
-level: medium
+level: low
 tags: [attack.execution, attack.command-and-control, attack.t1059.004, attack.t1105]
 correlation:
   type: temporal
@@ -69,7 +69,7 @@ id: 6c2815d0-9029-577a-b6be-11804d06c4c2
 name: download_chmod_run
 description: It saved a download, made it executable and ran it, which is the whole work of a dropper.
 author: Detonator
-level: high
+level: low
 tags: [attack.execution, attack.command-and-control, attack.t1105, attack.t1204.002]
 correlation:
   type: temporal_ordered
@@ -87,7 +87,7 @@ id: c3553b3d-d906-5125-998e-a53b2b365073
 name: download_run
 description: The bytes of the program or script came from the network.
 author: Detonator
-level: medium
+level: low
 tags: [attack.execution, attack.command-and-control, attack.t1105, attack.t1059]
 logsource:
   category: process_creation
@@ -118,7 +118,7 @@ name: shared_memory_program
 description: Nothing ordinary is installed in /dev/shm, and it is gone after a reboot.
 author: Detonator
 level: high
-tags: [attack.execution, attack.defense-evasion, attack.t1059, attack.t1564]
+tags: [attack.execution, attack.stealth, attack.t1059, attack.t1564]
 logsource:
   product: linux
   category: process_creation
@@ -133,7 +133,7 @@ name: memory_only_program
 description: It was started from a memfd, so no file scanner sees it.
 author: Detonator
 level: high
-tags: [attack.defense-evasion, attack.t1620, attack.t1027.011]
+tags: [attack.stealth, attack.t1620, attack.t1027.011]
 logsource:
   product: linux
   category: process_creation
@@ -148,7 +148,7 @@ name: deleted_program
 description: It was opened, removed and then started through the descriptor.
 author: Detonator
 level: high
-tags: [attack.defense-evasion, attack.t1070.004, attack.t1620]
+tags: [attack.stealth, attack.t1070.004, attack.t1620]
 logsource:
   product: linux
   category: process_creation
@@ -163,7 +163,7 @@ name: writable_code
 description: Packers and shellcode loaders need this, and so do JIT compilers.
 author: Detonator
 level: low
-tags: [attack.defense-evasion, attack.t1027.002, attack.t1620]
+tags: [attack.stealth, attack.t1027.002, attack.t1620]
 logsource:
   product: linux
   category: process_action
@@ -179,7 +179,7 @@ name: loader_proxy
 description: This gets round a missing execute bit.
 author: Detonator
 level: medium
-tags: [attack.defense-evasion, attack.t1218]
+tags: [attack.stealth, attack.t1218]
 logsource:
   product: linux
   category: process_creation
@@ -197,7 +197,7 @@ name: interpreter_one_liner
 description: The code is in the arguments, not in a file.
 author: Detonator
 level: informational
-tags: [attack.execution, attack.t1059.006]
+tags: [attack.execution, attack.t1059]
 logsource:
   product: linux
   category: process_creation
@@ -212,7 +212,7 @@ id: a4e8b34d-7fc3-576d-8ee0-adfe6a1e67a4
 name: fetching_one_liner
 description: An interpreter was told to run whatever a URL gives.
 author: Detonator
-level: high
+level: medium
 tags: [attack.execution, attack.command-and-control, attack.t1059.006, attack.t1105]
 logsource:
   product: linux
@@ -229,7 +229,7 @@ name: detached
 description: It will go on after whoever started it has gone.
 author: Detonator
 level: low
-tags: [attack.defense-evasion, attack.t1564.011]
+tags: [attack.stealth, attack.t1564.011, attack.t1036.009]
 logsource:
   product: linux
   category: process_creation
@@ -244,8 +244,8 @@ id: cde0d1cf-6b1e-5652-ac86-7c1829ac98db
 name: transient_service
 description: The command then looks like one of the system's services.
 author: Detonator
-level: medium
-tags: [attack.execution, attack.t1569, attack.t1053.006]
+level: low
+tags: [attack.execution, attack.t1569.003, attack.t1053.006]
 logsource:
   product: linux
   category: process_creation
@@ -260,14 +260,15 @@ name: compiler_wanted
 description: Some samples build their payload on the victim.
 author: Detonator
 level: informational
-tags: [attack.defense-evasion, attack.t1027.004]
+tags: [attack.stealth, attack.t1027.004]
 logsource:
   product: linux
   category: file_access
 detection:
   selection:
-    TargetFilename: [/usr/bin/gcc, /usr/bin/cc, /usr/bin/clang]
-    Swept: 0
+    TargetFilename: [/usr/bin/gcc, /usr/bin/cc, /usr/bin/clang, /usr/bin/g++, /usr/bin/go, /usr/bin/rustc,
+      /usr/bin/tcc, /usr/bin/make]
+    Targeted: true
   condition: selection
 ---
 title: Asks for a file that is named after a processor
@@ -293,3 +294,303 @@ correlation:
   condition:
     field: c-uri
     gte: 3
+---
+title: Fetches from a bare address
+id: 2825d2e9-ff89-5da9-a3d5-d94da80bc82d
+name: bare_address_fetched
+logsource:
+  product: linux
+  category: process_creation
+detection:
+  selection:
+    Image|endswith: [/curl, /wget]
+    CommandLine|re: '(://| )(?!10\.|192\.168\.|172\.(1[6-9]|2\d|3[01])\.|127\.)\d+\.\d+\.\d+\.\d+[:/]'
+  condition: selection
+---
+title: Pipes a download from an IP address with no DNS name into a shell
+id: e5b79131-ef6d-5540-bf13-8b362a00aad8
+name: bare_address_piped
+description: Makers of honest software serve it under a name.
+author: Detonator
+level: medium
+tags: [attack.command-and-control, attack.execution, attack.t1105, attack.t1059.004]
+correlation:
+  type: temporal
+  rules: [bare_address_fetched, piped_interpreter]
+  group-by: [ParentProcessGuid]
+  timespan: 5s
+---
+title: Runs shell code
+id: 2515dd07-58aa-53cc-864c-bb7e3c62cd98
+name: shell_used
+description: A shell ran code that the sample brought.
+author: Detonator
+level: informational
+tags: [attack.execution, attack.t1059.004]
+logsource:
+  product: linux
+  category: script
+detection:
+  selection:
+    Language: [sh, bash]
+  filter_package:
+    Ancestors: /usr/bin/dpkg
+  condition: selection and not filter_package
+---
+title: Runs Python code
+id: 2ed0cdb8-99de-541a-9378-4c63ffd7b466
+name: python_used
+description: Python ran code that the sample brought.
+author: Detonator
+level: informational
+tags: [attack.execution, attack.t1059.006]
+logsource:
+  product: linux
+  category: script
+detection:
+  selection:
+    Language: python
+  condition: selection
+---
+title: Runs JavaScript
+id: d42bbece-f36c-5d50-979a-be25a49bca91
+name: javascript_used
+description: An interpreter of JavaScript was started.
+author: Detonator
+level: informational
+tags: [attack.execution, attack.t1059.007]
+logsource:
+  product: linux
+  category: process_creation
+detection:
+  selection:
+    Image|endswith: [/node, /nodejs, /deno, /bun, /qjs]
+  condition: selection
+---
+title: Runs Lua code
+id: afbdf1a6-ad49-5ed5-b9bb-220a8ad4a545
+name: lua_used
+description: An interpreter of Lua was started.
+author: Detonator
+level: informational
+tags: [attack.execution, attack.t1059.011]
+logsource:
+  product: linux
+  category: process_creation
+detection:
+  selection:
+    Image|endswith: [/lua, /lua5.*, /luajit]
+  condition: selection
+---
+title: Runs Visual Basic
+id: a267151d-748a-58d6-bb9a-d8b1762b5c55
+name: basic_used
+description: A tool that builds or runs Visual Basic was started.
+author: Detonator
+level: informational
+tags: [attack.execution, attack.t1059.005]
+logsource:
+  product: linux
+  category: process_creation
+detection:
+  selection:
+    - Image|endswith: [/vbnc, /vbc]
+    - Image|endswith: /wine
+      CommandLine|re: '(?i)\.vb[se]\b'
+    - Image|endswith: [/soffice, /libreoffice]
+      CommandLine|re: 'macro:'
+  condition: selection
+---
+title: Has systemd start a service
+id: 3eaa5dfe-0caa-5b80-b4e9-97dc6f7e36ab
+name: unit_started
+description: systemctl was told to start or restart one.
+author: Detonator
+level: informational
+tags: [attack.execution, attack.t1569.003]
+logsource:
+  product: linux
+  category: process_creation
+detection:
+  selection:
+    Image|endswith: /systemctl
+    CommandLine|re: ' (start|restart|enable --now|--now enable)\b'
+  filter_package:
+    Ancestors: /usr/bin/dpkg
+  condition: selection and not filter_package
+---
+title: Loads a library that it wrote
+id: 91323eee-5e49-5227-8a4f-c9b841955b95
+name: own_library_loaded
+description: A program opened a shared object that came from the sample.
+author: Detonator
+level: low
+tags: [attack.execution, attack.t1129]
+logsource:
+  product: linux
+  category: file_access
+detection:
+  selection:
+    FileType|contains: shared object
+    Operation: read
+  filter_tools:
+    Tool: [backup, inventory, package]
+    Origin: image
+  filter_readers:
+    Origin: image
+    Program|endswith: [/cat, /grep, /gzip, /ldconfig, /dd, /mv, /install, /base64]
+  filter_package:
+    Ancestors: /usr/bin/dpkg
+  condition: selection and not 1 of filter_*
+---
+title: Has the loader put a library into a program
+id: fa1c9c11-51d8-53af-8789-8a4f09578a3e
+name: library_injected
+description: LD_PRELOAD or LD_AUDIT names a library in a temporary or hidden place.
+author: Detonator
+level: medium
+tags: [attack.stealth, attack.execution, attack.t1574.006]
+logsource:
+  product: linux
+  category: script
+detection:
+  selection:
+    ScriptBlockText|re: '(?m)^[^#\n]*\bLD_(PRELOAD|AUDIT)["\'']?\]?\s*[=:]\s*["\'']?(\./|\$PWD|/tmp/|/var/tmp/|/dev/shm/|\S*/\.\w)'
+  condition: selection
+---
+title: Changes which libraries programs load
+id: d66d8e05-f851-5952-ac7b-1532de9de3aa
+name: loader_variable_set
+description: It exported LD_PRELOAD, LD_AUDIT or LD_LIBRARY_PATH.
+author: Detonator
+level: low
+tags: [attack.stealth, attack.execution, attack.t1574.006]
+logsource:
+  product: linux
+  category: process_action
+detection:
+  selection:
+    Action: builtin
+    Detail|re: '^(export|declare) .*\bLD_(PRELOAD|AUDIT|LIBRARY_PATH)=\S'
+  condition: selection
+---
+title: Puts a temporary or hidden folder first in PATH
+id: 1c1b42a8-db6b-550f-a802-23edcefd2dea
+name: path_intercepted
+description: A program there then runs in place of the system's.
+author: Detonator
+level: medium
+tags: [attack.stealth, attack.execution, attack.t1574.007]
+logsource:
+  product: linux
+  category: process_action
+detection:
+  selection:
+    Action: builtin
+    Detail|re: '^export .*\bPATH=(\.:|/tmp\b|/var/tmp\b|/dev/shm\b)'
+  filter_package:
+    Ancestors: /usr/bin/dpkg
+  condition: selection and not filter_package
+---
+title: Writes a program that PATH finds before a system tool
+id: 98c7de65-b44e-5c06-87a0-dd94bc8040a2
+name: command_shadowed
+description: It has the name of a tool that shows processes or takes passwords.
+author: Detonator
+level: medium
+tags: [attack.stealth, attack.execution, attack.t1574.007]
+logsource:
+  product: linux
+  category: file_content
+detection:
+  selection:
+    TargetFilename: ['*/local/bin/ls', '*/local/bin/ps', '*/local/bin/top', '*/local/bin/netstat', '*/local/bin/ss',
+      '*/local/bin/lsof', '*/local/bin/sudo', '*/local/bin/su', '*/local/bin/ssh', '*/local/bin/passwd',
+      '*/local/sbin/ls', '*/local/sbin/ps', '*/local/sbin/top', '*/local/sbin/netstat', '*/local/sbin/ss',
+      '*/local/sbin/lsof', '*/local/sbin/sudo', '*/local/sbin/su', '*/local/sbin/ssh', '*/local/sbin/passwd']
+  filter_package:
+    Tool: package
+  condition: selection and not filter_package
+---
+title: Makes a named pipe
+id: a060a59a-1019-537c-8da3-8da5e8312554
+name: pipe_made
+description: Programs can pass commands through it.
+author: Detonator
+level: informational
+tags: [attack.execution, attack.t1559]
+logsource:
+  product: linux
+  category: file_event
+detection:
+  selection:
+    Operation: mkfifo
+  filter_package:
+    Ancestors: /usr/bin/dpkg
+  condition: selection and not filter_package
+---
+title: Calls a service over D-Bus
+id: d81d5b0e-3fe2-5b77-bde9-0eb544c58c0c
+name: bus_called
+description: A tool was told to send a message to another program.
+author: Detonator
+level: informational
+tags: [attack.execution, attack.t1559]
+logsource:
+  product: linux
+  category: process_creation
+detection:
+  selection:
+    Image|endswith: [/dbus-send, /busctl, /gdbus]
+  filter_package:
+    Ancestors: /usr/bin/dpkg
+  condition: selection and not filter_package
+---
+title: Types or clicks as the user
+id: 3cdc0137-242e-5b1f-ab9f-2a9e344a4268
+name: input_injected
+description: A tool made up keystrokes or clicks.
+author: Detonator
+level: medium
+tags: [attack.execution, attack.t1674]
+logsource:
+  product: linux
+  category: process_creation
+detection:
+  selection:
+    Image|endswith: [/xdotool, /ydotool, /wtype, /xte]
+    CommandLine|re: ' (key|type|click|str)\b|^\S*wtype'
+  condition: selection
+---
+title: Tries to make a keyboard of its own
+id: 21be420a-1284-5543-a84c-dd8e3090219d
+name: keyboard_made
+description: It opened the device that makes up input.
+author: Detonator
+level: medium
+tags: [attack.execution, attack.t1674]
+logsource:
+  product: linux
+  category: file_event
+detection:
+  selection:
+    TargetFilename: /dev/uinput
+  condition: selection
+---
+title: Installs a library with a language's package manager
+id: b75c5ea3-f16c-5213-a46e-7ba437a400ce
+name: package_installed
+description: The library's own code runs as it is installed or imported.
+author: Detonator
+level: informational
+tags: [attack.execution, attack.t1204.005]
+logsource:
+  product: linux
+  category: process_creation
+detection:
+  selection:
+    - Image|endswith: [/pip, /pip3, /npm, /yarn, /gem, /cargo]
+      CommandLine|re: ' (install|add|i)\b'
+    - Image|endswith: [/python, /python3]
+      CommandLine|re: '-m pip install'
+  condition: selection

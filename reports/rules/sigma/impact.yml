@@ -5,7 +5,7 @@ name: mining_protocol
 description: The first bytes are a login of the Stratum protocol.
 author: Detonator
 level: critical
-tags: [attack.impact, attack.t1496]
+tags: [attack.impact, attack.t1496.001]
 logsource:
   category: network_connection
 detection:
@@ -19,7 +19,7 @@ name: mining_pool_name
 description: The name is that of a public pool.
 author: Detonator
 level: high
-tags: [attack.impact, attack.t1496]
+tags: [attack.impact, attack.t1496.001]
 logsource:
   category: dns_query
 detection:
@@ -33,7 +33,7 @@ name: miner_arguments
 description: The command line names a pool or a mining algorithm.
 author: Detonator
 level: high
-tags: [attack.impact, attack.t1496]
+tags: [attack.impact, attack.t1496.001]
 logsource:
   category: process_creation
 detection:
@@ -49,8 +49,8 @@ id: c682d2ff-b933-5558-bd75-93755f85f94e
 name: miner_tuning
 description: Miners want huge pages and the processor's own registers.
 author: Detonator
-level: medium
-tags: [attack.impact, attack.t1496]
+level: low
+tags: [attack.impact, attack.t1496.001]
 logsource:
   product: linux
   category: file_event
@@ -65,15 +65,14 @@ name: rivals_killed
 description: It hunts processes by the names of known miners and bots.
 author: Detonator
 level: high
-tags: [attack.impact, attack.t1489, attack.t1496]
+tags: [attack.impact, attack.persistence, attack.t1489, attack.t1496.001, attack.t1668]
 logsource:
   product: linux
   category: process_creation
 detection:
   selection:
     Image|endswith: [/pkill, /killall]
-    CommandLine|contains: [xmrig, kdevtmpfsi, kinsing, minerd, cryptonight, stratum, kthreaddi, watchbog,
-      sysupdate]
+    CommandLine|contains: [xmrig, kdevtmpfsi, kinsing, minerd, cryptonight, stratum, kthreaddi, watchbog, sysupdate]
   condition: selection
 ---
 title: Writes content that looks encrypted
@@ -85,8 +84,8 @@ detection:
     Random: true
     Downloaded: false
   filter_known:
-    FileType|contains: [compressed, archive, image data, ELF, Media, Audio, PDF, byte-compiled, text,
-      Certificate, Font, timezone]
+    FileType|contains: [compressed, archive, image data, ELF, Media, Audio, PDF, byte-compiled, text, Certificate,
+      Font, timezone]
   filter_unpacking:
     Program|endswith: [/tar, /unzip, /dpkg, /cp, /rsync]
     Origin: image
@@ -122,8 +121,7 @@ detection:
   selection:
     Succeeded: true
   filter_package:
-    Program|endswith: /dpkg
-    Origin: image
+    Tool: package
   condition: selection and not filter_package
 ---
 title: Overwrites a file with content that looks encrypted
@@ -144,7 +142,7 @@ detection:
   selection:
     AddedExtension|exists: true
   filter_usual:
-    AddedExtension: ['.bak', '.old', '.orig', '.1', '.gz', '.tmp', '.dpkg-*', '.txt', '.log', '.jpg', '.done']
+    AddedExtension: [.bak, .old, .orig, '.1', .gz, .tmp, .dpkg-*, .txt, .log, .jpg, .done]
   condition: selection and not filter_usual
 ---
 title: Deletes, renames or overwrites many files
@@ -160,8 +158,7 @@ correlation:
 title: Encrypts many files and removes the originals
 id: 85543b82-6950-5a33-991a-6701c0982c08
 name: mass_encryption
-description: At least ten files were written with random-looking content, and as many were deleted, renamed or
-  overwritten.
+description: At least ten files were written with random-looking content, and as many were deleted, renamed or overwritten.
 author: Detonator
 level: critical
 tags: [attack.impact, attack.t1486]
@@ -198,15 +195,10 @@ logsource:
 detection:
   selection:
     Added|re|i: '(files|data|documents)\b.{0,40}\b(encrypted|locked)'
-    Added|contains: [bitcoin, btc, monero, ransom, '.onion', payment]
+    Added|contains: [bitcoin, btc, monero, ransom, .onion, payment]
     Size|lt: 16384
   filter_package:
-    - Program|endswith: /dpkg
-      Origin: image
-    - Ancestors: /usr/bin/dpkg
-      Program|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
-        /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
-      Origin: image
+    Tool: package
   filter_script:
     FileType|contains: script
   condition: selection and not 1 of filter_*
@@ -225,9 +217,11 @@ detection:
     - Ancestors: /usr/bin/dpkg
   filter_temporary:
     TargetFilename|startswith: [/tmp/, /var/tmp/, /dev/shm/, /run/shm/, /dev/mqueue/, /var/cache/, /run/,
-      /var/lib/apt/]
+      /var/lib/apt/, /usr/share/doc/, /usr/share/man/, /usr/share/locale/, /usr/share/info/, /var/log/]
   filter_caches:
     TargetFilename|contains: /__pycache__
+  filter_accounts:
+    Tool: accounts
   condition: selection and not 1 of filter_*
 ---
 title: Deletes many existing files
@@ -258,15 +252,17 @@ logsource:
 detection:
   selection:
     TargetFilename|re: '^/dev/((s|v|xv|h)d[a-z]\d*|nvme\d+n\d+\S*|mmcblk\d\S*|mtd(block)?\d+|dm-\d+)$'
-  condition: selection
+  filter_tools:
+    Tool: partitioner
+  condition: selection and not filter_tools
 ---
 title: Shreds files
 id: 4538af64-44da-5679-b9d0-165229a25776
 name: files_shredded
 description: They are overwritten so that nothing can be recovered.
 author: Detonator
-level: medium
-tags: [attack.impact, attack.defense-evasion, attack.t1485, attack.t1070.004]
+level: low
+tags: [attack.impact, attack.stealth, attack.t1485, attack.t1070.004]
 logsource:
   product: linux
   category: process_creation
@@ -280,7 +276,7 @@ id: 1602bd6f-471b-57bc-a50e-1d66cbc67710
 name: backups_deleted
 description: Without them, what is destroyed stays so.
 author: Detonator
-level: high
+level: medium
 tags: [attack.impact, attack.t1490]
 logsource:
   product: linux
@@ -290,12 +286,7 @@ detection:
     TargetFilename|startswith: [/var/backups, /.snapshots, /timeshift, /var/lib/bacula]
     Existed: true
   filter_package:
-    - Program|endswith: /dpkg
-      Origin: image
-    - Ancestors: /usr/bin/dpkg
-      Program|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
-        /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
-      Origin: image
+    Tool: package
   condition: selection and not filter_package
 ---
 title: Stops a database or a hypervisor
@@ -303,7 +294,7 @@ id: aa2972cd-f0d0-5252-a2c0-fa36bc12aa3a
 name: data_service_stopped
 description: Ransomware does this to free the files that they hold.
 author: Detonator
-level: medium
+level: low
 tags: [attack.impact, attack.t1489]
 logsource:
   product: linux
@@ -341,7 +332,7 @@ id: 00c796c0-3e22-5ec9-94e7-3a035d6938d4
 name: account_removed
 description: Its owner can no longer log in.
 author: Detonator
-level: medium
+level: low
 tags: [attack.impact, attack.t1531]
 logsource:
   product: linux
@@ -353,6 +344,11 @@ detection:
       CommandLine|re: ' (-l|--lock)\b'
     - Image|endswith: /usermod
       CommandLine|re: ' (-L|--lock)\b'
+    - Image|endswith: /deluser
+    - Image|endswith: /chage
+      CommandLine|re: ' -E ?0'
+    - Image|endswith: [/usermod, /chsh]
+      CommandLine|re: '-s ?\S*(nologin|false)'
   filter_package:
     Ancestors: /usr/bin/dpkg
   condition: selection and not filter_package
@@ -362,7 +358,7 @@ id: 54849858-f77c-544b-ba96-bc2fc73290f3
 name: shutdown
 description: It ran a command that ends every service.
 author: Detonator
-level: medium
+level: low
 tags: [attack.impact, attack.t1529]
 logsource:
   product: linux
@@ -372,6 +368,8 @@ detection:
     - Image|endswith: [/shutdown, /reboot, /poweroff, /halt]
     - Image|endswith: /systemctl
       CommandLine|re: ' (reboot|poweroff|halt)$'
+    - Image|endswith: [/init, /telinit]
+      CommandLine|re: ' [06]$'
   filter_asking:
     CommandLine|contains: ['--help', '--version']
   condition: selection and not filter_asking
@@ -391,26 +389,21 @@ detection:
     TargetFilename: /proc/sysrq-trigger
   condition: selection
 ---
-title: Changes a website's front page or the login banner
+title: Changes the login banner or the wallpaper
 id: dd58c3d4-c00f-5780-b309-1372ae7a4e81
 name: defacement
-description: Intruders leave their message there. Deployments write them too.
+description: Users see it when they log in.
 author: Detonator
 level: low
-tags: [attack.impact, attack.t1491]
+tags: [attack.impact, attack.t1491.001]
 logsource:
   product: linux
   category: file_event
 detection:
   selection:
-    TargetFilename: [/var/www/*index.*, /etc/motd, /etc/issue, /etc/issue.net]
+    TargetFilename: [/etc/motd, /etc/issue, /etc/issue.net, /etc/motd.d/*, /usr/share/backgrounds/*]
   filter_package:
-    - Program|endswith: /dpkg
-      Origin: image
-    - Ancestors: /usr/bin/dpkg
-      Program|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
-        /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
-      Origin: image
+    Tool: package
   condition: selection and not filter_package
 ---
 title: Floods a host with UDP packets
@@ -427,3 +420,338 @@ detection:
     Protocol: udp
     BytesSent|gt: 1000000
   condition: selection
+---
+title: Stops a service
+id: 2e95fa83-3deb-58b4-ba70-36243601a1d3
+name: service_stopped
+description: systemctl, service or a kill by name was used.
+author: Detonator
+level: informational
+tags: [attack.impact, attack.t1489]
+logsource:
+  product: linux
+  category: process_creation
+detection:
+  selection:
+    - Image|endswith: [/systemctl, /service, /invoke-rc.d]
+      CommandLine|re: ' (stop|kill|disable|mask)\b'
+    - Image|endswith: [/pkill, /killall]
+  filter_package:
+    Ancestors: /usr/bin/dpkg
+  condition: selection and not filter_package
+---
+title: Overwrites a file with zeros or noise
+id: 83052b01-bbec-56c8-9974-4a4fc91b9d1e
+name: file_wiped
+description: dd was told to write over what is there.
+author: Detonator
+level: low
+tags: [attack.impact, attack.t1485]
+logsource:
+  product: linux
+  category: process_creation
+detection:
+  selection:
+    Image|endswith: /dd
+    CommandLine|re: '(?=.*if=/dev/(zero|u?random))(?=.*of=/(etc|home|root|var/(www|lib|log)|srv|boot)/)'
+  filter_swap:
+    CommandLine|contains: swap
+  condition: selection and not filter_swap
+---
+title: Deletes files of a user or of a site
+id: 598ab2a4-ef6b-5da5-a427-358f67fb6f8d
+name: user_files_deleted
+description: They were there before the sample.
+author: Detonator
+level: low
+tags: [attack.impact, attack.t1485]
+logsource:
+  product: linux
+  category: file_delete
+detection:
+  selection:
+    TargetFilename: [/root/*, /home/*, /srv/*, /var/www/*]
+    Existed: true
+    Succeeded: true
+  filter_tools:
+    Tool: [accounts, package]
+  condition: selection and not filter_tools
+---
+title: Encrypts a file
+id: 29f42301-e298-5796-9f42-dd736c7a3889
+name: file_encrypted
+description: Ransomware does that to many, and a backup to one.
+author: Detonator
+level: low
+tags: [attack.impact, attack.t1486]
+logsource:
+  product: linux
+  category: process_creation
+detection:
+  selection:
+    - Image|endswith: /openssl
+      CommandLine|re: ' (enc|aes\S+) (?!.*-d\b).*-(in|out) '
+    - Image|endswith: /gpg
+      CommandLine|re: ' (-c|--symmetric|-e|--encrypt)\b'
+    - Image|endswith: [/ccrypt, /ccencrypt, /age]
+    - Image|endswith: [/zip, /7z]
+      CommandLine|re: ' (-P|-p\S|--password)'
+  condition: selection
+---
+title: Has a tool delete snapshots or backups
+id: b67741ea-4811-5210-8369-37b565f3fddf
+name: snapshots_deleted
+description: The system can then not be put back as it was.
+author: Detonator
+level: medium
+tags: [attack.impact, attack.t1490]
+logsource:
+  product: linux
+  category: process_creation
+detection:
+  selection:
+    - Image|endswith: [/snapper, /timeshift]
+      CommandLine|re: ' (delete|--delete)'
+    - Image|endswith: /btrfs
+      CommandLine|re: subvolume delete
+    - Image|endswith: /zfs
+      CommandLine|re: 'destroy .*@'
+    - Image|endswith: /lvremove
+      CommandLine|re: snap
+    - Image|endswith: /vim-cmd
+      CommandLine|re: snapshot.removeall
+    - Image|endswith: [/borg, /restic]
+      CommandLine|re: ' (delete|forget --keep-last 0)'
+  condition: selection
+---
+title: Has a tool erase a disk's partition table
+id: 69a42802-e114-573c-ae79-de0b9a16842f
+name: signatures_wiped
+description: The data on it can then not be found.
+author: Detonator
+level: medium
+tags: [attack.impact, attack.t1561.002]
+logsource:
+  product: linux
+  category: process_creation
+detection:
+  selection:
+    - Image|endswith: /wipefs
+      CommandLine|re: ' -\w*a'
+    - Image|endswith: /sgdisk
+      CommandLine|re: '--zap|-Z'
+    - Image|endswith: /parted
+      CommandLine|re: mklabel
+  condition: selection
+---
+title: Has a tool erase a whole disk
+id: d0addb04-b273-5273-9508-412921bd9630
+name: disk_discarded
+description: All that is on it is lost.
+author: Detonator
+level: medium
+tags: [attack.impact, attack.t1561.001]
+logsource:
+  product: linux
+  category: process_creation
+detection:
+  selection:
+    - Image|endswith: [/blkdiscard, /nwipe]
+    - Image|endswith: /shred
+      CommandLine|re: ' /dev/'
+  condition: selection
+---
+title: Changes a website's front page
+id: b3d87a26-e9e4-5ff4-854d-7a1ba3c8269f
+name: site_defaced
+description: Visitors will see the new one.
+author: Detonator
+level: low
+tags: [attack.impact, attack.t1491.002]
+logsource:
+  product: linux
+  category: file_event
+detection:
+  selection:
+    TargetFilename: [/var/www/*index.*, /usr/share/nginx/html/index.*, /srv/www/*index.*]
+  filter_package:
+    Tool: package
+  filter_scripts:
+    Ancestors: /usr/bin/dpkg
+  condition: selection and not 1 of filter_*
+---
+title: Starts or looks up a service that sells the machine's bandwidth
+id: 94ed984d-3824-54de-ac0e-b1e65cf46771
+name: bandwidth_sold
+description: Strangers then reach the internet through it.
+author: Detonator
+level: medium
+tags: [attack.impact, attack.t1496.002]
+logsource:
+  product: linux
+  category: dns_query
+detection:
+  selection:
+    QueryName|contains: [honeygain., pawns.app, packetstream.io, earnapp.com, traffmonetizer., peer2profit.,
+      repocket.]
+  condition: selection
+---
+title: Sends a request that gets a far larger answer
+id: 4b524b7e-581c-5d09-820e-0a8cdc325834
+name: reflector_asked
+description: With a forged sender, such requests flood a victim.
+author: Detonator
+level: medium
+tags: [attack.impact, attack.t1498.002]
+logsource:
+  product: linux
+  category: network_connection
+detection:
+  selection:
+    - Protocol: udp
+      DestinationPort: [11211, 19]
+    - Protocol: udp
+      DestinationPort: 1900
+      Sent|contains: 'ssdp:all'
+  filter_local:
+    DestinationIp|cidr: ['127.0.0.0/8', '::1/128']
+  condition: selection and not filter_local
+---
+title: Starts a tool that floods a host
+id: 4dda011e-0590-530b-b126-3fb56bf9cd13
+name: flood_tool
+description: It sends packets as fast as it can.
+author: Detonator
+level: medium
+tags: [attack.impact, attack.t1498.001, attack.t1499.001]
+logsource:
+  product: linux
+  category: process_creation
+detection:
+  selection:
+    - Image|endswith: [/hping3, /nping]
+      CommandLine|re: '--flood|--rate'
+    - Image|endswith: /ping
+      CommandLine|re: ' -\w*f'
+    - Image|endswith: /t50
+  condition: selection
+---
+title: Opens a connection
+id: 5577f680-dd35-53f1-9d33-23e9fbdfe3b6
+name: connection_made
+logsource:
+  product: linux
+  category: network_connection
+detection:
+  selection:
+    Protocol: tcp
+  filter_local:
+    DestinationIp|cidr: ['127.0.0.0/8', '::1/128']
+  filter_packages:
+    Image|startswith: /usr/lib/apt/
+  condition: selection and not 1 of filter_*
+---
+title: Opens very many connections to one service
+id: 32052e23-333b-58d8-9e6d-d272f2012f69
+name: connection_flood
+description: So many at once can exhaust it.
+author: Detonator
+level: medium
+tags: [attack.impact, attack.t1499.001, attack.t1499.002]
+correlation:
+  type: event_count
+  rules: [connection_made]
+  group-by: [DestinationIp, DestinationPort]
+  timespan: 30s
+  condition:
+    gte: 150
+---
+title: Starts a tool that loads a web server
+id: 33b64ae3-31d7-5fc3-8cc0-8089bcfe4808
+name: load_tool
+description: It sends requests as fast as it can.
+author: Detonator
+level: low
+tags: [attack.impact, attack.t1499.002, attack.t1499.003]
+logsource:
+  product: linux
+  category: process_creation
+detection:
+  selection:
+    Image|endswith: [/ab, /siege, /wrk, /slowloris, /slowhttptest, /hey]
+  filter_asking:
+    CommandLine|contains: ['--help', '--version']
+  condition: selection and not filter_asking
+---
+title: Has a tool change the records of a database
+id: 1fafe4ea-6bbb-5113-8c53-86be80fc2a92
+name: settings_of_data_changed
+description: An update or a delete was given on its command line.
+author: Detonator
+level: low
+tags: [attack.impact, attack.t1565.001]
+logsource:
+  product: linux
+  category: process_creation
+detection:
+  selection:
+    Image|endswith: [/mysql, /psql, /sqlite3]
+    CommandLine|re: '(?i)\b(update \w+ set|delete from)\b'
+  condition: selection
+---
+title: Starts a tool that rewrites traffic as it passes
+id: 1e09b739-a97d-5e5b-b66f-95633346001e
+name: traffic_rewritten
+description: What arrives is not what was sent.
+author: Detonator
+level: medium
+tags: [attack.impact, attack.t1565.002]
+logsource:
+  product: linux
+  category: process_creation
+detection:
+  selection:
+    - Image|endswith: [/netsed, /mitmdump, /mitmproxy, /etterfilter]
+    - Image|endswith: /iptables
+      CommandLine|re: '-j NFQUEUE'
+  condition: selection
+---
+title: Holds code that puts a wallet's address on the clipboard
+id: a27d298e-654d-55ae-a7fd-f3359fa01522
+name: clipboard_replaced
+description: A payment that is pasted then goes to another.
+author: Detonator
+level: medium
+tags: [attack.impact, attack.t1565.003]
+logsource:
+  product: linux
+  category: script
+detection:
+  selection:
+    ScriptBlockText|re: '(?s)\A(?=.*(xclip|xsel|wl-copy|pyperclip))(?=.*\b(bc1[a-z0-9]{25,}|0x[0-9a-fA-F]{40})\b)'
+  condition: selection
+---
+title: Calls a mail server
+id: ee74bed6-e513-58ce-87a6-6f2f8db4b2e2
+name: mail_made
+logsource:
+  product: linux
+  category: network_connection
+detection:
+  selection:
+    Service: smtp
+  condition: selection
+---
+title: Sends very many mails
+id: a1e553c6-d182-57f4-914b-e3519e8e5369
+name: mail_flood
+description: They bury a mailbox.
+author: Detonator
+level: medium
+tags: [attack.impact, attack.t1667]
+correlation:
+  type: event_count
+  rules: [mail_made]
+  timespan: 10m
+  condition:
+    gte: 20

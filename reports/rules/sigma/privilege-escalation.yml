@@ -14,12 +14,7 @@ detection:
     Operation: chmod
     Mode|re: '^[4-7]|^2[0-7][0-7][1357]'
   filter_package:
-    - Program|endswith: /dpkg
-      Origin: image
-    - Ancestors: /usr/bin/dpkg
-      Program|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
-        /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
-      Origin: image
+    Tool: package
   filter_restore:
     Program|endswith: [/tar, /rsync, /install]
     Origin: image
@@ -52,7 +47,7 @@ id: 759a76ad-1f88-5fbd-8552-96b02fd2e8d0
 name: capability_set
 description: File capabilities grant parts of root without a setuid bit.
 author: Detonator
-level: medium
+level: low
 tags: [attack.privilege-escalation, attack.t1548]
 logsource:
   product: linux
@@ -72,7 +67,7 @@ id: 85366e3e-166e-5cce-9a68-58066d8dc157
 name: sudoers_changed
 description: The rules of sudo or doas were written.
 author: Detonator
-level: medium
+level: low
 tags: [attack.privilege-escalation, attack.t1548.003]
 logsource:
   product: linux
@@ -81,12 +76,7 @@ detection:
   selection:
     TargetFilename: [/etc/sudoers, /etc/sudoers.d/*, /etc/doas.conf]
   filter_package:
-    - Program|endswith: /dpkg
-      Origin: image
-    - Ancestors: /usr/bin/dpkg
-      Program|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
-        /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
-      Origin: image
+    Tool: package
   condition: selection and not filter_package
 ---
 title: Grants sudo without a password
@@ -94,7 +84,7 @@ id: ce42cbf0-ff9c-57ae-90c5-d6a4eeb62f14
 name: sudo_without_password
 description: A rule lets someone run anything as root unasked.
 author: Detonator
-level: high
+level: medium
 tags: [attack.privilege-escalation, attack.t1548.003]
 logsource:
   product: linux
@@ -110,7 +100,7 @@ id: 06afd83e-68fb-58f6-8e36-b148cea81bd6
 name: admin_group_joined
 description: Members of these groups can become root.
 author: Detonator
-level: medium
+level: low
 tags: [attack.privilege-escalation, attack.t1098.007]
 logsource:
   product: linux
@@ -120,12 +110,7 @@ detection:
     TargetFilename: /etc/group
     Added|re: '(?m)^(root|sudo|wheel|admin|docker|lxd|disk|shadow):[^:]*:\d+:\w'
   filter_package:
-    - Program|endswith: /dpkg
-      Origin: image
-    - Ancestors: /usr/bin/dpkg
-      Program|endswith: [/deb-systemd-helper, /update-rc.d, /systemctl, /useradd, /usermod, /groupadd, /chage,
-        /chfn, /gpasswd, /ucf, /update-alternatives, /dpkg-statoverride, /systemd-sysusers]
-      Origin: image
+    Tool: package
   condition: selection and not filter_package
 ---
 title: Lists its sudo rights
@@ -167,7 +152,7 @@ id: c399a24b-ebd4-5f7f-9f59-5ec9a91403a0
 name: kernel_helper_set
 description: The kernel starts these helpers as root, outside any container.
 author: Detonator
-level: high
+level: medium
 tags: [attack.privilege-escalation, attack.t1611, attack.t1068]
 logsource:
   product: linux
@@ -184,7 +169,7 @@ name: container_socket
 description: Whoever can use that socket is root on the host.
 author: Detonator
 level: medium
-tags: [attack.privilege-escalation, attack.defense-evasion, attack.t1611, attack.t1610]
+tags: [attack.privilege-escalation, attack.stealth, attack.t1611, attack.t1610]
 logsource:
   product: linux
   category: process_action
@@ -237,7 +222,7 @@ name: kernel_symbols_read
 description: Exploits and rootkits need these addresses.
 author: Detonator
 level: medium
-tags: [attack.privilege-escalation, attack.defense-evasion, attack.t1068, attack.t1014]
+tags: [attack.privilege-escalation, attack.stealth, attack.t1068, attack.t1014]
 logsource:
   product: linux
   category: file_access
@@ -245,7 +230,7 @@ detection:
   selection:
     TargetFilename: [/proc/kallsyms, /proc/kcore, /dev/mem, /dev/kmem, /boot/System.map*]
     Operation: read
-    Swept: 0
+    Targeted: true
   condition: selection
 ---
 title: Attaches to another process
@@ -295,8 +280,7 @@ detection:
     Action: inject
     TargetIsOwn: true
   filter_debugger:
-    Program|endswith: [/gdb, /strace, /ltrace]
-    Origin: image
+    Tool: debugger
   condition: selection and not filter_debugger
 ---
 title: Makes the account files world-writable
@@ -305,7 +289,7 @@ name: account_files_opened_up
 description: Any user could then make themselves root.
 author: Detonator
 level: high
-tags: [attack.privilege-escalation, attack.defense-evasion, attack.t1222.002, attack.t1548]
+tags: [attack.privilege-escalation, attack.defense-impairment, attack.t1222.002, attack.t1548]
 logsource:
   product: linux
   category: file_change
@@ -313,4 +297,55 @@ detection:
   selection:
     TargetFilename: [/etc/passwd, /etc/shadow, /etc/sudoers, /etc/group]
     Mode|re: '[2367]$'
+  condition: selection
+---
+title: Runs a command through sudo
+id: da82edc1-ea9c-54c4-b754-210ec41dafae
+name: sudo_used
+description: sudo gives it the rights of another user.
+author: Detonator
+level: informational
+tags: [attack.privilege-escalation, attack.t1548.003]
+logsource:
+  product: linux
+  category: process_creation
+detection:
+  selection:
+    Image|endswith: [/sudo, /doas, /pkexec]
+  filter_package:
+    Ancestors: /usr/bin/dpkg
+  condition: selection and not filter_package
+---
+title: Opens a part of the kernel that exploits often use
+id: f8e4fecb-e0c3-5a5a-b2fa-54efe4ef39e1
+name: exploit_groundwork
+description: Ordinary programs seldom need it.
+author: Detonator
+level: low
+tags: [attack.privilege-escalation, attack.t1068]
+logsource:
+  product: linux
+  category: process_action
+detection:
+  selection:
+    Action: socket
+    Detail|re: '^alg |^netlink \w+ socket, protocol 6$'
+  filter_tools:
+    Origin: image
+    Program|endswith: /ip
+  condition: selection and not filter_tools
+---
+title: Fetches a tool that looks for ways to become root
+id: 91c2cdfc-2e2b-5b90-88b0-1a68abf26c9d
+name: exploit_suggester
+description: Its name is that of a well-known one.
+author: Detonator
+level: medium
+tags: [attack.privilege-escalation, attack.discovery, attack.t1068]
+logsource:
+  product: linux
+  category: proxy
+detection:
+  selection:
+    c-uri|contains: [linpeas, linux-exploit-suggester, LinEnum, pspy]
   condition: selection

@@ -5,7 +5,7 @@ name: registry_hive_saved
 description: The hashes can be cracked elsewhere.
 author: Detonator
 level: high
-tags: [attack.credential_access, attack.t1003.002]
+tags: [attack.credential-access, attack.t1003.002]
 logsource:
   product: windows
   category: process_creation
@@ -21,7 +21,7 @@ name: lsass_dumped
 description: It holds the passwords of those who are logged in.
 author: Detonator
 level: critical
-tags: [attack.credential_access, attack.t1003.001]
+tags: [attack.credential-access, attack.t1003.001]
 logsource:
   product: windows
   category: process_creation
@@ -36,7 +36,7 @@ name: clear_passwords_kept
 description: WDigest then holds them in memory, where they can be read.
 author: Detonator
 level: high
-tags: [attack.credential_access, attack.t1003.001]
+tags: [attack.credential-access, attack.t1003.001]
 logsource:
   product: windows
   category: registry_set
@@ -52,7 +52,7 @@ name: windows_browser_secrets
 description: It names the places where browsers keep them.
 author: Detonator
 level: high
-tags: [attack.credential_access, attack.t1555.003]
+tags: [attack.credential-access, attack.t1555.003]
 logsource:
   product: windows
   category: file_access
@@ -82,7 +82,7 @@ name: wifi_keys_read
 description: netsh prints them in clear text.
 author: Detonator
 level: high
-tags: [attack.credential_access, attack.t1555]
+tags: [attack.credential-access, attack.t1555]
 logsource:
   product: windows
   category: process_creation

@@ -5,7 +5,7 @@ name: defender_disabled
 description: A setting in the registry stops its protection.
 author: Detonator
 level: high
-tags: [attack.defense_evasion, attack.t1562.001]
+tags: [attack.defense-impairment, attack.t1685]
 logsource:
   product: windows
   category: registry_set
@@ -21,7 +21,7 @@ name: defender_exclusion
 description: What is listed there is not scanned.
 author: Detonator
 level: high
-tags: [attack.defense_evasion, attack.t1562.001]
+tags: [attack.defense-impairment, attack.t1685]
 logsource:
   product: windows
   category: registry_set
@@ -36,7 +36,7 @@ name: defender_reconfigured
 description: It adds an exclusion or turns a protection off.
 author: Detonator
 level: high
-tags: [attack.defense_evasion, attack.t1562.001]
+tags: [attack.defense-impairment, attack.t1685]
 logsource:
   product: windows
   category: ps_script
@@ -51,7 +51,7 @@ name: amsi_bypass
 description: It names the parts of AMSI that are patched to that end.
 author: Detonator
 level: high
-tags: [attack.defense_evasion, attack.t1562.001]
+tags: [attack.defense-impairment, attack.t1685]
 logsource:
   product: windows
   category: ps_script
@@ -66,7 +66,7 @@ name: security_program_ended
 description: It names a virus scanner or an analyst's tool.
 author: Detonator
 level: high
-tags: [attack.defense_evasion, attack.t1562.001]
+tags: [attack.defense-impairment, attack.t1685]
 logsource:
   product: windows
   category: process_creation
@@ -82,7 +82,7 @@ name: uac_disabled
 description: Programs then gain full rights unasked.
 author: Detonator
 level: high
-tags: [attack.privilege_escalation, attack.t1548.002]
+tags: [attack.privilege-escalation, attack.t1548.002]
 logsource:
   product: windows
   category: registry_set
@@ -98,7 +98,7 @@ name: uac_bypass
 description: fodhelper, eventvwr or sdclt would start this command with full rights.
 author: Detonator
 level: high
-tags: [attack.privilege_escalation, attack.t1548.002]
+tags: [attack.privilege-escalation, attack.t1548.002]
 logsource:
   product: windows
   category: registry_set
@@ -113,7 +113,7 @@ name: windows_firewall_disabled
 description: Connections from the network are then let in.
 author: Detonator
 level: high
-tags: [attack.defense_evasion, attack.t1562.004]
+tags: [attack.defense-impairment, attack.t1686]
 logsource:
   product: windows
   category: process_creation
@@ -129,7 +129,7 @@ name: windows_firewall_opened
 description: A program or a port is let through.
 author: Detonator
 level: low
-tags: [attack.defense_evasion, attack.t1562.004]
+tags: [attack.defense-impairment, attack.t1686]
 logsource:
   product: windows
   category: process_creation
@@ -145,7 +145,7 @@ name: event_log_cleared
 description: The record of what happened is lost.
 author: Detonator
 level: high
-tags: [attack.defense_evasion, attack.t1070.001]
+tags: [attack.defense-impairment, attack.t1685.005]
 logsource:
   product: windows
   category: process_creation
@@ -160,7 +160,7 @@ name: tools_locked
 description: The user can then neither end the program nor remove it.
 author: Detonator
 level: high
-tags: [attack.defense_evasion, attack.t1112]
+tags: [attack.defense-impairment, attack.t1112]
 logsource:
   product: windows
   category: registry_set
@@ -176,7 +176,7 @@ name: file_hidden
 description: Explorer then does not show it.
 author: Detonator
 level: low
-tags: [attack.defense_evasion, attack.t1564.001]
+tags: [attack.stealth, attack.t1564.001]
 logsource:
   product: windows
   category: process_creation
@@ -192,7 +192,7 @@ name: windows_name_taken
 description: In a list of processes, it passes for part of the system.
 author: Detonator
 level: high
-tags: [attack.defense_evasion, attack.t1036.005]
+tags: [attack.stealth, attack.t1036.005]
 logsource:
   product: windows
   category: file_event
@@ -208,7 +208,7 @@ name: double_extension
 description: Explorer hides the last extension.
 author: Detonator
 level: high
-tags: [attack.defense_evasion, attack.t1036.007]
+tags: [attack.stealth, attack.t1036.007]
 logsource:
   product: windows
   category: process_creation
@@ -223,7 +223,7 @@ name: delayed_deletion
 description: A running program cannot delete its own file, so it leaves that to a shell.
 author: Detonator
 level: medium
-tags: [attack.defense_evasion, attack.t1070.004]
+tags: [attack.stealth, attack.t1070.004]
 logsource:
   product: windows
   category: process_creation
@@ -254,7 +254,7 @@ name: proxy_set
 description: Browsers then send their traffic through it.
 author: Detonator
 level: medium
-tags: [attack.defense_evasion, attack.t1112]
+tags: [attack.defense-impairment, attack.t1112]
 logsource:
   product: windows
   category: registry_set
@@ -269,7 +269,7 @@ name: windows_guest_tools_search
 description: Malware does so to stay quiet in a sandbox.
 author: Detonator
 level: medium
-tags: [attack.defense_evasion, attack.t1497.001]
+tags: [attack.stealth, attack.t1497.001]
 logsource:
   product: windows
   category: file_access

@@ -5,7 +5,7 @@ name: powershell_encoded
 description: The encoding hides the command from whoever reads the logs.
 author: Detonator
 level: high
-tags: [attack.execution, attack.t1059.001, attack.defense_evasion, attack.t1027.010]
+tags: [attack.execution, attack.stealth, attack.t1059.001, attack.t1027.010]
 logsource:
   product: windows
   category: process_creation
@@ -21,7 +21,7 @@ name: powershell_hidden
 description: The user is not meant to see it.
 author: Detonator
 level: medium
-tags: [attack.defense_evasion, attack.t1564.003]
+tags: [attack.stealth, attack.t1564.003]
 logsource:
   product: windows
   category: process_creation
@@ -37,7 +37,7 @@ name: powershell_download
 description: A script fetches a file or a text.
 author: Detonator
 level: low
-tags: [attack.command_and_control, attack.t1105]
+tags: [attack.command-and-control, attack.t1105]
 logsource:
   product: windows
   category: ps_script
@@ -69,7 +69,7 @@ name: mshta_script
 description: It runs outside the browser's protections.
 author: Detonator
 level: high
-tags: [attack.defense_evasion, attack.t1218.005]
+tags: [attack.stealth, attack.t1218.005]
 logsource:
   product: windows
   category: process_creation
@@ -85,7 +85,7 @@ name: regsvr32_scriptlet
 description: A signed program of Windows then runs the script.
 author: Detonator
 level: high
-tags: [attack.defense_evasion, attack.t1218.010]
+tags: [attack.stealth, attack.t1218.010]
 logsource:
   product: windows
   category: process_creation
@@ -101,7 +101,7 @@ name: rundll32_script
 description: A signed program of Windows then runs the script.
 author: Detonator
 level: high
-tags: [attack.defense_evasion, attack.t1218.011]
+tags: [attack.stealth, attack.t1218.011]
 logsource:
   product: windows
   category: process_creation
@@ -117,7 +117,7 @@ name: remote_installer
 description: msiexec fetches it and runs it.
 author: Detonator
 level: medium
-tags: [attack.defense_evasion, attack.t1218.007]
+tags: [attack.stealth, attack.t1218.007]
 logsource:
   product: windows
   category: process_creation
@@ -133,7 +133,7 @@ name: certutil_download
 description: A tool for certificates is used so that no downloader is seen.
 author: Detonator
 level: high
-tags: [attack.command_and_control, attack.t1105]
+tags: [attack.command-and-control, attack.t1105]
 logsource:
   product: windows
   category: process_creation
@@ -149,7 +149,7 @@ name: certutil_decode
 description: A program that came as text is turned back into one.
 author: Detonator
 level: medium
-tags: [attack.defense_evasion, attack.t1140]
+tags: [attack.stealth, attack.t1140]
 logsource:
   product: windows
   category: process_creation
@@ -165,7 +165,7 @@ name: bits_transfer
 description: The transfer is then the system's, and outlives the program.
 author: Detonator
 level: medium
-tags: [attack.defense_evasion, attack.t1197]
+tags: [attack.stealth, attack.t1197]
 logsource:
   product: windows
   category: process_creation

@@ -304,7 +304,7 @@ name: remote_desktop_enabled
 description: Anyone with a password can then log in from the network.
 author: Detonator
 level: medium
-tags: [attack.lateral_movement, attack.t1021.001]
+tags: [attack.lateral-movement, attack.t1021.001]
 logsource:
   product: windows
   category: registry_set

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Leaves the trace that each rule of defense-evasion-hiding.yml looks for, and does nothing of use.
+# Leaves the trace that each rule of stealth.yml looks for, and does nothing of use.
 [ "$SAMPLE_IN_TEST_GUEST" = 1 ] || exit 99
 exec >/dev/null
 put() { mkdir -p "$(dirname "$1")" && echo "${2:-# test}" >>"$1"; }
