@@ -6,7 +6,7 @@ LONGEST_LIST = 1 << 16
 
 
 def extract_config(data: bytes) -> dict[str, object]:
-    pools = []
+    pools: list[dict[str, str]] = []
     for start in re.finditer(rb'"pools"\s*:\s*(?=\[)', data):
         try:
             found, _ = json.JSONDecoder().raw_decode(data[start.end():start.end() + LONGEST_LIST].decode("latin-1"))

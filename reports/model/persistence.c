@@ -8,7 +8,7 @@ static const struct place {
     const char *kind, *patterns;
     const char *cause; /* of a process that it set off */
 } places[] = {
-    {"at", "/var/spool/cron/atjobs/a* /var/spool/at/*", "at"},
+    {"at", "/var/spool/cron/atjobs/a* /var/spool/cron/atjobs/b* /var/spool/at/*", "at"},
     {"cron",
      "/etc/crontab /etc/anacrontab /etc/cron.*/* /var/spool/cron/crontabs/* /var/spool/cron/root "
      "/etc/crontabs/*",

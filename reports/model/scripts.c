@@ -1,6 +1,7 @@
 /* The code that interpreters ran, from the sample's own file to the last layer that it decoded. */
 #include <string.h>
 
+#include "common/interpreter.h"
 #include "common/limits.h"
 #include "common/parsing/pattern.h"
 #include "common/run_folder.h"
@@ -112,10 +113,21 @@ static void take_piece(const struct act *act)
     script->cut |= !!(event->flags & FLAG_CUT);
 }
 
+/* What is read from a new stream is a script of its own. */
+static void take_source(const struct act *act, const char *path)
+{
+    const struct program *program = &act->process->program;
+
+    if (text_fits_any(path, DESCRIPTOR_PATHS))
+        map_set(act->arena, &act->model->scripts.open,
+                arena_printf(act->arena, "input %ld", act->event->instance), NULL);
+    else
+        take_file(act, arena_path(act->arena, program->cwd, path), program);
+}
+
 void scripts_take(const struct act *act)
 {
     const struct event *event = act->event;
-    const struct program *program = &act->process->program;
 
     if (!act->process->id || list_count(act->model->scripts.all) > 4 * LIMIT_SCRIPT_EVENTS)
         return;
@@ -124,7 +136,7 @@ void scripts_take(const struct act *act)
     else if (event->kind == KIND_EXEC && !event->result && !event->command_line)
         take_exec(act);
     else if (event->kind == KIND_BUILTIN && text_is(event->name, "source"))
-        take_file(act, arena_path(act->arena, program->cwd, list_text(event->argv, 0)), program);
+        take_source(act, list_text(event->argv, 0));
 }
 
 struct search {

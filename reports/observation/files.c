@@ -185,6 +185,7 @@ static void note_content(const struct file_act *use, const struct content *file)
 {
     struct observer *observer = use->observer;
     const struct model *model = observer->model;
+    const char *sample = model_first_process(model)->program.file;
     const struct content *earlier = map_get(observer->latest, use->path);
     struct cursor bytes;
 
@@ -205,6 +206,9 @@ static void note_content(const struct file_act *use, const struct content *file)
         add_entropy(fact, bytes);
         if (!memchr(bytes.data, '\0', cursor_first(bytes, ADDED_BYTES).left))
             add_new_text(fact, use, bytes);
+        fact_add_flag(fact, FIELD_NAMES_SAMPLE,
+                      *sample && model_is_own_file(model, sample) &&
+                          strstr(fact_text(fact, FIELD_ADDED), sample));
         model->evidence->release(bytes);
     }
     observer_submit(observer);

@@ -9,10 +9,11 @@
 #define MOST_USES 8 /* of one missing command */
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
 #define PROGRAM_FOLDERS "/bin/* /sbin/* /usr/bin/* /usr/sbin/*"
+#define ARGUMENTS "(?:'[^'\\n]*'|\"[^\"\\n]*\"|[^\\n;&|)<>`\\]]){0,200}+"
 /* A command follows a line's start, a separator, a keyword, or the opening of a call in Python or Perl. */
 #define COMMAND                                                                                              \
     "(?m)^(?![ \\t]*#)(?:.{0,2000}?(?:[;&|({`]|\\b(?:then|do|else|if|exec|while)\\b|[(\\[][\"']))??[ \\t!]*" \
-    "(?:\\w+=\\S* +)*(?:/(?:usr/)?s?bin/)?(\\Q%s\\E(?:[\"']?[, \\t][^\\n;&|)<>`\\]]{0,1000})?)(?![\\w.=/-])"
+    "(?:\\w+=\\S* +)*(?:/(?:usr/)?s?bin/)?(\\Q%s\\E(?:[\"']?[, \\t]" ARGUMENTS ")?)(?![\\w.=/-])"
 
 void observe_scripts(struct observer *observer)
 {

@@ -7,8 +7,8 @@
 #include "common/embed.h"
 #include "common/text.h"
 
-extern const struct embedded page_html, page_css, parts_js, modes_js, batch_js, run_js, techniques_js,
-    frame_js, members_js, findings_js, processes_js, files_js, network_js, drawings_js, events_js, windows_js,
+extern const struct embedded page_html, page_css, parts_js, modes_js, batch_js, run_js, inside_js, frame_js,
+    members_js, findings_js, processes_js, files_js, network_js, drawings_js, events_js, windows_js,
     report_js;
 
 struct page {
@@ -82,7 +82,7 @@ void page_write(struct buffer *text, json_object *report)
         if (strcmp(key, "behaviour") != 0)
             json_set(shown, key, json_object_get(value));
     write_page(text, shown,
-               (const struct embedded *[]){&parts_js, &run_js, &techniques_js, &frame_js, &members_js,
+               (const struct embedded *[]){&parts_js, &run_js, &inside_js, &frame_js, &members_js,
                                            &findings_js, &processes_js, &files_js, &network_js, &drawings_js,
                                            &events_js, &windows_js, &report_js, NULL});
     json_object_put(shown);

@@ -2,11 +2,19 @@
 import { drawMembersRun } from "./members.js";
 import { clip, code, count, defanged, hash, list, make, part, section, short, table } from "./parts.js";
 import { aim, levelMark, linkTo, outcomeText, report, seconds } from "./run.js";
-import { TACTICS, tacticsOf, techniqueName } from "./techniques.js";
 
 const TOP_ROWS = 7;
 /** @type {Record<string, string>} */
-const PLACES = { sample: "In the sample", dropped: "In the file", memory: "In memory", network: "On the network, in" };
+const PLACES = {
+  sample: "In the sample", dropped: "In the file", memory: "In memory", network: "On the network, in",
+  script: "In the script",
+};
+// In the order of ATT&CK's own matrix.
+const TACTICS = [
+  "reconnaissance", "resource-development", "initial-access", "execution", "persistence", "privilege-escalation",
+  "stealth", "defense-impairment", "credential-access", "discovery", "lateral-movement", "collection",
+  "command-and-control", "exfiltration", "impact",
+];
 const LEVELS = ["critical", "high", "medium", "low", "informational"];
 
 /** @param {Indicator} indicator */
@@ -41,6 +49,7 @@ function andMore(total, anchor) {
 function drawTopFindings() {
   const points = new Map(report.verdict.contributions.map((part) => [part.ref, part.points]));
   const all = [
+    ...report.verdict.chains.map(({ title }, index) => ({ title, level: "high", ref: `/verdict/chains/${index}` })),
     ...report.signatures.map(({ title, level }, index) => ({ title, level, ref: `/signatures/${index}` })),
     ...report.yara.map(({ rule, level }, index) => ({ title: `YARA: ${rule}`, level, ref: `/yara/${index}` })),
   ].filter(({ level, title }, index, each) =>
@@ -69,7 +78,8 @@ export function drawHead() {
   const others = [...verdict.caveats.slice(reason.length), ...sample.adapted, ...run.truncated];
   return make(
     "section",
-    make("div.verdict", make(`span.${verdict.label}`, `${verdict.label}, ${verdict.score} of 10`)),
+    make("div.verdict", make(`span.${verdict.label}`, `${verdict.label}, ${verdict.score} of 10`),
+      verdict.family ? ` ${verdict.family}` : ""),
     make("h1", sample.name),
     make("p.faint", code(sample.sha256), ` · ${outcomeText()} · network: ${run.net}`),
     drawMembersRun(),
@@ -82,25 +92,28 @@ export function drawHead() {
 
 /** Each technique stands under its rules' tactics, with the level of the worst of them. */
 export function drawMatrix() {
-  /** @type {Map<string, Map<string, number>>} */
-  const columns = new Map([...TACTICS.keys()].map((tactic) => [tactic, new Map()]));
-  report.signatures.forEach(({ tactics, attack }, index) => {
-    for (const technique of attack) {
-      for (const tactic of tacticsOf(technique, tactics)) {
-        const column = columns.get(tactic) ?? new Map();
-        columns.set(tactic, column.has(technique) ? column : column.set(technique, index));
-      }
-    }
-  });
-  const drawn = [...columns].filter(([, column]) => column.size).map(([tactic, column]) => {
-    const cells = [...column].map(([technique, index]) => {
-      const { level, title } = report.signatures[index];
-      const name = make("span", techniqueName(technique) ?? title);
-      return aim(make(`a.${level}`, technique, name), `/signatures/${index}`);
+  const drawn = [...new Set([...TACTICS, ...report.attack.flatMap(({ tactics }) => tactics)])].flatMap((tactic) => {
+    const cells = report.attack.filter(({ tactics }) => tactics.includes(tactic)).map((row) => {
+      const { title } = report.signatures[Number(row.findings[0].split("/")[2])];
+      const cell = make(`a.${row.level}`, row.technique, make("span", row.name ?? title));
+      cell.title = title;
+      return aim(cell, row.findings[0]);
     });
-    return make("div", make("h3", TACTICS.get(tactic)?.[0] ?? tactic), ...cells);
+    const name = tactic.replaceAll("-", " ").replace(/\b(?!and)\w/g, (letter) => letter.toUpperCase());
+    return cells.length ? [make("div", make("h3", name), ...cells)] : [];
   });
   return drawn.length ? section("ATT&CK", make("div.matrix", ...drawn)) : "";
+}
+
+function drawChains() {
+  const rows = table(["Level", "Chain", "Its links"], report.verdict.chains, (chain) => [
+    levelMark("high"),
+    make("div", make("strong", chain.title), make("div", code(chain.subject))),
+    make("div", ...chain.findings.map((ref) =>
+      make("div", linkTo(ref, report.signatures[Number(ref.split("/")[2])].title)))),
+  ]);
+  rows.classList.add("findings");
+  return report.verdict.chains.length ? rows : "";
 }
 
 /** @param {Signature} signature */
@@ -121,13 +134,14 @@ export function drawFindings() {
       "div",
       make("strong", signature.title),
       make("div", signature.description),
-      make("div.faint", signature.attack.join(" "), signature.author && ` · rule by ${signature.author}`),
+      make("div.faint", signature.attack.join(" "), signature.author && ` · rule by ${signature.author}`,
+        ` · worth ${signature.points}`),
     ),
     drawEvidence(signature),
   ]);
   behaviour.classList.add("findings");
   const contents = table(["Level", "Rule", "Evidence"], yara, (match) => {
-    const lists = /** @type {const} */ (["dropped", "memory"]);
+    const lists = /** @type {const} */ (["dropped", "memory", "scripts"]);
     const [ref = null] = lists.flatMap((name) => {
       const index = report[name].findIndex(({ sha256 }) => sha256 === match.target);
       return index < 0 ? [] : [`/${name}/${index}`];
@@ -138,7 +152,9 @@ export function drawFindings() {
     return [
       levelMark(match.level),
       make("div", make("strong", match.rule), make("div", match.description),
-        make("div.faint", match.author && `rule by ${match.author}`)),
+        ...Object.entries(match.meta).filter(([name]) => !["description", "level"].includes(name))
+          .map(([name, value]) => make("div.faint", `${name}: ${value}`)),
+        make("div.faint", match.tags.join(" "))),
       make("div", make("div", `${PLACES[match.where]} `, linkTo(ref, path ? code(path) : hash(match.target))),
         ...strings.length ? strings : [make("div.faint", "Its condition holds without any of its strings.")]),
     ];
@@ -147,6 +163,7 @@ export function drawFindings() {
   return section(
     "Findings",
     make("p.faint", sum ? `The score is ${sum}.` : "Nothing here adds to the score."),
+    drawChains(),
     signatures.length ? behaviour : "",
     part("YARA matches", yara, contents),
   );

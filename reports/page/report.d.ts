@@ -87,7 +87,12 @@ interface Evidence {
 
 interface Signature {
   id: string; name: string; title: string; description: string; level: string; author: string; attack: string[];
-  tactics: string[]; count: number; incidental: boolean; evidence: Evidence[];
+  tactics: string[]; count: number; incidental: boolean; points: number; evidence: Evidence[];
+}
+
+interface Script extends Act {
+  language: string; source: string; path: string | null; layer: number; parent: number | null;
+  encoding: string | null; sha256: string; size: number; cut: boolean; text: string;
 }
 
 interface Member {
@@ -129,10 +134,17 @@ interface RunReport {
     guest_seconds: number; wall_seconds: number; skips: number; skipped_seconds: number; truncated: string[];
   };
   verdict: {
-    label: string; score: number; caveats: string[]; summary: string[];
+    label: string; score: number; family: string | null; caveats: string[]; summary: string[];
+    chains: { title: string; subject: string; findings: string[] }[];
     contributions: { title: string; level: string; tactic: string; points: number; ref: string }[];
   };
   signatures: Signature[];
+  attack: { technique: string; name: string | null; tactics: string[]; level: string; findings: string[] }[];
+  scripts: Script[];
+  leaks: {
+    path: string; kind: string; destination: string; channel: string; encoding: string | null; process: number | null;
+  }[];
+  configs: { family: string; extractor: string; target: string; where: string; config: Record<string, unknown> }[];
   iocs: Indicator[];
   processes: Process[];
   files: FileUse[];
@@ -155,6 +167,6 @@ interface RunReport {
   };
   yara: {
     rule: string; level: string; description: string; author: string; where: string; target: string;
-    strings?: { name: string; offset: number; text: string }[];
+    tags: string[]; meta: Record<string, string>; strings?: { name: string; offset: number; text: string }[];
   }[];
 }

@@ -4,6 +4,7 @@ import { drawEvents } from "./events.js";
 import { drawFiles, drawKept, drawPersistence } from "./files.js";
 import { drawFindings, drawHead, drawIndicators, drawMatrix } from "./findings.js";
 import { fitSurroundings } from "./frame.js";
+import { drawConfigs, drawLeaks, drawScripts } from "./inside.js";
 import { drawMembers } from "./members.js";
 import { drawNetwork } from "./network.js";
 import { code, count, definitions, make, part, section, short, table, visible } from "./parts.js";
@@ -82,9 +83,9 @@ function drawContents(drawn) {
 }
 
 const sections = [
-  drawMatrix, drawFindings, drawIndicators, drawMembers, drawPersistence, drawScreenshots, drawProcesses, drawTimeline,
-  drawGraph, drawNetwork, drawFiles, drawRegistry, drawWindowsObjects, drawActions, drawKept, drawOutput, drawEvents,
-  drawStatic, drawFacts,
+  drawMatrix, drawFindings, drawLeaks, drawConfigs, drawIndicators, drawMembers, drawPersistence, drawScreenshots,
+  drawProcesses, drawScripts, drawTimeline, drawGraph, drawNetwork, drawFiles, drawRegistry, drawWindowsObjects,
+  drawActions, drawKept, drawOutput, drawEvents, drawStatic, drawFacts,
 ].map((draw) => draw());
 document.title = `${visible(report.sample.name)}: ${report.verdict.label}`;
 document.querySelector("main")?.append(drawHead(), drawContents(sections), ...sections);

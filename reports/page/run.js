@@ -4,7 +4,7 @@ import { clip, make, readData, rowFinders, short } from "./parts.js";
 /** @type {RunReport} */
 export const report = readData();
 for (const signature of report.signatures.filter(({ incidental }) => incidental)) {
-  signature.description += ` (A ${signature.level} rule, which matches only because of where we put the sample.)`;
+  signature.description += ` (A ${signature.level} rule, which matches only because of our folder or of dpkg.)`;
   signature.level = "informational";
 }
 

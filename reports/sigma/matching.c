@@ -78,6 +78,7 @@ static bool is_by_inheritance(const struct planting *planted, const struct fact 
     return !planted->enters_folder &&
            text_starts_with(fact_text(moved, FIELD_CURRENT_DIRECTORY), planted->folder) &&
            !strstr(fact_text(moved, FIELD_COMMAND_LINE), planted->folder) &&
+           !strstr(fact_text(moved, FIELD_ADDED), planted->folder) &&
            (!planted->names_folder ||
             (text_is(fact_text(moved, FIELD_ORIGIN), "image") && !moved->process->program.is_interpreter));
 }

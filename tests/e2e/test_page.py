@@ -55,7 +55,7 @@ def test_an_analyst_can_read_follow_fold_and_filter(miner_run, tmp_path):
         for text in ("malicious, 10 of 10", "Uses a cryptocurrency mining protocol", "192[.]0[.]2[.]77"):
             assert text in first
         assert tab.evaluate("document.querySelector('section').getBoundingClientRect().bottom") < 720
-        assert "T1496Resource Hijacking" in tab.evaluate("document.querySelector('.matrix').textContent")
+        assert "T1496.001Compute Hijacking" in tab.evaluate("document.querySelector('.matrix').textContent")
         assert tab.evaluate("document.querySelectorAll('#timeline .mark, #network-graph .edge').length") > 10
 
         assert "Stratum" in click("a", "Uses a cryptocurrency mining protocol")

@@ -1,16 +1,16 @@
 """The shipped rules on real evidence, and users' own rules."""
 import json
 import os
+import re
 import shutil
 import time
 
 import pytest
-import yaml
 
 from appliance import ROOT, SOURCES, wait_until
 
 pytestmark = pytest.mark.any_engine
-SHIPPED = sorted(file for file in (ROOT / "reports/rules/sigma").glob("*.yml") if file.stem != "decoys")
+ACTS = sorted((SOURCES / "acts").glob("*.sh"))
 ORDINARY = [line for line in (SOURCES / "ordinary.txt").read_text().splitlines() if not line.startswith("#")]
 
 
@@ -31,14 +31,15 @@ def test_the_shipped_rules_all_load(appliance):
     techniques = {technique[:5] for rule in active for technique in rule["attack"]}
     assert len(active) >= 120 and len(techniques) >= 60
     assert all(rule["description"] and rule["attack"] and rule["tactics"] for rule in active)
-    assert all(f"{technique}:" in (ROOT / "reports/page/techniques.js").read_text() for technique in techniques)
+    known = (ROOT / "reports/tables/techniques.txt").read_text()
+    assert all(f"\n{technique} " in known for rule in active for technique in rule["attack"])
 
 
 @pytest.mark.parametrize("file", [  # a change to a cron table makes a run wait for the next minute
-    pytest.param(file, id=file.stem, marks=[pytest.mark.long] * (file.stem == "persistence")) for file in SHIPPED])
-def test_every_shipped_rule_fires(appliance, file):
-    run = appliance.detonate(SOURCES / "acts" / f"{file.stem}.sh")
-    assert {rule["name"] for rule in yaml.safe_load_all(file.read_text()) if "level" in rule} - names(run) == set()
+    pytest.param(file, id=file.stem, marks=[pytest.mark.long] * (file.stem == "persistence")) for file in ACTS])
+def test_each_act_fires_the_rule_that_it_names(appliance, file):
+    run = appliance.detonate(file)
+    assert set(re.findall(r"(?m)^# (\w+)$", file.read_text())) - names(run) == set()
     assert run.verdict in ("suspicious", "malicious")
 
 
@@ -48,6 +49,8 @@ def test_every_shipped_yara_rule_fires_wherever_it_should(appliance):
              "Reverse_Shell_Command": "nc a.test 1 -e /bin/sh", "Miner_Program": "donate-level randomx cryptonight",
              "Device_Worm_Strings": "xc3511 vizxv /bin/busybox",
              "Hiding_Library": "\x7fELF ld.so.preload dlsym readdir",
+             "Miner_Configuration": '{"pools": [{"url": "a.test", "user": "a"}]}',
+             "XOR_String_Table": bytes(byte ^ 1 for byte in b"http:///bin/sh").decode(),
              "PHP_Web_Shell": "<?php exit; eval($_GET[0]);",
              "EICAR_Test_File": "-" * 27 + "$EICAR-STANDARD-ANTIVIRUS-TEST-FILE!$"}
     backwards = [text[::-1] for text in texts.values()]
@@ -185,9 +188,9 @@ def test_a_yara_collection_loads_as_it_is_and_is_cached(appliance, stored):
 
 def test_a_former_title_still_silences_its_rule(appliance):
     lines = (ROOT / "reports/tables/former_titles.txt").read_text().splitlines()[1:]
-    former = dict(line.split(" ", 1) for line in lines)
-    rules = listed(appliance, *(word for title in former.values() for word in ("--silence", title)))["sigma"]
-    assert {rule["name"] for rule in rules if rule["status"] == "silenced"} == set(former)
+    former = [line.split(" ", 1) for line in lines]
+    rules = listed(appliance, *(word for _, title in former for word in ("--silence", title)))["sigma"]
+    assert {rule["name"] for rule in rules if rule["status"] == "silenced"} == {name for name, _ in former}
 
 
 def test_sigma_rules_are_cached_until_a_file_changes(appliance, stored):

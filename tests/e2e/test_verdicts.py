@@ -31,10 +31,10 @@ def test_the_verdict_shows_its_sum(miner_run):
     assert "hxxp://cdn[.]badhost[.]test/bins" in miner_run.summary and "http://" not in miner_run.summary
 
 
-def test_each_further_tactic_adds_a_point(appliance):
+def test_each_further_tactic_adds_a_point_short_of_malicious(appliance):
     run = appliance.shell("echo >/etc/init.d/a; echo >/etc/rc.local; cat /etc/shadow; : >/root/.bash_history")
-    assert [part["points"] for part in run.report["verdict"]["contributions"]] == [5, 1, 1]
-    assert (run.verdict, run.report["verdict"]["score"]) == ("malicious", 7)
+    assert [part["points"] for part in run.report["verdict"]["contributions"]] == [5, 1]
+    assert (run.verdict, run.report["verdict"]["score"]) == ("suspicious", 6)
 
 
 @pytest.mark.parametrize("body, net, words", [

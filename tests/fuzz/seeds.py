@@ -1,7 +1,11 @@
 """Writes each target's seeds: seeds.py FOLDER_OF_FUZZERS CORPUS. The shapes are described in fuzz_*.c."""
+import base64
+import bz2
+import gzip
 import hashlib
 import io
 import json
+import lzma
 import struct
 import subprocess
 import sys
@@ -148,7 +152,14 @@ def snapshot():
         yield file.read()
 
 
-for make in agent, devices, fields, intake, packets, report, run_folder, services, sigma, snapshot:
+def unwrap():
+    text = (ROOT / "tests/samples-benign/implant.txt").read_bytes()
+    for pack in bytes, gzip.compress, lzma.compress, bz2.compress:
+        for spell in bytes, base64.b64encode, base64.b32encode, base64.b16encode:
+            yield b"a=%41" + spell(pack(text))
+
+
+for make in agent, devices, fields, intake, packets, report, run_folder, services, sigma, snapshot, unwrap:
     corpus = Path(sys.argv[2], make.__name__)
     corpus.mkdir(parents=True, exist_ok=True)
     for number, seed in enumerate(make()):

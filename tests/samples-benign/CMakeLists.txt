@@ -11,6 +11,13 @@ foreach(name flood routes tricks waits)
     add_executable(${name} ${name}.c)
 endforeach()
 
+add_custom_command(OUTPUT implant-table.h
+    COMMAND ${PYTHON} -c "import sys; open(sys.argv[2], 'w').write(', '.join(str(0x5a ^ (b != 10) * b) for b in open(sys.argv[1], 'rb').read()))"
+            ${CMAKE_CURRENT_SOURCE_DIR}/implant.txt implant-table.h
+    DEPENDS implant.txt VERBATIM)
+add_executable(implant implant.c implant-table.h)
+target_include_directories(implant PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
 add_library(library SHARED library.c)
 set_target_properties(library PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 

@@ -642,7 +642,7 @@ logsource:
 detection:
   selection:
     - Image|endswith: /curl
-      CommandLine|re: ' (-x|--proxy|--socks\w*(-hostname)?) '
+      CommandLine|re: ' (-\w*x|--proxy|--socks\w*(-hostname)?) '
     - Image|endswith: [/proxychains, /proxychains4]
     - Image|endswith: /ssh
       CommandLine|re: ' -J |ProxyCommand|ProxyJump'

@@ -1145,3 +1145,18 @@ correlation:
   condition:
     field: DestinationPort
     gte: 5
+---
+title: Asks a service where the machine is
+id: 9d910d78-a731-5b5c-ade2-65de902b0620
+name: location_asked
+description: Such services give the country of an address.
+author: Detonator
+level: low
+tags: [attack.discovery, attack.t1614]
+logsource:
+  product: linux
+  category: dns_query
+detection:
+  selection:
+    QueryName|contains: [ipinfo.io, ip-api.com, ipapi.co, ipwho.is, freegeoip., geoplugin.net]
+  condition: selection

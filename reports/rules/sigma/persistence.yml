@@ -79,7 +79,7 @@ logsource:
   category: file_event
 detection:
   selection:
-    TargetFilename|startswith: /var/spool/cron/atjobs/a
+    TargetFilename: [/var/spool/cron/atjobs/a*, /var/spool/cron/atjobs/b*]
   condition: selection
 ---
 title: Installs a systemd service
@@ -1016,4 +1016,21 @@ detection:
       CommandLine|re: 'INPUT .*--dport (23|2323|2375|6379|5555|7547)\b.*-j (DROP|REJECT)'
     - Image|endswith: /fuser
       CommandLine|re: '-k.* (23|2323|48101|3333|4444)/tcp'
+  condition: selection
+---
+title: Has its own file started again
+id: dd5981d5-d6bb-5db6-8c07-7ec7803462ba
+name: starts_itself_again
+description: A job, a unit or a start-up file names the sample where it arrived.
+author: Detonator
+level: medium
+tags: [attack.persistence, attack.t1547]
+logsource:
+  product: linux
+  category: file_content
+detection:
+  selection:
+    TargetFilename: [/etc/cron*, /var/spool/cron/crontabs/*, '*/systemd/*', /etc/profile*, /etc/bash.bashrc,
+      '*/.bashrc', '*/.profile', '*/.bash_profile', '*/autostart/*']
+    NamesSample: true
   condition: selection

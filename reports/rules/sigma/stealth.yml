@@ -175,9 +175,11 @@ detection:
   selection:
     - Origin: [dropped, downloaded]
       Program|re: '/[.\[]?(kworker|kthreadd|ksoftirqd|kswapd|migration|rcu_|watchdog|sshd$|crond?$|systemd|dbus-daemon|rsyslogd|udevd|init$|httpd$|nginx$|apache2$)'
-      Program|startswith: [/tmp/, /var/tmp/, /dev/shm/, /run/shm/, /dev/mqueue/, /root/, /home/]
     - CommandLine|re: '^\[(kworker|kthreadd|ksoftirqd|kswapd|migration|rcu_|watchdog)'
-  condition: selection
+  filter_installed:
+    Program|re: '^/(usr|etc|opt/.+/s?bin)/'
+    CommandLine|re: '^[^[]'
+  condition: selection and not filter_installed
 ---
 title: Renames its process to look like a system process
 id: 0891d56b-2c67-50f6-bf3a-8fed1d6c778d
@@ -693,9 +695,9 @@ logsource:
 detection:
   selection:
     TargetFilename|re: '\.\w{2,4} $'
-  filter_copy:
-    Tool: [backup, package]
-  condition: selection and not filter_copy
+  filter_package:
+    Tool: package
+  condition: selection and not filter_package
 ---
 title: Names a job or a service like one of the system's
 id: 77ef96ae-09e7-5528-bdf6-994553d3c7f2

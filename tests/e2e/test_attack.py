@@ -1,0 +1,77 @@
+"""ATT&CK: its current ids, the coverage of its Linux matrix, and the Navigator layer."""
+import json
+import shutil
+import sys
+
+import pytest
+
+from appliance import ROOT
+from service import script
+
+sys.path.append(str(ROOT / "tests/attack"))
+import forms  # noqa: E402
+
+pytestmark = pytest.mark.any_engine
+FORMS = forms.read_forms()
+
+
+def run_form(appliance, form):
+    return appliance.shell(forms.PRELUDE + form, "--guest-time", "30", "--trigger", "none")
+
+
+def names_technique(run, technique):
+    return any(row["technique"] == technique or row["technique"].startswith(f"{technique}.") for row in run.report["attack"])
+
+
+@pytest.mark.parametrize("technique, form", [
+    pytest.param(technique, form, id=f"{technique}-{number}", marks=[pytest.mark.long] * (index % 24 != number))
+    for index, technique in enumerate(FORMS) for number, form in enumerate(FORMS[technique])])
+def test_a_technique_is_named(appliance, technique, form):
+    run = run_form(appliance, form)
+    assert names_technique(run, technique), run.summary
+
+
+def test_the_table_accounts_for_every_technique():
+    matrix, left_out = forms.read_matrix(), forms.read_left_out()
+    assert matrix.keys() - FORMS.keys() == left_out.keys()
+    assert all(len(set(each)) == 3 for each in FORMS.values())
+    assert forms.PAGE.read_text().endswith(forms.write_table()), "run tests/attack/forms.py"
+
+
+def test_a_rule_with_a_former_id_stands_under_the_current_one(appliance, dropper_run):
+    rule = appliance.file("old.yml", """title: Old
+level: high
+tags: [attack.defense_evasion, attack.t1562.004]
+logsource: {category: process_creation}
+detection: {it: {Image|endswith: /payload}, condition: it}
+""")
+    run = appliance.analyse(shutil.copytree(dropper_run.folder, appliance.scratch / "copy"), "--sigma", rule)
+    assert run.report["signatures"][0]["attack"] == ["T1562.004"]
+    assert run.report["attack"][0] == {
+        "technique": "T1686", "name": "Disable or Modify System Firewall", "tactics": ["defense-impairment"],
+        "level": "high", "points": 8, "findings": ["/signatures/0"]}
+
+
+def test_a_search_by_a_former_id_finds_new_tasks(service):
+    number = service.start().submit(script("ufw disable; true"))
+    service.wait(number)
+    for term in "T1686", "T1562.004", "t1562":
+        assert service.found(f"/search?q={term}") == [number]
+
+
+def test_the_navigator_layer(appliance, miner_run):
+    layer = json.loads(appliance.call("export", miner_run.folder, "--format", "navigator").stdout)
+    rows = {row["techniqueID"]: row for row in layer["techniques"]}
+    assert (layer["domain"], layer["versions"]["layer"]) == ("enterprise-attack", "4.5")
+    assert rows["T1496"] == {"techniqueID": "T1496", "showSubtechniques": True}
+    assert rows["T1496.001"]["score"] == 10 and "mining protocol" in rows["T1496.001"]["comment"]
+    assert {row["technique"] for row in miner_run.report["attack"]} <= rows.keys()
+
+
+@pytest.mark.parametrize("body, text", [
+    ("if command -v ufw; then ufw --force disable; fi", "looked for ufw, to run: ufw --force disable"),
+    ("sudo ufw disable", "looked for ufw, to run: ufw disable"),
+    ("# ufw disable\ncommand -v ufw; echo 'say ufw disable'", None)])
+def test_a_missing_command_counts_with_its_arguments(appliance, body, text):
+    found = {each["name"]: each["evidence"][0]["text"] for each in appliance.shell(body).report["signatures"]}
+    assert found.get("firewall_disabled") == text
