@@ -86,8 +86,10 @@ static __always_inline int report_builtin(struct pt_regs *registers, __u64 place
         __u64 word = user_pointer(is_list ? user_pointer(place + sizeof place) : place);
         long size = bpf_probe_read_user_str(next_part(), WORD_BYTES, (void *)word);
 
-        if (size <= 0)
+        if (!word)
             break;
+        /* dash's empty word lies in a page that it may never have touched. A failed read leaves zeros. */
+        size = size > 0 ? size : 1;
         record.event.lengths[1] += size;
         record.used += size;
         place = is_list ? user_pointer(place) : place + sizeof place;
