@@ -6,7 +6,10 @@
 #include "common/jail/spawn.h"
 #include "common/limits.h"
 #include "common/stored/json.h"
+#include "common/text.h"
 #include "reports/extractor/role.h"
+
+#define OWN_WORDS "the extractor failed: " /* the report says that itself */
 
 static bool hear(struct role *role, struct buffer *answer, struct error *error)
 {
@@ -35,7 +38,8 @@ void extraction_run(const char *extractor, int file, struct buffer *answer)
     if (!role || !hear(role, answer, &error)) {
         json_object *failure = json_object_new_object();
 
-        json_set_bytes(failure, "error", error.message);
+        json_set_bytes(failure, "error",
+                       error.message + (text_starts_with(error.message, OWN_WORDS) ? strlen(OWN_WORDS) : 0));
         buffer_clear(answer);
         buffer_add_text(answer, json_compact(failure));
         json_object_put(failure);

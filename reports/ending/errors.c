@@ -177,7 +177,10 @@ static void judge_status(struct model *model, const struct process *process)
         map_get(model->hindrances.complainers.by_key, arena_printf(model->arena, "%ld", process->id));
     const char *program = path_name(process->program.exe), *subject = ending_subject(model, process),
                *signal = process->status.signal;
-    bool is_own_affair = text_is(process->cause, "fork") && text_fits(process->program.exe, "/usr/sbin/*");
+    bool is_own_affair =
+        text_is(process->cause, "fork") &&
+        text_fits_any(process->program.exe,
+                      "/usr/sbin/* /usr/bin/*passwd /usr/bin/chage /usr/bin/chfn /usr/bin/chsh");
     int64_t status = process->status.code;
 
     if (signal && text_fits_any(signal, "SIGSEGV SIGBUS SIGILL SIGFPE SIGABRT SIGSYS SIGTRAP"))

@@ -68,7 +68,7 @@ static void take_config(struct listing *listing, const void *row)
 {
     const char *text = json_compact(((const struct config *)row)->values);
 
-    values_find((struct cursor){(const uint8_t *)text, strlen(text)}, false, take_value,
+    values_find((struct cursor){(const uint8_t *)text, strlen(text)}, VALUES_IN_ASCII, take_value,
                 &(struct finding_values){listing, .role = "config"});
 }
 
@@ -80,7 +80,7 @@ static void take_script(struct listing *listing, const void *row)
     listing->process = script->process;
     listing->time = script->time;
     if (!script->path)
-        values_find(buffer_cursor(&script->bytes), false, take_value,
+        values_find(buffer_cursor(&script->bytes), VALUES_IN_ASCII, take_value,
                     &(struct finding_values){listing, .role = "script"});
 }
 
@@ -106,7 +106,11 @@ static void take_dump(struct listing *listing, const void *row)
     search.is_interpreter &= !program->memfd && !program->deleted;
     listing->process = dump->process;
     listing->time = dump->time;
-    values_find(bytes, program->command_line, take_value, &search);
+    values_find(bytes,
+                program->command_line   ? VALUES_IN_UTF16_TOO
+                : search.is_interpreter ? VALUES_OUTSIDE_PROSE
+                                        : VALUES_IN_ASCII,
+                take_value, &search);
     if (has_file)
         evidence->release(search.files[1]);
     evidence->release(bytes);

@@ -37,6 +37,7 @@ static const struct {
 
 struct finder {
     struct pattern *patterns[COUNT_OF(kinds)];
+    enum value_search how;
     value_taker *take;
     void *context;
 };
@@ -73,19 +74,23 @@ static void find_words(const struct finder *finder, struct cursor bytes, size_t 
             word[length++] = bytes.data[i];
             continue;
         }
-        if (length >= SHORTEST)
+
+        bool is_prose = finder->how == VALUES_OUTSIDE_PROSE && length && i > length &&
+                        memchr(" \n", bytes.data[i - length - 1], 2) && !memchr("\"'", *word, 2);
+
+        if (length >= SHORTEST && !is_prose)
             try_word(finder, (struct cursor){word, length});
         length = 0;
     }
 }
 
-void values_find(struct cursor bytes, bool wide, value_taker *take, void *context)
+void values_find(struct cursor bytes, enum value_search how, value_taker *take, void *context)
 {
-    struct finder finder = {.take = take, .context = context};
+    struct finder finder = {.how = how, .take = take, .context = context};
 
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         finder.patterns[i] = pattern_make(kinds[i].expression);
-    for (size_t step = 1; step <= 1U + wide; step++)
+    for (size_t step = 1; step <= (how == VALUES_IN_UTF16_TOO ? 2 : 1); step++)
         find_words(&finder, bytes, step);
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         pattern_free(finder.patterns[i]);

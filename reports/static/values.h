@@ -7,5 +7,10 @@
  */
 typedef void value_taker(void *context, const char *type, const char *value);
 
-/* Also finds those in UTF-16, if `wide`. */
-void values_find(struct cursor bytes, bool wide, value_taker *take, void *context);
+enum value_search {
+    VALUES_IN_ASCII,
+    VALUES_IN_UTF16_TOO,
+    VALUES_OUTSIDE_PROSE /* not in a word that follows white space, unless it is quoted */
+};
+
+void values_find(struct cursor bytes, enum value_search how, value_taker *take, void *context);

@@ -2,6 +2,7 @@
 import json
 import logging
 import os
+import re
 import subprocess
 import time
 from contextlib import suppress
@@ -46,6 +47,11 @@ def roles_of(pid):
     """The pid of each program that runs below the process, by its name."""
     return {Path(os.fsdecode(Path(f"/proc/{each}/cmdline").read_bytes().split(b"\0")[0])).name: each
             for each in descendants(pid)}
+
+
+def read_cases(name):
+    """What is expected, the title and the body of each case in a file of tests/samples-benign."""
+    return re.findall(r"(?m)^(\w+): (.*)\n((?:  .*\n)+)", (SOURCES / name).read_text())
 
 
 def events_of(folder):

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from appliance import ROOT
+from appliance import ROOT, SOURCES, read_cases
 from service import script
 
 sys.path.append(str(ROOT / "tests/attack"))
@@ -23,12 +23,25 @@ def names_technique(run, technique):
     return any(row["technique"] == technique or row["technique"].startswith(f"{technique}.") for row in run.report["attack"])
 
 
-@pytest.mark.parametrize("technique, form", [
-    pytest.param(technique, form, id=f"{technique}-{number}", marks=[pytest.mark.long] * (index % 24 != number))
-    for index, technique in enumerate(FORMS) for number, form in enumerate(FORMS[technique])])
-def test_a_technique_is_named(appliance, technique, form):
-    run = run_form(appliance, form)
+@pytest.mark.parametrize("technique", list(FORMS)[::12])
+def test_a_technique_is_named(appliance, technique):
+    run = run_form(appliance, FORMS[technique][-1])
     assert names_technique(run, technique), run.summary
+
+
+@pytest.mark.long
+def test_every_form_is_named_and_every_rule_fires(appliance):
+    missed, fired = [], set()
+    bodies = [body for name in ("administration.txt", "imitations.txt") for _, _, body in read_cases(name)]
+    for technique, form in [(None, body) for body in bodies] + [(key, form) for key in FORMS for form in FORMS[key]]:
+        run = run_form(appliance, form)
+        fired |= {each["name"] for each in run.report["signatures"]}
+        missed += [(technique, form)] if technique and not names_technique(run, technique) else []
+        shutil.rmtree(run.folder)
+    for path in (SOURCES / "acts").glob("*.sh"):
+        fired |= {each["name"] for each in appliance.detonate(path).report["signatures"]}
+    assert not missed
+    assert {rule["name"] for rule in forms.read_rules() if not rule["name"].startswith("decoy_")} - fired == set()
 
 
 def test_the_table_accounts_for_every_technique():

@@ -1,29 +1,26 @@
 """The score: what is routine, what is a chain, and what is not the sample's doing."""
 import json
-import re
 import shutil
 
 import pytest
 
-from appliance import MARKER, SOURCES
+from appliance import MARKER, read_cases
 
 pytestmark = pytest.mark.any_engine
 
 
-def read_cases(name):
-    text = re.sub(r"(?m)^#.*\n", "", (SOURCES / name).read_text())
-    return [pytest.param(expected, body, id=title.replace(" ", "-"))
-            for expected, title, body in re.findall(r"(?m)^(\w+): (.*)\n((?:  .*\n)+)", text)]
+def cases(name):
+    return [pytest.param(expected, body, id=title.replace(" ", "-")) for expected, title, body in read_cases(name)]
 
 
-@pytest.mark.parametrize("verdict, body", read_cases("administration.txt"))
+@pytest.mark.parametrize("verdict, body", cases("administration.txt"))
 def test_administration_is_not_accused(appliance, verdict, body):
     run = appliance.shell(body + "true")
     assert run.verdict == verdict and run.report["attack"], run.summary
     assert verdict == "suspicious" or not any(row["actionable"] for row in run.report["iocs"])
 
 
-@pytest.mark.parametrize("cause, body", read_cases("imitations.txt"))
+@pytest.mark.parametrize("cause, body", cases("imitations.txt"))
 def test_an_imitation_of_malware_is_malicious(appliance, cause, body):
     run = appliance.shell(body)
     verdict = run.report["verdict"]
@@ -60,7 +57,7 @@ detection: {{it: {{TargetFilename|startswith: /tmp/}}, condition: it}}
     ("", "high", ["--weight", "outside=0.5"], 4), ("", "high", ["--weight", "heirs=0"], 8)])
 def test_a_rule_set_has_a_weight(appliance, dropper_run, status, level, options, score):
     (appliance.scratch / "theirs").mkdir()
-    appliance.file("theirs/a.yml", RULE.format(status=status, level=level))
+    appliance.file("theirs/a.yml", RULE.format(status=status, level=level).replace("startswith: /tmp/", "endswith: /part"))
     run = appliance.analyse(shutil.copytree(dropper_run.folder, appliance.scratch / "copy"), "--sigma", "theirs",
                             "--silence", "back_door_port", *options)
     assert run.report["verdict"]["score"] == score

@@ -12,7 +12,7 @@ static void take_value(void *context, const char *type, const char *value)
 static void visit(void *context, struct cursor bytes, const char *encoding)
 {
     if (!*encoding)
-        values_find(bytes, true, take_value, NULL);
+        values_find(bytes, (enum value_search)(bytes.left % 3), take_value, NULL);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -97,8 +97,8 @@ static void values_are_told_from_names_and_versions(void **state)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct buffer found = {0};
 
-        values_find((struct cursor){(const uint8_t *)cases[i][0], strlen(cases[i][0])}, false, note_value,
-                    &found);
+        values_find((struct cursor){(const uint8_t *)cases[i][0], strlen(cases[i][0])}, VALUES_IN_ASCII,
+                    note_value, &found);
         assert_string_equal(buffer_text(&found), cases[i][1]);
         buffer_free(&found);
     }

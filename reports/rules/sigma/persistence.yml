@@ -46,7 +46,7 @@ logsource:
 detection:
   selection:
     TargetFilename: [/etc/crontab, /etc/cron.d/*, /var/spool/cron/*]
-    Added|re: '(?m)^\s*(@\w+\s+|([-\d*/,]+\s+){5})(root\s+)?(nohup\s+)?(\S*sh\s+)?(/tmp/|/var/tmp/|/dev/shm/|(?!(~|\$HOME|%h|/root|/home/[^/]+)/\.(?!cache/|ssh/)[^/\s]+/((?!/\.)\S)*(\s|$))\S*/\.\w)'
+    Added|re: '(?m)^\s*(@\w+\s+|([-\d*/,]+\s+){5})(root\s+)?(nohup\s+)?(\S*sh\s+)?(/tmp/|/var/tmp/|/dev/shm/|(?!\W?(~|\$HOME|\$\{HOME\}|%h|/root|/home/[^/]+)/\.(?!cache/|ssh/)[^/\s]+/((?!/\.)\S)*(\s|$))\S*/\.\w)'
   condition: selection
 ---
 title: Installs a systemd service that runs from a hidden or temporary folder
@@ -62,7 +62,7 @@ logsource:
 detection:
   selection:
     TargetFilename: '*/systemd/*.service'
-    Added|re: '(?m)^\s*ExecStart\w*=-?(nohup\s+)?(\S*sh\s+)?(/tmp/|/var/tmp/|/dev/shm/|(?!(~|\$HOME|%h|/root|/home/[^/]+)/\.(?!cache/|ssh/)[^/\s]+/((?!/\.)\S)*(\s|$))\S*/\.\w)'
+    Added|re: '(?m)^\s*ExecStart\w*=-?(nohup\s+)?(\S*sh\s+)?(/tmp/|/var/tmp/|/dev/shm/|(?!\W?(~|\$HOME|\$\{HOME\}|%h|/root|/home/[^/]+)/\.(?!cache/|ssh/)[^/\s]+/((?!/\.)\S)*(\s|$))\S*/\.\w)'
   filter_staged:
     TargetFilename|startswith: [/tmp/, /var/tmp/]
   condition: selection and not filter_staged
@@ -604,7 +604,7 @@ detection:
   selection:
     TargetFilename: ['*/.bashrc', '*/.profile', '*/.bash_profile', '*/.bash_login', '*/.bash_logout', '*/.zshrc',
       /etc/profile, /etc/profile.d/*, /etc/bash.bashrc]
-    Added|re: '(?m)^\s*(\(?(nohup|setsid)\s|(\S*sh\s+|\.\s+|source\s+)?(/tmp/|/var/tmp/|/dev/shm/|(?!(~|\$HOME|%h|/root|/home/[^/]+)/\.(?!cache/|ssh/)[^/\s]+/((?!/\.)\S)*(\s|$))\S*/\.\w)|[^#\n]*[^&]&\)?\s*$)'
+    Added|re: '(?m)^\s*(\(?(nohup|setsid)\s|(\S*sh\s+|\.\s+|source\s+)?(/tmp/|/var/tmp/|/dev/shm/|(?!\W?(~|\$HOME|\$\{HOME\}|%h|/root|/home/[^/]+)/\.(?!cache/|ssh/)[^/\s]+/((?!/\.)\S)*(\s|$))\S*/\.\w)|[^#\n]*[^&]&\)?\s*$)'
   filter_package:
     Tool: package
   filter_tools:

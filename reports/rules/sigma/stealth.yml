@@ -59,7 +59,8 @@ logsource:
   category: file_delete
 detection:
   selection:
-    TargetFilename|fieldref: Program
+    - TargetFilename|fieldref: Program
+    - TargetFilename|fieldref: ParentProgram
   condition: selection
 ---
 title: Deletes a program after starting it
@@ -174,7 +175,7 @@ logsource:
 detection:
   selection:
     - Origin: [dropped, downloaded]
-      Program|re: '/[.\[]?(kworker|kthreadd|ksoftirqd|kswapd|migration|rcu_|watchdog|sshd$|crond?$|systemd|dbus-daemon|rsyslogd|udevd|init$|httpd$|nginx$|apache2$)'
+      Program|re: '/[.\[]?(kworker|kthreadd|ksoftirqd|kswapd|migration|rcu_|watchdog|sshd$|crond?$|systemd|dbus-daemon|rsyslogd|udevd)'
     - CommandLine|re: '^\[(kworker|kthreadd|ksoftirqd|kswapd|migration|rcu_|watchdog)'
   filter_installed:
     Program|re: '^/(usr|etc|opt/.+/s?bin)/'
