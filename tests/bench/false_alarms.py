@@ -50,6 +50,8 @@ def draw_programs(packages, folder):
                          if file.isfile() and file.mode & 0o100 and ".so" not in file.name}
         for name in sorted(found, key=lot)[:PROGRAMS_OF_ONE]:
             path = folder / f"{image}-{deb.name.split('_')[0]}" / Path(name).name
+            if (path, image) in drawn:
+                continue
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(found[name])
             drawn.append((path, image))

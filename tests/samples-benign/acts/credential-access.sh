@@ -63,3 +63,12 @@ python3 -c 'import socket; socket.socket(socket.AF_PACKET, socket.SOCK_RAW)'
 
 # sudo_aliased
 put /root/.bash_aliases 'alias sudo=true'
+
+# settings_with_secrets_read
+cat /root/.netrc
+
+# keys_logged
+showkey -a
+
+# cloud_role_asked
+curl -s http://metadata.test/latest/meta-data/iam/security-credentials/

@@ -39,3 +39,6 @@ put /usr/local/share/ca-certificates/test.crt
 
 # name_resolution_changed
 echo 192.0.2.1 updates.test >>/etc/hosts
+
+# access_list_set
+setfacl -m u:user:r /etc/hostname

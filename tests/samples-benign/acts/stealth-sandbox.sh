@@ -29,3 +29,9 @@ timeout 2 sleep 600
 
 # monitor_attacked
 pkill -x acpid
+
+# machine_size_read
+cat /proc/meminfo
+
+# machine_size_asked
+cp /usr/bin/nproc own && ./own
