@@ -178,7 +178,7 @@ detection:
       Program|re: '/[.\[]?(kworker|kthreadd|ksoftirqd|kswapd|migration|rcu_|watchdog|sshd$|crond?$|systemd|dbus-daemon|rsyslogd|udevd)'
     - CommandLine|re: '^\[(kworker|kthreadd|ksoftirqd|kswapd|migration|rcu_|watchdog)'
   filter_installed:
-    Program|re: '^/(usr|etc|opt/.+/s?bin)/'
+    Program|re: '^/(usr|etc|opt/.+/s?bin|var/lib/dpkg)/'
     CommandLine|re: '^[^[]'
   condition: selection and not filter_installed
 ---
