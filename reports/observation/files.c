@@ -14,6 +14,7 @@
 
 #define ADDED_BYTES (16 * KIB)
 #define SHORTEST_RANDOM 32
+#define FEW_ARGUMENTS 8
 #define PRESERVERS "cp cat tar gzip xz bzip2 zstd zip rsync logrotate python*"
 
 /* An act, with one of its paths. */
@@ -95,17 +96,48 @@ static int64_t sweep_depth(GHashTable *listed, const char *path)
     return depth;
 }
 
+/*
+ * Whether a library read the file on its usual round: Perl's getpwuid() goes on from the accounts to their
+ * hashes, and MySQL's clients from the system's settings to the user's.
+ */
+static bool is_read_in_passing(const struct file_act *use)
+{
+    const struct model *model = use->act->model;
+    const char *before = by_number_get(use->observer->last_accessed, use->act->process->id);
+
+    if (text_is(use->path, "/etc/shadow"))
+        return text_is(before, "/etc/passwd") && text_is(use->act->process->program.exe, "/usr/bin/perl") &&
+               !scripts_mention(model, "shadow") && !scripts_mention(model, "getpwent");
+    return text_is(path_name(use->path), ".my.cnf") && text_is(before, "/etc/mysql/my.cnf") &&
+           !scripts_mention(model, ".my.cnf");
+}
+
+/* A listing of its folder, for `ls` or a wildcard, does not make a file one among many. */
+static bool is_singled_out(const struct file_act *use)
+{
+    const struct process *process = use->act->process;
+    const char *name = path_name(use->path);
+
+    if (use->event->result == -ENOENT)
+        return true;
+    if (text_starts_with(use->path, "/etc/") && name == use->path + strlen("/etc/"))
+        return scripts_mention(use->act->model, use->path) ||
+               (process->program.argv && process->program.argv->len <= FEW_ARGUMENTS &&
+                strstr(process->program.command, name) &&
+                !text_is(process->parent->program.exe, "/usr/bin/find"));
+    return map_has(use->act->model->bait, use->path) && !text_is(name, "config") &&
+           scripts_mention(use->act->model, name);
+}
+
 /* Whether the sample was after this very file, and did not just come upon it among many. */
 static bool is_targeted(const struct file_act *use, const struct fact *fact, int64_t swept)
 {
-    const struct model *model = use->act->model;
     int64_t enough = text_fits_any(use->path, "/root/*/* /home/*/*/* C:*") ? 2 : 1;
 
-    if (observer_is_tool(fact, "inventory") || (swept && observer_is_tool(fact, "backup")))
+    if (observer_is_tool(fact, "inventory") || (swept && observer_is_tool(fact, "backup")) ||
+        is_read_in_passing(use))
         return false;
-    return sweep_depth(use->observer->listed_by_any, use->path) < enough ||
-           (map_has(model->bait, use->path) && !text_is(path_name(use->path), "config") &&
-            scripts_mention(model, path_name(use->path)));
+    return sweep_depth(use->observer->listed_by_any, use->path) < enough || is_singled_out(use);
 }
 
 /* dpkg looks at each file that it installs. */
@@ -129,6 +161,7 @@ static void note_access(const struct file_act *use, const char *operation)
     fact_add_flag(fact, FIELD_TARGETED, is_targeted(use, fact, swept));
     fact->is_routine = observer_is_tool(fact, "package");
     observer_submit(observer);
+    by_number_set(arena, &observer->last_accessed, use->act->process->id, (void *)use->path);
 }
 
 /* Whether the path is in a home folder that the sample made. */

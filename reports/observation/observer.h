@@ -9,6 +9,7 @@ struct observer {
     struct matching *matching;
     GHashTable *actors;           /* by a process's id: its fields, once they were needed */
     GHashTable *listed;           /* by a process's id: the folders that it has listed */
+    GHashTable *last_accessed;    /* by a process's id: a path */
     GHashTable *created, *latest; /* by path: whether the sample made it; the content last written there */
     GHashTable *listed_by_any, *preserved; /* by path: any process listed it; read or renamed it */
     GHashTable *attempted;                 /* the names of missing programs */

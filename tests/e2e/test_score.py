@@ -92,3 +92,14 @@ def test_a_sample_that_measures_the_machine_and_quits_is_not_clean(appliance, na
     run = appliance.detonate(appliance.file(name, body))
     assert run.verdict == ("inconclusive" if holds_back else "clean")
     assert ("checked for a sandbox" in run.report["verdict"]["caveats"][0]) == holds_back
+
+
+@pytest.mark.parametrize("body, rule", [
+    ("perl -e 'print scalar getpwuid(0)'", None), ("perl -e 'getpwuid(0); open F, q(/etc/shadow)'", "shadow_read"),
+    ("perl -e 'print $_[1] while @_ = getpwent'", "shadow_read"), ("cat /etc/passwd /etc/sh?dow", "shadow_read"),
+    ("cat /etc/mysql/my.cnf ~/.my.cnf", "password_file_read"), ("ls -a ~; cat ~/.vault-token", "password_file_read"),
+    ("ls /etc; read -r line </etc/shadow", "shadow_read"), ("wc -l /etc/* 2>&1", None),
+    ("find /etc -maxdepth 1 -type f -exec wc -l {} ';'", None)])
+def test_a_secret_that_is_read_in_passing_is_not_sought(appliance, body, rule):
+    run = appliance.shell(body + "; true")
+    assert rule in [each["name"] for each in run.report["signatures"]] if rule else run.verdict == "clean"
