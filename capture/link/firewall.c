@@ -1,10 +1,22 @@
 #include "capture/link/firewall.h"
 
+#include <errno.h>
+#include <linux/netlink.h>
 #include <nftables/libnftables.h>
 #include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 bool firewall_install(const char *rules, struct error *error)
 {
+    /* libnftables ends the process if it cannot have this socket. */
+    int probe = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_NETFILTER);
+
+    if (probe < 0)
+        return error_with_code(error, ERROR_FIREWALL, "cannot reach the kernel's nftables: %s",
+                               strerror(errno));
+    close(probe);
+
     struct nft_ctx *context = nft_ctx_new(NFT_CTX_DEFAULT);
 
     if (!context || nft_ctx_buffer_error(context) < 0)
