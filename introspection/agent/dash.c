@@ -24,8 +24,9 @@ struct tracee {
 
 static bool peek(const struct tracee *tracee, unsigned long address, void *bytes, size_t length)
 {
-    return process_vm_readv(tracee->pid, &(struct iovec){bytes, length}, 1,
-                            &(struct iovec){(void *)address, length}, 1, 0) == (ssize_t)length;
+    struct iovec theirs = {(void *)address, length}; /* NOLINT(performance-no-int-to-ptr) */
+
+    return process_vm_readv(tracee->pid, &(struct iovec){bytes, length}, 1, &theirs, 1, 0) == (ssize_t)length;
 }
 
 static bool points_to(const struct tracee *tracee, unsigned long address, const char *text)

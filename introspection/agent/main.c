@@ -73,7 +73,7 @@ static void take_event(void *context, const struct wire_event *event, const char
     if (event->kind == REQUEST_WINE || !agent->plan.record)
         return;
     agent->quiet_checks = 0;
-    if (!scripts_take(&agent->scripts, event, parts) && event->kind < KIND_END)
+    if (!scripts_collect(&agent->scripts, event, parts) && event->kind < KIND_END)
         outbox_add_event(&agent->outbox, *event, parts);
     if (event->kind == REQUEST_DUMP)
         dumps_take_request(&agent->dumps, event);

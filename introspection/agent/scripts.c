@@ -93,7 +93,7 @@ static void take_input(struct scripts *scripts, const struct wire_event *event, 
 }
 
 /* Short texts have a limit of their own, so that a loop of them cannot push out a long one. */
-bool scripts_take(struct scripts *scripts, const struct wire_event *event, const char *parts)
+bool scripts_collect(struct scripts *scripts, const struct wire_event *event, const char *parts)
 {
     size_t length = event->lengths[1];
 

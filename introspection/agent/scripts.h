@@ -15,5 +15,5 @@ struct scripts {
 };
 
 /* Give it each event before the outbox gets it. Returns true for one that the outbox is not to get. */
-bool scripts_take(struct scripts *scripts, const struct wire_event *event, const char *parts);
+bool scripts_collect(struct scripts *scripts, const struct wire_event *event, const char *parts);
 void scripts_flush(struct scripts *scripts);

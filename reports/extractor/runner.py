@@ -20,7 +20,9 @@ def plain(value: object) -> object:
     if isinstance(value, (bytes, bytearray)):
         text = value.decode("latin-1")
         return text if text.isascii() and text.isprintable() else value.hex()
-    if value is None or isinstance(value, int) and abs(value) < 1 << 63 or isinstance(value, float) and math.isfinite(value):
+    if value is None or isinstance(value, int) and abs(value) < 1 << 63:
+        return value
+    if isinstance(value, float) and math.isfinite(value):
         return value
     return str(value).encode(errors="backslashreplace").decode().replace("\0", "\\x00")
 

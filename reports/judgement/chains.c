@@ -26,18 +26,18 @@ enum role {
 /* A finding has the first role that its first tactic or first technique fits. */
 static const struct {
     enum role role;
-    const char *name, *patterns;
     enum level least;
+    const char *name, *patterns;
 } roles[] = {
-    {COVER_UP, "cover-up", "T1685.006 T1685.005 T1070.003 T1690", LEVEL_MEDIUM},
-    {OBSCURITY, "concealment", "T1497* T1622", LEVEL_MEDIUM},
-    {CONCEALMENT, "concealment", "stealth", LEVEL_MEDIUM},
-    {OBSCURITY, "concealment", "T1564* T1036* T1070.004 T1070.010", LEVEL_LOW},
-    {DELIVERY, "delivery", "T1105", LEVEL_MEDIUM},
-    {PERSISTENCE, "persistence", "persistence", LEVEL_LOW},
-    {CONTROL, "control", "command-and-control", LEVEL_MEDIUM},
-    {THEFT, "theft", "credential-access exfiltration collection", LEVEL_MEDIUM},
-    {SABOTAGE, "sabotage", "defense-impairment impact lateral-movement", LEVEL_MEDIUM},
+    {COVER_UP, LEVEL_MEDIUM, "cover-up", "T1685.006 T1685.005 T1070.003 T1690"},
+    {OBSCURITY, LEVEL_MEDIUM, "concealment", "T1497* T1622"},
+    {CONCEALMENT, LEVEL_MEDIUM, "concealment", "stealth"},
+    {OBSCURITY, LEVEL_LOW, "concealment", "T1564* T1036* T1070.004 T1070.010"},
+    {DELIVERY, LEVEL_MEDIUM, "delivery", "T1105"},
+    {PERSISTENCE, LEVEL_LOW, "persistence", "persistence"},
+    {CONTROL, LEVEL_MEDIUM, "control", "command-and-control"},
+    {THEFT, LEVEL_MEDIUM, "theft", "credential-access exfiltration collection"},
+    {SABOTAGE, LEVEL_MEDIUM, "sabotage", "defense-impairment impact lateral-movement"},
 };
 
 #define HAS(role) (1U << (role))

@@ -128,7 +128,7 @@ static bool is_routine(const struct act *act)
     const struct program *program = &act->process->program;
 
     return act->event->kind == KIND_INQUIRY
-               ? text_ends_with(program->exe, "sh") || program->command_line || program->emulator
+               ? text_ends_with(program->exe, "sh") || program->emulator
                : act->event->kind == KIND_BUILTIN && model_is_stock_script(act->model, program);
 }
 

@@ -76,7 +76,8 @@ static void find_words(const struct finder *finder, struct cursor bytes, size_t 
         }
 
         bool is_prose = finder->how == VALUES_OUTSIDE_PROSE && length && i > length &&
-                        memchr(" \n", bytes.data[i - length - 1], 2) && !memchr("\"'", *word, 2);
+                        (bytes.data[i - length - 1] == ' ' || bytes.data[i - length - 1] == '\n') &&
+                        *word != '"' && *word != '\'';
 
         if (length >= SHORTEST && !is_prose)
             try_word(finder, (struct cursor){word, length});

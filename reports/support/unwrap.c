@@ -74,7 +74,7 @@ static void gather_runs(const struct base *base, struct cursor bytes, struct buf
         if (values[byte] != NO_DIGIT) {
             all[end++] = values[byte];
         } else if (byte == '\\') {
-            i += i + 1 < bytes.left && memchr("nrx", bytes.data[i + 1], 3);
+            i += i + 1 < bytes.left && bytes.data[i + 1] && strchr("nrx", bytes.data[i + 1]);
         } else if (byte != '\n' && byte != '\r' && (byte != ' ' || base->bits != 4)) {
             all[end] = NO_DIGIT;
             start = end = end - start < SHORTEST_RUN ? start : end + 1;

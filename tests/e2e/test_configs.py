@@ -49,7 +49,8 @@ def test_our_extractors_read_a_string_table_and_a_miners_pools(appliance, implan
     assert (table["where"], table["config"]["cryptokey"], table["config"]["CNCs"]) == (
         "sample", "5a", ["http://gate.badhost.test/panel/gate.php", "tcp://backup.badhost.test:8443"])
     assert (miner["where"], miner["config"]["CNCs"]) == ("memory", ["tcp://pool.badhost.test:3333"])
-    assert implant_run.report["verdict"]["family"] == "CoinMiner" and roles(implant_run)["pool.badhost.test"] == "config"
+    assert implant_run.report["verdict"]["family"] == "CoinMiner"
+    assert roles(implant_run)["pool.badhost.test"] == "config"
     for name in "stix", "misp", "cuckoo":
         text = appliance.call("export", implant_run.folder, "--format", name).stdout
         assert json.loads(text) and "tcp://pool.badhost.test:3333" in text and "CoinMiner" in text
@@ -79,7 +80,8 @@ def works(act):
         return False
 def extract_config(data):
     return {{"works": [works(act) for act in (lambda: os.stat("{appliance.scratch}/a.yar"), lambda: open("/etc/passwd"),
-        lambda: open(__file__, "a"), lambda: open("/a", "w"), socket.socket, lambda: os.fstat(4), lambda: open(__file__))]}}
+        lambda: open(__file__, "a"), lambda: open("/a", "w"), socket.socket, lambda: os.fstat(4),
+        lambda: open(__file__))]}}
 """})
     assert run.report["configs"][0]["config"] == {"works": [False] * 6 + [True]}
 

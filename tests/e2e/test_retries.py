@@ -12,8 +12,9 @@ def test_a_sleeper_is_retried_and_both_tasks_show_the_other(service, receiver):
     second = service.wait(first["retry"]["task"])
     assert (first["verdict"], second["verdict"], second["reference"]) == ("inconclusive", "suspicious", "7")
     assert f"--guest-time {second['options']['guest-time']}." in service.get("/tasks/1/report")["verdict"]["caveats"][0]
-    assert service.get("/tasks/1")["retry"] == {"task": 2, "option": "guest-time", "value": second["options"]["guest-time"],
-                                                "status": "reported", "verdict": "suspicious", "score": 5}
+    assert service.get("/tasks/1")["retry"] == {
+        "task": 2, "option": "guest-time", "value": second["options"]["guest-time"],
+        "status": "reported", "verdict": "suspicious", "score": 5}
     assert (second["retry"], second["retry_of"]["task"], second["retry_of"]["verdict"]) == (None, 1, "inconclusive")
     assert "retried as task 2 (suspicious), with --guest-time" in service.call("tasks", 1).stdout
     assert receiver.notices("task.ended")[0]["task"]["retry"]["task"] == 2

@@ -114,7 +114,7 @@ def test_the_samples_folder_is_not_held_against_it(appliance, stored):
                                                     for title, (image, word) in cases.items()))
     run = appliance.analyse(stored, "--sigma", rules)
     assert {row["id"]: row["incidental"] for row in run.report["signatures"] if row["id"] in cases} == {
-        "any": True, "named": False, "dropped": False}
+        "any": True, "named": False, "dropped": True}
     run = appliance.analyse(stored, "--sigma", rules, "--silence", "named", "--silence", "dropped")
     assert run.report["signatures"][-1]["id"] == "any" and run.report["verdict"]["score"] == 5
 

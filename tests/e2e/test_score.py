@@ -57,7 +57,8 @@ detection: {{it: {{TargetFilename|startswith: /tmp/}}, condition: it}}
     ("", "high", ["--weight", "outside=0.5"], 4), ("", "high", ["--weight", "heirs=0"], 8)])
 def test_a_rule_set_has_a_weight(appliance, dropper_run, status, level, options, score):
     (appliance.scratch / "theirs").mkdir()
-    appliance.file("theirs/a.yml", RULE.format(status=status, level=level).replace("startswith: /tmp/", "endswith: /part"))
+    appliance.file("theirs/a.yml",
+                   RULE.format(status=status, level=level).replace("startswith: /tmp/", "endswith: /part"))
     run = appliance.analyse(shutil.copytree(dropper_run.folder, appliance.scratch / "copy"), "--sigma", "theirs",
                             "--silence", "back_door_port", *options)
     assert run.report["verdict"]["score"] == score

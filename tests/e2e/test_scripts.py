@@ -27,7 +27,8 @@ def test_the_last_of_five_layers_is_shown_and_judged(appliance):
     run = appliance.shell(f"echo {base64.b64encode(gzip.compress(second.encode())).decode()} | base64 -d | zcat | bash")
     scripts = run.report["scripts"]
     texts = [each["text"].strip() for each in scripts]
-    assert [text for text in texts if text in (second, third, fourth, fifth, LAST)] == [second, third, fourth, fifth, LAST]
+    layers = [second, third, fourth, fifth, LAST]
+    assert [text for text in texts if text in layers] == layers
     assert (scripts[1]["encoding"], scripts[-1]["encoding"], scripts[-1]["layer"]) == ("base64, gzip", "base64", 7)
     assert {"history_turned_off", "decoded_layer_run"} <= {each["name"] for each in run.report["signatures"]}
     assert ("Mining_Pool_Address", "script", scripts[-1]["sha256"]) in {

@@ -27,7 +27,8 @@ static void offer(struct arena *arena, struct matching *matching, enum source so
 static int64_t try_rules(const struct sigma *sigma, const char *text, const char *explained)
 {
     struct model model = {.arena = arena_make()};
-    struct matching *matching = matching_begin(model.arena, sigma, (struct planting){"/tmp/a", "/tmp", false, false}, explained);
+    struct matching *matching =
+        matching_begin(model.arena, sigma, (struct planting){"/tmp/a", "/tmp", false, false}, explained);
     json_object *rules = json_object_new_object();
     struct strings lines = {0};
     int64_t count = 0;

@@ -11,10 +11,10 @@ static const unsigned char table[] = {
 
 int main(void)
 {
-    volatile char *clear = malloc(sizeof table);
+    volatile unsigned char *clear = malloc(sizeof table);
 
     for (size_t i = 0; clear && i < sizeof table; i++)
-        clear[i] = (char)(table[i] ^ KEY);
+        clear[i] = (unsigned char)(table[i] ^ KEY);
     printf("%p\n", (void *)clear);
     return 0;
 }

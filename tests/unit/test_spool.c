@@ -29,7 +29,7 @@ static void add_file(struct dice *dice, struct spool *spool, struct buffer *mode
 static void assert_same(struct cursor bytes, const struct buffer *model)
 {
     assert_int_equal(bytes.left, model->length);
-    assert_true(memcmp(bytes.data, buffer_text(model), bytes.left) == 0);
+    assert_memory_equal(bytes.data, buffer_text(model), bytes.left);
 }
 
 static void what_is_spooled_comes_back_mapped_or_copied(void **state)

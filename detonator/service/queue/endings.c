@@ -9,13 +9,6 @@
 
 #define RESULT_FORMAT 1
 
-void task_note(struct queue *queue, int64_t id, const char *event, const char *by, json_object *detail)
-{
-    ROWS(queue->database, "add history", NUMBER(id), NUMBER(database_now(queue->database)), TEXT(event),
-         TEXT(by), TEXT(detail ? json_compact(detail) : "{}"));
-    json_object_put(detail);
-}
-
 /* The members of an archive that a rule matched, each once. */
 static json_object *list_members(json_object *rules)
 {

@@ -31,11 +31,18 @@ int64_t task_add(struct queue *queue, json_object *order, const char *submitter,
                  int64_t batch);
 /* Queues it again with the report's suggestion, unless that is NULL or it has had `most` retries. */
 void task_retry(struct queue *queue, int64_t id, json_object *suggestion, unsigned most);
+
+/* The events that link a task and its retry. */
+#define NOTE_RETRIED "retried"
+#define NOTE_RETRY "retry"
+
 /* Gives a task its `retry` and `retry_of`. */
 void task_add_retries(struct queue *queue, json_object *task);
 
 /* Takes over `detail`, which may be NULL. */
 void task_note(struct queue *queue, int64_t id, const char *event, const char *by, json_object *detail);
+/* That event's detail, or NULL. */
+json_object *task_find_note(struct queue *queue, int64_t id, const char *event);
 /* Also tells the webhooks and the outbox. `reason` is bytes, or NULL. */
 void task_end(struct queue *queue, int64_t id, const char *status, const char *reason, const char *by);
 /* Stores the verdict, and replaces the terms that came from the report. */

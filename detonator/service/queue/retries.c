@@ -1,18 +1,9 @@
-/* Running an inconclusive task again with the option that its report suggests. Their histories link the two.
- */
+/* Running an inconclusive task again with the option that its report suggests. */
 #include <string.h>
 
 #include "common/limits.h"
 #include "common/text.h"
 #include "detonator/service/queue/inside.h"
-
-#define RETRIED "retried" /* the first task's event */
-#define RETRY "retry"     /* the second's */
-
-static json_object *find_detail(struct queue *queue, int64_t id, const char *event)
-{
-    return json_member(json_find(ROWS(queue->database, "history", NUMBER(id)), "event", event), "detail");
-}
 
 /* The suggestion comes out of a jail, so it must not be able to choose the real internet, say. */
 static bool is_allowed(const char *option, const char *value)
@@ -46,7 +37,7 @@ void task_retry(struct queue *queue, int64_t id, json_object *suggestion, unsign
         return;
 
     json_object *order = ROW(queue->database, "task", NUMBER(id));
-    int64_t number = json_int(find_detail(queue, id, RETRY), "number") + 1;
+    int64_t number = json_int(task_find_note(queue, id, NOTE_RETRY), "number") + 1;
 
     if (!order || json_member(order, "batch") || number > most)
         return;
@@ -55,25 +46,6 @@ void task_retry(struct queue *queue, int64_t id, json_object *suggestion, unsign
 
     int64_t retry = task_add(queue, order, json_text(order, "submitter"), NULL, 0);
 
-    task_note(queue, retry, RETRY, NULL, describe(id, suggestion, number));
-    task_note(queue, id, RETRIED, NULL, describe(retry, suggestion, number));
-}
-
-static json_object *describe_other(struct queue *queue, json_object *task, const char *event)
-{
-    json_object *detail = find_detail(queue, json_int(task, "id"), event);
-    json_object *state = detail ? ROW(queue->database, "task state", NUMBER(json_int(detail, "task"))) : NULL;
-    json_object *other = state ? json_object_new_object() : NULL;
-
-    if (other) {
-        json_share_each(other, detail, "task", "option", "value");
-        json_share_each(other, state, "status", "verdict", "score");
-    }
-    return other;
-}
-
-void task_add_retries(struct queue *queue, json_object *task)
-{
-    json_set(task, "retry", describe_other(queue, task, RETRIED));
-    json_set(task, "retry_of", describe_other(queue, task, RETRY));
+    task_note(queue, retry, NOTE_RETRY, NULL, describe(id, suggestion, number));
+    task_note(queue, id, NOTE_RETRIED, NULL, describe(retry, suggestion, number));
 }

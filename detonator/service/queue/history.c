@@ -1,0 +1,33 @@
+/* What has happened to a task. */
+#include "detonator/service/queue/inside.h"
+
+void task_note(struct queue *queue, int64_t id, const char *event, const char *by, json_object *detail)
+{
+    ROWS(queue->database, "add history", NUMBER(id), NUMBER(database_now(queue->database)), TEXT(event),
+         TEXT(by), TEXT(detail ? json_compact(detail) : "{}"));
+    json_object_put(detail);
+}
+
+json_object *task_find_note(struct queue *queue, int64_t id, const char *event)
+{
+    return json_member(json_find(ROWS(queue->database, "history", NUMBER(id)), "event", event), "detail");
+}
+
+static json_object *describe_other(struct queue *queue, json_object *task, const char *event)
+{
+    json_object *detail = task_find_note(queue, json_int(task, "id"), event);
+    json_object *state = detail ? ROW(queue->database, "task state", NUMBER(json_int(detail, "task"))) : NULL;
+    json_object *other = state ? json_object_new_object() : NULL;
+
+    if (other) {
+        json_share_each(other, detail, "task", "option", "value");
+        json_share_each(other, state, "status", "verdict", "score");
+    }
+    return other;
+}
+
+void task_add_retries(struct queue *queue, json_object *task)
+{
+    json_set(task, "retry", describe_other(queue, task, NOTE_RETRIED));
+    json_set(task, "retry_of", describe_other(queue, task, NOTE_RETRY));
+}
