@@ -351,7 +351,10 @@ detection:
   selection:
     TargetFilename|startswith: /dev/input/event
     Operation: read
-  condition: selection
+  filter_devices:
+    Program: [/usr/bin/udevadm, /usr/lib/systemd/systemd-logind]
+    Origin: image
+  condition: selection and not filter_devices
 ---
 title: Opens a packet socket, which can sniff traffic
 id: c6b054a3-3612-572e-8494-37d7517365b1

@@ -197,7 +197,9 @@ detection:
     Action: name
     Detail|re: '^[\[(]?(kworker|kthreadd|ksoftirqd|kswapd|migration|rcu_|watchdog|sshd$|crond?$|systemd|dbus-daemon|rsyslogd|udevd|init$|httpd$|nginx$|apache2$)'
     Origin: [sample, dropped, downloaded]
-  condition: selection
+  filter_systemd:
+    Program: [/usr/lib/systemd/systemd, /usr/lib/systemd/systemd-executor]
+  condition: selection and not filter_systemd
 ---
 title: Copies a shell or a download tool under another name
 id: d8ca5bea-069f-5bae-ba68-8dcd824e796f
@@ -738,7 +740,9 @@ detection:
     CommandLine|re: '^(\[|\S*(sshd|cron|systemd|dbus|nginx|apache2|httpd|rsyslogd|kworker))'
   filter_services:
     Tool: [system, accounts]
-  condition: selection and not filter_services
+  filter_systemd:
+    Program: [/usr/lib/systemd/systemd, /usr/lib/systemd/systemd-executor]
+  condition: selection and not 1 of filter_*
 ---
 title: Passes for a browser
 id: 8e3326a6-4c55-51c2-8bc2-e313e44f0917
