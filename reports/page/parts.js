@@ -36,6 +36,7 @@ export function defangedName(text) {
  */
 export function defanged(sentence) {
   const namesHosts = /^It (contacted|tried to reach|scanned|beaconed to|looked up) /.test(sentence);
+  if (sentence.startsWith("It sent ")) return sentence.replace(/(?<= to \S*\w)\.(?=\w)/g, "[.]");
   return namesHosts ? sentence.replace(/(?<=\w)\.(?=\w)/g, "[.]") : sentence;
 }
 
