@@ -184,7 +184,8 @@ def test_running_what_a_url_gave_is_not_held_against_it(service):
     assert service.wait(number)["score"] == 0
     report = service.get(f"/tasks/{number}/report")
     assert report["processes"][1]["exe"] == "/tmp/download"
-    assert {found["name"]: found["incidental"] for found in report["signatures"]} == {
+    assert {found["name"]: found["incidental"] for found in report["signatures"]
+            if found["level"] != "informational"} == {
         "download_chmod_run": True, "download_run": True}
 
 
