@@ -8,14 +8,13 @@ void task_note(struct queue *queue, int64_t id, const char *event, const char *b
     json_object_put(detail);
 }
 
-json_object *task_find_note(struct queue *queue, int64_t id, const char *event)
+json_object *history_find(json_object *history, const char *event)
 {
-    return json_member(json_find(ROWS(queue->database, "history", NUMBER(id)), "event", event), "detail");
+    return json_member(json_find(history, "event", event), "detail");
 }
 
-static json_object *describe_other(struct queue *queue, json_object *task, const char *event)
+static json_object *describe_other(struct queue *queue, json_object *detail)
 {
-    json_object *detail = task_find_note(queue, json_int(task, "id"), event);
     json_object *state = detail ? ROW(queue->database, "task state", NUMBER(json_int(detail, "task"))) : NULL;
     json_object *other = state ? json_object_new_object() : NULL;
 
@@ -28,6 +27,8 @@ static json_object *describe_other(struct queue *queue, json_object *task, const
 
 void task_add_retries(struct queue *queue, json_object *task)
 {
-    json_set(task, "retry", describe_other(queue, task, NOTE_RETRIED));
-    json_set(task, "retry_of", describe_other(queue, task, NOTE_RETRY));
+    json_object *history = ROWS(queue->database, "history", NUMBER(json_int(task, "id")));
+
+    json_set(task, "retry", describe_other(queue, history_find(history, NOTE_RETRIED)));
+    json_set(task, "retry_of", describe_other(queue, history_find(history, NOTE_RETRY)));
 }

@@ -42,7 +42,7 @@ void task_add_retries(struct queue *queue, json_object *task);
 /* Takes over `detail`, which may be NULL. */
 void task_note(struct queue *queue, int64_t id, const char *event, const char *by, json_object *detail);
 /* That event's detail, or NULL. */
-json_object *task_find_note(struct queue *queue, int64_t id, const char *event);
+json_object *history_find(json_object *history, const char *event);
 /* Also tells the webhooks and the outbox. `reason` is bytes, or NULL. */
 void task_end(struct queue *queue, int64_t id, const char *status, const char *reason, const char *by);
 /* Stores the verdict, and replaces the terms that came from the report. */

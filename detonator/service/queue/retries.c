@@ -37,7 +37,8 @@ void task_retry(struct queue *queue, int64_t id, json_object *suggestion, unsign
         return;
 
     json_object *order = ROW(queue->database, "task", NUMBER(id));
-    int64_t number = json_int(task_find_note(queue, id, NOTE_RETRY), "number") + 1;
+    json_object *history = ROWS(queue->database, "history", NUMBER(id));
+    int64_t number = json_int(history_find(history, NOTE_RETRY), "number") + 1;
 
     if (!order || json_member(order, "batch") || number > most)
         return;
