@@ -8,11 +8,12 @@ enum platform {
     PLATFORM_LINUX,
     PLATFORM_FOREIGN, /* Linux on another processor */
     PLATFORM_WINDOWS,
+    PLATFORM_DESKTOP, /* a browser and an office suite */
     PLATFORMS
 };
 
 /* As a recipe and a manifest have it. */
 static inline const char *platform_name(enum platform platform)
 {
-    return (const char *[]){"linux", "foreign", "windows"}[platform];
+    return (const char *[]){"linux", "foreign", "windows", "desktop"}[platform];
 }

@@ -52,7 +52,7 @@ static bool is_build_memory(const char *word)
 
 static bool is_platform(const char *word)
 {
-    return text_fits_any(word, "foreign windows");
+    return text_fits_any(word, "foreign windows desktop");
 }
 
 _Static_assert(MACHINE_MIN_MIB == 128 && MACHINE_MAX_MIB == 3072, "the table names the limits");
@@ -70,7 +70,7 @@ static const struct setting {
     {"hostname", "hostname host-name host_name", false, is_host, "a host name"},
     {"memory", "memory", false, is_memory, "a number of MiB from 128 to 3072"},
     {"build_memory", "build-memory build_memory", false, is_build_memory, "a number of MiB from 128 up"},
-    {"runs", "runs", true, is_platform, "foreign or windows"},
+    {"runs", "runs", true, is_platform, "foreign, windows or desktop"},
 };
 
 static bool take_setting(void *context, int line, const char *name, const char *value, struct error *error)
