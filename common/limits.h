@@ -13,9 +13,26 @@
 #define LIMIT_MEMBERS 2000
 #define LIMIT_NESTING 5
 #define LIMIT_ENTRIES 8     /* members that are run */
+#define LIMIT_LEADS 4 /* links that are followed */
+#define LIMIT_GUESTS 16 /* for all of those, and what they give */
+#define LIMIT_URL_BYTES 8000
+#define LIMIT_HINTS_BYTES (16 * KIB) /* of documents' words, which are tried on an archive that a page gives */
 #define LIMIT_PASSWORDS 300 /* with the words of a mail */
 #define LIMIT_RULE_FILE_BYTES (64 * MIB)
 #define LIMIT_RULE_CACHE_BYTES (1024 * MIB)
+
+/* Of one document */
+#define LIMIT_DOCUMENT_FILES 20000 /* in a package */
+#define LIMIT_DOCUMENT_PART_BYTES (256 * MIB)
+#define LIMIT_DOCUMENT_DEPTH 32
+#define LIMIT_DOCUMENT_PAGES 2000
+#define LIMIT_DOCUMENT_LINKS 1000
+#define LIMIT_DOCUMENT_PARTS 500 /* scripts, macros, objects and forms */
+#define LIMIT_DOCUMENT_CODE_BYTES (2 * MIB)
+#define LIMIT_DOCUMENT_TEXT_BYTES (16 * KIB) /* that are kept; all of it is searched for links */
+#define LIMIT_DOCUMENT_PICTURES 2
+#define LIMIT_PICTURED_DOCUMENTS 20 /* these two are for a whole submission */
+#define LIMIT_FACTS_BYTES (32 * MIB) /* after which no further document is read */
 
 /* In the guest */
 #define LIMIT_SCRATCH_BYTES                                                                                  \
@@ -45,13 +62,17 @@
 #define LIMIT_SCREENS 4
 #define LIMIT_SCREEN_SIDE 1280 /* pixels */
 #define LIMIT_SCREENS_BYTES (32 * MIB)
+#define LIMIT_OBTAINED 32 /* files and commands that a page or a macro gives */
+#define LIMIT_OBTAINED_BYTES (96 * MIB)
 
 /* What the host accepts of those, which an agent that keeps to them never reaches */
 #define LIMIT_CONTENT_BYTES (32 * MIB)
 #define LIMIT_CONTENTS                                                                                       \
-    (LIMIT_DROPPED_FILES + LIMIT_DROPPED_PROGRAMS + LIMIT_ORIGINALS + LIMIT_DUMPS + LIMIT_SCREENS)
+    (LIMIT_DROPPED_FILES + LIMIT_DROPPED_PROGRAMS + LIMIT_ORIGINALS + LIMIT_DUMPS + LIMIT_SCREENS +          \
+     LIMIT_OBTAINED)
 #define LIMIT_CONTENTS_BYTES                                                                                 \
-    (LIMIT_DROPPED_BYTES + LIMIT_ORIGINALS * LIMIT_DIFF_BYTES + LIMIT_DUMPS_BYTES + LIMIT_SCREENS_BYTES)
+    (LIMIT_DROPPED_BYTES + LIMIT_ORIGINALS * LIMIT_DIFF_BYTES + LIMIT_DUMPS_BYTES + LIMIT_SCREENS_BYTES +    \
+     LIMIT_OBTAINED_BYTES)
 
 /* The simulated internet and the lab */
 #define LIMIT_SESSIONS 200 /* open at once; the one that has been silent longest makes room */
@@ -148,6 +169,8 @@
 #define LIMIT_ROLE_SECONDS 60           /* for a role to start or answer */
 #define LIMIT_INTAKE_SECONDS 120
 #define LIMIT_GUESSING_SECONDS 60 /* of those, for trying passwords with 7-Zip */
+#define LIMIT_DOCUMENT_SECONDS 20 /* of the processor, for one document */
+#define LIMIT_READING_SECONDS 60 /* of intake's, after which no further document is read */
 #define LIMIT_EXTRACTOR_SECONDS 10
 #define LIMIT_RETRY_SECONDS 900 /* the longest --timeout that a retry gets */
 #define LIMIT_SCAN_SECONDS 30

@@ -2,7 +2,16 @@ add_compile_definitions(DETONATOR_VERSION="${PROJECT_VERSION}")
 
 library(detonator.intake USES common.binary common.parsing)
 helper_program(intake SOURCES intake/main.c USES detonator.intake common.jail)
-library(detonator.intake.archives USES detonator.intake common.jail SYSTEM archive ytnef z)
+
+# Debian 12's MuPDF is static, so it needs its own libraries named.
+find_package(LibXml2 REQUIRED)
+pkg_check_modules(GSF REQUIRED IMPORTED_TARGET GLOBAL libgsf-1)
+find_library(MUPDF_THIRD mupdf-third)
+set(mupdf mupdf $<$<BOOL:${MUPDF_THIRD}>:mupdf-third> mujs openjp2 jbig2dec jpeg harfbuzz freetype gumbo z m)
+library(detonator.intake.documents.parts USES common.parsing common.stored SYSTEM ${mupdf} LibXml2::LibXml2 png webp zbar)
+library(detonator.intake.documents.office USES detonator.intake.documents.parts detonator.intake SYSTEM PkgConfig::GSF ytnef)
+library(detonator.intake.documents USES detonator.intake.documents.office)
+library(detonator.intake.archives USES detonator.intake.documents common.jail SYSTEM archive ytnef z)
 helper_program(unpacker SOURCES intake/archives/main.c USES detonator.intake.archives common.jail)
 
 find_program(PYTHON python3 REQUIRED)
@@ -12,8 +21,9 @@ add_custom_command(OUTPUT chrome-logins.db
             chrome-logins.db ${CMAKE_CURRENT_SOURCE_DIR}/run/chrome-logins.sql
     DEPENDS run/chrome-logins.sql VERBATIM)
 embed(chrome_logins ${CMAKE_CURRENT_BINARY_DIR}/chrome-logins.db)
+embed(fetch_url_py run/fetch-url.py)
 embed_each(bait run/bait/*)
-library(detonator.run USES capture.internet images introspection vmm SYSTEM chrome_logins ${bait})
+library(detonator.run USES capture.internet images introspection vmm SYSTEM chrome_logins fetch_url_py ${bait})
 library(detonator.results USES detonator.run)
 library(detonator.batch USES detonator.results)
 library(detonator.settings USES capture common.parsing)

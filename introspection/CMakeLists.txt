@@ -19,6 +19,8 @@ add_custom_command(OUTPUT launcher.exe
     DEPENDS agent/wine/launcher.win.c agent/wine/kernel32.def ${PROJECT_SOURCE_DIR}/common/windows.h)
 embed(launcher_program ${CMAKE_CURRENT_BINARY_DIR}/launcher.exe)
 
+embed_each(driver desktop/*.*)
+
 library(introspection USES common)
 library(introspection.receiver USES introspection common.stored)
 helper_program(receiver SOURCES receiver/main.c USES introspection.receiver common.jail common.allocator)
@@ -28,6 +30,6 @@ library(introspection.agent.wine USES introspection SYSTEM z)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(BPF REQUIRED libbpf)
 library(introspection.agent USES introspection.agent.persistence introspection.agent.wine
-    SYSTEM hooks_object launcher_program ${BPF_STATIC_LIBRARIES})
+    SYSTEM hooks_object launcher_program ${driver} ${BPF_STATIC_LIBRARIES})
 helper_program(agent SOURCES agent/main.c USES introspection.agent)
 target_link_options(agent PRIVATE -static-pie -s)

@@ -6,7 +6,7 @@
 
 #include <linux/types.h>
 
-#define WIRE_VERSION 6
+#define WIRE_VERSION 7
 #define WIRE_MAGIC 0xd37a
 #define WIRE_MAX_PAYLOAD 60000
 
@@ -27,6 +27,7 @@ enum wire_type {
     WIRE_POLL,  /* asks for a WIRE_STATUS; the guest has no timer for that, which would cut its skips short */
     WIRE_GRANT, /* struct wire_grant; answers a status that is `asking` */
     WIRE_ZEROS, /* a __u32; stands for a WIRE_DATA of that many zeros */
+    WIRE_OPEN,  /* in place of WIRE_START: the arguments are for the desktop's driver */
 
     /* From the agent. It is silent between jobs, so a snapshot never holds half a frame. */
     WIRE_HELLO = 0x100, /* a __u32 of WIRE_VERSION; also sent once at boot */
@@ -142,9 +143,12 @@ enum wire_kind {
     KIND_QUESTION,  /* a read of the job's standard input, when it was given none; once for each instance */
     KIND_SHORTAGE,  /* these two are the agent's own, as the watch ends */
     KIND_ASLEEP,
-    KIND_SCRIPT,  /* a piece of the code that an interpreter evaluates, or reads from a stream */
-    KIND_BUILTIN, /* a shell runs one of its own commands, with these expanded arguments */
-    KIND_INQUIRY, /* a call that asks for the machine's size; once for each instance */
+    KIND_SCRIPT,   /* a piece of the code that an interpreter evaluates, or reads from a stream */
+    KIND_BUILTIN,  /* a shell runs one of its own commands, with these expanded arguments */
+    KIND_INQUIRY,  /* a call that asks for the machine's size; once for each instance */
+    KIND_DESKTOP,  /* these three are the word of the desktop's driver */
+    KIND_PICTURE,  /* its content is a PNG */
+    KIND_OBTAINED, /* its content is a file that a page or a macro gave, which the host is to detonate */
     KIND_END,
 };
 

@@ -8,6 +8,7 @@
 #include "detonator/cli/terminal.h"
 #include "detonator/results/ranking.h"
 #include "detonator/run/detonate.h"
+#include "detonator/run/url.h"
 #include "detonator/service/hunt/revision.h"
 #include "detonator/settings/lab.h"
 #include "detonator/settings/values.h"
@@ -76,14 +77,15 @@ bool command_run(struct invocation *invocation, struct error *error)
     struct run_request request = {.home = invocation->home, .sample = options->operands.items[0]};
     struct buffer rules = {0};
     struct reports reports = {0};
-    char *folder = NULL;
-    bool ok = values_make_request(options, &request, error) &&
+    char *folder = NULL, *url = NULL;
+    bool ok = (!url_is_meant(request.sample) || (request.url = url = url_tidy(request.sample, error))) && values_make_request(options, &request, error) &&
               command_plan_rules(invocation, &rules, error) && command_adopt_cgroups(invocation, error);
 
     if (ok)
         analyse_prepare(&rules, &reports);
     ok = ok && (folder = detonate(&request, &to_terminal, error)) &&
          report(invocation, folder, 0, &rules, &reports, error);
+    free(url);
     reports_free(&reports);
     free(folder);
     buffer_free(&rules);

@@ -16,7 +16,7 @@ enum {
 
 #define RULE_OPTIONS "yara sigma silence weight extractors well-known "
 #define GUEST_OPTIONS                                                                                        \
-    "net timeout guest-time real-time trigger engine image user clock env stdin with password entry export "
+    "net timeout guest-time real-time trigger engine image user clock env stdin with password entry export interact "
 #define CLIENT_OPTIONS "server token ca-certificate "
 #define SITE_OPTIONS "queue store s3-endpoint "
 #define RUN_DEFAULTS                                                                                         \
@@ -33,13 +33,13 @@ static const struct command {
     const char *help;
 } commands[] = {
     {{"run"},
-     "run FILE [-- ARG...]",
+     "run FILE|URL [-- ARG...]",
      1,
      1,
      true,
      GUEST_OPTIONS RULE_OPTIONS "responses build-image out json",
      command_run,
-     "detonate a file in a clean guest, and report what it did"},
+     "detonate a file or a URL in a clean guest, and report what it did"},
     {{"batch"},
      "batch PATH... --out DIR",
      1,
@@ -110,7 +110,7 @@ static const struct command {
      SIZE_MAX,
      true,
      CLIENT_OPTIONS TASK_OPTIONS
-     "net timeout guest-time real-time trigger engine image user clock env password entry export",
+     "net timeout guest-time real-time trigger engine image user clock env password entry export interact",
      command_rerun,
      "run tasks again, under other options"},
     {{"cancel"},

@@ -8,6 +8,7 @@
 #include "detonator/cli/client.h"
 #include "detonator/cli/task_table.h"
 #include "detonator/cli/terminal.h"
+#include "detonator/run/url.h"
 #include "detonator/service/order.h"
 
 #define POLL_MICROSECONDS 250000
@@ -69,16 +70,11 @@ static bool gather(const struct invocation *invocation, struct call *call, json_
     return true;
 }
 
-static bool is_url(const char *operand)
-{
-    return text_fits_any(operand, "http://* https://* hxxp://* hxxps://* ftp://*") &&
-           access(operand, F_OK) < 0;
-}
 
 static bool check_files(const struct strings *paths, struct error *error)
 {
     for (size_t i = 0; i < paths->count; i++)
-        if (!is_url(paths->items[i]) && access(paths->items[i], R_OK) < 0)
+        if (!url_is_meant(paths->items[i]) && access(paths->items[i], R_OK) < 0)
             return error_refuse(error, "cannot read %s: %s", paths->items[i], strerror(errno));
     return true;
 }
@@ -93,7 +89,7 @@ static bool submit_files(const struct invocation *invocation, char **paths, size
     if (batch && !options_is_flag(options, OPTION_NET))
         call_add(&call, "net", options_get(options, OPTION_NET));
     for (size_t i = 0; i < count; i++)
-        (is_url(paths[i]) ? call_add : call_add_file)(&call, is_url(paths[i]) ? "url" : "file", paths[i]);
+        (url_is_meant(paths[i]) ? call_add : call_add_file)(&call, url_is_meant(paths[i]) ? "url" : "file", paths[i]);
     for (const enum option_id *id = (const enum option_id[]){OPTION_WITH, OPTION_STDIN, OPTION_COUNT};
          *id != OPTION_COUNT; id++)
         for (size_t i = 0; i < options->values[*id].count; i++)

@@ -45,11 +45,15 @@ int main(int argc, char **argv)
 
     const char *mime_type = ask(magic, MAGIC_MIME_TYPE, "application/octet-stream");
     bool container = recognise_container(file, mime_type) != CONTAINER_NONE;
+    struct candidate candidate = {file, mime_type, argc > 1 ? argv[1] : "", argc > 3 ? argv[3] : "", argc > 2 ? strtoul(argv[2], NULL, 10) : 0};
 
-    if (!container && argc > 2)
-        launch_plan(&(struct candidate){file, mime_type, argv[1], argc > 3 ? argv[3] : "",
-                                        strtoul(argv[2], NULL, 10)},
-                    &launch);
+    if (!container)
+        launch_plan(&candidate, &launch);
+    if (!container && recognise_document(&candidate, &launch)) {
+        container = true;
+        launch_free(&launch);
+        launch = (struct launch){0};
+    }
     if (launch.obstacle)
         send_text(INTAKE_OBSTACLE, launch.obstacle);
     if (launch.command)

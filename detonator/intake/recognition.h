@@ -1,7 +1,7 @@
-/* Which files hold other files. */
+/* Which files hold other files, and which are documents. */
 #pragma once
 
-#include "common/buffer.h"
+#include "detonator/intake/launch.h"
 
 enum container_kind {
     CONTAINER_NONE,
@@ -12,7 +12,28 @@ enum container_kind {
     CONTAINER_UUENCODED,
 };
 
+enum document_format {
+    DOCUMENT_NONE,
+    DOCUMENT_MAIL, /* these two are known only as containers */
+    DOCUMENT_PACKAGE,
+    DOCUMENT_COMPOUND, /* OLE: the older office formats, and Outlook's */
+    DOCUMENT_FLAT,     /* an office document in one XML file */
+    DOCUMENT_PDF,
+    DOCUMENT_RTF,
+    DOCUMENT_ONENOTE,
+    DOCUMENT_HTML,
+    DOCUMENT_SVG,
+    DOCUMENT_IMAGE,
+    DOCUMENT_SHORTCUT,
+    DOCUMENT_CALENDAR,
+    DOCUMENT_FORMATS
+};
+
 enum container_kind recognise_container(struct cursor file, const char *mime_type);
+/* For a file that is no container. `launch` is its plan. */
+enum document_format recognise_document(const struct candidate *candidate, const struct launch *launch);
+/* Whether the name makes some program run the file. */
+bool recognise_program_name(const char *name);
 
 /* The text with LF for each CR, in `copy`, if those end its lines. Otherwise the text itself. */
 struct cursor recognise_lines(struct cursor text, struct buffer *copy);

@@ -18,13 +18,15 @@ enum {
 };
 
 struct intake_traits {
-    uint8_t is_container, needs_root, needs_plain_name, has_next_guess;
+    uint8_t is_container; /* or a document */
+    uint8_t needs_root, needs_plain_name, has_next_guess;
     uint8_t platform;
 };
 
 /*
- * ROLE_UNPACKER lists a container's members. Its arguments are the container's name, and passwords. It is
- * also given an empty file to work in.
+ * ROLE_UNPACKER lists a container's members, and reads documents. Its arguments are the file's name, how it
+ * came, words that may be passwords, and passwords. Unless the second is "", the file is a member itself, and is
+ * listed first. It is also given an empty file to work in.
  */
 enum {
     UNPACKER_CONTENT = MESSAGE_OF_ROLE, /* more of the next member */
@@ -34,11 +36,39 @@ enum {
     UNPACKER_UNEXAMINED, /* a sentence about something that could not be opened */
     UNPACKER_UNREAD,     /* a sentence about what a mail's text holds */
     UNPACKER_REFUSED,    /* a sentence about why the whole file is refused */
+    UNPACKER_FACTS,      /* more of documents.jsonl */
+    UNPACKER_DOCUMENT,   /* a struct unpacker_document */
+    UNPACKER_LEAD,       /* a struct unpacker_lead, then a URL */
+    UNPACKER_HINTS,      /* some of a document's words */
+};
+
+/* What shows a document in the desktop image. */
+enum opener {
+    OPENER_NONE,
+    OPENER_HTML,
+    OPENER_SVG,
+    OPENER_OFFICE,
+    OPENER_URL,
+    OPENERS
+};
+
+/* A member, or the file itself, was read. */
+struct unpacker_document {
+    uint32_t number, opener;
+    uint32_t must_open; /* it does something when it is opened */
+};
+
+/* A link that someone might follow. */
+struct unpacker_lead {
+    uint32_t container;
+    uint8_t is_hidden; /* a mail filter would not have seen it, so it goes first */
+    char how[15];
 };
 
 struct unpacker_member {
     uint32_t container; /* the number of the member that holds it, counting from 1; 0 for the file itself */
     uint32_t promise;   /* an enum promise */
     uint8_t is_opened, is_inert; /* it is a container; it is known to do nothing */
+    char how[16]; /* how it came from its container, as docs/documents.md lists */
     char type[254];
 };

@@ -5,10 +5,9 @@
 #include "common/clock.h"
 #include "common/run_folder.h"
 #include "detonator/intake/scripts.h"
-#include "detonator/run/choice.h"
 #include "detonator/run/folder.h"
-#include "detonator/run/image_cache.h"
 #include "detonator/run/job.h"
+#include "detonator/run/plan.h"
 #include "detonator/run/record.h"
 #include "detonator/run/snapshot.h"
 #include "detonator/run/watch.h"
@@ -18,16 +17,10 @@
 struct run {
     const struct run_request *request;
     const struct progress *progress;
-    struct submission submission;
-    struct examination examination;
-    struct archive archive;
-    size_t chosen[LIMIT_ENTRIES], chosen_count;
+    struct plan plan;
     struct network_plan network;
-    struct image_cache image_cache;
-    struct planned {
-        struct examination of_member, *examination;
-        const struct prepared_image *prepared_image;
-    } planned[LIMIT_ENTRIES];
+    struct buffer obtained; /* what the last guest gave */
+    const struct archive_member *itself; /* from plan_finish */
     char *path;
 };
 
@@ -38,13 +31,13 @@ static bool has_failed_at_once(const struct guest *guest)
            guest->receiver_totals.deeds <= 1 && !guest->status.events_lost;
 }
 
-static bool run_guest(const struct run *run, const struct prepared_image *prepared_image,
+static bool run_guest(struct run *run, const struct prepared_image *prepared_image,
                       const struct execution *execution, const struct run_folder *folder, json_object *record,
                       bool *failed_at_once, struct error *error)
 {
     const struct run_request *request = run->request;
     struct guest_plan plan = {.home = request->home,
-                              .engine = run->image_cache.engine,
+                              .engine = run->plan.image_cache.engine,
                               .image = &prepared_image->image,
                               .real_time = request->real_time,
                               .memory = prepared_image->snapshot.fds[SNAPSHOT_MEMORY],
@@ -73,32 +66,24 @@ static bool run_guest(const struct run *run, const struct prepared_image *prepar
                     ok ? error : &ignored) &&
          ok;
     *failed_at_once = ok && has_failed_at_once(&guest);
+    buffer_add(&run->obtained, buffer_text(&guest.obtained), execution->examination->opener ? guest.obtained.length : 0);
     guest_close(&guest);
     return ok;
 }
 
-static void record_no_run(const char *obstacle, json_object *record)
+static void record_no_run(const struct plan *plan, const char *obstacle, json_object *record)
 {
-    json_set_text(record, "outcome", OUTCOME_NOT_EXECUTED);
-    json_set_bytes(record, "reason", obstacle);
+    json_set_text(record, "outcome", plan->is_only_read ? OUTCOME_COMPLETED : OUTCOME_NOT_EXECUTED);
+    json_set_bytes(record, "reason", plan->is_only_read ? "" : obstacle);
     json_set_int(record, "wait_status", -1);
 }
 
-/* A mere guess is not worth the building of an image. */
-static bool can_try(const struct run *run, const struct examination *examination)
-{
-    enum platform platform = examination->traits.platform;
-    struct error ignored;
-
-    return image_runs(&run->image_cache.by_platform->image, platform) ||
-           image_check_built(run->request->home, image_for(platform), &ignored);
-}
 
 static bool run_again(struct run *run, const struct execution *first, struct examination *examination,
                       const struct run_folder *folder, json_object **record, bool *failed_at_once,
                       struct error *error)
 {
-    const struct prepared_image *prepared_image = image_cache_prepare(&run->image_cache, examination, error);
+    const struct prepared_image *prepared_image = image_cache_prepare(&run->plan.image_cache, examination, error);
     struct execution execution = *first;
 
     if (!prepared_image || !run_folder_empty(folder, error))
@@ -106,7 +91,7 @@ static bool run_again(struct run *run, const struct execution *first, struct exa
     execution.examination = examination;
     execution.image = prepared_image->image.manifest;
     json_object_put(*record);
-    *record = record_begin(&execution, run->image_cache.engine->name);
+    *record = record_begin(&execution, run->plan.image_cache.engine->name);
     return run_guest(run, prepared_image, &execution, folder, *record, failed_at_once, error);
 }
 
@@ -115,15 +100,16 @@ static bool run_again(struct run *run, const struct execution *first, struct exa
 static bool try_next_guesses(struct run *run, const struct execution *first, const struct run_folder *folder,
                              json_object **record, struct error *error)
 {
-    const struct submitted_file *file = first->member ? &first->member->file : &run->submission.sample;
+    const struct submitted_file *file = first->member ? &first->member->file : &run->plan.submission.sample;
     bool ok = true, failed = true, has_next = true, was_replaced = false;
 
     for (size_t guess = 1; ok && failed && guess <= SCRIPT_LANGUAGES && (has_next || was_replaced); guess++) {
         struct examination examination = {0};
         bool is_last = !has_next;
 
-        ok = examine(&run->submission, file, NULL, is_last ? 0 : guess, &examination, error);
-        if (ok && can_try(run, &examination)) {
+        ok = examine(&run->plan.submission, file, NULL, is_last ? 0 : guess, &examination, error);
+        /* A mere guess is not worth the building of an image. */
+        if (ok && image_cache_has(&run->plan.image_cache, examination.traits.platform)) {
             ok = run_again(run, first, &examination, folder, record, &failed, error);
             was_replaced = !is_last;
         }
@@ -137,23 +123,22 @@ static bool try_next_guesses(struct run *run, const struct execution *first, con
 static bool execute(struct run *run, size_t index, struct run_folder *folder, const char *path,
                     json_object **record, struct error *error)
 {
-    const struct archive_member *member =
-        run->chosen_count ? &run->archive.members[run->chosen[index]] : NULL;
-    const struct examination *examination = run->planned[index].examination;
-    const struct prepared_image *prepared_image = run->planned[index].prepared_image;
+    const struct archive_member *member = plan_member(&run->plan, index);
+    const struct examination *examination = run->plan.planned[index].examination;
+    const struct prepared_image *prepared_image = run->plan.planned[index].prepared_image;
     struct execution execution = {
-        run->request, &run->submission, run->examination.type,         &run->archive,
+        run->request, &run->plan.submission, run->plan.examination.type,         &run->plan.archive,
         member,       examination,      prepared_image->image.manifest};
 
-    if (member && (run->chosen_count > 1 || run->request->task))
-        progress_say(run->progress, "running member %zu of %zu: %s", index + 1, run->chosen_count,
+    if (member && (run->plan.choice.count > 1 || run->request->task))
+        progress_say(run->progress, "running member %zu of %zu: %s", index + 1, run->plan.choice.count,
                      member->full_path);
 
     bool ok = run_folder_create(folder, path, &execution, error), failed_at_once = false;
 
-    *record = ok ? record_begin(&execution, run->image_cache.engine->name) : NULL;
+    *record = ok ? record_begin(&execution, run->plan.image_cache.engine->name) : NULL;
     if (ok && examination->obstacle)
-        record_no_run(examination->obstacle, *record);
+        record_no_run(&run->plan, examination->obstacle, *record);
     else if (ok)
         ok = run_guest(run, prepared_image, &execution, folder, *record, &failed_at_once, error);
     return failed_at_once && examination->traits.has_next_guess
@@ -163,9 +148,9 @@ static bool execute(struct run *run, size_t index, struct run_folder *folder, co
 
 static bool keep_other_members(const struct run *run, const struct run_folder *folder, struct error *error)
 {
-    for (size_t i = 0; i < run->archive.count; i++)
-        if (!run->archive.members[i].is_chosen &&
-            !run_folder_keep_member(folder, &run->archive.members[i].file, error))
+    for (size_t i = 0; i < run->plan.archive.count; i++)
+        if (!run->plan.archive.members[i].is_chosen &&
+            !run_folder_keep_member(folder, &run->plan.archive.members[i].file, error))
             return false;
     return true;
 }
@@ -180,25 +165,42 @@ static void explain_failure(const struct run_folder *folder, struct error *error
                   : "");
 }
 
+/* These wait for the last guest, which may have added to the tree. */
+static bool write_record(struct run *run, size_t index, const struct run_folder *folder, json_object *record, struct error *error)
+{
+    const struct archive *archive = &run->plan.archive;
+
+    if (!index && run->itself)
+        record_set_entry(record, archive, run->itself, run->itself->facts.type);
+    return (index || keep_other_members(run, folder, error)) &&
+           (!archive->documents.length || write_file(folder->fd, RUN_DOCUMENTS, archive->documents.data, archive->documents.length, error)) &&
+           json_write(folder->fd, RUN_RECORD, record, error);
+}
+
 /*
  * The first member has the run's own folder until the analysis has found the worst. Its run.json is written
  * after those of the rest, so an interrupted run is never taken for a whole one.
  */
 static bool execute_from(struct run *run, size_t index, struct error *error)
 {
-    char *path =
-        index ? xasprintf("%s/" RUN_MEMBERS "/%zu", run->path, run->chosen[index] + 1) : xstrdup(run->path);
+    struct plan *plan = &run->plan;
+    char *path = index ? xasprintf("%s/" RUN_MEMBERS "/%u", run->path, plan->choice.numbers[index]) : xstrdup(run->path);
     struct run_folder folder = RUN_FOLDER_CLOSED;
     json_object *record;
     struct error later;
     bool ok = execute(run, index, &folder, path, &record, error) &&
-              (index + 1 >= run->chosen_count || execute_from(run, index + 1, error));
+              plan_extend(plan, index, folder.fd, buffer_cursor(&run->obtained), error);
 
+    buffer_clear(&run->obtained);
+    if (ok && index + 1 < plan->choice.count)
+        ok = execute_from(run, index + 1, error);
+    else
+        run->itself = plan_finish(plan);
     if (json_member(record, "outcome")) {
+        record_add_tree(record, &plan->archive);
         if (!ok)
-            record_failure(record, run->chosen_count > 1);
-        ok = (index || keep_other_members(run, &folder, ok ? error : &later)) &&
-             json_write(folder.fd, RUN_RECORD, record, ok ? error : &later) && ok;
+            record_failure(record, plan->choice.count > 1);
+        ok = write_record(run, index, &folder, record, ok ? error : &later) && ok;
     }
     if (!ok && !index && record && !run->request->task)
         explain_failure(&folder, error);
@@ -208,55 +210,19 @@ static bool execute_from(struct run *run, size_t index, struct error *error)
     return ok;
 }
 
-static bool take_in(struct run *run, struct error *error)
-{
-    const struct run_request *request = run->request;
 
-    if (!examine(&run->submission, &run->submission.sample, request->export, 0, &run->examination, error))
-        return false;
-    if (!run->examination.traits.is_container)
-        return !request->entries.count ||
-               error_refuse(error, "--entry is for archives, and %s is none", run->submission.sample.name);
-    return archive_unpack(&run->submission, &request->passwords, &run->archive, error) &&
-           archive_choose(&run->archive, &request->entries, run->chosen, &run->chosen_count, error);
-}
-
-/* An archive with nothing to run has one execution, for its report. */
-static bool plan_executions(struct run *run, struct error *error)
-{
-    bool ok = image_cache_open(&run->image_cache, error);
-
-    if (run->examination.traits.is_container && !run->chosen_count && !run->examination.obstacle)
-        run->examination.obstacle =
-            xstrdup(run->archive.unopened ? run->archive.unopened : "it holds no program or script");
-    for (size_t i = 0; ok && (!i || i < run->chosen_count); i++) {
-        struct planned *next = &run->planned[i];
-
-        next->examination = run->chosen_count ? &next->of_member : &run->examination;
-        ok = (!run->chosen_count || examine(&run->submission, &run->archive.members[run->chosen[i]].file,
-                                            run->request->export, 0, next->examination, error)) &&
-             (next->prepared_image = image_cache_prepare(&run->image_cache, next->examination, error));
-    }
-    return ok;
-}
 
 char *detonate(const struct run_request *request, const struct progress *progress, struct error *error)
 {
-    struct run run = {
-        .request = request, .progress = progress, .image_cache = {.request = request, .progress = progress}};
-    bool ok = submission_read(request, &run.submission, error) &&
-              (run.image_cache.engine = engine_choose(request->engine, error)) &&
-              network_plan_make(request, progress, &run.network, error) && take_in(&run, error) &&
-              plan_executions(&run, error) && (run.path = run_folder_choose(request, error)) &&
-              execute_from(&run, 0, error);
+    struct run run = {.request = request, .progress = progress, .plan.image_cache = {.request = request, .progress = progress}};
+    bool ok = submission_read(request, &run.plan.submission, error) &&
+              (run.plan.image_cache.engine = engine_choose(request->engine, error)) &&
+              network_plan_make(request, progress, &run.network, error) && plan_make(&run.plan, error) &&
+              (run.path = run_folder_choose(request, error)) && execute_from(&run, 0, error);
 
-    image_cache_close(&run.image_cache);
-    for (size_t i = 0; i < run.chosen_count; i++)
-        examination_free(&run.planned[i].of_member);
+    plan_free(&run.plan);
     network_plan_free(&run.network);
-    archive_forget(&run.archive);
-    examination_free(&run.examination);
-    submission_free(&run.submission);
+    buffer_free(&run.obtained);
     if (ok)
         return run.path;
     free(run.path);

@@ -1,10 +1,13 @@
 /* Has the roles of intake look at a file, and takes in what they say. */
 #pragma once
 
+#include "common/jail/roles.h"
 #include "common/limits.h"
 #include "common/platform.h"
 #include "detonator/intake/role.h"
 #include "detonator/run/submission.h"
+
+#define MAX_SENTENCES 16
 
 /* Starts zeroed. */
 struct examination {
@@ -14,6 +17,7 @@ struct examination {
     char *obstacle, *command, *suffix; /* as in struct launch; each may be NULL */
     struct extent runnable;            /* empty if the file runs as it is */
     struct intake_traits traits;
+    enum opener opener;
 };
 
 /* `export` may be NULL. `guess` is how many guesses at a script's language have failed. */
@@ -21,30 +25,9 @@ bool examine(struct submission *submission, const struct submitted_file *file, c
              size_t guess, struct examination *examination, struct error *error);
 void examination_free(struct examination *examination);
 
-struct archive_member {
-    struct submitted_file file; /* its name is its path in its container */
-    char *full_path;            /* with those of the containers around it */
-    struct unpacker_member facts;
-    bool is_chosen;
-};
+/* Returns false for a message that makes no sense, or with the error set. */
+typedef bool intake_listener(void *context, const struct message *message, struct error *error);
 
-/* Starts zeroed. */
-struct archive {
-    struct archive_member *members;
-    size_t count;
-    struct archive_link {
-        uint32_t container;
-        char *path, *target;
-    } * links;
-    size_t link_count;
-    struct strings unexamined; /* sentences */
-    char *unopened;            /* the first of them that is about a container, or NULL */
-    size_t sentences_omitted;
-    bool had_special_files;
-};
-
-bool archive_unpack(struct submission *submission, const struct strings *passwords, struct archive *archive,
-                    struct error *error);
-/* Takes over a sentence about a part that was not examined. Past a limit, they are only counted. */
-void archive_note_unexamined(struct archive *archive, char *sentence);
-void archive_forget(struct archive *archive);
+/* Starts one of the roles on a copy of the file, and passes on its messages until it is done. */
+bool examination_consult(const char *home, enum role_id id, char *const *arguments, struct extent file,
+                         intake_listener *listen, void *context, struct error *error);

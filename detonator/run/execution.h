@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/stored/json.h"
-#include "detonator/run/examination.h"
+#include "detonator/run/archive.h"
 
 struct execution {
     const struct run_request *request;

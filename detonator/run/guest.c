@@ -9,6 +9,7 @@
 #include "common/clock.h"
 #include "common/limits.h"
 #include "common/run_folder.h"
+#include "common/text.h"
 #include "detonator/run/scratch_disk.h"
 #include "images/image.h"
 
@@ -152,6 +153,18 @@ static bool take_status(struct guest *guest, const struct message *message)
     return true;
 }
 
+static bool take_obtained(struct guest *guest, const struct message *message)
+{
+    struct obtained it;
+
+    if (!message_unpack(message, &it, sizeof it))
+        return false;
+    it.sha256[sizeof it.sha256 - 1] = it.how[sizeof it.how - 1] = it.name[sizeof it.name - 1] = it.hints[sizeof it.hints - 1] = '\0';
+    if (guest->obtained.length < LIMIT_OBTAINED * sizeof it && text_fits_any(it.how, "downloaded assembled pasted commanded written"))
+        buffer_add(&guest->obtained, &it, sizeof it);
+    return run_is_content_name(it.sha256) && !strchr(it.name, '/') && it.name[strspn(it.name, ".")];
+}
+
 static bool hear_receiver(struct guest *guest, const struct message *message, struct error *error)
 {
     guest->last_sign = clock_steady();
@@ -163,7 +176,7 @@ static bool hear_receiver(struct guest *guest, const struct message *message, st
         guest->greetings++;
     else if (message->type == RECEIVER_BROKEN)
         set_condition(guest, GUEST_LOST, "the agent ", message->data);
-    else if (message->type != RECEIVER_STATUS || !take_status(guest, message))
+    else if (message->type == RECEIVER_OBTAINED ? !take_obtained(guest, message) : message->type != RECEIVER_STATUS || !take_status(guest, message))
         return role_misbehaved(guest->receiver, error);
     return true;
 }
@@ -347,6 +360,7 @@ void guest_close(struct guest *guest)
     delivery_free(&guest->delivery);
     content_sink_free(&guest->contents);
     content_sink_free(&guest->streams);
+    buffer_free(&guest->obtained);
     buffer_free(&guest->console);
     buffer_free(&guest->console_end);
 }

@@ -44,7 +44,7 @@ const struct prepared_image *image_cache_prepare(struct image_cache *image_cache
 
     if (!examination->obstacle && !request->builds_image &&
         !image_check_built(request->home, name, &missing)) {
-        if (request->lacking) {
+        if (request->lacking && platform != PLATFORM_DESKTOP) {
             strings_add(request->lacking, "%s", name);
             *error = missing;
             return NULL;
@@ -58,12 +58,18 @@ const struct prepared_image *image_cache_prepare(struct image_cache *image_cache
                     name);
 
     bool ok = open_image(image_cache, name, &prepared_image->image, error) &&
-              (platform == PLATFORM_WINDOWS || check_user(&prepared_image->image, request->user, error)) &&
+              (platform == PLATFORM_WINDOWS || platform == PLATFORM_DESKTOP || check_user(&prepared_image->image, request->user, error)) &&
               (prepared_image->snapshot.manifest ||
                snapshot_obtain(request->home, image_cache->engine, &prepared_image->image,
                                image_cache->progress, &prepared_image->snapshot, error));
 
     return ok ? prepared_image : NULL;
+}
+
+bool image_cache_has(const struct image_cache *image_cache, enum platform platform)
+{
+    return image_runs(&image_cache->by_platform->image, platform) ||
+           image_check_built(image_cache->request->home, image_for(platform), &(struct error){0});
 }
 
 void image_cache_close(struct image_cache *image_cache)

@@ -28,4 +28,7 @@ const struct prepared_image *image_cache_open(struct image_cache *image_cache, s
 const struct prepared_image *image_cache_prepare(struct image_cache *image_cache,
                                                  struct examination *examination, struct error *error);
 
+/* Whether an image for it is there without a build. */
+bool image_cache_has(const struct image_cache *image_cache, enum platform platform);
+
 void image_cache_close(struct image_cache *image_cache);

@@ -150,7 +150,7 @@ static void add_companions(struct delivery *delivery, const struct execution *ex
     for (size_t i = 0; execution->member && i < execution->archive->count; i++) {
         const struct archive_member *other = &execution->archive->members[i];
 
-        if (other != execution->member && other->facts.container == execution->member->facts.container)
+        if (other != execution->member && other->opener != OPENER_URL && other->facts.container == execution->member->facts.container)
             add_companion(delivery, execution, other->file.name, other->file.content);
     }
 }
@@ -213,6 +213,14 @@ static void add_windows_command(struct buffer *frames, const struct execution *e
     free(windows_path);
 }
 
+static void add_opening(struct buffer *frames, const struct execution *execution, const char *target)
+{
+    add_text(frames, WIRE_ARGUMENT, execution->examination->opener == OPENER_OFFICE ? "office" : "browser");
+    add_text(frames, WIRE_ARGUMENT, target);
+    add_text(frames, WIRE_ARGUMENT, request_interacts(execution->request) ? "interact" : "look");
+    add_text(frames, WIRE_OPEN, "user");
+}
+
 void job_add_execution(struct delivery *delivery, const struct execution *execution)
 {
     struct buffer *frames = &delivery->frames;
@@ -223,18 +231,29 @@ void job_add_execution(struct delivery *delivery, const struct execution *execut
     const char *user = examination->command             ? WINDOWS_USER
                        : examination->traits.needs_root ? "root"
                                                         : request->user;
+
+    if (examination->opener == OPENER_URL) {
+        add_opening(frames, execution, file->name);
+        return;
+    }
+
     char *path = place(examination, file->name, true);
 
     add_file(delivery, (struct wire_file){0755, USE_PROGRAM}, path,
              examination->runnable.length ? examination->runnable : file->content);
     add_companions(delivery, execution, file->name);
     add_links(frames, execution);
+    if (request->url && !execution->member && net_mode_is_lab(request->net))
+        add_text(frames, WIRE_VARIABLE, "RUN_DOWNLOAD=1");
     if (request->input)
         add_file(delivery, (struct wire_file){0644, USE_INPUT}, "", execution->submission->input.content);
-    examination->command ? add_windows_command(frames, execution, path)
-                         : add_linux_command(frames, execution, path);
-    *strrchr(path, '/') = '\0';
-    add_start(frames, execution->image, user, path, &request->variables);
+    if (examination->opener) {
+        add_opening(frames, execution, path);
+    } else {
+        (examination->command ? add_windows_command : add_linux_command)(frames, execution, path);
+        *strrchr(path, '/') = '\0';
+        add_start(frames, execution->image, user, path, &request->variables);
+    }
     free(path);
 }
 

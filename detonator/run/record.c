@@ -24,11 +24,24 @@ static json_object *describe_sample(const struct execution *execution)
     const struct archive *archive = execution->archive;
     json_object *sample = describe_file("name", file->name, file, execution->sample_type);
     json_object *adapted = json_set(sample, "adapted", json_bytes_list(&execution->examination->adapted));
-    json_object *members = json_set_array(sample, "members");
 
+    json_set_array(sample, "members");
     if (archive->had_special_files)
         json_append_text(adapted, "The archive's device files were left out.");
-    json_set(sample, "unexamined", json_bytes_list(&archive->unexamined));
+    json_set(sample, "unexamined", NULL);
+    return sample;
+}
+
+void record_add_tree(json_object *record, const struct archive *archive)
+{
+    json_object *sample = json_member(record, "sample"), *members = json_member(sample, "members");
+    struct strings unexamined = {0};
+
+    archive_list_unexamined(archive, &unexamined);
+    json_set(sample, "unexamined", json_bytes_list(&unexamined));
+    strings_free(&unexamined);
+    if (archive->unfollowed)
+        json_set_text(sample, "unfollowed", archive->unfollowed);
     for (size_t i = 0; i < archive->count; i++) {
         const struct archive_member *member = &archive->members[i];
         json_object *row =
@@ -36,8 +49,16 @@ static json_object *describe_sample(const struct execution *execution)
 
         json_set_flag(row, "runnable", member->facts.promise != 0);
         json_set_text(row, "treatment", archive_treatment(member));
+        json_set_bytes(row, "name", member->file.name);
+        json_set_int(row, "parent", member->facts.container);
+        json_set_bytes(row, "how", member->facts.how);
     }
-    return sample;
+}
+
+void record_set_entry(json_object *record, const struct archive *archive, const struct archive_member *member, const char *type)
+{
+    json_set_int(json_set(record, "entry", describe_file("path", member->full_path, &member->file, type)), "number",
+                 member - archive->members + 1);
 }
 
 static json_object *describe_options(const struct run_request *request, const struct submission *submission)
@@ -52,6 +73,7 @@ static json_object *describe_options(const struct run_request *request, const st
     json_set_int(options, "guest_time", request->guest_time);
     json_set_flag(options, "awaits_persistence", request->awaits_persistence);
     json_set_flag(options, "real_time", request->real_time);
+    json_set_flag(options, "interact", request->may_interact);
     json_set_text(options, "trigger",
                   request->trigger_boot    ? (request->trigger_login ? "boot,login" : "boot")
                   : request->trigger_login ? "login"
@@ -84,10 +106,7 @@ json_object *record_begin(const struct execution *execution, const char *engine)
         json_set_bytes(record, "url", execution->request->url);
     json_set(record, "sample", describe_sample(execution));
     if (member)
-        json_set_int(
-            json_set(record, "entry",
-                     describe_file("path", member->full_path, &member->file, execution->examination->type)),
-            "number", member - execution->archive->members + 1);
+        record_set_entry(record, execution->archive, member, execution->examination->type);
     json_set(record, "options", describe_options(execution->request, execution->submission));
     json_set_text(record, "engine", engine);
 

@@ -24,9 +24,16 @@ struct run_request {
     const char *sample_name, *input_name;
     struct strings companion_names;
     int64_t task;                /* its number in the service's queue, or 0 */
-    const char *url;             /* set if the sample is our own script that fetches this */
+    const char *url;             /* if set, this is the sample */
     int64_t timeout, guest_time; /* nanoseconds */
     bool awaits_persistence;     /* past `guest_time`, if it is first due within a day */
+    bool may_interact; /* with the real internet */
     bool real_time, trigger_boot, trigger_login;
     int64_t clock; /* nanoseconds since 1970, or 0 for the host's date */
 };
+
+/* Whether links are followed, buttons pressed and forms filled in. On the real internet that tells the attacker. */
+static inline bool request_interacts(const struct run_request *request)
+{
+    return request->net != NET_FULL || request->may_interact;
+}

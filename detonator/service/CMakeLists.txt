@@ -1,14 +1,12 @@
 embed_each(statements queue/database/*.sql)
-embed(fetch_url_py fetch-url.py)
 
-find_package(LibXml2 REQUIRED)
 find_package(PostgreSQL REQUIRED)
 
 library(detonator.service.storage USES common.stored SYSTEM curl LibXml2::LibXml2)
 library(detonator.service.queue.database USES common.stored SYSTEM ${statements} sqlite3 PostgreSQL::PostgreSQL)
 library(detonator.service.queue USES detonator.service.queue.database detonator.service.storage reports.similarity)
 library(detonator.service
-    USES detonator.results detonator.service.queue detonator.settings reports.sites SYSTEM fetch_url_py)
+    USES detonator.results detonator.service.queue detonator.settings reports.sites)
 library(detonator.service.folder USES detonator.service)
 library(detonator.service.http USES detonator.service SYSTEM archive microhttpd)
 library(detonator.service.hunt USES detonator.service)

@@ -4,19 +4,15 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/embed.h"
 #include "common/parsing/code_pages.h"
 #include "common/text.h"
+#include "detonator/run/url.h"
 #include "detonator/service/fields.h"
 #include "detonator/service/storage/staging.h"
 #include "detonator/service/storage/storage.h"
 
 #define USUAL_PRIORITY 1
 #define MOST_PRIORITY 1000000
-#define URL_BYTES 4096
-#define URL_SAMPLE "fetch-url.py"
-
-extern const struct embedded fetch_url_py;
 
 json_object *order_begin(const struct service *service)
 {
@@ -163,13 +159,6 @@ bool order_add_file(json_object *order, const char *role, const char *name, json
            error_refuse(error, "a run's files may have %lu MiB in all", LIMIT_SAMPLE_BYTES / MIB);
 }
 
-/* Any other byte is spelt as a URL spells it, so what is left can stand in a Python string. */
-static void add_url(struct buffer *script, const char *slot, void *context)
-{
-    (void)slot;
-    for (const unsigned char *letter = context; *letter; letter++)
-        buffer_printf(script, isgraph(*letter) && !strchr("\"\\", *letter) ? "%c" : "%%%02X", *letter);
-}
 
 static bool stage_script(const struct service *service, json_object *order, char *url, struct error *error)
 {
@@ -177,12 +166,12 @@ static bool stage_script(const struct service *service, json_object *order, char
     struct staging staging;
     json_object *file = NULL;
 
-    text_fill(&script, (const char *)fetch_url_py.data, add_url, url);
+    url_make_script(&script, url);
 
     bool ok = staging_begin(&staging, service->home, error) &&
               staging_add(&staging, script.data, script.length, error) &&
               (file = staging_finish(&staging, error)) &&
-              order_add_file(order, "sample", URL_SAMPLE, file, error);
+              order_add_file(order, "sample", URL_SCRIPT, file, error);
 
     json_set_bytes(order, "url", url);
     json_set_bytes(order, "name", url);
@@ -192,31 +181,11 @@ static bool stage_script(const struct service *service, json_object *order, char
     return ok;
 }
 
-/* A space may stand in a path, where it is spelt out, but not in a host. */
-static bool has_host(const char *url)
-{
-    const char *host = strstr(url, "://") + strlen("://");
-    size_t length = strcspn(host, "/?#");
-
-    return length && strcspn(host, " \t\r\n<>\"\\^`{|}") >= length && *host != ':';
-}
 
 bool order_add_url(const struct service *service, json_object *order, const char *given, struct error *error)
 {
-    char *bytes = text_unescaped(given + strspn(given, " \t"));
-
-    for (size_t length = strlen(bytes); length && isspace((unsigned char)bytes[length - 1]);)
-        bytes[--length] = '\0';
-    text_refang(bytes);
-
-    char *url = xasprintf("%s%s", strstr(bytes, "://") ? "" : "http://", bytes);
-    bool ok =
-        ((*bytes && text_fits_any(url, "http://* https://* ftp://*") && has_host(url) &&
-          strlen(url) <= URL_BYTES) ||
-         error_refuse(error,
-                      "url must be an http, https or ftp URL, with no space in its host, of up to %d bytes",
-                      URL_BYTES)) &&
-        stage_script(service, order, url, error);
+    char *bytes = text_unescaped(given), *url = url_tidy(bytes, error);
+    bool ok = url && stage_script(service, order, url, error);
 
     free(url);
     free(bytes);

@@ -100,6 +100,7 @@ bool values_fill_request(const struct options *options, struct run_request *requ
     request->awaits_persistence = !options->values[OPTION_GUEST_TIME].count;
     return take_triggers(options, request, error) &&
            values_take_switch(options, OPTION_REAL_TIME, &request->real_time, error) &&
+           values_take_switch(options, OPTION_INTERACT, &request->may_interact, error) &&
            lab_read_policy(options, &request->policy, error) &&
            values_choose(options, OPTION_ENGINE, (const char *[]){"auto", "kvm", "emulated", NULL},
                          "auto, kvm or emulated", &request->engine, error) &&

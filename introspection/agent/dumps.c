@@ -105,8 +105,12 @@ static void dump_process(struct dumps *dumps, struct wire_event about, uint64_t 
 {
     static struct dump dump;
     struct buffer maps = {0};
+    struct process process;
     size_t left = LIMIT_DUMPS_BYTES - dumps->bytes;
 
+    if (dumps->only_job &&
+        (bpf_map_lookup_elem(dumps->monitor->processes, &about.pid, &process) < 0 || !process.of_job))
+        return;
     if (dumps->count >= most) {
         dumps->omitted++;
         return;

@@ -8,6 +8,7 @@ struct dumps {
     struct outbox *outbox;
     const struct monitor *monitor;
     int proc;
+    bool only_job; /* the guest's own programs make code too, as a browser does */
 
     uint32_t omitted;
     size_t count, bytes;

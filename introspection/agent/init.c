@@ -13,12 +13,14 @@
 #include "common/io.h"
 #include "common/limits.h"
 #include "common/windows.h"
+#include "introspection/agent/desktop.h"
 
 extern const struct embedded launcher_program;
 
 struct traits init_read_traits(void)
 {
-    return (struct traits){access("/traits/windows", F_OK) == 0, access("/traits/no-init", F_OK) == 0};
+    return (struct traits){access("/traits/windows", F_OK) == 0, access("/traits/no-init", F_OK) == 0,
+                           access("/traits/desktop", F_OK) == 0};
 }
 
 static void mount_file_systems(void)
@@ -62,6 +64,8 @@ void init_furnish(struct traits traits)
 
     if (traits.has_wine)
         write_file(AT_FDCWD, WINDOWS_LAUNCHER_FILE, launcher_program.data, launcher_program.size, &ignored);
+    if (traits.has_desktop)
+        desktop_furnish();
     if (traits.has_no_init) {
         mount_file_systems();
         set_up_network();

@@ -6,6 +6,7 @@
 /* What an image says of itself, in files of its initramfs. */
 struct traits {
     bool has_wine, has_no_init;
+    bool has_desktop;
 };
 
 /* Call it before the root is entered. */

@@ -241,7 +241,6 @@ void job_start(struct job *job, struct cursor user, struct outbox *outbox)
     struct identity identity = look_up_user(name, outbox);
 
     free(name);
-    close_fd(&job->file);
     errno = EINVAL;
     if (!identity.found || !job->arguments.count)
         note_failure(job);

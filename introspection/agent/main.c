@@ -22,6 +22,7 @@
 #include "introspection/agent/boot.h"
 #include "introspection/agent/connections.h"
 #include "introspection/agent/deadline.h"
+#include "introspection/agent/desktop.h"
 #include "introspection/agent/disks.h"
 #include "introspection/agent/drops.h"
 #include "introspection/agent/dumps.h"
@@ -56,10 +57,12 @@ struct agent {
     struct traits traits;
     struct exchanges exchanges;
     struct screens screens;
+    struct desktop desktop;
     struct wire_sync plan;
     struct buffer inbox;
     int random, statistics;
     bool watching, ended_idle;
+    bool is_opening;       /* the job is the desktop's, and lasts as long as its driver is at work */
     unsigned quiet_checks; /* in a row, since the job's last process ended */
     int64_t next_check;
 };
@@ -126,7 +129,7 @@ static void send_status(struct agent *agent, bool asking)
         .last_frame = shared->last_frame,
         .files_omitted = agent->drops.omitted,
         .dumps_omitted = agent->dumps.omitted,
-        .processes = shared->job_processes,
+        .processes = agent->is_opening ? agent->desktop.driver >= 0 : shared->job_processes,
         .start_error = agent->job.start_error,
         .wait_status = agent->job.wait_status,
         .idle = agent->watching
@@ -191,7 +194,9 @@ static void watch(struct agent *agent, bool stop, bool has_closings, bool has_ou
         drops_keep_closed(&agent->drops);
     if (has_output)
         job_collect(&agent->job, &agent->outbox, ended);
-    if (stop || !deadline_goes_on(&agent->deadline, ended && has_come_to_rest(agent))) {
+    desktop_listen(&agent->desktop);
+    if (stop || (agent->is_opening && agent->desktop.driver < 0) ||
+        !deadline_goes_on(&agent->deadline, ended && !agent->is_opening && has_come_to_rest(agent))) {
         finish(agent);
         job_collect(&agent->job, &agent->outbox, ended);
         send_status(agent, false);
@@ -205,7 +210,8 @@ static void watch(struct agent *agent, bool stop, bool has_closings, bool has_ou
 
 static int milliseconds_to_sleep(const struct agent *agent)
 {
-    bool settling = !agent->monitor.shared->job_processes && agent->quiet_checks < QUIET_CHECKS;
+    bool settling =
+        !agent->is_opening && !agent->monitor.shared->job_processes && agent->quiet_checks < QUIET_CHECKS;
 
     int64_t next = settling ? agent->next_check : deadline_next(&agent->deadline);
 
@@ -214,8 +220,12 @@ static int milliseconds_to_sleep(const struct agent *agent)
     return agent->watching ? clock_milliseconds_until(next) : -1;
 }
 
-static void begin(struct agent *agent, struct cursor user)
+static void begin(struct agent *agent, struct frame frame)
 {
+    struct cursor user = frame.payload;
+
+    agent->is_opening = frame.type == WIRE_OPEN;
+    close_fd(&agent->job.file);
     agent->watching = true;
     agent->quiet_checks = 0;
     drops_begin(&agent->drops);
@@ -225,7 +235,11 @@ static void begin(struct agent *agent, struct cursor user)
     deadline_begin(&agent->deadline, &agent->plan, user);
     send_status(agent, false);
     outbox_flush(&agent->outbox);
-    job_start(&agent->job, user, &agent->outbox);
+    if (agent->is_opening)
+        agent->job.start_error =
+            agent->job.start_error ?: desktop_open(&agent->desktop, &agent->job.arguments);
+    else
+        job_start(&agent->job, user, &agent->outbox);
     gate_set_mode(&agent->gate, agent->plan.real_time ? GATE_ABSENT : GATE_WATCHFUL);
 }
 
@@ -235,8 +249,8 @@ static void obey(struct agent *agent, struct frame frame)
 
     if (frame.type == WIRE_SYNC)
         synchronise(agent, frame.payload);
-    else if (frame.type == WIRE_START)
-        begin(agent, frame.payload);
+    else if (frame.type == WIRE_START || frame.type == WIRE_OPEN)
+        begin(agent, frame);
     else if (frame.type < WIRE_START || frame.type == WIRE_ZEROS)
         job_prepare(&agent->job, frame);
     else if (frame.type == WIRE_GRANT && cursor_copy(&frame.payload, &grant, sizeof grant))
@@ -317,18 +331,22 @@ static _Noreturn void serve(struct agent *agent)
     job_init(&agent->job);
     drops_init(&agent->drops, &agent->outbox, &agent->monitor, agent->folders);
     agent->drops.ignored = agent->traits.has_wine ? WINDOWS_SERVER_FOLDER : NULL;
-    agent->dumps =
-        (struct dumps){.outbox = &agent->outbox, .monitor = &agent->monitor, .proc = agent->folders.proc};
+    agent->dumps = (struct dumps){.outbox = &agent->outbox,
+                                  .monitor = &agent->monitor,
+                                  .proc = agent->folders.proc,
+                                  .only_job = agent->traits.has_desktop};
+    agent->desktop = (struct desktop){.outbox = &agent->outbox, .driver = -1};
     say_hello(agent);
     for (bool only_closings = false;;) {
         struct pollfd fds[] = {{agent->outbox.channel, POLLIN, 0},    {agent->gate.asking, POLLIN, 0},
                                {agent->monitor.events, POLLIN, 0},    {agent->drops.closings, POLLIN, 0},
-                               {agent->job.streams[0].fd, POLLIN, 0}, {agent->job.streams[1].fd, POLLIN, 0}};
+                               {agent->job.streams[0].fd, POLLIN, 0}, {agent->job.streams[1].fd, POLLIN, 0},
+                               {agent->desktop.driver, POLLIN, 0}};
 
         flush_unless_in_burst(agent, only_closings);
         poll(fds, agent->watching ? COUNT_OF(fds) : 1, milliseconds_to_sleep(agent));
-        only_closings =
-            fds[3].revents && !fds[0].revents && !fds[1].revents && !fds[4].revents && !fds[5].revents;
+        only_closings = fds[3].revents && !fds[0].revents && !fds[1].revents && !fds[4].revents &&
+                        !fds[5].revents && !fds[6].revents;
         if (fds[0].revents)
             hear_host(agent);
         if (agent->watching)

@@ -125,6 +125,21 @@ static bool name_content(struct decoder *decoder, json_object *object, const cha
     return true;
 }
 
+/* The end of a name says what the file is, so a long one loses its start. */
+static void note_obtained(struct obtained *obtained, json_object *event)
+{
+    const char *name = json_text(event, "name");
+
+    while (strlen(name) >= sizeof obtained->name || (*name & 0xc0) == 0x80)
+        name++;
+    snprintf(obtained->sha256, sizeof obtained->sha256, "%s", json_text(event, "sha256"));
+    snprintf(obtained->how, sizeof obtained->how, "%s", json_text(event, "op"));
+    snprintf(obtained->name, sizeof obtained->name, "%s", name[strspn(name, ".")] ? name : "unnamed");
+    snprintf(obtained->hints, sizeof obtained->hints, "%s", json_text(event, "data"));
+    for (char *slash; (slash = strpbrk(obtained->name, "/\\"));)
+        *slash = '_';
+}
+
 static bool is_deed(const struct wire_event *event)
 {
     enum wire_kind kind = event->kind;
@@ -155,6 +170,8 @@ static bool take_event(struct decoder *decoder, struct cursor payload, struct er
 
     if (ok)
         keep(decoder, &event, json_compact(object));
+    if (ok && event.kind == KIND_OBTAINED && decoder->content.length)
+        note_obtained(&decoder->obtained, object);
     json_object_put(object);
     return ok;
 }
@@ -190,6 +207,7 @@ bool decoder_take(struct decoder *decoder, struct frame frame, struct error *err
     if (decoder->content_folder)
         buffer_free(&decoder->content);
     decoder->content_folder = NULL;
+    *decoder->obtained.sha256 = '\0';
     if (frame.type == WIRE_HELLO)
         return take_hello(decoder, frame.payload, error);
     if (!decoder->greeted)

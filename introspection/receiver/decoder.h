@@ -2,6 +2,7 @@
 #pragma once
 
 #include "introspection/frames.h"
+#include "introspection/receiver/role.h"
 
 /* Starts zeroed. */
 struct decoder {
@@ -9,6 +10,7 @@ struct decoder {
     struct wire_status status;
     struct buffer content;
     const char *content_folder; /* set by the frame that completes `content` */
+    struct obtained obtained;   /* its hash is empty unless the last frame was about one */
     bool greeted;
     uint64_t sequence, bytes_kept, events_dropped, contents, content_bytes, deeds;
 };

@@ -8,6 +8,10 @@
         name, PART_TEXT                                                                                      \
     }
 #define PATH TEXT("path")
+#define DRIVERS_PARTS                                                                                        \
+    {                                                                                                        \
+        TEXT("op"), TEXT("name"), TEXT("value"), TEXT("data")                                                \
+    }
 #define ADDRESS                                                                                              \
     {                                                                                                        \
         "address", PART_SOCKET                                                                               \
@@ -76,6 +80,9 @@ static const struct kind kinds[KIND_END] = {
     [KIND_SCRIPT] = {"script", RANK_LOOK, {0}, {TEXT("how"), TEXT("data")}, NULL},
     [KIND_BUILTIN] = {"builtin", RANK_LOOK, {0}, {TEXT("name"), {"argv", PART_ARGUMENTS}}, NULL},
     [KIND_INQUIRY] = {"inquiry", RANK_LOOK, {0}, {TEXT("of")}, NULL},
+    [KIND_DESKTOP] = {"desktop", RANK_VITAL, {"status"}, DRIVERS_PARTS, NULL},
+    [KIND_PICTURE] = {"picture", RANK_VITAL, {"size"}, DRIVERS_PARTS, RUN_SCREENS},
+    [KIND_OBTAINED] = {"obtained", RANK_VITAL, {"size"}, DRIVERS_PARTS, RUN_DROPPED},
 };
 
 const struct kind *kind_describe(unsigned number)

@@ -30,6 +30,8 @@ static bool take_frames(struct decoder *decoder, struct buffer *input, struct er
             jail_tell(MESSAGE_CONTENT, frame.payload.data, frame.payload.left);
         } else if (decoder->content_folder) {
             jail_tell(MESSAGE_KEEP, decoder->content_folder, strlen(decoder->content_folder));
+            if (*decoder->obtained.sha256)
+                jail_tell(RECEIVER_OBTAINED, &decoder->obtained, sizeof decoder->obtained);
         } else if (frame.type == WIRE_STATUS) {
             pass_events(decoder);
             jail_tell(RECEIVER_STATUS, &decoder->status, sizeof decoder->status);

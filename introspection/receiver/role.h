@@ -7,9 +7,16 @@
 /* Files come as MESSAGE_CONTENT. When the channel closes, it sends MESSAGE_DONE with its totals. */
 enum {
     RECEIVER_HELLO = MESSAGE_OF_ROLE,
-    RECEIVER_STATUS, /* a checked struct wire_status; every earlier event has been sent */
-    RECEIVER_EVENTS, /* more of events.jsonl */
-    RECEIVER_BROKEN, /* a sentence about how the agent broke the protocol; the rest is ignored */
+    RECEIVER_STATUS,   /* a checked struct wire_status; every earlier event has been sent */
+    RECEIVER_EVENTS,   /* more of events.jsonl */
+    RECEIVER_BROKEN,   /* a sentence about how the agent broke the protocol; the rest is ignored */
+    RECEIVER_OBTAINED, /* a struct obtained; its content has been sent */
+};
+
+/* A file that a page or a macro gave. Each text ends with a NUL, and the name has no folder in it. */
+struct obtained {
+    char sha256[65], how[16], name[200];
+    char hints[4000]; /* what the page said, which may have its password */
 };
 
 struct receiver_totals {

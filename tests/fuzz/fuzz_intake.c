@@ -5,7 +5,7 @@
 #include "common/limits.h"
 #include "common/parsing/mime.h"
 #include "detonator/intake/archives/container.h"
-#include "detonator/intake/archives/inert.h"
+#include "detonator/intake/inert.h"
 #include "detonator/intake/archives/passwords.h"
 #include "detonator/intake/recognition.h"
 #include "reports/static/facts.h"

@@ -3,14 +3,14 @@
 
 #include "common/io.h"
 #include "common/jail/jail.h"
-#include "common/parsing/mime.h"
 #include "detonator/intake/archives/unpacking.h"
+#include "detonator/intake/documents/formats.h"
 #include "detonator/intake/role.h"
 
 static void tell(void *context, uint32_t type, const void *bytes, size_t length)
 {
     (void)context;
-    type == UNPACKER_CONTENT ? jail_tell_stream(type, bytes, length) : jail_tell(type, bytes, length);
+    type == UNPACKER_CONTENT || type == UNPACKER_FACTS ? jail_tell_stream(type, bytes, length) : jail_tell(type, bytes, length);
 }
 
 int main(int argc, char **argv)
@@ -21,11 +21,13 @@ int main(int argc, char **argv)
     struct cursor file;
 
     setlocale(LC_CTYPE, "C.UTF-8");
-    mime_prepare();
+    documents_prepare();
     unpacking.magic = type_load(&error);
     if (!unpacking.magic || !jail_close(ROLE_UNPACKER, &error) || !map_file(ROLE_FIRST_FD, &file, &error))
         return jail_fail(&error);
-    for (int i = 2; i < argc; i++)
+    unpacking.how = argc > 2 ? argv[2] : NULL;
+    unpacking.hints = argc > 3 ? argv[3] : NULL;
+    for (int i = 4; i < argc; i++)
         strings_add(&passwords, "%s", argv[i]);
     unpack_all(&unpacking, file, argc > 1 ? argv[1] : "", &passwords);
     if (!spool_check(&unpacking.spool, &error))

@@ -144,8 +144,6 @@ static bool run(struct attempt *attempt, const char *folder, struct error *error
     request.out = folder;
     request.lacking = service->site.queue_url ? &attempt->lacking : NULL;
     request.url = json_member(attempt->task, "url") ? text_unescaped(json_text(attempt->task, "url")) : NULL;
-    if (request.url && net_mode_is_lab(request.net))
-        strings_add(&request.variables, "RUN_DOWNLOAD=1");
 
     struct digest used = digest_plan(attempt, &plan);
 

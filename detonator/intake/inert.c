@@ -1,9 +1,10 @@
-#include "detonator/intake/archives/inert.h"
+#include "detonator/intake/inert.h"
 
 #include <string.h>
 
 #include "common/parsing/pattern.h"
 #include "common/text.h"
+#include "detonator/intake/recognition.h"
 #include "detonator/intake/scripts.h"
 
 #define MEDIA_TYPES                                                                                          \
@@ -19,8 +20,7 @@
     "*.data *.list *.lst *.asc *.sig *.pem *.crt *.pub *.key *.md5 *.sha* *.sum *.lock *.css *.po *.diff "   \
     "*.patch *.1 *.5 *.7 *.8 README* LICEN* COPYING* .git*"
 #define BUILD_NAMES "package.json composer.json tasks.json desktop.ini *Makefile Dockerfile Rakefile Gemfile"
-#define PROGRAM_NAMES                                                                                        \
-    "*.ht* *.xht* *.svg *.php* *.jsp *.asp* *.js *.vb? *.ws? *.bat *.cmd *.ps1 *.com *.jar *.sh"
+#define PROGRAM_MARKS "\\x7fELF[\\x01\\x02][\\x01\\x02]\\x01|This program (?:cannot|must) be run"
 
 /* Each is long enough not to turn up by chance in a photograph. */
 static bool hides_another_file(struct cursor file)
@@ -28,14 +28,23 @@ static bool hides_another_file(struct cursor file)
     return pattern_is_in(
         "PK\\x05\\x06\\0\\0\\0\\0|PK\\x03\\x04[\\x0a\\x14\\x2d]\\0|Rar!\\x1a\\x07|7z\\xbc\\xaf\\x27\\x1c|"
         "\\xfd7zXZ\\0|\\x1f\\x8b\\x08[\\0\\x08]\\C{4}[\\0\\x02\\x04]\\x03|ustar(?:\\x0000|  \\0)|"
-        "\\x7fELF[\\x01\\x02][\\x01\\x02]\\x01|This program (?:cannot|must) be run|<\\?php\\s|"
-        "<script[ >]",
+        PROGRAM_MARKS "|<\\?php\\s|<script[ >]",
         file, NULL);
 }
 
 static bool hides_a_script(struct cursor file)
 {
     return pattern_is_in("#! ?/(?:usr/)?bin/|(?:curl|wget) [ -~]{0,80}://", file, NULL);
+}
+
+bool inert_hides_program(struct cursor bytes)
+{
+    return pattern_is_in(PROGRAM_MARKS, bytes, NULL);
+}
+
+bool inert_hides_anything(struct cursor bytes)
+{
+    return hides_another_file(bytes) || hides_a_script(bytes);
 }
 
 bool inert_has_active_markup(struct cursor text)
@@ -78,7 +87,7 @@ bool inert_is_known(const struct candidate *candidate)
 
     if (cursor_trim(file).left <= 1)
         return true;
-    if ((text_fits_any(candidate->name, PROGRAM_NAMES) && !inert_is_mac_metadata(file)) ||
+    if (((recognise_program_name(candidate->name) || text_fits_any(candidate->name, "*.ht* *.xht* *.svg")) && !inert_is_mac_metadata(file)) ||
         hides_another_file(file))
         return false;
     if (inert_is_mac_metadata(file) || text_fits_any(candidate->mime_type, MEDIA_TYPES))
