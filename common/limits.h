@@ -12,11 +12,12 @@
 #define LIMIT_UNPACKED_BYTES (1 * GIB)  /* of all members of an archive, nested ones too */
 #define LIMIT_MEMBERS 2000
 #define LIMIT_NESTING 5
-#define LIMIT_ENTRIES 8     /* members that are run */
-#define LIMIT_LEADS 4 /* links that are followed */
+#define LIMIT_ENTRIES 8 /* members that are run */
+#define LIMIT_LEADS 4   /* links that are followed */
 #define LIMIT_GUESTS 16 /* for all of those, and what they give */
 #define LIMIT_URL_BYTES 8000
-#define LIMIT_HINTS_BYTES (16 * KIB) /* of documents' words, which are tried on an archive that a page gives */
+#define LIMIT_HINTS_BYTES                                                                                    \
+    (16 * KIB)              /* of documents' words, which are tried on an archive that a page gives */
 #define LIMIT_PASSWORDS 300 /* with the words of a mail */
 #define LIMIT_RULE_FILE_BYTES (64 * MIB)
 #define LIMIT_RULE_CACHE_BYTES (1024 * MIB)
@@ -31,7 +32,7 @@
 #define LIMIT_DOCUMENT_CODE_BYTES (2 * MIB)
 #define LIMIT_DOCUMENT_TEXT_BYTES (16 * KIB) /* that are kept; all of it is searched for links */
 #define LIMIT_DOCUMENT_PICTURES 2
-#define LIMIT_PICTURED_DOCUMENTS 20 /* these two are for a whole submission */
+#define LIMIT_PICTURED_DOCUMENTS 20  /* these two are for a whole submission */
 #define LIMIT_FACTS_BYTES (32 * MIB) /* after which no further document is read */
 
 /* In the guest */
@@ -170,7 +171,7 @@
 #define LIMIT_INTAKE_SECONDS 120
 #define LIMIT_GUESSING_SECONDS 60 /* of those, for trying passwords with 7-Zip */
 #define LIMIT_DOCUMENT_SECONDS 20 /* of the processor, for one document */
-#define LIMIT_READING_SECONDS 60 /* of intake's, after which no further document is read */
+#define LIMIT_READING_SECONDS 60  /* of intake's, after which no further document is read */
 #define LIMIT_EXTRACTOR_SECONDS 10
 #define LIMIT_RETRY_SECONDS 900 /* the longest --timeout that a retry gets */
 #define LIMIT_SCAN_SECONDS 30

@@ -9,7 +9,7 @@
 #define RUN_RECORD "run.json" /* written after the other evidence, so a folder that has it is whole */
 #define RUN_INPUT "input"
 #define RUN_SAMPLE RUN_INPUT "/sample"
-#define RUN_ENTRY RUN_INPUT "/entry" /* the member of an archive that ran */
+#define RUN_ENTRY RUN_INPUT "/entry"    /* the member of an archive that ran */
 #define RUN_DOCUMENTS "documents.jsonl" /* only if any was read */
 #define RUN_EVENTS "events.jsonl"
 #define RUN_CAPTURE "capture.pcap"

@@ -2,6 +2,7 @@
 
 #include "common/limits.h"
 #include "common/run_folder.h"
+#include "reports/documents/documents.h"
 #include "reports/evidence/qemu_user.h"
 #include "reports/network/network.h"
 #include "reports/wine/wine.h"
@@ -9,6 +10,7 @@
 struct translators {
     struct qemu_user qemu;
     struct wine wine;
+    struct desktop_translator desktop;
 };
 
 struct reading {
@@ -23,13 +25,14 @@ static void translate(void *context, struct event *event)
 {
     struct translators *translators = context;
 
-    if (qemu_user_translate(&translators->qemu, event))
+    if (desktop_translate(&translators->desktop, translators->wine.arena, event, translators->wine.sink) &&
+        qemu_user_translate(&translators->qemu, event))
         wine_translate(&translators->wine, event);
 }
 
 size_t reading_translate(struct arena *arena, struct cursor lines, bool is_mapped, struct event_sink sink)
 {
-    struct translators translators = {{.arena = arena}, {.arena = arena, .sink = sink}};
+    struct translators translators = {{.arena = arena}, {.arena = arena, .sink = sink}, {0}};
 
     return events_decode(arena, lines, is_mapped, (struct event_sink){translate, &translators});
 }
@@ -80,6 +83,7 @@ static void take_act(void *context, const struct act *act)
     actions_take(act);
     contacts_take_act(&reading->contacts, act);
     wine_take_act(act);
+    desktop_take_act(act);
     reading->events_cut += act->event->flags & FLAG_CUT && act->event->kind != KIND_SCRIPT;
 }
 
@@ -120,6 +124,8 @@ struct model *reading_make_model(struct arena *arena, const struct evidence *evi
     scripts_finish(model);
     persistence_find(model);
     wine_finish(model);
+    desktop_finish(model);
+    documents_read_all(model);
     note_limits(&reading, model);
     arena_own(arena, model->events.changes.data);
     arena_own(arena, model->output[0].data);

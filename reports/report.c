@@ -5,6 +5,7 @@
 #include "reports/comparison/normal_form.h"
 #include "reports/document/document.h"
 #include "reports/document/members.h"
+#include "reports/documents/documents.h"
 #include "reports/ending/ending.h"
 #include "reports/judgement/judgement.h"
 #include "reports/reading.h"
@@ -73,6 +74,7 @@ static void match_sigma(struct model *model, const struct rule_set *rule_set, st
     wine_observe_scripts(&observer);
     observe_scripts(&observer);
     observe_network(&observer);
+    documents_observe(&observer);
     matching_finish(observer.matching, model);
     if (rule_set->explained)
         matching_explain(observer.matching, explanation);
@@ -95,8 +97,9 @@ json_object *report_make(const struct evidence *evidence, const struct rule_set 
     configs_extract(model, rule_set);
     inspect_changes(model);
     match_sigma(model, rule_set, explanation);
+    documents_list_doubts(model);
     verdict_decide(model, rule_set);
-    indicators_list(model, rule_set->well_known);
+    indicators_list(model, rule_set->well_known, documents_list_indicators);
 
     json_object *report = document_write(model, facts, rule_set_digest(rule_set).hex);
 

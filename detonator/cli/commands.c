@@ -78,7 +78,8 @@ bool command_run(struct invocation *invocation, struct error *error)
     struct buffer rules = {0};
     struct reports reports = {0};
     char *folder = NULL, *url = NULL;
-    bool ok = (!url_is_meant(request.sample) || (request.url = url = url_tidy(request.sample, error))) && values_make_request(options, &request, error) &&
+    bool ok = (!url_is_meant(request.sample) || (request.url = url = url_tidy(request.sample, error))) &&
+              values_make_request(options, &request, error) &&
               command_plan_rules(invocation, &rules, error) && command_adopt_cgroups(invocation, error);
 
     if (ok)

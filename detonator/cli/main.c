@@ -16,7 +16,8 @@ enum {
 
 #define RULE_OPTIONS "yara sigma silence weight extractors well-known "
 #define GUEST_OPTIONS                                                                                        \
-    "net timeout guest-time real-time trigger engine image user clock env stdin with password entry export interact "
+    "net timeout guest-time real-time trigger engine image user clock env stdin with password entry export " \
+    "interact "
 #define CLIENT_OPTIONS "server token ca-certificate "
 #define SITE_OPTIONS "queue store s3-endpoint "
 #define RUN_DEFAULTS                                                                                         \

@@ -70,7 +70,6 @@ static bool gather(const struct invocation *invocation, struct call *call, json_
     return true;
 }
 
-
 static bool check_files(const struct strings *paths, struct error *error)
 {
     for (size_t i = 0; i < paths->count; i++)
@@ -89,7 +88,8 @@ static bool submit_files(const struct invocation *invocation, char **paths, size
     if (batch && !options_is_flag(options, OPTION_NET))
         call_add(&call, "net", options_get(options, OPTION_NET));
     for (size_t i = 0; i < count; i++)
-        (url_is_meant(paths[i]) ? call_add : call_add_file)(&call, url_is_meant(paths[i]) ? "url" : "file", paths[i]);
+        (url_is_meant(paths[i]) ? call_add : call_add_file)(&call, url_is_meant(paths[i]) ? "url" : "file",
+                                                            paths[i]);
     for (const enum option_id *id = (const enum option_id[]){OPTION_WITH, OPTION_STDIN, OPTION_COUNT};
          *id != OPTION_COUNT; id++)
         for (size_t i = 0; i < options->values[*id].count; i++)

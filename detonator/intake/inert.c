@@ -27,8 +27,8 @@ static bool hides_another_file(struct cursor file)
 {
     return pattern_is_in(
         "PK\\x05\\x06\\0\\0\\0\\0|PK\\x03\\x04[\\x0a\\x14\\x2d]\\0|Rar!\\x1a\\x07|7z\\xbc\\xaf\\x27\\x1c|"
-        "\\xfd7zXZ\\0|\\x1f\\x8b\\x08[\\0\\x08]\\C{4}[\\0\\x02\\x04]\\x03|ustar(?:\\x0000|  \\0)|"
-        PROGRAM_MARKS "|<\\?php\\s|<script[ >]",
+        "\\xfd7zXZ\\0|\\x1f\\x8b\\x08[\\0\\x08]\\C{4}[\\0\\x02\\x04]\\x03|ustar(?:\\x0000|  "
+        "\\0)|" PROGRAM_MARKS "|<\\?php\\s|<script[ >]",
         file, NULL);
 }
 
@@ -87,7 +87,8 @@ bool inert_is_known(const struct candidate *candidate)
 
     if (cursor_trim(file).left <= 1)
         return true;
-    if (((recognise_program_name(candidate->name) || text_fits_any(candidate->name, "*.ht* *.xht* *.svg")) && !inert_is_mac_metadata(file)) ||
+    if (((recognise_program_name(candidate->name) || text_fits_any(candidate->name, "*.ht* *.xht* *.svg")) &&
+         !inert_is_mac_metadata(file)) ||
         hides_another_file(file))
         return false;
     if (inert_is_mac_metadata(file) || text_fits_any(candidate->mime_type, MEDIA_TYPES))

@@ -45,7 +45,8 @@ int main(int argc, char **argv)
 
     const char *mime_type = ask(magic, MAGIC_MIME_TYPE, "application/octet-stream");
     bool container = recognise_container(file, mime_type) != CONTAINER_NONE;
-    struct candidate candidate = {file, mime_type, argc > 1 ? argv[1] : "", argc > 3 ? argv[3] : "", argc > 2 ? strtoul(argv[2], NULL, 10) : 0};
+    struct candidate candidate = {file, mime_type, argc > 1 ? argv[1] : "", argc > 3 ? argv[3] : "",
+                                  argc > 2 ? strtoul(argv[2], NULL, 10) : 0};
 
     if (!container)
         launch_plan(&candidate, &launch);

@@ -98,7 +98,8 @@ static bool is_archive(struct cursor file, const char *mime_type)
     if (strcmp(mime_type, "application/octet-stream") == 0)
         return cursor_starts_with(file, "PK\3\4") || cursor_starts_with(file, "PK\7\10") ||
                cursor_starts_with(cursor_from(file, file.left - ZIP_END_BYTES), "PK\5\6");
-    if (text_fits_any(mime_type, "*/vnd.openxmlformats-* */vnd.ms-* */vnd.oasis.*") && cursor_starts_with(file, "PK\3\4"))
+    if (text_fits_any(mime_type, "*/vnd.openxmlformats-* */vnd.ms-* */vnd.oasis.*") &&
+        cursor_starts_with(file, "PK\3\4"))
         return true;
     return text_fits_any(mime_type, "*/zip */x-7z-compressed */x-rar */vnd.rar */x-iso9660-image "
                                     "*/vnd.ms-cab-compressed */x-tar */x-gtar */x-cpio */x-archive "
@@ -150,26 +151,31 @@ enum container_kind recognise_container(struct cursor file, const char *mime_typ
 
 bool recognise_program_name(const char *name)
 {
-    return text_fits_any(name, "*.hta *.php* *.jsp *.asp* *.js *.vb? *.ws? *.bat *.cmd *.ps1 *.com *.jar *.sh *.py *.pl");
+    return text_fits_any(
+        name, "*.hta *.php* *.jsp *.asp* *.js *.vb? *.ws? *.bat *.cmd *.ps1 *.com *.jar *.sh *.py *.pl");
 }
 
-#define PROLOGUE "(?is)\\A\\s*+(?:(?:<\\?xml.*?\\?>|<!--.*?-->|<!DOCTYPE (?!html)[^\\[>]*+(?:\\[.*?])?\\s*>)\\s*+)*+"
+#define PROLOGUE                                                                                             \
+    "(?is)\\A\\s*+(?:(?:<\\?xml.*?\\?>|<!--.*?-->|<!DOCTYPE (?!html)[^\\[>]*+(?:\\[.*?])?\\s*>)\\s*+)*+"
 
 /* The start of a file is surest. A text may also go by its name, as what opens it does. */
 static const struct {
     enum document_format format;
     const char *start, *names, *mime_types;
-} documents[] = {
-    {DOCUMENT_PDF, "\\A\\s*%PDF-", "", "application/pdf"},
-    {DOCUMENT_COMPOUND, "\\A\\xd0\\xcf\\x11\\xe0\\xa1\\xb1\\x1a\\xe1", "", ""},
-    {DOCUMENT_RTF, "\\A\\s*\\{\\\\rt", "", ""},
-    {DOCUMENT_ONENOTE, "\\A\\xe4\\x52\\x5c\\x7b\\x8c\\xd8\\xa7\\x4d", "", ""},
-    {DOCUMENT_FLAT, PROLOGUE "<(?:\\?mso-application|office:document\\s)", "", ""},
-    {DOCUMENT_HTML, PROLOGUE "<(?:!DOCTYPE html|html|head|body)\\b", "*.htm *.html *.shtml *.xhtml", "text/html"},
-    {DOCUMENT_SVG, PROLOGUE "<(?:\\w+:)?svg\\b", "*.svg", "image/svg+xml"},
-    {DOCUMENT_SHORTCUT, "(?i)\\A(?:\\s*+#.*\\n|\\[\\{.*\\n|Prop.*\\n)*+\\s*\\[(?:Desktop Entry|InternetShortcut)]", "*.url *.desktop *.website", ""},
-    {DOCUMENT_CALENDAR, "(?i)\\A\\s*BEGIN:VCALENDAR", "*.ics", ""},
-    {DOCUMENT_IMAGE, "(?!)", "", "image/png image/jpeg image/gif image/bmp image/x-ms-bmp image/tiff image/webp"}};
+} documents[] = {{DOCUMENT_PDF, "\\A\\s*%PDF-", "", "application/pdf"},
+                 {DOCUMENT_COMPOUND, "\\A\\xd0\\xcf\\x11\\xe0\\xa1\\xb1\\x1a\\xe1", "", ""},
+                 {DOCUMENT_RTF, "\\A\\s*\\{\\\\rt", "", ""},
+                 {DOCUMENT_ONENOTE, "\\A\\xe4\\x52\\x5c\\x7b\\x8c\\xd8\\xa7\\x4d", "", ""},
+                 {DOCUMENT_FLAT, PROLOGUE "<(?:\\?mso-application|office:document\\s)", "", ""},
+                 {DOCUMENT_HTML, PROLOGUE "<(?:!DOCTYPE html|html|head|body)\\b",
+                  "*.htm *.html *.shtml *.xhtml", "text/html"},
+                 {DOCUMENT_SVG, PROLOGUE "<(?:\\w+:)?svg\\b", "*.svg", "image/svg+xml"},
+                 {DOCUMENT_SHORTCUT,
+                  "(?i)\\A(?:\\s*+#.*\\n|\\[\\{.*\\n|Prop.*\\n)*+\\s*\\[(?:Desktop Entry|InternetShortcut)]",
+                  "*.url *.desktop *.website", ""},
+                 {DOCUMENT_CALENDAR, "(?i)\\A\\s*BEGIN:VCALENDAR", "*.ics", ""},
+                 {DOCUMENT_IMAGE, "(?!)", "",
+                  "image/png image/jpeg image/gif image/bmp image/x-ms-bmp image/tiff image/webp"}};
 
 static enum document_format recognise_start(struct cursor file)
 {
@@ -179,7 +185,8 @@ static enum document_format recognise_start(struct cursor file)
     buffer_add(&start, file.data, cursor_first(file, 16 * KIB).left);
     text_convert_utf16(&start);
     text_end_lines_with_lf(&start);
-    while (i < COUNT_OF(documents) && !pattern_is_in(documents[i].start, skip_blank_start(buffer_cursor(&start)), NULL))
+    while (i < COUNT_OF(documents) &&
+           !pattern_is_in(documents[i].start, skip_blank_start(buffer_cursor(&start)), NULL))
         i++;
     buffer_free(&start);
     return i < COUNT_OF(documents) ? documents[i].format : DOCUMENT_NONE;
@@ -189,16 +196,19 @@ static enum document_format recognise_start(struct cursor file)
 enum document_format recognise_document(const struct candidate *candidate, const struct launch *launch)
 {
     struct cursor file = candidate->file;
-    bool is_text = text_fits_any(candidate->mime_type, "text/* */javascript */json */xml */*+xml */x-wine-extension-ini */x-mswinurl");
+    bool is_text = text_fits_any(
+        candidate->mime_type, "text/* */javascript */json */xml */*+xml */x-wine-extension-ini */x-mswinurl");
     bool is_program = launch->promise || launch->obstacle;
     enum document_format format = recognise_start(file);
 
     if ((is_program && (!is_text || recognise_program_name(candidate->name))) ||
         (cursor_starts_with(file, "#!") && !text_fits(candidate->name, "*.desktop")) ||
-        (is_text && pattern_is_in("(?i)<hta:application|<\\?php", file, NULL) && !text_fits(candidate->name, "*.*htm*")))
+        (is_text && pattern_is_in("(?i)<hta:application|<\\?php", file, NULL) &&
+         !text_fits(candidate->name, "*.*htm*")))
         return DOCUMENT_NONE;
     for (size_t i = 0; i < COUNT_OF(documents); i++)
-        if (text_fits_any(candidate->name, documents[i].names) && (is_text || text_fits(candidate->mime_type, "*/octet-stream")) &&
+        if (text_fits_any(candidate->name, documents[i].names) &&
+            (is_text || text_fits(candidate->mime_type, "*/octet-stream")) &&
             (!format || format == DOCUMENT_SVG))
             return documents[i].format;
     for (size_t i = 0; !format && !is_program && i < COUNT_OF(documents); i++)

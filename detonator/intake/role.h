@@ -25,8 +25,8 @@ struct intake_traits {
 
 /*
  * ROLE_UNPACKER lists a container's members, and reads documents. Its arguments are the file's name, how it
- * came, words that may be passwords, and passwords. Unless the second is "", the file is a member itself, and is
- * listed first. It is also given an empty file to work in.
+ * came, words that may be passwords, and passwords. Unless the second is "", the file is a member itself, and
+ * is listed first. It is also given an empty file to work in.
  */
 enum {
     UNPACKER_CONTENT = MESSAGE_OF_ROLE, /* more of the next member */
@@ -55,7 +55,8 @@ enum opener {
 /* A member, or the file itself, was read. */
 struct unpacker_document {
     uint32_t number, opener;
-    uint32_t must_open; /* it does something when it is opened */
+    uint16_t is_mail;
+    uint16_t must_open; /* it does something when it is opened */
 };
 
 /* A link that someone might follow. */
@@ -69,6 +70,6 @@ struct unpacker_member {
     uint32_t container; /* the number of the member that holds it, counting from 1; 0 for the file itself */
     uint32_t promise;   /* an enum promise */
     uint8_t is_opened, is_inert; /* it is a container; it is known to do nothing */
-    char how[16]; /* how it came from its container, as docs/documents.md lists */
+    char how[16];                /* how it came from its container, as docs/documents.md lists */
     char type[254];
 };

@@ -37,6 +37,14 @@ static bool check_lacking(const char *name, struct error *error)
            error_system(error, "cannot read %s", name);
 }
 
+/* One that is not there reads as empty. */
+static int open_optional(int folder, const char *name, struct error *error)
+{
+    int fd = open_plain(folder, name);
+
+    return fd < 0 && check_lacking(name, error) ? memory_file("", 0, error) : fd;
+}
+
 static bool open_evidence(int folder, const char *path, const char *siblings, int *fds, struct error *error)
 {
     const char *const names[ANALYSIS_JOURNAL] = {
@@ -52,14 +60,14 @@ static bool open_evidence(int folder, const char *path, const char *siblings, in
             return error_refuse(error, "%s is not a finished run: cannot read %s: %s", path, names[i],
                                 strerror(errno));
     }
-    fds[ANALYSIS_JOURNAL] = open_plain(folder, RUN_JOURNAL);
-    if (fds[ANALYSIS_JOURNAL] < 0 && check_lacking(RUN_JOURNAL, error))
-        fds[ANALYSIS_JOURNAL] = memory_file("", 0, error);
+    fds[ANALYSIS_JOURNAL] = open_optional(folder, RUN_JOURNAL, error);
+    fds[ANALYSIS_DOCUMENTS] = open_optional(folder, RUN_DOCUMENTS, error);
     fds[ANALYSIS_SIBLINGS] = memory_file(siblings, strlen(siblings), error);
     fds[ANALYSIS_EARLIER] = open_plain(folder, RUN_REPORT);
     if (fds[ANALYSIS_EARLIER] < 0)
         fds[ANALYSIS_EARLIER] = memory_file("", 0, error);
-    return fds[ANALYSIS_JOURNAL] >= 0 && fds[ANALYSIS_EARLIER] >= 0 && fds[ANALYSIS_SIBLINGS] >= 0;
+    return fds[ANALYSIS_JOURNAL] >= 0 && fds[ANALYSIS_DOCUMENTS] >= 0 && fds[ANALYSIS_EARLIER] >= 0 &&
+           fds[ANALYSIS_SIBLINGS] >= 0;
 }
 
 struct hearing {

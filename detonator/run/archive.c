@@ -28,10 +28,15 @@ struct archive_member *archive_add(struct archive *archive, const char *name, st
 {
     const struct archive_member *container = facts.container ? &archive->members[facts.container - 1] : NULL;
     const char *around = container && !text_is(facts.type, "URL") ? container->full_path : "";
-    char *path = xasprintf("%.8000s%s%s", around, !*around ? "" : container->opener == OPENER_URL ? " > " : "/", name);
+    char *path = xasprintf("%.8000s%s%s", around,
+                           !*around                          ? ""
+                           : container->opener == OPENER_URL ? " > "
+                                                             : "/",
+                           name);
 
     archive->members = array_grow(archive->members, archive->count, sizeof *archive->members);
-    archive->members[archive->count] = (struct archive_member){.file.name = xstrdup(name), .full_path = path, .facts = facts};
+    archive->members[archive->count] =
+        (struct archive_member){.file.name = xstrdup(name), .full_path = path, .facts = facts};
     return &archive->members[archive->count++];
 }
 
@@ -47,7 +52,8 @@ static bool take_member(struct unpacking *unpacking, const struct message *messa
     facts.type[sizeof facts.type - 1] = '\0';
     facts.how[sizeof facts.how - 1] = '\0';
     return renumber(unpacking, &facts.container) &&
-           submission_take(unpacking->submission, &archive_add(archive, message->data + sizeof facts, facts)->file, error);
+           submission_take(unpacking->submission,
+                           &archive_add(archive, message->data + sizeof facts, facts)->file, error);
 }
 
 static bool take_document(const struct unpacking *unpacking, const struct message *message)
@@ -64,7 +70,8 @@ static bool take_document(const struct unpacking *unpacking, const struct messag
 
     struct archive_member *member = &unpacking->archive->members[document.number - 1];
 
-    member->is_read = true;
+    member->is_read = !document.is_mail;
+    member->facts.is_opened |= document.is_mail;
     member->opener = document.opener;
     member->facts.promise = document.opener ? PROMISE_PROGRAM : member->facts.promise;
     return true;
@@ -97,7 +104,8 @@ static bool take_link(const struct unpacking *unpacking, const struct message *m
     const char *path = message->data + sizeof link.container;
 
     if (message->length <= sizeof link.container || message->length > LIMIT_PATH_BYTES ||
-        archive->link_count == LIMIT_MEMBERS * LIMIT_GUESTS || strlen(path) + sizeof link.container >= message->length)
+        archive->link_count == LIMIT_MEMBERS * LIMIT_GUESTS ||
+        strlen(path) + sizeof link.container >= message->length)
         return false;
     memcpy(&link.container, message->data, sizeof link.container);
     if (!renumber(unpacking, &link.container))
@@ -152,14 +160,15 @@ static bool hear_unpacker(void *context, const struct message *message, struct e
     case UNPACKER_REFUSED:
         if (unpacking->obtained)
             archive_note_unexamined(unpacking->archive, xasprintf("%.1000s", message->data));
-        return unpacking->obtained || error_refuse(error, "%s is refused: %s", unpacking->submission->sample.name, message->data);
+        return unpacking->obtained ||
+               error_refuse(error, "%s is refused: %s", unpacking->submission->sample.name, message->data);
     default:
         return false;
     }
 }
 
-static bool consult(struct unpacking *unpacking, const struct strings *passwords, const char *name, struct extent file,
-                    struct error *error)
+static bool consult(struct unpacking *unpacking, const struct strings *passwords, const char *name,
+                    struct extent file, struct error *error)
 {
     struct submission *submission = unpacking->submission;
     const struct obtained *obtained = unpacking->obtained;
@@ -167,11 +176,13 @@ static bool consult(struct unpacking *unpacking, const struct strings *passwords
 
     strings_add(&arguments, "%s", name);
     strings_add(&arguments, "%s", obtained ? obtained->how : "");
-    strings_add(&arguments, "%s\n%s", obtained ? obtained->hints : "", buffer_text(&unpacking->archive->hints));
+    strings_add(&arguments, "%s\n%s", obtained ? obtained->hints : "",
+                buffer_text(&unpacking->archive->hints));
     for (size_t i = 0; i < passwords->count; i++)
         strings_add(&arguments, "%s", passwords->items[i]);
 
-    bool ok = examination_consult(submission->home, ROLE_UNPACKER, arguments.items, file, hear_unpacker, unpacking, error);
+    bool ok = examination_consult(submission->home, ROLE_UNPACKER, arguments.items, file, hear_unpacker,
+                                  unpacking, error);
 
     unpacking->archive->bytes += unpacking->bytes;
     spool_rewind(&submission->spool, submission->spool.start);
@@ -182,26 +193,30 @@ static bool consult(struct unpacking *unpacking, const struct strings *passwords
 bool archive_unpack(struct submission *submission, const struct strings *passwords, struct archive *archive,
                     struct error *error)
 {
-    return consult(&(struct unpacking){.archive = archive, .submission = submission}, passwords, submission->sample.name,
-                   submission->sample.content, error);
+    return consult(&(struct unpacking){.archive = archive, .submission = submission}, passwords,
+                   submission->sample.name, submission->sample.content, error);
 }
 
 /* A file that reading the page had found already is not added again. */
-bool archive_add_obtained(struct submission *submission, const struct strings *passwords, struct archive *archive,
-                          uint32_t giver, const struct obtained *obtained, int fd, struct error *error)
+bool archive_add_obtained(struct submission *submission, const struct strings *passwords,
+                          struct archive *archive, uint32_t giver, const struct obtained *obtained, int fd,
+                          struct error *error)
 {
-    for (struct archive_member *member = archive->members; member < archive->members + archive->count; member++) {
+    for (struct archive_member *member = archive->members; member < archive->members + archive->count;
+         member++) {
         if (member->facts.container == giver && text_is(member->file.sha256.hex, obtained->sha256)) {
             memcpy(member->facts.how, obtained->how, sizeof obtained->how);
             return true;
         }
     }
-    if (archive->count >= LIMIT_MEMBERS || archive->bytes >= LIMIT_UNPACKED_BYTES || archive->documents.length >= LIMIT_FACTS_BYTES) {
+    if (archive->count >= LIMIT_MEMBERS || archive->bytes >= LIMIT_UNPACKED_BYTES ||
+        archive->documents.length >= LIMIT_FACTS_BYTES) {
         archive_note_unexamined(archive, xasprintf("there was no room for %s", obtained->name));
         return true;
     }
-    return consult(&(struct unpacking){archive, submission, giver, (uint32_t)archive->count, .obtained = obtained}, passwords,
-                   obtained->name, (struct extent){fd, 0, (size_t)lseek(fd, 0, SEEK_END)}, error);
+    return consult(
+        &(struct unpacking){archive, submission, giver, (uint32_t)archive->count, .obtained = obtained},
+        passwords, obtained->name, (struct extent){fd, 0, (size_t)lseek(fd, 0, SEEK_END)}, error);
 }
 
 void archive_forget(struct archive *archive)

@@ -24,12 +24,13 @@ struct archive {
     struct archive_lead {
         struct unpacker_lead facts;
         char *url;
-    } *leads;
+    } * leads;
     size_t lead_count, bytes;
     struct unpacker_document own; /* of the submitted file, if it is a document */
     struct buffer documents;      /* documents.jsonl */
     struct buffer hints;
     const char *unfollowed; /* why its links were not all followed, as docs/formats.md lists; or NULL */
+    bool lacks_desktop;
     struct strings unexamined; /* sentences */
     char *unopened;            /* the first of them that is about a container, or NULL */
     size_t sentences_omitted;
@@ -39,8 +40,9 @@ struct archive {
 bool archive_unpack(struct submission *submission, const struct strings *passwords, struct archive *archive,
                     struct error *error);
 /* Adds a file that the member with that number gave, and what it holds. */
-bool archive_add_obtained(struct submission *submission, const struct strings *passwords, struct archive *archive,
-                          uint32_t giver, const struct obtained *obtained, int fd, struct error *error);
+bool archive_add_obtained(struct submission *submission, const struct strings *passwords,
+                          struct archive *archive, uint32_t giver, const struct obtained *obtained, int fd,
+                          struct error *error);
 /* Adds a member with no content yet, which lasts until the next is added. */
 struct archive_member *archive_add(struct archive *archive, const char *name, struct unpacker_member facts);
 /* Takes over a sentence about a part that was not examined. Past a limit, they are only counted. */

@@ -17,7 +17,9 @@ static bool is_among(const struct strings *wanted, const char *path)
 /* With a path to look for, a member is either wanted or not. */
 static unsigned priority(const struct archive_member *member, const struct strings *wanted)
 {
-    return is_among(wanted, member->full_path) ? PROMISE_PROGRAM : wanted->count ? PROMISE_NONE : member->facts.promise;
+    return is_among(wanted, member->full_path) ? PROMISE_PROGRAM
+           : wanted->count                     ? PROMISE_NONE
+                                               : member->facts.promise;
 }
 
 bool choice_check_wanted(const struct archive *archive, const struct strings *wanted, struct error *error)
@@ -27,7 +29,8 @@ bool choice_check_wanted(const struct archive *archive, const struct strings *wa
         bool is_known = false;
 
         for (size_t at = 0; at < archive->count + archive->lead_count; at++) {
-            const char *path = at < archive->count ? archive->members[at].full_path : archive->leads[at - archive->count].url;
+            const char *path = at < archive->count ? archive->members[at].full_path
+                                                   : archive->leads[at - archive->count].url;
 
             is_known |= strcmp(path, wanted->items[i]) == 0;
             buffer_printf(&paths, "%s%s", at ? ", " : "", path);
@@ -44,12 +47,12 @@ bool choice_check_wanted(const struct archive *archive, const struct strings *wa
 
 const char *archive_treatment(const struct archive_member *member)
 {
-    return member->is_chosen                                                  ? "run"
-           : member->opener                                                   ? "unexamined"
-           : member->is_read && !text_fits_any(member->facts.type, "*mail* *news*") ? "read"
-           : member->facts.is_opened || member->is_read                       ? "opened"
-           : member->facts.is_inert                                           ? "inert"
-                                                                              : "unexamined";
+    return member->is_chosen         ? "run"
+           : member->opener          ? "unexamined"
+           : member->is_read         ? "read"
+           : member->facts.is_opened ? "opened"
+           : member->facts.is_inert  ? "inert"
+                                     : "unexamined";
 }
 
 void archive_list_unexamined(const struct archive *archive, struct strings *sentences)
@@ -67,8 +70,8 @@ void archive_list_unexamined(const struct archive *archive, struct strings *sent
         else if (member->facts.promise)
             strings_add(sentences, "%.300s was not run; --entry runs it", member->full_path);
         else
-            strings_add(sentences, "%.300s (%.*s) was only scanned, and is not known to be inert", member->full_path,
-                        (int)strcspn(member->facts.type, ",;"), member->facts.type);
+            strings_add(sentences, "%.300s (%.*s) was only scanned, and is not known to be inert",
+                        member->full_path, (int)strcspn(member->facts.type, ",;"), member->facts.type);
     }
     if (omitted)
         strings_add(sentences, "%zu more parts were not examined either", omitted);
@@ -88,7 +91,8 @@ static bool has_lone_file(const struct archive *archive)
     for (size_t i = 0; i < archive->count; i++)
         if (archive->members[i].facts.container != i)
             return false;
-    return last && !archive->unopened && last->file.content.length && !last->facts.is_opened && !last->is_read &&
+    return last && !archive->unopened && last->file.content.length && !last->facts.is_opened &&
+           !last->is_read &&
            !(archive->documents.length && (last->facts.is_inert || text_is(last->facts.how, "embedded")));
 }
 
@@ -105,8 +109,9 @@ void choice_add_members(struct choice *choice, struct archive *archive, const st
     if (!choice->count && !wanted->count && has_lone_file(archive))
         choose(choice, archive, archive->count - 1);
     if (passed_over)
-        strings_add(&archive->unexamined, "only %zu of its %zu runnable members were run; --entry chooses others",
-                    most - before, most - before + passed_over);
+        strings_add(&archive->unexamined,
+                    "only %zu of its %zu runnable members were run; --entry chooses others", most - before,
+                    most - before + passed_over);
     choice->members_seen = archive->count;
 }
 
@@ -121,10 +126,12 @@ static enum likeness compare_with_followed(const struct archive *archive, const 
     const char *host = strstr(url, "://") + strlen("://");
     enum likeness most = LIKE_NONE;
 
-    for (const struct archive_member *member = archive->members; member < archive->members + archive->count; member++) {
+    for (const struct archive_member *member = archive->members; member < archive->members + archive->count;
+         member++) {
         if (member->opener == OPENER_URL && text_is(member->file.name, url))
             return LIKE_ALL;
-        if (member->opener == OPENER_URL && strncmp(member->file.name, url, (size_t)(host - url) + strcspn(host, "/?#")) == 0)
+        if (member->opener == OPENER_URL &&
+            strncmp(member->file.name, url, (size_t)(host - url) + strcspn(host, "/?#")) == 0)
             most = LIKE_HOST;
     }
     return most;
@@ -158,7 +165,8 @@ bool choice_add_leads(struct choice *choice, struct archive *archive, struct sub
 
             if (choice->count < LIMIT_GUESTS &&
                 (wanted->count ? is_among(wanted, lead->url) : choice->leads_followed < LIMIT_LEADS) &&
-                (round || lead->facts.is_hidden) && compare_with_followed(archive, lead->url) < (round == 1 ? LIKE_HOST : LIKE_ALL))
+                (round || lead->facts.is_hidden) &&
+                compare_with_followed(archive, lead->url) < (round == 1 ? LIKE_HOST : LIKE_ALL))
                 ok = follow(choice, archive, submission, lead, error);
         }
     }

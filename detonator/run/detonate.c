@@ -19,7 +19,7 @@ struct run {
     const struct progress *progress;
     struct plan plan;
     struct network_plan network;
-    struct buffer obtained; /* what the last guest gave */
+    struct buffer obtained;              /* what the last guest gave */
     const struct archive_member *itself; /* from plan_finish */
     char *path;
 };
@@ -66,7 +66,8 @@ static bool run_guest(struct run *run, const struct prepared_image *prepared_ima
                     ok ? error : &ignored) &&
          ok;
     *failed_at_once = ok && has_failed_at_once(&guest);
-    buffer_add(&run->obtained, buffer_text(&guest.obtained), execution->examination->opener ? guest.obtained.length : 0);
+    buffer_add(&run->obtained, buffer_text(&guest.obtained),
+               execution->examination->opener ? guest.obtained.length : 0);
     guest_close(&guest);
     return ok;
 }
@@ -78,12 +79,12 @@ static void record_no_run(const struct plan *plan, const char *obstacle, json_ob
     json_set_int(record, "wait_status", -1);
 }
 
-
 static bool run_again(struct run *run, const struct execution *first, struct examination *examination,
                       const struct run_folder *folder, json_object **record, bool *failed_at_once,
                       struct error *error)
 {
-    const struct prepared_image *prepared_image = image_cache_prepare(&run->plan.image_cache, examination, error);
+    const struct prepared_image *prepared_image =
+        image_cache_prepare(&run->plan.image_cache, examination, error);
     struct execution execution = *first;
 
     if (!prepared_image || !run_folder_empty(folder, error))
@@ -127,8 +128,8 @@ static bool execute(struct run *run, size_t index, struct run_folder *folder, co
     const struct examination *examination = run->plan.planned[index].examination;
     const struct prepared_image *prepared_image = run->plan.planned[index].prepared_image;
     struct execution execution = {
-        run->request, &run->plan.submission, run->plan.examination.type,         &run->plan.archive,
-        member,       examination,      prepared_image->image.manifest};
+        run->request, &run->plan.submission, run->plan.examination.type,    &run->plan.archive,
+        member,       examination,           prepared_image->image.manifest};
 
     if (member && (run->plan.choice.count > 1 || run->request->task))
         progress_say(run->progress, "running member %zu of %zu: %s", index + 1, run->plan.choice.count,
@@ -166,14 +167,16 @@ static void explain_failure(const struct run_folder *folder, struct error *error
 }
 
 /* These wait for the last guest, which may have added to the tree. */
-static bool write_record(struct run *run, size_t index, const struct run_folder *folder, json_object *record, struct error *error)
+static bool write_record(struct run *run, size_t index, const struct run_folder *folder, json_object *record,
+                         struct error *error)
 {
     const struct archive *archive = &run->plan.archive;
 
     if (!index && run->itself)
         record_set_entry(record, archive, run->itself, run->itself->facts.type);
     return (index || keep_other_members(run, folder, error)) &&
-           (!archive->documents.length || write_file(folder->fd, RUN_DOCUMENTS, archive->documents.data, archive->documents.length, error)) &&
+           (!archive->documents.length || write_file(folder->fd, RUN_DOCUMENTS, archive->documents.data,
+                                                     archive->documents.length, error)) &&
            json_write(folder->fd, RUN_RECORD, record, error);
 }
 
@@ -184,7 +187,8 @@ static bool write_record(struct run *run, size_t index, const struct run_folder 
 static bool execute_from(struct run *run, size_t index, struct error *error)
 {
     struct plan *plan = &run->plan;
-    char *path = index ? xasprintf("%s/" RUN_MEMBERS "/%u", run->path, plan->choice.numbers[index]) : xstrdup(run->path);
+    char *path = index ? xasprintf("%s/" RUN_MEMBERS "/%u", run->path, plan->choice.numbers[index])
+                       : xstrdup(run->path);
     struct run_folder folder = RUN_FOLDER_CLOSED;
     json_object *record;
     struct error later;
@@ -210,11 +214,11 @@ static bool execute_from(struct run *run, size_t index, struct error *error)
     return ok;
 }
 
-
-
 char *detonate(const struct run_request *request, const struct progress *progress, struct error *error)
 {
-    struct run run = {.request = request, .progress = progress, .plan.image_cache = {.request = request, .progress = progress}};
+    struct run run = {.request = request,
+                      .progress = progress,
+                      .plan.image_cache = {.request = request, .progress = progress}};
     bool ok = submission_read(request, &run.plan.submission, error) &&
               (run.plan.image_cache.engine = engine_choose(request->engine, error)) &&
               network_plan_make(request, progress, &run.network, error) && plan_make(&run.plan, error) &&

@@ -97,8 +97,9 @@ bool examine(struct submission *submission, const struct submitted_file *file, c
 
     snprintf(number, sizeof number, "%zu", guess);
 
-    bool ok = examination_consult(submission->home, ROLE_INTAKE, (char *[]){basename(file->name), number, (char *)export, NULL},
-              file->content, hear_intake, &(struct intake){examination, &submission->spool}, error);
+    bool ok = examination_consult(
+        submission->home, ROLE_INTAKE, (char *[]){basename(file->name), number, (char *)export, NULL},
+        file->content, hear_intake, &(struct intake){examination, &submission->spool}, error);
 
     examination->runnable = spool_take(&submission->spool);
     return ok && spool_check(&submission->spool, error);

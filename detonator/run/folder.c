@@ -12,9 +12,9 @@
 #include "common/run_folder.h"
 
 /* All that one run may have, with run.json last. */
-static const char *const own_names[] = {RUN_INPUT,   RUN_EVENTS,  RUN_CAPTURE, RUN_JOURNAL,   RUN_KEYS,
-                                        RUN_STREAMS, RUN_CONSOLE, RUN_DROPPED, RUN_ORIGINALS, RUN_MEMORY,
-                                        RUN_SCREENS, RUN_DOCUMENTS, RUN_PAGE,    RUN_REPORT,  RUN_RECORD};
+static const char *const own_names[] = {RUN_INPUT,   RUN_EVENTS,    RUN_CAPTURE, RUN_JOURNAL,   RUN_KEYS,
+                                        RUN_STREAMS, RUN_CONSOLE,   RUN_DROPPED, RUN_ORIGINALS, RUN_MEMORY,
+                                        RUN_SCREENS, RUN_DOCUMENTS, RUN_PAGE,    RUN_REPORT,    RUN_RECORD};
 
 static char *make_new_folder(const char *home, struct error *error)
 {

@@ -159,8 +159,10 @@ static bool take_obtained(struct guest *guest, const struct message *message)
 
     if (!message_unpack(message, &it, sizeof it))
         return false;
-    it.sha256[sizeof it.sha256 - 1] = it.how[sizeof it.how - 1] = it.name[sizeof it.name - 1] = it.hints[sizeof it.hints - 1] = '\0';
-    if (guest->obtained.length < LIMIT_OBTAINED * sizeof it && text_fits_any(it.how, "downloaded assembled pasted commanded written"))
+    it.sha256[sizeof it.sha256 - 1] = it.how[sizeof it.how - 1] = it.name[sizeof it.name - 1] =
+        it.hints[sizeof it.hints - 1] = '\0';
+    if (guest->obtained.length < LIMIT_OBTAINED * sizeof it &&
+        text_fits_any(it.how, "downloaded assembled pasted commanded written"))
         buffer_add(&guest->obtained, &it, sizeof it);
     return run_is_content_name(it.sha256) && !strchr(it.name, '/') && it.name[strspn(it.name, ".")];
 }
@@ -176,7 +178,9 @@ static bool hear_receiver(struct guest *guest, const struct message *message, st
         guest->greetings++;
     else if (message->type == RECEIVER_BROKEN)
         set_condition(guest, GUEST_LOST, "the agent ", message->data);
-    else if (message->type == RECEIVER_OBTAINED ? !take_obtained(guest, message) : message->type != RECEIVER_STATUS || !take_status(guest, message))
+    else if (message->type == RECEIVER_OBTAINED
+                 ? !take_obtained(guest, message)
+                 : message->type != RECEIVER_STATUS || !take_status(guest, message))
         return role_misbehaved(guest->receiver, error);
     return true;
 }

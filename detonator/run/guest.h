@@ -42,7 +42,7 @@ struct guest {
     struct buffer console;     /* its start, up to the limit */
     struct buffer console_end;
     uint64_t console_dropped;
-    struct buffer obtained; /* a struct obtained for each file that a page or a macro gave */
+    struct buffer obtained;                 /* a struct obtained for each file that a page or a macro gave */
     struct receiver_totals receiver_totals; /* these three are set by guest_stop */
     struct recorder_totals recorder_totals;
     struct internet_totals internet_totals;

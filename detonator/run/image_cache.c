@@ -58,7 +58,8 @@ const struct prepared_image *image_cache_prepare(struct image_cache *image_cache
                     name);
 
     bool ok = open_image(image_cache, name, &prepared_image->image, error) &&
-              (platform == PLATFORM_WINDOWS || platform == PLATFORM_DESKTOP || check_user(&prepared_image->image, request->user, error)) &&
+              (platform == PLATFORM_WINDOWS || platform == PLATFORM_DESKTOP ||
+               check_user(&prepared_image->image, request->user, error)) &&
               (prepared_image->snapshot.manifest ||
                snapshot_obtain(request->home, image_cache->engine, &prepared_image->image,
                                image_cache->progress, &prepared_image->snapshot, error));

@@ -150,7 +150,8 @@ static void add_companions(struct delivery *delivery, const struct execution *ex
     for (size_t i = 0; execution->member && i < execution->archive->count; i++) {
         const struct archive_member *other = &execution->archive->members[i];
 
-        if (other != execution->member && other->opener != OPENER_URL && other->facts.container == execution->member->facts.container)
+        if (other != execution->member && other->opener != OPENER_URL &&
+            other->facts.container == execution->member->facts.container)
             add_companion(delivery, execution, other->file.name, other->file.content);
     }
 }

@@ -34,14 +34,17 @@ static bool take_url(struct plan *plan, struct error *error)
     struct buffer script = {0};
 
     if (!text_fits(request->url, "ftp:*") &&
-        (text_is(request->image, IMAGE_DEFAULT) ? can_open(plan) : image_runs(&plan->image_cache.by_platform->image, PLATFORM_DESKTOP))) {
+        (text_is(request->image, IMAGE_DEFAULT)
+             ? can_open(plan)
+             : image_runs(&plan->image_cache.by_platform->image, PLATFORM_DESKTOP))) {
         plan->examination.type = xstrdup("URL");
         plan_opening(&plan->examination, OPENER_URL, request->url);
         return true;
     }
     url_make_script(&script, request->url);
 
-    bool ok = submission_make_file(&plan->submission, &plan->submission.sample, URL_SCRIPT, buffer_text(&script), error) &&
+    bool ok = submission_make_file(&plan->submission, &plan->submission.sample, URL_SCRIPT,
+                                   buffer_text(&script), error) &&
               examine(&plan->submission, &plan->submission.sample, NULL, 0, &plan->examination, error);
 
     buffer_free(&script);
@@ -53,7 +56,9 @@ static const char *why_not_follow(const struct plan *plan, const struct strings 
 {
     const struct run_request *request = plan->image_cache.request;
 
-    if (!wanted->count && (request->net == NET_AIR_GAPPED || (request->net == NET_SIMULATED && !request->responses) || !request_interacts(request)))
+    if (!wanted->count &&
+        (request->net == NET_AIR_GAPPED || (request->net == NET_SIMULATED && !request->responses) ||
+         !request_interacts(request)))
         return "network";
     return can_open(plan) ? NULL : "image";
 }
@@ -65,6 +70,7 @@ static bool choose_more(struct plan *plan, const struct strings *wanted, struct 
     choice_add_members(&plan->choice, &plan->archive, wanted);
     if (plan->archive.documents.length)
         plan->archive.unfollowed = obstacle;
+    plan->archive.lacks_desktop = plan->archive.documents.length && !can_open(plan);
     return obstacle || choice_add_leads(&plan->choice, &plan->archive, &plan->submission, wanted, error);
 }
 
@@ -82,7 +88,8 @@ static bool prepare(struct plan *plan, size_t index, struct error *error)
     if (member && member->opener) {
         next->of_member.type = xstrdup(member->facts.type);
         plan_opening(&next->of_member, member->opener, member->file.name);
-    } else if (member && !examine(&plan->submission, &member->file, plan->image_cache.request->export, 0, &next->of_member, error)) {
+    } else if (member && !examine(&plan->submission, &member->file, plan->image_cache.request->export, 0,
+                                  &next->of_member, error)) {
         return false;
     }
     return (next->prepared_image = image_cache_prepare(&plan->image_cache, next->examination, error));
@@ -105,7 +112,8 @@ static bool take_container(struct plan *plan, struct error *error)
     if (!archive_unpack(&plan->submission, &request->passwords, archive, error) ||
         !choice_check_wanted(archive, &request->entries, error))
         return false;
-    if (archive->own.opener && !request->entries.count && (archive->own.must_open || image_cache_has(&plan->image_cache, PLATFORM_DESKTOP))) {
+    if (archive->own.opener && !request->entries.count &&
+        (archive->own.must_open || image_cache_has(&plan->image_cache, PLATFORM_DESKTOP))) {
         plan_opening(&plan->examination, archive->own.opener, plan->submission.sample.name);
         plan->choice.count = 1;
     }
@@ -113,7 +121,8 @@ static bool take_container(struct plan *plan, struct error *error)
         return false;
     if (!plan->choice.count) {
         plan->is_only_read = archive->documents.length > 0;
-        plan->examination.obstacle = xstrdup(archive->unopened ? archive->unopened : "it holds no program or script");
+        plan->examination.obstacle =
+            xstrdup(archive->unopened ? archive->unopened : "it holds no program or script");
         plan->choice.count = 1;
     }
     return true;
@@ -122,10 +131,12 @@ static bool take_container(struct plan *plan, struct error *error)
 bool plan_make(struct plan *plan, struct error *error)
 {
     const struct run_request *request = plan->image_cache.request;
-    bool ok = (request->url || examine(&plan->submission, &plan->submission.sample, request->export, 0, &plan->examination, error)) &&
-              (plan->examination.traits.is_container || !request->entries.count ||
-               error_refuse(error, "--entry is for archives, and %s is none", plan->submission.sample.name)) &&
-              image_cache_open(&plan->image_cache, error) && (!request->url || take_url(plan, error));
+    bool ok =
+        (request->url || examine(&plan->submission, &plan->submission.sample, request->export, 0,
+                                 &plan->examination, error)) &&
+        (plan->examination.traits.is_container || !request->entries.count ||
+         error_refuse(error, "--entry is for archives, and %s is none", plan->submission.sample.name)) &&
+        image_cache_open(&plan->image_cache, error) && (!request->url || take_url(plan, error));
 
     plan->choice.count = !plan->examination.traits.is_container;
     return ok && (plan->choice.count || take_container(plan, error)) && prepare_new(plan, error);

@@ -40,8 +40,12 @@ void record_add_tree(json_object *record, const struct archive *archive)
     archive_list_unexamined(archive, &unexamined);
     json_set(sample, "unexamined", json_bytes_list(&unexamined));
     strings_free(&unexamined);
-    if (archive->unfollowed)
-        json_set_text(sample, "unfollowed", archive->unfollowed);
+    if (archive->documents.length) {
+        json_object *documents = json_set_object(record, "documents");
+
+        json_set_text(documents, "unfollowed", archive->unfollowed);
+        json_set_flag(documents, "lacks_desktop", archive->lacks_desktop);
+    }
     for (size_t i = 0; i < archive->count; i++) {
         const struct archive_member *member = &archive->members[i];
         json_object *row =
@@ -55,10 +59,12 @@ void record_add_tree(json_object *record, const struct archive *archive)
     }
 }
 
-void record_set_entry(json_object *record, const struct archive *archive, const struct archive_member *member, const char *type)
+void record_set_entry(json_object *record, const struct archive *archive, const struct archive_member *member,
+                      const char *type)
 {
-    json_set_int(json_set(record, "entry", describe_file("path", member->full_path, &member->file, type)), "number",
-                 member - archive->members + 1);
+    json_set_int(json_set(record, "entry", describe_file("path", member->full_path, &member->file, type)),
+                 "number", member - archive->members + 1);
+    json_set_bytes(json_member(record, "entry"), "how", member->facts.how);
 }
 
 static json_object *describe_options(const struct run_request *request, const struct submission *submission)

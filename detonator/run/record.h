@@ -9,4 +9,5 @@ json_object *record_begin(const struct execution *execution, const char *engine)
 void record_failure(json_object *record, bool has_other_members);
 /* Lists the members. Call it after the last run, since each may add some. */
 void record_add_tree(json_object *record, const struct archive *archive);
-void record_set_entry(json_object *record, const struct archive *archive, const struct archive_member *member, const char *type);
+void record_set_entry(json_object *record, const struct archive *archive, const struct archive_member *member,
+                      const char *type);

@@ -27,12 +27,13 @@ struct run_request {
     const char *url;             /* if set, this is the sample */
     int64_t timeout, guest_time; /* nanoseconds */
     bool awaits_persistence;     /* past `guest_time`, if it is first due within a day */
-    bool may_interact; /* with the real internet */
+    bool may_interact;           /* with the real internet */
     bool real_time, trigger_boot, trigger_login;
     int64_t clock; /* nanoseconds since 1970, or 0 for the host's date */
 };
 
-/* Whether links are followed, buttons pressed and forms filled in. On the real internet that tells the attacker. */
+/* Whether links are followed, buttons pressed and forms filled in. On the real internet that tells the
+ * attacker. */
 static inline bool request_interacts(const struct run_request *request)
 {
     return request->net != NET_FULL || request->may_interact;

@@ -34,8 +34,8 @@ static bool read_submitted(struct submission *submission, const char *path, cons
     return submission_take(submission, file, error);
 }
 
-bool submission_make_file(struct submission *submission, struct submitted_file *file, const char *name, const char *text,
-                          struct error *error)
+bool submission_make_file(struct submission *submission, struct submitted_file *file, const char *name,
+                          const char *text, struct error *error)
 {
     free(file->name);
     file->name = xstrdup(name);
@@ -60,7 +60,10 @@ bool submission_read(const struct run_request *request, struct submission *submi
 
     size_t room = LIMIT_SAMPLE_BYTES;
     bool ok = submission->spool.fd >= 0 &&
-              (request->url ? submission_make_file(submission, &submission->sample, request->url, request->url, error) : read_submitted(submission, request->sample, request->sample_name, &submission->sample, &room, error)) &&
+              (request->url
+                   ? submission_make_file(submission, &submission->sample, request->url, request->url, error)
+                   : read_submitted(submission, request->sample, request->sample_name, &submission->sample,
+                                    &room, error)) &&
               (submission->sample.content.length || error_refuse(error, "%s is empty", request->sample)) &&
               (!request->input || read_submitted(submission, request->input, request->input_name,
                                                  &submission->input, &room, error));

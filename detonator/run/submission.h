@@ -22,6 +22,6 @@ bool submission_read(const struct run_request *request, struct submission *submi
 /* Makes what was added to the spool that file's content. */
 bool submission_take(struct submission *submission, struct submitted_file *file, struct error *error);
 /* Gives the file that name, and the text as its content. */
-bool submission_make_file(struct submission *submission, struct submitted_file *file, const char *name, const char *text,
- struct error *error);
+bool submission_make_file(struct submission *submission, struct submitted_file *file, const char *name,
+                          const char *text, struct error *error);
 void submission_free(struct submission *submission);

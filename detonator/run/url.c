@@ -4,9 +4,10 @@
 #include <string.h>
 
 #include "common/embed.h"
-#include "common/limits.h"
 #include "common/memory.h"
 #include "common/text.h"
+
+#define GIVEN_BYTES 4096
 
 extern const struct embedded fetch_url_py;
 
@@ -41,10 +42,10 @@ char *url_tidy(const char *given, struct error *error)
     char *url = xasprintf("%s%s", strstr(plain, "://") ? "" : "http://", plain);
 
     free(plain);
-    if (text_fits_any(url, "http://* https://* ftp://*") && has_host(url) && strlen(url) <= LIMIT_URL_BYTES)
+    if (text_fits_any(url, "http://* https://* ftp://*") && has_host(url) && strlen(url) <= GIVEN_BYTES)
         return url;
     error_refuse(error, "url must be an http, https or ftp URL, with no space in its host, of up to %d bytes",
-                 LIMIT_URL_BYTES);
+                 GIVEN_BYTES);
     free(url);
     return NULL;
 }

@@ -159,7 +159,6 @@ bool order_add_file(json_object *order, const char *role, const char *name, json
            error_refuse(error, "a run's files may have %lu MiB in all", LIMIT_SAMPLE_BYTES / MIB);
 }
 
-
 static bool stage_script(const struct service *service, json_object *order, char *url, struct error *error)
 {
     struct buffer script = {0};
@@ -180,7 +179,6 @@ static bool stage_script(const struct service *service, json_object *order, char
     buffer_free(&script);
     return ok;
 }
-
 
 bool order_add_url(const struct service *service, json_object *order, const char *given, struct error *error)
 {

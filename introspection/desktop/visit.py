@@ -89,6 +89,9 @@ class Visit:
             self.look()
             if not self.is_finished:
                 self.channel.tell("trouble", "steps")
+        with suppress(Refusal):
+            if not self.may_act and any(frame.value("Boolean(fieldsToFill()[0] ?? mainButton([]))") for frame in self.frames):
+                self.channel.tell("trouble", "untouched")
         self.browser.wait(lambda: not self.traffic.downloads, DOWNLOAD_SECONDS)
         for download in self.traffic.downloads.values():
             self.channel.tell("trouble", "download", data=download["suggestedFilename"])

@@ -73,6 +73,7 @@ static bool map_evidence(struct evidence *evidence, struct cursor files[ANALYSIS
         .events = files[ANALYSIS_EVENTS],
         .capture = files[ANALYSIS_CAPTURE],
         .journal = files[ANALYSIS_JOURNAL],
+        .documents = files[ANALYSIS_DOCUMENTS],
         .entry = files[ANALYSIS_ENTRY],
         .is_mapped = true,
         .fetch = fetch,

@@ -14,10 +14,11 @@ enum {
     ANALYSIS_SAMPLE,
     ANALYSIS_EVENTS,
     ANALYSIS_CAPTURE,
-    ANALYSIS_ENTRY,    /* the sample again, unless a member of it ran */
-    ANALYSIS_JOURNAL,  /* empty if the run has none */
-    ANALYSIS_SIBLINGS, /* a JSON object: by folder, the findings of the other members that ran; or empty */
-    ANALYSIS_EARLIER,  /* the report that this one replaces; or empty */
+    ANALYSIS_ENTRY,     /* the sample again, unless a member of it ran */
+    ANALYSIS_JOURNAL,   /* empty if the run has none */
+    ANALYSIS_DOCUMENTS, /* likewise */
+    ANALYSIS_SIBLINGS,  /* a JSON object: by folder, the findings of the other members that ran; or empty */
+    ANALYSIS_EARLIER,   /* the report that this one replaces; or empty */
     ANALYSIS_FILES
 };
 

@@ -1,6 +1,7 @@
 #include "reports/document/document.h"
 
 #include "reports/document/attack.h"
+#include "reports/document/chain.h"
 #include "reports/document/members.h"
 #include "reports/document/sections.h"
 
@@ -125,7 +126,9 @@ json_object *document_write(const struct model *model, json_object *facts, const
 {
     json_object *report = OBJECT(
         AS("schema_version", (int64_t)REPORT_SCHEMA_VERSION), {"sample", section_sample(model)},
-        {"run", section_run(model, rules)}, {"verdict", verdict(&model->verdict)},
+        {"run", section_run(model, rules)}, {"verdict", verdict(&model->verdict)}, {"chain", NULL},
+        {"mail", section_mail(model)}, {"documents", section_documents(model)},
+        {"browser", section_browser(&model->desktop)}, {"office", section_office(&model->desktop)},
         ROWS("processes", model->tree.listed, process), ROWS("actions", model->actions.rows, action),
         ROWS("scripts", model->scripts.listed.rows, script), ROWS("files", model->files, file),
         AS("missing_programs", model->missing_programs),
@@ -146,5 +149,6 @@ json_object *document_write(const struct model *model, json_object *facts, const
     if (json_count(json_set(json_member(report, "sample"), "members",
                             members_describe(model->evidence, json_member(report, "verdict")))))
         members_merge(report);
+    chain_add(report, model);
     return report;
 }

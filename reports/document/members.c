@@ -14,7 +14,7 @@ static const char *treatment_of(json_object *members, size_t index)
     json_object *member = json_at(members, index);
     const char *path = json_text(member, "path"), *next = json_text(json_at(members, index + 1), "path");
 
-    FOR_EACH_WORD (known, "run", "opened", "inert", "unexamined")
+    FOR_EACH_WORD (known, "run", "opened", "read", "inert", "unexamined")
         if (json_text_is(member, "treatment", known))
             return known;
     if (json_flag(member, "runnable"))
@@ -128,7 +128,8 @@ void members_merge(json_object *report)
 
         FOR_EACH_ROW (indicator, json_member(findings, "iocs"))
             add_indicator(&table, indicator, member, i);
-        if (is_bad(member) && stored_score(json_at(signatures, 0)) >= SCORE_SUSPICIOUS)
+        if (is_bad(member) && !json_text_is(member, "type", "URL") &&
+            stored_score(json_at(signatures, 0)) >= SCORE_SUSPICIOUS)
             add_hash(&table, member, i);
         run += json_member(member, "verdict") != NULL;
         bad += is_bad(member);
@@ -157,6 +158,9 @@ json_object *members_extract_findings(json_object *report)
     json_object *findings = json_object_new_object(), *network = json_set_object(findings, "network");
 
     json_share_each(findings, report, "verdict", "signatures");
+    FOR_EACH_WORD (key, "browser", "office")
+        if (json_member(report, key))
+            json_share(findings, key, report);
     share_rows(findings, "yara", report, LIMIT_MEMBER_ROWS);
     share_rows(findings, "configs", report, LIMIT_MEMBER_ROWS);
     share_rows(findings, "iocs", report, LIMIT_REPORT_INDICATORS);

@@ -44,7 +44,8 @@ static json_object *describe_options(json_object *given)
         copy_text(given, "stdin", NULL), copy_text(given, "export", NULL), copy_text(given, "user", ""),
         TIME("timeout", record_amount(given, "timeout")),
         TIME("guest_time", json_flag(given, "awaits_persistence") ? -1 : record_amount(given, "guest_time")),
-        AS("real_time", json_flag(given, "real_time")), copy_text(given, "trigger", "none"));
+        AS("real_time", json_flag(given, "real_time")), copy_text(given, "trigger", "none"),
+        ONLY_IF(json_flag(given, "interact"), "interact", (bool)true));
 }
 
 json_object *section_run(const struct model *model, const char *rules)

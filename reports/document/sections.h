@@ -7,3 +7,8 @@ json_object *section_sample(const struct model *model);
 json_object *section_run(const struct model *model, const char *rules);
 json_object *section_network(const struct traffic *it);
 json_object *section_windows(const struct windows *it);
+json_object *section_documents(const struct model *model);
+/* These three are NULL where they do not apply. */
+json_object *section_mail(const struct model *model);
+json_object *section_browser(const struct desktop *it);
+json_object *section_office(const struct desktop *it);

@@ -89,7 +89,8 @@ const char *outcome_explain(const struct model *model)
 
     if (text_is(model->record.outcome, OUTCOME_NOT_EXECUTED))
         return explain_start(model, model->record.start_error);
-    if (!text_is(model->record.outcome, OUTCOME_COMPLETED))
+    if (!text_is(model->record.outcome, OUTCOME_COMPLETED) || model->record.is_only_read ||
+        model->record.is_for_desktop)
         return NULL;
 
     const char *reason = wine_explain_start(model) ?: explain_crash(model);

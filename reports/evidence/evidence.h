@@ -9,10 +9,11 @@ struct evidence {
     /* By folder: the findings of an archive's other members. NULL while they are being ranked. */
     json_object *siblings;
     struct cursor sample, events, capture;
-    struct cursor journal; /* empty unless the internet was simulated */
-    struct cursor earlier; /* the report that this analysis replaces, if any */
-    struct cursor entry;   /* the file that ran: a member, or the sample itself */
-    bool is_mapped;        /* these are mapped files, whose pages can be let go */
+    struct cursor journal;   /* empty unless the internet was simulated */
+    struct cursor documents; /* empty unless any was read */
+    struct cursor earlier;   /* the report that this analysis replaces, if any */
+    struct cursor entry;     /* the file that ran: a member, or the sample itself */
+    bool is_mapped;          /* these are mapped files, whose pages can be let go */
 
     /* Gets a file of one of the folders for contents. Leaves `bytes` alone if it fails. */
     bool (*fetch)(const char *folder, const char *name, struct cursor *bytes);
@@ -26,6 +27,8 @@ struct evidence {
 /* The sample, or a member of it. */
 struct submitted {
     const char *name, *type, *sha256;
+    const char *own_name, *how; /* its name in what it came from, and how it did */
+    int64_t parent;             /* the number of that member, or 0 */
 };
 
 /* One moment by both clocks. It ends a run of frames, which began at `since`. */
@@ -42,6 +45,9 @@ struct bait {
 struct record {
     const char *outcome, *reason, *limit, *net, *engine, *user;
     struct submitted sample, entry; /* the second is the file that ran, which may be the first */
+    const char *unfollowed;
+    bool has_documents, lacks_desktop, is_for_desktop;
+    bool is_only_read; /* it needed no guest */
     bool is_member, is_url, is_for_windows, has_wine, had_guest, ended_idle;
     int64_t started, ended, start_error, wait_status, events_lost, timeout;
     GPtrArray *members, *clock_pairs, *bait, *decoys; /* the last are paths */

@@ -1,4 +1,5 @@
 #include "common/limits.h"
+#include "common/run_folder.h"
 #include "reports/evidence/evidence.h"
 
 _Static_assert(LIMIT_CAPTURE_BYTES / MIB == 64, "a sentence names the limit");
@@ -17,8 +18,14 @@ int64_t record_amount(json_object *json, const char *key)
 
 static struct submitted read_submitted(json_object *json)
 {
-    return (struct submitted){json_text(json, json_member(json, "path") ? "path" : "name"),
-                              json_text(json, "type"), json_text(json, "sha256")};
+    const char *name = json_text(json, json_member(json, "path") ? "path" : "name");
+
+    return (struct submitted){name,
+                              json_text(json, "type"),
+                              json_text(json, "sha256"),
+                              *json_text(json, "name") ? json_text(json, "name") : name,
+                              json_text(json, "how"),
+                              record_amount(json, "parent")};
 }
 
 static void read_lists(struct arena *arena, json_object *json, struct record *record)
@@ -70,6 +77,12 @@ struct record record_read(struct arena *arena, json_object *json)
                             .events_lost =
                                 record_amount(json, "events_lost") + record_amount(json, "events_dropped")};
 
+    record.is_for_desktop = json_text_is(json, "platform", "desktop");
+    record.is_only_read =
+        !record.had_guest && text_is(record.outcome, OUTCOME_COMPLETED) && json_member(json, "documents");
+    record.has_documents = json_member(json, "documents");
+    record.lacks_desktop = json_flag(json_member(json, "documents"), "lacks_desktop");
+    record.unfollowed = json_text(json_member(json, "documents"), "unfollowed");
     record.has_wine =
         record.is_for_windows || json_has_text(json_member(json_member(json, "image"), "runs"), "windows");
     read_lists(arena, json, &record);

@@ -153,13 +153,15 @@ static void take_process(struct listing *listing, const void *row)
         take_command(listing, &(struct command){process->program.command_line, false});
 }
 
-void indicators_list(struct model *model, json_object *well_known)
+void indicators_list(struct model *model, json_object *well_known,
+                     void (*list_first)(struct listing *listing))
 {
     struct listing listing = {model, well_known, NULL, "/sample", -1, -1, &no_process, false, false};
 
     FOR_EACH (const struct persistence, entry, model->persistence)
         map_set(model->arena, &listing.lasting, entry->path, NULL);
     listing_add(&listing, "sha256", model->record.sample.sha256, "sample", true);
+    list_first(&listing);
     listing_read(&listing, "/network/http", model->network.http.rows, take_request);
     listing_read(&listing, "/network/connections", model->network.connections, take_connection);
     listing_read(&listing, "/network/tls", model->network.tls.rows, take_session);

@@ -57,6 +57,16 @@ static void scan_members(struct inspection *inspection, const struct evidence *e
     }
 }
 
+/* A document keeps its code compressed, where a scan of the file cannot see it. A page has it in the open. */
+static void scan_documents(struct inspection *inspection)
+{
+    FOR_EACH (const struct document, document, inspection->model->documents)
+        FOR_EACH (const struct active_part, part,
+                  text_fits_any(document->format, "html svg") ? NULL : document->active)
+            scan(inspection, (struct cursor){(const uint8_t *)part->text, strlen(part->text)},
+                 (struct scan_target){document->name, "script", "", "script", "", NULL});
+}
+
 static void inspect_file(struct inspection *inspection, struct content *file, const char *folder)
 {
     const struct model *model = inspection->model;
@@ -90,6 +100,7 @@ void inspect_contents(struct model *model, const struct rule_set *rule_set)
     if (model->record.is_member)
         scan_submitted(&inspection, model->evidence->entry, &model->record.entry, RUN_ENTRY);
     scan_members(&inspection, model->evidence);
+    scan_documents(&inspection);
     FOR_EACH (struct content, dump, model->contents.memory)
         inspect_file(&inspection, dump, RUN_MEMORY);
     FOR_EACH (struct content, file, model->contents.dropped.rows)

@@ -107,6 +107,39 @@ static void tell_findings(struct model *model)
     say(model, "It matches", others, "");
 }
 
+static void tell_desktop(struct model *model, const struct desktop *desktop)
+{
+    const struct page *last = list_at(desktop->pages, list_count(desktop->pages) - 1);
+    GPtrArray *receivers = NULL, *files = NULL, *ending = NULL;
+
+    FOR_EACH (const struct sent_bait, sent, desktop->bait_sent)
+        INCLUDE(model, &receivers, "%s", sent->receiver);
+    FOR_EACH (const struct obtained_file, file, desktop->is_office ? NULL : desktop->obtained)
+        INCLUDE(model, &files, "%s", file->name);
+    if (last && list_count(desktop->redirects) > 1 && !desktop->bait_sent)
+        INCLUDE(model, &ending, "%s", last->url);
+    say(model, "It sent the typed password to", receivers, "");
+    say(model, "It led to", ending, "");
+    say(model, "It gave the user", files, "");
+    say(model, "Its macros went for", desktop->urls, "");
+    say(model, "Its macros ran", desktop->commands, "");
+    say(model, "Its macros wrote", desktop->files, "");
+}
+
+static void tell_reading(struct model *model)
+{
+    size_t count = list_count(model->documents), links = 0, active = 0;
+
+    FOR_EACH (const struct document, document, model->documents) {
+        FOR_EACH (const struct hyperlink, link, document->links)
+            links += link->remote;
+        active += list_count(document->active) + list_count(document->forms);
+    }
+    INCLUDE(model, &model->verdict.summary, "%s read, with no guest: %zu link%s, and %s active content.",
+            count > 1 ? arena_printf(model->arena, "Its %zu documents were", count) : "It was", links,
+            links == 1 ? "" : "s", active ? "some" : "no");
+}
+
 void story_tell(struct model *model)
 {
     size_t processes = list_count(model->tree.listed), changed = 0;
@@ -123,7 +156,9 @@ void story_tell(struct model *model)
     FOR_EACH (const struct leak, leak, model->leaks.rows)
         INCLUDE(model, &stolen, "%s to %s", leak->bait->path, leak->destination);
     say(model, "It sent", stolen, "");
-    tell_downloads(model);
+    tell_desktop(model, &model->desktop);
+    if (!model->desktop.program)
+        tell_downloads(model);
     FOR_EACH (const struct persistence, entry, model->persistence)
         list_add(model->arena, &places, entry->path);
     say(model, "It set up persistence in", places, "");
@@ -132,6 +167,11 @@ void story_tell(struct model *model)
         changed += file->changed;
     if (text_is(model->outcome, OUTCOME_NOT_EXECUTED))
         INCLUDE(model, &model->verdict.summary, "It did not run: %s.", model->reason);
+    else if (model->record.is_only_read)
+        tell_reading(model);
+    else if (model->desktop.program && processes == 1)
+        INCLUDE(model, &model->verdict.summary, "It was opened in %s.",
+                model->desktop.is_office ? "LibreOffice" : "Chromium");
     else
         INCLUDE(model, &model->verdict.summary,
                 changed ? "In all it ran %zu process%s, and changed or tried to change %zu file%s."

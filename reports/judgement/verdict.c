@@ -49,7 +49,8 @@ static void list_gaps(struct model *model)
     if (model->events_lost)
         ADD_CAVEAT(model, "Events were lost: %ld.", model->events_lost);
     FOR_EACH (const char, sentence, model->unexamined)
-        ADD_CAVEAT(model, "Not all of the archive was examined: %s.", sentence);
+        ADD_CAVEAT(model, "Not all of %s was examined: %s.",
+                   model->record.has_documents ? "it" : "the archive", sentence);
     FOR_EACH (const char, sentence, model->unchecked)
         ADD_CAVEAT(model, "Not every rule was tried: %s.", arena_bytes(model->arena, sentence));
 }
@@ -74,7 +75,7 @@ static void list_remarks(struct model *model, const struct strings *mistakes, co
         ADD_CAVEAT(model, "The internet was simulated, so every answer that the sample got was ours.");
     if (model->record.is_for_windows && model->tree.listed)
         ADD_CAVEAT(model, WINE_REMARK);
-    if (text_is(model->record.engine, "emulated"))
+    if (text_is(model->record.engine, "emulated") && !model->record.is_only_read)
         ADD_CAVEAT(model, "The guest ran in QEMU's software emulation, a weaker boundary than KVM.");
 }
 
@@ -107,15 +108,17 @@ void verdict_decide(struct model *model, const struct rule_set *rule_set)
 {
     struct verdict *verdict = &model->verdict;
 
-    if (model->record.is_url) {
+    if (model->record.is_url && !model->record.is_for_desktop && !model->record.is_member) {
         excuse_own_fetch(model);
         list_url_doubts(model);
     }
     chains_find(model);
     score_add_up(model);
     name_family(model);
-    doubts_list(model);
-    doubts_find_holding_back(model);
+    if (!model->record.is_for_desktop && !model->record.is_only_read) {
+        doubts_list(model);
+        doubts_find_holding_back(model);
+    }
     list_gaps(model);
     verdict->label = verdict->score >= SCORE_MALICIOUS    ? "malicious"
                      : verdict->score >= SCORE_SUSPICIOUS ? "suspicious"

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "common/stored/digest.h"
+#include "reports/model/documents.h"
 #include "reports/model/finding.h"
 #include "reports/model/traffic.h"
 #include "reports/model/windows.h"
@@ -207,6 +208,8 @@ struct model {
     GHashTable *action_counts, *latest_actions; /* by kind; and by kind, process and detail */
     struct traffic network;
     struct windows windows;
+    struct desktop desktop;
+    GPtrArray *documents;
     GPtrArray *persistence, *missing_programs;
     struct hindrances hindrances;
     struct buffer output[2]; /* standard output and error, as bytes */

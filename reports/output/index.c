@@ -166,6 +166,19 @@ static void add_behaviour(const struct gathering *gathering, json_object *report
     }
 }
 
+static void add_mails(const struct gathering *gathering, json_object *documents)
+{
+    FOR_EACH_ROW (document, documents) {
+        json_object *mail = json_member(document, "mail");
+        const char *from = json_text(mail, "from");
+
+        FOR_EACH_WORD (key, "subject", "from_name")
+            add_term(gathering, "name", json_text(mail, key), SIZE_MAX);
+        add_term(gathering, "indicator", json_text(mail, "message_id"), SIZE_MAX);
+        add_term(gathering, "indicator", strchr(from, '@') ? strrchr(from, '@') + 1 : "", SIZE_MAX);
+    }
+}
+
 static void add_rules_of_tree(const struct gathering *gathering, json_object *rules, json_object *report)
 {
     json_object *members = json_member(json_member(report, "sample"), "members");
@@ -194,6 +207,7 @@ static void gather(json_object *index, json_object *report)
     add_term(&gathering, "hash", json_text(sample, "md5"), SIZE_MAX);
     add_term(&gathering, "hash", json_text(sample, "sha1"), SIZE_MAX);
     add_rules_of_tree(&gathering, rules, report);
+    add_mails(&gathering, json_member(report, "documents"));
     add_indicators(&gathering, json_member(report, "iocs"));
     add_column(&gathering, "indicator", sessions, "ja3");
     add_column(&gathering, "indicator", sessions, "ja4");

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "reports/document/reading.h"
+#include "reports/output/lure.h"
 #include "reports/output/traffic.h"
 #include "reports/support/lines.h"
 
@@ -41,8 +42,12 @@ static void add_head(struct buffer *text, json_object *report)
         add_field(text, "Family", json_text(verdict, "family"));
     buffer_printf(&line, "Outcome   %s", json_text(run, "outcome"));
     add_ending(&line, run, "exit_code", ", ");
-    buffer_printf(&line, ", %.2f s on the %s engine, %s", json_number(run, "wall_seconds"),
-                  json_text(run, "engine"), json_text(run, "net"));
+    if (json_text_is(run, "outcome", "completed") && json_count(json_member(report, "documents")) &&
+        !json_count(json_member(report, "processes")))
+        buffer_add_text(&line, ", with no guest");
+    else
+        buffer_printf(&line, ", %.2f s on the %s engine, %s", json_number(run, "wall_seconds"),
+                      json_text(run, "engine"), json_text(run, "net"));
     lines_end(text, &line);
     if (json_number(run, "skipped_seconds") >= 1) {
         buffer_printf(&line, "Watched   %.0f s by the guest's clock, of which %.0f s were idle and skipped",
@@ -246,6 +251,7 @@ void summary_write(struct buffer *text, json_object *report)
     add_head(text, report);
     lines_add_section(text, "What happened", json_member(json_member(report, "verdict"), "summary"),
                       describe_sentence);
+    lure_write(text, report);
     lines_add_section(text, "Findings", json_member(report, "signatures"), describe_finding);
     lines_add_section(text, "YARA", json_member(report, "yara"), describe_match);
     lines_add_section(text, "Configuration", json_member(report, "configs"), describe_config);

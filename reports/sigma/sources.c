@@ -12,6 +12,7 @@
      IN(FILE_ACCESS))
 #define REGISTRY                                                                                             \
     (IN(REGISTRY_EVENT) | IN(REGISTRY_SET) | IN(REGISTRY_ADD) | IN(REGISTRY_DELETE) | IN(REGISTRY_RENAME))
+#define DOCUMENTS (IN(MAIL) | IN(LINK) | IN(ACTIVE))
 #define COARSE (1U << SOURCES) /* see field_is_coarse */
 
 static const char *const source_names[SOURCES] = {

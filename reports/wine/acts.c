@@ -2,6 +2,7 @@
 #include "common/limits.h"
 #include "common/run_folder.h"
 #include "reports/static/commands.h"
+#include "reports/static/pictures.h"
 #include "reports/wine/inside.h"
 
 static const char *name_type(int64_t type)

@@ -18,5 +18,3 @@ const char *registry_place(struct arena *arena, const char *key, const char *nam
 /* Lists services and tasks, and adds them and the registry's starting values to `persistence`. */
 void autostart_find(struct model *model);
 void obstacles_find(struct model *model);
-/* A PNG file in Base64, or NULL unless the pixels are whole. */
-const char *screenshot_encode(struct arena *arena, struct cursor packed, int64_t width, int64_t height);

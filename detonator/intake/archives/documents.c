@@ -42,10 +42,12 @@ static void drop_parts(struct container *container, size_t count)
     }
     container->count -= count;
     if (count)
-        memmove(container->members, container->members + count, container->count * sizeof *container->members);
+        memmove(container->members, container->members + count,
+                container->count * sizeof *container->members);
 }
 
-json_object *documents_read(struct unpacking *unpacking, struct container *container, enum document_format format)
+json_object *documents_read(struct unpacking *unpacking, struct container *container,
+                            enum document_format format)
 {
     size_t count = format == DOCUMENT_PACKAGE ? container->count : 0;
     struct package_part *parts = xcalloc(count + 1, sizeof *parts);
@@ -58,7 +60,8 @@ json_object *documents_read(struct unpacking *unpacking, struct container *conta
     for (size_t i = 0; i < count; i++)
         parts[i] = (struct package_part){container->members[i].path, container->members[i].content};
 
-    json_object *facts = document_read_isolated(&document, &(struct document_source){format, container->file, parts, count});
+    json_object *facts =
+        document_read_isolated(&document, &(struct document_source){format, container->file, parts, count});
 
     drop_parts(container, count);
     free(parts);
@@ -84,9 +87,11 @@ static struct unpacker_document describe(json_object *facts, uint32_t number)
     enum opener opener = json_text_is(facts, "format", "html")  ? OPENER_HTML
                          : json_text_is(facts, "format", "svg") ? OPENER_SVG
                                                                 : OPENER_OFFICE;
-    bool is_needed = json_member(facts, "opens_in") && !json_text_is(facts, "format", "mail");
+    bool is_mail = json_text_is(facts, "format", "mail"),
+         is_needed = json_member(facts, "opens_in") && !is_mail;
 
-    return (struct unpacker_document){number, is_needed || (!number && opener != OPENER_OFFICE) ? opener : OPENER_NONE, is_needed};
+    return (struct unpacker_document){
+        number, is_needed || (!number && opener != OPENER_OFFICE) ? opener : OPENER_NONE, is_mail, is_needed};
 }
 
 void documents_send(struct unpacking *unpacking, json_object *facts, uint32_t number)
@@ -101,7 +106,8 @@ void documents_send(struct unpacking *unpacking, json_object *facts, uint32_t nu
     unpacking->listen(unpacking->context, UNPACKER_HINTS, json_text(facts, "text"),
                       text_prefix_length(json_text(facts, "text"), LIMIT_HINTS_BYTES / 4));
     FOR_EACH_ROW (link, json_member(facts, "links"))
-        if (text_fits_any(json_text(link, "url"), "http://* https://*") && !json_text_is(facts, "opens_in", "browser") &&
+        if (text_fits_any(json_text(link, "url"), "http://* https://*") &&
+            !json_text_is(facts, "opens_in", "browser") &&
             text_fits_any(json_text(link, "how"), "link text qr template external"))
             send_lead(unpacking, link, number);
     free(line);

@@ -10,7 +10,8 @@
 static void tell(void *context, uint32_t type, const void *bytes, size_t length)
 {
     (void)context;
-    type == UNPACKER_CONTENT || type == UNPACKER_FACTS ? jail_tell_stream(type, bytes, length) : jail_tell(type, bytes, length);
+    type == UNPACKER_CONTENT || type == UNPACKER_FACTS ? jail_tell_stream(type, bytes, length)
+                                                       : jail_tell(type, bytes, length);
 }
 
 int main(int argc, char **argv)

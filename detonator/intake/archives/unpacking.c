@@ -52,7 +52,10 @@ static struct nature recognise(const struct unpacking *unpacking, struct cursor 
         launch_plan(&candidate, &launch);
         nature.format = recognise_document(&candidate, &launch);
         nature.facts.promise = nature.format ? PROMISE_NONE : launch.promise;
-        nature.facts.is_inert = !launch.promise && (!nature.format || nature.format == DOCUMENT_IMAGE || !cursor_trim(file).left) && inert_is_known(&candidate);
+        nature.facts.is_inert =
+            !launch.promise &&
+            (!nature.format || nature.format == DOCUMENT_IMAGE || !cursor_trim(file).left) &&
+            inert_is_known(&candidate);
     }
     nature.facts.is_opened = nature.kind;
     launch_free(&launch);
@@ -96,7 +99,8 @@ static void send_links(const struct unpacking *unpacking, const struct container
 }
 
 /* A mail's text is never run. The addresses that name a kind of markup are no links. */
-static void judge_text(const struct unpacking *unpacking, const struct place *place, struct cursor text, bool was_read)
+static void judge_text(const struct unpacking *unpacking, const struct place *place, struct cursor text,
+                       bool was_read)
 {
     struct candidate candidate = {.file = text, .mime_type = "text/plain", .name = "text"};
 
@@ -105,13 +109,14 @@ static void judge_text(const struct unpacking *unpacking, const struct place *pl
             "its text has scripts, forms or objects, which were not opened");
     else if (script_guess(&candidate).has_commands)
         say(unpacking, UNPACKER_UNREAD, place, "its text has commands, which were not run");
-    else if (!was_read && pattern_is_in("(?i)\\b(?:https?|ftp|file)://(?!www\\.w3\\.org/|schemas\\.microsoft\\.com/)",
+    else if (!was_read &&
+             pattern_is_in("(?i)\\b(?:https?|ftp|file)://(?!www\\.w3\\.org/|schemas\\.microsoft\\.com/)",
                            text, NULL))
         say(unpacking, UNPACKER_UNREAD, place, "its text has links, which were not followed");
 }
 
-static struct container read_container(struct unpacking *unpacking, struct cursor file, const struct nature *nature,
-                                       const struct place *place)
+static struct container read_container(struct unpacking *unpacking, struct cursor file,
+                                       const struct nature *nature, const struct place *place)
 {
     size_t extra = nature->says_package ? LIMIT_DOCUMENT_FILES : 0;
     struct container container = {.file = file,
@@ -130,10 +135,12 @@ static struct container read_container(struct unpacking *unpacking, struct curso
     return container;
 }
 
-/* Returns NULL unless it is a document. Its members take their room here, since a package's parts take none. */
-static json_object *read_document(struct unpacking *unpacking, struct container *container, struct nature nature)
+/* Returns NULL unless it is a document. Its members take their room here, since a package's parts take none.
+ */
+static json_object *read_document(struct unpacking *unpacking, struct container *container,
+                                  struct nature nature)
 {
-    enum document_format format = nature.kind == CONTAINER_MAIL      ? DOCUMENT_MAIL
+    enum document_format format = nature.kind == CONTAINER_MAIL     ? DOCUMENT_MAIL
                                   : documents_is_package(container) ? DOCUMENT_PACKAGE
                                                                     : nature.format;
     json_object *facts = NULL;
@@ -150,22 +157,26 @@ static json_object *read_document(struct unpacking *unpacking, struct container 
     return facts;
 }
 
-static void send_document(struct unpacking *unpacking, json_object *facts, struct cursor file, uint32_t number)
+static void send_document(struct unpacking *unpacking, json_object *facts, struct cursor file,
+                          uint32_t number)
 {
     json_set_text(facts, "sha256", digest_with("SHA256", file.data, file.left).hex);
     documents_send(unpacking, facts, number);
 }
 
 /* A picture is inert unless it has a QR code. One in an archive is shown to nobody, so it may be damaged. */
-static json_object *search_picture(struct unpacking *unpacking, const struct member *member, struct place around)
+static json_object *search_picture(struct unpacking *unpacking, const struct member *member,
+                                   struct place around)
 {
     if (!may_read_more(unpacking))
         return NULL;
 
-    struct container container = {.file = member->content, .name = member->path, .passwords = around.passwords->items};
+    struct container container = {
+        .file = member->content, .name = member->path, .passwords = around.passwords->items};
     json_object *facts = documents_read(unpacking, &container, DOCUMENT_IMAGE);
 
-    if (json_count(json_member(facts, "codes")) || (json_count(json_member(facts, "unread")) && !text_is(around.how, "member")))
+    if (json_count(json_member(facts, "codes")) ||
+        (json_count(json_member(facts, "unread")) && !text_is(around.how, "member")))
         return facts;
     json_object_put(facts);
     return NULL;
@@ -183,7 +194,8 @@ static bool take_member(struct unpacking *unpacking, const struct member *member
     if (nature.facts.is_inert && (member->is_leftover || inert_is_mac_metadata(file)))
         return true;
 
-    json_object *facts = is_picture && nature.facts.is_inert ? search_picture(unpacking, member, around) : NULL;
+    json_object *facts =
+        is_picture && nature.facts.is_inert ? search_picture(unpacking, member, around) : NULL;
 
     nature.facts.is_inert &= !is_picture || text_is(around.how, "member") || may_read_more(unpacking);
     nature.facts.container = around.number;
@@ -193,14 +205,16 @@ static bool take_member(struct unpacking *unpacking, const struct member *member
         send_document(unpacking, facts, file, unpacking->members_sent);
     return nature.facts.is_inert || is_picture || (!nature.kind && !nature.format) ||
            unpack(unpacking, file, nature,
-                  (struct place){member->path, unpacking->members_sent, around.depth + 1, around.passwords, "member"});
+                  (struct place){member->path, unpacking->members_sent, around.depth + 1, around.passwords,
+                                 "member"});
 }
 
-static void take_text(struct unpacking *unpacking, const struct place *place, const struct container *container,
-                      json_object *facts, struct strings *passwords)
+static void take_text(struct unpacking *unpacking, const struct place *place,
+                      const struct container *container, json_object *facts, struct strings *passwords)
 {
     const char *words = json_text(facts, "text");
-    struct cursor text = container->text.length ? buffer_cursor(&container->text) : (struct cursor){(const uint8_t *)words, strlen(words)};
+    struct cursor text = container->text.length ? buffer_cursor(&container->text)
+                                                : (struct cursor){(const uint8_t *)words, strlen(words)};
 
     if (container->text.length || json_text_is(facts, "format", "mail"))
         judge_text(unpacking, place, text, facts);
@@ -214,7 +228,8 @@ static bool unpack(struct unpacking *unpacking, struct cursor file, struct natur
     bool is_document = !nature.kind || nature.says_package;
 
     if (place.depth == LIMIT_NESTING) {
-        say(unpacking, is_document ? UNPACKER_UNEXAMINED : UNPACKER_REFUSED, &place, is_document ? "the files are nested too deeply" : "the archives are nested too deeply");
+        say(unpacking, is_document ? UNPACKER_UNEXAMINED : UNPACKER_REFUSED, &place,
+            is_document ? "the files are nested too deeply" : "the archives are nested too deeply");
         return is_document;
     }
 
@@ -232,8 +247,10 @@ static bool unpack(struct unpacking *unpacking, struct cursor file, struct natur
         strings_add(&passwords, "%s", place.passwords->items[i]);
     place.passwords = &passwords;
     place.how = json_text_is(facts, "format", "mail") || nature.kind == CONTAINER_TNEF ? "attachment"
-                : json_member(facts, "password") && nature.format == DOCUMENT_COMPOUND && container.count == 1 ? "decrypted"
-                : facts ? "embedded" : "member";
+                : json_member(facts, "password") && nature.format == DOCUMENT_COMPOUND && container.count == 1
+                    ? "decrypted"
+                : facts ? "embedded"
+                        : "member";
     if (ok)
         take_text(unpacking, &place, &container, facts, &passwords);
     if (facts)

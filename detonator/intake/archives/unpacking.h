@@ -15,7 +15,7 @@ struct unpacking {
     void *context;
     bool has_7zip;
     const char *how, *hints; /* as the role's arguments; either may be NULL */
-    struct spool spool; /* for the members; what is said after its failure counts for nothing */
+    struct spool spool;      /* for the members; what is said after its failure counts for nothing */
 
     size_t room_bytes, room_members; /* these are its own */
     uint32_t members_sent;

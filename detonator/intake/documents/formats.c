@@ -55,7 +55,8 @@ static void read_svg(struct document *document, struct cursor svg)
 static void read_image(struct document *document, struct cursor file)
 {
     if (!picture_read(document, file, true))
-        document_note_unread(document, "it is damaged or too large, so it could not be searched for a QR code");
+        document_note_unread(document,
+                             "it is damaged or too large, so it could not be searched for a QR code");
     if (inert_hides_anything(file))
         document_note_unread(document, "it has another file or a script hidden in it");
 }
@@ -96,7 +97,8 @@ static void read_as_text(struct document *document, const struct document_source
     text_convert_utf16(&text);
     text_end_lines_with_lf(&text);
     formats[source->format].read(
-        document, cursor_from(buffer_cursor(&text), text_starts_with(buffer_text(&text), TEXT_BYTE_ORDER_MARK) ? 3 : 0));
+        document, cursor_from(buffer_cursor(&text),
+                              text_starts_with(buffer_text(&text), TEXT_BYTE_ORDER_MARK) ? 3 : 0));
     buffer_free(&text);
 }
 
@@ -105,11 +107,13 @@ static void tell_words(struct document *document)
 {
     struct buffer words = {0};
 
-    for (struct cursor rest = buffer_cursor(&document->text); rest.left && words.length < LIMIT_DOCUMENT_TEXT_BYTES;) {
+    for (struct cursor rest = buffer_cursor(&document->text);
+         rest.left && words.length < LIMIT_DOCUMENT_TEXT_BYTES;) {
         struct cursor line = cursor_trim(cursor_take_line(&rest));
 
         if (line.left)
-            buffer_printf(&words, "%s%.*s", words.length ? "\n" : "", (int)MIN(line.left, LIMIT_DOCUMENT_TEXT_BYTES), line.data);
+            buffer_printf(&words, "%s%.*s", words.length ? "\n" : "",
+                          (int)MIN(line.left, LIMIT_DOCUMENT_TEXT_BYTES), line.data);
     }
     document_tell_text(document, "text", buffer_text(&words));
     buffer_free(&words);

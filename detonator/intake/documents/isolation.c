@@ -73,7 +73,8 @@ static bool receive_item(int fd, const struct document *document, json_object *f
     char name[LIMIT_LABEL_BYTES + 1] = "";
 
     if (!read_exactly(fd, &item, sizeof item) || item.name_bytes > sizeof name ||
-        item.content_bytes > LIMIT_UNPACKED_BYTES || !read_exactly(fd, name, item.name_bytes) || name[sizeof name - 1])
+        item.content_bytes > LIMIT_UNPACKED_BYTES || !read_exactly(fd, name, item.name_bytes) ||
+        name[sizeof name - 1])
         return false;
 
     uint8_t *content = xcalloc(item.content_bytes + 1, 1);

@@ -4,8 +4,8 @@
 #include "detonator/intake/documents/formats.h"
 
 /*
- * Takes the first part of a struct document but for `tell`, and calls its `embed` in this process. Returns the
- * facts: all that were found before any such end.
+ * Takes the first part of a struct document but for `tell`, and calls its `embed` in this process. Returns
+ * the facts: all that were found before any such end.
  */
 json_object *document_read_isolated(const struct document *document, const struct document_source *source);
 /* Puts one fact in its place among the others. */

@@ -37,7 +37,8 @@ static void attempt(struct pdf *pdf, void (*step)(struct pdf *pdf, int number), 
     fz_drop_display_list(context, pdf->drawing);
     fz_drop_page(context, pdf->page);
     fz_drop_buffer(context, pdf->bytes);
-    *pdf = (struct pdf){.document = pdf->document, .context = context, .stream = pdf->stream, .file = pdf->file};
+    *pdf =
+        (struct pdf){.document = pdf->document, .context = context, .stream = pdf->stream, .file = pdf->file};
 }
 
 static pdf_obj *get(const struct pdf *pdf, pdf_obj *dictionary, const char *key)
@@ -69,7 +70,8 @@ static const char *file_name(const struct pdf *pdf, pdf_obj *file)
 static void take_launch(struct pdf *pdf, pdf_obj *action)
 {
     pdf_obj *own = get(pdf, action, "Win") ?: get(pdf, action, "Unix") ?: action;
-    char *command = xasprintf("%s %s", file_name(pdf, get(pdf, own, "F") ?: own), pdf_to_text_string(pdf->context, get(pdf, own, "P")));
+    char *command = xasprintf("%s %s", file_name(pdf, get(pdf, own, "F") ?: own),
+                              pdf_to_text_string(pdf->context, get(pdf, own, "P")));
 
     document_add_active(pdf->document, "launch", "an action", cursor_of_text(command));
     links_find(pdf->document, "code", cursor_of_text(command));
@@ -89,15 +91,19 @@ static void take_dictionary(struct pdf *pdf, pdf_obj *it)
         links_find(document, "code", code);
     }
     if (pdf_is_string(pdf->context, get(pdf, it, "URI")) || get(pdf, it, "Base"))
-        links_add(document, "link", pdf_to_text_string(pdf->context, get(pdf, it, "Base") ?: get(pdf, it, "URI")), NULL);
+        links_add(document, "link",
+                  pdf_to_text_string(pdf->context, get(pdf, it, "Base") ?: get(pdf, it, "URI")), NULL);
     if (text_is(action, "Launch"))
         take_launch(pdf, it);
     else if (text_fits_any(action, "SubmitForm GoToR GoToE ImportData"))
-        links_add(document, text_is(action, "SubmitForm") ? "form" : "external", file_name(pdf, get(pdf, it, "F")), NULL);
+        links_add(document, text_is(action, "SubmitForm") ? "form" : "external",
+                  file_name(pdf, get(pdf, it, "F")), NULL);
     for (int i = 0; i < pdf_dict_len(pdf->context, get(pdf, it, "EF")); i++)
-        document_embed(document, file_name(pdf, it), load(pdf, pdf_dict_get_val(pdf->context, get(pdf, it, "EF"), i)));
+        document_embed(document, file_name(pdf, it),
+                       load(pdf, pdf_dict_get_val(pdf->context, get(pdf, it, "EF"), i)));
     if (get(pdf, it, "XFA") || text_fits_any(kind, "RichMedia 3D"))
-        document_add_active(document, "object", get(pdf, it, "XFA") ? "an XFA form" : kind, cursor_of_text(""));
+        document_add_active(document, "object", get(pdf, it, "XFA") ? "an XFA form" : kind,
+                            cursor_of_text(""));
 }
 
 static void walk(struct pdf *pdf, pdf_obj *object, size_t depth)
@@ -141,7 +147,9 @@ static void read_page(struct pdf *pdf, int number)
     pdf->words = fz_new_stext_page_from_display_list(context, pdf->drawing, NULL);
     pdf->links = fz_load_links(context, pdf->page);
     for (const fz_link *link = pdf->links; link; link = link->next) {
-        char *shown = text_fits_any(link->uri, "http:* https:*") ? fz_copy_rectangle(context, pdf->words, link->rect, 0) : NULL;
+        char *shown = text_fits_any(link->uri, "http:* https:*")
+                          ? fz_copy_rectangle(context, pdf->words, link->rect, 0)
+                          : NULL;
 
         if (shown)
             links_add(pdf->document, "link", link->uri, shown);
@@ -176,7 +184,8 @@ static void read_all_of(struct pdf *pdf, int unused)
     if (pages <= 0)
         document_note_unread(pdf->document, "it is damaged (it has no page)");
     if (pages > LIMIT_DOCUMENT_PAGES)
-        document_note_unread(pdf->document, "only %d of its pages were searched for QR codes", LIMIT_DOCUMENT_PAGES);
+        document_note_unread(pdf->document, "only %d of its pages were searched for QR codes",
+                             LIMIT_DOCUMENT_PAGES);
     for (int i = 0; i < MIN(pages, LIMIT_DOCUMENT_PAGES); i++)
         attempt(pdf, read_page, i);
     for (int i = 0; i < pdf_xref_len(pdf->context, pdf->file); i++)

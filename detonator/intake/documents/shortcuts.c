@@ -48,7 +48,8 @@ void document_read_shortcut(struct document *document, struct cursor text)
             links_add(document, "link", value, NULL);
         else if (text_fits(key, "URL"))
             document_add_active(document, "launch", "URL", cursor_of_text(value));
-        if (text_fits_any(key, "IconFile WorkingDirectory") || (text_fits_any(key, "URL URL[*") && !text_fits_any(value, "http:* https:*")))
+        if (text_fits_any(key, "IconFile WorkingDirectory") ||
+            (text_fits_any(key, "URL URL[*") && !text_fits_any(value, "http:* https:*")))
             links_add(document, "external", value, NULL);
         else if (text_fits(key, "Name"))
             document_tell_text(document, "title", value);

@@ -60,10 +60,12 @@ static void note_object(struct document *document, GsfInfile *storage, struct cu
     struct cursor found;
 
     storage_read(document, storage, "\1CompObj", &stream);
-    pattern_is_in("(?s).*\\0\\0\\0([A-Za-z]\\w+(?:\\.\\w+)+)\\0", cursor_first(buffer_cursor(&stream), KIB), &found);
+    pattern_is_in("(?s).*\\0\\0\\0([A-Za-z]\\w+(?:\\.\\w+)+)\\0", cursor_first(buffer_cursor(&stream), KIB),
+                  &found);
 
-    char *name = found.left ? xasprintf("%.*s", (int)found.left, found.data)
-                            : xstrdup(has(storage, "Equation Native") ? "Equation.3" : "of an unknown program");
+    char *name = found.left
+                     ? xasprintf("%.*s", (int)found.left, found.data)
+                     : xstrdup(has(storage, "Equation Native") ? "Equation.3" : "of an unknown program");
 
     if (!text_fits_any(name, PASSIVE_OBJECTS) || has(storage, "Equation Native"))
         office_note_object(document, name, contents);
@@ -96,10 +98,13 @@ static bool read_storage(struct document *document, GsfInfile *storage, size_t d
         struct buffer bytes = {0};
 
         if (inner && depth < LIMIT_DOCUMENT_DEPTH) {
-            read_storage(document, inner, depth + 1, text_fits_any(name, "MBD* LNK* _1* _2* _3* _4* _5* _6* _7* _8* _9*") || has(inner, "\1Ole*"));
+            read_storage(document, inner, depth + 1,
+                         text_fits_any(name, "MBD* LNK* _1* _2* _3* _4* _5* _6* _7* _8* _9*") ||
+                             has(inner, "\1Ole*"));
         } else if (inner) {
             document_note_unread(document, "its parts are nested too deeply");
-        } else if (storage_read(document, storage, name, &bytes) && read_stream(document, name, buffer_cursor(&bytes))) {
+        } else if (storage_read(document, storage, name, &bytes) &&
+                   read_stream(document, name, buffer_cursor(&bytes))) {
             is_known = true;
         } else {
             read_other_stream(document, name, buffer_cursor(&bytes));

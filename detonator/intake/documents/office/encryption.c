@@ -69,8 +69,8 @@ static struct verifier read_verifier(struct cursor info)
 {
     struct cursor rest = cursor_from(info, 16 + cursor_little(info, 8, 4));
 
-    return (struct verifier){cursor_first(rest, 16), cursor_first(cursor_from(rest, 16), 16), cursor_from(rest, 36),
-                             cursor_little(info, 28, 4) / 8 ?: 5};
+    return (struct verifier){cursor_first(rest, 16), cursor_first(cursor_from(rest, 16), 16),
+                             cursor_from(rest, 36), cursor_little(info, 28, 4) / 8 ?: 5};
 }
 
 static void start_rc4(const struct rc4_key *key, size_t block, RC4_KEY *cipher)
@@ -95,7 +95,8 @@ void rc4_key_decrypt(const struct rc4_key *key, struct buffer *stream, size_t bl
 static bool try_rc4(const struct verifier *verifier, const char *password, struct rc4_key *key)
 {
     const EVP_MD *kind = key->uses_sha1 ? EVP_sha1() : EVP_md5();
-    struct hash hash = hash_password(kind, cursor_first(verifier->salt, key->uses_sha1 ? 16 : 0), password, 0);
+    struct hash hash =
+        hash_password(kind, cursor_first(verifier->salt, key->uses_sha1 ? 16 : 0), password, 0);
     struct buffer bytes = {0};
 
     for (int i = 0; !key->uses_sha1 && i < 16; i++) {
@@ -120,11 +121,12 @@ static bool try_rc4(const struct verifier *verifier, const char *password, struc
 bool rc4_key_find(struct document *document, struct cursor header, struct rc4_key *key)
 {
     bool uses_sha1 = cursor_little(header, 2, 2) == 2;
-    struct verifier verifier = uses_sha1 ? read_verifier(header)
-                                         : (struct verifier){cursor_first(cursor_from(header, 4), 16),
-                                                             cursor_from(header, 20), cursor_from(header, 36), 16};
-    bool is_known = (uses_sha1 || cursor_little(header, 0, 4) == 0x10001) && verifier.hash.left >= BLOCK_BYTES &&
-                    verifier.key_bytes <= 16;
+    struct verifier verifier = uses_sha1
+                                   ? read_verifier(header)
+                                   : (struct verifier){cursor_first(cursor_from(header, 4), 16),
+                                                       cursor_from(header, 20), cursor_from(header, 36), 16};
+    bool is_known = (uses_sha1 || cursor_little(header, 0, 4) == 0x10001) &&
+                    verifier.hash.left >= BLOCK_BYTES && verifier.key_bytes <= 16;
     const char *password;
 
     *key = (struct rc4_key){.length = verifier.key_bytes, .uses_sha1 = uses_sha1};
@@ -143,8 +145,10 @@ static void add_decrypted(struct buffer *plain, struct cursor key, const uint8_t
     uint8_t *block = xcalloc(bytes.left + BLOCK_BYTES, 1);
     int length = 0;
 
-    if (EVP_get_cipherbyname(name) && EVP_DecryptInit_ex(context, EVP_get_cipherbyname(name), NULL, key.data, vector) &&
-        EVP_CIPHER_CTX_set_padding(context, 0) && EVP_DecryptUpdate(context, block, &length, bytes.data, (int)bytes.left))
+    if (EVP_get_cipherbyname(name) &&
+        EVP_DecryptInit_ex(context, EVP_get_cipherbyname(name), NULL, key.data, vector) &&
+        EVP_CIPHER_CTX_set_padding(context, 0) &&
+        EVP_DecryptUpdate(context, block, &length, bytes.data, (int)bytes.left))
         buffer_add(plain, block, (size_t)length);
     free(block);
     EVP_CIPHER_CTX_free(context);
@@ -155,7 +159,8 @@ static void add_decrypted(struct buffer *plain, struct cursor key, const uint8_t
 static bool is_verified(const EVP_MD *kind, struct buffer *check)
 {
     struct hash hash = hash_both(kind, cursor_first(buffer_cursor(check), BLOCK_BYTES), (struct cursor){0});
-    bool fits = check->length >= BLOCK_BYTES + hash.length && memcmp(check->data + BLOCK_BYTES, hash.bytes, hash.length) == 0;
+    bool fits = check->length >= BLOCK_BYTES + hash.length &&
+                memcmp(check->data + BLOCK_BYTES, hash.bytes, hash.length) == 0;
 
     buffer_free(check);
     return fits;
@@ -173,7 +178,8 @@ static bool try_standard(struct cursor info, const EVP_MD *sha1, const char *pas
     for (size_t half = 0; half < 2; half++) {
         for (size_t i = 0; i < sizeof padded; i++)
             padded[i] = (half ? 0x5c : 0x36) ^ hash.bytes[i];
-        memcpy(key + 20 * half, hash_both(sha1, (struct cursor){padded, sizeof padded}, (struct cursor){0}).bytes, 20);
+        memcpy(key + 20 * half,
+               hash_both(sha1, (struct cursor){padded, sizeof padded}, (struct cursor){0}).bytes, 20);
     }
 
     struct cursor used = {key, MIN(verifier.key_bytes, 32)};
@@ -194,7 +200,9 @@ struct agile {
 static void take_element(void *context, const char *name, const struct strings *attributes)
 {
     struct agile *agile = context;
-    struct strings *kept = text_is(name, "keyData") ? &agile->data : text_is(name, "encryptedKey") ? &agile->key : NULL;
+    struct strings *kept = text_is(name, "keyData")        ? &agile->data
+                           : text_is(name, "encryptedKey") ? &agile->key
+                                                           : NULL;
 
     for (size_t i = 0; kept && i < attributes->count; i++)
         strings_add(kept, "%s", attributes->items[i]);
@@ -220,9 +228,10 @@ static struct hash decoded(const struct strings *attributes, const char *name)
 static void add_secret(struct buffer *plain, const struct agile *agile, const EVP_MD *kind, struct hash base,
                        size_t index)
 {
-    static const char *const secrets[][2] = {{"encryptedVerifierHashInput", "\xfe\xa7\xd2\x76\x3b\x4b\x9e\x79"},
-                                             {"encryptedVerifierHashValue", "\xd7\xaa\x0f\x6d\x30\x61\x34\x4e"},
-                                             {"encryptedKeyValue", "\x14\x6e\x0b\xe7\xab\xac\xd0\xd6"}};
+    static const char *const secrets[][2] = {
+        {"encryptedVerifierHashInput", "\xfe\xa7\xd2\x76\x3b\x4b\x9e\x79"},
+        {"encryptedVerifierHashValue", "\xd7\xaa\x0f\x6d\x30\x61\x34\x4e"},
+        {"encryptedKeyValue", "\x14\x6e\x0b\xe7\xab\xac\xd0\xd6"}};
     struct hash key = hash_both(kind, CURSOR(base), cursor_of_text(secrets[index][1]));
     struct hash salt = decoded(&agile->key, "saltValue"), secret = decoded(&agile->key, secrets[index][0]);
 
@@ -231,11 +240,12 @@ static void add_secret(struct buffer *plain, const struct agile *agile, const EV
     add_decrypted(plain, CURSOR(key), salt.bytes, CURSOR(secret));
 }
 
-static bool try_agile(const struct agile *agile, const EVP_MD *kind, const char *password, struct cursor package,
-                      struct buffer *plain)
+static bool try_agile(const struct agile *agile, const EVP_MD *kind, const char *password,
+                      struct cursor package, struct buffer *plain)
 {
     struct hash salt = decoded(&agile->key, "saltValue"), data_salt = decoded(&agile->data, "saltValue");
-    struct hash base = hash_password(kind, CURSOR(salt), password, MIN(number_of(&agile->key, "spinCount"), MOST_SPINS));
+    struct hash base =
+        hash_password(kind, CURSOR(salt), password, MIN(number_of(&agile->key, "spinCount"), MOST_SPINS));
     struct buffer check = {0}, key = {0};
 
     add_secret(&check, agile, kind, base, 0);
@@ -264,18 +274,23 @@ void office_read_encrypted(struct document *document, GsfInfile *storage)
     bool is_agile = cursor_little(header, 2, 2) == 4;
 
     if (is_agile)
-        markup_walk_xml(cursor_from(header, 8), &(struct markup_visitor){.start = take_element, .context = &agile});
+        markup_walk_xml(cursor_from(header, 8),
+                        &(struct markup_visitor){.start = take_element, .context = &agile});
 
-    EVP_MD *kind = is_agile || cursor_little(header, 2, 2) == 2
-                       ? EVP_MD_fetch(NULL, is_agile ? markup_attribute(&agile.key, "hashAlgorithm") : "SHA1", NULL)
-                       : NULL;
+    EVP_MD *kind =
+        is_agile || cursor_little(header, 2, 2) == 2
+            ? EVP_MD_fetch(NULL, is_agile ? markup_attribute(&agile.key, "hashAlgorithm") : "SHA1", NULL)
+            : NULL;
 
     for (size_t i = 0; kind && (password = password_at(document, i)); i++)
-        if (is_agile ? try_agile(&agile, kind, password, content, &plain) : try_standard(header, kind, password, content, &plain))
+        if (is_agile ? try_agile(&agile, kind, password, content, &plain)
+                     : try_standard(header, kind, password, content, &plain))
             break;
     if (plain.length) {
         document_tell_text(document, "password", password);
-        document_embed(document, document->name, cursor_first(buffer_cursor(&plain), cursor_little(buffer_cursor(&package), 0, 8) ?: SIZE_MAX));
+        document_embed(
+            document, document->name,
+            cursor_first(buffer_cursor(&plain), cursor_little(buffer_cursor(&package), 0, 8) ?: SIZE_MAX));
     } else {
         document_note_unread(document, kind ? LOCKED : UNKNOWN_CIPHER);
     }

@@ -37,12 +37,30 @@ enum {
 static const struct function {
     const char *name;
     unsigned number, arguments;
-} functions[] = {{"IF", 1, 0},          {"MID", 31, 3},        {"LEN", 32, 1},          {"GOTO", 53, 1},
-                 {"HALT", 54, 0},       {"RETURN", 55, 0},     {"NOW", 74, 0},          {"SET.NAME", 88, 0},
-                 {"SET.VALUE", 108, 2}, {"EXEC", 110, 0},      {"CHAR", 111, 1},        {"FOPEN", 132, 0},
-                 {"FCLOSE", 133, 1},    {"FWRITELN", 137, 2},  {"FWRITE", 138, 2},      {"REGISTER", 149, 0},
-                 {"CALL", 150, 0},      {"GET.CELL", 185, 0},  {"GET.WORKSPACE", 186, 1}, {"CONCATENATE", 336, 0},
-                 {"RUN", 0x8011, 0},    {"FORMULA", 0x8060, 0}, {"FORMULA.FILL", 0x8061, 0}, {"ALERT", 0x8076, 0}};
+} functions[] = {{"IF", 1, 0},
+                 {"MID", 31, 3},
+                 {"LEN", 32, 1},
+                 {"GOTO", 53, 1},
+                 {"HALT", 54, 0},
+                 {"RETURN", 55, 0},
+                 {"NOW", 74, 0},
+                 {"SET.NAME", 88, 0},
+                 {"SET.VALUE", 108, 2},
+                 {"EXEC", 110, 0},
+                 {"CHAR", 111, 1},
+                 {"FOPEN", 132, 0},
+                 {"FCLOSE", 133, 1},
+                 {"FWRITELN", 137, 2},
+                 {"FWRITE", 138, 2},
+                 {"REGISTER", 149, 0},
+                 {"CALL", 150, 0},
+                 {"GET.CELL", 185, 0},
+                 {"GET.WORKSPACE", 186, 1},
+                 {"CONCATENATE", 336, 0},
+                 {"RUN", 0x8011, 0},
+                 {"FORMULA", 0x8060, 0},
+                 {"FORMULA.FILL", 0x8061, 0},
+                 {"ALERT", 0x8076, 0}};
 
 /* A byte of flags says whether the letters are of one byte or two. Returns how many bytes all that takes. */
 static size_t add_letters(struct buffer *text, struct cursor flagged, size_t count)
@@ -55,7 +73,8 @@ static size_t add_letters(struct buffer *text, struct cursor flagged, size_t cou
 }
 
 /* Puts the last operands together into one. */
-static void combine(GPtrArray *stack, size_t count, const char *opening, const char *between, const char *closing)
+static void combine(GPtrArray *stack, size_t count, const char *opening, const char *between,
+                    const char *closing)
 {
     size_t first = stack->len - MIN(count, stack->len);
     struct buffer text = {0};
@@ -85,8 +104,10 @@ static void call(GPtrArray *stack, size_t number, size_t count)
 /* Returns the size of what follows the token's first byte, or SIZE_MAX for an unknown one. */
 static size_t take_token(GPtrArray *stack, unsigned token, struct cursor rest)
 {
-    static const char *const operators[] = {"+", "-", "*", "/", "^", "&", "<", "<=", "=", ">=", ">", "<>", " ", ",", ":"};
-    static const uint8_t other_sizes[0x3c] = {[0x1c] = 1, [0x1d] = 1, [0x23] = 4, [0x25] = 8, [0x39] = 6, [0x3a] = 6, [0x3b] = 10};
+    static const char *const operators[] = {
+        "+", "-", "*", "/", "^", "&", "<", "<=", "=", ">=", ">", "<>", " ", ",", ":"};
+    static const uint8_t other_sizes[0x3c] = {
+        [0x1c] = 1, [0x1d] = 1, [0x23] = 4, [0x25] = 8, [0x39] = 6, [0x3a] = 6, [0x3b] = 10};
     struct buffer text = {0};
     size_t size = 0;
     double number = 0;
@@ -97,7 +118,8 @@ static size_t take_token(GPtrArray *stack, unsigned token, struct cursor rest)
         combine(stack, 1, token == 0x13 ? "-(" : "(", "", ")");
     } else if (token == TOKEN_FUNCTION || token == TOKEN_VARIADIC) {
         size = token == TOKEN_FUNCTION ? 2 : 3;
-        call(stack, cursor_little(rest, size - 2, 2), size == 2 ? SIZE_MAX : cursor_little(rest, 0, 1) & 0x7f);
+        call(stack, cursor_little(rest, size - 2, 2),
+             size == 2 ? SIZE_MAX : cursor_little(rest, 0, 1) & 0x7f);
     } else if (token == TOKEN_HINT) {
         size = 3;
     } else if (token == TOKEN_TEXT) {
@@ -105,12 +127,17 @@ static size_t take_token(GPtrArray *stack, unsigned token, struct cursor rest)
         g_ptr_array_add(stack, xasprintf("\"%s\"", buffer_text(&text)));
     } else if (token == TOKEN_INTEGER || token == TOKEN_NUMBER) {
         size = token == TOKEN_INTEGER ? 2 : sizeof number;
-        g_ptr_array_add(stack, xasprintf("%g", size > 2 && cursor_copy(&rest, &number, size) ? number : (double)cursor_little(rest, 0, 2)));
+        g_ptr_array_add(stack, xasprintf("%g", size > 2 && cursor_copy(&rest, &number, size)
+                                                   ? number
+                                                   : (double)cursor_little(rest, 0, 2)));
     } else if (token == TOKEN_CELL) {
         size = 4;
-        g_ptr_array_add(stack, xasprintf("R%luC%lu", cursor_little(rest, 0, 2) + 1, cursor_little(rest, 2, 1) + 1));
+        g_ptr_array_add(stack,
+                        xasprintf("R%luC%lu", cursor_little(rest, 0, 2) + 1, cursor_little(rest, 2, 1) + 1));
     } else {
-        size = token == 0x16 ? 0 : token < sizeof other_sizes && other_sizes[token] ? other_sizes[token] : SIZE_MAX;
+        size = token == 0x16                                      ? 0
+               : token < sizeof other_sizes && other_sizes[token] ? other_sizes[token]
+                                                                  : SIZE_MAX;
         g_ptr_array_add(stack, xstrdup(size ? "..." : ""));
     }
     buffer_free(&text);
@@ -162,7 +189,8 @@ static void take_record(struct workbook *book, size_t kind, struct cursor data)
     } else if (kind == RECORD_SHEET) {
         book->has_macro_sheet |= cursor_little(data, 5, 1) == 1;
     } else if (kind == RECORD_FORMULA && book->is_in_macro_sheet) {
-        buffer_printf(&book->macros, "R%luC%lu: ", cursor_little(data, 0, 2) + 1, cursor_little(data, 2, 2) + 1);
+        buffer_printf(&book->macros, "R%luC%lu: ", cursor_little(data, 0, 2) + 1,
+                      cursor_little(data, 2, 2) + 1);
         excel_add_formula(&book->macros, cursor_first(cursor_from(data, 22), cursor_little(data, 20, 2)));
         buffer_add_text(&book->macros, "\n");
     } else if (kind == RECORD_OTHER_BOOK) {
@@ -190,7 +218,8 @@ static void finish(struct workbook *book)
     buffer_free(&book->pictures);
 }
 
-/* The cipher runs over the whole stream, but the records' headers and each sheet's first record stay clear. */
+/* The cipher runs over the whole stream, but the records' headers and each sheet's first record stay clear.
+ */
 void office_read_excel(struct document *document, struct cursor workbook)
 {
     struct workbook book = {.document = document};
@@ -199,8 +228,9 @@ void office_read_excel(struct document *document, struct cursor workbook)
 
     for (size_t at = 0; at + 4 <= workbook.left; at += 4 + cursor_little(workbook, at + 2, 2)) {
         size_t kind = cursor_little(workbook, at, 2);
-        struct cursor data = cursor_first(cursor_from(decrypted.length ? buffer_cursor(&decrypted) : workbook, at + 4),
-                                          cursor_little(workbook, at + 2, 2));
+        struct cursor data =
+            cursor_first(cursor_from(decrypted.length ? buffer_cursor(&decrypted) : workbook, at + 4),
+                         cursor_little(workbook, at + 2, 2));
 
         if (kind == RECORD_START) {
             book.is_in_macro_sheet = cursor_little(workbook, at + 6, 2) == MACRO_SHEET;

@@ -8,7 +8,8 @@
 #include "detonator/intake/documents/parts/links.h"
 #include "detonator/intake/documents/parts/pictures.h"
 
-#define ONENOTE_FILE "\xe7\x16\xe3\xbd\x65\x26\x11\x45\xa4\xc4\x8d\x4d\x0b\x7a\x9e\xac" /* [MS-ONESTORE] 2.6.13 */
+#define ONENOTE_FILE                                                                                         \
+    "\xe7\x16\xe3\xbd\x65\x26\x11\x45\xa4\xc4\x8d\x4d\x0b\x7a\x9e\xac" /* [MS-ONESTORE] 2.6.13 */
 #define ONENOTE_FILE_HEADER 36
 
 /* QUOTE with a row of numbers spells out a word, to hide it. */
@@ -18,7 +19,8 @@ void office_read_field(struct document *document, struct cursor instruction)
 
     if (pattern_is_in("(?i)^[\\s\"]*(?:DDE(?:AUTO)?\\b|QUOTE(?:\\s+\\d+){3})", instruction, NULL)) {
         document_add_active(document, "dde", "a field", instruction);
-    } else if (pattern_is_in("(?i)^\\s*(?:HYPERLINK|INCLUDE\\w*|IMPORT|LINK\\s+\\S+)\\s+(?:\\\\[^l\\\\]\\s+)*(?:\"([^\"]*)|([^\\\\\\s]\\S*))",
+    } else if (pattern_is_in("(?i)^\\s*(?:HYPERLINK|INCLUDE\\w*|IMPORT|LINK\\s+\\S+)\\s+(?:\\\\[^l\\\\]\\s+)*"
+                             "(?:\"([^\"]*)|([^\\\\\\s]\\S*))",
                              instruction, &target)) {
         char *url = xasprintf("%.*s", (int)target.left, target.data);
 
@@ -65,7 +67,8 @@ void office_note_object(struct document *document, const char *name, struct curs
     struct buffer strings = {0};
 
     bytes_list_strings(&strings, cursor_first(bytes, MIB));
-    document_add_active(document, "object", name, cursor_first(buffer_cursor(&strings), LIMIT_REPORT_BODY_BYTES));
+    document_add_active(document, "object", name,
+                        cursor_first(buffer_cursor(&strings), LIMIT_REPORT_BODY_BYTES));
     links_find_wide(document, "external", bytes);
     buffer_free(&strings);
 }
@@ -76,10 +79,13 @@ void office_read_onenote(struct document *document, struct cursor file)
     struct buffer strings = {0};
     struct cursor rest = file, found, name;
 
-    pattern_is_in("(?i)((?:[\\w -]\\0){1,60}\\.\\0(?:h\\0t\\0a|v\\0b\\0[se]|b\\0a\\0t|c\\0m\\0d|j\\0s|w\\0s\\0f|p\\0s\\x001)\\0)\\0",
-                  file, &name);
+    pattern_is_in(
+        "(?i)((?:[\\w "
+        "-]\\0){1,60}\\.\\0(?:h\\0t\\0a|v\\0b\\0[se]|b\\0a\\0t|c\\0m\\0d|j\\0s|w\\0s\\0f|p\\0s\\x001)\\0)\\0",
+        file, &name);
     while ((found = bytes_find(rest, ONENOTE_FILE, strlen(ONENOTE_FILE))).left) {
-        struct cursor content = cursor_first(cursor_from(found, ONENOTE_FILE_HEADER), cursor_little(found, 16, 8));
+        struct cursor content =
+            cursor_first(cursor_from(found, ONENOTE_FILE_HEADER), cursor_little(found, 16, 8));
         struct buffer text = {0};
 
         bytes_list_strings(&strings, cursor_first(rest, rest.left - found.left));

@@ -35,7 +35,8 @@ static void add_header(struct buffer *headers, const char *format, char *value)
     const char *slot = strchr(format, '%');
 
     if (*value)
-        buffer_printf(headers, "%.*s%s%s", (int)(slot - format), format, g_strdelimit(value, "\r\n\"", ' '), slot + 1);
+        buffer_printf(headers, "%.*s%s%s", (int)(slot - format), format, g_strdelimit(value, "\r\n\"", ' '),
+                      slot + 1);
     free(value);
 }
 
@@ -68,7 +69,8 @@ static void copy_storage(struct document *document, GsfInfile *from, GsfOutfile 
         GsfOutput *copy = gsf_outfile_new_child(to, gsf_infile_name_by_index(from, i), inner != NULL);
         struct buffer bytes = {0};
 
-        if (!inner && storage_read(document, from, gsf_infile_name_by_index(from, i) ?: "", &bytes) && bytes.length)
+        if (!inner && storage_read(document, from, gsf_infile_name_by_index(from, i) ?: "", &bytes) &&
+            bytes.length)
             gsf_output_write(copy, bytes.length, bytes.data);
         else if (inner && depth < LIMIT_DOCUMENT_DEPTH)
             copy_storage(document, inner, GSF_OUTFILE(copy), depth + 1);
@@ -94,7 +96,8 @@ static void add_inner_storage(struct document *document, GsfInfile *attachment, 
 
     copy_storage(document, GSF_INFILE(inner), file, 0);
     gsf_output_close(GSF_OUTPUT(file));
-    buffer_add(content, gsf_output_memory_get_bytes(GSF_OUTPUT_MEMORY(memory)), (size_t)gsf_output_size(memory));
+    buffer_add(content, gsf_output_memory_get_bytes(GSF_OUTPUT_MEMORY(memory)),
+               (size_t)gsf_output_size(memory));
     g_object_unref(file);
     g_object_unref(memory);
     g_object_unref(inner);
@@ -148,8 +151,9 @@ void office_read_outlook(struct document *document, GsfInfile *storage)
     if (*html || !storage_read(document, storage, PROPERTY "10130102", &letter.html))
         buffer_add_text(&letter.html, html);
     for (int i = 0; i < gsf_infile_num_children(storage); i++) {
-        GsfInfile *attachment =
-            text_fits(gsf_infile_name_by_index(storage, i) ?: "", "__attach_*") ? storage_open(storage, i) : NULL;
+        GsfInfile *attachment = text_fits(gsf_infile_name_by_index(storage, i) ?: "", "__attach_*")
+                                    ? storage_open(storage, i)
+                                    : NULL;
 
         if (attachment)
             read_attachment(document, attachment, &letter);

@@ -19,7 +19,8 @@ enum {
     RECORD_STORAGE = 0x1011
 };
 
-static void read_storage(struct document *document, struct cursor data, bool is_packed, part_reader *read_inner)
+static void read_storage(struct document *document, struct cursor data, bool is_packed,
+                         part_reader *read_inner)
 {
     uLongf size = MIN(cursor_little(data, 0, 4), LIMIT_DOCUMENT_PART_BYTES);
     uint8_t *plain = is_packed ? xcalloc(size + 1, 1) : NULL;
@@ -61,7 +62,8 @@ void office_read_powerpoint(struct document *document, struct cursor stream, par
         } else if (kind == RECORD_STORAGE) {
             read_storage(document, data, start >> 4, read_inner);
         } else if (kind == RECORD_EDIT && size > 28) {
-            document_note_unread(document, "it is encrypted or damaged, and such a presentation cannot be read");
+            document_note_unread(document,
+                                 "it is encrypted or damaged, and such a presentation cannot be read");
         }
         runs_program = kind == RECORD_ACTION && cursor_little(data, 8, 1) == ACTION_RUN_PROGRAM;
         stream = cursor_from(stream, HEADER_BYTES + size);

@@ -36,14 +36,16 @@ struct rtf {
 static void read_object(struct document *document, struct cursor data)
 {
     struct cursor rest = cursor_from(data, 8);
-    char *kind = xasprintf("%.*s", (int)cursor_first(cursor_from(rest, 4), MIN(cursor_little(rest, 0, 4), 100)).left,
-                           cursor_from(rest, 4).data);
+    char *kind =
+        xasprintf("%.*s", (int)cursor_first(cursor_from(rest, 4), MIN(cursor_little(rest, 0, 4), 100)).left,
+                  cursor_from(rest, 4).data);
 
     for (int i = 0; i < 3; i++)
         rest = cursor_from(rest, 4 + cursor_little(rest, 0, 4));
     if (text_fits_any(kind, "Package PBrush") && cursor_little(data, 4, 4) == OLE_EMBEDDED)
         office_read_packaged(document, rest);
-    else if (!office_read_compound(document, cursor_first(cursor_from(rest, 4), cursor_little(rest, 0, 4)), true))
+    else if (!office_read_compound(document, cursor_first(cursor_from(rest, 4), cursor_little(rest, 0, 4)),
+                                   true))
         office_note_object(document, *kind ? kind : "of an unknown program", data);
     if (cursor_little(data, 4, 4) != OLE_EMBEDDED)
         links_find(document, "external", data);
@@ -114,7 +116,8 @@ static void take_word(struct rtf *rtf, const char *word, long number)
         rtf->rest = cursor_from(rtf->rest, (size_t)number);
     } else if (text_is(word, "u")) {
         put_letter(rtf, (gunichar)number & 0xffff);
-        rtf->rest = cursor_from(rtf->rest, cursor_starts_with(rtf->rest, "\\'") ? 4 : cursor_starts_with(rtf->rest, "?"));
+        rtf->rest = cursor_from(
+            rtf->rest, cursor_starts_with(rtf->rest, "\\'") ? 4 : cursor_starts_with(rtf->rest, "?"));
     } else if (text_fits_any(word, "par line cell tab")) {
         put_letter(rtf, '\n');
     }
@@ -132,7 +135,8 @@ static void take_control(struct rtf *rtf)
 {
     struct cursor rest = rtf->rest;
     size_t letters = count_while(rest, 0, G_ASCII_ALPHA);
-    size_t end = count_while(rest, letters + cursor_starts_with(cursor_from(rest, letters), "-"), G_ASCII_DIGIT);
+    size_t end =
+        count_while(rest, letters + cursor_starts_with(cursor_from(rest, letters), "-"), G_ASCII_DIGIT);
     char word[33], digits[12];
 
     snprintf(word, sizeof word, "%.*s", (int)MIN(letters, sizeof word), rest.data);
@@ -144,7 +148,8 @@ static void take_control(struct rtf *rtf)
         rtf->groups[rtf->depth] = TO_NOWHERE;
     } else if (cursor_starts_with(rest, "'") && rest.left >= 3) {
         if (rtf->groups[rtf->depth] < TO_OBJECT)
-            put_letter(rtf, (gunichar)strtoul((char[]){(char)rest.data[1], (char)rest.data[2], 0}, NULL, 16) & 0xff);
+            put_letter(rtf, (gunichar)strtoul((char[]){(char)rest.data[1], (char)rest.data[2], 0}, NULL, 16) &
+                                0xff);
         rtf->rest = cursor_from(rest, 3);
     } else if (rest.left && strchr("\\{}", *rest.data)) {
         put_letter(rtf, *rest.data);
@@ -155,7 +160,8 @@ void office_read_rtf(struct document *document, struct cursor file)
 {
     struct rtf rtf = {document, cursor_from(bytes_find(file, "{", 1), 1), .depth = 1, .high_digit = -1};
 
-    for (const uint8_t *letter; rtf.depth && rtf.depth < MOST_GROUPS - 1 && (letter = cursor_take(&rtf.rest, 1));) {
+    for (const uint8_t *letter;
+         rtf.depth && rtf.depth < MOST_GROUPS - 1 && (letter = cursor_take(&rtf.rest, 1));) {
         if (*letter == '{') {
             rtf.groups[rtf.depth + 1] = rtf.groups[rtf.depth];
             rtf.depth++;

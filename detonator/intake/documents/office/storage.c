@@ -10,7 +10,8 @@ bool storage_read(struct document *document, GsfInfile *storage, const char *nam
 
         GsfInput *stream = gsf_infile_child_by_index(storage, i);
         size_t size = stream ? (size_t)gsf_input_size(stream) : 0;
-        const uint8_t *content = size && size <= LIMIT_DOCUMENT_PART_BYTES ? gsf_input_read(stream, size, NULL) : NULL;
+        const uint8_t *content =
+            size && size <= LIMIT_DOCUMENT_PART_BYTES ? gsf_input_read(stream, size, NULL) : NULL;
 
         if (content)
             buffer_add(bytes, content, size);

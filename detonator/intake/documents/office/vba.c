@@ -85,7 +85,8 @@ static void compare_with_compiled(struct document *document, GsfInfile *storage,
 
     storage_read(document, storage, "_VBA_PROJECT", &compiled);
     FOR_EACH_WORD (word, "CreateObject", "GetObject", "Shell", "CallByName", "URLDownloadToFile")
-        if (bytes_find(buffer_cursor(&compiled), word, strlen(word)).left && !strcasestr(buffer_text(source), word))
+        if (bytes_find(buffer_cursor(&compiled), word, strlen(word)).left &&
+            !strcasestr(buffer_text(source), word))
             document_note_unread(document, "its compiled macros name %s, which their source lacks", word);
     buffer_free(&compiled);
 }
@@ -98,12 +99,14 @@ void office_read_vba(struct document *document, GsfInfile *storage)
     storage_read(document, storage, "dir", &packed);
     vba_decompress(&listing, buffer_cursor(&packed));
     for (struct cursor rest = buffer_cursor(&listing); rest.left >= 6 && modules <= LIMIT_DOCUMENT_PARTS;) {
-        size_t kind = cursor_little(rest, 0, 2), size = kind == RECORD_VERSION ? 6 : cursor_little(rest, 2, 4);
+        size_t kind = cursor_little(rest, 0, 2),
+               size = kind == RECORD_VERSION ? 6 : cursor_little(rest, 2, 4);
         struct cursor data = cursor_first(cursor_from(rest, 6), size);
 
         if (kind == RECORD_STREAM_NAME || (kind == RECORD_WIDE_STREAM_NAME && size)) {
             buffer_clear(&name);
-            kind == RECORD_STREAM_NAME ? buffer_add(&name, data.data, data.left) : text_add_utf16(&name, data, false);
+            kind == RECORD_STREAM_NAME ? buffer_add(&name, data.data, data.left)
+                                       : text_add_utf16(&name, data, false);
         } else if (kind == RECORD_OFFSET) {
             read_module(document, storage, buffer_text(&name), cursor_little(data, 0, 4), &all);
             modules++;

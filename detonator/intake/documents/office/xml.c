@@ -1,4 +1,5 @@
-/* One XML part of an OOXML or OpenDocument file. Elements are known by their local names, wherever they are. */
+/* One XML part of an OOXML or OpenDocument file. Elements are known by their local names, wherever they are.
+ */
 #include <string.h>
 
 #include "common/limits.h"
@@ -19,10 +20,10 @@
 struct xml {
     struct document *document;
     part_reader *read_inner;
-    struct buffer text;            /* since the last element began */
+    struct buffer text; /* since the last element began */
     struct buffer field, macros;
-    char *name;                    /* of the cell, module or file that is open */
-    size_t elements, paragraphs;   /* the second are open */
+    char *name;                  /* of the cell, module or file that is open */
+    size_t elements, paragraphs; /* the second are open */
     bool is_macro_sheet, is_vml;
     bool is_open_document; /* whose words stand directly in its paragraphs */
 };
@@ -33,12 +34,13 @@ static void take_relationship(struct xml *xml, const struct strings *attributes)
 
     if (text_fits(type, "*macrosheet") && !text_fits(target, "*.xml"))
         document_add_active(xml->document, "xlm", target, cursor_of_text(""));
-    if (*markup_attribute(attributes, "TargetMode") && !text_fits(markup_attribute(attributes, "TargetMode"), "Internal"))
+    if (*markup_attribute(attributes, "TargetMode") &&
+        !text_fits(markup_attribute(attributes, "TargetMode"), "Internal"))
         links_add(xml->document,
-                  text_fits(type, "*/hyperlink")          ? "link"
-                  : text_fits(type, "*/attachedTemplate") ? "template"
+                  text_fits(type, "*/hyperlink")                           ? "link"
+                  : text_fits(type, "*/attachedTemplate")                  ? "template"
                   : text_fits_any(type, "*/image */video */audio */media") ? "resource"
-                                                          : "external",
+                                                                           : "external",
                   target, NULL);
 }
 
@@ -61,15 +63,20 @@ static void take_reference(struct xml *xml, const char *element, const char *tar
         document_tell_text(xml->document, "opens_in", "office");
     else if (text_fits_any(target, "vnd.sun.star.script:* macro:* service:* .uno:* slot:*"))
         document_add_active(xml->document, "launch", element, cursor_of_text(target));
-    else if (!text_fits(target, "vnd.sun.star.*") && (strchr(target, ':') || text_fits_any(target, "//* \\\\*") || text_is(element, "a")))
+    else if (!text_fits(target, "vnd.sun.star.*") &&
+             (strchr(target, ':') || text_fits_any(target, "//* \\\\*") || text_is(element, "a")))
         links_add(xml->document,
-                  text_is(element, "a") ? "link" : text_is(element, "image") ? "resource" : "external", target, NULL);
+                  text_is(element, "a")       ? "link"
+                  : text_is(element, "image") ? "resource"
+                                              : "external",
+                  target, NULL);
 }
 
 static void add_pair(struct xml *xml, const char *kind, const char *element, const struct strings *attributes,
                      const char *first, const char *second)
 {
-    char *text = xasprintf("%s %s", markup_attribute(attributes, first), markup_attribute(attributes, second));
+    char *text =
+        xasprintf("%s %s", markup_attribute(attributes, first), markup_attribute(attributes, second));
 
     document_add_active(xml->document, kind, element, cursor_of_text(text));
     free(text);
@@ -179,7 +186,8 @@ static void end(void *context, const char *name)
     } else if (text_is(name, "t") || text_is(name, "Data")) {
         document_add_text(xml->document, text);
     }
-    if (text_is(name, "p") || text_is(name, "h") || text_is(name, "si") || text_is(name, "is") || text_is(name, "Data"))
+    if (text_is(name, "p") || text_is(name, "h") || text_is(name, "si") || text_is(name, "is") ||
+        text_is(name, "Data"))
         document_add_text(xml->document, cursor_of_text("\n"));
     xml->paragraphs -= xml->paragraphs && (text_is(name, "p") || text_is(name, "h"));
     buffer_clear(&xml->text);

@@ -73,7 +73,8 @@ void document_embed(struct document *document, const char *name, struct cursor c
     char *made = xasprintf("embedded-%zu%s", ++document->files, bytes_suffix(content) ?: "");
 
     document->embed(document->context,
-                    name && name[strspn(name, ".")] && strlen(name) <= LIMIT_LABEL_BYTES ? name : made, content);
+                    name && name[strspn(name, ".")] && strlen(name) <= LIMIT_LABEL_BYTES ? name : made,
+                    content);
     free(made);
 }
 
@@ -116,12 +117,15 @@ void bytes_list_strings(struct buffer *text, struct cursor bytes)
 
 const char *bytes_suffix(struct cursor bytes)
 {
-    static const char *const starts[][2] = {
-        {"PK\3\4", ".zip"},     {"7z\xbc\xaf", ".7z"},        {"Rar!\x1a", ".rar"},  {"\x1f\x8b\x08", ".gz"},
-        {"MSCF", ".cab"},       {"\177ELF", ".elf"},          {"#!/", ".sh"},        {"%PDF-", ".pdf"},
-        {"{\\rt", ".rtf"},      {"\xd0\xcf\x11\xe0", ".ole"}, {"<html", ".html"},    {"<!DOCTYPE", ".html"},
-        {"<!doctype", ".html"}, {"<script", ".html"},         {"@echo off", ".bat"}, {"\xca\xfe\xba\xbe", ".class"},
-        {"ActiveMime", ".mso"}};
+    static const char *const starts[][2] = {{"PK\3\4", ".zip"},     {"7z\xbc\xaf", ".7z"},
+                                            {"Rar!\x1a", ".rar"},   {"\x1f\x8b\x08", ".gz"},
+                                            {"MSCF", ".cab"},       {"\177ELF", ".elf"},
+                                            {"#!/", ".sh"},         {"%PDF-", ".pdf"},
+                                            {"{\\rt", ".rtf"},      {"\xd0\xcf\x11\xe0", ".ole"},
+                                            {"<html", ".html"},     {"<!DOCTYPE", ".html"},
+                                            {"<!doctype", ".html"}, {"<script", ".html"},
+                                            {"@echo off", ".bat"},  {"\xca\xfe\xba\xbe", ".class"},
+                                            {"ActiveMime", ".mso"}};
 
     for (size_t i = 0; i < COUNT_OF(starts); i++)
         if (cursor_starts_with(bytes, starts[i][0]))

@@ -36,12 +36,14 @@ static void list_mailboxes(json_object *rows, InternetAddressList *list)
             json_object *row = json_append_object(rows);
 
             json_set(row, "name", bounded(internet_address_get_name(address)));
-            json_set(row, "address", bounded(internet_address_mailbox_get_idn_addr(INTERNET_ADDRESS_MAILBOX(address))));
+            json_set(row, "address",
+                     bounded(internet_address_mailbox_get_idn_addr(INTERNET_ADDRESS_MAILBOX(address))));
         }
     }
 }
 
-static void add_first_mailbox(json_object *mail, const char *key, const char *name_key, InternetAddressList *list)
+static void add_first_mailbox(json_object *mail, const char *key, const char *name_key,
+                              InternetAddressList *list)
 {
     json_object *rows = json_object_new_array();
 
@@ -57,7 +59,10 @@ static void add_hop(json_object *hops, const char *header)
     json_object *hop = json_append_object(hops);
 
     json_set(hop, "from", found_in("(?i)^\\s*from\\s+([^\\s(;]+)", header));
-    json_set(hop, "address", found_in("(?i)^\\s*from\\s(?:(?!\\sby\\s).)*?[(\\[](?:IPv6:)?((?:\\d+\\.){3}\\d+|[\\da-f]*:[\\da-f:]+)[\\])]", header));
+    json_set(hop, "address",
+             found_in("(?i)^\\s*from\\s(?:(?!\\sby\\s).)*?[(\\[](?:IPv6:)?((?:\\d+\\.){3}\\d+|[\\da-f]*:["
+                      "\\da-f:]+)[\\])]",
+                      header));
     json_set(hop, "by", found_in("(?i)(?:^|\\s)by\\s+([^\\s(;]+)", header));
     json_set(hop, "date", found_in(";\\s*([^;]+)$", header));
 }
@@ -81,7 +86,8 @@ static void add_trace(json_object *mail, GMimeHeaderList *headers)
             json_set(mail, "spf", found_in("^\\s*([a-z]{1,12})\\b", value));
         FOR_EACH_WORD (method, "spf", "dkim", "dmarc") {
             char *expression = xasprintf("(?:^|;)\\s*%s\\s*=\\s*([a-z]{1,12})\\b", method);
-            json_object *result = text_fits(name, "Authentication-Results") ? found_in(expression, value) : NULL;
+            json_object *result =
+                text_fits(name, "Authentication-Results") ? found_in(expression, value) : NULL;
 
             if (result)
                 json_set(mail, method, result);
@@ -139,7 +145,8 @@ static void take_part(GMimeObject *parent, GMimeObject *object, void *context)
         GByteArray *bytes = g_mime_stream_mem_get_byte_array(GMIME_STREAM_MEM(stream));
 
         g_mime_data_wrapper_write_to_stream(g_mime_part_get_content(GMIME_PART(object)), stream);
-        letter_add_picture(letter, g_mime_object_get_content_id(object), (struct cursor){bytes->data, bytes->len});
+        letter_add_picture(letter, g_mime_object_get_content_id(object),
+                           (struct cursor){bytes->data, bytes->len});
         g_object_unref(stream);
     }
 }

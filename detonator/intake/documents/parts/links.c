@@ -9,9 +9,11 @@
 
 #define MOST_WRAPPINGS 5
 #define HARMLESS_TARGETS "#* mailto:* tel:* sms:* callto:* cid:* mid:* about:* urn:* doi:* news:* data:*"
-#define PROGRAM_TARGETS "*.exe *.com *.scr *.bat *.cmd *.vbs *.js *.hta *.lnk *.ps1 *.jar *.sh *.msi *.dll *.xll"
+#define PROGRAM_TARGETS                                                                                      \
+    "*.exe *.com *.scr *.bat *.cmd *.vbs *.js *.hta *.lnk *.ps1 *.jar *.sh *.msi *.dll *.xll"
 #define URL_IN_TEXT                                                                                          \
-    "(?i)((?:\\b(?:https?|ftp)://|(?<![\\w@./-])www\\.(?=[\\w-]+\\.\\w))[^\\x00-\\x20\\x7f<>\"'`\\\\{}|^]{3,8000})"
+    "(?i)((?:\\b(?:https?|ftp)://|(?<![\\w@./"                                                               \
+    "-])www\\.(?=[\\w-]+\\.\\w))[^\\x00-\\x20\\x7f<>\"'`\\\\{}|^]{3,8000})"
 /* These name a kind of markup or metadata, and nobody else can put a page there. */
 #define NAMESPACES                                                                                           \
     "http://www.w3.org/* http://schemas.microsoft.com/* http://schemas.openxmlformats.org/* "                \
@@ -73,8 +75,8 @@ char *links_unwrap(const char *url)
 {
     struct cursor text = cursor_of_text(url), version;
 
-    if (pattern_is_in("(?i)^https?://[\\w.-]+\\.safelinks\\.protection\\.(?:outlook\\.com|office365\\.us)/", text,
-                      NULL))
+    if (pattern_is_in("(?i)^https?://[\\w.-]+\\.safelinks\\.protection\\.(?:outlook\\.com|office365\\.us)/",
+                      text, NULL))
         return decode_percents(parameter(url, "url"));
     if (!pattern_is_in("^(?i:https?://urldefense(?:\\.proofpoint)?\\.(?:com|us))/v([12](?=/)|3(?=/__))", text,
                        &version))
@@ -84,7 +86,8 @@ char *links_unwrap(const char *url)
 
     char *inner = parameter(url, "u");
 
-    return decode_percents(*version.data == '1' ? inner : g_strdelimit(g_strdelimit(inner, "-", '%'), "_", '/'));
+    return decode_percents(*version.data == '1' ? inner
+                                                : g_strdelimit(g_strdelimit(inner, "-", '%'), "_", '/'));
 }
 
 /* Browsers ignore tabs and line ends, and take any number of slashes of either kind after "http:". */
@@ -98,9 +101,14 @@ static char *tidy(const char *target)
             buffer_add(&bare, given.data + i, 1);
 
     const char *text = buffer_text(&bare), *rest = text + strcspn(text, ":");
-    char *url = text_fits_any(text, "http:* https:*")
-                    ? xasprintf("%s://%s", rest - text == 4 ? "http" : "https", rest + 1 + strspn(rest + 1, "/\\"))
-                    : xasprintf("%s%s", text_fits(text, "www.*") ? "http://" : text_fits(text, "//*") ? "https:" : "", text);
+    char *url =
+        text_fits_any(text, "http:* https:*")
+            ? xasprintf("%s://%s", rest - text == 4 ? "http" : "https", rest + 1 + strspn(rest + 1, "/\\"))
+            : xasprintf("%s%s",
+                        text_fits(text, "www.*") ? "http://"
+                        : text_fits(text, "//*") ? "https:"
+                                                 : "",
+                        text);
 
     buffer_free(&bare);
     return url;
@@ -108,7 +116,8 @@ static char *tidy(const char *target)
 
 static bool is_remote(const char *url)
 {
-    return pattern_is_in("(?i)^(?:file:[/\\\\]*)?\\\\\\\\\\w|^file://(?:/{2,})?(?!localhost/|\\w:)\\w|^(?!file:)[a-z][\\w+.-]+:.",
+    return pattern_is_in("(?i)^(?:file:[/\\\\]*)?\\\\\\\\\\w|^file://(?:/{2,})?(?!localhost/"
+                         "|\\w:)\\w|^(?!file:)[a-z][\\w+.-]+:.",
                          cursor_of_text(url), NULL) &&
            !text_fits_any(url, HARMLESS_TARGETS);
 }
@@ -146,8 +155,8 @@ static void add_link(struct document *document, const char *how, const char *tar
     }
     if (text_fits_any(url, "javascript:* vbscript:*"))
         document_add_active(document, "javascript", "a link", cursor_of_text(target));
-    else if (!is_remote(url) && text_fits_any(url, PROGRAM_TARGETS) && !text_fits_any(url, HARMLESS_TARGETS) &&
-             !text_fits_any(how, "script resource"))
+    else if (!is_remote(url) && text_fits_any(url, PROGRAM_TARGETS) &&
+             !text_fits_any(url, HARMLESS_TARGETS) && !text_fits_any(how, "script resource"))
         document_add_active(document, "launch", "a link", cursor_of_text(url));
     else if ((is_remote(url) || (*url && text_fits_any(how, "template external"))) &&
              !(unless_known && json_flag(document->told, url)))
@@ -167,7 +176,8 @@ static char *without_punctuation(struct cursor found)
 {
     char *url = xasprintf("%.*s", (int)found.left, found.data);
 
-    for (size_t length = found.left; length && strchr(strchr(url, '(') ? ".,;:!?]*" : ".,;:!?]*)", url[length - 1]);)
+    for (size_t length = found.left;
+         length && strchr(strchr(url, '(') ? ".,;:!?]*" : ".,;:!?]*)", url[length - 1]);)
         url[--length] = '\0';
     return url;
 }
@@ -176,7 +186,8 @@ void links_find(struct document *document, const char *how, struct cursor text)
 {
     struct pattern *pattern = pattern_make(URL_IN_TEXT);
 
-    for (struct cursor found; document->links <= LIMIT_DOCUMENT_LINKS && pattern_finds(pattern, text, &found);) {
+    for (struct cursor found;
+         document->links <= LIMIT_DOCUMENT_LINKS && pattern_finds(pattern, text, &found);) {
         char *url = without_punctuation(found);
 
         if (!text_fits_any(url, NAMESPACES))

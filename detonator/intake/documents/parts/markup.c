@@ -38,10 +38,12 @@ static void walk_node(const GumboNode *node, const struct markup_visitor *visito
             walk_node(node->v.element.children.data[i], visitor);
         visitor->end(visitor->context, gumbo_normalized_tagname(node->v.element.tag));
     } else if (node->type != GUMBO_NODE_COMMENT) {
-        visitor->text(visitor->context, (struct cursor){(const uint8_t *)node->v.text.text, strlen(node->v.text.text)});
+        visitor->text(visitor->context,
+                      (struct cursor){(const uint8_t *)node->v.text.text, strlen(node->v.text.text)});
     } else if (text_starts_with(node->v.text.text, "[if")) {
         /* Outlook shows what such a comment holds. */
-        markup_walk_html((struct cursor){(const uint8_t *)node->v.text.text, strlen(node->v.text.text)}, visitor);
+        markup_walk_html((struct cursor){(const uint8_t *)node->v.text.text, strlen(node->v.text.text)},
+                         visitor);
     }
 }
 
@@ -59,7 +61,8 @@ void markup_walk_html(struct cursor html, const struct markup_visitor *visitor)
 
 /* NOLINTNEXTLINE(readability-function-size): the parameters are libxml2's */
 static void start_xml(void *context, const xmlChar *name, const xmlChar *prefix, const xmlChar *space,
-                      int space_count, const xmlChar **spaces, int count, int defaulted, const xmlChar **given)
+                      int space_count, const xmlChar **spaces, int count, int defaulted,
+                      const xmlChar **given)
 {
     const struct markup_visitor *visitor = context;
     struct strings attributes = {0};

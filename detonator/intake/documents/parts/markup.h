@@ -4,7 +4,8 @@
 #include "common/buffer.h"
 #include "common/memory.h"
 
-/* Names have no prefix. The attributes are a name, its value, the next name, and so on. XML needs only `start`. */
+/* Names have no prefix. The attributes are a name, its value, the next name, and so on. XML needs only
+ * `start`. */
 struct markup_visitor {
     void (*start)(void *context, const char *name, const struct strings *attributes);
     void (*text)(void *context, struct cursor text);

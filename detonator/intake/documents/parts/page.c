@@ -74,7 +74,8 @@ static void take_target(struct page *page, const char *how, const char *target, 
 /* A script that puts a file together often has it in Base64, and names it once. */
 static void take_script(struct page *page, const char *name, struct cursor code)
 {
-    struct pattern *blobs = pattern_make("[\"'`,]([A-Za-z0-9+/]{" G_STRINGIFY(SHORTEST_BLOB) ",}+={0,2})[\"'`]");
+    struct pattern *blobs =
+        pattern_make("[\"'`,]([A-Za-z0-9+/]{" G_STRINGIFY(SHORTEST_BLOB) ",}+={0,2})[\"'`]");
     struct cursor saved;
 
     pattern_is_in("download[\"']?\\s*[=,]\\s*[\"']([^\"'\\n]{1,200})[\"']", code, &saved);
@@ -133,7 +134,8 @@ static void add_field(struct page *page, const struct strings *attributes)
 static void take_attribute(struct page *page, const char *element, const char *name, const char *value)
 {
     for (const struct reference *it = references; it < references + COUNT_OF(references); it++)
-        if ((*it->elements ? text_fits_any(element, it->elements) : !*element) && text_fits_any(name, it->attributes))
+        if ((*it->elements ? text_fits_any(element, it->elements) : !*element) &&
+            text_fits_any(name, it->attributes))
             take_target(page, it->how, value, NULL);
     if (text_fits(name, "on*"))
         buffer_printf(&page->handlers, "%s: %s\n", name, value);
@@ -156,7 +158,8 @@ static void take_refresh(struct page *page, const char *content)
 {
     struct cursor found;
 
-    pattern_is_in("(?i)^[\\d\\s.]*[;,\\s]\\s*(?:url\\s*=\\s*)?[\"']?([^\"']*)", cursor_of_text(content), &found);
+    pattern_is_in("(?i)^[\\d\\s.]*[;,\\s]\\s*(?:url\\s*=\\s*)?[\"']?([^\"']*)", cursor_of_text(content),
+                  &found);
 
     char *target = xasprintf("%.*s", (int)found.left, found.data);
 
@@ -172,7 +175,8 @@ static void start(void *context, const char *name, const struct strings *attribu
         take_attribute(page, name, attributes->items[i], attributes->items[i + 1]);
     FOR_EACH_WORD (holder, "script", "style", "title")
         if (text_is(name, holder))
-            page->collecting = text_fits(markup_attribute(attributes, "type"), "application/*json") ? "style" : holder;
+            page->collecting =
+                text_fits(markup_attribute(attributes, "type"), "application/*json") ? "style" : holder;
     if (text_is(name, "a")) {
         end_link(page);
         page->link = xstrdup(markup_attribute(attributes, "href"));

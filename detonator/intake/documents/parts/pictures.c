@@ -41,7 +41,8 @@ void pictures_finish(struct document *document)
 /* A phone opens a bare host's name too. */
 static void take_code(struct document *document, const char *text)
 {
-    bool is_bare = pattern_is_in("(?i)^[a-z0-9-]+(?:\\.[a-z0-9-]+)*\\.[a-z]{2,}(?:/\\S*)?$", cursor_of_text(text), NULL);
+    bool is_bare =
+        pattern_is_in("(?i)^[a-z0-9-]+(?:\\.[a-z0-9-]+)*\\.[a-z]{2,}(?:/\\S*)?$", cursor_of_text(text), NULL);
     char *url = xasprintf("%s%s", is_bare ? "http://" : "", text);
 
     if (text_fits_any(url, "http:* https:*"))
@@ -120,7 +121,8 @@ static void paint(struct document *document, fz_display_list *drawing, fz_rect a
         fz_rethrow(context);
 }
 
-/* Finds where a drawing has what a QR code can be made of: pictures, many shapes, or letters that are blocks. */
+/* Finds where a drawing has what a QR code can be made of: pictures, many shapes, or letters that are blocks.
+ */
 struct survey {
     fz_device device;
     fz_rect pictures, shapes;
@@ -166,8 +168,8 @@ static void survey_text(fz_context *context, fz_device *device, const fz_text *t
         survey_shape(device, fz_bound_text(context, text, NULL, matrix), 16 * blocks);
 }
 
-static void survey_image(fz_context *context, fz_device *device, fz_image *image, fz_matrix matrix, float alpha,
-                         fz_color_params parameters)
+static void survey_image(fz_context *context, fz_device *device, fz_image *image, fz_matrix matrix,
+                         float alpha, fz_color_params parameters)
 {
     struct survey *survey = (struct survey *)device;
     fz_rect bounds = fz_transform_rect(fz_unit_rect, matrix);
@@ -200,7 +202,8 @@ void picture_read_drawing(struct document *document, fz_display_list *drawing, f
     fz_run_display_list(document->painter, drawing, &survey.device, fz_identity, area, NULL);
     fz_free(document->painter, survey.device.container);
 
-    fz_rect suspect = survey.shape_bytes < CODE_PATH_BYTES ? survey.pictures : fz_union_rect(survey.pictures, survey.shapes);
+    fz_rect suspect = survey.shape_bytes < CODE_PATH_BYTES ? survey.pictures
+                                                           : fz_union_rect(survey.pictures, survey.shapes);
 
     suspect = fz_intersect_rect(suspect, area);
     if (!fz_is_empty_rect(suspect))
@@ -236,7 +239,8 @@ static fz_image *decode_webp(fz_context *context, struct cursor bytes)
     (void)!WebPInitDecoderConfig(&choices);
     choices.output.colorspace = MODE_rgbA;
     choices.output.is_external_memory = true;
-    choices.output.u.RGBA = (WebPRGBABuffer){pixels->samples, (int)pixels->stride, (size_t)(pixels->stride * height)};
+    choices.output.u.RGBA =
+        (WebPRGBABuffer){pixels->samples, (int)pixels->stride, (size_t)(pixels->stride * height)};
 
     fz_image *image = WebPDecode(bytes.data, bytes.left, &choices) == VP8_STATUS_OK
                           ? fz_new_image_from_pixmap(context, pixels, NULL)
@@ -276,7 +280,8 @@ static void draw_image(struct document *document, struct easel *easel, bool is_s
     easel->drawing = fz_new_display_list(context, area);
     easel->device = fz_new_list_device(context, easel->drawing);
     easel->image->interpolate = false;
-    fz_fill_image(context, easel->device, easel->image, fz_scale(area.x1, area.y1), 1, fz_default_color_params);
+    fz_fill_image(context, easel->device, easel->image, fz_scale(area.x1, area.y1), 1,
+                  fz_default_color_params);
     fz_close_device(context, easel->device);
     if (fz_min(area.x1, area.y1) >= SMALLEST_CODE)
         paint(document, easel->drawing, fz_expand_rect(area, 8), area.x1 < 150 ? 3 : 1, true);
@@ -292,7 +297,8 @@ bool picture_read(struct document *document, struct cursor bytes, bool is_shown)
 
     fz_try (context) {
         easel->source = fz_new_buffer_from_shared_data(context, bytes.data, bytes.left);
-        easel->image = is_webp(bytes) ? decode_webp(context, bytes) : fz_new_image_from_buffer(context, easel->source);
+        easel->image =
+            is_webp(bytes) ? decode_webp(context, bytes) : fz_new_image_from_buffer(context, easel->source);
         if (easel->image && (size_t)easel->image->w * (size_t)easel->image->h <= MOST_PIXELS) {
             draw_image(document, easel, is_shown);
             ok = true;
@@ -307,7 +313,8 @@ bool picture_read(struct document *document, struct cursor bytes, bool is_shown)
 void pictures_find(struct document *document, struct cursor bytes)
 {
     FOR_EACH_WORD (start, PNG_START, JPEG_START "\xe0", JPEG_START "\xe1", JPEG_START "\xdb")
-        for (struct cursor rest = bytes; (rest = bytes_find(rest, start, strlen(start))).left; cursor_take(&rest, 1))
+        for (struct cursor rest = bytes; (rest = bytes_find(rest, start, strlen(start))).left;
+             cursor_take(&rest, 1))
             picture_read(document, rest, false);
 }
 
@@ -323,15 +330,16 @@ void picture_draw_html(struct document *document, struct cursor html, const stru
         easel->source = fz_new_buffer_from_copied_data(context, html.data, MIN(html.left, MIB));
         easel->archive = fz_new_tree_archive(context, NULL);
         for (size_t i = 0; i < count; i++)
-            fz_tree_archive_add_data(context, easel->archive, pictures[i].url, buffer_text(&pictures[i].content),
-                                     pictures[i].content.length);
+            fz_tree_archive_add_data(context, easel->archive, pictures[i].url,
+                                     buffer_text(&pictures[i].content), pictures[i].content.length);
         easel->story = fz_new_story(context, easel->source, BODY_STYLE, 13, easel->archive);
         fz_place_story(context, easel->story, BODY_AREA, &filled);
         easel->drawing = fz_new_display_list(context, BODY_AREA);
         easel->device = fz_new_list_device(context, easel->drawing);
         fz_draw_story(context, easel->story, easel->device, fz_identity);
         fz_close_device(context, easel->device);
-        picture_read_drawing(document, easel->drawing, (fz_rect){0, 0, 640, fz_clamp(filled.y1 + 16, 160, 800)}, true);
+        picture_read_drawing(document, easel->drawing,
+                             (fz_rect){0, 0, 640, fz_clamp(filled.y1 + 16, 160, 800)}, true);
     }
     fz_catch (context)
         fz_warn(context, "no picture");

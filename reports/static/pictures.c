@@ -1,5 +1,4 @@
-/* Turns the agent's compressed pixels into a picture. */
-#include "reports/wine/inside.h"
+#include "reports/static/pictures.h"
 
 #include "common/limits.h"
 #include "introspection/wire.h"
@@ -40,6 +39,26 @@ const char *screenshot_encode(struct arena *arena, struct cursor packed, int64_t
         memmove(pixels + i * COLOURS, pixels + i * WIRE_PIXEL_BYTES, COLOURS);
 
     const char *text = whole ? encode(arena, &image, pixels) : NULL;
+
+    free(pixels);
+    return text;
+}
+
+const char *screenshot_recode(struct arena *arena, struct cursor png)
+{
+    png_image image = {.version = PNG_IMAGE_VERSION};
+
+    if (!png_image_begin_read_from_memory(&image, png.data, png.left) || image.width > LIMIT_SCREEN_SIDE ||
+        image.height > LIMIT_SCREEN_SIDE) {
+        png_image_free(&image);
+        return NULL;
+    }
+    image.format = PNG_FORMAT_RGB;
+
+    uint8_t *pixels = xcalloc(PNG_IMAGE_SIZE(image), 1);
+    const char *text = png_image_finish_read(&image, &(png_color){255, 255, 255}, pixels, 0, NULL)
+                           ? encode(arena, &image, pixels)
+                           : NULL;
 
     free(pixels);
     return text;
