@@ -12,9 +12,10 @@
 #define LIMIT_UNPACKED_BYTES (1 * GIB)  /* of all members of an archive, nested ones too */
 #define LIMIT_MEMBERS 2000
 #define LIMIT_NESTING 5
-#define LIMIT_ENTRIES 8 /* members that are run */
-#define LIMIT_LEADS 4   /* links that are followed */
-#define LIMIT_GUESTS 16 /* for all of those, and what they give */
+#define LIMIT_ENTRIES 8         /* members that are run */
+#define LIMIT_LEADS 4           /* links that are followed */
+#define LIMIT_GUESTS 16         /* for all of those, and what they give */
+#define LIMIT_MBOX_MAILS 100000 /* that become samples of their own */
 #define LIMIT_URL_BYTES 8000
 #define LIMIT_HINTS_BYTES                                                                                    \
     (16 * KIB)              /* of documents' words, which are tried on an archive that a page gives */

@@ -66,6 +66,7 @@ export function drawOptions(task) {
     field("Guest's date", box("clock", { placeholder: "2031-04-01T09:30Z" })),
     field("Variables", lines("env", "NAME=VALUE, one on each line")),
     field("Arguments", lines("args", "one on each line")),
+    field("On the real internet", choice("interact", [["no", "only look"], ["yes", "follow links, fill in forms"]])),
     field("Archive's passwords", lines("password", "infected and the like")),
     field("Archive's members to run", lines("entry", "all that can run")),
     field(task?.tags.length ? "Tags to add, with commas" : "Tags, with commas", box("tag", { placeholder: "" })),

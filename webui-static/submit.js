@@ -13,7 +13,7 @@ function drawDropZone(session) {
   const chooser = input({ type: "file", multiple: "" });
   const list = make("ul.files");
   const zone = make("label.drop", chooser, make("strong", "Drop files or folders here, or choose them"),
-    make("span.faint", `Programs, scripts, packages, archives and mail, up to ${size(session.max_upload)} each`));
+    make("span.faint", `Programs, scripts, archives, mail and documents, up to ${size(session.max_upload)} each`));
   const drawChosen = () => {
     chooser.value = "";
     list.replaceChildren(...chosen.map((file, index) => make(
@@ -72,7 +72,7 @@ function drawForm(session) {
     drawChosen,
     form: form(
       "form.card.stack", submit, element,
-      field("Or a URL, which is fetched inside the guest", url),
+      field("Or a URL, which is opened inside a guest", url),
       drawModes(session, "checkbox", session.net), options,
       make("div.row", make("button.primary", "Detonate"), status),
     ),

@@ -14,6 +14,7 @@
 #include "detonator/batch/items.h"
 #include "detonator/results/matrix.h"
 #include "detonator/results/present.h"
+#include "detonator/run/mailbox.h"
 
 #define SETTINGS "settings.json"
 #define NAME_BYTES 40
@@ -98,12 +99,57 @@ static void add_sample(struct work *work, const char *path, json_object *known)
     free(identity);
 }
 
+/* Only what lies in new/ or cur/ of a Maildir is mail. The rest is its server's own. */
+static bool is_maildirs_own(const char *path, const char *given)
+{
+    bool is_own = false;
+
+    for (const char *slash = strchr(path + strlen(given) - text_ends_with(given, "/"), '/'); slash;
+         slash = strchr(slash + 1, '/')) {
+        char *new = xasprintf("%.*s/new/", (int)(slash - path), path),
+             *cur = xasprintf("%.*s/cur/", (int)(slash - path), path);
+
+        if (access(new, F_OK) == 0 && access(cur, F_OK) == 0)
+            is_own = !text_starts_with(path, new) && !text_starts_with(path, cur);
+        free(cur);
+        free(new);
+    }
+    return is_own;
+}
+
+/* Each mail of an mbox is a sample of its own, and is kept in the batch's folder. */
+static bool add_file(struct work *work, const char *path, json_object *known, struct error *error)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK), folder = -1;
+    char *mails = xasprintf("%s/mails/%.12s", work->batch->folder, digest_of_text(path).hex);
+    struct strings names = {0};
+    bool ok = !mailbox_is_likely(file) || (remove_tree(mails, error) && make_folders(mails, error) &&
+                                           (folder = open(mails, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) >= 0 &&
+                                           mailbox_split(work->batch->modes[0].request.home, file,
+                                                         basename(path), folder, &names, error));
+
+    for (size_t i = 0; ok && i < names.count; i++) {
+        char *mail = xasprintf("%s/%s", mails, names.items[i]);
+
+        add_sample(work, mail, known);
+        free(mail);
+    }
+    if (!names.count)
+        add_sample(work, path, known);
+    strings_free(&names);
+    close_fd(&folder);
+    close_fd(&file);
+    free(mails);
+    return ok;
+}
+
 /* A path that cannot be listed is taken as a sample, whose runs then say what is wrong with it. */
 static bool list_samples(struct work *work, struct error *error)
 {
     char *own = realpath(work->batch->folder, NULL),
          *inside = xasprintf("%s/", own ? own : work->batch->folder);
     json_object *known = json_object_new_object();
+    bool ok = true;
 
     for (size_t i = 0; i < work->batch->paths->count; i++) {
         struct strings found = {0};
@@ -112,8 +158,9 @@ static bool list_samples(struct work *work, struct error *error)
         for (size_t j = 0; j < found.count; j++) {
             char *real = realpath(found.items[j], NULL);
 
-            if (!real || !text_starts_with(real, inside))
-                add_sample(work, found.items[j], known);
+            if (ok && (!real || !text_starts_with(real, inside)) &&
+                !is_maildirs_own(found.items[j], work->batch->paths->items[i]))
+                ok = add_file(work, found.items[j], known, error);
             free(real);
         }
         strings_free(&found);
@@ -121,9 +168,9 @@ static bool list_samples(struct work *work, struct error *error)
     json_object_put(known);
     free(inside);
     free(own);
-    return work->paths.count ||
-           error_refuse(error, "there is no sample in %s, outside the batch's own folder",
-                        work->batch->paths->items[0]);
+    return ok && (work->paths.count ||
+                  error_refuse(error, "there is no sample in %s, outside the batch's own folder",
+                               work->batch->paths->items[0]));
 }
 
 static bool plan_items(struct work *work, struct error *error)

@@ -87,6 +87,8 @@ static json_object *describe_settings(const struct options *options)
         else
             json_set_bytes(settings, option->name, options_get(options, shaping[i]));
     }
+    json_set_bytes(settings, "interact",
+                   options->values[OPTION_INTERACT].count ? options_get(options, OPTION_INTERACT) : NULL);
     json_set(settings, "arguments", json_bytes_list(&options->rest));
     return settings;
 }

@@ -21,7 +21,7 @@ enum {
 #define CLIENT_OPTIONS "server token ca-certificate "
 #define SITE_OPTIONS "queue store s3-endpoint "
 #define RUN_DEFAULTS                                                                                         \
-    "net timeout guest-time real-time trigger engine image user clock env password build-image "
+    "net timeout guest-time real-time trigger engine image user clock env password interact build-image "
 #define TASK_OPTIONS "priority tag reference wait json "
 #define LIST_OPTIONS "status verdict tag since limit json "
 

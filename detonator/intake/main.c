@@ -4,6 +4,7 @@
 #include "common/binary/type.h"
 #include "common/io.h"
 #include "common/jail/jail.h"
+#include "common/limits.h"
 #include "detonator/intake/launch.h"
 #include "detonator/intake/recognition.h"
 #include "detonator/intake/role.h"
@@ -32,6 +33,17 @@ static const char *ask(magic_t magic, int flags, const char *otherwise)
     return answer ? answer : otherwise;
 }
 
+static void send_mails(struct cursor file)
+{
+    for (size_t count = 1; file.left; count++) {
+        struct cursor next =
+            count < LIMIT_MBOX_MAILS ? recognise_next_mail(recognise_mail(file)) : cursor_first(file, 0);
+
+        jail_tell(INTAKE_MAIL, &(struct intake_mail){file.left - next.left}, sizeof(struct intake_mail));
+        file = next;
+    }
+}
+
 int main(int argc, char **argv)
 {
     struct error error;
@@ -48,6 +60,8 @@ int main(int argc, char **argv)
     struct candidate candidate = {file, mime_type, argc > 1 ? argv[1] : "", argc > 3 ? argv[3] : "",
                                   argc > 2 ? strtoul(argv[2], NULL, 10) : 0};
 
+    if (argc < 2 && recognise_container(file, mime_type) == CONTAINER_MBOX)
+        send_mails(file);
     if (!container)
         launch_plan(&candidate, &launch);
     if (!container && recognise_document(&candidate, &launch)) {

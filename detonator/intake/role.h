@@ -15,6 +15,11 @@ enum {
     INTAKE_COMMAND,
     INTAKE_SUFFIX,
     INTAKE_TRAITS, /* a struct intake_traits */
+    INTAKE_MAIL,   /* a struct intake_mail, for each mail of an mbox; only if it was given no argument */
+};
+
+struct intake_mail {
+    uint64_t length; /* it starts where the last one ended */
 };
 
 struct intake_traits {

@@ -34,9 +34,8 @@ static bool take_url(struct plan *plan, struct error *error)
     struct buffer script = {0};
 
     if (!text_fits(request->url, "ftp:*") &&
-        (text_is(request->image, IMAGE_DEFAULT)
-             ? can_open(plan)
-             : image_runs(&plan->image_cache.by_platform->image, PLATFORM_DESKTOP))) {
+        (!request->is_image_chosen ? can_open(plan)
+                                   : image_runs(&plan->image_cache.by_platform->image, PLATFORM_DESKTOP))) {
         plan->examination.type = xstrdup("URL");
         plan_opening(&plan->examination, OPENER_URL, request->url);
         return true;

@@ -12,6 +12,7 @@ struct run_request {
     const char *out;   /* NULL for a new folder in the state folder */
     const char *input; /* a file for the sample's standard input, or NULL */
     const char *engine, *image, *user;
+    bool is_image_chosen;    /* for this run, and not by a setting */
     bool builds_image;       /* if it is missing or out of date */
     struct strings *lacking; /* if set, an image that is not built fails the run, and is named here */
     const char *export;      /* of a DLL, or NULL */

@@ -341,6 +341,7 @@ components:
         timeout: &seconds {type: [number, string]}
         guest-time: *seconds
         real-time: {type: [boolean, string]}
+        interact: {type: [boolean, string]}
         trigger: *text
         engine: *text
         image: *text

@@ -91,6 +91,8 @@ bool values_fill_request(const struct options *options, struct run_request *requ
     request->responses = options_get(options, OPTION_RESPONSES);
     request->input = options_get(options, OPTION_STDIN);
     request->image = values_main_image(options);
+    request->is_image_chosen =
+        options_is_flag(options, OPTION_IMAGE) && !text_fits(options_get(options, OPTION_IMAGE), IMAGE_AUTO);
     request->export = options_get(options, OPTION_EXPORT);
     request->arguments = options->rest;
     request->variables = options->values[OPTION_ENV];

@@ -11,7 +11,6 @@ Message = dict[str, Any]
 
 PROGRAM = "/usr/lib/chromium/chromium"
 WIDTH, HEIGHT = 1024, 768
-PATIENCE_SECONDS = 60
 NOWHERE = "http://0.0.0.0:1"  # a port that Chromium refuses by itself
 # The guest is the sandbox. Frames share their page's process, which is cheaper, and lets one session see them all.
 OPTIONS = f"""
@@ -65,16 +64,18 @@ class Browser:
         self.sessions: list[str] = []  # of the tabs, the oldest first
         self.version = ""
         self.tab = ""
+        self.patience = 600  # seconds for an answer; the first use of anything is slow
 
     def send(self, method: str, session: str = "", /, **details: Any) -> int:
         self.last_id += 1
-        message = {"id": self.last_id, "method": method, "params": details} | ({"sessionId": session} if session else {})
+        message = {"id": self.last_id, "method": method, "params": details} | ({"sessionId": session} if session
+                                                                               else {})
         os.write(self.writer, json.dumps(message).encode() + b"\0")
         return self.last_id
 
     def call(self, method: str, session: str = "", /, **details: Any) -> Message:
         number = self.send(method, session, **details)
-        if not self.wait(lambda: number in self.replies, PATIENCE_SECONDS):
+        if not self.wait(lambda: number in self.replies, self.patience):
             raise TimeoutError("the page kept the browser busy")
         reply = self.replies.pop(number)
         if "error" in reply:
@@ -130,14 +131,12 @@ class Browser:
 
     def make_ready(self) -> None:
         """The first tab is ours, to read the clipboard with, which only a file or a secure page may."""
-        number = self.send("Browser.getVersion")
-        self.wait(lambda: number in self.replies, 10 * PATIENCE_SECONDS)
-        self.version = self.replies[number]["result"]["product"].split("/")[1]
+        self.version = self.call("Browser.getVersion")["product"].split("/")[1]
         self.call("Browser.setDownloadBehavior", behavior="allowAndName", downloadPath=str(self.downloads),
                   eventsEnabled=True)
         self.call("Browser.grantPermissions", permissions=["clipboardReadWrite", "clipboardSanitizedWrite"])
         self.call("Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=True, flatten=True)
-        self.wait(lambda: bool(self.sessions), PATIENCE_SECONDS)
+        self.wait(lambda: bool(self.sessions), self.patience)
         self.tab = self.sessions.pop()
         blank = self.downloads.with_name("blank.html")
         blank.write_text("<p>")
@@ -145,7 +144,7 @@ class Browser:
 
     def open_tab(self) -> None:
         self.call("Target.createTarget", url="about:blank", newWindow=True)
-        self.wait(lambda: bool(self.sessions), PATIENCE_SECONDS)
+        self.wait(lambda: bool(self.sessions), self.patience)
 
     def read_clipboard(self) -> str:
         reply = self.call("Runtime.evaluate", self.tab, awaitPromise=True,

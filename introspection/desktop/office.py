@@ -49,7 +49,8 @@ class Office:
     def rehearse(self) -> None:
         """What the suite loads at first use is then in the snapshot."""
         self.connect()
-        for factory, name, kind in ("swriter", "a.docx", "MS Word 2007 XML"), ("scalc", "a.xlsx", "Calc Office Open XML"):
+        for factory, name, kind in ("swriter", "a.docx", "MS Word 2007 XML"), ("scalc", "a.xlsx",
+                                                                               "Calc Office Open XML"):
             blank = self.service("com.sun.star.frame.Desktop").loadComponentFromURL(
                 f"private:factory/{factory}", "_blank", 0, ())
             blank.storeToURL((self.folder / name).as_uri(), properties(FilterName=kind))

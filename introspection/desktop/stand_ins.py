@@ -131,4 +131,5 @@ class System(Thing):
     def hand_over_files(self) -> None:
         for path, kept in self.files.items():
             if kept.exists():
-                self.channel.hand_over("written", PureWindowsPath(path).name or "file", self.document, kept.read_bytes())
+                self.channel.hand_over("written", PureWindowsPath(path).name or "file", self.document,
+                                       kept.read_bytes())

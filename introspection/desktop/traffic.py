@@ -28,6 +28,7 @@ class Traffic:
         self.browser, self.channel = browser, channel
         self.urls: dict[str, str] = {}  # by request
         self.pending: set[str] = set()  # requests, loading frames and downloads
+        self.posts: set[str] = set()  # requests; what answers one is no file
         self.subframes: set[str] = set()
         self.causes: dict[str, str] = {}  # by frame: why it is about to navigate
         self.downloads: dict[str, Message] = {}
@@ -90,6 +91,7 @@ class Traffic:
             self.tell("navigation", "redirect" if redirect else cause, request["url"])
         self.urls[details["requestId"]] = request["url"]
         self.pending.add(details["requestId"])
+        (self.posts.discard if request["method"] == "GET" else self.posts.add)(details["requestId"])
         self.tell("request", f"{request['method']} {details.get('type', 'Other').lower()}", request["url"],
                   body_of(request))
 
@@ -97,7 +99,8 @@ class Traffic:
         response = details["response"]
         if details["requestId"] in self.urls:
             self.tell("response", response["mimeType"], response["url"], status=response["status"])
-            if self.is_page(details) and response["mimeType"] not in PAGE_TYPES and response["status"] == 200:
+            is_file = response["mimeType"] not in PAGE_TYPES and response["status"] == 200
+            if is_file and self.is_page(details) and details["requestId"] not in self.posts:
                 self.shown_files.append((details["session"], details["requestId"]))
 
     def on_loadingFinished(self, details: Message) -> None:

@@ -75,6 +75,7 @@ class Visit:
         browser.send("Page.close", browser.sessions.pop())
         browser.open_tab()
         browser.wait(lambda: False, 180)
+        browser.patience = 90
 
     def make(self, target: str) -> None:
         self.channel.tell("open", PROGRAM, target, self.browser.version, self.may_act)
@@ -90,7 +91,8 @@ class Visit:
             if not self.is_finished:
                 self.channel.tell("trouble", "steps")
         with suppress(Refusal):
-            if not self.may_act and any(frame.value("Boolean(fieldsToFill()[0] ?? mainButton([]))") for frame in self.frames):
+            if not self.may_act and any(frame.value("Boolean(fieldsToFill()[0] ?? mainButton([]))")
+                                        for frame in self.frames):
                 self.channel.tell("trouble", "untouched")
         self.browser.wait(lambda: not self.traffic.downloads, DOWNLOAD_SECONDS)
         for download in self.traffic.downloads.values():

@@ -13,7 +13,8 @@
     "As )|Save\\w+|"                                                                                         \
     "store\\w+URL|Export\\w*|VBProject|VBE|OnTime|Evaluate|Follow\\w*|DDE\\w+|New(?! "                       \
     "Collection)|SendKeys|MacScript|"                                                                        \
-    "AppleScriptTask|QueryTables|Connections|\\w*OLE\\w+|DoVerb|Verb|Organizer\\w+|PrivateProfileString|"    \
+    "AppleScriptTask|QueryTables|Connections|AddOLE\\w+|OLEObjects|OLEFormat|DoVerb|Verb|Organizer\\w+|"     \
+    "PrivateProfileString|"                                                                                  \
     "AddIns|"                                                                                                \
     "RegisterXLL|WebService|Add(?:Picture|Text)\\w*|Insert(?:File)|Fields|WordBasic|NormalTemplate|Send\\w+" \
     ")\\b"

@@ -2,12 +2,15 @@
 #include "reports/documents/documents.h"
 #include "reports/documents/sites.h"
 
-/* A lure borrows its pictures and its footer from the brand that it imitates. */
+/* A lure borrows its pictures and its footer from the brand that it imitates. Pictures wait for a second
+ * pass, so that they change no other indicator. */
 static void add_url(struct listing *listing, const char *url, const char *role, bool is_borrowed)
 {
     struct arena *arena = listing->model->arena;
     const char *host = site_host_of_url(arena, url);
 
+    if (is_borrowed != listing->is_only_read)
+        return;
     listing->is_doubtful = is_borrowed || (site_is_brand(arena, host) &&
                                            well_known_find(listing->well_known, host) != HOST_SHARED);
     if (text_fits_any(url, "http://* https://* ftp://*") && !listing_is_noise(listing, host))
@@ -61,7 +64,7 @@ static void take_goal(struct listing *listing, const void *url)
     add_url(listing, url, "requested", false);
 }
 
-void documents_list_indicators(struct listing *listing)
+static void read_lists(struct listing *listing)
 {
     const struct model *model = listing->model;
 
@@ -72,4 +75,12 @@ void documents_list_indicators(struct listing *listing)
     FOR_EACH (const struct document, document, model->documents)
         listing_read(listing, arena_printf(model->arena, "/documents/%ld/links", document->index),
                      document->links, take_link);
+}
+
+void documents_list_indicators(struct listing *listing)
+{
+    read_lists(listing);
+    listing->is_only_read = true;
+    read_lists(listing);
+    listing->is_only_read = false;
 }

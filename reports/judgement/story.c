@@ -122,8 +122,8 @@ static void tell_desktop(struct model *model, const struct desktop *desktop)
     say(model, "It led to", ending, "");
     say(model, "It gave the user", files, "");
     say(model, "Its macros went for", desktop->urls, "");
-    say(model, "Its macros ran", desktop->commands, "");
-    say(model, "Its macros wrote", desktop->files, "");
+    say(model, "Its macros tried to run", desktop->commands, "");
+    say(model, "Its macros tried to write", desktop->files, "");
 }
 
 static void tell_reading(struct model *model)

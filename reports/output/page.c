@@ -8,8 +8,8 @@
 #include "common/text.h"
 
 extern const struct embedded page_html, page_css, parts_js, modes_js, batch_js, run_js, inside_js, frame_js,
-    members_js, findings_js, processes_js, files_js, network_js, drawings_js, events_js, windows_js,
-    report_js;
+    members_js, chain_js, documents_js, findings_js, processes_js, files_js, network_js, drawings_js,
+    events_js, windows_js, report_js;
 
 struct page {
     json_object *data;
@@ -82,9 +82,9 @@ void page_write(struct buffer *text, json_object *report)
         if (strcmp(key, "behaviour") != 0)
             json_set(shown, key, json_object_get(value));
     write_page(text, shown,
-               (const struct embedded *[]){&parts_js, &run_js, &inside_js, &frame_js, &members_js,
-                                           &findings_js, &processes_js, &files_js, &network_js, &drawings_js,
-                                           &events_js, &windows_js, &report_js, NULL});
+               (const struct embedded *[]){&parts_js, &run_js, &inside_js, &frame_js, &members_js, &chain_js,
+                                           &documents_js, &findings_js, &processes_js, &files_js, &network_js,
+                                           &drawings_js, &events_js, &windows_js, &report_js, NULL});
     json_object_put(shown);
 }
 

@@ -1,4 +1,5 @@
 // The first screen, and the findings and indicators behind it.
+import { drawChain } from "./chain.js";
 import { drawMembersRun } from "./members.js";
 import { clip, code, count, defanged, hash, list, make, part, section, short, table } from "./parts.js";
 import { aim, levelMark, linkTo, outcomeText, report, seconds } from "./run.js";
@@ -82,7 +83,7 @@ export function drawHead() {
       verdict.family ? ` ${verdict.family}` : ""),
     make("h1", sample.name),
     make("p.faint", code(sample.sha256), ` · ${outcomeText()} · network: ${run.net}`),
-    drawMembersRun(),
+    report.chain.length ? drawChain() : drawMembersRun(),
     make("p", verdict.summary.map(defanged).join(" ")),
     ...reason.map((sentence) => make("p", make("strong", sentence))),
     make("div.columns", drawTopFindings(), drawTopIndicators()),

@@ -2,7 +2,7 @@
 import { clip, code, count, defanged, make, section, short, table } from "./parts.js";
 import { report } from "./run.js";
 
-const ORDER = ["malicious", "suspicious", "inconclusive", "unexamined", "clean", "run", "opened", "inert"];
+const ORDER = ["malicious", "suspicious", "inconclusive", "unexamined", "clean", "run", "opened", "read", "inert"];
 
 /** @param {Member} member */
 function standing({ verdict, treatment }) {
@@ -16,10 +16,10 @@ function worstFirst() {
 
 /**
  * In the service's web interface, the page around this one shows the member's report.
- * @param {Member} member
+ * @param {{folder: ?string}} member
  * @param {Content} content
  */
-function linkToMember({ folder }, content) {
+export function linkToMember({ folder }, content) {
   const number = Number(folder?.match(/^members\/(\d+)$/)?.[1]);
   if (!number) return content;
   const link = make("a", content);
@@ -64,5 +64,5 @@ export function drawMembers() {
     `${member.size}`,
     member.type,
   ]);
-  return section("Archive members", rows);
+  return section(report.chain.length ? "Members" : "Archive members", rows);
 }

@@ -35,8 +35,11 @@ export function defangedName(text) {
  * @param {string} sentence
  */
 export function defanged(sentence) {
-  const namesHosts = /^It (contacted|tried to reach|scanned|beaconed to|looked up) /.test(sentence);
-  if (sentence.startsWith("It sent ")) return sentence.replace(/(?<= to \S*\w)\.(?=\w)/g, "[.]");
+  const namesHosts =
+    /^It (sent the typed password to|contacted|tried to reach|scanned|beaconed to|looked up) /.test(sentence);
+  if (!namesHosts && sentence.startsWith("It sent ")) {
+    return sentence.replace(/(?<= to \S*\w)\.(?=\w)/g, "[.]");
+  }
   return namesHosts ? sentence.replace(/(?<=\w)\.(?=\w)/g, "[.]") : sentence;
 }
 
@@ -84,6 +87,17 @@ export function hash(text) {
  */
 export function clip(text, most) {
   return text.length > most ? `${text.slice(0, most - 1)}…` : text;
+}
+
+/**
+ * @param {string} png in Base64
+ * @param {string} description
+ */
+export function picture(png, description) {
+  const element = make("img");
+  element.setAttribute("src", `data:image/png;base64,${png}`);
+  element.setAttribute("alt", description);
+  return element;
 }
 
 /** @param {string[]} sentences */

@@ -38,6 +38,52 @@ interface WindowsActs {
   messages: string[];
 }
 
+interface ChainStep {
+  parent: number | null; kind: string; how: string; name: string; ref: string | null; folder: string | null;
+  picture: string | null; verdict: string | null; level: string | null;
+}
+
+interface Imitation {
+  imitates: string | null;
+}
+
+interface Mail extends Imitation {
+  from: string | null; from_name: string | null; reply_to: string | null; to: string[]; subject: string | null;
+  date: string | null; spf: string | null; dkim: string | null; dmarc: string | null;
+  received: { from: string | null; address: string | null; by: string | null; date: string | null }[];
+}
+
+interface WebForm {
+  action: string | null; method: string | null; fields: string[];
+}
+
+interface Reading {
+  name: string; format: string; title: string | null; pages: number | null; password: string | null; text: string;
+  mail: Mail | null; forms: WebForm[]; qr_codes: string[]; unread: string[]; pictures: string[];
+  active: { kind: string; name: string; text: string; cut: boolean }[];
+  links: (Imitation & {
+    url: string; text: string | null; how: string; wrapped: string | null; followed: boolean; shown_site: string | null;
+  })[];
+}
+
+interface Visit {
+  redirects: { url: string; how: string; status: number | null; simulated: boolean }[];
+  pages: { url: string; title: string; text: string; forms: WebForm[]; screenshot: string | null }[];
+  steps: { what: string; name: string | null; url: string | null; text: string | null; t: number }[];
+  bait_sent: { receiver: string; url: string; encoding: string | null }[];
+  clipboard: { text: string | null }[];
+  downloads: { name: string; how: string; url: string | null; sha256: string; simulated: boolean }[];
+  requests: {
+    method: string; url: string; type: string; status: number | null; error: string | null; body: string | null;
+    simulated: boolean; t: number;
+  }[];
+}
+
+interface MacroRun {
+  macros: string[]; commands: string[]; urls: string[]; files: string[]; picture: string | null;
+  calls: { name: string; arguments: string }[];
+}
+
 interface Exchange {
   dst: string; dport: number; process: number | null; t: number; encrypted: boolean; simulated: boolean; count: number;
 }
@@ -97,7 +143,7 @@ interface Script extends Act {
 
 interface Member {
   path: string; size: number; type: string; treatment: string; verdict: string | null; folder: string | null;
-  findings?: { verdict: { summary: string[] } };
+  findings?: { browser?: Visit; office?: MacroRun; verdict: { summary: string[] } };
 }
 
 interface Indicator {
@@ -123,6 +169,7 @@ interface Batch {
 }
 
 interface RunReport {
+  chain: ChainStep[]; mail: Mail | null; documents: Reading[]; browser: Visit | null; office: MacroRun | null;
   sample: {
     name: string; size: number; type: string; md5: string; sha1: string; sha256: string; adapted: string[];
     entry: string | null;

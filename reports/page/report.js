@@ -1,4 +1,5 @@
 // Draws the report that the page holds.
+import { drawBrowser, drawDocuments, drawMacros } from "./documents.js";
 import { drawGraph, drawTimeline } from "./drawings.js";
 import { drawEvents } from "./events.js";
 import { drawFiles, drawKept, drawPersistence } from "./files.js";
@@ -83,9 +84,9 @@ function drawContents(drawn) {
 }
 
 const sections = [
-  drawMatrix, drawFindings, drawLeaks, drawConfigs, drawIndicators, drawMembers, drawPersistence, drawScreenshots,
-  drawProcesses, drawScripts, drawTimeline, drawGraph, drawNetwork, drawFiles, drawRegistry, drawWindowsObjects,
-  drawActions, drawKept, drawOutput, drawEvents, drawStatic, drawFacts,
+  drawMatrix, drawFindings, drawDocuments, drawBrowser, drawMacros, drawLeaks, drawConfigs, drawIndicators, drawMembers,
+  drawPersistence, drawScreenshots, drawProcesses, drawScripts, drawTimeline, drawGraph, drawNetwork, drawFiles,
+  drawRegistry, drawWindowsObjects, drawActions, drawKept, drawOutput, drawEvents, drawStatic, drawFacts,
 ].map((draw) => draw());
 document.title = `${visible(report.sample.name)}: ${report.verdict.label}`;
 document.querySelector("main")?.append(drawHead(), drawContents(sections), ...sections);

@@ -9,19 +9,25 @@ for (const signature of report.signatures.filter(({ incidental }) => incidental)
 }
 
 /**
+ * @param {string} pointer a JSON pointer into the report
+ * @returns {any}
+ */
+export function datumAt(pointer) {
+  return pointer.split("/").slice(1).reduce((/** @type {any} */ value, key) => value?.[key], report);
+}
+
+/**
  * Shows and marks the row that a JSON pointer into the report names.
  * @param {string} pointer
  */
 export function follow(pointer) {
-  /** @type {any} */
-  const datum = pointer.split("/").slice(1).reduce((/** @type {any} */ value, key) => value?.[key], report);
-  const row = rowFinders.get(datum)?.();
+  const row = rowFinders.get(datumAt(pointer))?.();
   if (!row) return;
   document.querySelector(".found")?.classList.remove("found");
   row.classList.add("found");
   row.hidden = false;
   row.closest("details")?.setAttribute("open", "");
-  row.scrollIntoView({ block: "center" });
+  row.scrollIntoView({ block: row.matches("tr") ? "center" : "start" });
 }
 
 /**
@@ -74,5 +80,6 @@ export function ending(exit, signal) {
 /** A daemon is watched until a limit, which is no failure. */
 export function outcomeText() {
   const { outcome, guest_seconds: watched } = report.run;
+  if (outcome === "completed" && report.documents.length && !report.processes.length) return "read, with no guest";
   return outcome === "timeout" ? `watched for ${watched.toFixed(0)} s` : outcome.replace("_", " ");
 }

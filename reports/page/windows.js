@@ -1,5 +1,5 @@
 // What only a Windows program has: the registry, services, tasks, mutexes and windows.
-import { code, definitions, make, part, section, short, table } from "./parts.js";
+import { code, definitions, make, part, picture, section, short, table } from "./parts.js";
 import { processLink, report, seconds } from "./run.js";
 
 export function drawRegistry() {
@@ -19,12 +19,8 @@ export function drawScreenshots() {
   const titles = table(["Title", "By", "First"], windows, (row) => [
     code(row.title), processLink(row.process), seconds(row.t),
   ]);
-  const figures = screenshots.map(({ png, t }) => {
-    const picture = make("img");
-    picture.setAttribute("src", `data:image/png;base64,${png}`);
-    picture.setAttribute("alt", "The guest's display");
-    return make("figure", picture, make("figcaption.faint", `At ${t.toFixed(2)} s`));
-  });
+  const figures = screenshots.map(({ png, t }) =>
+    make("figure", picture(png, "The guest's display"), make("figcaption.faint", `At ${t.toFixed(2)} s`)));
   return section("Screenshots", titles, make("div.screens", ...figures));
 }
 

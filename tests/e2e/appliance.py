@@ -82,6 +82,20 @@ class Run:
         """Each process as (parent's id, cause, exe, argv)."""
         return [(p["parent"], p["cause"], p["exe"], p["argv"]) for p in self.processes]
 
+    def chain(self):
+        """A line for each step, indented below the one that it came of."""
+        depths, lines = {None: -1}, []
+        for index, step in enumerate(self.report["chain"]):
+            depths[index] = depths[step["parent"]] + 1
+            lines.append(f"{' ' * depths[index]}{step['how']} {step['kind']} {step['name']}")
+        return lines
+
+    def findings(self):
+        return {each["name"] for each in self.report["signatures"] if each["points"]}
+
+    def caveats(self):
+        return " ".join(self.report["verdict"]["caveats"])
+
     def changes(self):
         return {path: file["ops"] for path, file in self.files.items() if file["changed"]}
 

@@ -58,6 +58,20 @@ def windows_image(home):
     build(home, "windows")
 
 
+@pytest.fixture(scope="session")
+def desktop_image(home):
+    build(home, "desktop")
+
+
+@pytest.fixture
+def reader(request, home, tmp_path):
+    """An appliance that has no image but the usual one, whatever else was built."""
+    (tmp_path / "home/images").mkdir(parents=True)
+    for name in "images/server", "snapshots", "cache":
+        (tmp_path / "home" / name).symlink_to(home / name)
+    return Appliance(tmp_path / "home", request.config.getoption("engine"), tmp_path)
+
+
 @pytest.fixture
 def appliance(request, home, tmp_path):
     return Appliance(home, request.config.getoption("engine"), tmp_path)

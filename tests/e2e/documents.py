@@ -1,5 +1,6 @@
 """Makes harmless mails and documents from source, each by its format's specification."""
 import base64
+import hashlib
 import io
 import struct
 import subprocess
@@ -94,7 +95,8 @@ def pdf(text="Invoice 4471", drawings=[""], catalog="", annotation="", objects=[
     annotations = annotation and f"/Annots [<< /Type /Annot /Subtype /Link /Rect [70 710 400 745] {annotation} >>]"
     for page, drawing in zip(pages, drawings):
         bodies += [f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 595 842] /Contents {page + 1} 0 R {annotations} "
-                   "/Resources << /Font << /F 3 0 R >> >> >>", stream(f"BT /F 18 Tf 72 720 Td ({text}) Tj ET\n{drawing}")]
+                   "/Resources << /Font << /F 3 0 R >> >> >>",
+                   stream(f"BT /F 18 Tf 72 720 Td ({text}) Tj ET\n{drawing}")]
     file, table = b"%PDF-1.7\n", "0000000000 65535 f \n"
     for number, body in enumerate(bodies, 1):
         table += f"{len(file):010} 00000 n \n"
@@ -105,7 +107,8 @@ def pdf(text="Invoice 4471", drawings=[""], catalog="", annotation="", objects=[
 
 def pdf_holding(name, content):
     return pdf(catalog="/Names << /EmbeddedFiles << /Names [(a) 4 0 R] >> >>",
-               objects=[f"<< /Type /Filespec /F ({name}) /EF << /F 5 0 R >> >>", stream(content, "/Type /EmbeddedFile")])
+               objects=[f"<< /Type /Filespec /F ({name}) /EF << /F 5 0 R >> >>",
+                        stream(content, "/Type /EmbeddedFile")])
 
 
 def vba_packed(data):
@@ -192,7 +195,7 @@ def excel(formulas=["SUM(1,2)"], parts={}, macro=None):
                           [("worksheet", "worksheets/sheet1.xml")], macro)
 
 
-def old_excel(command):
+def workbook_stream(command):
     """A workbook of Excel 97, with a hidden macro sheet whose one cell is =EXEC(command)."""
     def record(kind, data=b""):
         return struct.pack("<HH", kind, len(data)) + data
@@ -202,7 +205,48 @@ def old_excel(command):
 
     tokens = b"\x17" + bytes([len(command), 0]) + command.encode() + b"\x42\x01\x6e\0"
     head = start(5) + record(0x85, struct.pack("<IBBBB", 40, 2, 1, 4, 0) + b"Work") + record(0xa)
-    return compound({"Workbook": head + start(0x40) + record(6, struct.pack("<20xH", len(tokens)) + tokens) + record(0xa)})
+    return head + start(0x40) + record(6, struct.pack("<20xH", len(tokens)) + tokens) + record(0xa)
+
+
+def old_excel(command):
+    return compound({"Workbook": workbook_stream(command)})
+
+
+def old_word(text):
+    """A document of Word 97. Its text is in two pieces, which lie in the file the other way round."""
+    half = len(text) // 2
+    places = [1024 + len(text) - half, 1024]
+    pieces = struct.pack("<3I", 0, half, len(text)) + b"".join(struct.pack("<2xI2x", 1 << 30 | 2 * at) for at in places)
+    table = struct.pack("<BI", 2, len(pieces)) + pieces
+    start = struct.pack("<HH", 0xa5ec, 0xc1).ljust(0x1a2, bytes(1)) + struct.pack("<II", 0, len(table))
+    return compound({"WordDocument": start.ljust(1024, bytes(1)) + (text[half:] + text[:half]).encode(),
+                     "0Table": table})
+
+
+def encrypted(package, password, spins=1000):
+    """By the agile encryption of MS-OFFCRYPTO."""
+    def digest(data):
+        return hashlib.sha512(data).digest()
+
+    def lock(key, vector, data):
+        return subprocess.run(["openssl", "aes-256-cbc", "-nopad", "-K", key[:32].hex(), "-iv", vector[:16].hex()],
+                              input=data + bytes(-len(data) % 16), check=True, capture_output=True).stdout
+
+    salt, secret = b"s" * 16, b"k" * 32
+    base = digest(salt + password.encode("utf-16-le"))
+    for spin in range(spins):
+        base = digest(struct.pack("<I", spin) + base)
+    values = {"VerifierHashInput": ("fea7d2763b4b9e79", salt), "VerifierHashValue": ("d7aa0f6d3061344e", digest(salt)),
+              "KeyValue": ("146e0be7abacd0d6", secret)}
+    locked = " ".join(
+        f'encrypted{name}="{base64.b64encode(lock(digest(base + bytes.fromhex(block)), salt, data)).decode()}"'
+        for name, (block, data) in values.items())
+    shared = f'saltValue="{base64.b64encode(salt).decode()}" keyBits="256" hashAlgorithm="SHA512"'
+    info = f'<encryption><keyData {shared}/><encryptedKey {shared} spinCount="{spins}" {locked}/></encryption>'
+    segments = (lock(secret, digest(salt + struct.pack("<I", start // 4096)), package[start:start + 4096])
+                for start in range(0, len(package), 4096))
+    return compound({"EncryptionInfo": struct.pack("<HHI", 4, 4, 0x40) + info.encode(),
+                     "EncryptedPackage": struct.pack("<Q", len(package)) + b"".join(segments)})
 
 
 def packaged(name, content):
@@ -236,7 +280,8 @@ def open_document(markup="Minutes of the meeting", basic=None):
                 'location=document"/></office:event-listeners></office:scripts>')
     parts = {"content.xml": f'<office:document-content xmlns:office="{space}:office:1.0" xmlns:text="{space}:text:1.0" '
                             f'xmlns:script="{space}:script:1.0" xmlns:xlink="http://www.w3.org/1999/xlink" '
-                            'xmlns:dom="http://www.w3.org/2001/xml-events" xmlns:ooo="http://openoffice.org/2004/office">'
+                            'xmlns:dom="http://www.w3.org/2001/xml-events" '
+                            'xmlns:ooo="http://openoffice.org/2004/office">'
                             f'{listener if basic else ""}<office:body><office:text><text:p>{markup}</text:p>'
                             '</office:text></office:body></office:document-content>'}
     if basic:
@@ -250,8 +295,8 @@ def open_document(markup="Minutes of the meeting", basic=None):
                                                 '</script:module>'}
     entries = "".join(f'<manifest:file-entry manifest:full-path="{name}" manifest:media-type="{media}"/>'
                       for name, media in ({"/": kind} | dict.fromkeys(parts, "text/xml")).items())
-    return zipped({"mimetype": kind} | parts | {
-        "META-INF/manifest.xml": f'<manifest:manifest xmlns:manifest="{space}:manifest:1.0">{entries}</manifest:manifest>'})
+    manifest = f'<manifest:manifest xmlns:manifest="{space}:manifest:1.0">{entries}</manifest:manifest>'
+    return zipped({"mimetype": kind} | parts | {"META-INF/manifest.xml": manifest})
 
 
 def login_page(action, title="Sign in"):

@@ -6,6 +6,7 @@ import tarfile
 import pytest
 
 from appliance import MARKER, PROGRAMS, ROOT, SOURCES
+from lures import LURES, prepare
 from packing import zipped
 from service import script
 from test_lab import bare_world, world  # noqa: F401
@@ -88,6 +89,11 @@ def test_iot(appliance, iot_image, name):
 @pytest.mark.parametrize("name", WINDOWS)
 def test_windows(appliance, windows_image, name):
     record(appliance, name, *WINDOWS[name])
+
+
+@pytest.mark.parametrize("name", LURES)
+def test_desktop(appliance, desktop_image, name):
+    keep(appliance.detonate(*prepare(appliance, name)).folder, f"lure-{name}")
 
 
 @pytest.mark.parametrize("mode", ["air-gapped", "simulated", "host-only", "full"])

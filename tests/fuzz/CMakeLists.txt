@@ -10,6 +10,7 @@ endfunction()
 
 fuzzer(agent reports.evidence)
 fuzzer(devices vmm.kvm.boot vmm.kvm.devices)
+fuzzer(documents detonator.intake.documents)
 fuzzer(fields detonator.service)
 fuzzer(intake detonator.intake.archives detonator.intake reports.static)
 fuzzer(packets reports)

@@ -19,6 +19,7 @@ import traffic
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 sys.path.insert(0, str(ROOT / "tests/e2e"))
+import documents as made  # noqa: E402
 import packing  # noqa: E402
 import wire  # noqa: E402
 
@@ -159,7 +160,32 @@ def unwrap():
             yield b"a=%41" + spell(pack(text))
 
 
-for make in agent, devices, fields, intake, packets, report, run_folder, services, sigma, snapshot, unwrap:
+def documents():
+    """In the order of enum document_format, and then of the fuzzer's own choices."""
+    macro = made.vba_project('Sub AutoOpen()\nShell "a http://a.test"\nEnd Sub')
+    native, code = made.packaged("a.sh", "#!/bin/sh\n"), made.qr_code("http://a.test")
+    page = made.login_page("http://a.test") + made.assembling_page("a.zip", made.zipped({"a": "b"}))
+    seeds = [
+        ["%PDF-", "<?xml ?><svg>"], [made.mail(html=page, Received="from a ([::1]) by b; c", Received_SPF="pass")],
+        [made.relationships([("attachedTemplate", "http://a.test")]), made.cells("macrosheet", ['EXEC("a")']), code,
+         f"<p>{made.word_field('DDE a', ' b')}<binData>PGEvPg==</binData></p>", made.compound(macro)],
+        [made.old_excel("a"), made.outlook_mail("a", "http://a.test", {"a.png": code}), made.old_word("\x13DDE a\x15"),
+         made.compound({"\1Ole10Native": native}), made.encrypted(b"PK", "VelvetSweatshop", spins=1)],
+        ['<document mimetype="a"><p><a href="http://a.test">b</a></p><source-code>c</source-code></document>'],
+        [made.pdf(annotation="/A << /S /URI /URI (http://a.test) >>"), made.pdf_holding("a", "b")],
+        [made.rtf(made.rtf_object("Package", native) + "{\\field{\\*\\fldinst DDE \\u97?\\'62}}{\\pict\\bin1 a}")],
+        [made.onenote("#!/bin/sh\n")], [page], ['<svg onload="a"><a href="data:,b"><rect/></a></svg>'], [code],
+        ["[Desktop Entry]\nExec=a\\s%f\nURL=file://a.test/b"],
+        ["BEGIN:VCALENDAR\nDESCRIPTION:a\\n\n http://a.test\nATTACH;ENCODING=BASE64;FILENAME=a:YQ==\n"],
+        [made.workbook_stream("a")], [struct.pack("<HHIHHI", 15, 1000, 10, 0, 0xfba, 2) + b"a\0"],
+        [made.vba_packed(b"abcdefgh"), b"\1\3\xb0\2a\x45\0"], [native],
+        ["https://urldefense.com/v3/__http://a.test/*a**B__;IyMjIw!!x https://urldefense.com/v2/url?u=http-3A__a&b "
+         "https://a.safelinks.protection.outlook.com/?url=http%3A%2F%2Fa.test"]]
+    for choice, files in enumerate(seeds):
+        yield from (bytes([choice]) + made.binary(file) for file in files)
+
+
+for make in (agent, devices, documents, fields, intake, packets, report, run_folder, services, sigma, snapshot, unwrap):
     corpus = Path(sys.argv[2], make.__name__)
     corpus.mkdir(parents=True, exist_ok=True)
     for number, seed in enumerate(make()):

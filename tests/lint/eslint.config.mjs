@@ -1,6 +1,7 @@
 import js from "@eslint/js";
 
 const BROWSER = [
+  "HTMLAnchorElement", "HTMLInputElement", "URL", "getComputedStyle",
   "AbortController", "Blob", "Event", "FormData", "HTMLElement", "Option", "URLSearchParams", "XMLHttpRequest",
   "document", "location", "setTimeout", "window",
 ];

@@ -133,6 +133,11 @@ void document_read(struct document *document, const struct document_source *sour
     tell_words(document);
     if (recognise_program_name(document->name))
         document_note_unread(document, "it is named like a program, and may be one too");
+    document_finish(document);
+}
+
+void document_finish(struct document *document)
+{
     pictures_finish(document);
     buffer_free(&document->text);
     json_object_put(document->told);

@@ -14,8 +14,10 @@ struct document_source {
 
 /* Call it once, before the jail closes. */
 void documents_prepare(void);
-/* Reads it in this process, and frees what the document has gathered. */
+/* Reads it in this process, and then finishes it. */
 void document_read(struct document *document, const struct document_source *source);
+/* Frees what it has gathered. */
+void document_finish(struct document *document);
 
 void document_read_pdf(struct document *document, struct cursor file);
 /* These two are in UTF-8 with no byte order mark. */

@@ -49,7 +49,7 @@ static _Noreturn void become_reader(struct document document, const struct docum
     _exit(EXIT_SUCCESS);
 }
 
-void document_gather(json_object *facts, const char *key, json_object *value)
+static void gather(json_object *facts, const char *key, json_object *value)
 {
     json_object *list = json_member(facts, key);
 
@@ -84,7 +84,7 @@ static bool receive_item(int fd, const struct document *document, json_object *f
     if (ok && item.is_file)
         document->embed(document->context, name, (struct cursor){content, item.content_bytes});
     if (fact)
-        document_gather(facts, name, json_member(fact, name));
+        gather(facts, name, json_member(fact, name));
     json_object_put(fact);
     free(content);
     return ok && (fact || item.is_file);

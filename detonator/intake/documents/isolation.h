@@ -8,5 +8,3 @@
  * the facts: all that were found before any such end.
  */
 json_object *document_read_isolated(const struct document *document, const struct document_source *source);
-/* Puts one fact in its place among the others. */
-void document_gather(json_object *facts, const char *key, json_object *value);

@@ -81,7 +81,7 @@ static void close_holding(struct holding *holding)
 }
 
 /* Network file systems lack RENAME_NOREPLACE. */
-static bool move_unless_there(int from, const char *name, int to, const char *new_name)
+bool folder_move(int from, const char *name, int to, const char *new_name)
 {
     if (renameat2(from, name, to, new_name, RENAME_NOREPLACE) == 0)
         return true;
@@ -94,7 +94,7 @@ static bool admit(const struct inbox *inbox, struct holding *holding, struct err
 {
     look_inside(holding);
     if (!holding->file && holding->options)
-        move_unless_there(holding->own, holding->options, holding->place, holding->options);
+        folder_move(holding->own, holding->options, holding->place, holding->options);
     if (!holding->file)
         return true;
     return tree_sync_one(holding->own, ".", error) && tree_sync_one(holding->taken, ".", error) &&
@@ -189,7 +189,7 @@ static bool release(const struct inbox *inbox, const struct holding *holding, js
          done = !changed && json_text_is(result, "status", "reported");
 
     if (holding->options &&
-        !(changed && move_unless_there(holding->own, holding->options, holding->place, holding->options)) &&
+        !(changed && folder_move(holding->own, holding->options, holding->place, holding->options)) &&
         !(done ? unlinkat(holding->own, holding->options, 0) == 0
                : move_aside(inbox, holding, holding->options, title, INPUT_OPTIONS)))
         return false;
@@ -197,7 +197,7 @@ static bool release(const struct inbox *inbox, const struct holding *holding, js
         LOG("warning", {"name", TEXT(holding->file)},
             {"reason", TEXT("the file changed after it was taken, and is taken again")});
     return !holding->file ||
-           (changed && move_unless_there(holding->own, holding->file, holding->place, holding->file)) ||
+           (changed && folder_move(holding->own, holding->file, holding->place, holding->file)) ||
            (done ? unlinkat(holding->own, holding->file, 0) == 0
                  : move_aside(inbox, holding, holding->file, title, ""));
 }

@@ -24,6 +24,8 @@ struct inbox {
 /* With a mode that is not 0, makes the folder if it is absent. Returns -1 with errno. */
 int folder_open(int parent, const char *name, mode_t mode);
 void folder_list(int folder, struct strings *names);
+/* Fails if the new name is taken. */
+bool folder_move(int from, const char *name, int to, const char *new_name);
 
 /* `options` is the name of its options, in whatever case, if they have been seen; or NULL. */
 bool inputs_take(const struct inbox *inbox, const char *place, const char *name, const char *options,

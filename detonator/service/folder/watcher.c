@@ -12,6 +12,7 @@
 #include "common/clock.h"
 #include "common/text.h"
 #include "detonator/service/folder/admission.h"
+#include "detonator/service/folder/mailboxes.h"
 #include "detonator/service/log.h"
 #include "detonator/service/queue/workers.h"
 
@@ -145,12 +146,18 @@ static void consider(struct watcher *watcher, int folder, const char *place, con
     struct error error;
 
     if (S_ISDIR(status->st_mode)) {
-        pass_over_folder(watcher, place, name, record);
+        if (!mailboxes_empty_maildir(folder, name))
+            pass_over_folder(watcher, place, name, record);
     } else if (is_whole(watcher, folder, name, status, record) && watcher->taken < TAKEN_IN_A_SCAN &&
                service_check_accepting(
                    watcher->inbox.service,
                    status->st_size > watcher->inbox.service->max_upload ? 0 : status->st_size, &error)) {
+        if (!json_flag(record, "split") && status->st_size <= watcher->inbox.service->max_upload &&
+            !mailboxes_split(&watcher->inbox, folder, name, options, &error))
+            LOG("warning", {"name", TEXT(name)}, {"reason", TEXT(error.message)});
+        json_set_flag(record, "split", true);
         if (inputs_take(&watcher->inbox, place, name, options, &error)) {
+            json_set_flag(record, "split", false);
             watcher->taken++;
             json_set_int(record, "news", 0);
             json_set_text(record, "stamp", "");

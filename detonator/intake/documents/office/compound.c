@@ -73,16 +73,17 @@ static void note_object(struct document *document, GsfInfile *storage, struct cu
     buffer_free(&stream);
 }
 
+/* An encrypted package may have a document beside it, for old versions to show. */
 static bool read_by_streams(struct document *document, GsfInfile *storage)
 {
-    if (has(storage, "WordDocument"))
-        office_read_word(document, storage);
-    else if (has(storage, "EncryptedPackage"))
-        office_read_encrypted(document, storage);
-    else if (has(storage, "dir"))
+    if (has(storage, "dir"))
         office_read_vba(document, storage);
+    if (has(storage, "EncryptedPackage"))
+        office_read_encrypted(document, storage);
+    else if (has(storage, "WordDocument"))
+        office_read_word(document, storage);
     else
-        return has(storage, "VBA") || has(storage, "\3VBFrame");
+        return has(storage, "dir") || has(storage, "VBA") || has(storage, "\3VBFrame");
     return true;
 }
 

@@ -169,7 +169,7 @@ static void read_other_book(struct document *document, struct cursor data)
 
     if (data.left > 4)
         add_letters(&path, cursor_from(data, 4), cursor_little(data, 2, 2));
-    if (!cursor_little(data, 0, 2) && strchr(buffer_text(&path), '\3')) {
+    if (!cursor_little(data, 0, 2) && *buffer_text(&path) != '\1' && strchr(buffer_text(&path), '\3')) {
         g_strdelimit((char *)path.data, "\3", '|');
         document_add_active(document, "dde", "a link", buffer_cursor(&path));
     }
@@ -210,7 +210,7 @@ static void finish(struct workbook *book)
         document_add_active(book->document, "xlm", "a macro sheet", buffer_cursor(&book->macros));
     links_find(book->document, "code", buffer_cursor(&book->macros));
     bytes_list_strings(&text, buffer_cursor(&book->strings));
-    links_find(book->document, "text", buffer_cursor(&text));
+    document_add_text(book->document, buffer_cursor(&text));
     pictures_find(book->document, buffer_cursor(&book->pictures));
     buffer_free(&text);
     buffer_free(&book->macros);

@@ -57,7 +57,8 @@ void office_read_packaged(struct document *document, struct cursor native)
     else if (cursor_starts_with(cursor_from(native, 4), "BM"))
         picture_read(document, cursor_from(native, 4), false);
     else
-        office_note_object(document, "Package", native);
+        office_note_object(document, cursor_little(native, 4, 2) == 2 ? "Package" : "of an unknown program",
+                           native);
     free(source);
     free(label);
 }

@@ -201,7 +201,7 @@ void links_find(struct document *document, const char *how, struct cursor text)
 void links_find_wide(struct document *document, const char *how, struct cursor bytes)
 {
     struct pattern *pattern =
-        pattern_make("(?i)((?:h\\0t\\0t\\0p\\0(?:s\\0)?|f\\0t\\0p\\0):\\0(?:[!-~]\\0){3,4000})");
+        pattern_make("(?i)((?:h\\0t\\0t\\0p\\0(?:s\\0)?|f\\0t\\0p\\0):\\0(?:[!-~]\\0){3,}+)");
     struct buffer text = {0};
 
     for (struct cursor found; pattern_finds(pattern, bytes, &found);) {

@@ -40,10 +40,11 @@ static void walk_node(const GumboNode *node, const struct markup_visitor *visito
     } else if (node->type != GUMBO_NODE_COMMENT) {
         visitor->text(visitor->context,
                       (struct cursor){(const uint8_t *)node->v.text.text, strlen(node->v.text.text)});
-    } else if (text_starts_with(node->v.text.text, "[if")) {
+    } else if (text_starts_with(node->v.text.text, "[if") && strstr(node->v.text.text, "]>")) {
         /* Outlook shows what such a comment holds. */
-        markup_walk_html((struct cursor){(const uint8_t *)node->v.text.text, strlen(node->v.text.text)},
-                         visitor);
+        const char *held = strstr(node->v.text.text, "]>") + strlen("]>");
+
+        markup_walk_html((struct cursor){(const uint8_t *)held, strlen(held)}, visitor);
     }
 }
 
@@ -55,7 +56,8 @@ void markup_walk_html(struct cursor html, const struct markup_visitor *visitor)
 
     GumboOutput *output = gumbo_parse_with_options(&options, (const char *)html.data, html.left);
 
-    walk_node(output->root, visitor);
+    for (unsigned i = 0; i < output->document->v.document.children.length; i++)
+        walk_node(output->document->v.document.children.data[i], visitor);
     gumbo_destroy_output(&options, output);
 }
 

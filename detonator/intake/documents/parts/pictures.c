@@ -13,7 +13,7 @@
 #define SHOWN_SIDE 800.0F    /* pixels */
 #define SCANNED_SIDE 2400.0F /* the most; a page gets two pixels for each point */
 #define SMALLEST_CODE 21     /* modules */
-#define CODE_PATH_BYTES 1000 /* fewer do not draw a QR code */
+#define FEWEST_SHAPES 30     /* that can draw a QR code */
 #define MOST_PIXELS (100 * MIB)
 #define BODY_AREA ((fz_rect){16, 16, 624, 784})
 #define BODY_STYLE "@page{margin:0} body{font-family:sans-serif;margin:0} pre{white-space:pre-wrap}"
@@ -126,16 +126,33 @@ static void paint(struct document *document, fz_display_list *drawing, fz_rect a
 struct survey {
     fz_device device;
     fz_rect pictures, shapes;
-    size_t shape_bytes;
+    size_t shape_count;
     float zoom; /* at which its finest picture has all its pixels */
 };
 
-static void survey_shape(fz_device *device, fz_rect bounds, size_t bytes)
+static void survey_shape(fz_device *device, fz_rect bounds, size_t count)
 {
     struct survey *survey = (struct survey *)device;
 
     survey->shapes = fz_union_rect(survey->shapes, bounds);
-    survey->shape_bytes += bytes;
+    survey->shape_count += count;
+}
+
+static void count_shape(fz_context *context, void *count, float x, float y)
+{
+    (void)context, (void)x, (void)y;
+    ++*(size_t *)count;
+}
+
+static void skip_line(fz_context *context, void *count, float x, float y)
+{
+    (void)context, (void)count, (void)x, (void)y;
+}
+
+static void skip_curve(fz_context *context, void *count, float x1, float y1, float x2, float y2, float x3,
+                       float y3)
+{
+    (void)context, (void)count, (void)x1, (void)y1, (void)x2, (void)y2, (void)x3, (void)y3;
 }
 
 #define PAINT_PARAMETERS fz_colorspace *space, const float *colour, float alpha, fz_color_params parameters
@@ -144,8 +161,13 @@ static void survey_shape(fz_device *device, fz_rect bounds, size_t bytes)
 static void survey_fill(fz_context *context, fz_device *device, const fz_path *path, int even_odd,
                         fz_matrix matrix, PAINT_PARAMETERS)
 {
+    size_t count = 0;
+
     IGNORE_PAINT, (void)even_odd;
-    survey_shape(device, fz_bound_path(context, path, NULL, matrix), (size_t)fz_packed_path_size(path));
+    fz_walk_path(context, path,
+                 &(fz_path_walker){.moveto = count_shape, .lineto = skip_line, .curveto = skip_curve},
+                 &count);
+    survey_shape(device, fz_bound_path(context, path, NULL, matrix), count);
 }
 
 static void survey_stroke(fz_context *context, fz_device *device, const fz_path *path,
@@ -165,7 +187,7 @@ static void survey_text(fz_context *context, fz_device *device, const fz_text *t
         for (int i = 0; i < span->len; i++)
             blocks += span->items[i].ucs >= 0x2580 && span->items[i].ucs <= 0x2b1c;
     if (blocks)
-        survey_shape(device, fz_bound_text(context, text, NULL, matrix), 16 * blocks);
+        survey_shape(device, fz_bound_text(context, text, NULL, matrix), blocks);
 }
 
 static void survey_image(fz_context *context, fz_device *device, fz_image *image, fz_matrix matrix,
@@ -202,8 +224,8 @@ void picture_read_drawing(struct document *document, fz_display_list *drawing, f
     fz_run_display_list(document->painter, drawing, &survey.device, fz_identity, area, NULL);
     fz_free(document->painter, survey.device.container);
 
-    fz_rect suspect = survey.shape_bytes < CODE_PATH_BYTES ? survey.pictures
-                                                           : fz_union_rect(survey.pictures, survey.shapes);
+    fz_rect suspect =
+        survey.shape_count < FEWEST_SHAPES ? survey.pictures : fz_union_rect(survey.pictures, survey.shapes);
 
     suspect = fz_intersect_rect(suspect, area);
     if (!fz_is_empty_rect(suspect))

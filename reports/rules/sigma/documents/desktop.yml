@@ -14,8 +14,8 @@ detection:
   condition: selection
 ---
 title: Sends the password that is typed into it
-id: e9a9378a-3fc9-56d1-b9cb-be32ff4727df
-name: password_sent
+id: ec946cd3-345e-530f-9116-e867083e42c5
+name: typed_password_sent
 description: The simulated user typed a marked password, and the page sent it. An honest login form does that too.
 author: Detonator
 level: medium
