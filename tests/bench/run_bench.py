@@ -16,6 +16,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent / "e2e"))
+import documents  # noqa: E402
 from appliance import BUILD, Appliance, events_of, roles_of, users_home, wait_until  # noqa: E402
 from peer import Peer  # noqa: E402
 from service import Service, script  # noqa: E402
@@ -79,6 +80,34 @@ class Bench:
         sample = self.appliance.script("sleep 600; echo >/tmp/acted", "sleeper.sh")
         compare("a sleeper's run, and its sleep", lambda: self.run(sample, "--guest-time", "700"),
                 lambda: 600, self.pairs)
+
+    def measure_reading(self):
+        text = "".join(f"<p>Paragraph {number} of a usual letter, <a href='https://a.test/{number}'>with a link</a>."
+                       for number in range(20))
+        lines = "BT /F 10 Tf 72 700 Td 12 TL " + "(One of the fifty lines of a usual invoice's page.) ' " * 50 + "ET"
+        for name, content in {
+                "a.eml": documents.mail(text, text), "a.docx": documents.word(text), "a.xlsx": documents.excel(),
+                "a.pdf": documents.pdf(drawings=[lines] * 2),
+                "qr.eml": documents.mail(attachments={"a.pdf": documents.pdf(drawings=[
+                    documents.drawn_qr_code("https://a.test/")])})}.items():
+            compare(f"{name} to both reports, and a trivial run", lambda: self.run(self.appliance.file(name, content)),
+                    lambda: self.run(self.trivial), self.pairs)
+
+    def measure_page(self):
+        """The cold browser's files are in the guest's page cache, and the guest's own start is taken off."""
+        page = self.appliance.file("a.html", "<!DOCTYPE html><title>News</title><h1>News</h1><p>Nothing happened.")
+        cold = self.appliance.script("/usr/lib/chromium/chromium --headless --no-sandbox --disable-gpu --no-first-run "
+                                     "--disable-background-networking --user-data-dir=/tmp/new --window-size=1024,768 "
+                                     "--screenshot=/tmp/a.png /tmp/a.html 2>/dev/null; test -s /tmp/a.png", "cold.sh")
+
+        def theirs():
+            self.run(cold, "--image", "desktop", "--with", page, "--net", "air-gapped")
+            assert self.report["run"]["exit_code"] == 0
+            return self.report["run"]["wall_seconds"] - self.bare
+
+        self.run(self.trivial, "--image", "desktop")
+        self.bare = self.report["run"]["wall_seconds"]
+        compare("a simple page, and a cold browser", lambda: self.run(page), theirs, 3)
 
     def measure_monitor(self):
         self.run(HERE / "workloads.sh", "--guest-time", "9999", "--", "monitor")

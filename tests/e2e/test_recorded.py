@@ -10,7 +10,7 @@ pytestmark = pytest.mark.any_engine
 RECORDED = ROOT / "tests/recorded"
 
 
-@pytest.mark.parametrize("name", sorted(path.name.removesuffix(".tar.xz") for path in RECORDED.glob("*.tar.xz")))
+@pytest.mark.parametrize("name", sorted(path.stem for path in RECORDED.glob("*.json")))
 def test_a_recorded_run_gives_its_report(request, tmp_path, name):
     with tarfile.open(RECORDED / f"{name}.tar.xz") as archive:
         archive.extractall(tmp_path / name)

@@ -1,6 +1,7 @@
 /*
  * The reader of a run's folder, with the shipped Sigma rules. An input is run.json, events.jsonl and
- * simulated.jsonl, each ended by a NUL; the counted bytes of every kept file; and capture.pcap.
+ * simulated.jsonl, each ended by a NUL; the counted bytes of every kept file and of documents.jsonl; and
+ * capture.pcap.
  */
 #include "common/parsing/mime.h"
 #include "reports/analysis/role.h"
@@ -64,6 +65,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     content = (struct cursor){0};
     cursor_take_counted(&input, 2, &content);
     evidence.capture = input;
+    evidence.documents = content;
+    evidence.siblings = json_member(evidence.record, "siblings");
 
     json_object *report = evidence.record ? report_make(&evidence, &rule_set, NULL, &error) : NULL;
 

@@ -6,6 +6,7 @@ import hashlib
 import io
 import json
 import lzma
+import re
 import struct
 import subprocess
 import sys
@@ -116,6 +117,17 @@ def stories():
 def run_folder():
     for record, events, capture in stories():
         yield b"\0".join([record, events, TLS_LINE, traffic.counted(CRON_LINES) + capture])
+    for name in "qr-login", "paste", "macro":
+        with tarfile.open(ROOT / f"tests/recorded/lure-{name}.tar.xz") as archive:
+            record, events, read = (archive.extractfile(each).read() if each in archive.getnames() else b""
+                                    for each in ("run.json", "events.jsonl", "documents.jsonl"))
+        record = {key: value for key, value in json.loads(record).items()
+                  if key not in ("entry", "bait", "clock_pairs")}
+        own = hashlib.sha256(b"x").hexdigest()
+        read = re.sub(rb'"iVBOR[^"]*"', b'"a"', read.replace(record["sample"]["sha256"].encode(), own.encode()))
+        record["sample"]["sha256"] = own
+        events = b"\n".join(re.findall(rb'.*"event":"(?:desktop|picture|obtained)".*', events))
+        yield b"\0".join([json.dumps(record | {"siblings": {}}).encode(), events, b"", traffic.counted(read)])
 
 
 def report():
