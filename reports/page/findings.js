@@ -1,7 +1,7 @@
 // The first screen, and the findings and indicators behind it.
 import { drawChain } from "./chain.js";
 import { drawMembersRun } from "./members.js";
-import { clip, code, count, defanged, hash, list, make, part, section, short, table } from "./parts.js";
+import { clip, code, count, defanged, defangedName, hash, list, make, part, section, short, table } from "./parts.js";
 import { aim, levelMark, linkTo, outcomeText, report, seconds } from "./run.js";
 
 const TOP_ROWS = 7;
@@ -119,8 +119,12 @@ function drawChains() {
 
 /** @param {Signature} signature */
 function drawEvidence({ evidence, count: total }) {
-  const lines = evidence.map(({ text, t, ref }) =>
-    make("div", linkTo(ref, code(text)), " ", make("span.faint", seconds(t ?? 0))));
+  const lines = evidence.map(({ text, t, ref }) => {
+    const namesHosts = /\/(links|bait_sent)\//.test(ref ?? "") || text.startsWith("a mail from ");
+    const isUntimed = !t && /^\/(documents|browser|office|sample)\//.test(ref ?? "");
+    const shown = namesHosts ? text.replace(/\S+/g, (word) => word.includes("://") ? word : defangedName(word)) : text;
+    return make("div", linkTo(ref, code(shown)), " ", isUntimed ? "" : make("span.faint", seconds(t ?? 0)));
+  });
   const rest = make("details.diff", make("summary", `${count(total, "match", "matches")} in all`), ...lines.slice(3));
   return make("div", ...lines.slice(0, 3), lines.length > 3 ? rest : "");
 }

@@ -120,7 +120,7 @@ def test_more_members_than_are_run(appliance):
 
 
 def test_an_archive_with_nothing_to_run(appliance):
-    run = appliance.detonate(appliance.file("notes.zip", zipped({"a.txt": "Hello", "b.pdf": "%PDF-1.4\n"})))
+    run = appliance.detonate(appliance.file("notes.zip", zipped({"a.txt": "Hello", "b.dat": bytes(range(256))})))
     assert (run.run["reason"], run.verdict) == ("it holds no program or script", "inconclusive")
 
 

@@ -160,7 +160,7 @@ static bool is_verified(const EVP_MD *kind, struct buffer *check)
 {
     struct hash hash = hash_both(kind, cursor_first(buffer_cursor(check), BLOCK_BYTES), (struct cursor){0});
     bool fits = check->length >= BLOCK_BYTES + hash.length &&
-                memcmp(check->data + BLOCK_BYTES, hash.bytes, hash.length) == 0;
+                memcmp(buffer_text(check) + BLOCK_BYTES, hash.bytes, hash.length) == 0;
 
     buffer_free(check);
     return fits;

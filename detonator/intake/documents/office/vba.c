@@ -34,7 +34,7 @@ static void decompress_chunk(struct buffer *plain, struct cursor chunk)
             if (!cursor_take(&chunk, 2) || offset > done)
                 return;
             while (length--)
-                buffer_add(plain, &(uint8_t){plain->data[plain->length - offset]}, 1);
+                buffer_add(plain, &(char){buffer_text(plain)[plain->length - offset]}, 1);
         }
     }
 }

@@ -141,7 +141,7 @@ detection:
     Action: command
   condition: selection
 ---
-title: Downloads a file and starts a command, from a macro
+title: Runs a downloader macro
 id: 31fb39f2-cdf4-5009-8343-a1473d91c337
 name: macro_downloads_and_runs
 description: A document has no honest reason to do both.
