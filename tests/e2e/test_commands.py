@@ -26,7 +26,7 @@ def check_refusal(result, reason):
     (["run", "."], ". is a folder, not a file"),
     (["run", "/dev/zero"], "too large"),
     (["run"], "usage: detonator run FILE"),
-    (["run", SAMPLE, "word"], "usage: detonator run FILE [-- ARG...]"),
+    (["run", SAMPLE, "word"], "usage: detonator run FILE|URL [-- ARG...]"),
     (["run", SAMPLE, "-x"], "the sample's own arguments follow --"),
     (["run", SAMPLE, "--timeout"], "--timeout needs a value"),
     (["run", SAMPLE, "--timeout", "soon"], '--timeout is "soon"'),

@@ -59,7 +59,7 @@ cd /sys/bus/virtio/drivers/virtio_console && echo virtio* >unbind""")
     (b"#!/usr/bin/ruby\n", "its interpreter /usr/bin/ruby is not in the guest"),
     (b"#!/usr/bin/env ruby\n", "its interpreter ruby is not in the guest"),
     (b"Dear customer,\nyour invoice (number 7) is overdue.\n", "bash found nothing to run: ASCII text"),
-    (b"%PDF-1.4\n", "PDF document"),
+    (b"%!PS-Adobe-3.0\n", "PostScript document"),
     (PROGRAMS / "needs-library", "libyara.so"),
 ])
 def test_a_sample_that_cannot_start_says_why(appliance, content, cause):

@@ -78,12 +78,11 @@ def test_a_mails_words_are_tried_as_passwords(appliance, command, text, kind):
 
 
 def test_what_is_not_known_to_be_inert_is_listed(appliance):
-    others = {"bill.pdf": b"%PDF-1.4\n%%EOF\n", "page.html": b"<html><script>go()</script></html>", "blob": bytes(9),
-              "index.php": b"<?php echo 1;", "app.desktop": b"[Desktop Entry]\nExec=id\n", "x.rb": b"puts 1\n",
+    others = {"bill.ps": b"%!PS-Adobe-3.0\n", "blob": bytes(9), "index.php": b"<?php echo 1;", "x.rb": b"puts 1\n",
               "cat.png": PNG + zipped(HARMLESS), "sums.csv": b"a,=cmd|'/c calc'!A0\n",
               "app.jar": zipped({"META-INF/MANIFEST.MF": "Main-Class: A\n"}).replace(b"PK\5\6", b"PK\5\7")}
     run = appliance.detonate(appliance.file("kit.zip", zipped({**HARMLESS, **INERT, **others})))
-    assert run.verdict == "inconclusive" and "bill.pdf (PDF document)" in run.summary
+    assert run.verdict == "inconclusive" and "bill.ps (PostScript document" in run.summary
     listed = " ".join(run.report["sample"]["unexamined"])
     assert [name for name in {**INERT, **others} if name in listed] == list(others)
 
@@ -106,10 +105,11 @@ def test_a_member_that_entry_leaves_out_is_listed(appliance):
 
 
 @pytest.mark.parametrize("text, kind, words", [
-    ("See http://login.test/now", "plain", "links"), ("<form action=x>", "html", "scripts, forms or objects")])
+    ("See http://login.test/now", "plain", "a link that was not followed"),
+    ("<form action=x>", "html", "its text has scripts, forms or objects")])
 def test_a_harmless_attachment_does_not_clear_a_mails_text(appliance, text, kind, words):
     run = appliance.detonate(appliance.file("mail.eml", mail(HARMLESS, text, kind)))
-    assert run.verdict == "inconclusive" and f"its text has {words}" in run.report["sample"]["unexamined"][0]
+    assert run.verdict == "inconclusive" and words in run.caveats()
 
 
 def test_links_that_stay_inside_are_made_and_others_are_listed(appliance):
