@@ -50,3 +50,9 @@ struct cursor cursor_take_line(struct cursor *cursor);
 struct cursor cursor_trim(struct cursor cursor);
 /* Its data is never NULL. */
 struct cursor buffer_cursor(const struct buffer *buffer);
+
+/* NULL counts as an empty text. */
+static inline struct cursor cursor_of_text(const char *text)
+{
+    return (struct cursor){(const uint8_t *)(text ? text : ""), text ? __builtin_strlen(text) : 0};
+}

@@ -34,7 +34,7 @@ static bool has_host(const char *url)
 
 char *url_tidy(const char *given, struct error *error)
 {
-    struct cursor bare = cursor_trim((struct cursor){(const uint8_t *)given, strlen(given)});
+    struct cursor bare = cursor_trim(cursor_of_text(given));
     char *plain = xasprintf("%.*s", (int)bare.left, bare.data);
 
     text_refang(plain);

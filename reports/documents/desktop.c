@@ -187,7 +187,7 @@ static void find_bait(struct model *model, const struct step *typed, size_t *bud
         FOR_EACH (const struct sent_bait, other, model->desktop.bait_sent)
             is_new &= !text_is(other->receiver, receiver);
         if (is_new)
-            unwrap((struct cursor){(const uint8_t *)sent, strlen(sent)}, budget, look, &search);
+            unwrap(cursor_of_text(sent), budget, look, &search);
         if (search.encoding)
             list_add(model->arena, &model->desktop.bait_sent,
                      NEW(model->arena, struct sent_bait, receiver, request->url, typed->url ?: "",

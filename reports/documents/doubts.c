@@ -27,11 +27,6 @@
     list_include((model)->arena, &(model)->verdict.caveats, arena_printf((model)->arena, __VA_ARGS__),       \
                  MOST_DOUBTS)
 
-static struct cursor whole(const char *text)
-{
-    return (struct cursor){(const uint8_t *)text, strlen(text)};
-}
-
 /* A text that is cut to a length for a sentence. */
 static const char *clipped(const struct model *model, const char *text)
 {
@@ -105,9 +100,9 @@ static void doubt_part(struct model *model, const struct document *document, con
         DOUBT(model, "%s has an object that only its own program opens: %s.", name,
               clipped(model, part->name));
     else if (text_is(part->kind, "javascript") && !text_is(document->opens_in, "browser") &&
-             !pattern_is_in(FORMATTING_ONLY, whole(part->text), NULL))
+             !pattern_is_in(FORMATTING_ONLY, cursor_of_text(part->text), NULL))
         DOUBT(model, "%s has JavaScript, which was read but not run.", name);
-    else if (text_is(part->kind, "macro") && pattern_is_in(REACHING_WORDS, whole(part->text), &word))
+    else if (text_is(part->kind, "macro") && pattern_is_in(REACHING_WORDS, cursor_of_text(part->text), &word))
         DOUBT(model,
               "The macros of %s reach outside the document, with %.*s, and may do more in Microsoft Office.",
               name, (int)word.left, word.data);

@@ -86,8 +86,7 @@ static void observe_active(struct observer *observer, const struct document *doc
     bool is_automatic = false;
 
     FOR_EACH (const struct active_part, part, document->active)
-        is_automatic |= pattern_is_in(STARTS_BY_ITSELF,
-                                      (struct cursor){(const uint8_t *)part->text, strlen(part->text)}, NULL);
+        is_automatic |= pattern_is_in(STARTS_BY_ITSELF, cursor_of_text(part->text), NULL);
     for (size_t i = 0; i < list_count(document->active); i++) {
         const struct active_part *part = list_at(document->active, i);
         struct fact *fact = begin_about(observer, SOURCE_ACTIVE, document, "active", i);

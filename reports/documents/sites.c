@@ -86,7 +86,7 @@ const char *site_named_by(struct arena *arena, const char *text)
             "(?i)^[\\s<(\\[\"]*(?:https?://([^\\s/?#>)\\]\"]+\\.[^\\s/"
             "?#>)\\]\"]+)|(www\\.[\\w.-]+\\.[a-z]{2,})|"
             "([a-z0-9][a-z0-9.-]*\\.(?:com|net|org|gov|edu|co\\.uk|de|fr|io|test|example))(?:/\\S*)?\\s*$)",
-            (struct cursor){(const uint8_t *)text, strlen(text)}, &found))
+            cursor_of_text(text), &found))
         return NULL;
     return host_in(arena, (const char *)found.data, found.left);
 }

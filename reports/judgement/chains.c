@@ -130,8 +130,7 @@ static bool is_about(struct model *model, const struct deed *deed, const struct 
     FOR_EACH (const char, path, suspect->paths) {
         const char *hidden = text_fits_any(path, "/root/.* /home/*/.*") ? strstr(path, "/.") : path;
 
-        is_named = is_named ||
-                   names((struct cursor){(const uint8_t *)deed->text, strlen(deed->text)}, hidden) ||
+        is_named = is_named || names(cursor_of_text(deed->text), hidden) ||
                    (path_is_windows(path) && strcasestr(deed->text, path)) ||
                    names(cursor_first(content, LIMIT_DIFF_BYTES), hidden);
     }

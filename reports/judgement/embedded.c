@@ -68,7 +68,7 @@ static void take_config(struct listing *listing, const void *row)
 {
     const char *text = json_compact(((const struct config *)row)->values);
 
-    values_find((struct cursor){(const uint8_t *)text, strlen(text)}, VALUES_IN_ASCII, take_value,
+    values_find(cursor_of_text(text), VALUES_IN_ASCII, take_value,
                 &(struct finding_values){listing, .role = "config"});
 }
 

@@ -138,8 +138,7 @@ static void take_command(struct listing *listing, const void *row)
     const struct command *command = row;
     struct static_facts found = {0};
 
-    commands_extract(listing->model->arena,
-                     (struct cursor){(const uint8_t *)command->text, strlen(command->text)}, &found);
+    commands_extract(listing->model->arena, cursor_of_text(command->text), &found);
     FOR_EACH (const char, url, found.urls)
         listing_add_url(listing, url, "embedded");
 }

@@ -63,7 +63,7 @@ static void scan_documents(struct inspection *inspection)
     FOR_EACH (const struct document, document, inspection->model->documents)
         FOR_EACH (const struct active_part, part,
                   text_fits_any(document->format, "html svg") ? NULL : document->active)
-            scan(inspection, (struct cursor){(const uint8_t *)part->text, strlen(part->text)},
+            scan(inspection, cursor_of_text(part->text),
                  (struct scan_target){document->name, "script", "", "script", "", NULL});
 }
 

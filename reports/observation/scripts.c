@@ -112,5 +112,5 @@ void observe_attempt(struct observer *observer, const struct act *act)
         search_scripts(observer, act, name);
     else if (wrapped &&
              text_fits_any(basename(program->exe), "sudo env nohup timeout setsid nice xargs stdbuf"))
-        submit_attempt(observer, act, name, (struct cursor){(const uint8_t *)wrapped, strlen(wrapped)});
+        submit_attempt(observer, act, name, cursor_of_text(wrapped));
 }

@@ -2,9 +2,7 @@
 
 #include <string.h>
 
-#include "common/clock.h"
 #include "common/limits.h"
-#include "common/stored/digest.h"
 #include "common/text.h"
 #include "detonator/intake/documents/isolation.h"
 #include "detonator/intake/role.h"

@@ -213,8 +213,7 @@ static void take_text(struct unpacking *unpacking, const struct place *place,
                       const struct container *container, json_object *facts, struct strings *passwords)
 {
     const char *words = json_text(facts, "text");
-    struct cursor text = container->text.length ? buffer_cursor(&container->text)
-                                                : (struct cursor){(const uint8_t *)words, strlen(words)};
+    struct cursor text = container->text.length ? buffer_cursor(&container->text) : cursor_of_text(words);
 
     if (container->text.length || json_text_is(facts, "format", "mail"))
         judge_text(unpacking, place, text, facts);
@@ -275,18 +274,17 @@ void unpack_all(struct unpacking *unpacking, struct cursor file, const char *nam
     for (size_t i = 0; i < passwords->count; i++)
         strings_add(&all, "%s", passwords->items[i]);
     passwords_add_customary(&all);
-    passwords_add_words(&all, (struct cursor){(const uint8_t *)hints, strlen(hints)});
+    passwords_add_words(&all, cursor_of_text(hints));
     unpacking->room_bytes = LIMIT_UNPACKED_BYTES;
     unpacking->room_members = LIMIT_MEMBERS;
     unpacking->members_sent = 0;
     unpacking->guessing_ends = clock_steady() + LIMIT_GUESSING_SECONDS * SECOND;
     unpacking->reading_ends = clock_steady() + LIMIT_READING_SECONDS * SECOND;
-
-    struct nature nature = place.how && *place.how ? (struct nature){0} : recognise(unpacking, file, name);
-
     if (place.how && *place.how) {
         take_member(unpacking, &(struct member){(char *)name, file, false}, place);
     } else {
+        struct nature nature = recognise(unpacking, file, name);
+
         nature.kind = nature.kind || nature.format ? nature.kind : CONTAINER_ARCHIVE;
         unpack(unpacking, file, nature, place);
     }

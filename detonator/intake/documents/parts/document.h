@@ -39,8 +39,3 @@ const char *bytes_suffix(struct cursor bytes);
 void bytes_add_base64(struct buffer *bytes, struct cursor text);
 /* The bytes from the first place that has these on, or nothing. */
 struct cursor bytes_find(struct cursor bytes, const void *sought, size_t length);
-
-static inline struct cursor cursor_of_text(const char *text)
-{
-    return (struct cursor){(const uint8_t *)(text ?: ""), text ? __builtin_strlen(text) : 0};
-}

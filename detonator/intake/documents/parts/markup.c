@@ -38,13 +38,12 @@ static void walk_node(const GumboNode *node, const struct markup_visitor *visito
             walk_node(node->v.element.children.data[i], visitor);
         visitor->end(visitor->context, gumbo_normalized_tagname(node->v.element.tag));
     } else if (node->type != GUMBO_NODE_COMMENT) {
-        visitor->text(visitor->context,
-                      (struct cursor){(const uint8_t *)node->v.text.text, strlen(node->v.text.text)});
+        visitor->text(visitor->context, cursor_of_text(node->v.text.text));
     } else if (text_starts_with(node->v.text.text, "[if") && strstr(node->v.text.text, "]>")) {
         /* Outlook shows what such a comment holds. */
         const char *held = strstr(node->v.text.text, "]>") + strlen("]>");
 
-        markup_walk_html((struct cursor){(const uint8_t *)held, strlen(held)}, visitor);
+        markup_walk_html(cursor_of_text(held), visitor);
     }
 }
 
