@@ -8,12 +8,13 @@ enum platform {
     PLATFORM_LINUX,
     PLATFORM_FOREIGN, /* Linux on another processor */
     PLATFORM_WINDOWS,
-    PLATFORM_DESKTOP, /* a browser and an office suite */
+    PLATFORM_DESKTOP,   /* a browser and an office suite */
+    PLATFORM_DEVELOPER, /* package managers, and runtimes besides Python and Perl */
     PLATFORMS
 };
 
 /* As a recipe and a manifest have it. */
 static inline const char *platform_name(enum platform platform)
 {
-    return (const char *[]){"linux", "foreign", "windows", "desktop"}[platform];
+    return (const char *[]){"linux", "foreign", "windows", "desktop", "developer"}[platform];
 }

@@ -24,5 +24,5 @@ static inline bool image_is_name(const char *text)
 /* The shipped image for a platform. */
 static inline const char *image_for(enum platform platform)
 {
-    return (const char *[]){IMAGE_DEFAULT, "iot", "windows", "desktop"}[platform];
+    return (const char *[]){IMAGE_DEFAULT, "iot", "windows", "desktop", "developer"}[platform];
 }

@@ -52,7 +52,7 @@ static bool is_build_memory(const char *word)
 
 static bool is_platform(const char *word)
 {
-    return text_fits_any(word, "foreign windows desktop");
+    return text_fits_any(word, "foreign windows desktop developer");
 }
 
 _Static_assert(MACHINE_MIN_MIB == 128 && MACHINE_MAX_MIB == 3072, "the table names the limits");
@@ -70,7 +70,7 @@ static const struct setting {
     {"hostname", "hostname host-name host_name", false, is_host, "a host name"},
     {"memory", "memory", false, is_memory, "a number of MiB from 128 to 3072"},
     {"build_memory", "build-memory build_memory", false, is_build_memory, "a number of MiB from 128 up"},
-    {"runs", "runs", true, is_platform, "foreign, windows or desktop"},
+    {"runs", "runs", true, is_platform, "foreign, windows, desktop or developer"},
 };
 
 static bool take_setting(void *context, int line, const char *name, const char *value, struct error *error)
