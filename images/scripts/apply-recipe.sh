@@ -87,5 +87,5 @@ awk -F : -v OFS="$tab" 'NF > 5 { print $1, $6 }' /etc/passwd | note users
 [ ! -f /var/lib/dpkg/diversions ] || awk 'NR % 3 == 1' /var/lib/dpkg/diversions | note diverted
 [ ! -f /var/lib/dpkg/status ] || awk -v OFS="$tab" '
     $1 == "Package:" { name = $2 }
-    $1 == "Architecture:" && $2 == "i386" { name = name ":i386" }
+    $1 == "Architecture:" && $2 !~ /^(amd64|all)$/ { name = name ":" $2 }
     $1 == "Version:" { print name, $2 }' /var/lib/dpkg/status | note packages

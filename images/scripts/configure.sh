@@ -101,9 +101,9 @@ make_stand_ins
 set_modes
 arrange_triggers
 cat $tasks/status >>$admin/status
-if grep -qx 'Architecture: i386' $tasks/status || ls $tasks/debs/*_i386.deb >/dev/null 2>&1; then
-    $dpkg --add-architecture i386
-fi
+{ sed -n 's/^Architecture: //p' $tasks/status && find $tasks/debs -type f | sed 's/.*_//; s/\.deb$//'; } |
+    sort -u | grep -vxE 'amd64|all' | xargs -rn 1 /usr/bin/dpkg --add-architecture
+mkdir -p /usr/share/man/man1 # Java's packages fail without it
 [ ! -s $tasks/essential ] || put_python_aside
 [ ! -s $tasks/essential ] || configure_essentials
 run_preinsts other

@@ -50,7 +50,7 @@ CONFIGURATION
     } >"$folder/apt.conf"
 }
 
-# Prints "NAME=VERSION" for each package that is needed. Only a 32-bit one has its architecture in its name.
+# Prints "NAME=VERSION" for each package that is needed. Only a foreign one has its architecture in its name.
 needed() {
     apt-get -qq --simulate install "$@" | awk '$1 == "Inst" { print $2 "=" substr($3, 2) }' | sort
 }
@@ -74,9 +74,11 @@ file_names() {
 # and so is any other kernel. What an interrupted download left in FOLDER is kept.
 download_packages() {
     local suite=$1 folder=$2 installed=$3 architectures=amd64
-    local essential
+    local essential package
     shift 3
-    [[ $* != *:i386* ]] || architectures+=,i386
+    for package; do
+        [[ $package != *:* || ,$architectures, == *,${package#*:},* ]] || architectures+=,${package#*:}
+    done
     configure_apt "$suite" "$folder" "$architectures"
     local -x APT_CONFIG=$folder/apt.conf
 

@@ -83,7 +83,7 @@ class Package:
 
 def deb_name(name: str, architecture: str) -> str:
     """As the manifest names a package."""
-    return f"{name}:i386" if architecture == "i386" else name
+    return name if architecture in ("amd64", "all") else f"{name}:{architecture}"
 
 
 def listed_path(name: str) -> str:

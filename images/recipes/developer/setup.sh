@@ -2,6 +2,7 @@
 set -eu
 
 javac /usr/local/share/java/Load.java
+rm /usr/lib/python3.*/EXTERNALLY-MANAGED
 
 # Packages are installed in this checkout. Its .env is bait, which is planted for each snapshot.
 for user in root user; do
