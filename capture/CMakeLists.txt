@@ -11,8 +11,8 @@ helper_program(recorder SOURCES recorder/main.c USES capture.recorder)
 
 add_subdirectory(internet/stand-ins)
 library(capture.internet USES capture capture.decode
-    SYSTEM ssl stand_in_program stand_in_shell stand_in_python stand_in_perl stand_in_page stand_in_tar
-           stand_in_tgz stand_in_zip)
+    SYSTEM archive ssl stand_in_program stand_in_shell stand_in_python stand_in_perl stand_in_page stand_in_tar
+           stand_in_tgz stand_in_zip stand_in_node_module stand_in_python_module)
 library(capture.internet.services USES capture.internet)
 library(capture.internet.server USES capture.internet.services)
 helper_program(internet SOURCES internet/server/main.c USES capture.internet.server common.jail common.allocator)

@@ -57,13 +57,13 @@ function(embed symbol file)
     set_target_properties(${symbol} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 endfunction()
 
-# embed_each(LIST PATTERN)
-# Embeds each such file under its own name, as in report_js, and sets LIST to those libraries.
+# embed_each(LIST PATTERN [PREFIX])
+# Embeds each such file under the prefix and its own name, as in report_js, and sets LIST to those libraries.
 function(embed_each list pattern)
     find_files(files ${pattern})
     foreach(file ${files})
         cmake_path(GET file FILENAME name)
-        string(MAKE_C_IDENTIFIER ${name} symbol)
+        string(MAKE_C_IDENTIFIER "${ARGN}${name}" symbol)
         embed(${symbol} ${file})
         list(APPEND symbols ${symbol})
     endforeach()

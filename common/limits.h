@@ -12,10 +12,14 @@
 #define LIMIT_UNPACKED_BYTES (1 * GIB)  /* of all members of an archive, nested ones too */
 #define LIMIT_MEMBERS 2000
 #define LIMIT_NESTING 5
-#define LIMIT_ENTRIES 8         /* members that are run */
-#define LIMIT_LEADS 4           /* links that are followed */
-#define LIMIT_GUESTS 16         /* for all of those, and what they give */
-#define LIMIT_MBOX_MAILS 100000 /* that become samples of their own */
+#define LIMIT_ENTRIES 8            /* members that are run */
+#define LIMIT_LEADS 4              /* links that are followed */
+#define LIMIT_GUESTS 16            /* for all of those, and what they give */
+#define LIMIT_MBOX_MAILS 100000    /* that become samples of their own */
+#define LIMIT_PACKAGE_FILES 100000 /* that are looked at or scanned */
+#define LIMIT_SUPPLIES 400 /* dependencies that go into the guest, and names that one package asks for */
+#define LIMIT_SUPPLIES_BYTES (256 * MIB)
+#define LIMIT_EXPORTS 32 /* of a shared object, that are called */
 #define LIMIT_URL_BYTES 8000
 #define LIMIT_HINTS_BYTES                                                                                    \
     (16 * KIB)              /* of documents' words, which are tried on an archive that a page gives */
@@ -53,7 +57,11 @@
 #define LIMIT_RESERVED_BYTES (128 * MIB) /* of its memory, for the kernel, the services and the agent */
 #define LIMIT_DROPPED_FILES 2000
 #define LIMIT_DROPPED_PROGRAMS 500 /* beyond those */
-#define LIMIT_DROPPED_VERSIONS 8   /* of one file, besides its last */
+#define LIMIT_INSTALLED_FILES 1000 /* beyond those too, that a package manager writes */
+#define LIMIT_INSTALLED_BYTES (48 * MIB)
+#define LIMIT_NOTICES 2000 /* from the package driver */
+#define LIMIT_NOTICE_BYTES 4096
+#define LIMIT_DROPPED_VERSIONS 8 /* of one file, besides its last */
 #define LIMIT_DROPPED_FILE_BYTES (32 * MIB)
 #define LIMIT_DROPPED_BYTES (192 * MIB)
 #define LIMIT_ORIGINALS 200
@@ -71,10 +79,10 @@
 #define LIMIT_CONTENT_BYTES (32 * MIB)
 #define LIMIT_CONTENTS                                                                                       \
     (LIMIT_DROPPED_FILES + LIMIT_DROPPED_PROGRAMS + LIMIT_ORIGINALS + LIMIT_DUMPS + LIMIT_SCREENS +          \
-     LIMIT_OBTAINED)
+     LIMIT_OBTAINED + LIMIT_INSTALLED_FILES)
 #define LIMIT_CONTENTS_BYTES                                                                                 \
     (LIMIT_DROPPED_BYTES + LIMIT_ORIGINALS * LIMIT_DIFF_BYTES + LIMIT_DUMPS_BYTES + LIMIT_SCREENS_BYTES +    \
-     LIMIT_OBTAINED_BYTES)
+     LIMIT_OBTAINED_BYTES + LIMIT_INSTALLED_BYTES)
 
 /* The simulated internet and the lab */
 #define LIMIT_SESSIONS 200 /* open at once; the one that has been silent longest makes room */

@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <string.h>
 
+#define IMAGE_DEFAULT "server"
+
 enum platform {
     PLATFORM_LINUX,
     PLATFORM_FOREIGN, /* Linux on another processor */
@@ -13,8 +15,20 @@ enum platform {
     PLATFORMS
 };
 
+/* What a run lacked that another image has. Zeroed, it is nothing. */
+struct want {
+    enum platform platform;
+    char what[60];
+};
+
 /* As a recipe and a manifest have it. */
 static inline const char *platform_name(enum platform platform)
 {
     return (const char *[]){"linux", "foreign", "windows", "desktop", "developer"}[platform];
+}
+
+/* The shipped image for a platform. */
+static inline const char *image_for(enum platform platform)
+{
+    return (const char *[]){IMAGE_DEFAULT, "iot", "windows", "desktop", "developer"}[platform];
 }

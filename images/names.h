@@ -6,7 +6,6 @@
 
 #include "common/platform.h"
 
-#define IMAGE_DEFAULT "server"
 #define IMAGE_AUTO "auto"
 #define IMAGE_SHORT_DIGEST 12
 #define IMAGE_NAME_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789_-"
@@ -19,10 +18,4 @@ static inline bool image_is_label(const char *text)
 static inline bool image_is_name(const char *text)
 {
     return image_is_label(text) && strlen(text) <= 64 && !strchr(text, '@') && strcmp(text, IMAGE_AUTO) != 0;
-}
-
-/* The shipped image for a platform. */
-static inline const char *image_for(enum platform platform)
-{
-    return (const char *[]){IMAGE_DEFAULT, "iot", "windows", "desktop", "developer"}[platform];
 }

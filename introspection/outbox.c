@@ -92,3 +92,16 @@ void outbox_flush(struct outbox *outbox)
     buffer_clear(&outbox->frames);
     outbox->last_event = 0;
 }
+
+void outbox_add_split(struct outbox *outbox, struct wire_event event, struct cursor text)
+{
+    struct buffer parts = {0};
+
+    for (size_t i = 0; i < WIRE_PARTS; i++) {
+        event.lengths[i] = (uint16_t)strnlen((const char *)text.data, text.left);
+        buffer_add(&parts, text.data, event.lengths[i]);
+        text = cursor_from(text, event.lengths[i] + 1U);
+    }
+    outbox_add_event(outbox, event, buffer_text(&parts));
+    buffer_free(&parts);
+}

@@ -6,7 +6,7 @@
 
 #include <linux/types.h>
 
-#define WIRE_VERSION 7
+#define WIRE_VERSION 8
 #define WIRE_MAGIC 0xd37a
 #define WIRE_MAX_PAYLOAD 60000
 
@@ -71,6 +71,7 @@ struct wire_file {
 };
 
 #define WIRE_JOB_FOLDER "/tmp"
+#define WIRE_NOTICE_DESCRIPTOR 1000 /* a write to it is a notice, with a NUL between each two parts */
 
 /* Guest times are nanoseconds of its CLOCK_MONOTONIC. */
 struct wire_status {
@@ -149,6 +150,7 @@ enum wire_kind {
     KIND_DESKTOP,  /* these three are the word of the desktop's driver */
     KIND_PICTURE,  /* its content is a PNG */
     KIND_OBTAINED, /* its content is a file that a page or a macro gave, which the host is to detonate */
+    KIND_NOTICE,   /* the word of the package driver */
     KIND_END,
 };
 

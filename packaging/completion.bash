@@ -8,7 +8,8 @@ _detonator() {
     case ${COMP_WORDS[COMP_CWORD - 1]} in
     --net) choices='air-gapped simulated host-only full' ;;
     --engine) choices='auto kvm emulated' ;;
-    --format) choices='stix misp csv cuckoo navigator' ;;
+    --format) choices='stix misp csv cuckoo navigator sarif' ;;
+    --fail-on) choices='inconclusive suspicious malicious' ;;
     --trigger) choices='boot login boot,login none' ;;
     --status) choices='pending running reported failed refused cancelled' ;;
     --verdict) choices='clean inconclusive suspicious malicious' ;;

@@ -5,12 +5,14 @@
 #include "reports/documents/documents.h"
 #include "reports/evidence/qemu_user.h"
 #include "reports/network/network.h"
+#include "reports/packages/packages.h"
 #include "reports/wine/wine.h"
 
 struct translators {
     struct qemu_user qemu;
     struct wine wine;
     struct desktop_translator desktop;
+    struct package_translator package;
 };
 
 struct reading {
@@ -25,14 +27,15 @@ static void translate(void *context, struct event *event)
 {
     struct translators *translators = context;
 
-    if (desktop_translate(&translators->desktop, translators->wine.arena, event, translators->wine.sink) &&
+    if (package_translate(&translators->package, translators->wine.arena, event) &&
+        desktop_translate(&translators->desktop, translators->wine.arena, event, translators->wine.sink) &&
         qemu_user_translate(&translators->qemu, event))
         wine_translate(&translators->wine, event);
 }
 
 size_t reading_translate(struct arena *arena, struct cursor lines, bool is_mapped, struct event_sink sink)
 {
-    struct translators translators = {{.arena = arena}, {.arena = arena, .sink = sink}, {0}};
+    struct translators translators = {{.arena = arena}, {.arena = arena, .sink = sink}, {0}, {0}};
 
     return events_decode(arena, lines, is_mapped, (struct event_sink){translate, &translators});
 }
@@ -66,9 +69,17 @@ void reading_replay(struct model *model, void (*take)(void *context, const struc
 
     for (struct cursor rest = buffer_cursor(&model->events.changes); event_log_next(&rest, &event);) {
         const struct process *process = tree_find(&model->tree, &event);
+        struct event exposed;
+        bool has_run = event.is_routine && event.duty == DUTY_BUILDER && map_has(model->programs, event.path);
 
+        /* A build's own files are routine only as long as none is run. */
+        if (has_run) {
+            exposed = event;
+            exposed.is_routine = false;
+        }
         if (process)
-            take(context, &(struct act){model, model->arena, &event, process, model_time(model, event.time)});
+            take(context, &(struct act){model, model->arena, has_run ? &exposed : &event, process,
+                                        model_time(model, event.time)});
     }
 }
 
@@ -77,6 +88,9 @@ static void take_act(void *context, const struct act *act)
     struct reading *reading = context;
 
     contents_take(act);
+    package_take(act);
+    if (act->event->is_routine)
+        return;
     hindrances_take(act);
     scripts_take(act);
     files_take(act);
@@ -122,6 +136,7 @@ struct model *reading_make_model(struct arena *arena, const struct evidence *evi
     network_decode(model, &reading.contacts);
     contents_finish(model);
     scripts_finish(model);
+    package_finish(model);
     persistence_find(model);
     wine_finish(model);
     desktop_finish(model);

@@ -8,6 +8,7 @@
 #include "reports/documents/documents.h"
 #include "reports/ending/ending.h"
 #include "reports/judgement/judgement.h"
+#include "reports/packages/packages.h"
 #include "reports/reading.h"
 #include "reports/static/commands.h"
 #include "reports/static/facts.h"
@@ -38,7 +39,7 @@ static bool check_record(const struct evidence *evidence, struct error *error)
 
 static void observe(void *observer, const struct act *act)
 {
-    if (!act->process->id)
+    if (!act->process->id || act->event->is_routine)
         return;
     observe_process_act(observer, act);
     observe_file_act(observer, act);
@@ -75,6 +76,7 @@ static void match_sigma(struct model *model, const struct rule_set *rule_set, st
     observe_scripts(&observer);
     observe_network(&observer);
     documents_observe(&observer);
+    package_observe(&observer);
     matching_finish(observer.matching, model);
     if (rule_set->explained)
         matching_explain(observer.matching, explanation);
@@ -92,12 +94,14 @@ json_object *report_make(const struct evidence *evidence, const struct rule_set 
 
     model->unexamined = members_list_unexamined(arena, evidence->record);
     ending_explain(model);
+    package_list_early_ends(model);
     normal_form_make(model);
     inspect_contents(model, rule_set);
     configs_extract(model, rule_set);
     inspect_changes(model);
     match_sigma(model, rule_set, explanation);
     documents_list_doubts(model);
+    package_list_doubts(model);
     verdict_decide(model, rule_set);
     indicators_list(model, rule_set->well_known, documents_list_indicators);
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "capture/internet/registry.h"
 #include "common/embed.h"
 #include "common/limits.h"
 #include "common/stored/digest.h"
@@ -136,7 +137,7 @@ struct reply reply_choose(struct internet *internet, const struct wish *wish)
         strings_add(&reply.headers, "%s", json_text(rule, "value"));
     if (body) {
         add_chosen_body(internet, body, &reply.body);
-    } else if (reply.status < 300 && reply.status != 204) {
+    } else if (reply.status < 300 && reply.status != 204 && !registry_answer(internet, wish, &reply)) {
         buffer_add(&reply.body, stand_in->file ? (const char *)stand_in->file->data : stand_in->text,
                    stand_in->file ? stand_in->file->size : strlen(stand_in->text));
         if (internet->journal.made_up < LIMIT_MARKED_STAND_INS)

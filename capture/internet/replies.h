@@ -6,7 +6,7 @@
 
 struct wish {
     struct resource resource;
-    const char *method, *accept; /* as in HTTP */
+    const char *method, *accept, *agent; /* as in HTTP */
 };
 
 struct reply {

@@ -133,8 +133,8 @@ static bool next_entry(Elf_Data *dynamic, int index, GElf_Dyn *entry)
 }
 
 /* Nothing gives the symbol table's size, but it ends where the next table begins. */
-static void read_imports(const struct reading *reading, Elf_Data *dynamic, uint64_t start,
-                         struct strings *imports)
+static void read_symbols(const struct reading *reading, Elf_Data *dynamic, uint64_t start,
+                         struct elf_facts *facts)
 {
     uint64_t end = UINT64_MAX;
     GElf_Dyn entry;
@@ -150,7 +150,9 @@ static void read_imports(const struct reading *reading, Elf_Data *dynamic, uint6
 
     for (int i = 0; gelf_getsym(symbols, i, &symbol); i++)
         if (symbol.st_shndx == SHN_UNDEF && symbol.st_name)
-            add_name(reading, reading->strings + symbol.st_name, imports);
+            add_name(reading, reading->strings + symbol.st_name, &facts->imports);
+        else if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC && GELF_ST_BIND(symbol.st_info) != STB_LOCAL)
+            add_name(reading, reading->strings + symbol.st_name, &facts->exports);
 }
 
 static void read_dynamic(struct reading *reading, const GElf_Phdr *segment, struct elf_facts *facts)
@@ -173,7 +175,7 @@ static void read_dynamic(struct reading *reading, const GElf_Phdr *segment, stru
         if (entry.d_tag == DT_NEEDED)
             add_name(reading, reading->strings + entry.d_un.d_val, &facts->libraries);
     if (symbols)
-        read_imports(reading, dynamic, symbols, &facts->imports);
+        read_symbols(reading, dynamic, symbols, facts);
     facts->shared_object =
         facts->type == ET_DYN && !program && !facts->interpreter && (named || !facts->entry);
 }
@@ -240,4 +242,5 @@ void elf_facts_free(struct elf_facts *facts)
     free(facts->interpreter);
     strings_free(&facts->libraries);
     strings_free(&facts->imports);
+    strings_free(&facts->exports);
 }

@@ -13,6 +13,7 @@ struct elf_facts {
     uint64_t promised_bytes; /* above the file's size if it was cut off */
     char *interpreter;       /* may be NULL */
     struct strings libraries, imports;
+    struct strings exports; /* its functions */
 };
 
 /* Returns false for a file that does not start as ELF does. Call elf_facts_free in either case. */

@@ -11,6 +11,7 @@
 #include "common/run_folder.h"
 #include "common/stored/json.h"
 #include "detonator/results/ranking.h"
+#include "detonator/results/rerun.h"
 #include "detonator/run/detonate.h"
 
 /* A run that failed is made again, and its evidence is set aside. */
@@ -41,10 +42,13 @@ static bool perform(const struct batch *batch, struct batch_item *item, bool fir
     request.out = path;
     analyse_prepare(batch->rule_plan, &reports);
 
-    bool ok = (is_finished(path) || (remove_tree(path, &item->error) &&
-                                     (made = detonate(&request, batch->progress, &item->error)))) &&
-              analyse_and_rank(path, batch->rule_plan, first ? batch->progress : &(struct progress){0},
-                               &reports, &item->error);
+    bool ok =
+        (is_finished(path) ||
+         (remove_tree(path, &item->error) && (made = detonate(&request, batch->progress, &item->error)))) &&
+        analyse_and_rank(path, batch->rule_plan, first ? batch->progress : &(struct progress){0}, &reports,
+                         &item->error) &&
+        (!made ||
+         rerun_if_lacking(&request, path, batch->rule_plan, &(struct progress){0}, &reports, &item->error));
 
     reports_free(&reports);
     free(made);

@@ -7,6 +7,7 @@
 #include "common/run_folder.h"
 #include "detonator/cli/terminal.h"
 #include "detonator/results/ranking.h"
+#include "detonator/results/rerun.h"
 #include "detonator/run/detonate.h"
 #include "detonator/run/url.h"
 #include "detonator/service/hunt/revision.h"
@@ -48,27 +49,32 @@ static bool revise(const struct invocation *invocation, int64_t task, const stru
     return ok;
 }
 
-static bool report(const struct invocation *invocation, const char *folder, int64_t task,
-                   const struct buffer *rules, struct reports *reports, struct error *error)
+/* Sets `least` to the place in ANALYSIS_LABELS from which a verdict is a failure. */
+static bool take_threshold(const struct options *options, uint32_t *least, struct error *error)
 {
-    const struct options *options = &invocation->options;
-    char *revised = NULL;
-    bool ok =
-        task ? revise(invocation, task, rules, reports, error) &&
-                   (folder = revised = command_find_run(invocation, options->operands.items[0], NULL, error))
-             : analyse_and_rank(folder, rules, &to_terminal, reports, error);
+    static const char *const labels[] = {ANALYSIS_LABELS, NULL};
+    const char *chosen = NULL;
 
-    if (ok && options_get(options, OPTION_JSON)) {
+    if (options_get(options, OPTION_FAIL_ON) &&
+        !values_choose(options, OPTION_FAIL_ON, labels + 1, "inconclusive, suspicious or malicious", &chosen,
+                       error))
+        return false;
+    for (*least = 0; labels[*least] && labels[*least] != chosen;)
+        ++*least;
+    return true;
+}
+
+static void print_report(const struct options *options, const char *folder, const struct reports *reports)
+{
+    if (options_get(options, OPTION_JSON)) {
         fwrite(reports->json.data, 1, reports->json.length, stdout);
         progress_say(&to_terminal, "the run is in %s", folder);
-    } else if (ok) {
-        terminal_lines(stdout, buffer_text(&reports->summary));
-        putchar('\n');
-        terminal_line(stdout, "Reports   %s/" RUN_PAGE, folder);
-        terminal_line(stdout, "          %s/" RUN_REPORT, folder);
+        return;
     }
-    free(revised);
-    return ok;
+    terminal_lines(stdout, buffer_text(&reports->summary));
+    putchar('\n');
+    terminal_line(stdout, "Reports   %s/" RUN_PAGE, folder);
+    terminal_line(stdout, "          %s/" RUN_REPORT, folder);
 }
 
 bool command_run(struct invocation *invocation, struct error *error)
@@ -78,14 +84,20 @@ bool command_run(struct invocation *invocation, struct error *error)
     struct buffer rules = {0};
     struct reports reports = {0};
     char *folder = NULL, *url = NULL;
-    bool ok = (!url_is_meant(request.sample) || (request.url = url = url_tidy(request.sample, error))) &&
+    uint32_t least;
+    bool ok = take_threshold(options, &least, error) &&
+              (!url_is_meant(request.sample) || (request.url = url = url_tidy(request.sample, error))) &&
               values_make_request(options, &request, error) &&
               command_plan_rules(invocation, &rules, error) && command_adopt_cgroups(invocation, error);
 
     if (ok)
         analyse_prepare(&rules, &reports);
     ok = ok && (folder = detonate(&request, &to_terminal, error)) &&
-         report(invocation, folder, 0, &rules, &reports, error);
+         analyse_and_rank(folder, &rules, &to_terminal, &reports, error) &&
+         rerun_if_lacking(&request, folder, &rules, &to_terminal, &reports, error);
+    if (ok)
+        print_report(options, folder, &reports);
+    invocation->has_found = ok && reports.standing.label >= least;
     free(url);
     reports_free(&reports);
     free(folder);
@@ -101,8 +113,15 @@ bool command_analyse(struct invocation *invocation, struct error *error)
     char *folder = command_find_run(invocation, invocation->options.operands.items[0], &task, error);
     bool ok = folder && command_plan_rules(invocation, &rules, error) &&
               command_adopt_cgroups(invocation, error) &&
-              report(invocation, folder, task, &rules, &reports, error);
+              (task ? revise(invocation, task, &rules, &reports, error)
+                    : analyse_and_rank(folder, &rules, &to_terminal, &reports, error));
 
+    if (ok && task) {
+        free(folder);
+        ok = (folder = command_find_run(invocation, invocation->options.operands.items[0], NULL, error));
+    }
+    if (ok)
+        print_report(&invocation->options, folder, &reports);
     reports_free(&reports);
     free(folder);
     buffer_free(&rules);

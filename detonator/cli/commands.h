@@ -9,7 +9,7 @@ struct invocation {
     struct options options;
     char *home;
     char *configuration; /* the path of detonator.conf, or NULL */
-    bool different;      /* set by diff, for the exit status */
+    bool has_found;      /* a difference, or a verdict that --fail-on names */
 };
 
 bool command_run(struct invocation *invocation, struct error *error);

@@ -9,7 +9,7 @@
 #include "detonator/settings/configuration.h"
 
 enum {
-    EXIT_DIFFERENT = 1,
+    EXIT_FOUND = 1,
     EXIT_REFUSED = 2,
     EXIT_BROKEN = 3
 };
@@ -17,11 +17,12 @@ enum {
 #define RULE_OPTIONS "yara sigma silence weight extractors well-known "
 #define GUEST_OPTIONS                                                                                        \
     "net timeout guest-time real-time trigger engine image user clock env stdin with password entry export " \
-    "interact "
+    "interact command "
 #define CLIENT_OPTIONS "server token ca-certificate "
 #define SITE_OPTIONS "queue store s3-endpoint "
 #define RUN_DEFAULTS                                                                                         \
-    "net timeout guest-time real-time trigger engine image user clock env password interact build-image "
+    "net timeout guest-time real-time trigger engine image user clock env password interact build-image "    \
+    "dependencies "
 #define TASK_OPTIONS "priority tag reference wait json "
 #define LIST_OPTIONS "status verdict tag since limit json "
 
@@ -38,7 +39,7 @@ static const struct command {
      1,
      1,
      true,
-     GUEST_OPTIONS RULE_OPTIONS "responses build-image out json",
+     GUEST_OPTIONS RULE_OPTIONS "responses build-image dependencies fail-on out json",
      command_run,
      "detonate a file or a URL in a clean guest, and report what it did"},
     {{"batch"},
@@ -46,7 +47,7 @@ static const struct command {
      1,
      SIZE_MAX,
      true,
-     GUEST_OPTIONS RULE_OPTIONS "responses build-image out repeat workers",
+     GUEST_OPTIONS RULE_OPTIONS "responses build-image dependencies out repeat workers",
      command_batch,
      "run files under each of --net A,B,C, and compare what they did"},
     {{"analyse"},
@@ -72,7 +73,7 @@ static const struct command {
      false,
      SITE_OPTIONS "format",
      command_export,
-     "write a report as STIX, MISP, CSV, Cuckoo's JSON or an ATT&CK layer"},
+     "write a report as STIX, MISP, CSV, Cuckoo's JSON, an ATT&CK layer or SARIF"},
     {{"serve"},
      "serve",
      0,
@@ -110,8 +111,8 @@ static const struct command {
      0,
      SIZE_MAX,
      true,
-     CLIENT_OPTIONS TASK_OPTIONS
-     "net timeout guest-time real-time trigger engine image user clock env password entry export interact",
+     CLIENT_OPTIONS TASK_OPTIONS "net timeout guest-time real-time trigger engine image user clock env "
+                                 "password entry export interact command",
      command_rerun,
      "run tasks again, under other options"},
     {{"cancel"},
@@ -378,6 +379,6 @@ int main(int argc, char **argv)
     free(invocation.configuration);
     free(invocation.home);
     if (ok)
-        return invocation.different ? EXIT_DIFFERENT : EXIT_SUCCESS;
+        return invocation.has_found ? EXIT_FOUND : EXIT_SUCCESS;
     return error.code == ERROR_REFUSED ? EXIT_REFUSED : EXIT_BROKEN;
 }

@@ -76,7 +76,7 @@ static bool print_presented(struct invocation *invocation, const char *task, str
         ok = folder && present_add_report(&documents, folder, error);
         free(folder);
     }
-    ok = ok && present(task, &documents, &result, &invocation->different, error);
+    ok = ok && present(task, &documents, &result, &invocation->has_found, error);
     if (ok && strcmp(task, PRESENTER_DIFF) == 0)
         terminal_lines(stdout, buffer_text(&result));
     else if (ok)
@@ -95,7 +95,7 @@ bool command_diff(struct invocation *invocation, struct error *error)
 
 bool command_export(struct invocation *invocation, struct error *error)
 {
-    const char *wanted = "stix, misp, csv, cuckoo or navigator", *format;
+    const char *wanted = "stix, misp, csv, cuckoo, navigator or sarif", *format;
 
     if (!options_get(&invocation->options, OPTION_FORMAT))
         return error_refuse(error, "export needs --format: %s", wanted);

@@ -6,6 +6,7 @@
 #include "common/binary/elf.h"
 #include "common/text.h"
 #include "detonator/intake/recognition.h"
+#include "detonator/intake/runtimes.h"
 #include "detonator/intake/scripts.h"
 #include "detonator/intake/windows.h"
 
@@ -59,6 +60,7 @@ static void plan_script(const struct candidate *candidate, struct launch *launch
         launch->promise = PROMISE_PROGRAM;
     else if (!plan_guess(&unmarked, launch))
         return;
+    runtimes_choose_image(candidate, launch);
     if (marked)
         strings_add(&launch->notes, "Its byte order mark was removed.");
     if (has_windows_lines(file)) {
@@ -74,7 +76,7 @@ static void plan_script(const struct candidate *candidate, struct launch *launch
 }
 
 /* The loader runs a library's constructors. The only 32-bit program in the guest is the C library itself. */
-static void plan_elf(const struct elf_facts *elf, struct launch *launch)
+static void plan_elf(const struct candidate *candidate, const struct elf_facts *elf, struct launch *launch)
 {
     launch->promise = !elf_runs_in_guest(elf)                       ? PROMISE_FOREIGN
                       : elf->shared_object                          ? PROMISE_LIBRARY
@@ -86,7 +88,11 @@ static void plan_elf(const struct elf_facts *elf, struct launch *launch)
                       elf_machine_name(elf->machine));
     else if (elf_has_emulator(elf) && (elf->type == ET_EXEC || elf->type == ET_DYN))
         launch->platform = PLATFORM_FOREIGN;
-    if (launch->promise != PROMISE_LIBRARY)
+    else if (launch->promise == PROMISE_PROGRAM && text_fits(elf->interpreter ?: "", "*/ld-musl-*") &&
+             candidate->setting < SETTING_WINDOWS)
+        launch->platform = PLATFORM_FOREIGN;
+    if (launch->promise == PROMISE_FOREIGN || runtimes_plan_elf(candidate, elf, launch) ||
+        launch->promise != PROMISE_LIBRARY)
         return;
     strings_add(&launch->before, "%s",
                 elf->bits == 64 ? "/lib64/ld-linux-x86-64.so.2" : "/lib/ld-linux.so.2");
@@ -107,18 +113,30 @@ static void plan_package(struct launch *launch)
     strings_add(&launch->notes, "It is a Debian package, so root installed it, ignoring its dependencies.");
 }
 
+/* The analyst's command takes the place of ours, in the image that suits the file. */
+static void yield_to_command(struct launch *launch)
+{
+    enum platform platform = launch->obstacle ? PLATFORM_LINUX : launch->platform;
+
+    launch_free(launch);
+    *launch = (struct launch){PROMISE_PROGRAM, .platform = platform,
+                              .command = platform == PLATFORM_WINDOWS ? xstrdup("cmd.exe /c") : NULL};
+}
+
 void launch_plan(const struct candidate *candidate, struct launch *launch)
 {
     struct elf_facts elf;
 
     if (elf_examine(candidate->file, &elf))
-        plan_elf(&elf, launch);
+        plan_elf(candidate, &elf, launch);
     else if (cursor_starts_with(candidate->file, "!<arch>\ndebian-binary"))
         plan_package(launch);
-    else if (!windows_plan(candidate, launch))
+    else if (!runtimes_plan(candidate, launch) && !windows_plan(candidate, launch))
         plan_script(candidate, launch);
     if (!launch->promise && !launch->before.count && recognise_part_name(candidate->name))
         launch->obstacle = xstrdup("it is a later part of a split archive, which must be joined first");
+    if (candidate->has_command && !launch->has_driver)
+        yield_to_command(launch);
     elf_facts_free(&elf);
 }
 

@@ -10,7 +10,7 @@
 #include "detonator/intake/role.h"
 
 #define SAMPLE_FD ROLE_FIRST_FD
-#define MAX_TEXT_BYTES 1024
+#define MAX_TEXT_BYTES (LIMIT_PATH_BYTES - 1)
 
 static void send_text(uint32_t type, const char *text)
 {
@@ -56,15 +56,26 @@ int main(int argc, char **argv)
     send_text(INTAKE_TYPE, ask(magic, MAGIC_NONE, "data"));
 
     const char *mime_type = ask(magic, MAGIC_MIME_TYPE, "application/octet-stream");
-    bool container = recognise_container(file, mime_type) != CONTAINER_NONE;
-    struct candidate candidate = {file, mime_type, argc > 1 ? argv[1] : "", argc > 3 ? argv[3] : "",
-                                  argc > 2 ? strtoul(argv[2], NULL, 10) : 0};
+    struct candidate candidate = {file, mime_type, "", "", .package = ""};
+
+    if (argc == INTAKE_ARGUMENTS)
+        candidate = (struct candidate){file,
+                                       mime_type,
+                                       argv[INTAKE_NAME],
+                                       argv[INTAKE_EXPORT],
+                                       strtoul(argv[INTAKE_GUESS], NULL, 10),
+                                       argv[INTAKE_PACKAGE],
+                                       (enum setting)strtoul(argv[INTAKE_SETTING], NULL, 10),
+                                       *argv[INTAKE_HAS_COMMAND]};
+
+    bool is_decided = *candidate.package || candidate.has_command;
+    bool container = !is_decided && recognise_container(file, mime_type) != CONTAINER_NONE;
 
     if (argc < 2 && recognise_container(file, mime_type) == CONTAINER_MBOX)
         send_mails(file);
     if (!container)
         launch_plan(&candidate, &launch);
-    if (!container && recognise_document(&candidate, &launch)) {
+    if (!container && !is_decided && recognise_document(&candidate, &launch)) {
         container = true;
         launch_free(&launch);
         launch = (struct launch){0};
@@ -80,7 +91,7 @@ int main(int argc, char **argv)
     send_texts(INTAKE_AFTER, &launch.after);
     jail_tell(INTAKE_TRAITS,
               &(struct intake_traits){container, launch.needs_root, launch.needs_plain_name,
-                                      launch.has_next_guess, launch.platform},
+                                      launch.has_next_guess, launch.has_driver, launch.platform},
               sizeof(struct intake_traits));
     jail_tell_stream(INTAKE_CONTENT, launch.content.data, launch.content.length);
     jail_tell(MESSAGE_DONE, NULL, 0);

@@ -92,7 +92,6 @@ bool recognise_part_name(const char *name)
     return fnmatch("*.0[0-9][0-9]", name, 0) == 0 || fnmatch("*.[rz][0-9][0-9]", name, FNM_CASEFOLD) == 0;
 }
 
-/* A JAR is a zip too, but libmagic has another name for it. */
 static bool is_archive(struct cursor file, const char *mime_type)
 {
     if (strcmp(mime_type, "application/octet-stream") == 0)
@@ -101,10 +100,11 @@ static bool is_archive(struct cursor file, const char *mime_type)
     if (text_fits_any(mime_type, "*/vnd.openxmlformats-* */vnd.ms-* */vnd.oasis.*") &&
         cursor_starts_with(file, "PK\3\4"))
         return true;
-    return text_fits_any(mime_type, "*/zip */x-7z-compressed */x-rar */vnd.rar */x-iso9660-image "
-                                    "*/vnd.ms-cab-compressed */x-tar */x-gtar */x-cpio */x-archive "
-                                    "*/x-lzh-compressed */x-lha */gzip */x-xz */x-bzip2 */zstd */x-lz4 "
-                                    "*/x-lzip */x-lzma */x-compress");
+    return text_fits_any(mime_type,
+                         "*/zip */java-archive */x-7z-compressed */x-rar */vnd.rar */x-iso9660-image "
+                         "*/vnd.ms-cab-compressed */x-tar */x-gtar */x-cpio */x-archive "
+                         "*/x-lzh-compressed */x-lha */gzip */x-xz */x-bzip2 */zstd */x-lz4 "
+                         "*/x-lzip */x-lzma */x-compress");
 }
 
 struct cursor recognise_lines(struct cursor text, struct buffer *copy)
@@ -201,7 +201,7 @@ enum document_format recognise_document(const struct candidate *candidate, const
     bool is_program = launch->promise || launch->obstacle;
     enum document_format format = recognise_start(file);
 
-    if ((is_program && (!is_text || recognise_program_name(candidate->name))) ||
+    if ((is_program && (!is_text || launch->has_driver || recognise_program_name(candidate->name))) ||
         (cursor_starts_with(file, "#!") && !text_fits(candidate->name, "*.desktop")) ||
         (is_text && pattern_is_in("(?i)<hta:application|<\\?php", file, NULL) &&
          !text_fits(candidate->name, "*.*htm*")))

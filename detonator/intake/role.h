@@ -3,8 +3,18 @@
 
 #include "common/jail/message.h"
 
-/* ROLE_INTAKE tells how to start the file. Its arguments are the file's name, how many guesses at its
- * language have failed, and the export that is asked for. */
+/* ROLE_INTAKE tells how to start the file. It has these arguments, which are those of struct candidate, or
+ * none. */
+enum {
+    INTAKE_NAME = 1,
+    INTAKE_GUESS,
+    INTAKE_EXPORT,
+    INTAKE_PACKAGE,
+    INTAKE_SETTING,
+    INTAKE_HAS_COMMAND,
+    INTAKE_ARGUMENTS
+};
+
 enum {
     INTAKE_TYPE = MESSAGE_OF_ROLE, /* libmagic's description */
     INTAKE_ADAPTED,                /* a sentence about one thing that was changed to make the file run */
@@ -24,15 +34,19 @@ struct intake_mail {
 
 struct intake_traits {
     uint8_t is_container; /* or a document */
-    uint8_t needs_root, needs_plain_name, has_next_guess;
+    uint8_t needs_root, needs_plain_name, has_next_guess, has_driver;
     uint8_t platform;
 };
 
 /*
  * ROLE_UNPACKER lists a container's members, and reads documents. Its arguments are the file's name, how it
- * came, words that may be passwords, and passwords. Unless the second is "", the file is a member itself, and
- * is listed first. It is also given an empty file to work in.
+ * came, words that may be passwords, one of the three words below, and passwords. Unless the second is "",
+ * the file is a member itself, and is listed first. It is also given an empty file to work in.
  */
+#define UNPACK_USUAL "usual"       /* a package is not opened */
+#define UNPACK_ALL "all"           /* it is */
+#define UNPACK_IDENTIFY "identify" /* nothing is; the file itself may then be of the kind "source" */
+
 enum {
     UNPACKER_CONTENT = MESSAGE_OF_ROLE, /* more of the next member */
     UNPACKER_MEMBER,                    /* a struct unpacker_member, then its path; ends that member */
@@ -45,6 +59,8 @@ enum {
     UNPACKER_DOCUMENT,   /* a struct unpacker_document */
     UNPACKER_LEAD,       /* a struct unpacker_lead, then a URL */
     UNPACKER_HINTS,      /* some of a document's words */
+    UNPACKER_PACKAGE,    /* the kind of package that the file itself is */
+    UNPACKER_NEED,       /* and the name of one that it depends on */
 };
 
 /* What shows a document in the desktop image. */
@@ -76,5 +92,6 @@ struct unpacker_member {
     uint32_t promise;   /* an enum promise */
     uint8_t is_opened, is_inert; /* it is a container; it is known to do nothing */
     char how[16];                /* how it came from its container, as docs/documents.md lists */
+    char package[8];             /* its kind, or "" */
     char type[254];
 };

@@ -14,6 +14,7 @@ struct ranking {
     struct buffer
         siblings; /* an open JSON object of findings, by the folder of a member that is not the worst */
     struct standing own, worst;
+    struct want want; /* of any member */
 };
 
 static char *folder_of(const char *path, uint32_t member)
@@ -35,6 +36,7 @@ static bool weigh(struct ranking *ranking, const char *path, struct standing *st
     char *folder = folder_of("", reports.standing.member);
 
     *standing = reports.standing;
+    ranking->want = ranking->want.platform ? ranking->want : standing->want;
     buffer_printf(&ranking->siblings, "%s\"%s\":%s", ranking->siblings.length > 1 ? "," : "", folder,
                   buffer_text(&reports.findings));
     free(folder);
@@ -95,6 +97,8 @@ bool analyse_and_rank(const char *path, const struct buffer *plan, const struct 
 
     buffer_add_text(&ranking.siblings, "}");
     ok = ok && analyse(path, plan, buffer_text(&ranking.siblings), progress, reports, error);
+    if (ranking.want.platform)
+        reports->standing.want = ranking.want;
     while (count > 0)
         free(names[--count]);
     free(names);

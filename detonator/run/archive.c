@@ -51,6 +51,7 @@ static bool take_member(struct unpacking *unpacking, const struct message *messa
     memcpy(&facts, message->data, sizeof facts);
     facts.type[sizeof facts.type - 1] = '\0';
     facts.how[sizeof facts.how - 1] = '\0';
+    facts.package[sizeof facts.package - 1] = '\0';
     return renumber(unpacking, &facts.container) &&
            submission_take(unpacking->submission,
                            &archive_add(archive, message->data + sizeof facts, facts)->file, error);
@@ -163,7 +164,7 @@ static bool hear_unpacker(void *context, const struct message *message, struct e
         return unpacking->obtained ||
                error_refuse(error, "%s is refused: %s", unpacking->submission->sample.name, message->data);
     default:
-        return false;
+        return !unpacking->obtained && supplies_hear(&unpacking->archive->package, message);
     }
 }
 
@@ -178,6 +179,7 @@ static bool consult(struct unpacking *unpacking, const struct strings *passwords
     strings_add(&arguments, "%s", obtained ? obtained->how : "");
     strings_add(&arguments, "%s\n%s", obtained ? obtained->hints : "",
                 buffer_text(&unpacking->archive->hints));
+    strings_add(&arguments, "%s", unpacking->archive->opens_packages ? UNPACK_ALL : UNPACK_USUAL);
     for (size_t i = 0; i < passwords->count; i++)
         strings_add(&arguments, "%s", passwords->items[i]);
 
@@ -232,6 +234,7 @@ void archive_forget(struct archive *archive)
     for (size_t i = 0; i < archive->lead_count; i++)
         free(archive->leads[i].url);
     free(archive->leads);
+    strings_free(&archive->package.needs);
     buffer_free(&archive->documents);
     buffer_free(&archive->hints);
     free(archive->links);

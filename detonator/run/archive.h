@@ -1,7 +1,7 @@
 /* The tree of what a submission holds: the members of archives, mails and documents, and what pages gave. */
 #pragma once
 
-#include "detonator/run/examination.h"
+#include "detonator/run/supplies.h"
 #include "introspection/receiver/role.h"
 
 struct archive_member {
@@ -27,7 +27,9 @@ struct archive {
     } * leads;
     size_t lead_count, bytes;
     struct unpacker_document own; /* of the submitted file, if it is a document */
-    struct buffer documents;      /* documents.jsonl */
+    struct package_facts package; /* likewise, if it is a package and was not opened */
+    bool opens_packages;
+    struct buffer documents; /* documents.jsonl */
     struct buffer hints;
     const char *unfollowed; /* why its links were not all followed, as docs/formats.md lists; or NULL */
     bool lacks_desktop;

@@ -6,5 +6,5 @@
 
 /* Changes when the bait does. */
 struct digest bait_version(void);
-/* Adds the frames that plant it in the image's home folders. Returns each file's kind, path and marker. */
-json_object *bait_plant(struct buffer *frames, json_object *image);
+/* Adds the frames that plant it in that image, and gives a snapshot's manifest its `bait` and `variables`. */
+void bait_plant(struct buffer *frames, json_object *image, json_object *manifest);

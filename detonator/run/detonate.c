@@ -58,7 +58,7 @@ static bool run_guest(struct run *run, const struct prepared_image *prepared_ima
     if (ok) {
         job_add_sync(&guest.outbox, request->clock ? request->clock : json_int(record, "date"), request);
         job_add_authority(&guest.outbox, &run->network.certificate);
-        job_add_execution(&guest.delivery, execution);
+        job_add_execution(&guest.delivery, execution, prepared_image->snapshot.manifest);
         ok = watch_guest(&guest, request, record, error);
     }
     json_set_int(record, "wall_time", clock_steady() - start);
@@ -108,7 +108,8 @@ static bool try_next_guesses(struct run *run, const struct execution *first, con
         struct examination examination = {0};
         bool is_last = !has_next;
 
-        ok = examine(&run->plan.submission, file, NULL, is_last ? 0 : guess, &examination, error);
+        ok = examine(&run->plan.submission, file, (struct candidate){.guess = is_last ? 0 : guess},
+                     &examination, error);
         /* A mere guess is not worth the building of an image. */
         if (ok && image_cache_has(&run->plan.image_cache, examination.traits.platform)) {
             ok = run_again(run, first, &examination, folder, record, &failed, error);

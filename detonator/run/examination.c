@@ -90,16 +90,19 @@ static bool hear_intake(void *context, const struct message *message, struct err
     }
 }
 
-bool examine(struct submission *submission, const struct submitted_file *file, const char *export,
-             size_t guess, struct examination *examination, struct error *error)
+bool examine(struct submission *submission, const struct submitted_file *file, struct candidate given,
+             struct examination *examination, struct error *error)
 {
-    char number[24];
+    char guess[24], setting[24];
 
-    snprintf(number, sizeof number, "%zu", guess);
+    snprintf(guess, sizeof guess, "%zu", given.guess);
+    snprintf(setting, sizeof setting, "%d", given.setting);
 
-    bool ok = examination_consult(
-        submission->home, ROLE_INTAKE, (char *[]){basename(file->name), number, (char *)export, NULL},
-        file->content, hear_intake, &(struct intake){examination, &submission->spool}, error);
+    const char *arguments[] = {
+        basename(file->name),           guess, given.export ?: "", given.package ?: "", setting,
+        given.has_command ? "yes" : "", NULL};
+    bool ok = examination_consult(submission->home, ROLE_INTAKE, (char **)arguments, file->content,
+                                  hear_intake, &(struct intake){examination, &submission->spool}, error);
 
     examination->runnable = spool_take(&submission->spool);
     return ok && spool_check(&submission->spool, error);
@@ -107,6 +110,9 @@ bool examine(struct submission *submission, const struct submitted_file *file, c
 
 void examination_free(struct examination *examination)
 {
+    for (size_t i = 0; i < examination->supply_count; i++)
+        free(examination->supplies[i].name);
+    free(examination->supplies);
     free(examination->type);
     free(examination->obstacle);
     free(examination->command);

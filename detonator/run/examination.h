@@ -4,6 +4,7 @@
 #include "common/jail/roles.h"
 #include "common/limits.h"
 #include "common/platform.h"
+#include "detonator/intake/launch.h"
 #include "detonator/intake/role.h"
 #include "detonator/run/submission.h"
 
@@ -18,11 +19,13 @@ struct examination {
     struct extent runnable;            /* empty if the file runs as it is */
     struct intake_traits traits;
     enum opener opener;
+    struct submitted_file *supplies; /* its dependencies from the operator's folder */
+    size_t supply_count;
 };
 
-/* `export` may be NULL. `guess` is how many guesses at a script's language have failed. */
-bool examine(struct submission *submission, const struct submitted_file *file, const char *export,
-             size_t guess, struct examination *examination, struct error *error);
+/* Of `given`, only what follows the name is read, and its texts may be NULL. */
+bool examine(struct submission *submission, const struct submitted_file *file, struct candidate given,
+             struct examination *examination, struct error *error);
 void examination_free(struct examination *examination);
 
 /* Returns false for a message that makes no sense, or with the error set. */

@@ -111,18 +111,44 @@ bool run_folder_keep_member(const struct run_folder *folder, const struct submit
     return ok;
 }
 
+static bool move_part(const char *from, const char *to, const char *name, struct error *error)
+{
+    char *old = xasprintf("%s/%s", from, name), *new = xasprintf("%s/%s", to, name);
+    bool ok = rename(old, new) == 0 || errno == ENOENT || error_system(error, "cannot move %s", old);
+
+    free(new);
+    free(old);
+    return ok;
+}
+
 bool run_folder_move(const char *from, const char *to, struct error *error)
 {
     bool ok = make_folders(to, error);
 
-    for (size_t i = 0; ok && i < COUNT_OF(own_names); i++) {
-        char *old = xasprintf("%s/%s", from, own_names[i]), *new = xasprintf("%s/%s", to, own_names[i]);
-
-        ok = rename(old, new) == 0 || errno == ENOENT || error_system(error, "cannot move %s", old);
-        free(new);
-        free(old);
-    }
+    for (size_t i = 0; ok && i < COUNT_OF(own_names); i++)
+        ok = move_part(from, to, own_names[i], error);
     return ok;
+}
+
+static bool remove_part(const char *folder, const char *name, struct error *error)
+{
+    char *path = xasprintf("%s/%s", folder, name);
+    bool ok = remove_tree(path, error);
+
+    free(path);
+    return ok;
+}
+
+/* run.json goes first and comes last, so that a mixture is never taken for a run. */
+bool run_folder_replace(const char *from, const char *to, struct error *error)
+{
+    bool ok = true;
+
+    for (size_t i = COUNT_OF(own_names); ok && i-- > 0;)
+        ok = remove_part(to, own_names[i], error);
+    FOR_EACH_WORD (name, RUN_MEMBERS, RUN_UNPACKED)
+        ok = ok && remove_part(to, name, error) && move_part(from, to, name, error);
+    return ok && run_folder_move(from, to, error);
 }
 
 bool run_folder_empty(const struct run_folder *folder, struct error *error)
@@ -133,12 +159,8 @@ bool run_folder_empty(const struct run_folder *folder, struct error *error)
         ok = folder->files[i] < 0 ||
              (ftruncate(folder->files[i], 0) == 0 && lseek(folder->files[i], 0, SEEK_SET) == 0) ||
              error_system(error, "cannot write in %s", folder->path);
-    for (size_t i = 0; ok && i < COUNT_OF(own_names); i++) {
-        char *path = xasprintf("%s/%s", folder->path, own_names[i]);
-
-        ok = !run_is_content_folder(own_names[i]) || remove_tree(path, error);
-        free(path);
-    }
+    for (size_t i = 0; ok && i < COUNT_OF(own_names); i++)
+        ok = !run_is_content_folder(own_names[i]) || remove_part(folder->path, own_names[i], error);
     return ok;
 }
 

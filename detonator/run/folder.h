@@ -33,3 +33,5 @@ void run_folder_close(struct run_folder *folder);
  */
 bool run_folder_keep_member(const struct run_folder *folder, const struct submitted_file *file,
                             struct error *error);
+/* The whole run in `from`, with its members, takes the place of that in `to`. */
+bool run_folder_replace(const char *from, const char *to, struct error *error);

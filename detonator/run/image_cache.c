@@ -53,7 +53,7 @@ const struct prepared_image *image_cache_prepare(struct image_cache *image_cache
     }
     if (examination->obstacle)
         return own;
-    if (prepared_image != own && strcmp(request->image, IMAGE_DEFAULT) != 0)
+    if (prepared_image != own && !request->earlier_attempt && strcmp(request->image, IMAGE_DEFAULT) != 0)
         strings_add(&examination->adapted, "The image %s cannot run it, so it ran in %s.", request->image,
                     name);
 
@@ -71,6 +71,19 @@ bool image_cache_has(const struct image_cache *image_cache, enum platform platfo
 {
     return image_runs(&image_cache->by_platform->image, platform) ||
            image_check_built(image_cache->request->home, image_for(platform), &(struct error){0});
+}
+
+enum setting image_cache_setting(const struct image_cache *image_cache)
+{
+    const struct run_request *request = image_cache->request;
+    const struct stored *own = &image_cache->by_platform->image;
+
+    if (image_runs(own, PLATFORM_DEVELOPER))
+        return SETTING_DEVELOPER;
+    if (strcmp(request->image, IMAGE_DEFAULT) != 0 || request->is_image_chosen)
+        return image_runs(own, PLATFORM_WINDOWS) ? SETTING_WINDOWS : SETTING_OTHER;
+    return request->builds_image || image_cache_has(image_cache, PLATFORM_DEVELOPER) ? SETTING_DEVELOPER
+                                                                                     : SETTING_SERVER;
 }
 
 void image_cache_close(struct image_cache *image_cache)

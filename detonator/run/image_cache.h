@@ -31,4 +31,6 @@ const struct prepared_image *image_cache_prepare(struct image_cache *image_cache
 /* Whether an image for it is there without a build. */
 bool image_cache_has(const struct image_cache *image_cache, enum platform platform);
 
+enum setting image_cache_setting(const struct image_cache *image_cache);
+
 void image_cache_close(struct image_cache *image_cache);

@@ -9,6 +9,7 @@
 #include "common/windows.h"
 #include "common/windows_text.h"
 #include "detonator/intake/launch.h"
+#include "detonator/run/driver.h"
 #include "introspection/frames.h"
 
 static void add_text(struct buffer *frames, enum wire_type type, const char *text)
@@ -135,6 +136,18 @@ static void add_companion(struct delivery *delivery, const struct execution *exe
     free(path);
 }
 
+/* A device's program may come with the C library of its firmware, which its loader expects in /lib. */
+static void add_library(struct delivery *delivery, const struct execution *execution,
+                        const struct submitted_file *file)
+{
+    char *path = xasprintf("/lib/%s", file->name);
+
+    if (execution->examination->traits.platform == PLATFORM_FOREIGN &&
+        text_fits_any(file->name, "ld*.so* lib*.so*"))
+        add_file(delivery, (struct wire_file){0755, USE_COMPANION}, path, file->content);
+    free(path);
+}
+
 /* A member has the rest of its own container around it. `name` is the program's. */
 static void add_companions(struct delivery *delivery, const struct execution *execution, const char *name)
 {
@@ -145,6 +158,7 @@ static void add_companions(struct delivery *delivery, const struct execution *ex
             xasprintf("%.*s%s", (int)(basename(name) - name), name, submission->companions[i].name);
 
         add_companion(delivery, execution, beside, submission->companions[i].content);
+        add_library(delivery, execution, &submission->companions[i]);
         free(beside);
     }
     for (size_t i = 0; execution->member && i < execution->archive->count; i++) {
@@ -180,10 +194,14 @@ static void add_links(struct buffer *frames, const struct execution *execution)
 static void add_linux_command(struct buffer *frames, const struct execution *execution, const char *path)
 {
     const struct examination *examination = execution->examination;
+    const char *shell =
+        *json_text(execution->image, "shell") ? json_text(execution->image, "shell") : LAUNCH_SHELL;
 
-    if (examination->before.count == 1 && strcmp(examination->before.items[0], LAUNCH_SHELL) == 0 &&
-        *json_text(execution->image, "shell"))
-        add_text(frames, WIRE_ARGUMENT, json_text(execution->image, "shell"));
+    if (execution->request->command && !examination->traits.has_driver)
+        FOR_EACH_WORD (word, shell, "-c", execution->request->command, shell)
+            add_text(frames, WIRE_ARGUMENT, word);
+    else if (examination->before.count == 1 && strcmp(examination->before.items[0], LAUNCH_SHELL) == 0)
+        add_text(frames, WIRE_ARGUMENT, shell);
     else
         add_words(frames, &examination->before);
     add_text(frames, WIRE_ARGUMENT, path);
@@ -202,6 +220,8 @@ static void add_windows_command(struct buffer *frames, const struct execution *e
          letter++)
         *letter == *LAUNCH_PATH_MARK ? buffer_add_text(&variable, windows_path)
                                      : buffer_add(&variable, letter, 1);
+    if (execution->request->command)
+        buffer_printf(&variable, " %s", execution->request->command);
     for (size_t i = 0; i < arguments->count; i++) {
         buffer_add_text(&variable, " ");
         windows_quote(&variable, arguments->items[i]);
@@ -222,7 +242,26 @@ static void add_opening(struct buffer *frames, const struct execution *execution
     add_text(frames, WIRE_OPEN, "user");
 }
 
-void job_add_execution(struct delivery *delivery, const struct execution *execution)
+/* The snapshot's variables are bait, and the analyst's come after them. */
+static void add_program(struct delivery *delivery, const struct execution *execution, json_object *snapshot,
+                        const char *user, char *path)
+{
+    struct strings variables = {0};
+
+    FOR_EACH_ROW (row, json_member(snapshot, "variables"))
+        strings_add(&variables, "%s", json_as_text(row));
+    for (size_t i = 0; i < execution->request->variables.count; i++)
+        strings_add(&variables, "%s", execution->request->variables.items[i]);
+    if (execution->examination->traits.has_driver)
+        driver_deliver(delivery, execution, &variables);
+    (execution->examination->command ? add_windows_command : add_linux_command)(&delivery->frames, execution,
+                                                                                path);
+    *strrchr(path, '/') = '\0';
+    add_start(&delivery->frames, execution->image, user, path, &variables);
+    strings_free(&variables);
+}
+
+void job_add_execution(struct delivery *delivery, const struct execution *execution, json_object *snapshot)
 {
     struct buffer *frames = &delivery->frames;
     const struct run_request *request = execution->request;
@@ -248,13 +287,10 @@ void job_add_execution(struct delivery *delivery, const struct execution *execut
         add_text(frames, WIRE_VARIABLE, "RUN_DOWNLOAD=1");
     if (request->input)
         add_file(delivery, (struct wire_file){0644, USE_INPUT}, "", execution->submission->input.content);
-    if (examination->opener) {
+    if (examination->opener)
         add_opening(frames, execution, path);
-    } else {
-        (examination->command ? add_windows_command : add_linux_command)(frames, execution, path);
-        *strrchr(path, '/') = '\0';
-        add_start(frames, execution->image, user, path, &request->variables);
-    }
+    else
+        add_program(delivery, execution, snapshot, user, path);
     free(path);
 }
 

@@ -9,6 +9,7 @@
 void job_add_sync(struct buffer *frames, int64_t date, const struct run_request *request);
 /* Has the guest trust the certificate, unless it is empty. */
 void job_add_authority(struct buffer *frames, const struct buffer *certificate);
-void job_add_execution(struct delivery *delivery, const struct execution *execution);
+/* `snapshot` is the manifest of the one that the guest was restored from. */
+void job_add_execution(struct delivery *delivery, const struct execution *execution, json_object *snapshot);
 /* Runs a shell script of our own as root, with its errors on the console. */
 void job_add_script(struct buffer *frames, json_object *image, const char *script);

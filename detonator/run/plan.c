@@ -22,6 +22,23 @@ static void plan_opening(struct examination *examination, enum opener opener, co
         examination->suffix = xstrdup(".svg");
 }
 
+/* `package` is its kind, or "". */
+static bool examine_as(struct plan *plan, const struct submitted_file *file, const char *package,
+                       bool has_command, struct examination *examination, struct error *error)
+{
+    const struct run_request *request = plan->image_cache.request;
+    struct candidate given = {.export = request->export,
+                              .package = package,
+                              .setting = image_cache_setting(&plan->image_cache),
+                              .has_command = has_command};
+
+    examination_free(examination);
+    *examination = (struct examination){0};
+    return examine(&plan->submission, file, given, examination, error) &&
+           (!request->dependencies || !text_fits_any(package, "npm wheel sdist gem jar") ||
+            supplies_gather(&plan->submission, file, request->dependencies, examination, error));
+}
+
 static bool can_open(const struct plan *plan)
 {
     return plan->image_cache.request->builds_image || image_cache_has(&plan->image_cache, PLATFORM_DESKTOP);
@@ -44,7 +61,7 @@ static bool take_url(struct plan *plan, struct error *error)
 
     bool ok = submission_make_file(&plan->submission, &plan->submission.sample, URL_SCRIPT,
                                    buffer_text(&script), error) &&
-              examine(&plan->submission, &plan->submission.sample, NULL, 0, &plan->examination, error);
+              examine_as(plan, &plan->submission.sample, "", false, &plan->examination, error);
 
     buffer_free(&script);
     return ok;
@@ -87,8 +104,8 @@ static bool prepare(struct plan *plan, size_t index, struct error *error)
     if (member && member->opener) {
         next->of_member.type = xstrdup(member->facts.type);
         plan_opening(&next->of_member, member->opener, member->file.name);
-    } else if (member && !examine(&plan->submission, &member->file, plan->image_cache.request->export, 0,
-                                  &next->of_member, error)) {
+    } else if (member && !examine_as(plan, &member->file, member->facts.package,
+                                     plan->image_cache.request->command, &next->of_member, error)) {
         return false;
     }
     return (next->prepared_image = image_cache_prepare(&plan->image_cache, next->examination, error));
@@ -108,9 +125,15 @@ static bool take_container(struct plan *plan, struct error *error)
     const struct run_request *request = plan->image_cache.request;
     struct archive *archive = &plan->archive;
 
+    archive->opens_packages = request->entries.count;
     if (!archive_unpack(&plan->submission, &request->passwords, archive, error) ||
         !choice_check_wanted(archive, &request->entries, error))
         return false;
+    if (*archive->package.kind) {
+        plan->choice.count = 1;
+        return examine_as(plan, &plan->submission.sample, archive->package.kind, false, &plan->examination,
+                          error);
+    }
     if (archive->own.opener && !request->entries.count &&
         (archive->own.must_open || image_cache_has(&plan->image_cache, PLATFORM_DESKTOP))) {
         plan_opening(&plan->examination, archive->own.opener, plan->submission.sample.name);
@@ -127,15 +150,27 @@ static bool take_container(struct plan *plan, struct error *error)
     return true;
 }
 
+/* A command is for the whole file, unless --entry names a member. */
+static bool take_file(struct plan *plan, struct error *error)
+{
+    const struct run_request *request = plan->image_cache.request;
+    const struct submitted_file *sample = &plan->submission.sample;
+    struct package_facts *package = &plan->archive.package;
+    bool has_command = request->command && !request->entries.count;
+
+    return (!has_command || supplies_identify(&plan->submission, sample, package, error)) &&
+           examine_as(plan, sample, package->kind, has_command, &plan->examination, error);
+}
+
 bool plan_make(struct plan *plan, struct error *error)
 {
     const struct run_request *request = plan->image_cache.request;
-    bool ok =
-        (request->url || examine(&plan->submission, &plan->submission.sample, request->export, 0,
-                                 &plan->examination, error)) &&
-        (plan->examination.traits.is_container || !request->entries.count ||
-         error_refuse(error, "--entry is for archives, and %s is none", plan->submission.sample.name)) &&
-        image_cache_open(&plan->image_cache, error) && (!request->url || take_url(plan, error));
+    bool ok = (!request->url || !request->command ||
+               error_refuse(error, "--command is for files and folders, and not for a URL")) &&
+              image_cache_open(&plan->image_cache, error) &&
+              (request->url ? take_url(plan, error) : take_file(plan, error)) &&
+              (plan->examination.traits.is_container || !request->entries.count ||
+               error_refuse(error, "--entry is for archives, and %s is none", plan->submission.sample.name));
 
     plan->choice.count = !plan->examination.traits.is_container;
     return ok && (plan->choice.count || take_container(plan, error)) && prepare_new(plan, error);

@@ -26,6 +26,9 @@ static json_object *describe_sample(const struct execution *execution)
     json_object *adapted = json_set(sample, "adapted", json_bytes_list(&execution->examination->adapted));
 
     json_set_array(sample, "members");
+    if (execution->request->earlier_attempt)
+        json_append(adapted, json_bytes(execution->request->earlier_attempt,
+                                        strlen(execution->request->earlier_attempt)));
     if (archive->had_special_files)
         json_append_text(adapted, "The archive's device files were left out.");
     json_set(sample, "unexamined", NULL);
@@ -86,6 +89,7 @@ static json_object *describe_options(const struct run_request *request, const st
                                            : "none");
     json_set(options, "clock", request->clock ? json_object_new_int64(request->clock) : NULL);
     json_set_bytes(options, "export", request->export);
+    json_set_bytes(options, "command", request->command);
     json_set_bytes(options, "stdin", submission->input.name);
 
     json_object *companions = json_set_array(options, "with");

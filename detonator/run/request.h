@@ -12,10 +12,13 @@ struct run_request {
     const char *out;   /* NULL for a new folder in the state folder */
     const char *input; /* a file for the sample's standard input, or NULL */
     const char *engine, *image, *user;
-    bool is_image_chosen;    /* for this run, and not by a setting */
-    bool builds_image;       /* if it is missing or out of date */
-    struct strings *lacking; /* if set, an image that is not built fails the run, and is named here */
-    const char *export;      /* of a DLL, or NULL */
+    bool is_image_chosen;        /* for this run, and not by a setting */
+    bool builds_image;           /* if it is missing or out of date */
+    struct strings *lacking;     /* if set, an image that is not built fails the run, and is named here */
+    const char *export;          /* of a library, or NULL */
+    const char *command;         /* to run in place of the sample, or NULL */
+    const char *dependencies;    /* a folder of packages, or NULL */
+    const char *earlier_attempt; /* a sentence about the run that this one replaces, or NULL */
     enum net_mode net;
     const char *responses; /* a file for the simulated mode, or NULL */
     struct lab_policy policy;

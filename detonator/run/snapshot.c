@@ -38,7 +38,7 @@ static bool send_ready_script(struct guest *guest, json_object *manifest, struct
     if (pread(guest->plan.image->fds[IMAGE_READY], script, LIMIT_ARGUMENT_BYTES, 0) < 0)
         return error_system(error, "cannot read the image's ready script");
     job_add_sync(&guest->outbox, clock_read(CLOCK_REALTIME), NULL);
-    json_set(manifest, "bait", bait_plant(&guest->outbox, guest->plan.image->manifest));
+    bait_plant(&guest->outbox, guest->plan.image->manifest, manifest);
     job_add_script(&guest->outbox, guest->plan.image->manifest, script);
     return true;
 }

@@ -19,6 +19,9 @@ struct submission {
 
 /* A file that cannot be used is refused, with the reason. Call submission_free whether or not it fails. */
 bool submission_read(const struct run_request *request, struct submission *submission, struct error *error);
+/* Reads a further file, and takes its size from `room`. With no `name`, it has its path's. */
+bool submission_read_file(struct submission *submission, const char *path, const char *name,
+                          struct submitted_file *file, size_t *room, struct error *error);
 /* Makes what was added to the spool that file's content. */
 bool submission_take(struct submission *submission, struct submitted_file *file, struct error *error);
 /* Gives the file that name, and the text as its content. */

@@ -94,6 +94,8 @@ bool values_fill_request(const struct options *options, struct run_request *requ
     request->is_image_chosen =
         options_is_flag(options, OPTION_IMAGE) && !text_fits(options_get(options, OPTION_IMAGE), IMAGE_AUTO);
     request->export = options_get(options, OPTION_EXPORT);
+    request->command = options_get(options, OPTION_COMMAND);
+    request->dependencies = options_get(options, OPTION_DEPENDENCIES);
     request->arguments = options->rest;
     request->variables = options->values[OPTION_ENV];
     request->companions = options->values[OPTION_WITH];
@@ -115,6 +117,10 @@ bool values_fill_request(const struct options *options, struct run_request *requ
            (!clock || values_parse_date(clock, &request->clock) ||
             values_refuse(options, OPTION_CLOCK, "a date from 1971 to 2199, as in 2031-04-01T09:30Z",
                           error)) &&
+           (!request->dependencies || access(request->dependencies, R_OK | X_OK) == 0 ||
+            values_refuse(options, OPTION_DEPENDENCIES, "a folder that can be read", error)) &&
+           (!request->command || strlen(request->command) <= LIMIT_COMMAND_BYTES ||
+            error_refuse(error, "the command is longer than %lu KiB", LIMIT_COMMAND_BYTES / KIB)) &&
            check_variables(options, error) && check_words(&options->rest, "argument", error);
 }
 

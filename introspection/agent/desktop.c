@@ -62,16 +62,9 @@ static void report(struct desktop *desktop, enum wire_kind kind, const char *tex
 {
     struct wire_event event = {.kind = kind, .time = (uint64_t)clock_steady(), .repeat = 1};
     struct cursor rest = cursor_from((struct cursor){(const uint8_t *)text, length}, strlen(text) + 1);
-    struct buffer parts = {0};
 
     event.numbers[0] = kind == KIND_DESKTOP ? strtoull(text, NULL, 10) : desktop->content.length;
-    for (size_t i = 0; i < WIRE_PARTS && rest.left; i++) {
-        event.lengths[i] = (uint16_t)strnlen((const char *)rest.data, rest.left);
-        buffer_add(&parts, rest.data, event.lengths[i]);
-        rest = cursor_from(rest, event.lengths[i] + 1U);
-    }
-    outbox_add_event(desktop->outbox, event, buffer_text(&parts));
-    buffer_free(&parts);
+    outbox_add_split(desktop->outbox, event, rest);
 }
 
 /* A file that finds no room is reported with no content, so that it is known to be missing. */

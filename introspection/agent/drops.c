@@ -20,7 +20,8 @@
 #define DELETED " (deleted)"
 #define KERNEL_MINOR_BITS 20
 
-_Static_assert(LIMIT_DROPPED_FILES + LIMIT_DROPPED_PROGRAMS + 1024 < DROPS_MAX_DESCRIPTORS,
+_Static_assert(LIMIT_DROPPED_FILES + LIMIT_DROPPED_PROGRAMS + LIMIT_INSTALLED_FILES + 1024 <
+                   DROPS_MAX_DESCRIPTORS,
                "every known file can be held, beside the hooks' descriptors");
 
 struct known_file {
@@ -153,10 +154,22 @@ static size_t room_for(const struct drops *drops, int fd)
     return bytes - drops->bytes < LIMIT_DROPPED_FILE_BYTES ? bytes - drops->bytes : LIMIT_DROPPED_FILE_BYTES;
 }
 
+static size_t room_for_installed(struct drops *drops, size_t size)
+{
+    if (drops->installed_files >= LIMIT_INSTALLED_FILES || size > LIMIT_DROPPED_FILE_BYTES ||
+        size > LIMIT_INSTALLED_BYTES - drops->installed_bytes)
+        return 0;
+    drops->installed_files++;
+    drops->installed_bytes += size;
+    return size;
+}
+
 static bool send_file(struct drops *drops, int fd, const struct stat *status, uint32_t instance)
 {
     char link[16], path[LIMIT_PATH_BYTES + 1];
-    size_t room = room_for(drops, fd);
+    bool is_installed = drops->installer && instance == drops->installer;
+    size_t room = is_installed ? room_for_installed(drops, (size_t)status->st_size) : room_for(drops, fd),
+           before = drops->bytes;
 
     snprintf(link, sizeof link, "%d", fd);
     if (!room) {
@@ -175,7 +188,8 @@ static bool send_file(struct drops *drops, int fd, const struct stat *status, ui
 
     bool whole = send_content(drops, fd, room);
 
-    drops->files++;
+    drops->files += !is_installed;
+    drops->bytes = is_installed ? before : drops->bytes;
     outbox_report(drops->outbox,
                   (struct wire_event){.kind = KIND_DROPPED,
                                       .instance = instance,
@@ -255,7 +269,10 @@ void drops_notice(struct drops *drops, const struct wire_event *event, const cha
 {
     char *path = NULL;
 
-    if (event->kind == REQUEST_MEMFD) {
+    if (event->kind == KIND_EXEC && drops->awaits_installer) {
+        drops->installer = event->instance;
+        drops->awaits_installer = false;
+    } else if (event->kind == REQUEST_MEMFD) {
         path = xasprintf("%llu/fd/%llu", event->numbers[1], event->numbers[0]);
         drops->omitted +=
             fanotify_mark(drops->closings, FAN_MARK_ADD, FAN_CLOSE_WRITE, drops->folders.proc, path) < 0;

@@ -9,12 +9,13 @@
 #include "introspection/agent/monitor.h"
 #include "introspection/outbox.h"
 
-#define DROPS_MAX_DESCRIPTORS 4096
+#define DROPS_MAX_DESCRIPTORS 6144
 
 struct drops {
     int closings; /* readable when a file has been closed */
     uint32_t omitted;
-    const char *ignored; /* a folder whose files are not kept, or NULL */
+    const char *ignored;   /* a folder whose files are not kept, or NULL */
+    bool awaits_installer; /* the next program is a package manager, whose files have room of their own */
 
     struct outbox *outbox;
     const struct monitor *monitor;
@@ -23,6 +24,8 @@ struct drops {
     struct known_file *known;
     uint64_t highest_inode; /* of those */
     size_t known_count, files, bytes;
+    uint32_t installer; /* its instance */
+    size_t installed_files, installed_bytes;
     struct strings originals; /* the paths whose version in the image has been sent */
     char *last_folder;        /* the last that was looked for in the image */
     bool is_last_folder_new;

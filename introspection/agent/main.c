@@ -18,6 +18,9 @@
 
 #include "common/clock.h"
 #include "common/io.h"
+#include "common/limits.h"
+#include "common/packages.h"
+#include "common/text.h"
 #include "common/windows.h"
 #include "introspection/agent/boot.h"
 #include "introspection/agent/connections.h"
@@ -44,6 +47,8 @@
 #define QUIET_CHECKS 3
 #define QUIET_INTERVAL (10 * MILLISECOND)
 
+#define INSTALLING "step\0install" /* the start of a notice */
+
 struct agent {
     struct outbox outbox;
     struct monitor monitor;
@@ -61,11 +66,22 @@ struct agent {
     struct wire_sync plan;
     struct buffer inbox;
     int random, statistics;
+    uint32_t driver; /* the pid of the package driver, if that runs the job */
+    size_t notices;
     bool watching, ended_idle;
     bool is_opening;       /* the job is the desktop's, and lasts as long as its driver is at work */
     unsigned quiet_checks; /* in a row, since the job's last process ended */
     int64_t next_check;
 };
+
+static void take_notice(struct agent *agent, const struct wire_event *event, struct cursor text)
+{
+    if (event->pid != agent->driver || agent->notices++ >= LIMIT_NOTICES)
+        return;
+    outbox_add_split(&agent->outbox, *event, text);
+    agent->drops.awaits_installer |=
+        text.left >= sizeof INSTALLING && memcmp(text.data, INSTALLING, sizeof INSTALLING) == 0;
+}
 
 static void take_event(void *context, const struct wire_event *event, const char *parts)
 {
@@ -76,9 +92,11 @@ static void take_event(void *context, const struct wire_event *event, const char
     if (event->kind == REQUEST_WINE || !agent->plan.record)
         return;
     agent->quiet_checks = 0;
-    if (!scripts_collect(&agent->scripts, event, parts) && event->kind < KIND_END)
+    if (event->kind == KIND_NOTICE)
+        take_notice(agent, event, (struct cursor){(const uint8_t *)parts, event->lengths[0]});
+    else if (!scripts_collect(&agent->scripts, event, parts) && event->kind < KIND_END)
         outbox_add_event(&agent->outbox, *event, parts);
-    if (event->kind == REQUEST_DUMP)
+    if (event->kind == REQUEST_DUMP && event->pid != agent->driver)
         dumps_take_request(&agent->dumps, event);
     if (event->kind == KIND_EXIT)
         exchanges_forget(&agent->exchanges, event->pid);
@@ -240,6 +258,9 @@ static void begin(struct agent *agent, struct frame frame)
             agent->job.start_error ?: desktop_open(&agent->desktop, &agent->job.arguments);
     else
         job_start(&agent->job, user, &agent->outbox);
+    if (agent->job.arguments.count > PACKAGE_DRIVER_WORD &&
+        text_is(agent->job.arguments.items[PACKAGE_DRIVER_WORD], PACKAGE_DRIVER))
+        agent->driver = (uint32_t)agent->job.pid;
     gate_set_mode(&agent->gate, agent->plan.real_time ? GATE_ABSENT : GATE_WATCHFUL);
 }
 

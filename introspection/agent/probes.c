@@ -4,16 +4,26 @@
 #include <glob.h>
 
 #include "common/memory.h"
+#include "common/text.h"
 #include "introspection/agent/dash.h"
 
 #define DASH "/bin/dash"
 #define BASH "/bin/bash"
+#define NODE "/usr/lib/x86_64-linux-gnu/libnode.so.115" /* Node 20, whose strings the hooks know */
+#define NODE_EVAL                                                                                            \
+    "_ZN2v88internal8Compiler19GetFunctionFromEvalENS0_6HandleINS0_6StringEEENS2_INS0_"                      \
+    "18SharedFunctionInfoEEENS2_INS0_7ContextEEENS0_12LanguageModeENS0_16ParseRestrictionEiiiNS0_"           \
+    "21ParsingWhileDebuggingE"
+#define NODE_SCRIPT                                                                                          \
+    "_ZN2v814ScriptCompiler20CompileUnboundScriptEPNS_7IsolateEPNS0_6SourceENS0_14CompileOptionsENS0_"       \
+    "13NoCacheReasonE"
 
 /* A place is a function's name, or else an offset in the file. */
 static void attach(const struct monitor *monitor, const char *hook, const char *path, const char *function,
                    size_t offset, uint64_t cookie)
 {
-    LIBBPF_OPTS(bpf_uprobe_opts, options, .bpf_cookie = cookie, .func_name = function);
+    LIBBPF_OPTS(bpf_uprobe_opts, options, .bpf_cookie = cookie, .func_name = function,
+                .retprobe = text_ends_with(hook, "_compiled"));
 
     if (function || offset)
         bpf_program__attach_uprobe_opts(bpf_object__find_program_by_name(monitor->object, hook), -1, path,
@@ -51,5 +61,10 @@ void probes_attach(struct monitor *monitor)
     attach_to_each(monitor, "probe_python",
                    "/usr/{bin/python3.{?,??},{local/lib,lib,lib/x86_64-linux-gnu}/libpython3.*.so.1.0}",
                    "PySys_Audit");
+    attach_to_each(monitor, "probe_php", "/usr/bin/php[0-9].[0-9]", "compile_string");
+    attach_to_each(monitor, "probe_node_eval", NODE, NODE_EVAL);
+    attach_to_each(monitor, "probe_node_script", NODE, NODE_SCRIPT);
+    FOR_EACH_WORD (function, NODE_EVAL, NODE_SCRIPT)
+        attach_to_each(monitor, "probe_node_compiled", NODE, function);
     monitor_guard_hooks(monitor);
 }

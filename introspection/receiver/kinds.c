@@ -83,6 +83,7 @@ static const struct kind kinds[KIND_END] = {
     [KIND_DESKTOP] = {"desktop", RANK_VITAL, {"status"}, DRIVERS_PARTS, NULL},
     [KIND_PICTURE] = {"picture", RANK_VITAL, {"size"}, DRIVERS_PARTS, RUN_SCREENS},
     [KIND_OBTAINED] = {"obtained", RANK_VITAL, {"size"}, DRIVERS_PARTS, RUN_DROPPED},
+    [KIND_NOTICE] = {"notice", RANK_VITAL, {0}, DRIVERS_PARTS, NULL},
 };
 
 const struct kind *kind_describe(unsigned number)

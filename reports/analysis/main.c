@@ -86,7 +86,8 @@ static bool map_evidence(struct evidence *evidence, struct cursor files[ANALYSIS
 static void send_standing(const struct evidence *evidence, json_object *report)
 {
     static const char *const labels[] = {ANALYSIS_LABELS};
-    json_object *verdict = json_member(report, "verdict");
+    json_object *verdict = json_member(report, "verdict"),
+                *lacked = json_member(json_member(report, "run"), "lacked");
     struct standing standing = {
         .score = (uint32_t)json_int(verdict, "score"),
         .activity = (uint32_t)(json_count(json_member(report, "processes")) +
@@ -96,6 +97,10 @@ static void send_standing(const struct evidence *evidence, json_object *report)
 
     while (standing.label + 1 < COUNT_OF(labels) && !json_text_is(verdict, "label", labels[standing.label]))
         standing.label++;
+    for (enum platform platform = 0; platform < PLATFORMS; platform++)
+        if (json_text_is(lacked, "image", image_for(platform)))
+            standing.want.platform = platform;
+    snprintf(standing.want.what, sizeof standing.want.what, "%s", json_text(lacked, "what"));
     jail_tell(ANALYSIS_STANDING, &standing, sizeof standing);
 }
 

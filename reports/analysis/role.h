@@ -5,6 +5,7 @@
 #pragma once
 
 #include "common/jail/message.h"
+#include "common/platform.h"
 #include "reports/rule_set/plan.h"
 
 /* It is given the first, and is sent the others in this order as ANALYSIS_EVIDENCE once there is a run. */
@@ -42,6 +43,7 @@ struct standing {
     uint32_t label; /* an index into ANALYSIS_LABELS */
     uint32_t score, activity;
     uint32_t member; /* the number of the one that ran, or 0 */
+    struct want want;
 };
 
 #define ANALYSIS_LABELS "clean", "inconclusive", "suspicious", "malicious"

@@ -16,6 +16,8 @@
 #define TIME_DIGITS 9
 #define PYTHON_RANDOM_BYTES 8
 #define UUID_BYTES 36
+#define PIP_FOLDERS "/tmp/(?:pip-[a-z-]+-|tmp)(\\w{8})\\b|\\.tmp-(\\w{8})\\b"
+#define REQUEST_MARKERS "\\b(m[0-9a-f]{16})\\b"
 #define DATES                                                                                                \
     "((?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? )?(?:\\d\\d? "                                                    \
     ")?(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) +\\d{1,4}\\b|"                                    \
@@ -71,9 +73,38 @@ static void learn_name(struct masks *masks, const char *name, bool deleted)
     }
 }
 
+/* Every byte is spelt out, so that none means anything in an expression. */
+static const char *spell(struct arena *arena, const char *text)
+{
+    struct buffer expression = {0};
+
+    for (size_t i = 0; text[i] && i < LIMIT_LABEL_BYTES; i++)
+        buffer_printf(&expression, "\\x%02x", (unsigned char)text[i]);
+    return arena_take(arena, buffer_release(&expression));
+}
+
+static struct pattern *describe_release(const struct model *model)
+{
+    const char *version = model->package.version && strchr(model->package.version, '.')
+                              ? spell(model->arena, model->package.version)
+                              : "(?!)";
+    const char *path = model_first_process(model)->program.file;
+
+    return pattern_make(arena_printf(
+        model->arena, "(?<=/)(%s)(?![\\w.-])|(?<![\\d.])(%s)(?!\\.?\\d)|" PIP_FOLDERS "|" REQUEST_MARKERS,
+        *path_name(path) ? spell(model->arena, path_name(path)) : "(?!)", version));
+}
+
+void masks_free(struct masks *masks)
+{
+    if (masks->release)
+        pattern_free(masks->release);
+}
+
 struct masks masks_make(const struct model *model)
 {
-    struct masks masks = {model->arena, cursor_first(model->evidence->entry, SEARCHED_BYTES), NULL, NULL};
+    struct masks masks = {model->arena, cursor_first(model->evidence->entry, SEARCHED_BYTES), NULL, NULL,
+                          model->package.kind ? describe_release(model) : NULL};
 
     FOR_EACH (const struct process, process, model->tree.listed)
         learn_name(&masks, arena_printf(model->arena, "%ld %ld", process->pid, process->ppid), false);
@@ -103,7 +134,7 @@ static bool is_fresh_uuid(struct masks *masks, const char *text)
 }
 
 /* A number between dots is part of an address or a version, even if a pid has the same digits. */
-void masks_apply(struct masks *masks, const char *text, bool guess, struct buffer *masked)
+static void mask_words(struct masks *masks, const char *text, bool guess, struct buffer *masked)
 {
     bool in_query = false;
 
@@ -130,6 +161,20 @@ void masks_apply(struct masks *masks, const char *text, bool guess, struct buffe
         at += length;
         free(word);
     }
+}
+
+void masks_apply(struct masks *masks, const char *text, bool guess, struct buffer *masked)
+{
+    struct cursor rest = cursor_of_text(text), found;
+    struct buffer plain = {0};
+
+    while (masks->release && pattern_finds(masks->release, rest, &found)) {
+        buffer_printf(&plain, "%.*s*", (int)(found.data - rest.data), rest.data);
+        rest = cursor_from(rest, (size_t)(found.data + found.left - rest.data));
+    }
+    buffer_add(&plain, rest.data, rest.left);
+    mask_words(masks, buffer_text(&plain), guess, masked);
+    buffer_free(&plain);
 }
 
 void masks_apply_to_content(struct masks *masks, struct cursor text, struct buffer *masked)

@@ -6,11 +6,13 @@
 struct masks {
     struct arena *arena;
     struct cursor entry;
-    GHashTable *random;  /* the words that are masked wherever they stand */
-    GHashTable *spelled; /* by word: whether the sample itself has it */
+    GHashTable *random;      /* the words that are masked wherever they stand */
+    GHashTable *spelled;     /* by word: whether the sample itself has it */
+    struct pattern *release; /* what differs between two versions of a package, or NULL */
 };
 
 struct masks masks_make(const struct model *model);
+void masks_free(struct masks *masks);
 
 /* Appends the text with "*" for each such word. With `guess`, and in a URL's query, also for any other that
  * looks generated. */

@@ -210,6 +210,12 @@ static void take_action(struct form *form, const void *row)
     finish(form, action->error ? "failed" : "done");
 }
 
+static void take_dependency(struct form *form, const void *row)
+{
+    buffer_add_text(&form->what, ((const struct dependency *)row)->name);
+    finish(form, "done");
+}
+
 #define IN(list) offsetof(struct model, list)
 
 static const struct item_kind {
@@ -217,6 +223,7 @@ static const struct item_kind {
     size_t list;
     void (*take)(struct form *form, const void *row);
 } kinds[] = {{"program", IN(tree.listed), take_process},
+             {"dependency", IN(package.dependencies.rows), take_dependency},
              {"persistence", IN(persistence), take_persistence},
              {"connection", IN(network.connections), take_connection},
              {"request", IN(network.http.rows), take_request},
@@ -268,5 +275,6 @@ void normal_form_make(struct model *model)
                      NEW(model->arena, struct normal_item, kind->name, row->what,
                          outcome_of(model->arena, kind, row->outcomes)));
     }
+    masks_free(&form.masks);
     buffer_free(&form.what);
 }

@@ -9,7 +9,8 @@
 #define PROGRAM(member) AS(#member, it->program.member)
 #define WHO_AND_WHEN AS("process", it->process->id), TIME("t", it->time)
 
-WRITER(process, struct process, IS(id), IS(parent), IS(cause), IF_SET(trigger), IS(pid), IS(ppid), IS(user),
+WRITER(process, struct process, IS(id), IS(parent), IS(cause), IF_SET(trigger), IF_SET(phase),
+       IS(pid), IS(ppid), IS(user),
        PROGRAM(exe), PROGRAM(invoked), PROGRAM(argv), PROGRAM(cwd), PROGRAM(script), PROGRAM(memfd), PROGRAM(deleted),
        PROGRAM(input_socket), PROGRAM(input_pipe),
        ONLY_IF(it->program.command_line, "command_line", it->program.command_line),
@@ -129,6 +130,8 @@ json_object *document_write(const struct model *model, json_object *facts, const
         {"run", section_run(model, rules)}, {"verdict", verdict(&model->verdict)}, {"chain", NULL},
         {"mail", section_mail(model)}, {"documents", section_documents(model)},
         {"browser", section_browser(&model->desktop)}, {"office", section_office(&model->desktop)},
+        {"package", section_package(&model->package)},
+        {"dependencies", section_dependencies(&model->package)},
         ROWS("processes", model->tree.listed, process), ROWS("actions", model->actions.rows, action),
         ROWS("scripts", model->scripts.listed.rows, script), ROWS("files", model->files, file),
         AS("missing_programs", model->missing_programs),
@@ -141,9 +144,12 @@ json_object *document_write(const struct model *model, json_object *facts, const
         ROWS("yara", model->yara, yara_match), ROWS("configs", model->configs, config),
         ROWS("iocs", model->indicators.rows, indicator),
         {"static",
-         EXTEND(facts, ROWS("commands", model->facts.commands, command), AS("urls", model->facts.urls))},
+         EXTEND(facts, ROWS("commands", model->facts.commands, command), AS("urls", model->facts.urls),
+                ONLY_IF(model->facts.bundled, "bundled", model->facts.bundled))},
         ROWS("behaviour", model->behaviour, normal_item));
 
+    if (model->package.kind)
+        section_add_phases(report, model);
     json_set(report, "attack", attack_summarise(json_member(report, "signatures")));
     json_set_text(report, "behaviour_digest", digest_behaviour(json_member(report, "behaviour")).hex);
     if (json_count(json_set(json_member(report, "sample"), "members",

@@ -45,6 +45,7 @@ static json_object *describe_options(json_object *given)
         TIME("timeout", record_amount(given, "timeout")),
         TIME("guest_time", json_flag(given, "awaits_persistence") ? -1 : record_amount(given, "guest_time")),
         AS("real_time", json_flag(given, "real_time")), copy_text(given, "trigger", "none"),
+        ONLY_IF(*json_text(given, "command"), "command", json_text(given, "command")),
         ONLY_IF(json_flag(given, "interact"), "interact", (bool)true));
 }
 
@@ -64,6 +65,10 @@ json_object *section_run(const struct model *model, const char *rules)
                AS("signal", status.signal), AS("stdout", model_output(model, 0)),
                AS("stderr", model_output(model, 1)));
 
+    if (model->want.platform)
+        json_set(
+            run, "lacked",
+            OBJECT(AS("what", (const char *)model->want.what), AS("image", image_for(model->want.platform))));
     json_set_date(run, "date", json_int(record, "date"));
     json_set_date(run, "clock", json_int(options, "clock") ?: json_int(record, "date"));
     return EXTEND(

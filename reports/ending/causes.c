@@ -21,7 +21,7 @@ void ending_add(struct model *model, const char *cause, const struct process *pr
         alike += text_is(other->text, text) ? CAUSES_OF_A_KIND : text_is(other->cause, cause);
     if (alike < CAUSES_OF_A_KIND)
         list_add(model->arena, &model->cut_short,
-                 NEW(model->arena, struct early_end, cause, text, advice, process));
+                 NEW(model->arena, struct early_end, cause, text, advice, process, NULL));
 }
 
 const char *ending_subject(const struct model *model, const struct process *process)

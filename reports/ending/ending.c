@@ -4,6 +4,24 @@
 #include "reports/ending/inside.h"
 #include "reports/tables/tables.h"
 
+static void find_early_ends(struct model *model, const struct hindrances *hindrances)
+{
+    FOR_EACH (const struct hindrance, asker, hindrances->askers.rows)
+        if (asker->process->duty != DUTY_TRIAL &&
+            !table_lists(&relays_txt, path_name(asker->process->program.exe)))
+            ending_add(model, "question", asker->process, "Re-run with --stdin and a file of answers.",
+                       "%s read its standard input, and got no answer.",
+                       ending_subject(model, asker->process));
+    ending_find_errors(model);
+    ending_find_survivors(model);
+    /* A long list of files hides nothing, but a long script does. */
+    FOR_EACH (const struct hindrance, cut, hindrances->cut.rows)
+        if (cut->process->program.is_interpreter && !cut->process->program.script)
+            ending_add(model, "long-command", cut->process, "Save that command as a script, and submit it.",
+                       "%s had a command line that was too long for the rules to read.",
+                       ending_subject(model, cut->process));
+}
+
 void ending_explain(struct model *model)
 {
     const struct hindrances *hindrances = &model->hindrances;
@@ -18,19 +36,7 @@ void ending_explain(struct model *model)
                          "an --image whose recipe sets a larger `memory`."
                        : "Re-run with an --image whose recipe sets a larger `memory`.",
                    "The guest ran out of %s.", what);
-    if (text_is(model->outcome, OUTCOME_NOT_EXECUTED))
-        return;
-    FOR_EACH (const struct hindrance, asker, hindrances->askers.rows)
-        if (!table_lists(&relays_txt, path_name(asker->process->program.exe)))
-            ending_add(model, "question", asker->process, "Re-run with --stdin and a file of answers.",
-                       "%s read its standard input, and got no answer.",
-                       ending_subject(model, asker->process));
-    ending_find_errors(model);
-    ending_find_survivors(model);
-    /* A long list of files hides nothing, but a long script does. */
-    FOR_EACH (const struct hindrance, cut, hindrances->cut.rows)
-        if (cut->process->program.is_interpreter && !cut->process->program.script)
-            ending_add(model, "long-command", cut->process, "Save that command as a script, and submit it.",
-                       "%s had a command line that was too long for the rules to read.",
-                       ending_subject(model, cut->process));
+    if (!text_is(model->outcome, OUTCOME_NOT_EXECUTED))
+        find_early_ends(model, hindrances);
+    ending_find_want(model);
 }

@@ -27,7 +27,9 @@ static const struct sign {
 } signs[] = {
     {"missing-module",
      "^(?:\\w*Error|\\S*python[\\d.]*): No module named '?([\\w.]++)(?!;)|^Can't locate (\\S+) in @INC|"
-     "Error: Cannot find module '([^']+)'|cannot load such file -- (\\S+)",
+     "Error(?: \\[\\w+])?: Cannot find (?:module|package) '([^']+)'|cannot load such file -- (\\S+)|"
+     "java\\.lang\\.NoClassDefFoundError: ([\\w/$]+)(?: in |$)|^PHP Fatal error: .*(?:Failed opening "
+     "required '([^']+)'|(?:Class|Interface|Trait) \"([^\"]+)\" not found)",
      false, "needs the module", INSTALL},
     {"missing-library", "error while loading shared libraries: ([^:]+):", false, "needs the library",
      INSTALL},
@@ -61,6 +63,14 @@ static const struct sign {
      "error|"
      "Out of memory!|Traceback \\(most recent call last\\))",
      false, "died of an uncaught exception", SUPPLY},
+    {"error", "^RuntimeError: Bad magic number in \\.pyc", false,
+     "was compiled for another Python than the guest's",
+     "Re-run with an --image whose recipe installs that version."},
+    {"exception",
+     "^Error: (?:Could not find or load main class|LinkageError|Main method not found)|:\\d+:in ['`][^']*': "
+     ".* \\([A-Z][\\w:]+\\)$",
+     false, "died of an uncaught exception", SUPPLY},
+    {"exception", "^Node\\.js v\\d", false, "died of an uncaught exception", SUPPLY},
     {"exception", " at \\S+ line \\d+(?:, <\\w*> \\w+ \\d+)?\\.$", true, "died of an uncaught exception",
      SUPPLY},
     {"error", SHELL "\\S", true, "stopped after an error", SUPPLY},
@@ -114,6 +124,11 @@ static void tell(struct model *model, const struct sign *sign, const struct proc
     else if (!text_fits_any(sign->cause, "missing-command missing-file") || !is_provided_for(model, name))
         ending_add(model, sign->cause, process, sign->advice, "%s %s %s, which the guest lacks.", subject,
                    sign->what, name);
+
+    struct early_end *last = list_at(model->cut_short, list_count(model->cut_short) - 1);
+
+    if (last && *name && strstr(last->text, name))
+        last->missing = name;
 }
 
 /* The line that says what went wrong is the first after the traceback that is not indented. */
@@ -131,7 +146,9 @@ static struct cursor skip_traceback(struct cursor line, struct cursor *rest)
 static void hear(const struct listener *listener, const struct process *process, struct cursor rest)
 {
     size_t before = list_count(listener->model->cut_short);
+    struct cursor error; /* Node's last line is only its version */
 
+    pattern_is_in("(?m)^(\\w*Error\\b.*)", rest, &error);
     for (rest = cursor_trim(rest); rest.left;) {
         struct cursor first = cursor_first(cursor_take_line(&rest), LINE_BYTES),
                       line = skip_traceback(first, &rest), group;
@@ -142,7 +159,8 @@ static void hear(const struct listener *listener, const struct process *process,
                   pattern_finds(listener->patterns[i], first, &group)))
                 continue;
             if (strcmp(signs[i].cause, "exception") != 0 || list_count(listener->model->cut_short) == before)
-                tell(listener->model, &signs[i], process, line, group);
+                tell(listener->model, &signs[i], process,
+                     cursor_starts_with(line, "Node.js") && error.left ? error : line, group);
             break;
         }
     }
@@ -159,7 +177,8 @@ static void listen_to_all(struct model *model)
     FOR_EACH (const struct hindrance, complainer, model->hindrances.complainers.rows) {
         FOR_EACH (const char, piece, complainer->complaints)
             text_unescape(&said, piece);
-        hear(&listener, complainer->process, buffer_cursor(&said));
+        if (complainer->process->duty != DUTY_TRIAL)
+            hear(&listener, complainer->process, buffer_cursor(&said));
         buffer_clear(&said);
     }
     if (!model->cut_short)
@@ -232,8 +251,10 @@ void ending_find_errors(struct model *model)
 {
     listen_to_all(model);
     FOR_EACH (const struct process, process, model->tree.listed)
-        if (!model->cut_short && !path_is_windows(process->program.exe))
+        if (!model->cut_short && process->duty != DUTY_TRIAL && process->duty != DUTY_DRIVER &&
+            !path_is_windows(process->program.exe))
             judge_status(model, process);
-    if (!model->cut_short && model_first_process(model)->status.code)
+    if (!model->cut_short && (!model->package.kind || *model->record.command) &&
+        model_first_process(model)->status.code)
         judge_silent_failure(model, model_first_process(model));
 }

@@ -15,3 +15,4 @@ const char *ending_subject(const struct model *model, const struct process *proc
 const char *outcome_explain(const struct model *model);
 void ending_find_errors(struct model *model);
 void ending_find_survivors(struct model *model);
+void ending_find_want(struct model *model);

@@ -4,6 +4,16 @@
 #include "introspection/wire.h"
 #include "reports/evidence/evidence.h"
 
+/* What a process is there for. Part of what each of the last four does is routine. */
+enum duty {
+    DUTY_SAMPLE,
+    DUTY_TRIAL,   /* it runs the sample with made-up input, so its failure says nothing */
+    DUTY_BUILDER, /* a Python build, in which the sample's setup.py runs */
+    DUTY_MANAGER,
+    DUTY_TOOL, /* like a package manager, and so are its children */
+    DUTY_DRIVER,
+};
+
 /* A member that its kind lacks is 0 or "". Texts are escaped as in a report, and belong to the arena. */
 struct event {
     enum wire_kind kind;
@@ -19,6 +29,9 @@ struct event {
 
     /* Only a translation sets these, on an exec. They are NULL or false otherwise. */
     const char *emulator, *command_line, *hosted_file;
+    const char *phase; /* of the step that this starts */
+    enum duty duty;    /* these two are set on any event */
+    bool is_routine;
     bool by_service;
 };
 

@@ -43,11 +43,12 @@ struct bait {
 
 /* What the analysis goes by in run.json. A text that it lacks is "". */
 struct record {
-    const char *outcome, *reason, *limit, *net, *engine, *user;
+    const char *outcome, *reason, *limit, *net, *engine, *user, *command;
     struct submitted sample, entry; /* the second is the file that ran, which may be the first */
     const char *unfollowed;
     bool has_documents, lacks_desktop, is_for_desktop;
-    bool is_only_read; /* it needed no guest */
+    bool has_emulators, has_runtimes; /* its image has */
+    bool is_only_read;                /* it needed no guest */
     bool is_member, is_url, is_for_windows, has_wine, had_guest, ended_idle;
     int64_t started, ended, start_error, wait_status, events_lost, timeout;
     GPtrArray *members, *clock_pairs, *bait, *decoys; /* the last are paths */

@@ -55,13 +55,15 @@ static void read_lists(struct arena *arena, json_object *json, struct record *re
 
 struct record record_read(struct arena *arena, json_object *json)
 {
-    json_object *options = json_member(json, "options"), *sample = json_member(json, "sample");
+    json_object *options = json_member(json, "options"), *sample = json_member(json, "sample"),
+                *runs = json_member(json_member(json, "image"), "runs");
     struct record record = {.outcome = json_text(json, "outcome"),
                             .reason = json_text(json, "reason"),
                             .limit = json_text(json, "limit"),
                             .net = json_text(options, "net"),
                             .engine = json_text(json, "engine"),
                             .user = json_text(options, "user"),
+                            .command = json_text(options, "command"),
                             .sample = read_submitted(sample),
                             .entry = read_submitted(json_member(json, "entry") ?: sample),
                             .is_member = json_member(json, "entry"),
@@ -83,8 +85,9 @@ struct record record_read(struct arena *arena, json_object *json)
     record.has_documents = json_member(json, "documents");
     record.lacks_desktop = json_flag(json_member(json, "documents"), "lacks_desktop");
     record.unfollowed = json_text(json_member(json, "documents"), "unfollowed");
-    record.has_wine =
-        record.is_for_windows || json_has_text(json_member(json_member(json, "image"), "runs"), "windows");
+    record.has_wine = record.is_for_windows || json_has_text(runs, "windows");
+    record.has_emulators = json_has_text(runs, "foreign");
+    record.has_runtimes = json_has_text(runs, "developer");
     read_lists(arena, json, &record);
     return record;
 }

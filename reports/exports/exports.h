@@ -5,7 +5,7 @@
 
 typedef void exporter(struct buffer *text, json_object *report);
 
-exporter export_stix, export_misp, export_csv, export_cuckoo, export_navigator;
+exporter export_stix, export_misp, export_csv, export_cuckoo, export_navigator, export_sarif;
 
 struct uuid {
     char text[37];

@@ -5,10 +5,12 @@
 #include "common/binary/type.h"
 #include "common/clock.h"
 #include "common/limits.h"
+#include "common/parsing/pattern.h"
 #include "common/run_folder.h"
 
 #include "common/windows.h"
 #include "reports/judgement/judgement.h"
+#include "reports/static/bundle.h"
 #include "reports/static/diff.h"
 
 struct inspection {
@@ -17,6 +19,7 @@ struct inspection {
     GPtrArray *findings;
     int64_t deadline;
     size_t unscanned, missing;
+    GHashTable *bundled; /* the SHA-256 of each file that was found in the sample */
 };
 
 static void scan(struct inspection *inspection, struct cursor bytes, struct scan_target target)
@@ -67,6 +70,52 @@ static void scan_documents(struct inspection *inspection)
                  (struct scan_target){document->name, "script", "", "script", "", NULL});
 }
 
+/* A library is run by the code around it, if at all. */
+static bool is_program(const char *path, struct cursor content)
+{
+    return text_fits_any(path, "*.bat *.ps1 *.vbs") ||
+           (!text_fits_any(path, "*.so *.so.* *.node *.dll *.dylib *.pyd *.jnilib *.o") &&
+            pattern_is_in("(?s)\\A(?:\\x7fELF|MZ.*?PE\\0\\0|\\xcf\\xfa\\xed\\xfe)",
+                          cursor_first(content, KIB), NULL));
+}
+
+static void scan_bundled(void *context, const char *bytes, struct cursor content, bool is_script)
+{
+    struct inspection *inspection = context;
+    struct model *model = inspection->model;
+    const char *path = arena_bytes(model->arena, bytes);
+
+    if (is_script)
+        list_include(model->arena, &model->facts.bundled, path, LIMIT_REPORT_ITEMS);
+    if (is_program(path, content))
+        list_include(model->arena, &model->package.programs, path, LIMIT_REPORT_ITEMS);
+    if (!map_tally(model->arena, &inspection->bundled, digest_with("SHA256", content.data, content.left).hex))
+        scan(inspection, content, (struct scan_target){path, "sample", path, "", "", NULL});
+}
+
+/* An ordinary archive's members are scanned one by one, and a document's parts are read. */
+static void scan_package(struct inspection *inspection, const struct model *model)
+{
+    struct bundle_visitor visitor = {scan_bundled, inspection, LIMIT_UNPACKED_BYTES, LIMIT_PACKAGE_FILES,
+                                     false};
+    struct cursor bytes;
+
+    if ((!model->record.members || model->record.is_member) && !model->record.is_for_desktop &&
+        !model->record.is_only_read)
+        bundle_visit(model->evidence->entry, &visitor);
+    if (visitor.is_incomplete)
+        list_add(model->arena, &inspection->model->unchecked, "it holds too much to scan all of it");
+    FOR_EACH (const struct content, file, model->contents.installed) {
+        const char *path = list_text(file->paths, list_count(file->paths) - 1);
+
+        if (!file->simulated && !map_has(inspection->bundled, file->sha256) &&
+            model->evidence->fetch(RUN_DROPPED, file->sha256, &bytes)) {
+            scan(inspection, bytes, (struct scan_target){path, "sample", path, "", "", NULL});
+            model->evidence->release(bytes);
+        }
+    }
+}
+
 static void inspect_file(struct inspection *inspection, struct content *file, const char *folder)
 {
     const struct model *model = inspection->model;
@@ -101,6 +150,7 @@ void inspect_contents(struct model *model, const struct rule_set *rule_set)
         scan_submitted(&inspection, model->evidence->entry, &model->record.entry, RUN_ENTRY);
     scan_members(&inspection, model->evidence);
     scan_documents(&inspection);
+    scan_package(&inspection, model);
     FOR_EACH (struct content, dump, model->contents.memory)
         inspect_file(&inspection, dump, RUN_MEMORY);
     FOR_EACH (struct content, file, model->contents.dropped.rows)

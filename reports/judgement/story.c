@@ -154,7 +154,8 @@ void story_tell(struct model *model)
                 chain->title + 1, chain->subject);
     tell_findings(model);
     FOR_EACH (const struct leak, leak, model->leaks.rows)
-        INCLUDE(model, &stolen, "%s to %s", leak->bait->path, leak->destination);
+        INCLUDE(model, &stolen, "%s to %s%s%s", leak->bait->path, leak->destination,
+                leak->process->phase ? " at " : "", leak->process->phase ?: "");
     say(model, "It sent", stolen, "");
     tell_desktop(model, &model->desktop);
     if (!model->desktop.program)

@@ -55,9 +55,16 @@ void contents_take(const struct act *act)
 
     if (event->kind == KIND_DROPPED && run_is_content_name(event->sha256)) {
         note_saved(model, saving_key(model, &kept), event->path);
-        obtain(model, &kept);
+        kept.is_installed = event->is_routine;
+
+        struct content *file = obtain(model, &kept);
+
+        if (file && file->is_installed && !kept.is_installed) {
+            kept.simulated = file->simulated;
+            *file = kept;
+        }
         place(model, event->sha256, event->path);
-    } else if (event->kind == KIND_MEMORY && run_is_content_name(event->sha256) &&
+    } else if (event->kind == KIND_MEMORY && !event->is_routine && run_is_content_name(event->sha256) &&
                list_count(model->contents.memory) < LIMIT_DUMPS) {
         list_add(act->arena, &model->contents.memory, arena_copy(act->arena, &kept, sizeof kept));
     } else if (event->kind == KIND_RENAME && event->result == 0 &&
@@ -112,9 +119,16 @@ bool contents_take_transfer(struct model *model, const struct content *moved, st
 
 void contents_finish(struct model *model)
 {
-    FOR_EACH (const struct content, file, model->contents.dropped.rows)
+    GPtrArray *all = model->contents.dropped.rows;
+
+    model->contents.dropped.rows = NULL;
+    FOR_EACH (struct content, file, all) {
         if (list_count(file->transfers) == 1)
             ((struct transfer *)list_at(file->transfers, 0))->paths = NULL;
+        file->is_installed &= !file->transfers;
+        list_add(model->arena,
+                 file->is_installed ? &model->contents.installed : &model->contents.dropped.rows, file);
+    }
 }
 
 void contents_take_body(struct model *model, const char *name, struct cursor bytes)

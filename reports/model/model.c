@@ -52,7 +52,8 @@ void model_suggest_retry(struct model *model, const char *option, const char *va
 
 bool model_is_own_file(const struct model *model, const char *path)
 {
-    return map_has(model->contents.latest, path) || table_lists(&sample_folders_txt, path);
+    return map_has(model->contents.latest, path) || table_lists(&sample_folders_txt, path) ||
+           package_has_file(model, path);
 }
 
 bool model_is_stock_script(const struct model *model, const struct program *program)

@@ -4,9 +4,11 @@
  */
 #pragma once
 
+#include "common/platform.h"
 #include "common/stored/digest.h"
 #include "reports/model/documents.h"
 #include "reports/model/finding.h"
+#include "reports/model/package.h"
 #include "reports/model/traffic.h"
 #include "reports/model/windows.h"
 
@@ -58,6 +60,7 @@ struct content {
     const struct process *process;
     int64_t size, time;
     bool simulated, cut;
+    bool is_installed; /* only a package manager wrote it */
 };
 
 /* What was sent or received, but is no file. */
@@ -69,6 +72,7 @@ struct body {
 struct contents {
     struct table dropped, bodies; /* by SHA-256 */
     GPtrArray *memory;
+    GPtrArray *installed;  /* those that were taken out of `dropped` for that */
     GHashTable *latest;    /* by path: the SHA-256 of what was last written there */
     GHashTable *originals; /* by path: that of the image's file, or NULL if it is too large */
     GHashTable *saved;     /* by a content and its writer, and by each of those paths: the paths */
@@ -119,7 +123,7 @@ struct scripts {
     struct table listed; /* by SHA-256 */
     GPtrArray *all;      /* in their order, repeats too */
     GHashTable *open;    /* by an instance and a source: the one that more may follow */
-    size_t bytes;
+    size_t bytes, modules;
     bool has_omitted;
 };
 
@@ -147,11 +151,13 @@ struct static_facts {
     const char *elf_type, *machine; /* NULL unless it is ELF */
     bool cut_off, foreign;
     GPtrArray *imports, *commands, *urls;
+    GPtrArray *bundled; /* the names of the scripts that PyInstaller put in it */
 };
 
 struct early_end {
     const char *cause, *text, *advice;
     const struct process *process;
+    const char *missing; /* the name of what it lacked, or NULL */
 };
 
 /* Findings that are linked by one program, and that together have no honest use. */
@@ -209,6 +215,7 @@ struct model {
     struct traffic network;
     struct windows windows;
     struct desktop desktop;
+    struct package package;
     GPtrArray *documents;
     GPtrArray *persistence, *missing_programs;
     struct hindrances hindrances;
@@ -216,6 +223,7 @@ struct model {
     struct static_facts facts;
 
     const char *outcome, *reason;
+    struct want want;
     int64_t duration, events_lost;
     GPtrArray *cut_short;              /* of struct early_end */
     GPtrArray *truncated, *unexamined; /* sentences: what the report leaves out, and what was not opened */
@@ -257,6 +265,12 @@ void contents_take(const struct act *act);
 void actions_take(const struct act *act);
 void hindrances_take(const struct act *act);
 void scripts_take(const struct act *act);
+void package_take(const struct act *act);
+
+/* Whether the file is one that the package driver brought or had installed. */
+bool package_has_file(const struct model *model, const char *path);
+/* Keeps the first word on each. */
+void package_add_dependency(struct model *model, struct dependency given);
 
 /* After the network has been decoded: lists the scripts, and finds their layers. */
 void scripts_finish(struct model *model);

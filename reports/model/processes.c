@@ -28,7 +28,11 @@ static struct process *add(struct process_tree *tree, const struct event *event,
     struct arena *arena = tree->causes.arena;
     struct process *process =
         NEW(arena, struct process, .instance = event->instance, .origin = origin, .listed = &no_process,
-            .pid = event->pid, .ppid = event->ppid, .uid = event->uid, .time = event->time);
+            .pid = event->pid, .ppid = event->ppid, .uid = event->uid, .time = event->time,
+            .phase = event->phase
+                         ?: origin ? origin->phase
+                                   : NULL,
+            .duty = event->duty);
 
     return by_number_set(arena, &tree->by_instance, event->instance, list_add(arena, &tree->all, process));
 }

@@ -21,6 +21,8 @@ struct process {
     const char *cause, *user;
     const char *trigger; /* the file whose trigger started it, or NULL */
     const char *decoded; /* what the Base64 in a Windows command line stands for, or NULL */
+    const char *phase; /* install, import or run; NULL unless the package driver started it or an ancestor */
+    enum duty duty;
     int64_t pid, ppid, uid, time;
     struct program program;
     struct exit_status status;

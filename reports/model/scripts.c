@@ -9,9 +9,12 @@
 #include "reports/support/unwrap.h"
 
 #define LAUNCHING_WORDS                                                                                      \
-    "(?i)eval|exec|compile|source|system|popen|subprocess|python|perl|sh\\b|\\$SHELL|\\$0|^\\s*\\. "
+    "(?i)eval|Function\\(|runIn|exec|compile|source|system|popen|subprocess|python|perl|sh\\b|\\$SHELL|\\$"  \
+    "0|^\\s*\\. "
 /* Python's namedtuple makes these, and nothing else has this exact form. */
 #define NAMED_TUPLE "\\Alambda _cls, [\\w, ]*: _tuple_new\\(_cls, \\([\\w, ]*\\)\\)\\z"
+#define EVALUATING "(?<![\\w.])(?:eval|exec|Function|compile)\\s*\\(|\\.runIn\\w+Context\\("
+#define MOST_MODULES 40
 #define SHORTEST_ENCODED 8
 #define COMPARED_BYTES 32
 #define MOST_DECODINGS 64
@@ -77,6 +80,50 @@ static void take_file(const struct act *act, const char *path, const struct prog
         model->evidence->release(bytes);
 }
 
+static bool is_installed(const struct model *model, const char *sha256)
+{
+    const struct content *file = sha256 ? map_get(model->contents.dropped.by_key, sha256) : NULL;
+
+    return file && file->is_installed;
+}
+
+/* A package has many modules, so only those that may evaluate a further layer are listed. */
+static void take_module(const struct act *act, const char *path)
+{
+    struct model *model = act->model;
+    const char *sha256 = map_get(model->contents.latest, path);
+    struct cursor bytes;
+
+    if (!act->process->program.is_interpreter || act->process->duty == DUTY_BUILDER ||
+        !is_installed(model, sha256) || model->scripts.modules >= MOST_MODULES ||
+        !text_fits_any(path, "*.js *.cjs *.mjs *.py *.pth") ||
+        map_tally(act->arena, &model->scripts.open, path) ||
+        !model->evidence->fetch(RUN_DROPPED, sha256, &bytes))
+        return;
+    if (pattern_is_in(EVALUATING, cursor_first(bytes, LIMIT_SCRIPT_BYTES), NULL)) {
+        model->scripts.modules++;
+        take_file(act, path, &act->process->program);
+    }
+    model->evidence->release(bytes);
+}
+
+/* Node keeps a text with any character past Latin-1 in two bytes for each. */
+static const char *text_of_piece(const struct act *act)
+{
+    struct buffer units = {0}, text = {0};
+
+    if (!text_is(act->event->how, "utf-16"))
+        return act->event->data;
+    text_unescape(&units, act->event->data);
+    text_add_utf16(&text, buffer_cursor(&units), false);
+
+    const char *escaped = arena_escape(act->arena, text.data, text.length);
+
+    buffer_free(&text);
+    buffer_free(&units);
+    return escaped;
+}
+
 static void take_exec(const struct act *act)
 {
     struct program program = program_of_exec(act->arena, act->event);
@@ -109,7 +156,7 @@ static void take_piece(const struct act *act)
         return;
     if (!script)
         script = map_set(act->arena, &scripts->open, key, begin(act, source, &act->process->program));
-    add_escaped(scripts, script, event->data);
+    add_escaped(scripts, script, text_of_piece(act));
     script->cut |= !!(event->flags & FLAG_CUT);
 }
 
@@ -135,6 +182,8 @@ void scripts_take(const struct act *act)
         take_piece(act);
     else if (event->kind == KIND_EXEC && !event->result && !event->command_line)
         take_exec(act);
+    else if (event->kind == KIND_OPEN && !event->result && act->model->package.kind)
+        take_module(act, event->path);
     else if (event->kind == KIND_BUILTIN && text_is(event->name, "source"))
         take_source(act, list_text(event->argv, 0));
 }
@@ -187,7 +236,8 @@ static void show(struct model *model, struct script *script, size_t *shown)
     *shown += length;
 }
 
-/* Python is seen both to be given a text and to compile it, with a newline added. */
+/* Python is seen both to be given a text and to compile it, with a newline added. It compiles a package's
+ * modules too. */
 void scripts_finish(struct model *model)
 {
     struct scripts *scripts = &model->scripts;
@@ -201,7 +251,7 @@ void scripts_finish(struct model *model)
         arena_own(model->arena, given->bytes.data);
         given->sha256 = arena_text(model->arena, digest_with("SHA256", bytes.data, bytes.left).hex);
         if (!trimmed.left || map_has(model->contents.made_up, given->sha256) ||
-            pattern_finds(routine, bytes, NULL))
+            (!given->path && is_installed(model, given->sha256)) || pattern_finds(routine, bytes, NULL))
             continue;
 
         struct script *script = table_row(

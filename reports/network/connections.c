@@ -117,6 +117,7 @@ void connections_list(const struct contacts *contacts, struct model *model)
     FOR_EACH (const struct contact, contact, contacts->table.rows)
         count_target(&listing, &contact->row);
     FOR_EACH (struct contact, contact, contacts->table.rows)
-        list_contact(&listing, contact);
+        if (!contact->is_routine)
+            list_contact(&listing, contact);
     model_note_omitted(model, listing.omitted, "connections not listed");
 }

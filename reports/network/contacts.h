@@ -10,6 +10,7 @@ struct contact {
     int64_t attempts, flows;
     struct cursor payloads[DIRECTIONS]; /* the first; they point into the flows */
     bool answered_outside;              /* the capture has an answer, so it was not the guest's own */
+    bool is_routine;
 };
 
 /* Starts zeroed. */

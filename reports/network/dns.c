@@ -36,7 +36,10 @@ static bool take_query(const struct talk *talk, struct cursor bytes, int64_t tim
         return false;
 
     const char *key = key_of(talk, query);
-    struct dns_query *row = talk_count(talk, &talk->model->network.dns, sizeof *row, xstrdup(key), time);
+    struct dns_query *row =
+        talk_is_routine(talk, name_of(talk, query))
+            ? NULL
+            : talk_count(talk, &talk->model->network.dns, sizeof *row, xstrdup(key), time);
 
     if (row && row->at.count == 1)
         *row = (struct dns_query){row->at, name_of(talk, query), type_of(talk, query), "no_answer", NULL};

@@ -24,7 +24,7 @@ struct searching {
     struct leak origin;
 };
 
-/* Only what was read can leave, which spares most runs the search. */
+/* Only what was read can leave, which spares most runs the search. A variable needs no reading. */
 void leaks_begin(struct decoding *decoding)
 {
     struct model *model = decoding->model;
@@ -35,7 +35,8 @@ void leaks_begin(struct decoding *decoding)
     for (size_t i = 0; i < COUNT_OF(account_files); i++)
         list_add(model->arena, &all, &account_files[i]);
     FOR_EACH (const struct bait, bait, all)
-        if (model->seen.omitted || model->changed.omitted || files_find(model, bait->path))
+        if (model->seen.omitted || model->changed.omitted || model->record.has_runtimes ||
+            files_find(model, bait->path))
             list_add(model->arena, &decoding->sought, bait);
     decoding->unwrapping_budget = LIMIT_UNWRAPPED_BYTES;
 }

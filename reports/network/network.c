@@ -81,6 +81,9 @@ static void decode_flow(struct decoding *decoding, struct contacts *contacts, co
                         .sides = {&flow->sides[SENT].stream, &flow->sides[RECEIVED].stream}};
     enum application application = APPLICATION_UNKNOWN;
 
+    contact->is_routine = talk_is_routine(&talk, talk.name);
+    if (contact->is_routine)
+        return;
     if (flow->protocol == IPPROTO_TCP)
         application = decode_ftp_data(&talk) ? APPLICATION_FTP_DATA : decode_stream(&talk);
     else if (flow->protocol == IPPROTO_UDP && decode_dns_datagrams(&talk))
@@ -91,6 +94,7 @@ static void decode_flow(struct decoding *decoding, struct contacts *contacts, co
         (flow->protocol != IPPROTO_TCP && application != APPLICATION_DNS))
         leaks_search(&talk, flow->protocol == IPPROTO_TCP ? "ftp" : contact->row.at.proto,
                      stream_whole(talk.sides[SENT]));
+    contact->is_routine = application == APPLICATION_DNS && contact->row.at.process->duty == DUTY_MANAGER;
     beacons_take(&talk);
     contact->row.name = contact->row.name ?: talk.name;
     contact->row.service = contact->row.service ?: application_name(application);
@@ -108,6 +112,10 @@ static void read_journal(struct decoding *decoding)
             tls_note_session(decoding, line);
         else if (json_text_is(line, "event", "made_up"))
             contents_mark_made_up(decoding->model, json_text(line, "sha256"));
+        else if (json_text_is(line, "event", "package"))
+            package_add_dependency(decoding->model, (struct dependency){arena_text(decoding->model->arena,
+                                                                                   json_text(line, "name")),
+                                                                        "", "stand-in"});
         damaged += text.left && !*json_text(line, "event");
         json_object_put(line);
     }
@@ -132,8 +140,10 @@ static void decode_capture(struct decoding *decoding, struct contacts *contacts,
     }
     /* A connection that never left the guest, as one over IPv6, has a name all the same. */
     FOR_EACH (struct contact, contact, contacts->table.rows)
-        if (!contact->flows)
+        if (!contact->flows) {
             contact->row.name = dns_name_at(decoding, contact->row.at.dst, INT64_MAX);
+            contact->is_routine = talk_is_routine(&(struct talk){.contact = contact}, contact->row.name);
+        }
     model_note_omitted(model, gaps, "connections decoded only up to a gap in the capture");
 }
 

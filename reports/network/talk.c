@@ -4,6 +4,7 @@
 
 #include "common/limits.h"
 #include "common/stored/digest.h"
+#include "reports/tables/tables.h"
 
 #define ITEM_BYTES 1024
 
@@ -87,4 +88,9 @@ const char *talk_transfer(const struct talk *talk, int direction, const char *ur
                                                  arena_bytes(talk->arena, url), NULL}))
         talk->model->evidence->keep(kept);
     return file.sha256;
+}
+
+bool talk_is_routine(const struct talk *talk, const char *name)
+{
+    return talk->contact->row.at.process->duty == DUTY_MANAGER && name && table_lists(&registries_txt, name);
 }

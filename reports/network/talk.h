@@ -34,6 +34,8 @@ struct talk {
 
 /* The name, or else the address. */
 const char *talk_host(const struct talk *talk);
+/* Whether a package manager is dealing with its registry, which has that name. `name` may be NULL. */
+bool talk_is_routine(const struct talk *talk, const char *name);
 /* By the guest's clock. */
 int64_t talk_guest_time(const struct model *model, int64_t host_time);
 /*

@@ -15,7 +15,9 @@ static const char *origin_of(const struct observer *observer, const struct progr
         return "downloaded";
     if (file || map_has(observer->created, program->file) || program->memfd)
         return "dropped";
-    return table_lists(&sample_folders_txt, program->file) ? "sample" : "image";
+    return table_lists(&sample_folders_txt, program->file) || package_has_file(observer->model, program->file)
+               ? "sample"
+               : "image";
 }
 
 /* Stand-ins may be the same for many URLs. */
@@ -43,9 +45,9 @@ static const GPtrArray *kinds_of_tool(struct observer *observer, const char *nam
     return map_set(arena, &observer->tools, name, kinds);
 }
 
-static bool is_below_dpkg(const struct process *process)
+static bool is_below_installer(const struct process *process)
 {
-    while (process->id && !text_is(process->program.exe, "/usr/bin/dpkg"))
+    while (process->id && !text_fits_any(process->program.exe, "/usr/bin/dpkg /usr/bin/rpm"))
         process = process->parent;
     return process->id;
 }
@@ -60,7 +62,7 @@ static void add_tools(struct observer *observer, struct fact *actor, const struc
     FOR_EACH (const char, kind, is_stock ? kinds_of_tool(observer, path_name(program->file)) : NULL)
         fact_add(actor, FIELD_TOOL,
                  !text_is(kind, "package-helper") ? kind
-                 : is_below_dpkg(process)         ? "package"
+                 : is_below_installer(process)    ? "package"
                                                   : NULL);
     fact_add(actor, FIELD_TOOL, is_stock ? NULL : "general");
     fact_add(actor, FIELD_TOOL,
@@ -132,6 +134,7 @@ struct fact observer_describe(struct observer *observer, const struct process *p
                   !program->script && !program->command_line && !program->emulator &&
                       !text_ends_with(list_text(program->argv, 0), basename(program->invoked)));
     fact_add(&actor, FIELD_CAUSE, process->cause);
+    fact_add(&actor, FIELD_PHASE, process->phase);
     fact_add(&actor, FIELD_STANDARD_INPUT,
              program->input_socket ? "socket"
              : program->input_pipe ? "pipe"

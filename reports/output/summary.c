@@ -35,6 +35,11 @@ static void add_head(struct buffer *text, json_object *report)
     add_field(text, "Type", json_text(sample, "type"));
     if (json_member(sample, "entry"))
         add_field(text, "Member", json_text(sample, "entry"));
+    if (*json_text(json_member(report, "package"), "name")) {
+        buffer_printf(&line, "Package   %s %s", json_text(json_member(report, "package"), "name"),
+                      json_text(json_member(report, "package"), "version"));
+        lines_end(text, &line);
+    }
     add_field(text, "SHA-256", json_text(sample, "sha256"));
     buffer_printf(&line, "Verdict   %s, %ld of 10", json_text(verdict, "label"), json_int(verdict, "score"));
     lines_end(text, &line);
@@ -63,6 +68,8 @@ static void describe_process(struct buffer *line, json_object *row)
     json_object *process = json_member(row, "process");
 
     buffer_printf(line, "%*s", 2 * (int)(json_int(row, "depth") % MAX_INDENT), "");
+    if (json_member(process, "phase") && json_int(row, "depth") == 1)
+        buffer_printf(line, "[%s] ", json_text(process, "phase"));
     if (json_text_is(process, "cause", "fork"))
         buffer_add_text(line, "(a fork of it)");
     else if (json_member(process, "command_line"))
@@ -193,6 +200,10 @@ static void describe_finding(struct buffer *line, json_object *finding)
     buffer_printf(line, "%-9s%s", json_text(finding, "level"), json_text(finding, "title"));
     if (*json_text(finding, "author") && !json_text_is(finding, "author", "Detonator"))
         buffer_printf(line, " (by %s)", json_text(finding, "author"));
+    if (json_count(json_member(finding, "phases"))) {
+        buffer_add_text(line, ", at ");
+        lines_add_words(line, json_member(finding, "phases"), " and ");
+    }
     buffer_printf(line, ": %s", json_text(json_at(json_member(finding, "evidence"), 0), "text"));
 }
 
@@ -201,6 +212,12 @@ static void describe_indicator(struct buffer *line, json_object *indicator)
     if (json_flag(indicator, "actionable") && !json_text_is(indicator, "role", "sample"))
         buffer_printf(line, "%-9s%s  (%s)", json_text(indicator, "type"), json_text(indicator, "value"),
                       json_text(indicator, "role"));
+}
+
+static void describe_dependency(struct buffer *line, json_object *row)
+{
+    buffer_printf(line, "%-9s%s %s", json_text(row, "source"), json_text(row, "name"),
+                  json_text(row, "version"));
 }
 
 static void describe_config(struct buffer *line, json_object *row)
@@ -261,6 +278,7 @@ void summary_write(struct buffer *text, json_object *report)
     add_made_section(text, "Members run",
                      select_rows(json_member(json_member(report, "sample"), "members"), "verdict"),
                      describe_member);
+    lines_add_section(text, "Dependencies", json_member(report, "dependencies"), describe_dependency);
     lines_add_section(text, "Persistence", json_member(report, "persistence"), describe_persistence);
     add_made_section(text, "Processes", walk_tree(json_member(report, "processes")), describe_process);
     lines_add_section(text, "Evaluated code", json_member(report, "scripts"), describe_script);

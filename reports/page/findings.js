@@ -119,11 +119,12 @@ function drawChains() {
 
 /** @param {Signature} signature */
 function drawEvidence({ evidence, count: total }) {
-  const lines = evidence.map(({ text, t, ref }) => {
+  const lines = evidence.map(({ text, t, ref, phase }) => {
     const namesHosts = /\/(links|bait_sent)\//.test(ref ?? "") || text.startsWith("a mail from ");
     const isUntimed = !t && /^\/(documents|browser|office|sample)\//.test(ref ?? "");
     const shown = namesHosts ? text.replace(/\S+/g, (word) => word.includes("://") ? word : defangedName(word)) : text;
-    return make("div", linkTo(ref, code(shown)), " ", isUntimed ? "" : make("span.faint", seconds(t ?? 0)));
+    return make("div", linkTo(ref, code(shown)), " ", isUntimed ? "" : make("span.faint", seconds(t ?? 0)),
+      phase ? make("span.tag", phase) : "");
   });
   const rest = make("details.diff", make("summary", `${count(total, "match", "matches")} in all`), ...lines.slice(3));
   return make("div", ...lines.slice(0, 3), lines.length > 3 ? rest : "");

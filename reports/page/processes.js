@@ -63,6 +63,7 @@ export function drawProcesses() {
     const command = process.cause === "fork" ? make("span.faint", "a fork") : code(line);
     if (process.decoded) command.append(make("div.decoded", `decoded: ${process.decoded}`));
     const notes = [
+      process.parent === 1 && process.phase,
       !OWN_CAUSES.includes(process.cause) && `by ${process.cause}`,
       process.emulator && `emulated ${process.emulator}`,
       process.memfd && "from memory",

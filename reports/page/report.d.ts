@@ -3,6 +3,7 @@
 type Content = Node | string;
 
 interface Process {
+  phase?: string;
   id: number; parent: number | null; cause: string; pid: number; user: string; exe: string; memfd: boolean;
   deleted: boolean; input_socket: boolean; argv: string[]; exit: number | null; signal: string | null; t: number;
   command_line?: string; decoded?: string; emulator?: string;
@@ -127,7 +128,12 @@ interface Network {
   listening: { proto: string; address: string; port: number; process: number }[];
 }
 
+interface PackageStep {
+  phase: string; title: string; process: number | null;
+}
+
 interface Evidence {
+  phase?: string | null;
   text: string; process: number | null; t: number | null; ref: string | null;
 }
 
@@ -169,6 +175,11 @@ interface Batch {
 }
 
 interface RunReport {
+  package?: {
+    kind: string; name: string; version: string; steps: PackageStep[];
+    requests: { parameters: string; fixed: string; reached: string | null; process: number | null }[];
+  } | null;
+  dependencies?: { name: string; version: string; source: string }[];
   chain: ChainStep[]; mail: Mail | null; documents: Reading[]; browser: Visit | null; office: MacroRun | null;
   sample: {
     name: string; size: number; type: string; md5: string; sha1: string; sha256: string; adapted: string[];
@@ -210,7 +221,7 @@ interface RunReport {
   memory: { sha256: string; size: number; process: number; t: number }[];
   static: {
     tlsh: string | null; ssdeep: string | null; entropy: number; strings: string[]; elf: Elf | null; pe: Pe | null;
-    commands: { text: string; decoded: boolean }[]; urls: string[];
+    bundled?: string[]; commands: { text: string; decoded: boolean }[]; urls: string[];
   };
   yara: {
     rule: string; level: string; description: string; author: string; where: string; target: string;

@@ -8,6 +8,7 @@ import { fitSurroundings } from "./frame.js";
 import { drawConfigs, drawLeaks, drawScripts } from "./inside.js";
 import { drawMembers } from "./members.js";
 import { drawNetwork } from "./network.js";
+import { drawPackage } from "./package.js";
 import { code, count, definitions, make, part, section, short, table, visible } from "./parts.js";
 import { drawProcesses } from "./processes.js";
 import { ending, follow, outcomeText, processLink, report, seconds } from "./run.js";
@@ -45,6 +46,7 @@ function drawStatic() {
     Interpreter: elf?.interpreter && code(elf.interpreter),
     Libraries: elf?.libraries.join(", "),
     Imports: elf?.imports.join(", "),
+    "Bundled scripts": report.static.bundled?.join(", "),
     Entropy: `${entropy} bits in each byte`,
     TLSH: tlsh && code(tlsh),
     ssdeep: ssdeep && code(ssdeep),
@@ -84,9 +86,9 @@ function drawContents(drawn) {
 }
 
 const sections = [
-  drawMatrix, drawFindings, drawDocuments, drawBrowser, drawMacros, drawLeaks, drawConfigs, drawIndicators, drawMembers,
-  drawPersistence, drawScreenshots, drawProcesses, drawScripts, drawTimeline, drawGraph, drawNetwork, drawFiles,
-  drawRegistry, drawWindowsObjects, drawActions, drawKept, drawOutput, drawEvents, drawStatic, drawFacts,
+  drawMatrix, drawFindings, drawPackage, drawDocuments, drawBrowser, drawMacros, drawLeaks, drawConfigs, drawIndicators,
+  drawMembers, drawPersistence, drawScreenshots, drawProcesses, drawScripts, drawTimeline, drawGraph, drawNetwork,
+  drawFiles, drawRegistry, drawWindowsObjects, drawActions, drawKept, drawOutput, drawEvents, drawStatic, drawFacts,
 ].map((draw) => draw());
 document.title = `${visible(report.sample.name)}: ${report.verdict.label}`;
 document.querySelector("main")?.append(drawHead(), drawContents(sections), ...sections);

@@ -78,6 +78,7 @@ static const struct task {
              {"csv", REPORTS, take_first, export_csv},
              {"cuckoo", REPORTS, take_first, export_cuckoo},
              {"navigator", REPORTS, take_first, export_navigator},
+             {"sarif", REPORTS, take_first, export_sarif},
              {PRESENTER_INDEX, REPORTS, take_first, index_write},
              {PRESENTER_LIVE, EVENTS, take_first, json_add_pretty},
              {PRESENTER_DIFF, REPORTS, compare, compare_write_pair},

@@ -6,8 +6,9 @@
 
 #include "common/jail/message.h"
 
-#define PRESENTER_FORMATS "stix", "misp", "csv", "cuckoo", "navigator" /* each is a task, of one report */
-#define PRESENTER_DIFF "diff"                                          /* these two: of two reports */
+#define PRESENTER_FORMATS                                                                                    \
+    "stix", "misp", "csv", "cuckoo", "navigator", "sarif" /* each is a task, of one report */
+#define PRESENTER_DIFF "diff"                             /* these two: of two reports */
 #define PRESENTER_DIFF_JSON "diff-json"
 #define PRESENTER_SAMPLE "sample" /* of a batch's sample, and then the report of each of its runs */
 #define PRESENTER_BATCH_JSON                                                                                 \

@@ -118,7 +118,7 @@ static void the_first_rule_that_fits_is_taken(void **state)
     struct internet internet = {.rules = json_object_get(responses.rules)};
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct reply reply = reply_choose(&internet, &(struct wish){cases[i].resource, "GET", ""});
+        struct reply reply = reply_choose(&internet, &(struct wish){cases[i].resource, "GET", "", ""});
 
         assert_int_equal(reply.status, cases[i].status);
         assert_string_equal(buffer_text(&reply.body), cases[i].body);

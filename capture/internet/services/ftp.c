@@ -33,8 +33,9 @@ static char *path_of(const struct session *session, const char *name)
 static struct reply look_up(struct session *session, const char *name)
 {
     char *path = path_of(session, name);
-    struct reply reply = reply_choose(
-        session->internet, &(struct wish){{"ftp", session_host(session), session->port, path}, "GET", ""});
+    struct reply reply =
+        reply_choose(session->internet,
+                     &(struct wish){{"ftp", session_host(session), session->port, path}, "GET", "", ""});
 
     free(path);
     return reply;

@@ -47,7 +47,8 @@ static void answer(struct session *session, const struct http_exchange *exchange
     struct http_place place = http_place(exchange, session_host(session));
     struct wish wish = {{session->tls ? "https" : "http", place.host, session->port, place.path},
                         exchange->method,
-                        http_header(&exchange->messages[SENT], "Accept")};
+                        http_header(&exchange->messages[SENT], "Accept"),
+                        http_header(&exchange->messages[SENT], "User-Agent")};
     struct reply reply = reply_choose(session->internet, &wish);
 
     send_reply(session, exchange, &reply);

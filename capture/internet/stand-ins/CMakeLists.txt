@@ -3,6 +3,8 @@ embed(stand_in_shell script.sh)
 embed(stand_in_python script.py)
 embed(stand_in_perl script.pl)
 embed(stand_in_page page.html)
+embed(stand_in_node_module module.js)
+embed(stand_in_python_module module.py)
 
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 set(tar tar --format=ustar --owner=0 --group=0 --mode=755 --mtime=@1704067200 -C ${here})

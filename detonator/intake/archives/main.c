@@ -28,7 +28,8 @@ int main(int argc, char **argv)
         return jail_fail(&error);
     unpacking.how = argc > 2 ? argv[2] : NULL;
     unpacking.hints = argc > 3 ? argv[3] : NULL;
-    for (int i = 4; i < argc; i++)
+    unpacking.mode = argc > 4 ? argv[4] : NULL;
+    for (int i = 5; i < argc; i++)
         strings_add(&passwords, "%s", argv[i]);
     unpack_all(&unpacking, file, argc > 1 ? argv[1] : "", &passwords);
     if (!spool_check(&unpacking.spool, &error))

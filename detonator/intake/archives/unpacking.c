@@ -10,6 +10,7 @@
 #include "common/text.h"
 #include "detonator/intake/archives/container.h"
 #include "detonator/intake/archives/documents.h"
+#include "detonator/intake/archives/package.h"
 #include "detonator/intake/archives/passwords.h"
 #include "detonator/intake/inert.h"
 #include "detonator/intake/recognition.h"
@@ -61,6 +62,49 @@ static struct nature recognise(const struct unpacking *unpacking, struct cursor 
     launch_free(&launch);
     free(mime_type);
     return nature;
+}
+
+/* Returns the kind, or NULL. */
+static const char *recognise_package(const struct unpacking *unpacking, struct cursor file, const char *path,
+                                     const struct nature *nature, struct strings *needs)
+{
+    const char *kind = nature->kind == CONTAINER_ARCHIVE && !nature->says_package
+                           ? package_examine(file, path, needs)
+                           : NULL;
+
+    return text_is(kind, "source") && !text_is(unpacking->mode, UNPACK_IDENTIFY) ? NULL : kind;
+}
+
+static void recognise_packed_member(const struct unpacking *unpacking, const struct member *member,
+                                    struct nature *nature)
+{
+    struct strings needs = {0};
+    const char *kind = recognise_package(unpacking, member->content, member->path, nature, &needs);
+
+    strings_free(&needs);
+    if (!kind)
+        return;
+    snprintf(nature->facts.package, sizeof nature->facts.package, "%s", kind);
+    nature->facts.promise = PROMISE_PROGRAM;
+    nature->facts.is_opened = text_is(unpacking->mode, UNPACK_ALL);
+    nature->kind = nature->facts.is_opened ? nature->kind : CONTAINER_NONE;
+}
+
+/* Returns whether that is all there is to say of the file. */
+static bool send_package(const struct unpacking *unpacking, struct cursor file, const char *name,
+                         const struct nature *nature)
+{
+    struct strings needs = {0};
+    const char *kind = text_is(unpacking->mode, UNPACK_ALL)
+                           ? NULL
+                           : recognise_package(unpacking, file, name, nature, &needs);
+
+    if (kind)
+        unpacking->listen(unpacking->context, UNPACKER_PACKAGE, kind, strlen(kind));
+    for (size_t i = 0; kind && i < needs.count; i++)
+        unpacking->listen(unpacking->context, UNPACKER_NEED, needs.items[i], strlen(needs.items[i]));
+    strings_free(&needs);
+    return kind || text_is(unpacking->mode, UNPACK_IDENTIFY);
 }
 
 static bool may_read_more(const struct unpacking *unpacking)
@@ -198,6 +242,7 @@ static bool take_member(struct unpacking *unpacking, const struct member *member
         is_picture && nature.facts.is_inert ? search_picture(unpacking, member, around) : NULL;
 
     nature.facts.is_inert &= !is_picture || text_is(around.how, "member") || may_read_more(unpacking);
+    recognise_packed_member(unpacking, member, &nature);
     nature.facts.container = around.number;
     snprintf(nature.facts.how, sizeof nature.facts.how, "%s", around.how);
     send_member(unpacking, member, nature.facts);
@@ -286,7 +331,8 @@ void unpack_all(struct unpacking *unpacking, struct cursor file, const char *nam
         struct nature nature = recognise(unpacking, file, name);
 
         nature.kind = nature.kind || nature.format ? nature.kind : CONTAINER_ARCHIVE;
-        unpack(unpacking, file, nature, place);
+        if (!send_package(unpacking, file, name, &nature))
+            unpack(unpacking, file, nature, place);
     }
     strings_free(&all);
 }

@@ -14,8 +14,8 @@ struct unpacking {
     unpacking_listener *listen;
     void *context;
     bool has_7zip;
-    const char *how, *hints; /* as the role's arguments; either may be NULL */
-    struct spool spool;      /* for the members; what is said after its failure counts for nothing */
+    const char *how, *hints, *mode; /* as the role's arguments; each may be NULL */
+    struct spool spool;             /* for the members; what is said after its failure counts for nothing */
 
     size_t room_bytes, room_members; /* these are its own */
     uint32_t members_sent;

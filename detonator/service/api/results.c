@@ -142,7 +142,7 @@ bool api_export(struct exchange *exchange, struct error *error)
     while (*format && strcmp(*format, exchange->word) != 0)
         format++;
     if (!*format)
-        return error_refuse(error, "the format must be stix, misp, csv, cuckoo or navigator");
+        return error_refuse(error, "the format must be stix, misp, csv, cuckoo, navigator or sarif");
 
     bool csv = strcmp(*format, "csv") == 0;
     bool ok = api_present(exchange, *format, 0, &text, error) &&

@@ -11,6 +11,7 @@
 #include "common/text.h"
 #include "detonator/results/present.h"
 #include "detonator/results/ranking.h"
+#include "detonator/results/rerun.h"
 #include "detonator/run/detonate.h"
 #include "detonator/service/order.h"
 #include "detonator/service/storage/storage.h"
@@ -108,12 +109,13 @@ static struct digest digest_plan(const struct attempt *attempt, const struct buf
 }
 
 /* A hunt may have applied rules since `used` was taken, and does not see this task until it is reported. */
-static bool judge(struct attempt *attempt, const char *folder, struct buffer *plan, struct digest used,
-                  struct reports *reports, struct error *error)
+static bool judge(struct attempt *attempt, const struct run_request *request, struct buffer *plan,
+                  struct digest used, struct reports *reports, struct error *error)
 {
     say_stage(STAGE_ANALYSING);
     for (;;) {
-        if (!analyse_and_rank(folder, plan, &(struct progress){0}, reports, error))
+        if (!analyse_and_rank(request->out, plan, &(struct progress){0}, reports, error) ||
+            !rerun_if_lacking(request, request->out, plan, &(struct progress){0}, reports, error))
             return false;
         buffer_clear(plan);
         if (!plan_rules(attempt, plan, error))
@@ -150,7 +152,7 @@ static bool run(struct attempt *attempt, const char *folder, struct error *error
     analyse_prepare(&plan, &reports);
     if (!make_folders(request.out, error) || !detonate(&request, &(struct progress){say_stage}, error))
         return false;
-    return judge(attempt, request.out, &plan, used, &reports, error);
+    return judge(attempt, &request, &plan, used, &reports, error);
 }
 
 /* A folder that is in place already is that of an attempt that died before it could say so. */

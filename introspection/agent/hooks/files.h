@@ -96,6 +96,7 @@ int on_file_access(__u64 *context)
     if (context[1] & MAY_WRITE) {
         report_write(POINTER(context, 0), false);
         report_complaint(POINTER(context, 0));
+        report_notice();
     } else if (argument(context, 0) == empty_input) {
         report_question();
     }

@@ -25,6 +25,17 @@ static __noinline bool is_interpreter(struct file *program)
            has_name(name, "node", 4) || has_name(name, "php", 3) || has_name(name, "ruby", 4);
 }
 
+/* Whether it is a runtime of the image's that compiles code as it goes. */
+static __noinline bool is_compiling_runtime(struct file *program)
+{
+    char name[16] = "";
+
+    bpf_probe_read_kernel_str(name, sizeof name, BPF_CORE_READ(program, f_path.dentry, d_name.name));
+    return magic_of(program) == EROFS_SUPER_MAGIC_V1 &&
+           (has_name(name, "node", 5) || has_name(name, "java", 5) || has_name(name, "javac", 6) ||
+            has_name(name, "php", 3));
+}
+
 /* Scripts often send their errors nowhere, so they are taken as they are written. An empty one is the last.
  */
 static __noinline void report_complaint(struct file *file)
@@ -47,6 +58,19 @@ static __noinline void report_complaint(struct file *file)
         bpf_probe_read_user(next_part(), length, (void *)registers->si) == 0)
         end_part(0, length);
     submit_event(false);
+}
+
+static __noinline void report_notice(void)
+{
+    struct pt_regs *registers = (void *)bpf_task_pt_regs(bpf_get_current_task_btf());
+    __u64 length = registers->dx;
+
+    if (registers->orig_ax != SYSTEM_CALL_WRITE || registers->di != WIRE_NOTICE_DESCRIPTOR ||
+        length > LIMIT_NOTICE_BYTES || !begin_event(KIND_NOTICE, 0, false))
+        return;
+    if (bpf_probe_read_user(next_part(), length & (2 * LIMIT_NOTICE_BYTES - 1), (void *)registers->si) == 0)
+        end_part(0, length);
+    submit_event(true);
 }
 
 /* The job's standard input, if it was given none. The agent holds it open, so no other file gets its address.

@@ -4,6 +4,7 @@
 #include "introspection/agent/hooks/memory.h"
 #include "introspection/agent/hooks/mounts.h"
 #include "introspection/agent/hooks/names.h"
+#include "introspection/agent/hooks/node.h"
 #include "introspection/agent/hooks/processes.h"
 #include "introspection/agent/hooks/sockets.h"
 #include "introspection/agent/hooks/system.h"

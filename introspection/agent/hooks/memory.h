@@ -42,6 +42,13 @@ int on_area(void *context)
 
     struct process *process = current_process();
 
+    if (process && file) {
+        process->compiles = process->is_loading ? is_compiling_runtime(file)
+                                                : process->compiles && magic_of(file) == EROFS_SUPER_MAGIC_V1;
+        process->is_loading = false;
+    }
+    if (process && !file && process->compiles)
+        return 0;
     if (process && is_recording() && (!file || (flags & VM_WRITE) || magic_of(file) != EROFS_SUPER_MAGIC_V1))
         process->dump = DUMP_OWN;
     if (anonymous || (flags & VM_WRITE))
@@ -77,6 +84,8 @@ int before_new_program(void *context)
 {
     struct process *process = current_process();
 
+    if (process)
+        process->is_loading = true;
     if (process && process->dump == DUMP_OWN)
         request_dump(process);
     else if (process && process->dump == DUMP_COPY)

@@ -10,6 +10,7 @@
 #define BUILTIN_WORDS 12
 #define WORD_BYTES 1024
 #define PERL_TEXT_OFFSET 16 /* sv_u, in every Perl since 5.10 */
+#define PHP_TEXT_OFFSET 24  /* val, in a zend_string */
 
 static __always_inline __u64 user_pointer(__u64 address)
 {
@@ -58,6 +59,13 @@ SEC("uprobe")
 int probe_perl(struct pt_regs *registers)
 {
     return report_evaluated(user_pointer(registers->si + PERL_TEXT_OFFSET));
+}
+
+/* compile_string(text) */
+SEC("uprobe")
+int probe_php(struct pt_regs *registers)
+{
+    return report_evaluated(registers->di + PHP_TEXT_OFFSET);
 }
 
 /* PySys_Audit("compile", "yO", text). The constants may not be paged in, so this sleeps, before any event. */

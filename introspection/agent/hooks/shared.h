@@ -61,8 +61,12 @@ struct process {
     bool launching; /* it is still the agent's code, preparing the job's first exec */
     __u8 dump;
     bool is_interpreter;
+    bool is_loading; /* the next file that it maps as code is its program */
+    bool compiles;   /* its anonymous code is its runtime's, as long as it has mapped none from outside the
+                        image */
     __u32 complaints;
     __u64 mount_to_write;
+    __u64 compiled_text; /* the handle of what Node is compiling */
     bool input_is_code,
         opens_code;           /* the agent sets these; the second is for the next stream that it opens */
     __u64 input, opened_code; /* the addresses of those open files */

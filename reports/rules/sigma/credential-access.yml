@@ -882,7 +882,7 @@ logsource:
   category: file_access
 detection:
   selection:
-    Bait: [cloud, ssh, git, kubernetes, browser, wallet]
+    Bait: [cloud, ssh, git, kubernetes, browser, wallet, registry, project, variable]
     Operation: read
     Targeted: true
     Tool: general

@@ -194,7 +194,7 @@ logsource:
   category: leak
 detection:
   selection:
-    Bait: [cloud, ssh, git, kubernetes, browser, wallet]
+    Bait: [cloud, ssh, git, kubernetes, browser, wallet, registry, project, variable]
   condition: selection
 ---
 title: Sends the account files away

@@ -110,18 +110,6 @@ rule Hiding_Library
         uint32be(0) == 0x7f454c46 and filesize < 500KB and all of them and filename != ""
 }
 
-rule PHP_Web_Shell
-{
-    meta:
-        description = "A PHP page that runs what a request gives it"
-        level = "high"
-    strings:
-        $call = /(eval|system|passthru|shell_exec|assert) ?\((base64_decode\()?\$_(GET|POST|REQUEST|COOKIE)\[/
-        $php = "<?php"
-    condition:
-        all of them
-}
-
 rule EICAR_Test_File
 {
     meta:

@@ -1,0 +1,2 @@
+---
+:rubygems_api_key: rubygems_{{marker-with-thirty-two-bytes}}{{sixteen-more}}
