@@ -7,18 +7,19 @@
 #include "introspection/frames.h"
 
 extern const struct embedded driver_activate_js, driver_call_py, driver_gems_py, driver_java_py,
-    driver_job_py, driver_load_js, driver_load_py, driver_main_py, driver_npm_py, driver_php_py,
-    driver_programs_py, driver_pypi_py, driver_router_php;
+    driver_job_py, driver_load_js, driver_load_py, driver_load_rb, driver_main_py, driver_npm_py,
+    driver_php_py, driver_programs_py, driver_pypi_py, driver_router_php;
 
 static const struct {
     const char *name;
     const struct embedded *file;
-} files[] = {
-    {"activate.js", &driver_activate_js}, {"call.py", &driver_call_py},         {"gems.py", &driver_gems_py},
-    {"java.py", &driver_java_py},         {"job.py", &driver_job_py},           {"load.js", &driver_load_js},
-    {"load.py", &driver_load_py},         {"main.py", &driver_main_py},         {"npm.py", &driver_npm_py},
-    {"php.py", &driver_php_py},           {"programs.py", &driver_programs_py}, {"pypi.py", &driver_pypi_py},
-    {"router.php", &driver_router_php}};
+} files[] = {{"activate.js", &driver_activate_js}, {"call.py", &driver_call_py},
+             {"gems.py", &driver_gems_py},         {"java.py", &driver_java_py},
+             {"job.py", &driver_job_py},           {"load.js", &driver_load_js},
+             {"load.py", &driver_load_py},         {"load.rb", &driver_load_rb},
+             {"main.py", &driver_main_py},         {"npm.py", &driver_npm_py},
+             {"php.py", &driver_php_py},           {"programs.py", &driver_programs_py},
+             {"pypi.py", &driver_pypi_py},         {"router.php", &driver_router_php}};
 
 static void begin_file(struct buffer *frames, const char *folder, const char *name)
 {

@@ -5,7 +5,7 @@ import os
 import re
 import tarfile
 
-from job import Job, write
+from job import HERE, Job, write
 
 RUBY = "/usr/bin/ruby"
 IMAGE_GEMS = "/usr/lib/ruby/gems/*", "/usr/share/rubygems-integration/*"
@@ -73,7 +73,5 @@ def drive(job: Job) -> None:
     names = sorted({path[len(folder) + 1:-len(".rb")] for folder in sample.libraries(home)
                     for pattern in ("*", sample.name.replace("-", "/")) for path in glob.glob(f"{folder}/{pattern}.rb")})
     if names:
-        job.step("import", "sample", f"require {', '.join(names)}",
-                 [RUBY, "-e", "ARGV.slice!(0..).each { |name| require name }; (Thread.list - [Thread.main]).each(&:join)",
-                  *names])
+        job.step("import", "sample", f"require {', '.join(names)}", [RUBY, f"{HERE}/load.rb", *names])
     job.run_programs([[RUBY, f"{job.installed}/{sample.field('bindir')}/{name}"] for name in sample.items("executables")])

@@ -9,8 +9,10 @@ from job import HERE, Job, write
 
 NODE = "/usr/bin/node"
 IMAGE_MODULES = "/usr/share/nodejs"
+REGISTRY = "https://registry.npmjs.org"
+MOST_ENTRIES = 2000
 NAME = re.compile(r"(?:@\w[\w.~-]*/)?\w[\w.~-]*")
-FLAGS = "--force --foreground-scripts --no-audit --no-fund --no-update-notifier --no-package-lock --loglevel=error"
+FLAGS = "--force --foreground-scripts --no-audit --no-fund --no-update-notifier --no-save --loglevel=error"
 Manifest = dict[str, Any]
 
 
@@ -53,8 +55,8 @@ def fitness(version: str, wanted: str) -> tuple[bool, bool, list[int]]:
     return version == wanted, bool(series and series[0] in re.findall(r"(?<![\d.<])(?:0\.)?\d+", wanted)), numbers
 
 
-def make_local(job: Job, name: str) -> tuple[str, str]:
-    """Makes a package of links to the image's module, or an empty one. Returns its folder and version."""
+def make_local(job: Job, name: str) -> str:
+    """Makes a package of links to the image's module, or an empty one. Returns its version."""
     folder, source = f"{job.project}/vendor/{name}", f"{IMAGE_MODULES}/{name}"
     manifest = read_manifest(f"{source}/package.json") if os.path.isdir(source) else {"version": "1.0.0"}
     kept = {key: manifest[key] for key in ("version", "main", "type", "exports") if key in manifest}
@@ -62,42 +64,70 @@ def make_local(job: Job, name: str) -> tuple[str, str]:
         write(f"{folder}/package.json", json.dumps(kept | {"name": name}))
         for entry in set(os.listdir(source)) - {"package.json"} if os.path.isdir(source) else []:
             os.symlink(f"{source}/{entry}", f"{folder}/{entry}")
-    return folder, str(kept.get("version", ""))
+    return str(kept.get("version", ""))
 
 
-def find_unsupplied(job: Job, name: str, wanted: str) -> str:
-    """Returns what npm is to take for it. A URL stays, so that the request for it is seen."""
-    if job.network == "full" or (job.network == "simulated" and wanted.startswith(("http://", "https://"))):
-        job.note_dependency(name, wanted, "registry" if job.network == "full" else "stand-in")
-        return wanted
-    is_in_image = os.path.isfile(f"{IMAGE_MODULES}/{name}/package.json") and "/" not in wanted
-    if job.network == "simulated" and not is_in_image:
-        job.note_dependency(name, wanted, "stand-in")
-        return "latest"
-    folder, version = make_local(job, name)
-    job.note_dependency(name, version if is_in_image else wanted, "image" if is_in_image else "stand-in")
-    return f"file:{folder}"
+class Lock:
+    """The entries of a package-lock.json. With one, npm takes what it says, whatever range a package asks for."""
 
+    def __init__(self, job: Job, sample: Manifest) -> None:
+        self.job = job
+        self.supplied = [(path, packed_manifest(path)) for path in job.supplied(".tgz", ".tar.gz") if wants(sample)]
+        self.entries: dict[str, Manifest] = {}
 
-def resolve(job: Job, manifest: Manifest) -> dict[str, str]:
-    """Returns npm's `overrides` for all that the package needs."""
-    supplied = [(path, packed_manifest(path)) for path in (job.supplied(".tgz", ".tar.gz") if wants(manifest) else [])]
-    overrides: dict[str, str] = {}
-    needed = wants(manifest)
-    for name, wanted in needed:
-        offers = [(fitness(str(other.get("version")), wanted), index) for index, (_, other) in enumerate(supplied)
-                  if other.get("name") == name]
-        key = f"{name}@{wanted}" if len(offers) > 1 else name
-        if key in overrides or name == manifest.get("name"):
-            continue
+    def choose(self, name: str, wanted: str) -> tuple[Manifest, Manifest]:
+        """Returns the entry for it, which is empty if npm is to decide, and its manifest."""
+        offers = [(fitness(str(manifest.get("version")), wanted), -index)
+                  for index, (_, manifest) in enumerate(self.supplied) if manifest.get("name") == name]
         if offers:
-            path, chosen = supplied[max(offers)[1]]
-            overrides[key] = f"file:{path}"
-            job.note_dependency(name, str(chosen.get("version")), "supplied")
-            needed += wants(chosen)
-        else:
-            overrides[key] = find_unsupplied(job, name, wanted)
-    return overrides
+            path, manifest = self.supplied[-max(offers)[1]]
+            self.job.note_dependency(name, str(manifest.get("version")), "supplied")
+            return packed_entry(path, manifest), manifest
+        if self.job.network == "full":
+            self.job.note_dependency(name, wanted, "registry")
+            return {}, {}
+        is_in_image = os.path.isfile(f"{IMAGE_MODULES}/{name}/package.json") and "/" not in wanted
+        if self.job.network == "simulated" and not is_in_image:
+            self.job.note_dependency(name, wanted, "stand-in")
+            is_url = wanted.startswith(("http://", "https://"))
+            return {"version": "1.0.0", "resolved": wanted if is_url else f"{REGISTRY}/{name}/-/package-1.0.0.tgz"}, {}
+        version = make_local(self.job, name)
+        self.job.note_dependency(name, version if is_in_image else wanted, "image" if is_in_image else "stand-in")
+        self.entries[f"vendor/{name}"] = {"name": name, "version": version}
+        return {"resolved": f"vendor/{name}", "link": True}, {}
+
+    def nearest(self, place: str, name: str) -> Manifest | None:
+        """What Node would find under that name from there."""
+        while place and f"{place}/node_modules/{name}" not in self.entries:
+            place = place.rpartition("/node_modules/")[0]
+        return self.entries.get(f"{place}/node_modules/{name}".lstrip("/"))
+
+    def add(self, place: str, entry: Manifest, manifest: Manifest) -> None:
+        """Adds a package, and all that it needs. A second version of one goes below the package that wants it."""
+        self.entries[place] = entry
+        waiting = [(place, manifest)]
+        for place, manifest in waiting:
+            ranges = self.entries[place]["dependencies"] = {}
+            for name, wanted in wants(manifest) if len(self.entries) < MOST_ENTRIES else []:
+                entry, chosen = self.choose(name, wanted)
+                ranges[name] = "*" if entry else wanted
+                found = self.nearest(place, name)
+                if entry and (not found or found["resolved"] != entry["resolved"]):
+                    below = f"{place}/node_modules/{name}" if found else f"node_modules/{name}"
+                    self.entries[below] = entry
+                    waiting += [(below, chosen)] if chosen else []
+
+
+def packed_entry(path: str, manifest: Manifest) -> Manifest:
+    return {"version": str(manifest.get("version", "1.0.0")), "resolved": f"file:{path}", "hasInstallScript": True}
+
+
+def write_project(job: Job, name: str, manifest: Manifest) -> None:
+    path, lock = job.link_sample("package.tgz"), Lock(job, manifest)
+    project = {"name": "storefront", "version": "4.2.0", "dependencies": {name: f"file:{path}"}}
+    lock.add(f"node_modules/{name}", packed_entry(path, manifest), manifest)
+    write(f"{job.project}/package.json", json.dumps(project, indent=2))
+    write(f"{job.project}/package-lock.json", json.dumps({"lockfileVersion": 3, "packages": {"": project} | lock.entries}))
 
 
 def note_other_system(job: Job, manifest: Manifest) -> None:
@@ -115,9 +145,7 @@ def drive(job: Job) -> None:
     job.claim(job.project, os.path.expanduser("~/.npm"))
     job.installed = f"{job.project}/node_modules/{name}"
     note_other_system(job, manifest)
-    write(f"{job.project}/package.json", json.dumps({
-        "name": "storefront", "version": "4.2.0", "private": True, "overrides": resolve(job, manifest),
-        "dependencies": {name: "file:" + job.link_sample("package.tgz")}}, indent=2))
+    write_project(job, name, manifest)
     words = [NODE, "/usr/bin/npm", "install", *FLAGS.split()]
     # npm removes a package whose script fails, but its other code is still worth running.
     if not job.install("npm install", words) and not job.install("npm install, with no scripts",

@@ -10,7 +10,7 @@ from urllib.parse import quote, urlencode
 
 from job import HERE, Job, wait_for
 
-PHP = ["/usr/bin/php", "--define=short_open_tag=1"]
+PHP = ["/usr/bin/php", "--define=short_open_tag=1", "--define=opcache.enable=0"]
 ADDRESS = "127.0.0.1", 8080
 PATIENCE = 20  # seconds, for the server to start or to answer
 MOST_REQUESTS = 24
@@ -82,7 +82,7 @@ def serve(job: Job) -> None:
             break
     # One that is still at work on a request is left to finish it.
     if send(job, {}, ""):
-        os.kill(server, signal.SIGTERM)
+        os.kill(server, signal.SIGKILL)
         wait_for(server, PATIENCE)
 
 

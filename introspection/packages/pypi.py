@@ -11,7 +11,7 @@ from job import HERE, Job, write
 PYTHON = "/usr/bin/python3"
 IMAGE_MODULES = "/usr/lib/python3/dist-packages"
 PIP = "-m pip install --quiet --no-deps --no-compile --no-cache-dir --no-build-isolation --ignore-requires-python " \
-      "--disable-pip-version-check --root-user-action=ignore --no-warn-script-location"
+      "--use-pep517 --disable-pip-version-check --root-user-action=ignore --no-warn-script-location"
 
 sys.path.append(IMAGE_MODULES)
 from packaging.requirements import InvalidRequirement, Requirement  # noqa: E402

@@ -22,7 +22,7 @@ final class SurveyedInput extends ArrayObject
             return parent::offsetExists($key) ? parent::offsetGet($key) : null;
         }
         self::$names[$key] = true;
-        return '1';
+        return 'true';
     }
 }
 

@@ -33,7 +33,7 @@ bool desktop_translate(struct desktop_translator *translator, struct arena *aren
         sink.take(sink.context, &fork);
         sink.take(sink.context, &exec);
     }
-    if (event->kind >= KIND_DESKTOP)
+    if (event->kind >= KIND_DESKTOP && event->kind <= KIND_OBTAINED)
         event->instance = PROGRAM;
     return event->kind != KIND_EXEC || !text_is(event->exe, translator->program);
 }
@@ -140,7 +140,7 @@ void desktop_take_act(const struct act *act)
     const struct event *event = act->event;
     struct desktop *desktop = &act->model->desktop;
 
-    if (event->kind < KIND_DESKTOP || ++desktop->events > MOST_EVENTS)
+    if (event->kind < KIND_DESKTOP || event->kind > KIND_OBTAINED || ++desktop->events > MOST_EVENTS)
         return;
     if (event->kind == KIND_PICTURE) {
         take_picture(act, desktop);

@@ -117,10 +117,12 @@ void tree_take(struct process_tree *tree, struct event *event)
     }
 }
 
-/* The agent's own fork has no program. */
+/* The agent's own fork has no program. A package manager's helpers are part of it. */
 static bool is_folded(const struct process *process)
 {
-    return !process->has_program || (!process->by_exec && process->replaced && !process->has_children);
+    return !process->has_program || (!process->by_exec && process->replaced && !process->has_children) ||
+           ((process->duty == DUTY_MANAGER || process->duty == DUTY_TOOL) &&
+            process->origin->duty != DUTY_DRIVER);
 }
 
 static const char *cause_of(const struct process *process)

@@ -13,6 +13,12 @@
     "0|^\\s*\\. "
 /* Python's namedtuple makes these, and nothing else has this exact form. */
 #define NAMED_TUPLE "\\Alambda _cls, [\\w, ]*: _tuple_new\\(_cls, \\([\\w, ]*\\)\\)\\z"
+/* Python's libraries evaluate type annotations, the methods of data classes, and one line of setuptools. */
+#define LIBRARIES_OWN                                                                                        \
+    "(?s)\\A(?:[\\w.|,\\[\\] ]+|def __\\w+__\\((?!.*(?:import|eval|exec|system|open|socket|getattr\\()).*|"  \
+    "import os; var = 'SETUPTOOLS_USE_DISTUTILS'; enabled = os\\.environ\\.get\\(var, 'local'\\) == "        \
+    "'local'; "                                                                                              \
+    "enabled and __import__\\('_distutils_hack'\\)\\.add_shim\\(\\);)\\z"
 #define EVALUATING "(?<![\\w.])(?:eval|exec|Function|compile)\\s*\\(|\\.runIn\\w+Context\\("
 #define MOST_MODULES 40
 #define SHORTEST_ENCODED 8
@@ -241,7 +247,8 @@ static void show(struct model *model, struct script *script, size_t *shown)
 void scripts_finish(struct model *model)
 {
     struct scripts *scripts = &model->scripts;
-    struct pattern *launching = pattern_make("(?m)" LAUNCHING_WORDS), *routine = pattern_make(NAMED_TUPLE);
+    struct pattern *launching = pattern_make("(?m)" LAUNCHING_WORDS), *routine = pattern_make(NAMED_TUPLE),
+                   *libraries = pattern_make(LIBRARIES_OWN);
     GHashTable *latest = NULL;
     size_t shown = 0;
 
@@ -251,7 +258,9 @@ void scripts_finish(struct model *model)
         arena_own(model->arena, given->bytes.data);
         given->sha256 = arena_text(model->arena, digest_with("SHA256", bytes.data, bytes.left).hex);
         if (!trimmed.left || map_has(model->contents.made_up, given->sha256) ||
-            (!given->path && is_installed(model, given->sha256)) || pattern_finds(routine, bytes, NULL))
+            (!given->path && is_installed(model, given->sha256)) || pattern_finds(routine, bytes, NULL) ||
+            (model->record.has_runtimes && text_is(given->language, "python") &&
+             pattern_finds(libraries, trimmed, NULL)))
             continue;
 
         struct script *script = table_row(
@@ -274,6 +283,7 @@ void scripts_finish(struct model *model)
     model_note_omitted(model, scripts->listed.omitted, "scripts not listed");
     if (scripts->has_omitted)
         list_add(model->arena, &model->truncated, "some evaluated code or built-in commands not recorded");
+    pattern_free(libraries);
     pattern_free(routine);
     pattern_free(launching);
 }

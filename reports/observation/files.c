@@ -140,9 +140,12 @@ static bool is_targeted(const struct file_act *use, const struct fact *fact, int
     return sweep_depth(use->observer->listed_by_any, use->path) < enough || is_singled_out(use);
 }
 
-/* dpkg looks at each file that it installs. */
+/* dpkg looks at each file that it installs, and a package loads its own. */
 static void note_access(const struct file_act *use, const char *operation)
 {
+    if (package_has_file(use->act->model, use->path) && !map_has(use->act->model->bait, use->path))
+        return;
+
     struct observer *observer = use->observer;
     struct arena *arena = use->act->arena;
     GHashTable *listed = by_number_get(observer->listed, use->act->process->id);

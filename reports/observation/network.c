@@ -128,13 +128,14 @@ static void observe_leaks(struct observer *observer)
         fact_add(fact, FIELD_DESTINATION_HOSTNAME, leak->destination);
         fact_add(fact, FIELD_SERVICE, leak->channel);
         fact_add(fact, FIELD_ENCODING, leak->encoding);
-        fact->subject = (struct subject){
-            "/leaks",
-            index++,
-            {arena_printf(fact->arena, "%s sent %s to %s over %s",
-                          *leak->process->program.file ? path_name(leak->process->program.file) : "it",
-                          leak->bait->path, leak->destination, leak->channel),
-             leak->encoding ? ", under " : "", leak->encoding}};
+        fact->subject = (struct subject){"/leaks",
+                                         index++,
+                                         {arena_printf(fact->arena, "%s sent %s to %s over %s",
+                                                       *leak->process->program.file && !leak->process->phase
+                                                           ? path_name(leak->process->program.file)
+                                                           : "it",
+                                                       leak->bait->path, leak->destination, leak->channel),
+                                          leak->encoding ? ", under " : "", leak->encoding}};
         observer_submit(observer);
     }
 }

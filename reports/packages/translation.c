@@ -83,6 +83,8 @@ static enum duty duty_of_program(struct package_translator *translator, struct e
     }
     if (before == DUTY_MANAGER && text_is(list_text(exec->argv, 1), BUILD_HOOKS))
         return DUTY_BUILDER;
+    if (before == DUTY_MANAGER && text_is(exec->exe, "/usr/bin/uname"))
+        return DUTY_TOOL;
     return before == DUTY_TOOL || before == DUTY_TRIAL ? before : DUTY_SAMPLE;
 }
 

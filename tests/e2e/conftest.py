@@ -63,6 +63,11 @@ def desktop_image(home):
     build(home, "desktop")
 
 
+@pytest.fixture(scope="session")
+def developer_image(home):
+    build(home, "developer")
+
+
 @pytest.fixture
 def reader(request, home, tmp_path):
     """An appliance that has no image but the usual one, whatever else was built."""

@@ -31,7 +31,7 @@ detection:
     Tool: shell
   condition: selection
 ---
-title: Uses the network as it is installed or imported
+title: Uses the network unprompted
 id: 5a2d0e73-e676-5059-af53-8d16e1694e06
 name: package_connects
 description: Honest packages do this to fetch a prebuilt program.
@@ -49,7 +49,7 @@ detection:
     - DestinationIp|startswith: ['127.', '::1']
   condition: selection and not local
 ---
-title: Sends data away as it is installed or imported
+title: Sends data away unprompted
 id: ef3b12e0-25ce-5adb-afab-025b7b4de2cb
 name: package_uploads
 description: A few honest packages report their own use in this way.
@@ -66,7 +66,7 @@ detection:
     cs-host: registry.npmjs.org
   condition: selection and not registry
 ---
-title: Sends the machine's name as it is installed or imported
+title: Sends the machine's name unprompted
 id: 07bfdfa5-0393-5079-a536-dcb4c92f4865
 name: package_sends_identity
 description: That tells its author whose build has taken the package.
@@ -82,7 +82,7 @@ detection:
     Bait: identity
   condition: selection
 ---
-title: Reads credentials as it is installed or imported
+title: Reads credentials unprompted
 id: e8ecad92-cb19-5c74-a550-ada9895a8d07
 name: package_reads_credentials
 description: The package's own code read a file of tokens or keys.
@@ -100,7 +100,7 @@ detection:
     Tool: general
   condition: selection
 ---
-title: Publishes a package as it is installed or imported
+title: Publishes a package unprompted
 id: 9bc6f1b1-ec81-5547-a714-2ec203332b2e
 name: package_publishes
 description: A worm spreads in this way, with the victim's own token.
@@ -120,7 +120,7 @@ detection:
     cs-host: [upload.pypi.org, rubygems.org]
   condition: selection and (npm or others)
 ---
-title: Changes what starts by itself as it is installed or imported
+title: Changes what starts by itself unprompted
 id: c93a15ef-5662-5343-8b04-1e98545d0e27
 name: package_changes_start_up
 description: A library has no business with shell profiles, scheduled jobs, Git hooks or workflows.
