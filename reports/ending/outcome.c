@@ -10,6 +10,18 @@
 #define PRELOAD_FAILURE "from --preload cannot be preloaded"
 #define CUT_OFF "the ELF file is cut off: its headers promise more bytes than it has"
 #define NO_INTERPRETER "its interpreter %s is not in the guest"
+#define NO_C_LIBRARY                                                                                         \
+    "it is linked against %s, which the image lacks for its processor; give the loader and the libraries "   \
+    "of its firmware with --with"
+
+/* The text is a loader's path, or an emulator's complaint of one. */
+static const char *name_missing_c_library(const char *text)
+{
+    return !text_starts_with(text, "/lib") && !strstr(text, "Could not open '/lib") ? NULL
+           : strstr(text, "-uClibc")                                                ? "uClibc"
+           : strstr(text, "/ld-musl-")                                              ? "musl"
+                                                                                    : NULL;
+}
 
 /* The kernel gives one error for a missing program and a missing interpreter, but opens each in turn. */
 static const char *explain_start(const struct model *model, int64_t cause)
@@ -22,7 +34,9 @@ static const char *explain_start(const struct model *model, int64_t cause)
         return arena_printf(model->arena, "it is an ELF %s, not a program", facts->elf_type);
     FOR_EACH (const struct file, file, cause == ENOENT ? model->files : NULL)
         if (operations_have(&file->failed, OP_EXECUTE) && !file->done.count)
-            return arena_printf(model->arena, NO_INTERPRETER, file->path);
+            return name_missing_c_library(file->path)
+                       ? arena_printf(model->arena, NO_C_LIBRARY, name_missing_c_library(file->path))
+                       : arena_printf(model->arena, NO_INTERPRETER, file->path);
     if (cause == ENOEXEC && facts->foreign)
         return arena_printf(model->arena, "it is for %s, which this image has no emulator for",
                             facts->machine);
@@ -50,11 +64,13 @@ static const char *quote_line(const struct model *model, const char *opening, co
 /* To the kernel, a program whose loader gives up did start. So did the env of "#!/usr/bin/env". */
 static const char *explain_early_exit(const struct model *model, const struct process *only)
 {
-    const char *said = model_output(model, 1), *library = strstr(said, LOADER_FAILURE);
+    const char *said = model_output(model, 1), *library = strstr(said, LOADER_FAILURE), *library_name;
     const struct program *program = &only->program;
 
     if (strstr(said, PRELOAD_FAILURE) && strstr(program->exe, "/ld-linux"))
         return quote_line(model, "the shared object cannot be loaded", said);
+    if (only->status.code && (library_name = name_missing_c_library(said)))
+        return arena_printf(model->arena, NO_C_LIBRARY, library_name);
     if (program->emulator && only->status.code &&
         (text_fits(said, "qemu-*: *") || text_fits(said, "*-binfmt-P: *")) && !text_fits(said, "*signal*"))
         return quote_line(model, "its emulator could not load it", said);

@@ -73,16 +73,19 @@ def sdist(code, version="1.0"):
     return tar({f"colourful-{version}/{path}": content for path, content in files.items()})
 
 
-def gem(files, needs=(), extensions=()):
+def gem_metadata(files, name, version, needs=(), extensions=()):
     any_version = "!ruby/object:Gem::Requirement\n    requirements:\n    - - \">=\"\n      - " \
                   "!ruby/object:Gem::Version\n        version: '0'\n"
-    dependencies = "".join(f"\n- !ruby/object:Gem::Dependency\n  name: {name}\n  requirement: {any_version}"
-                           "  type: :runtime" for name in needs)
-    metadata = ("--- !ruby/object:Gem::Specification\nname: tidy\nversion: !ruby/object:Gem::Version\n"
-                f"  version: 1.0.0\nplatform: ruby\nauthors: [A]\nsummary: A\ndependencies:{dependencies or ' []'}\n"
-                f"extensions: {json.dumps(list(extensions))}\nfiles: {json.dumps(list(files))}\n"
-                "require_paths:\n- lib\nspecification_version: 4\n")
-    return tar({"metadata.gz": gzip.compress(metadata.encode()),
+    dependencies = "".join(f"\n- !ruby/object:Gem::Dependency\n  name: {need}\n  requirement: {any_version}"
+                           "  type: :runtime" for need in needs)
+    return (f"--- !ruby/object:Gem::Specification\nname: {name}\nversion: !ruby/object:Gem::Version\n"
+            f"  version: {version}\nplatform: ruby\nauthors: [A]\nsummary: A\ndependencies:{dependencies or ' []'}\n"
+            f"extensions: {json.dumps(list(extensions))}\nfiles: {json.dumps(list(files))}\n"
+            "require_paths:\n- lib\nspecification_version: 4\n")
+
+
+def gem(files, **more):
+    return tar({"metadata.gz": gzip.compress(gem_metadata(files, "tidy", "1.0.0", **more).encode()),
                 "data.tar.gz": tar({path: RB_GUARD + code for path, code in files.items()})}, "w")
 
 

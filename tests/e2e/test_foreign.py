@@ -49,7 +49,24 @@ def test_a_program_whose_loader_is_missing_is_not_cleared(appliance):
     assert (run.run["outcome"], run.verdict) == ("not_executed", "inconclusive")
 
 
+@pytest.mark.parametrize("processor", ["arm", "aarch64", "x86_64"])
+def test_a_program_for_musl_runs(appliance, processor):
+    run = appliance.detonate(PROGRAMS / f"musl.{processor}")
+    assert (run.stdout, run.verdict, run.run["image"]["name"]) == ("dynamic\n", "clean", "iot")
+
+
+def test_a_program_for_uclibc_runs_only_with_its_library(appliance):
+    program = appliance.file("bot", (PROGRAMS / "musl.arm").read_bytes().replace(
+        b"/lib/ld-musl-armhf.so.1", b"/lib/ld-uClibc.so.0\0\0\0\0"))
+    assert "it is linked against uClibc" in appliance.detonate(program).run["reason"]
+    # One C library will do for another here, since the program calls only what both have.
+    copied = appliance.shell("cat /lib/ld-musl-armhf.so.1 >copy", "--image", "iot").kept("/tmp/copy")
+    assert appliance.detonate(program, "--with", appliance.file("ld-uClibc.so.0", copied)).stdout == "dynamic\n"
+
+
 def test_a_script_can_start_one_that_it_drops(appliance):
     encoded = (PROGRAMS / "bot.mipsel").read_bytes().hex()
-    run = appliance.shell(f"perl -e 'print pack \"H*\", \"{encoded}\"' >b; chmod +x b; ./b child", "--image", "iot")
+    run = appliance.shell(f"perl -e 'print pack \"H*\", \"{encoded}\"' >b; chmod +x b; ./b child")
+    assert run.report["sample"]["adapted"] == [
+        "It first ran in server, which lacks an emulator for MIPS, so it was run again in iot."]
     assert run.stdout == "child\n" and run.tree()[-1][2:] == ("/tmp/b", ["./b", "child"])

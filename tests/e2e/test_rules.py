@@ -52,6 +52,15 @@ def test_every_shipped_yara_rule_fires_wherever_it_should(appliance):
              "Miner_Configuration": '{"pools": [{"url": "a.test", "user": "a"}]}',
              "XOR_String_Table": bytes(byte ^ 1 for byte in b"http:///bin/sh").decode(),
              "PHP_Web_Shell": "<?php exit; eval($_GET[0]);",
+             "PHP_Indirect_Web_Shell": "<?php exit; $_GET[0]($_GET[1]);",
+             "PHP_Encoded_Code": "<?php exit; eval(gzinflate(''));",
+             "JSP_Web_Shell": '<% if (false) Runtime.getRuntime().exec(request.getParameter("a")); %>',
+             "ASP_Web_Shell": '<% If False Then eval request("a") %>',
+             "JavaScript_Obfuscator": "_0x1a2b['push'](_0x1a2b['shift']());" * 6,
+             "JavaScript_Encoded_Code": "eval(Buffer.from('', 'base64').toString())",
+             "Python_Encoded_Code": "exec(base64.b64decode(b''))",
+             "Code_Pushed_Off_Screen": "a = 1" + " " * 200 + ";exec('')",
+             "Code_In_Invisible_Characters": "\U000e0141" * 50,
              "EICAR_Test_File": "-" * 27 + "$EICAR-STANDARD-ANTIVIRUS-TEST-FILE!$"}
     backwards = [text[::-1] for text in texts.values()]
     run = appliance.shell('''for text; do number=$((number + 1)); echo "$text" | rev >"file$number"; done

@@ -5,9 +5,11 @@
 #include "common/limits.h"
 #include "common/parsing/mime.h"
 #include "detonator/intake/archives/container.h"
+#include "detonator/intake/archives/package.h"
 #include "detonator/intake/archives/passwords.h"
 #include "detonator/intake/inert.h"
 #include "detonator/intake/recognition.h"
+#include "reports/static/bundle.h"
 #include "reports/static/facts.h"
 #include "tests/fuzz/fuzzing.h"
 
@@ -57,6 +59,20 @@ static void examine_program(struct cursor file, const char *type)
     launch_free(&launch);
 }
 
+static void take_bundled(void *context, const char *path, struct cursor content, bool is_script)
+{
+    require((*(size_t *)context += content.left) <= MIB, "a bundle's files are within the room");
+}
+
+static void examine_package(struct cursor file)
+{
+    struct strings needs = {0};
+
+    package_examine(file, "sample.tgz", &needs);
+    strings_free(&needs);
+    bundle_visit(file, &(struct bundle_visitor){take_bundled, &(size_t){0}, MIB, 20});
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct cursor input = {data, size};
@@ -77,6 +93,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         container_read(&container, kind);
     else
         examine_program(container.file, types[choice]);
+    examine_package(file);
     passwords_add_words(&passwords, buffer_cursor(&container.text));
     strings_free(&passwords);
     for (size_t i = 0; i < container.count; i++) {

@@ -19,7 +19,8 @@ add_executable(implant implant.c implant-table.h)
 target_include_directories(implant PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 add_library(library SHARED library.c)
-set_target_properties(library PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+add_library(exports SHARED exports.c)
+set_target_properties(library exports PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 
 add_executable(program-32 program-32.c)
 target_compile_options(program-32 PRIVATE -m32 -fno-stack-protector -fno-pie)

@@ -29,6 +29,46 @@ static void scripts_are_adapted_and_other_files_are_not(void **state)
     }
 }
 
+static void a_file_goes_to_the_runtime_that_it_is_written_for(void **state)
+{
+    static const struct {
+        const char *name, *file, *type, *starter; /* the last word before its path */
+        enum platform platform;
+        enum setting setting;
+    } cases[] = {
+        {"a.js", "const fs = require('fs');\n", "text/plain", "/usr/bin/node", PLATFORM_DEVELOPER},
+        {"A.JS",
+         "\xef\xbb\xbf"
+         "console.log(1)\r\n",
+         "text/plain", "/usr/bin/node", PLATFORM_DEVELOPER},
+        {"a.js", "var a = new ActiveXObject('b'); // require\n", "text/plain", "", PLATFORM_WINDOWS},
+        {"a.js", "this['W' + 'Script']\n", "text/plain", "", PLATFORM_WINDOWS},
+        {"a.js", "console.log(1)\n", "text/plain", "", PLATFORM_WINDOWS, SETTING_WINDOWS},
+        {"0a1b", "var a = require(\"child_process\");\n", "text/plain", "/usr/bin/node", PLATFORM_DEVELOPER},
+        {"a", "#!/usr/bin/env node\r\n1\r\n", "text/plain", "", PLATFORM_DEVELOPER},
+        {"a", "#!/usr/bin/env node\n1\n", "text/plain", "", PLATFORM_LINUX, SETTING_OTHER},
+        {"a", "#!/bin/sh\necho '<?php 1; ?>' >node\n", "text/x-shellscript", "", PLATFORM_LINUX},
+        {"a", " <?PHP 1;", "text/plain", "php", PLATFORM_DEVELOPER},
+        {"a.gif", "GIF89a<?php 1;", "image/gif", "php", PLATFORM_DEVELOPER},
+        {"a.rb", "puts 1\n", "text/plain", "/usr/bin/ruby", PLATFORM_DEVELOPER},
+        {"a", "\xed\xab\xee\xdb", "application/x-rpm", "rpm", PLATFORM_DEVELOPER},
+        {"a", "\xca\xfe\xba\xbe....", "application/x-java-applet", "class", PLATFORM_DEVELOPER},
+        {"a", "\xca\xfe\xba\xbe...\2", "application/x-mach-binary", "", PLATFORM_LINUX},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct launch launch = {0};
+
+        launch_plan(&(struct candidate){cursor_of(cases[i].file), cases[i].type, cases[i].name, "",
+                                        .setting = cases[i].setting},
+                    &launch);
+        assert_string_equal(launch.before.count ? launch.before.items[launch.before.count - 1] : "",
+                            cases[i].starter);
+        assert_int_equal(launch.platform, cases[i].platform);
+        launch_free(&launch);
+    }
+}
+
 static void an_adapted_file_never_grows(void **state)
 {
     static const char script[] = "\xef\xbb\xbf#!/bin/sh\r\n\r\r\nimport x\r\n";
@@ -48,6 +88,7 @@ static void an_adapted_file_never_grows(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(scripts_are_adapted_and_other_files_are_not),
+                                       cmocka_unit_test(a_file_goes_to_the_runtime_that_it_is_written_for),
                                        cmocka_unit_test(an_adapted_file_never_grows)};
 
     return cmocka_run_group_tests(tests, NULL, NULL);
