@@ -16,7 +16,8 @@ function anything(known = {}) {
       if (key in known) return known[key];
       if (key === Symbol.toPrimitive) return () => "";
       if (key === Symbol.iterator) return () => [].values();
-      return key === "prototype" ? target.prototype : key === "then" || typeof key === "symbol" ? undefined : anything();
+      if (key === "prototype") return target.prototype;
+      return key === "then" || typeof key === "symbol" ? undefined : anything();
     },
     apply: () => anything(),
     construct: (_, __, kind) => Object.setPrototypeOf(anything(), kind.prototype),

@@ -71,7 +71,9 @@ def drive(job: Job) -> None:
     if job.run_command():
         return
     names = sorted({path[len(folder) + 1:-len(".rb")] for folder in sample.libraries(home)
-                    for pattern in ("*", sample.name.replace("-", "/")) for path in glob.glob(f"{folder}/{pattern}.rb")})
+                    for pattern in ("*", sample.name.replace("-", "/"))
+                    for path in glob.glob(f"{folder}/{pattern}.rb")})
     if names:
         job.step("import", "sample", f"require {', '.join(names)}", [RUBY, f"{HERE}/load.rb", *names])
-    job.run_programs([[RUBY, f"{job.installed}/{sample.field('bindir')}/{name}"] for name in sample.items("executables")])
+    programs = f"{job.installed}/{sample.field('bindir')}"
+    job.run_programs([[RUBY, f"{programs}/{name}"] for name in sample.items("executables")])

@@ -127,7 +127,8 @@ def write_project(job: Job, name: str, manifest: Manifest) -> None:
     project = {"name": "storefront", "version": "4.2.0", "dependencies": {name: f"file:{path}"}}
     lock.add(f"node_modules/{name}", packed_entry(path, manifest), manifest)
     write(f"{job.project}/package.json", json.dumps(project, indent=2))
-    write(f"{job.project}/package-lock.json", json.dumps({"lockfileVersion": 3, "packages": {"": project} | lock.entries}))
+    write(f"{job.project}/package-lock.json",
+          json.dumps({"lockfileVersion": 3, "packages": {"": project} | lock.entries}))
 
 
 def note_other_system(job: Job, manifest: Manifest) -> None:

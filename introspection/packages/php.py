@@ -59,8 +59,8 @@ def list_trials(names: list[str], source: str) -> list[tuple[Values, bool, bool]
     if len(names) > 1:
         choices += [keys | {name: value} for value in ("system", *loose) for name in names if name not in keys]
     unique = [choice for index, choice in enumerate(choices) if choice not in choices[:index] and names]
-    bodies = [({}, encoded, True) for encoded in (False, True) if "php://input" in source or not names]
-    return bodies + [(choice, encoded, False) for choice in unique for encoded in (False, True)]
+    trials = [(choices[0], True)] * ("php://input" in source or not names) + [(choice, False) for choice in unique]
+    return [(choice, is_encoded, is_body) for choice, is_body in trials for is_encoded in (False, True)]
 
 
 def serve(job: Job) -> None:

@@ -100,7 +100,8 @@ def drive(job: Job) -> None:
     name = (f"{packed_metadata(job.sample)[0]}-py3-none-any.whl" if job.kind == "wheel" else
             "package.zip" if zipfile.is_zipfile(job.sample) else "package.tar.gz")
     job.identify(*name.split("-")[:2] if job.kind == "wheel" else [])
-    if not job.install("pip install", [python, *PIP.split(), "--no-index", "--ignore-installed", job.link_sample(name)]):
+    words = [python, *PIP.split(), "--no-index", "--ignore-installed", job.link_sample(name)]
+    if not job.install("pip install", words):
         return
     folder = glob.glob(f"{glob.escape(site)}/*.dist-info")[0]
     metadata = read(f"{folder}/METADATA")

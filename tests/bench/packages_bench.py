@@ -45,8 +45,8 @@ def pack_python(tree):
         names = listed.read_text().split() if listed.exists() else [info.name.split("-")[0].lower()]
         files = {}
         for name in names:
-            files |= contents(site / name, f"{name}/") | {path.name: path.read_bytes() for path in site.glob(f"{name}.*")
-                                                          if path.is_file()}
+            files |= contents(site / name, f"{name}/")
+            files |= {path.name: path.read_bytes() for path in site.glob(f"{name}.*") if path.is_file()}
         if files:
             files |= contents(info, f"{info.name}/") | {f"{info.name}/RECORD": ""}
             yield info.name.removesuffix(".dist-info") + "-py3-none-any.whl", packages.zipped(files)
@@ -103,7 +103,7 @@ def judge(sample):
     verdict = report["verdict"]
     has_ended = report["run"]["outcome"] == "completed" and not report["run"]["cut_short"]
     if verdict["label"] != "clean":
-        causes = [part["title"] for part in verdict["contributions"]] if verdict["score"] >= 4 else verdict["caveats"][:1]
+        causes = [part["title"] for part in verdict["contributions"] if verdict["score"] >= 4] or verdict["caveats"][:1]
         print(f"{verdict['label']:13}{'' if has_ended else 'cut short: '}{sample.name}: {causes}", flush=True)
     return sample.parent.name, verdict["label"], has_ended
 

@@ -252,8 +252,8 @@ def test_what_a_git_bundle_builds(appliance):
     run = detonate("quiet.jar")
     assert (run.stdout, run.verdict) == ("initialised\n", "clean")
     run = detonate("a.rpm")
-    assert (run.report["package"]["version"], leaks(run)) == ("1.2-3", [("/root/.aws/credentials", "drop.test", "install")])
-    assert "/opt/tool" in run.changes()
+    assert leaks(run) == [("/root/.aws/credentials", "drop.test", "install")]
+    assert run.report["package"]["version"] == "1.2-3" and "/opt/tool" in run.changes()
     run = detonate("a.AppImage")
     assert (run.stdout, run.verdict, run.changes()) == ("unpacked\n", "clean", {})
 
@@ -262,7 +262,8 @@ def test_what_a_git_bundle_builds(appliance):
 def test_a_run_that_lacked_something_is_run_again(appliance):
     run = appliance.detonate(appliance.file("a.py", "#!/usr/bin/python3\nimport yaml\nprint(yaml.safe_load('1'))"))
     assert (run.run["image"]["name"], run.stdout, run.verdict) == ("developer", "1\n", "clean")
-    assert run.report["sample"]["adapted"] == ["It first ran in server, which lacks yaml, so it was run again in developer."]
+    assert run.report["sample"]["adapted"] == [
+        "It first ran in server, which lacks yaml, so it was run again in developer."]
     assert not (run.folder / "again").exists()
     assert appliance.shell("git --version", "--image", "server").run["image"]["name"] == "server"
 

@@ -21,6 +21,7 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 sys.path.insert(0, str(ROOT / "tests/e2e"))
 import documents as made  # noqa: E402
+import packages  # noqa: E402
 import packing  # noqa: E402
 import wire  # noqa: E402
 
@@ -86,6 +87,9 @@ def intake():
         yield b"\1" + content
     for content in packing.winmail(files), packing.mbox(*[packing.mail(files, packing.uuencoded(files))] * 2):
         yield b"\3" + content
+    for content in (packages.npm({}, dependencies={"a": "1"}), packages.wheel({}, needs=["a"]), packages.sdist(""),
+                    packages.gem({}, needs=["a"]), packages.pyinstaller(b"\x7fELF", "a = 1", ["b = 2"])):
+        yield b"\1" + content
     yield b"\5Path = a\nSize = 3\n\nPath = b/c\nSize = 40\n"
 
 
@@ -128,6 +132,11 @@ def run_folder():
         record["sample"]["sha256"] = own
         events = b"\n".join(re.findall(rb'.*"event":"(?:desktop|picture|obtained)".*', events))
         yield b"\0".join([json.dumps(record | {"siblings": {}}).encode(), events, b"", traffic.counted(read)])
+    for name in "npm", "php":
+        with tarfile.open(ROOT / f"tests/recorded/package-{name}.tar.xz") as archive:
+            events = archive.extractfile("events.jsonl").read()
+        events = re.findall(rb'.*"event":"(?:fork|exec|exit|notice|connect)".*', events)
+        yield b"\0".join([run_record("completed"), b"\n".join(events), b"", traffic.counted(b"")])
 
 
 def report():
@@ -148,6 +157,9 @@ def report():
 def services():
     for conversation in traffic.conversations():
         yield b"".join(struct.pack(">BH", not said, port) + traffic.counted(said) for port, said, _ in conversation)
+    for client, path in (b"npm", b"/@a%2fb"), (b"npm", b"/a.tgz"), (b"pip", b"/simple/a/a-1.0.0-py3-none-any.whl"):
+        request = b"GET %s HTTP/1.1\r\nHost: npm.test\r\nUser-Agent: %s/1\r\n\r\n" % (path, client)
+        yield struct.pack(">BH", 0, 80) + traffic.counted(request)
     for kind in 1, 12, 15, 16, 28:
         yield b"\3\0\x35" + traffic.counted(traffic.dns(kind))
 

@@ -24,4 +24,8 @@ export default [
       ],
     },
   },
+  {
+    files: ["introspection/packages/*.js", "capture/internet/stand-ins/*.js"],
+    languageOptions: { sourceType: "commonjs", globals: { process: "readonly" } },
+  },
 ];

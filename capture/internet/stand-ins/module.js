@@ -1,3 +1,4 @@
+/** @type {any} */
 const nothing = new Proxy(function () {}, {
   get: (target, key) =>
     key === "prototype" ? target.prototype

@@ -3,6 +3,8 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
+OWN: Any = sys.modules[__name__]
+
 
 class Nothing(type):
     def __getattr__(cls, name: str) -> Any:
@@ -26,7 +28,7 @@ def __getattr__(name: str) -> Any:
 
 
 def find_spec(name: str, path: Any, target: Any = None) -> ModuleSpec | None:
-    return ModuleSpec(name, sys.modules[__name__], is_package=True) if name.startswith(f"{__name__}.") else None
+    return ModuleSpec(name, OWN, is_package=True) if name.startswith(f"{__name__}.") else None
 
 
 def create_module(spec: ModuleSpec) -> None:
@@ -37,4 +39,4 @@ def exec_module(module: ModuleType) -> None:
     vars(module)["__getattr__"] = __getattr__
 
 
-sys.meta_path.append(sys.modules[__name__])
+sys.meta_path.append(OWN)
