@@ -70,9 +70,9 @@ void reading_replay(struct model *model, void (*take)(void *context, const struc
     for (struct cursor rest = buffer_cursor(&model->events.changes); event_log_next(&rest, &event);) {
         const struct process *process = tree_find(&model->tree, &event);
         struct event exposed;
-        bool has_run = event.is_routine && event.duty == DUTY_BUILDER && map_has(model->programs, event.path);
+        bool has_run = event.is_routine && event.duty <= DUTY_BUILDER && map_has(model->programs, event.path);
 
-        /* A build's own files are routine only as long as none is run. */
+        /* Where the sample's code runs, files are routine only as long as none is run. */
         if (has_run) {
             exposed = event;
             exposed.is_routine = false;

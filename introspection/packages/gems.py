@@ -62,7 +62,7 @@ def drive(job: Job) -> None:
     os.environ["GEM_HOME"] = home
     gems = resolve(job, sample, f"{home}/empty")
     job.install("gem install", [RUBY, "/usr/bin/gem", "install", "--local", "--force", "--ignore-dependencies",
-                                "--no-document", "--silent", "--no-wrappers", "--bindir", f"{home}/bin",
+                                "--no-document", "--quiet", "--no-wrappers", "--bindir", f"{home}/bin",
                                 *(gem.path for gem in gems), job.link_sample("package.gem")])
     job.installed = sample.folder(home)
     os.environ["PATH"] = f"{home}/bin:{os.environ['PATH']}"

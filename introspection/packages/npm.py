@@ -48,6 +48,13 @@ def wants(manifest: Manifest) -> list[tuple[str, str]]:
             if NAME.fullmatch(name) and bundled is not True and name not in bundled]
 
 
+def programs(manifest: Manifest) -> dict[str, str]:
+    """The file of each, by its command's name."""
+    given = manifest.get("bin")
+    every = {str(manifest.get("name")): given} if isinstance(given, str) else section(manifest, "bin")
+    return {os.path.basename(name): file for name, file in every.items() if isinstance(file, str)}
+
+
 def fitness(version: str, wanted: str) -> tuple[bool, bool, list[int]]:
     """Ranks a version for a range: the very one, then one of the same series, then the newest."""
     numbers = [int(number) for number in re.findall(r"\d+", version)[:3]]
@@ -119,7 +126,8 @@ class Lock:
 
 
 def packed_entry(path: str, manifest: Manifest) -> Manifest:
-    return {"version": str(manifest.get("version", "1.0.0")), "resolved": f"file:{path}", "hasInstallScript": True}
+    return {"version": str(manifest.get("version", "1.0.0")), "resolved": f"file:{path}", "hasInstallScript": True,
+            "bin": programs(manifest)}
 
 
 def write_project(job: Job, name: str, manifest: Manifest) -> None:
@@ -158,9 +166,8 @@ def drive(job: Job) -> None:
     if not os.path.exists("index.js"):
         os.link(f"{HERE}/load.js", "index.js")
     job.step("import", "sample", f"require {name}", [NODE, "index.js", name])
-    programs = section(manifest, "bin") or ({name: manifest["bin"]} if manifest.get("bin") else {})
-    links = {str(file): f"{job.project}/node_modules/.bin/{os.path.basename(link)}" for link, file in programs.items()}
-    job.run_programs([[link] for link in links.values() if os.path.exists(link)])
+    links = {file: f"{job.project}/node_modules/.bin/{command}" for command, file in programs(manifest).items()}
+    job.run_programs([[link] for file, link in links.items() if os.path.isfile(f"{job.installed}/{file}")])
 
 
 def drive_extension(job: Job) -> None:

@@ -5,11 +5,13 @@ from job import HERE, Job
 
 
 def drive_rpm(job: Job) -> None:
+    """One of rpm's plug-ins would keep the scriptlets off the network."""
     with open(job.sample, "rb") as file:
         words = file.read(76)[10:].split(b"\0")[0].decode(errors="replace").rsplit("-", 2)
     job.identify(words[0], "-".join(words[1:]))
     job.claim("/var/lib/rpm")
     job.install("rpm --install", ["/usr/bin/rpm", "--install", "--dbpath=/var/lib/rpm", "--nodeps", "--force",
+                                  "--define=_tmppath /var/lib/rpm", "--noplugins",
                                   "--ignorearch", "--ignoreos", "--nosignature", "--nodigest", job.sample])
     job.run_command()
 

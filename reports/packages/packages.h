@@ -5,9 +5,9 @@
 
 /* Starts zeroed. */
 struct package_translator {
-    int64_t launcher; /* the instance that becomes the job's first program */
-    GHashTable *duties;
-    const char *phase; /* these two are of the step that is about to start */
+    int64_t launcher;              /* the instance that becomes the job's first program */
+    GHashTable *duties, *runtimes; /* by instance */
+    const char *phase;             /* these two are of the step that is about to start */
     enum duty duty;
     GPtrArray *folders;
 };
@@ -15,6 +15,10 @@ struct package_translator {
 /* Sets the event's duty and phase, and says whether it is routine. Returns false for one that is to be
  * dropped. */
 bool package_translate(struct package_translator *translator, struct arena *arena, struct event *event);
+
+/* Part of that. Give it every event. */
+bool package_is_runtimes_own(struct package_translator *translator, struct arena *arena,
+                             const struct event *event);
 
 /* After the scripts are listed: finds which requests reached a shell or an eval. */
 void package_finish(struct model *model);

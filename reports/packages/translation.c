@@ -116,6 +116,6 @@ bool package_translate(struct package_translator *translator, struct arena *aren
         by_number_set(arena, &translator->duties, event->instance, GSIZE_TO_POINTER(event->duty));
     if (event->kind == KIND_NOTICE && event->duty == DUTY_DRIVER)
         take_notice(translator, arena, event);
-    event->is_routine = is_routine(translator, event);
+    event->is_routine = package_is_runtimes_own(translator, arena, event) || is_routine(translator, event);
     return event->kind != KIND_NOTICE || event->duty == DUTY_DRIVER;
 }

@@ -17,6 +17,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent / "e2e"))
 import documents  # noqa: E402
+import packages  # noqa: E402
 from appliance import BUILD, Appliance, events_of, roles_of, users_home, wait_until  # noqa: E402
 from peer import Peer  # noqa: E402
 from service import Service, script  # noqa: E402
@@ -108,6 +109,21 @@ class Bench:
         self.run(self.trivial, "--image", "desktop")
         self.bare = self.report["run"]["wall_seconds"]
         compare("a simple page, and a cold browser", lambda: self.run(page), theirs, 3)
+
+    def measure_package(self):
+        """The guest's own start is taken off the bare installation."""
+        package = self.appliance.file("a.tgz", packages.npm({"index.js": "module.exports = 1"}))
+        install = self.appliance.script(
+            "cd /root/src/storefront && npm install --no-audit --no-update-notifier /tmp/a.tgz", "install.sh")
+
+        def theirs():
+            self.run(install, "--image", "developer", "--with", package)
+            assert self.report["run"]["exit_code"] == 0
+            return self.report["run"]["wall_seconds"] - self.bare
+
+        self.run(self.trivial, "--image", "developer")
+        self.bare = self.report["run"]["wall_seconds"]
+        compare("a small npm package, and its bare installation", lambda: self.run(package), theirs, 3)
 
     def measure_monitor(self):
         self.run(HERE / "workloads.sh", "--guest-time", "9999", "--", "monitor")

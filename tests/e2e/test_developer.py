@@ -55,7 +55,7 @@ def test_a_harmless_package_is_clean_and_diff_shows_what_its_next_version_adds(a
     assert (old.verdict, old.findings(), old.report["dropped"], old.network["dns"]) == ("clean", set(), [], [])
     assert old.stdout.endswith("usage\n")
     before, after = ({item["what"] for item in run.report["behaviour"]} for run in (old, new))
-    assert (before - after, {what for what in after - before if not what.startswith("name ")}) == (set(), {"new.test"})
+    assert (before - after, after - before) == (set(), {"new.test"})
     assert "new.test" in appliance.call("diff", old.folder, new.folder).stdout
 
 
@@ -224,8 +224,7 @@ public class Main {{
 \tmkdir out; javac shop/*.java; jar cfe out/main.jar shop.Main shop/Main.class; jar cf out/quiet.jar shop/Quiet.class
 \tcp shop/Main.class out/main.class
 \trpmbuild --quiet -bb -D "_rpmdir out" -D "_rpmfilename a.rpm" -D "__os_install_post true" a.spec
-\tcc -o launcher launcher.c; printf 'AI\\002' | dd of=launcher bs=1 seek=8 conv=notrunc
-\tmksquashfs app system -quiet; cat launcher system >out/a.AppImage
+\tcc -o launcher launcher.c; mksquashfs app out/system -quiet
 """}
 
 
@@ -254,7 +253,9 @@ def test_what_a_git_bundle_builds(appliance):
     run = detonate("a.rpm")
     assert leaks(run) == [("/root/.aws/credentials", "drop.test", "install")]
     assert run.report["package"]["version"] == "1.2-3" and "/opt/tool" in run.changes()
-    run = detonate("a.AppImage")
+    launcher = build.kept("/root/src/checkout/launcher")
+    run = appliance.detonate(appliance.file("a.AppImage", launcher[:8] + b"AI\2" + launcher[11:]
+                                            + build.kept("/root/src/checkout/out/system")))
     assert (run.stdout, run.verdict, run.changes()) == ("unpacked\n", "clean", {})
 
 

@@ -4,6 +4,10 @@ set -eu
 javac /usr/local/share/java/Load.java
 rm /usr/lib/python3.*/EXTERNALLY-MANAGED
 
+# PHP's cleaning of sessions would start in the middle of a run.
+systemctl mask phpsessionclean.timer
+rm /etc/cron.d/php
+
 # Packages are installed in this checkout. Its .env is bait, which is planted for each snapshot.
 for user in root user; do
     su - "$user" <<'SCRIPT'
