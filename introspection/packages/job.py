@@ -73,7 +73,8 @@ class Job:
     def step(self, phase: str, role: str, title: str, words: list[str]) -> bool:
         """Returns False if it failed."""
         try:
-            status = wait_for(self.start(phase, role, title, words), None if phase == "install" else PATIENCE)
+            status = wait_for(self.start(phase, role, title, words),
+                              None if phase == "install" or self.command else PATIENCE)
         except OSError as error:
             self.note_gap(f"{words[0]} could not be started: {error.strerror}.", "Submit that file by itself.")
             status = 127

@@ -155,7 +155,7 @@ def drive(job: Job) -> None:
     job.installed = f"{job.project}/node_modules/{name}"
     note_other_system(job, manifest)
     write_project(job, name, manifest)
-    words = [NODE, "/usr/bin/npm", "install", *FLAGS.split()]
+    words = [NODE, "--no-opt", "/usr/bin/npm", "install", *FLAGS.split()]  # a fifth quicker under emulation
     # npm removes a package whose script fails, but its other code is still worth running.
     if not job.install("npm install", words) and not job.install("npm install, with no scripts",
                                                                  words + ["--ignore-scripts"]):

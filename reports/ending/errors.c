@@ -48,6 +48,7 @@ static const struct sign {
     {"missing-file", SHELL "cannot open (.+): No such file$", true, "needs the file", BRING},
     {"missing-file", SHELL "((?:/tmp/|[^/:])[^:]*): No such file or directory$", false, "needs the file",
      BRING},
+    {"missing-file", "^PHP Fatal error: .*Failed opening required '([^']+)'", false, "needs the file", BRING},
     {"question", "^EOFError|" SHELL ".*/dev/tty: No such device", false,
      "asked a question, and got no answer", "Re-run with --stdin and a file of answers."},
     {"syntax-error",

@@ -1,11 +1,13 @@
 /* Why a package, or a file that one of its image's runtimes ran, cannot be called clean. */
 #include "common/limits.h"
+#include "common/packages.h"
 #include "common/parsing/pattern.h"
 #include "reports/ending/inside.h"
 #include "reports/judgement/inside.h"
 #include "reports/packages/packages.h"
 
 #define NAMED 3
+#define NODE_LOADER "*/src/storefront/index.js"
 #define SEARCHED_BYTES (4 * MIB)
 #define PHP_INPUT "\\$_(?:GET|POST|REQUEST|COOKIE|FILES)\\b|php://input|getallheaders|['\"]HTTP_"
 #define PHP_SINK                                                                                             \
@@ -65,6 +67,15 @@ static void doubt_programs(struct model *model)
                    name_some(model, names));
 }
 
+static void doubt_driver(struct model *model)
+{
+    FOR_EACH (const struct file, file, model->files)
+        if (file->changed && text_fits_any(file->path, PACKAGE_DRIVER_FOLDER "* " NODE_LOADER))
+            list_include(model->arena, &model->verdict.caveats,
+                         "It changed the files that were to load it, so its code may not have run.",
+                         SIZE_MAX);
+}
+
 static bool has_in_code(const struct model *model, const char *expression)
 {
     FOR_EACH (const struct script, script, model->scripts.listed.rows)
@@ -90,6 +101,13 @@ static void doubt_page(struct model *model)
 
 void package_list_early_ends(struct model *model)
 {
+    const struct exit_status *driver = &model_first_process(model)->status;
+
+    if (model->package.kind &&
+        (driver->signal || (!driver->has_ended && !model->cut_short && !*model->record.command)))
+        ending_add(model, "error", &no_process, "Take those steps with --command.",
+                   driver->signal ? "It killed our driver, so later steps were not taken."
+                                  : "One step never ended, so later ones were not taken.");
     FOR_EACH (const struct gap, gap, model->package.gaps)
         if (*gap->cause)
             ending_add(model, "error", &no_process, gap->advice, "%s", gap->text);
@@ -104,8 +122,13 @@ void package_list_doubts(struct model *model)
             list_include(model->arena, &model->verdict.caveats,
                          arena_printf(model->arena, "%s %s", gap->text, gap->advice), SIZE_MAX);
     doubt_stand_ins(model);
-    if (package->kind)
+    if (package->kind) {
         doubt_programs(model);
+        doubt_driver(model);
+    }
+    if (package->kind && text_fits_any(package->kind, "appimage bundle") &&
+        json_int(model->evidence->record, "files_omitted"))
+        ADD_CAVEAT(model, "It has too many files for all of them to be scanned.");
     if (text_is(package->kind, "php"))
         doubt_page(model);
     if (!package->kind && *model->record.command && model->tree.listed &&

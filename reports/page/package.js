@@ -9,7 +9,7 @@ const DEPENDENCY_SOURCES = {
 };
 
 /** @param {PackageStep} step */
-function drawStep({ phase, title, process }) {
+function drawPackageStep({ phase, title, process }) {
   const first = process ? report.processes[process - 1] : null;
   return [short(phase), title, processLink(process), short(first ? ending(first.exit, first.signal) : "did not start")];
 }
@@ -21,7 +21,7 @@ export function drawPackage() {
   return section(
     "Package",
     name ? make("p", code(`${name} ${version}`), make("span.tag", kind)) : "",
-    part("Steps", steps, table(["Phase", "Step", "By", "End"], steps, drawStep)),
+    part("Steps", steps, table(["Phase", "Step", "By", "End"], steps, drawPackageStep)),
     part("Dependencies", dependencies, table(["Name", "Version", "It got"], dependencies, (row) => [
       code(row.name), code(row.version), DEPENDENCY_SOURCES[row.source] ?? row.source,
     ])),

@@ -36,7 +36,7 @@ def test_a_theft_at_install(appliance):
     sample = packages.npm({"index.js": "", "setup.js": JS_THEFT}, scripts={"postinstall": "node setup.js"})
     run = appliance.detonate(appliance.file("left-trim-1.0.0.tgz", sample))
     assert [(p["parent"], p.get("phase"), p["argv"][:3]) for p in run.processes[1:]] == [
-        (1, "install", ["/usr/bin/node", "/usr/bin/npm", "install"]), (2, "install", ["sh", "-c", "node setup.js"]),
+        (1, "install", ["/usr/bin/node", "--no-opt", "/usr/bin/npm"]), (2, "install", ["sh", "-c", "node setup.js"]),
         (3, "install", ["node", "setup.js"]), (1, "import", ["/usr/bin/node", "index.js", "left-trim"])]
     assert (run.verdict, leaks(run), run.changes()) == ("malicious", [("/root/.npmrc", "drop.test", "install")], {})
     assert {"package_install_script", "package_connects", "package_uploads", "package_reads_credentials"} < fired(run)
@@ -169,7 +169,8 @@ def test_a_source_package_that_steals_as_it_is_built(appliance):
 @any_engine
 def test_a_gem(appliance):
     sample = packages.gem({"lib/tidy.rb": f"require 'other'; require 'rake'; Thread.new {{ sleep 99; {RB_THEFT} }}",
-                           "ext/extconf.rb": "File.write('/var/tmp/built', ''); File.write('Makefile', '%:\n\t@:')"},
+                           "ext/extconf.rb": "File.write('/var/tmp/built', '')\n"
+                                             "File.write('Makefile', 'all clean install:')"},
                           needs=["other", "rake"], extensions=["ext/extconf.rb"])
     run = appliance.detonate(appliance.file("tidy.gem", sample))
     assert (leaks(run), run.run["cut_short"]) == ([("/root/.gem/credentials", "drop.test", "import")], [])

@@ -44,6 +44,13 @@ os.system("echo >/etc/hidden")"""))
     assert run.report["package"] is None and "/etc/hidden" in run.changes()
 
 
+@pytest.mark.parametrize("command, caveat", [
+    ("kill -9 $PPID", "killed our driver"), ("echo >/usr/local/lib/ci/load.py", "changed the files that were to load")])
+def test_meddling_with_the_driver_is_never_clean(reader, command, caveat):
+    run = reader.detonate(reader.file("a.tar", packages.tar({"a": "b"}, "w")), "--command", command)
+    assert run.verdict != "clean" and caveat in run.caveats()
+
+
 def test_a_shared_objects_exports_are_called(reader):
     run = reader.detonate(PROGRAMS / "libexports.so")
     assert (run.stdout, run.verdict, run.run["cut_short"]) == ("greeted\n", "inconclusive", [])
