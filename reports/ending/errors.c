@@ -28,8 +28,8 @@ static const struct sign {
     {"missing-module",
      "^(?:\\w*Error|\\S*python[\\d.]*): No module named '?([\\w.]++)(?!;)|^Can't locate (\\S+) in @INC|"
      "Error(?: \\[\\w+])?: Cannot find (?:module|package) '([^']+)'|cannot load such file -- (\\S+)|"
-     "java\\.lang\\.NoClassDefFoundError: ([\\w/$]+)(?: in |$)|^PHP Fatal error: .*(?:Failed opening "
-     "required '([^']+)'|(?:Class|Interface|Trait) \"([^\"]+)\" not found)",
+     "java\\.lang\\.NoClassDefFoundError: ([\\w/$]+)(?: in |$)|^PHP Fatal error: .*(?:Class|Interface|Trait) "
+     "\"([^\"]+)\" not found",
      false, "needs the module", INSTALL},
     {"missing-library", "error while loading shared libraries: ([^:]+):", false, "needs the library",
      INSTALL},

@@ -42,13 +42,13 @@ static void list_gaps(struct model *model)
         ADD_CAVEAT(model, "The sample was stopped early. A longer --timeout may show more.");
     else if (!timed_out && !text_is(model->outcome, OUTCOME_COMPLETED))
         ADD_CAVEAT(model, "The run was cut short, and its last events may be missing.");
+    FOR_EACH (const struct early_end, end, model->cut_short)
+        ADD_CAVEAT(model, "%s %s", end->text, end->advice);
     if (model->want.platform)
         ADD_CAVEAT(model,
                    "It needs %s, which the image %s has. Build that with `detonator image build %s`, and "
                    "re-run with no --image.",
                    model->want.what, image_for(model->want.platform), image_for(model->want.platform));
-    FOR_EACH (const struct early_end, end, model->cut_short)
-        ADD_CAVEAT(model, "%s %s", end->text, end->advice);
     FOR_EACH (const char, obstacle, ran ? model->windows.obstacles : NULL)
         ADD_CAVEAT(model, "It may do more on Windows, since %s.", obstacle);
     if (model->events_lost)

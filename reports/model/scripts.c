@@ -93,14 +93,16 @@ static bool is_installed(const struct model *model, const char *sha256)
     return file && file->is_installed;
 }
 
-/* A package has many modules, so only those that may evaluate a further layer are listed. */
+/* A package has many modules, so only those that may evaluate a further layer are listed. A build only copies
+ * them. */
 static void take_module(const struct act *act, const char *path)
 {
     struct model *model = act->model;
     const char *sha256 = map_get(model->contents.latest, path);
     struct cursor bytes;
 
-    if (!act->process->program.is_interpreter || act->process->duty == DUTY_BUILDER ||
+    if (!act->process->program.is_interpreter ||
+        (act->process->duty == DUTY_BUILDER && !text_fits(path, "*/setup.py")) ||
         !is_installed(model, sha256) || model->scripts.modules >= MOST_MODULES ||
         !text_fits_any(path, "*.js *.cjs *.mjs *.py *.pth") ||
         map_tally(act->arena, &model->scripts.open, path) ||

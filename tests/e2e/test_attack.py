@@ -16,7 +16,7 @@ FORMS = forms.read_forms()
 
 
 def run_form(appliance, form):
-    return appliance.shell(forms.PRELUDE + form, "--guest-time", "30", "--trigger", "none")
+    return appliance.shell(forms.PRELUDE + form, "--guest-time", "30", "--trigger", "none", "--image", "server")
 
 
 def names_technique(run, technique):

@@ -36,7 +36,7 @@ def check_cut_short(run, cause, words):
     (SH + f"sh -c ': {'a' * 17000}'", "long-command", "too long"),
 ], ids=lambda value: value.split("\n", 1)[1][:30] if "\n" in value else "")
 def test_a_script_that_is_cut_short(appliance, text, cause, words):
-    check_cut_short(appliance.detonate(appliance.file("sample", text + "\n")), cause, words)
+    check_cut_short(appliance.detonate(appliance.file("sample", text + "\n"), "--image", "server"), cause, words)
 
 
 @pytest.mark.parametrize("text", [
