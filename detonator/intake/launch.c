@@ -75,6 +75,14 @@ static void plan_script(const struct candidate *candidate, struct launch *launch
     }
 }
 
+/* That image has musl too. One that the analyst chose may have its own. */
+static bool needs_iot_image(const struct candidate *candidate, const struct elf_facts *elf)
+{
+    return (elf->type == ET_EXEC || elf->type == ET_DYN) &&
+           (elf_has_emulator(elf) || (elf_runs_in_guest(elf) && candidate->setting < SETTING_WINDOWS &&
+                                      text_fits(elf->interpreter ?: "", "*/ld-musl-*")));
+}
+
 /* The loader runs a library's constructors. The only 32-bit program in the guest is the C library itself. */
 static void plan_elf(const struct candidate *candidate, const struct elf_facts *elf, struct launch *launch)
 {
@@ -86,10 +94,7 @@ static void plan_elf(const struct candidate *candidate, const struct elf_facts *
         launch->obstacle =
             xasprintf("it is a shared object for %s, and the guest has no program to load it into",
                       elf_machine_name(elf->machine));
-    else if (elf_has_emulator(elf) && (elf->type == ET_EXEC || elf->type == ET_DYN))
-        launch->platform = PLATFORM_FOREIGN;
-    else if (launch->promise == PROMISE_PROGRAM && text_fits(elf->interpreter ?: "", "*/ld-musl-*") &&
-             candidate->setting < SETTING_WINDOWS)
+    else if (needs_iot_image(candidate, elf))
         launch->platform = PLATFORM_FOREIGN;
     if (launch->promise == PROMISE_FOREIGN || runtimes_plan_elf(candidate, elf, launch) ||
         launch->promise != PROMISE_LIBRARY)

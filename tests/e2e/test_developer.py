@@ -1,5 +1,6 @@
 """Packages and runtimes in the image `developer`."""
 import base64
+import json
 import subprocess
 
 import pytest
@@ -268,6 +269,18 @@ def test_a_run_that_lacked_something_is_run_again(appliance):
         "It first ran in server, which lacks yaml, so it was run again in developer."]
     assert not (run.folder / "again").exists()
     assert appliance.shell("git --version", "--image", "server").run["image"]["name"] == "server"
+
+
+@any_engine
+def test_the_service_and_a_batch_run_it_again_too(service, appliance):
+    sample = appliance.file("a.sh", "#!/bin/sh\ngit --version\n")
+    report = service.start().get(f"/tasks/{service.wait(service.submit(sample.read_bytes()))['id']}/report")
+    assert (report["run"]["image"]["name"], report["run"]["stdout"][:11]) == ("developer", "git version")
+    number = service.wait(service.submit(packages.tar({"a/b": "c"}), "a.tar.gz", command="cat b"))["id"]
+    assert service.get(f"/tasks/{number}/report")["run"]["stdout"] == "c"
+    appliance.call("batch", sample, "--net", "simulated", "--out", "batch")
+    path, = appliance.scratch.glob("batch/runs/*/*/report.json")
+    assert json.loads(path.read_text())["run"]["image"]["name"] == "developer"
 
 
 @any_engine

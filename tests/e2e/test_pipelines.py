@@ -94,6 +94,14 @@ def test_a_zipapp_runs_in_any_image(reader):
     assert (run.stdout, run.verdict) == ("1\n", "clean")
 
 
+def test_compiled_python_runs_unless_it_is_for_another_version(reader):
+    compiled = reader.shell("echo 'print(2)' >a.py; python3 -c 'import py_compile as p; p.compile(\"a.py\", \"b\")'"
+                            ).kept("/tmp/b")
+    assert reader.detonate(reader.file("code", compiled)).stdout == "2\n"
+    run = reader.detonate(reader.file("old.pyc", b"\x55\x0d" + compiled[2:]))
+    assert run.verdict == "inconclusive" and "compiled for another Python" in run.caveats()
+
+
 def test_a_run_names_the_image_that_has_what_it_lacked(reader):
     run = reader.shell("node -v")
     assert run.run["lacked"] == {"what": "node", "image": "developer"} and "image build developer" in run.caveats()

@@ -14,6 +14,7 @@
 #include <x86intrin.h>
 
 #define WAIT 100
+#define READING_SECONDS 0.03
 
 struct clocks {
     double wall, monotonic, boot, uptime, tsc;
@@ -27,7 +28,7 @@ static double seconds_of(clockid_t clock)
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-static struct clocks read_clocks(void)
+static struct clocks read_each_clock(void)
 {
     char text[64] = "";
     int fd = open("/proc/uptime", O_RDONLY);
@@ -36,6 +37,18 @@ static struct clocks read_clocks(void)
         exit(EXIT_FAILURE);
     return (struct clocks){seconds_of(CLOCK_REALTIME), seconds_of(CLOCK_MONOTONIC),
                            seconds_of(CLOCK_BOOTTIME), strtod(text, NULL), (double)__rdtsc()};
+}
+
+/* A busy host may stop the guest between two readings, which would look like clocks that disagree. */
+static struct clocks read_clocks(void)
+{
+    for (;;) {
+        double start = seconds_of(CLOCK_MONOTONIC);
+        struct clocks clocks = read_each_clock();
+
+        if (seconds_of(CLOCK_MONOTONIC) - start < READING_SECONDS)
+            return clocks;
+    }
 }
 
 static void ignore(int signal)

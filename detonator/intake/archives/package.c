@@ -33,17 +33,17 @@ static const struct {
     const char *path, *needs;
 } signs[SIGNS] = {
     [NPM_MANIFEST] = {"^[^/]+/package\\.json$", ""},
-    [EXTENSION_MANIFEST] = {"^extension\\.vsixmanifest$"},
+    [EXTENSION_MANIFEST] = {"^extension\\.vsixmanifest$", NULL},
     [WHEEL_METADATA] = {"^[^/]+\\.dist-info/METADATA$", NEEDS_OF_PYTHON},
     [SOURCE_METADATA] = {"^[^/]+/PKG-INFO$", NEEDS_OF_PYTHON},
     [SOURCE_REQUIREMENTS] = {"\\.egg-info/requires\\.txt$", "(?m)^(\\w[\\w.-]*)"},
-    [BUILD_SCRIPT] = {"^[^/]+/(?:setup\\.py|pyproject\\.toml)$"},
-    [PYTHON_MAIN] = {"^__main__\\.pyc?$"},
+    [BUILD_SCRIPT] = {"^[^/]+/(?:setup\\.py|pyproject\\.toml)$", NULL},
+    [PYTHON_MAIN] = {"^__main__\\.pyc?$", NULL},
     [GEM_METADATA] = {"^metadata\\.gz$", "(?m)^  name: ([\\w.-]+)"},
-    [GEM_DATA] = {"^data\\.tar\\.gz$"},
+    [GEM_DATA] = {"^data\\.tar\\.gz$", NULL},
     [JAVA_MANIFEST] = {"(?i)^META-INF/MANIFEST\\.MF$", "([\\w.-]+)\\.jar\\b"},
-    [JAVA_CLASS] = {"\\.class$"},
-    [WEB_APPLICATION] = {"^WEB-INF/"},
+    [JAVA_CLASS] = {"\\.class$", NULL},
+    [WEB_APPLICATION] = {"^WEB-INF/", NULL},
 };
 
 struct survey {
