@@ -20,7 +20,7 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "e2e"))
 import packages  # noqa: E402
 from appliance import DETONATOR, ROOT, users_home  # noqa: E402
 
-COUNTS = {"npm": 100, "python": 26, "ruby": 12, "php": 9, "java": 3}
+COUNTS = {"npm": 100, "python": 27, "ruby": 12, "php": 9, "java": 2}
 LARGEST = 8 << 20
 
 
