@@ -79,7 +79,7 @@ def on_one_engine(*case):
     on_one_engine("sent a status that makes no sense", status(time=1999)),
     on_one_engine("started again in the middle of a run", wire.hello()),
     on_one_engine("sent a frame of the unknown type 2", frame(2, b"\0" * 8 + b"/etc/passwd")),
-    on_one_engine("sent more files than its limit", b"".join(event(4 + n, wire.ORIGINAL, b"/a") for n in range(3000))),
+    on_one_engine("sent more files than its limit", b"".join(event(4 + n, wire.ORIGINAL, b"/a") for n in range(4000))),
 ], ids=lambda value: value if isinstance(value, str) else "")
 def test_breaches_of_the_protocol(rogue, reason, frames):
     run = rogue.perform("spin", frames)
