@@ -46,11 +46,12 @@ relay_progress() {
         case $line in
         'note: '*) echo "${line#note: }" >>"$output/notes" ;;
         'installer: '*)
-            began=$SECONDS said=$SECONDS
+            began=$((SECONDS + !SECONDS)) said=$SECONDS
             step "  ${line#installer: }"
             ;;
         checkpoint:) touch checkpoint && keep_configured ;;
         'failed: '*) [[ -e failure ]] || echo "${line#failed: }" >failure ;;
+        *'Oops: int3'*) echo "$line" && { ((began)) || touch stumbled; } ;;
         *) echo "$line" ;;
         esac
         if [[ $line == 'Setting up '* ]] && ((++done < total && done > total / 10 && SECONDS >= said + progress_seconds)); then
@@ -74,9 +75,22 @@ make_installer() {
     make_layer "$work/supplies.erofs" "$supplies"
 }
 
+run_emulator() {
+    local relay
+    relay_progress <console &
+    relay=$!
+    # With norandmaps, QEMU translates a program once.
+    interruptible qemu-system-x86_64 -M pc -accel tcg -cpu qemu64,+rdrand -smp "$(($(nproc) > 1 ? 2 : 1))" \
+        -m "${build_memory:-$default_build_memory}" -nodefaults -no-user-config -display none -no-reboot \
+        -serial stdio -kernel ../kernel -initrd installer.cpio "${disks[@]}" \
+        -append 'console=ttyS0 loglevel=1 panic=-1 mitigations=off init_on_alloc=0 lsm=capability transparent_hugepage=never nowatchdog norandmaps cryptomgr.notests' \
+        </dev/null >console
+    wait "$relay"
+}
+
 # run_installer FILE...: the files have the lower layers. Leaves the top one in $work/changes.
 run_installer() {
-    local file relay disks=() layer_count=0
+    local file disks=() layer_count=0
     make_installer
     cd "$work" || return
     add_disk readonly=on,file=supplies.erofs
@@ -87,15 +101,12 @@ run_installer() {
     for file; do add_layers "$file"; done
 
     mkfifo console
-    relay_progress <console &
-    relay=$!
-    # With norandmaps, QEMU translates a program once.
-    interruptible qemu-system-x86_64 -M pc -accel tcg -cpu qemu64,+rdrand -smp "$(($(nproc) > 1 ? 2 : 1))" \
-        -m "${build_memory:-$default_build_memory}" -nodefaults -no-user-config -display none -no-reboot \
-        -serial stdio -kernel ../kernel -initrd installer.cpio "${disks[@]}" \
-        -append 'console=ttyS0 loglevel=1 panic=-1 mitigations=off init_on_alloc=0 lsm=capability transparent_hugepage=never nowatchdog norandmaps cryptomgr.notests' \
-        </dev/null >console
-    wait "$relay"
+    # With two processors, QEMU may run a stale breakpoint while the kernel patches itself as it boots.
+    for _ in 1 2 3; do
+        rm -f stumbled
+        run_emulator
+        [[ -e stumbled ]] || break
+    done
     keep_configured
     trim_layer changes || { cat failure 2>/dev/null || echo "the emulated computer stopped early"; return 1; }
     cd "$output" || return
