@@ -56,8 +56,8 @@ cd /sys/bus/virtio/drivers/virtio_console && echo virtio* >unbind""")
 
 @pytest.mark.any_engine
 @pytest.mark.parametrize("content, cause", [
-    (b"#!/usr/bin/ruby\n", "its interpreter /usr/bin/ruby is not in the guest"),
-    (b"#!/usr/bin/env ruby\n", "its interpreter ruby is not in the guest"),
+    (b"#!/usr/bin/lua\n", "its interpreter /usr/bin/lua is not in the guest"),
+    (b"#!/usr/bin/env lua\n", "its interpreter lua is not in the guest"),
     (b"Dear customer,\nyour invoice (number 7) is overdue.\n", "bash found nothing to run: ASCII text"),
     (b"%!PS-Adobe-3.0\n", "PostScript document"),
     (PROGRAMS / "needs-library", "libyara.so"),

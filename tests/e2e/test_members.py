@@ -78,7 +78,7 @@ def test_a_mails_words_are_tried_as_passwords(appliance, command, text, kind):
 
 
 def test_what_is_not_known_to_be_inert_is_listed(appliance):
-    others = {"bill.ps": b"%!PS-Adobe-3.0\n", "blob": bytes(9), "x.lua": b"print(1)\n",
+    others = {"bill.ps": b"%!PS-Adobe-3.0\n", "blob": bytes(9),
               "cat.png": PNG + zipped(HARMLESS), "sums.csv": b"a,=cmd|'/c calc'!A0\n",
               "app.jar": zipped({"META-INF/MANIFEST.MF": "Main-Class: A\n"}).replace(b"PK\5\6", b"PK\5\7")}
     run = appliance.detonate(appliance.file("kit.zip", zipped({**HARMLESS, **INERT, **others})))
