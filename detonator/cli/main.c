@@ -232,7 +232,7 @@ static const struct command {
      0,
      1,
      false,
-     "force mirror",
+     "force mirror powershell",
      command_image_build,
      "make a guest image from its recipe, unless it is current"},
     {{"image", "import"},
@@ -321,6 +321,8 @@ static bool perform(const struct command *command, char **arguments, struct invo
     /* Several commands build images, and their scripts all find it here. */
     if (options_get(options, OPTION_MIRROR))
         setenv("DETONATOR_MIRROR", options_get(options, OPTION_MIRROR), true);
+    if (options_get(options, OPTION_POWERSHELL))
+        setenv("DETONATOR_POWERSHELL", options_get(options, OPTION_POWERSHELL), true);
     return command->run(invocation, error);
 }
 

@@ -51,6 +51,8 @@ static const struct option_description table[OPTION_COUNT] = {
     [OPTION_FORCE] = {"force", NULL, NULL, false, false, "build afresh, with today's packages"},
     [OPTION_MIRROR] = {"mirror", "URL", NULL, false, true,
                        "the Debian mirror to use instead of this computer's"},
+    [OPTION_POWERSHELL] = {"powershell", "FILE", NULL, false, true,
+                           "an archive of PowerShell 7 for Windows x64 to build with, or none"},
     [OPTION_SELF_TEST] = {"self-test", NULL, NULL, false, false,
                           "also detonate some harmless samples, and time a restore"},
     [OPTION_LISTEN] = {"listen", "HOST:PORT", "127.0.0.1:8090", false, true,

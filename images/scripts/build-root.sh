@@ -25,6 +25,8 @@ kept=''
 source "$scripts/download.sh"
 # shellcheck source=images/scripts/kernel.sh
 source "$scripts/kernel.sh"
+# shellcheck source=images/scripts/powershell.sh
+source "$scripts/powershell.sh"
 # shellcheck source=images/scripts/emulator.sh
 source "$scripts/emulator.sh"
 
@@ -102,6 +104,7 @@ add_traits() {
 
 mkdir -p "$supplies"
 layers=(${base_root:+"$base_root"})
+[[ " $runs " != *" windows "* ]] || gather_powershell
 [[ -z $packages ]] || gather_packages
 if [[ $imported ]]; then
     cp -rLT --reflink=auto "$imported" "$supplies/imported"

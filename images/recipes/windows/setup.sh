@@ -2,10 +2,10 @@
 # Makes Wine's prefix. Its drive C: is /c, and it has no other.
 set -eu
 
-case $(/usr/lib/wine/wine64 --version) in
-wine-8.0*) ;;
-*) echo "the agent reads the protocol of Wine 8.0, and this is another version" && exit 1 ;;
-esac
+# The agent takes an image without this file to have Wine 8.0.
+/usr/lib/wine/wine64 --version >/usr/lib/wine/version
+grep -q '^wine-10\.0 ' /usr/lib/wine/version ||
+    { echo "the agent reads the protocol of Wine 10.0, and this is another version" && exit 1; }
 
 prefix=/home/user/.wine
 mkdir -p /c $prefix/dosdevices
@@ -16,7 +16,7 @@ chown -hR user: /c $prefix
 su user -c '
     set -e
     export LANG=C.UTF-8 LC_ALL=C.UTF-8 WINEDLLOVERRIDES="winemenubuilder.exe,mscoree,mshtml=d"
-    unset DISPLAY
+    unset DISPLAY WINEDEBUG
     cd /c
     /usr/lib/wine/wine64 wineboot --init
     /usr/lib/wine/wine64 winecfg -v win10
@@ -52,6 +52,15 @@ for folder, libraries in ("system32", "x86_64-linux-gnu/wine/x86_64"), ("syswow6
             copy.unlink()
             copy.symlink_to(library)
 PYTHON
+
+# Scripts pick letters out of this folder's name, so it is Windows PowerShell's. It belongs to root, so a script in it
+# is known not to be the sample's. The CIM commands need a library that Wine lacks, and the agent brings its own.
+powershell=/c/windows/system32/WindowsPowerShell/v1.0
+if [ -d /opt/powershell ]; then
+    rm -r $powershell
+    mv /opt/powershell $powershell
+    rm -r $powershell/Modules/CimCmdlets $powershell/Modules/PSReadLine
+fi
 
 # Wine links these to folders of the Linux user's.
 for folder in Desktop Documents Downloads Music Pictures Videos; do
