@@ -69,6 +69,12 @@
 #define LIMIT_DUMPS 32
 #define LIMIT_DUMP_BYTES (32 * MIB)
 #define LIMIT_DUMPS_BYTES (128 * MIB)
+#define LIMIT_LOADED 64 /* Windows programs that were only in memory */
+#define LIMIT_LOADED_BYTES (64 * MIB)
+#define LIMIT_CALLS_OF_ONE 500 /* calls of one Windows function by one process */
+#define LIMIT_CALL_TEXT_BYTES 512
+#define LIMIT_CALL_DATA_BYTES 64 /* of an argument that is no text */
+#define LIMIT_WINE_MESSAGES 20000
 #define LIMIT_SCREENS 4
 #define LIMIT_SCREEN_SIDE 1280 /* pixels */
 #define LIMIT_SCREENS_BYTES (32 * MIB)
@@ -78,10 +84,10 @@
 /* What the host accepts of those, which an agent that keeps to them never reaches */
 #define LIMIT_CONTENT_BYTES (32 * MIB)
 #define LIMIT_CONTENTS                                                                                       \
-    (LIMIT_DROPPED_FILES + LIMIT_DROPPED_PROGRAMS + LIMIT_ORIGINALS + LIMIT_DUMPS + LIMIT_SCREENS +          \
+    (LIMIT_DROPPED_FILES + LIMIT_DROPPED_PROGRAMS + LIMIT_ORIGINALS + LIMIT_DUMPS + LIMIT_LOADED + LIMIT_SCREENS +          \
      LIMIT_OBTAINED + LIMIT_INSTALLED_FILES)
 #define LIMIT_CONTENTS_BYTES                                                                                 \
-    (LIMIT_DROPPED_BYTES + LIMIT_ORIGINALS * LIMIT_DIFF_BYTES + LIMIT_DUMPS_BYTES + LIMIT_SCREENS_BYTES +    \
+    (LIMIT_DROPPED_BYTES + LIMIT_ORIGINALS * LIMIT_DIFF_BYTES + LIMIT_DUMPS_BYTES + LIMIT_LOADED_BYTES + LIMIT_SCREENS_BYTES +    \
      LIMIT_OBTAINED_BYTES + LIMIT_INSTALLED_BYTES)
 
 /* The simulated internet and the lab */
@@ -113,6 +119,8 @@
 #define LIMIT_REPORT_DIFF_BYTES (16 * KIB)
 #define LIMIT_REPORT_FILES 10000 /* of changed paths, and again of those only looked at */
 #define LIMIT_REPORT_REGISTRY 5000
+#define LIMIT_REPORT_CALLS 10000
+#define LIMIT_REPORT_CALLS_OF_ONE 100 /* different ones, of one function by one process */
 #define LIMIT_REPORT_COMMANDS 100 /* found without running them */
 #define LIMIT_REPORT_COMMAND_BYTES (8 * KIB)
 #define LIMIT_REPORT_SCRIPTS 1000

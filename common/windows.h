@@ -27,4 +27,8 @@
     "wevtutil.exe netsh.exe curl.exe nltest.exe cipher.exe at.exe icacls.exe cacls.exe takeown.exe "         \
     "shutdown.exe dism.exe subst.exe forfiles.exe cmstp.exe auditpol.exe"
 
+/* The image's service that has no program. A sample that is a service is given its place. */
+#define WINDOWS_SERVICE "AppReadiness"
+#define WINDOWS_SERVICE_FILE WINDOWS_DRIVE "/ProgramData/service.exe"
+
 #define WINDOWS_SERVICE_KEYS "HKLM\\System\\*ControlSet*\\Services\\*"

@@ -19,6 +19,9 @@ add_custom_command(OUTPUT launcher.exe
     DEPENDS agent/wine/launcher.win.c agent/wine/kernel32.def ${PROJECT_SOURCE_DIR}/common/windows.h)
 embed(launcher_program ${CMAKE_CURRENT_BINARY_DIR}/launcher.exe)
 
+add_subdirectory(windows)
+get_property(windows_programs GLOBAL PROPERTY windows_programs)
+
 embed_each(driver desktop/*.*)
 
 library(introspection USES common)
@@ -26,10 +29,11 @@ library(introspection.receiver USES introspection common.stored)
 helper_program(receiver SOURCES receiver/main.c USES introspection.receiver common.jail common.allocator)
 
 library(introspection.agent.persistence USES introspection)
-library(introspection.agent.wine USES introspection SYSTEM z)
+embed(apis_txt agent/wine/apis.txt)
+library(introspection.agent.wine USES introspection common.binary SYSTEM z apis_txt launcher_program ${windows_programs})
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(BPF REQUIRED libbpf)
 library(introspection.agent USES introspection.agent.persistence introspection.agent.wine
-    SYSTEM hooks_object launcher_program ${driver} ${BPF_STATIC_LIBRARIES})
+    SYSTEM hooks_object ${driver} ${BPF_STATIC_LIBRARIES})
 helper_program(agent SOURCES agent/main.c USES introspection.agent)
 target_link_options(agent PRIVATE -static-pie -s)

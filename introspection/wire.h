@@ -6,7 +6,7 @@
 
 #include <linux/types.h>
 
-#define WIRE_VERSION 8
+#define WIRE_VERSION 9
 #define WIRE_MAGIC 0xd37a
 #define WIRE_MAX_PAYLOAD 60000
 
@@ -47,7 +47,8 @@ struct wire_sync {
     __u8 record;            /* 0 for a job of our own, during which the guest may start what it likes */
     __u8 real_time, triggers;
     __u8 lab; /* statuses are to say whether it is `connected` */
-    __u8 reserved[4];
+    __u8 interacts;
+    __u8 reserved[3];
 };
 
 /* The guest may skip to `until`, as long as its count of frames is this one. */
@@ -151,6 +152,9 @@ enum wire_kind {
     KIND_PICTURE,  /* its content is a PNG */
     KIND_OBTAINED, /* its content is a file that a page or a macro gave, which the host is to detonate */
     KIND_NOTICE,   /* the word of the package driver */
+    KIND_CALL,     /* these three are about Wine 10: a call of Windows' API, or of .NET by PowerShell */
+    KIND_WINDOWS,  /* its `op` says what: a reach into another process, a library, a pipe, a message... */
+    KIND_LOADED,   /* its content is a program that was in memory */
     KIND_END,
 };
 

@@ -43,8 +43,8 @@ static bool extend(struct deadline *deadline)
 
 static bool has_unpulled(const struct deadline *deadline)
 {
-    for (size_t i = 0; deadline->triggers.wanted && i < deadline->persistence.count; i++)
-        if (!deadline->persistence.items[i].triggered)
+    for (size_t i = 0; i < deadline->persistence.count; i++)
+        if (!deadline->persistence.items[i].triggered && (deadline->triggers.wanted || deadline->persistence.items[i].kind == PERSIST_TASK))
             return true;
     return false;
 }
@@ -68,12 +68,17 @@ bool deadline_goes_on(struct deadline *deadline, bool at_rest)
     bool pulled = now < deadline->end && (is_time_to_pull(deadline, now) || at_rest) &&
                   triggers_pull(&deadline->triggers, &deadline->persistence);
 
+    pulled |= triggers_fire_tasks(&deadline->triggers, &deadline->persistence, now);
     return (!at_rest || pulled || persistence_await_service(&deadline->persistence)) &&
            (now < deadline->end || extend(deadline));
 }
 
 int64_t deadline_next(const struct deadline *deadline)
 {
-    return has_unpulled(deadline) && deadline->next_pull < deadline->end ? deadline->next_pull
-                                                                         : deadline->end;
+    int64_t next = has_unpulled(deadline) && deadline->next_pull < deadline->end ? deadline->next_pull : deadline->end;
+
+    for (size_t i = 0; i < deadline->persistence.count; i++)
+        if (deadline->persistence.items[i].due && deadline->persistence.items[i].due < next)
+            next = deadline->persistence.items[i].due;
+    return next;
 }

@@ -6,14 +6,18 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/clock.h"
 #include "common/io.h"
 #include "common/limits.h"
 #include "common/text.h"
+#include "common/windows.h"
+#include "introspection/agent/wine/carving.h"
 
 #define PAGE_BYTES 4096
 #define PAGE_PRESENT (1ULL << 63) /* bits of /proc/PID/pagemap */
 #define PAGE_OF_FILE (1ULL << 61)
 #define MAX_REGIONS 2048
+#define MAX_SIGNATURES 256
 #define MAX_SEARCHED_BYTES (64 * KIB * MIB) /* a program may reserve far more than it could ever touch */
 
 struct dump {
@@ -23,12 +27,30 @@ struct dump {
     struct wire_region regions[MAX_REGIONS];
     size_t region_count;
     bool cut;
+    const struct trace *trace;
+    uint32_t pid;
+    uint64_t signatures[MAX_SIGNATURES]; /* where a Windows program may start */
+    size_t signature_count;
 };
 
 void dumps_begin(struct dumps *dumps)
 {
     dumps->omitted = 0;
     dumps->count = dumps->bytes = 0;
+}
+
+/* A header that may go on in the next block is checked later. */
+static void find_signatures(struct dump *dump, uint64_t address, const char *block, size_t length)
+{
+    enum { HEADER_OFFSET_AT = 0x3c };
+
+    for (const char *at = block; dump->trace && dump->signature_count < MAX_SIGNATURES &&
+                                 (at = memmem(at, length - (size_t)(at - block), "MZ", 2)); at++) {
+        struct cursor rest = {(const uint8_t *)at, length - (size_t)(at - block)};
+
+        if (rest.left < KIB || cursor_little(rest, cursor_little(rest, HEADER_OFFSET_AT, 4), 4) == ('P' | 'E' << 8))
+            dump->signatures[dump->signature_count++] = address + (uint64_t)(at - block);
+    }
 }
 
 static void send_pages(struct dump *dump, uint64_t address, size_t length)
@@ -51,6 +73,7 @@ static void send_pages(struct dump *dump, uint64_t address, size_t length)
         else
             dump->regions[dump->region_count++] = (struct wire_region){address, (size_t)count};
         outbox_add_content(dump->outbox, block, (size_t)count);
+        find_signatures(dump, address, block, (size_t)count);
         dump->bytes += (size_t)count;
     }
 }
@@ -81,14 +104,20 @@ static void send_area(struct dump *dump, uint64_t address, uint64_t end, bool li
 /* A line is "START-END PERMISSIONS OFFSET DEVICE INODE NAME". Code goes first, in case the room runs out. */
 static void send_areas(struct dump *dump, const char *maps, bool executable)
 {
+    uint64_t skipped_to = 0;
+
     for (size_t length; *maps; maps += length + (maps[length] == '\n')) {
         char *rest;
         uint64_t start = strtoull(maps, &rest, 16), end = *rest ? strtoull(rest + 1, &rest, 16) : 0;
         const char *name = rest + strcspn(rest, "/[\n");
 
         length = strcspn(maps, "\n");
+        if (dump->trace && start >= skipped_to)
+            skipped_to = start + carving_runtime_bytes(dump->trace, dump->pid, start);
+        start = start < skipped_to ? skipped_to / PAGE_BYTES * PAGE_BYTES : start;
         if (strnlen(rest, 4) == 4 && (rest[3] == 'x') == executable && !text_starts_with(name, "[v"))
-            send_area(dump, start, end, text_starts_with(name, "/usr/") || text_starts_with(name, "/etc/"));
+            send_area(dump, start, end, text_starts_with(name, "/usr/") || text_starts_with(name, "/etc/") ||
+(dump->trace && text_starts_with(name, WINDOWS_DRIVE "/windows/system32/")));
     }
 }
 
@@ -121,7 +150,7 @@ static void dump_process(struct dumps *dumps, struct wire_event about, uint64_t 
     dump = (struct dump){.outbox = dumps->outbox,
                          .memory = open_of(dumps, thread, "mem"),
                          .pagemap = open_of(dumps, thread, "pagemap"),
-                         .room = left < LIMIT_DUMP_BYTES ? left : LIMIT_DUMP_BYTES};
+                         .trace = dumps->trace, .pid = about.pid, .room = left < LIMIT_DUMP_BYTES ? left : LIMIT_DUMP_BYTES};
     read_all(list, MIB, &maps);
     send_areas(&dump, buffer_text(&maps), true);
     send_areas(&dump, buffer_text(&maps), false);
@@ -133,6 +162,8 @@ static void dump_process(struct dumps *dumps, struct wire_event about, uint64_t 
                                           .flags = dump.cut ? FLAG_CUT : 0,
                                           .numbers = {dump.bytes}},
                       dump.regions, dump.region_count * sizeof *dump.regions);
+    for (size_t i = 0; i < dump.signature_count; i++)
+        carving_try(dumps->trace, &(struct wire_event){.time = (uint64_t)clock_steady(), .repeat = 1, .instance = about.instance, .pid = about.pid}, dump.signatures[i]);
     dumps->count += dump.bytes != 0;
     dumps->omitted += dump.bytes == 0;
     dumps->bytes += dump.bytes;

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "introspection/agent/monitor.h"
+#include "introspection/agent/wine/trace.h"
 #include "introspection/outbox.h"
 
 struct dumps {
     struct outbox *outbox;
     const struct monitor *monitor;
     int proc;
+    struct trace *trace; /* NULL unless Windows programs are to be cut out */
     bool only_job; /* the guest's own programs make code too, as a browser does */
 
     uint32_t omitted;

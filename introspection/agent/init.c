@@ -9,18 +9,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/embed.h"
 #include "common/io.h"
 #include "common/limits.h"
-#include "common/windows.h"
 #include "introspection/agent/desktop.h"
-
-extern const struct embedded launcher_program;
+#include "introspection/agent/wine/furnish.h"
 
 struct traits init_read_traits(void)
 {
     return (struct traits){access("/traits/windows", F_OK) == 0, access("/traits/no-init", F_OK) == 0,
-                           access("/traits/desktop", F_OK) == 0};
+                           access("/traits/desktop", F_OK) == 0, false};
 }
 
 static void mount_file_systems(void)
@@ -58,15 +55,12 @@ static void set_up_network(void)
     buffer_free(&name);
 }
 
-void init_furnish(struct traits traits)
+void init_furnish(struct traits *traits)
 {
-    struct error ignored;
-
-    if (traits.has_wine)
-        write_file(AT_FDCWD, WINDOWS_LAUNCHER_FILE, launcher_program.data, launcher_program.size, &ignored);
-    if (traits.has_desktop)
+    traits->has_wine_10 = traits->has_wine && furnish_wine();
+    if (traits->has_desktop)
         desktop_furnish();
-    if (traits.has_no_init) {
+    if (traits->has_no_init) {
         mount_file_systems();
         set_up_network();
     }

@@ -36,8 +36,7 @@
 #include "introspection/agent/probes.h"
 #include "introspection/agent/scripts.h"
 #include "introspection/agent/sleepers.h"
-#include "introspection/agent/wine/exchanges.h"
-#include "introspection/agent/wine/screens.h"
+#include "introspection/agent/wine/wine.h"
 
 /* At shutdown, systemd spares a process whose command line starts with "@". */
 #define COVER_NAME "acpid"
@@ -60,8 +59,7 @@ struct agent {
     struct gate gate;
     struct deadline deadline;
     struct traits traits;
-    struct exchanges exchanges;
-    struct screens screens;
+    struct wine wine;
     struct desktop desktop;
     struct wire_sync plan;
     struct buffer inbox;
@@ -87,20 +85,16 @@ static void take_event(void *context, const struct wire_event *event, const char
 {
     struct agent *agent = context;
 
-    if (event->kind == REQUEST_WINE)
-        exchanges_take(&agent->exchanges, event, parts);
-    if (event->kind == REQUEST_WINE || !agent->plan.record)
+    if (wine_take_request(&agent->wine, event, parts) || !agent->plan.record)
         return;
     agent->quiet_checks = 0;
+    wine_notice(&agent->wine, event, parts);
     if (event->kind == KIND_NOTICE)
         take_notice(agent, event, (struct cursor){(const uint8_t *)parts, event->lengths[0]});
     else if (!scripts_collect(&agent->scripts, event, parts) && event->kind < KIND_END)
         outbox_add_event(&agent->outbox, *event, parts);
     if (event->kind == REQUEST_DUMP && event->pid != agent->driver)
         dumps_take_request(&agent->dumps, event);
-    if (event->kind == KIND_EXIT)
-        exchanges_forget(&agent->exchanges, event->pid);
-    screens_notice(&agent->screens, event);
     drops_notice(&agent->drops, event, parts);
     persistence_notice(&agent->deadline.persistence, event, parts);
 }
@@ -191,7 +185,7 @@ static void finish(struct agent *agent)
     monitor_drain(&agent->monitor);
     scripts_flush(&agent->scripts);
     report_hindrances(agent);
-    screens_look(&agent->screens, true);
+    wine_look(&agent->wine, true);
     drops_keep_rest(&agent->drops);
     dumps_take_living(&agent->dumps);
     if (!agent->plan.record) {
@@ -207,7 +201,7 @@ static void watch(struct agent *agent, bool stop, bool has_closings, bool has_ou
     bool ended = agent->monitor.shared->job_processes == 0;
 
     monitor_drain(&agent->monitor);
-    screens_look(&agent->screens, false);
+    wine_look(&agent->wine, false);
     if (has_closings)
         drops_keep_closed(&agent->drops);
     if (has_output)
@@ -233,8 +227,8 @@ static int milliseconds_to_sleep(const struct agent *agent)
 
     int64_t next = settling ? agent->next_check : deadline_next(&agent->deadline);
 
-    if (agent->screens.due && agent->screens.due < next)
-        next = agent->screens.due;
+    if (agent->wine.screens.due && agent->wine.screens.due < next)
+        next = agent->wine.screens.due;
     return agent->watching ? clock_milliseconds_until(next) : -1;
 }
 
@@ -249,6 +243,7 @@ static void begin(struct agent *agent, struct frame frame)
     drops_begin(&agent->drops);
     dumps_begin(&agent->dumps);
     schedule_report(&agent->deadline.schedule, &agent->outbox);
+    wine_begin(&agent->wine, &agent->plan);
     agent->monitor.shared->recording = agent->plan.record;
     deadline_begin(&agent->deadline, &agent->plan, user);
     send_status(agent, false);
@@ -346,8 +341,7 @@ static _Noreturn void serve(struct agent *agent)
     agent->outbox.context = &agent->gate;
     agent->deadline.triggers = (struct triggers){
         .outbox = &agent->outbox, .monitor = &agent->monitor, .folders = agent->folders, .job = &agent->job};
-    agent->exchanges = (struct exchanges){.report = take_event, .context = agent};
-    agent->screens.outbox = &agent->outbox;
+    wine_start(&agent->wine, &agent->monitor, &agent->outbox, agent->folders.proc, agent->traits.has_wine_10);
     agent->scripts = (struct scripts){.outbox = &agent->outbox, .monitor = &agent->monitor};
     job_init(&agent->job);
     drops_init(&agent->drops, &agent->outbox, &agent->monitor, agent->folders);
@@ -355,7 +349,8 @@ static _Noreturn void serve(struct agent *agent)
     agent->dumps = (struct dumps){.outbox = &agent->outbox,
                                   .monitor = &agent->monitor,
                                   .proc = agent->folders.proc,
-                                  .only_job = agent->traits.has_desktop};
+                                  .trace = agent->traits.has_wine_10 ? &agent->wine.trace : NULL,
+.only_job = agent->traits.has_desktop};
     agent->desktop = (struct desktop){.outbox = &agent->outbox, .driver = -1};
     say_hello(agent);
     for (bool only_closings = false;;) {
@@ -389,7 +384,7 @@ int main(void)
     if (boot_prepare(&error) && (agent.outbox.channel = boot_open_channel(&error)) >= 0 &&
         monitor_attach(&agent.monitor, agent.traits.has_wine, take_event, &agent, &error) &&
         boot_configure_network(&error) && (boot_free_real_time(), boot_enter_root(&agent.folders, &error))) {
-        init_furnish(agent.traits);
+        init_furnish(&agent.traits);
         probes_attach(&agent.monitor);
         boot_calm();
         boot_age();

@@ -10,11 +10,19 @@
 
 #define MOST_COMMANDS 8 /* from one file */
 
+/* The event's `login`. */
+enum trigger_cause {
+    CAUSE_BOOT,
+    CAUSE_LOGIN,
+    CAUSE_TASK
+};
+
 struct pull {
     const struct triggers *triggers;
     const struct persistence_entry *entry;
     const char *user;
     unsigned started;
+    enum trigger_cause cause;
 };
 
 /* The agent's fork is the next instance. With `ours`, the program only asks a service, and is not the
@@ -29,7 +37,7 @@ static void start(struct pull *pull, const char *user, char *const *command, boo
     outbox_report(pull->triggers->outbox,
                   (struct wire_event){.kind = KIND_TRIGGER,
                                       .instance = shared->last_instance + 1,
-                                      .numbers = {pull->entry->kind >= PERSIST_LOGIN_SCRIPT, ours}},
+                                      .numbers = {pull->cause, ours}},
                   path, strlen(path));
     shared->triggering = true;
     user ? job_start_aside(user, command) : job_start_windows_aside(pull->triggers->job, *command);
@@ -145,6 +153,7 @@ static void pull_one(struct pull *pull)
         take_lines(pull, take_command_line);
         break;
     case PERSIST_WINDOWS_SERVICE:
+    case PERSIST_TASK:
     case PERSIST_RUN_KEY:
         start(pull, NULL, &pull->entry->command, pull->entry->kind == PERSIST_WINDOWS_SERVICE);
         break;
@@ -162,9 +171,9 @@ bool triggers_pull(const struct triggers *triggers, struct persistence *persiste
 
     for (struct persistence_entry *item = persistence->items; item < persistence->items + persistence->count;
          item++) {
-        unsigned needed = item->kind >= PERSIST_LOGIN_SCRIPT ? WIRE_TRIGGER_LOGIN : WIRE_TRIGGER_BOOT;
+        unsigned needed = item->kind == PERSIST_TASK && !item->triggered ? persistence_read_task(item) : item->kind >= PERSIST_LOGIN_SCRIPT ? WIRE_TRIGGER_LOGIN : WIRE_TRIGGER_BOOT;
         bool wanted = !item->triggered && (triggers->wanted & needed) &&
-                      (item->command || (*item->path == '/' && access(item->path, F_OK) == 0));
+                      (item->command || (item->kind != PERSIST_TASK && *item->path == '/' && access(item->path, F_OK) == 0));
 
         item->triggered = true;
         if (!wanted)
@@ -175,11 +184,27 @@ bool triggers_pull(const struct triggers *triggers, struct persistence *persiste
             text_starts_with(path, "/home/")
                 ? xasprintf("%.*s", (int)strcspn(path + strlen("/home/"), "/"), path + strlen("/home/"))
                 : xstrdup(text_starts_with(path, "/root/") ? "root" : triggers->user);
-        struct pull pull = {triggers, item, user, 0};
+        struct pull pull = {triggers, item, user, 0, needed & WIRE_TRIGGER_LOGIN ? CAUSE_LOGIN : CAUSE_BOOT};
 
         pull_one(&pull);
         started += pull.started;
         free(user);
     }
     return started > 0;
+}
+
+bool triggers_fire_tasks(const struct triggers *triggers, struct persistence *persistence, int64_t now)
+{
+    bool fired = false;
+
+    for (struct persistence_entry *item = persistence->items; item < persistence->items + persistence->count; item++) {
+        if (!item->due || item->due > now)
+            continue;
+        item->due = 0;
+        if (item->command && access(item->path, F_OK) == 0) {
+            pull_one(&(struct pull){triggers, item, triggers->user, 0, CAUSE_TASK});
+            fired = true;
+        }
+    }
+    return fired;
 }

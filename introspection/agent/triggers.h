@@ -17,3 +17,5 @@ struct triggers {
 
 /* Sets off each entry once. Returns whether anything was started. */
 bool triggers_pull(const struct triggers *triggers, struct persistence *persistence);
+/* Starts the scheduled tasks of Windows that are due, each once. Returns whether there was any. */
+bool triggers_fire_tasks(const struct triggers *triggers, struct persistence *persistence, int64_t now);

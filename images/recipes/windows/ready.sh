@@ -1,5 +1,5 @@
 #!/bin/sh
-# Leaves the display, Wine's server, its services and its desktop running in the snapshot.
+# Leaves the display, Wine's server, its services, its desktop and its user running in the snapshot.
 set -eu
 cd /c
 
@@ -19,16 +19,10 @@ for link in [path for path in Path("windows").glob("sys*/*") if path.is_symlink(
     shutil.chown(link, 1000, 1000)
 PYTHON
 
-# Wine lacks even the names of these. With one of its empty programs in their place, their command lines are seen.
-for name in at auditpol bcdedit bitsadmin cipher cmstp curl forfiles nltest takeown vssadmin wbadmin; do
-    for folder in system32 syswow64; do
-        [ -e windows/$folder/$name.exe ] || cp -p windows/$folder/subst.exe windows/$folder/$name.exe
-    done
-done
-
 rm -f windows/sys*/winedbg.exe
 
 install -d /run/screen
+mkfifo -m 666 /run/screen/user
 install -d -o user -g user -m 700 /run/user/1000
 Xvfb :0 -screen 0 1024x768x24 -fbdir /run/screen -nolisten tcp -noreset -s 0 -nocursor -extension GLX \
     </dev/null >/dev/null 2>&1 &
@@ -37,9 +31,11 @@ until [ -S /tmp/.X11-unix/X0 ]; do sleep 1; done
 {
     wine /usr/lib/wine/wineserver64 --persistent
     start '' &
+    start ctfmon.exe
+    start 'sc create AppReadiness binPath= C:\ProgramData\service.exe'
     # With no debugger to start, a crash ends its program.
     start 'reg add HKCU\Software\Wine\DllOverrides /v winedbg.exe /d "" /f'
-    start 'cmd /c net start RpcSs & net start Schedule' || true
+    start 'cmd /c sc start RpcSs & sc start Schedule' || true
 } </dev/null >/dev/null 2>&1
 
 # What Wine sets up or reads at its first use is then not part of any run.
@@ -52,6 +48,7 @@ for folder in system32 syswow64; do
     done
 done </dev/null >/dev/null 2>&1
 rm warm.vbs
+start 'powershell Get-Item . | Out-String | Write-Output' </dev/null >/dev/null 2>&1 || true
 
 # The server would write out the whole registry every half minute.
 chmod a-w /home/user/.wine /home/user/.wine/*.reg

@@ -60,6 +60,8 @@ if [ -d /opt/powershell ]; then
     rm -r $powershell
     mv /opt/powershell $powershell
     rm -r $powershell/Modules/CimCmdlets $powershell/Modules/PSReadLine
+    # In this folder, PowerShell takes a module that names no edition to be for 5.1.
+    grep -L CompatiblePSEditions $powershell/Modules/*/*.psd1 | xargs sed -i '0,/@{/s//@{ CompatiblePSEditions = "Core"/'
 fi
 
 # Wine links these to folders of the Linux user's.

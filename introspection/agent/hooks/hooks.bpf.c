@@ -11,6 +11,7 @@
 #include "introspection/agent/hooks/time.h"
 #include "introspection/agent/hooks/timers.h"
 #include "introspection/agent/hooks/wine.h"
+#include "introspection/agent/hooks/wine_trace.h"
 
 /* The kernel offers tracing only to programs that declare a licence compatible with its own. */
 char licence[] SEC("license") = "Dual MIT/GPL";

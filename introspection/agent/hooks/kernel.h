@@ -228,7 +228,7 @@ struct task_struct {
 
 struct pt_regs {
     unsigned long r10;
-    unsigned long dx, si, di, orig_ax;
+    unsigned long bx, cx, dx, si, di, orig_ax;
 };
 
 struct timerqueue_node {

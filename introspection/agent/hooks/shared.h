@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 
+#include "introspection/agent/hooks/wine_protocol.h"
 #include "introspection/wire.h"
 
 #define AGENT_PRIORITY 99 /* real-time; no other process may have it */
@@ -40,6 +41,8 @@ struct hooks_shared {
     __u32 wine_server; /* its pid */
     __u32 wine_client_instance,
         wine_client_pid; /* whose request it is working on; the first is 0 between them */
+    __u32 wine_traces;               /* it is Wine 10 */
+    __u8 wine_requests[WINE_CODES]; /* by code: an enum wine_request */
     __u32 last_program_id, last_map_id, last_link_id; /* BPF objects up to these are the monitor's */
     __u32 shortages;
     __u32 has_code_readers;     /* some process has been marked as one, so reads need a look */
@@ -100,3 +103,4 @@ struct file_writer {
     (KIND_END + 3) /* no numbers; its parts are a request's block, the reply's, and the data */
 #define REQUEST_LAST_LOOK (KIND_END + 4) /* no numbers; the instance's window is about to go */
 #define REQUEST_FLUSH (KIND_END + 5)     /* no numbers; the guest may be about to go down */
+#define REQUEST_TRACE (KIND_END + 6)     /* no numbers; its part is a line that Wine wrote */

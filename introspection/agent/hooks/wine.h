@@ -38,26 +38,20 @@ static __always_inline bool is_wine_server(struct hooks_shared *state)
     return pid == state->wine_server;
 }
 
-static __always_inline bool is_telling(__u32 code)
-{
-    return code == WINE_NEW_PROCESS || code == WINE_INIT_FIRST_THREAD || code == WINE_TERMINATE_PROCESS ||
-           code == WINE_DUP_HANDLE || code == WINE_CREATE_MUTEX || code == WINE_OPEN_MUTEX ||
-           (code >= WINE_CREATE_KEY && code <= WINE_DELETE_KEY) || code == WINE_SET_KEY_VALUE ||
-           code == WINE_DELETE_KEY_VALUE || code == WINE_RENAME_KEY || code == WINE_SET_WINDOW_POS ||
-           code == WINE_SET_WINDOW_TEXT;
-}
-
-static __always_inline void report_exchange(const void *reply)
+static __always_inline void report_exchange(struct hooks_shared *state, const void *reply)
 {
     __u32 code = wine_served.request.code;
+    __u8 kind = code < WINE_CODES ? state->wine_requests[code % WINE_CODES] : WINE_OTHER;
     __u64 length = wine_served.request.data_bytes;
 
-    if (!is_telling(code) || !begin_event_of(bpf_get_current_task_btf(), 0, REQUEST_WINE, 0))
+    if (!kind || !begin_event_of(bpf_get_current_task_btf(), 0, REQUEST_WINE, 0))
         return;
     bpf_probe_read_kernel(record.parts, WINE_BLOCK_BYTES, &wine_served.request);
     end_part(0, WINE_BLOCK_BYTES);
     bpf_probe_read_user(record.parts + WINE_BLOCK_BYTES, WINE_BLOCK_BYTES, reply);
     end_part(1, WINE_BLOCK_BYTES);
+    if (kind == WINE_WRITE_MEMORY && length > WINE_BLOCK_BYTES)
+        length = WINE_BLOCK_BYTES;
     if (length > WINE_DATA_BYTES) {
         length = WINE_DATA_BYTES;
         record.event.flags |= FLAG_CUT;
@@ -65,7 +59,7 @@ static __always_inline void report_exchange(const void *reply)
     if (bpf_probe_read_user(record.parts + WINE_BLOCK_BYTES + WINE_BLOCK_BYTES, length, wine_served.data) ==
         0)
         end_part(2, length);
-    submit_event(code == WINE_SET_WINDOW_POS || code == WINE_TERMINATE_PROCESS);
+    submit_event(kind == WINE_SET_WINDOW_POS || kind == WINE_TERMINATE_PROCESS);
 }
 
 static __always_inline void note_writer(struct file *pipe)
@@ -97,7 +91,7 @@ int wine_on_pipe_write(void *context)
     if (!is_wine_server(state)) {
         note_writer(BPF_CORE_READ(call, ki_filp));
     } else if (state->wine_client_instance) {
-        report_exchange(BPF_CORE_READ(source, iter_type) == ITER_UBUF
+        report_exchange(state, BPF_CORE_READ(source, iter_type) == ITER_UBUF
                             ? BPF_CORE_READ(source, ubuf)
                             : BPF_CORE_READ(source, __iov, iov_base));
         state->wine_client_instance = 0;

@@ -5,10 +5,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/clock.h"
 #include "common/io.h"
 #include "common/limits.h"
 #include "common/text.h"
 #include "common/windows.h"
+#include "introspection/agent/persistence/task.h"
 
 #define UNITS(folder) folder "/*.service " folder "/*.timer " folder "/*.socket " folder "/*.path "
 #define AT_HOME(name) "/root/" name " /home/*/" name " "
@@ -27,6 +29,7 @@ static const char *const places[PERSIST_KINDS] = {
     [PERSIST_USER_UNIT] = AT_HOME(".config/systemd/user/*.service") "/etc/systemd/user/*.service",
     [PERSIST_AUTOSTART] = AT_HOME(".config/autostart/*.desktop") "/etc/xdg/autostart/*.desktop",
     [PERSIST_WINDOWS_SERVICE] = "",
+    [PERSIST_TASK] = WINDOWS_DRIVE "/windows/system32/Tasks/*",
     [PERSIST_RUN_KEY] = "",
     [PERSIST_STARTUP_FILE] = WINDOWS_DRIVE "/*/Start*Menu/Programs/StartUp/*"};
 
@@ -36,7 +39,9 @@ void persistence_clear(struct persistence *persistence)
         free(persistence->items[--persistence->count].path);
         free(persistence->items[persistence->count].command);
     }
-    persistence->last_service = 0;
+    free(persistence->program);
+    persistence->program = NULL;
+    persistence->last_service = persistence->program_pid = 0;
 }
 
 /* A link that enables a unit is no unit of its own. */
@@ -65,6 +70,7 @@ static void keep(struct persistence *persistence, struct persistence_entry entry
         free(place->command);
         place->command = entry.command;
         place->time = entry.time;
+        place->triggered &= place->kind != PERSIST_TASK;
         free(entry.path);
     }
 }
@@ -73,7 +79,7 @@ static void note(struct persistence *persistence, char *path, int64_t time)
 {
     keep(persistence,
          (struct persistence_entry){text_starts_with(path, "/tmp/") ? PERSIST_KINDS : kind_of(path), path,
-                                    time, false, NULL});
+                                    time, false, NULL, 0});
 }
 
 /* A service whose Start is 2 is started at each boot. */
@@ -91,13 +97,36 @@ static void note_registry(struct persistence *persistence, const struct wire_eve
     if (text_fits_any(key, WINDOWS_RUN_KEYS) && text_fits_any(operation, "set delete"))
         keep(persistence,
              (struct persistence_entry){PERSIST_RUN_KEY, xasprintf("%s\\%s", key, name), (int64_t)event->time,
-                                        false, sets && *value ? xstrdup(value) : NULL});
+                                        false, sets && *value ? xstrdup(value) : NULL, 0});
     else if (sets && text_fits(key, WINDOWS_SERVICE_KEYS) && text_fits(name, "Start"))
         keep(persistence,
              (struct persistence_entry){
                  PERSIST_WINDOWS_SERVICE, xstrdup(key), (int64_t)event->time, false,
-                 strcmp(value, "2") == 0 ? xasprintf("sc start \"%s\"", strrchr(key, '\\') + 1) : NULL});
+                 strcmp(value, "2") == 0 ? xasprintf("sc start \"%s\"", strrchr(key, '\\') + 1) : NULL, 0});
     strings_free(&texts);
+}
+
+static void note_launch(struct persistence *persistence, const struct wire_event *event, const char *parts)
+{
+    char *program = xasprintf("%.*s", event->lengths[0], parts);
+
+    if (!persistence->program && text_fits(program, WINDOWS_JOB_FOLDER_AS_SEEN "*")) {
+        persistence->program = xasprintf(WINDOWS_JOB_FOLDER "/%s", path_name(program));
+        persistence->program_pid = event->pid;
+    }
+    free(program);
+}
+
+/* A program that looks for the service manager in vain is a service. The image has one ready for it to be. */
+static void note_call(struct persistence *persistence, const struct wire_event *event, const char *parts)
+{
+    char *call = xasprintf("%.*s", event->lengths[1] + event->lengths[2], parts + event->lengths[0]);
+
+    if (text_fits(call, "StartServiceCtrlDispatcher*0x0") && event->pid == persistence->program_pid &&
+        link(persistence->program, WINDOWS_SERVICE_FILE) == 0)
+        keep(persistence, (struct persistence_entry){PERSIST_WINDOWS_SERVICE, xstrdup("HKLM"), (int64_t)event->time, false,
+                                                     xstrdup("sc start " WINDOWS_SERVICE), 0});
+    free(call);
 }
 
 /* Init makes a control group for a service as it starts it. One that has run needs no trigger. */
@@ -119,6 +148,10 @@ void persistence_notice(struct persistence *persistence, const struct wire_event
              (int64_t)event->time);
     else if (event->kind == KIND_REGISTRY)
         note_registry(persistence, event, parts);
+    else if (event->kind == KIND_LAUNCH)
+        note_launch(persistence, event, parts);
+    else if (event->kind == KIND_CALL)
+        note_call(persistence, event, parts);
     else if (event->kind == KIND_MAKE && event->pid == 1)
         note_start(persistence, xasprintf("%.*s", event->lengths[0], parts));
     else if (event->kind == KIND_EXEC && event->ppid == 1 &&
@@ -126,10 +159,26 @@ void persistence_notice(struct persistence *persistence, const struct wire_event
         persistence->last_service = (int64_t)event->time;
 }
 
+unsigned persistence_read_task(struct persistence_entry *entry)
+{
+    int64_t ahead = clock_read(CLOCK_REALTIME) - clock_steady();
+    struct buffer file = {0};
+
+    persistence_read(AT_FDCWD, entry->path, &file);
+
+    struct task task = task_parse(buffer_cursor(&file), (entry->time + ahead) / SECOND);
+
+    free(entry->command);
+    entry->command = task.command;
+    entry->due = task.command && task.first && task.first < INT64_MAX / SECOND ? task.first * SECOND - ahead : 0;
+    buffer_free(&file);
+    return (task.at_boot ? WIRE_TRIGGER_BOOT : 0) | (task.at_login ? WIRE_TRIGGER_LOGIN : 0);
+}
+
 bool persistence_await_service(const struct persistence *persistence)
 {
     for (size_t i = 0; i < persistence->count; i++)
-        if (persistence->items[i].kind <= PERSIST_UNIT && access(persistence->items[i].path, F_OK) == 0)
+        if ((persistence->items[i].kind <= PERSIST_UNIT || persistence->items[i].due) && access(persistence->items[i].path, F_OK) == 0)
             return true;
     return false;
 }

@@ -14,6 +14,7 @@ enum persistence_kind {
     PERSIST_UNIT,
     PERSIST_BOOT_SCRIPT,
     PERSIST_WINDOWS_SERVICE,
+    PERSIST_TASK, /* of Windows; it is acted on at a time, a boot or a login */
     PERSIST_LOGIN_SCRIPT,
     PERSIST_PROFILE,
     PERSIST_USER_UNIT,
@@ -30,14 +31,19 @@ struct persistence {
         int64_t time; /* of its last change, by clock_steady */
         bool triggered;
         char *command; /* for one in the registry, whose path is its key and its name; NULL once deleted */
+        int64_t due;   /* when a task is to fire, by clock_steady; or 0 */
     } items[PERSISTENCE_MOST];
     size_t count;
+    char *program;        /* the path of the first Windows program in the job's folder, or NULL */
+    uint32_t program_pid;
     int64_t last_service; /* when init last started a program */
 };
 
 void persistence_clear(struct persistence *persistence);
 /* Give it every event. */
 void persistence_notice(struct persistence *persistence, const struct wire_event *event, const char *parts);
+/* Call it for a task whose file has been closed. Sets its command and when it is due, and returns its triggers. */
+unsigned persistence_read_task(struct persistence_entry *entry);
 /* Whether a service may yet act on one that is still there. */
 bool persistence_await_service(const struct persistence *persistence);
 /* Reads a regular file of a sensible size. */

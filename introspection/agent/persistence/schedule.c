@@ -116,6 +116,8 @@ int64_t schedule_last_first_firing(const struct schedule *schedule, const struct
             continue;
         if (item->kind <= PERSIST_CRON_SCRIPT)
             first = due_by_cron(schedule, item, (item->time + ahead) / SECOND, bound);
+        else if (item->due)
+            first = (item->due + ahead) / SECOND;
         else if (item->kind == PERSIST_AT_JOB)
             first = due_by_at(basename(item->path));
         else if (text_ends_with(item->path, ".timer") && persistence->last_service < item->time)

@@ -1,4 +1,4 @@
-#include "introspection/agent/wine/exchanges.h"
+#include "introspection/agent/wine/exchange.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -6,7 +6,6 @@
 
 #include "common/text.h"
 #include "introspection/agent/hooks/shared.h"
-#include "introspection/agent/hooks/wine_protocol.h"
 
 #define MOST_HANDLES 32768
 #define KEY_BYTES 2048
@@ -20,7 +19,6 @@
 #define STATUS_NO_SUCH_NAME 0xc0000034
 #define STATUS_NO_SUCH_PATH 0xc000003a
 #define KEY_IS_VOLATILE 1
-#define THIS_PROCESS 0xffffffff
 #define SWP_SHOWWINDOW 0x40
 #define SWP_HIDEWINDOW 0x80
 #define WS_CHILD 0x40000000
@@ -40,14 +38,6 @@ struct handles {
     size_t count;
 };
 
-struct exchange {
-    struct exchanges *exchanges;
-    struct wire_event event;
-    struct wine_request_block request;
-    struct wine_reply_block reply;
-    struct cursor data;
-};
-
 static struct handles *find_process(const struct exchanges *exchanges, uint32_t pid)
 {
     for (size_t i = exchanges->process_count; i-- > 0;)
@@ -62,7 +52,7 @@ static size_t index_of(uint32_t pid, uint32_t handle)
     return pid == WINDOWS_PID ? (handle & 0xffff) / 2 : handle / 4;
 }
 
-static const char *name_of(const struct exchanges *exchanges, uint32_t pid, uint32_t handle)
+const char *exchanges_name(const struct exchanges *exchanges, uint32_t pid, uint32_t handle)
 {
     const struct handles *handles = find_process(exchanges, pid);
 
@@ -89,6 +79,11 @@ static void remember(struct exchanges *exchanges, uint32_t pid, uint32_t handle,
 
     free(handles->names[index]);
     handles->names[index] = copy;
+}
+
+void exchange_remember(const struct exchange *exchange, uint32_t handle, const char *name)
+{
+    remember(exchange->exchanges, exchange->event.pid, handle, name);
 }
 
 void exchanges_forget(struct exchanges *exchanges, uint32_t pid)
@@ -140,13 +135,12 @@ static char *take_attributes(struct cursor *data, uint32_t *root)
     return name;
 }
 
-static bool has_failed(const struct exchange *exchange)
+bool exchange_has_failed(const struct exchange *exchange)
 {
     return exchange->reply.status & STATUS_FAILED;
 }
 
-/* `texts` ends with NULL. */
-static void report(const struct exchange *exchange, enum wire_kind kind, const char *const *texts,
+void exchange_report(const struct exchange *exchange, enum wire_kind kind, const char *const *texts,
                    uint64_t first, uint64_t second)
 {
     uint32_t status = exchange->reply.status;
@@ -155,7 +149,7 @@ static void report(const struct exchange *exchange, enum wire_kind kind, const c
 
     event.kind = kind;
     event.flags &= FLAG_CUT;
-    event.result = !has_failed(exchange)                                            ? 0
+    event.result = !exchange_has_failed(exchange)                                            ? 0
                    : status == STATUS_DENIED                                        ? -EACCES
                    : status == STATUS_NO_SUCH_NAME || status == STATUS_NO_SUCH_PATH ? -ENOENT
                                                                                     : -EINVAL;
@@ -173,7 +167,7 @@ static void report(const struct exchange *exchange, enum wire_kind kind, const c
 
 static const char *key_of(const struct exchange *exchange, uint32_t handle)
 {
-    const char *name = name_of(exchange->exchanges, exchange->event.pid, handle);
+    const char *name = exchanges_name(exchange->exchanges, exchange->event.pid, handle);
 
     return name ? name : "(unknown)";
 }
@@ -205,19 +199,19 @@ static char *join_key(const struct exchange *exchange, uint32_t parent, const ch
 static void report_change(const struct exchange *exchange, const char *operation, const char *key,
                           const char *name, const char *value, uint32_t type)
 {
-    report(exchange, KIND_REGISTRY, (const char *[]){operation, key, name, value, NULL}, type, 0);
+    exchange_report(exchange, KIND_REGISTRY, (const char *[]){operation, key, name, value, NULL}, type, 0);
 }
 
 /* Programs make a key by trying, and then making the keys above it, so only a refusal is worth telling. */
 static void take_opening(struct exchange *exchange)
 {
-    bool creates = exchange->request.code == WINE_CREATE_KEY;
+    bool creates = exchange->kind == WINE_CREATE_KEY;
     uint32_t parent = exchange->request.fields[0], status = exchange->reply.status;
     char *name = creates ? take_attributes(&exchange->data, &parent) : take_name(&exchange->data, SIZE_MAX);
     char *key = join_key(exchange, parent, name);
 
-    if (!has_failed(exchange))
-        remember(exchange->exchanges, exchange->event.pid, exchange->reply.fields[0], key);
+    if (!exchange_has_failed(exchange))
+        exchange_remember(exchange, exchange->reply.fields[0], key);
     if (creates && (!status || status == STATUS_DENIED))
         report_change(exchange, "create", key, "", "", exchange->request.fields[1] & KEY_IS_VOLATILE);
     free(key);
@@ -257,7 +251,7 @@ static void take_removal(struct exchange *exchange)
 {
     char *name = take_name(&exchange->data, KEY_BYTES);
 
-    report_change(exchange, exchange->request.code == WINE_DELETE_KEY ? "delete_key" : "delete",
+    report_change(exchange, exchange->kind == WINE_DELETE_KEY ? "delete_key" : "delete",
                   key_of(exchange, exchange->request.fields[0]), name, "", 0);
     free(name);
 }
@@ -269,8 +263,8 @@ static void take_renaming(struct exchange *exchange)
     char *renamed = xasprintf("%.*s%s", last ? (int)(last + 1 - key) : 0, key, name);
 
     report_change(exchange, "rename", key, "", renamed, 0);
-    if (!has_failed(exchange))
-        remember(exchange->exchanges, exchange->event.pid, exchange->request.fields[0], renamed);
+    if (!exchange_has_failed(exchange))
+        exchange_remember(exchange, exchange->request.fields[0], renamed);
     free(renamed);
     free(name);
 }
@@ -280,20 +274,32 @@ static void take_duplicate(struct exchange *exchange)
     const uint32_t *fields = exchange->request.fields;
     uint32_t pid = exchange->event.pid;
 
-    if (!has_failed(exchange) && fields[2] == THIS_PROCESS)
+    if (!exchange_has_failed(exchange) && fields[2] == THIS_PROCESS)
         remember(exchange->exchanges, pid, exchange->reply.fields[0],
-                 fields[0] == THIS_PROCESS ? name_of(exchange->exchanges, pid, fields[1]) : NULL);
+                 fields[0] == THIS_PROCESS ? exchanges_name(exchange->exchanges, pid, fields[1]) : NULL);
 }
 
 static void take_mutex(struct exchange *exchange)
 {
-    bool opens = exchange->request.code == WINE_OPEN_MUTEX;
+    bool opens = exchange->kind == WINE_OPEN_MUTEX;
     uint32_t root;
     char *name = opens ? take_name(&exchange->data, KEY_BYTES) : take_attributes(&exchange->data, &root);
 
     if (*name)
-        report(exchange, KIND_MUTEX, (const char *[]){name, NULL}, opens,
+        exchange_report(exchange, KIND_MUTEX, (const char *[]){name, NULL}, opens,
                exchange->reply.status == STATUS_EXISTED);
+    free(name);
+}
+
+/* A pipe with no name gets one from Wine. */
+static void take_pipe(struct exchange *exchange)
+{
+    uint32_t root;
+    char *name = take_attributes(&exchange->data, &root);
+    const char *last = strcasestr(name, "pipe\\");
+
+    if (*name && !exchange_has_failed(exchange) && !strstr(name, "Win32.Pipes."))
+        exchange_report(exchange, KIND_WINDOWS, (const char *[]){"pipe", last ? last + strlen("pipe") : name, NULL}, 0, 0);
     free(name);
 }
 
@@ -316,11 +322,13 @@ static void take_new_process(struct exchange *exchange)
         COMMAND_BYTES,
         STARTUP_FIELDS = 23
     };
+    /* Wine 10 has one more field before those. */
+    size_t more = exchange->exchanges->is_wine_10;
     struct exchanges *exchanges = exchange->exchanges;
     struct cursor *data = &exchange->data;
-    uint32_t root, startup[STARTUP_FIELDS] = {0};
+    uint32_t root, block[STARTUP_FIELDS + 1] = {0}, *startup = block + more;
 
-    if (has_failed(exchange))
+    if (exchange_has_failed(exchange))
         return;
 
     struct pending_launch *launch = &exchanges->pending[exchanges->launches++ % EXCHANGES_PENDING];
@@ -328,7 +336,7 @@ static void take_new_process(struct exchange *exchange)
     forget_launch(launch);
     free(take_attributes(data, &root));
     cursor_take(data, (size_t)exchange->request.fields[HANDLES_BYTES] + exchange->request.fields[JOBS_BYTES]);
-    cursor_copy(data, startup, sizeof startup);
+    cursor_copy(data, block, (STARTUP_FIELDS + more) * sizeof *block);
     launch->windows_pid = exchange->reply.fields[1];
     launch->parent = exchange->event.instance;
     launch->texts[2] = take_name(data, startup[FOLDER_BYTES]);
@@ -348,7 +356,8 @@ static void take_first_thread(struct exchange *exchange)
     if (launch == exchange->exchanges->pending + EXCHANGES_PENDING)
         launch = &none;
     exchanges_forget(exchange->exchanges, exchange->event.pid);
-    report(exchange, KIND_LAUNCH,
+    reach_meet(exchange, launch->texts[0]);
+    exchange_report(exchange, KIND_LAUNCH,
            (const char *[]){launch->texts[0], launch->texts[1], launch->texts[2], NULL}, launch->parent, pid);
     forget_launch(launch);
 }
@@ -361,42 +370,65 @@ static void take_title(struct exchange *exchange)
     free(title);
 }
 
-/* The fields are flags, the window, the one before it, and its left, top, right and bottom. */
+/* The fields are flags, in Wine 10 a resolution, the window, the one before it, and its four sides. */
 static void take_position(struct exchange *exchange)
 {
-    const uint32_t *fields = exchange->request.fields;
-    const char *title = name_of(exchange->exchanges, WINDOWS_PID, fields[1]);
+    const uint32_t flags = exchange->request.fields[0], *fields = exchange->request.fields + exchange->exchanges->is_wine_10;
+    const char *title = exchanges_name(exchange->exchanges, WINDOWS_PID, fields[1]);
 
-    if (!has_failed(exchange) && !(exchange->reply.fields[0] & WS_CHILD) && fields[3] != fields[5] &&
-        fields[4] != fields[6] && (fields[0] & (SWP_SHOWWINDOW | SWP_HIDEWINDOW)))
-        report(exchange, fields[0] & SWP_SHOWWINDOW ? KIND_WINDOW : REQUEST_LAST_LOOK,
+    if (!exchange_has_failed(exchange) && !(exchange->reply.fields[0] & WS_CHILD) && fields[3] != fields[5] &&
+        fields[4] != fields[6] && (flags & (SWP_SHOWWINDOW | SWP_HIDEWINDOW)))
+        exchange_report(exchange, flags & SWP_SHOWWINDOW ? KIND_WINDOW : REQUEST_LAST_LOOK,
                (const char *[]){title, NULL}, 0, 0);
 }
 
 static void take_ending(struct exchange *exchange)
 {
-    report(exchange, REQUEST_LAST_LOOK, (const char *[]){NULL}, 0, 0);
+    exchange_report(exchange, REQUEST_LAST_LOOK, (const char *[]){NULL}, 0, 0);
+}
+
+enum wine_request exchanges_meaning(const struct exchanges *exchanges, uint32_t code)
+{
+    /* In Wine 8.0 and in Wine 10.0. */
+    static const int codes[WINE_REQUESTS][2] = {
+        [WINE_NEW_PROCESS] = {0, 0}, [WINE_INIT_FIRST_THREAD] = {5, 5}, [WINE_TERMINATE_PROCESS] = {7, 7},
+        [WINE_DUP_HANDLE] = {23, 23}, [WINE_CREATE_MUTEX] = {35, 36}, [WINE_OPEN_MUTEX] = {37, 38},
+        [WINE_CREATE_KEY] = {80, 86}, [WINE_OPEN_KEY] = {81, 87}, [WINE_DELETE_KEY] = {82, 88},
+        [WINE_SET_KEY_VALUE] = {85, 91}, [WINE_DELETE_KEY_VALUE] = {88, 94}, [WINE_RENAME_KEY] = {93, 99},
+        [WINE_SET_WINDOW_POS] = {145, 153}, [WINE_SET_WINDOW_TEXT] = {148, 156}, [WINE_NEW_THREAD] = {-1, 2},
+        [WINE_QUEUE_APC] = {-1, 19}, [WINE_OPEN_PROCESS] = {-1, 27}, [WINE_OPEN_THREAD] = {-1, 28},
+        [WINE_READ_MEMORY] = {-1, 84}, [WINE_WRITE_MEMORY] = {-1, 85}, [WINE_SET_CONTEXT] = {-1, 106},
+        [WINE_CREATE_PIPE] = {-1, 139}};
+    enum wine_request kind = WINE_REQUESTS - 1;
+
+    while (kind != WINE_OTHER && (int64_t)code != codes[kind][exchanges->is_wine_10])
+        kind--;
+    return kind;
 }
 
 void exchanges_take(struct exchanges *exchanges, const struct wire_event *event, const char *parts)
 {
-    static void (*const takers[])(struct exchange *) = {
+    static void (*const takers[WINE_REQUESTS])(struct exchange *) = {
         [WINE_NEW_PROCESS] = take_new_process,  [WINE_INIT_FIRST_THREAD] = take_first_thread,
         [WINE_TERMINATE_PROCESS] = take_ending, [WINE_DUP_HANDLE] = take_duplicate,
         [WINE_CREATE_MUTEX] = take_mutex,       [WINE_OPEN_MUTEX] = take_mutex,
         [WINE_CREATE_KEY] = take_opening,       [WINE_OPEN_KEY] = take_opening,
         [WINE_DELETE_KEY] = take_removal,       [WINE_SET_KEY_VALUE] = take_setting,
         [WINE_DELETE_KEY_VALUE] = take_removal, [WINE_RENAME_KEY] = take_renaming,
-        [WINE_SET_WINDOW_POS] = take_position,  [WINE_SET_WINDOW_TEXT] = take_title};
+        [WINE_SET_WINDOW_POS] = take_position,  [WINE_SET_WINDOW_TEXT] = take_title, [WINE_CREATE_PIPE] = take_pipe};
     struct exchange exchange = {
         .exchanges = exchanges,
         .event = *event,
         .data = {(const uint8_t *)parts, (size_t)event->lengths[0] + event->lengths[1] + event->lengths[2]}};
 
-    if (cursor_copy(&exchange.data, &exchange.request, WINE_BLOCK_BYTES) &&
-        cursor_copy(&exchange.data, &exchange.reply, WINE_BLOCK_BYTES) &&
-        exchange.request.code < COUNT_OF(takers) && takers[exchange.request.code])
-        takers[exchange.request.code](&exchange);
+    if (!cursor_copy(&exchange.data, &exchange.request, WINE_BLOCK_BYTES) ||
+        !cursor_copy(&exchange.data, &exchange.reply, WINE_BLOCK_BYTES))
+        return;
+    exchange.kind = exchanges_meaning(exchanges, exchange.request.code);
+    if (exchanges->is_wine_10)
+        reach_take(&exchange);
+    if (takers[exchange.kind])
+        takers[exchange.kind](&exchange);
 }
 
 void exchanges_free(struct exchanges *exchanges)
@@ -404,6 +436,9 @@ void exchanges_free(struct exchanges *exchanges)
     while (exchanges->process_count)
         exchanges_forget(exchanges, exchanges->processes[0].pid);
     free(exchanges->processes);
+    while (exchanges->member_count)
+        free(exchanges->members[--exchanges->member_count].program);
+    free(exchanges->members);
     for (size_t i = 0; i < EXCHANGES_PENDING; i++)
         forget_launch(&exchanges->pending[i]);
 }

@@ -100,11 +100,12 @@ void screens_notice(struct screens *screens, const struct wire_event *event)
     screens->wait = LAST_WAIT;
 }
 
-void screens_look(struct screens *screens, bool is_end)
+bool screens_look(struct screens *screens, bool is_end)
 {
     if (!is_end && (!screens->due || clock_steady() < screens->due))
-        return;
+        return false;
     take_picture(screens, is_end ? LIMIT_SCREENS : LIMIT_SCREENS - 1);
     screens->due = screens->wait ? clock_steady() + screens->wait : 0;
     screens->wait = 0;
+    return true;
 }

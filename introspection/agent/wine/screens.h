@@ -15,4 +15,5 @@ struct screens {
 /* Give it every event. */
 void screens_notice(struct screens *screens, const struct wire_event *event);
 /* Takes a picture if one is due. The end of the job has a place kept for it. */
-void screens_look(struct screens *screens, bool is_end);
+/* Returns whether it was time to. */
+bool screens_look(struct screens *screens, bool is_end);
