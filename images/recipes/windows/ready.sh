@@ -32,6 +32,8 @@ until [ -S /tmp/.X11-unix/X0 ]; do sleep 1; done
     wine /usr/lib/wine/wineserver64 --persistent
     start '' &
     start ctfmon.exe
+    wine /usr/lib/wine/wine64 'C:\windows\system32\lsass.exe' &
+    wine /usr/lib/wine/wine64 'C:\windows\system32\winlogon.exe' &
     start 'sc create AppReadiness binPath= C:\ProgramData\service.exe'
     # With no debugger to start, a crash ends its program.
     start 'reg add HKCU\Software\Wine\DllOverrides /v winedbg.exe /d "" /f'

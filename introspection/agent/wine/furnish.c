@@ -22,7 +22,7 @@
     "arp at bcdedit bitsadmin cacls certutil cmdkey curl driverquery expand forfiles gpresult icacls net net1 " \
     "netsh nltest powercfg query quser qwinsta route schtasks systeminfo takeown tar timeout tzutil vssadmin "  \
     "wevtutil whoami auditpol cipher cmstp dism esentutl makecab mavinject msbuild ntdsutil odbcconf pcalua "    \
-    "reagentc shutdown subst w32tm wbadmin winrs ctfmon"
+    "reagentc shutdown subst w32tm wbadmin winrs ctfmon lsass winlogon"
 #define SCRIPT_HOSTS "cscript wscript mshta hh"
 
 /* Wine compares each export of each library with these lists, so the largest that have none of ours are ruled out. */

@@ -1,6 +1,12 @@
 /* One program for many tools. The agent says which. */
 #include "introspection/windows/tools/tools.h"
 
+/* Windows always has these processes, and samples look for them. */
+static int stay(struct words words)
+{
+    return (int)SleepEx(INFINITE, false);
+}
+
 static const struct {
     const wchar_t *name;
     tool *run;
@@ -10,6 +16,8 @@ static const struct {
              {L"curl.exe", curl},
              {L"expand.exe", expand},
              {L"forfiles.exe", forfiles},
+             {L"lsass.exe", stay},
+             {L"winlogon.exe", stay},
              {L"schtasks.exe", schtasks},
              {L"tar.exe", tar},
              {L"timeout.exe", timeout},
