@@ -21,11 +21,6 @@
 #define WINDOWS_RUN_KEYS                                                                                     \
     "*\\Microsoft\\Windows\\CurrentVersion\\Run *\\Microsoft\\Windows\\CurrentVersion\\RunOnce "             \
     "*\\Microsoft\\Windows\\CurrentVersion\\RunServices* *\\Policies\\Explorer\\Run"
-/* Programs that only say so when they are started. The recipe adds those that Wine lacks. */
-#define WINDOWS_HOLLOW_PROGRAMS                                                                              \
-    "powershell.exe pwsh.exe mshta.exe certutil.exe bitsadmin.exe vssadmin.exe wbadmin.exe bcdedit.exe "     \
-    "wevtutil.exe netsh.exe curl.exe nltest.exe cipher.exe at.exe icacls.exe cacls.exe takeown.exe "         \
-    "shutdown.exe dism.exe subst.exe forfiles.exe cmstp.exe auditpol.exe"
 
 /* The image's service that has no program. A sample that is a service is given its place. */
 #define WINDOWS_SERVICE "AppReadiness"

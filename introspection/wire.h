@@ -39,6 +39,13 @@ enum wire_type {
 #define WIRE_TRIGGER_BOOT 1
 #define WIRE_TRIGGER_LOGIN 2
 
+/* A trigger event's `login`. */
+enum wire_cause {
+    WIRE_CAUSE_BOOT,
+    WIRE_CAUSE_LOGIN,
+    WIRE_CAUSE_TASK
+};
+
 struct wire_sync {
     __s64 date; /* nanoseconds since 1970 */
     __u8 seed[64];

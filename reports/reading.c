@@ -57,6 +57,8 @@ static void take_event(void *context, struct event *event)
     if (event->kind == KIND_ORIGINAL && run_is_content_name(event->sha256))
         map_set(model->arena, &model->contents.originals, event->path,
                 event->flags & FLAG_CUT ? NULL : event->sha256);
+    else if (event->kind == KIND_WINDOWS && !event->instance && text_is(event->op, "version"))
+        model->windows.wine = event->name;
     else if (event->kind == KIND_SHORTAGE)
         list_include(model->arena, &model->hindrances.shortages,
                      text_is(event->of, "disk") ? "disk" : "memory", SIZE_MAX);
@@ -98,7 +100,7 @@ static void take_act(void *context, const struct act *act)
     contacts_take_act(&reading->contacts, act);
     wine_take_act(act);
     desktop_take_act(act);
-    reading->events_cut += act->event->flags & FLAG_CUT && act->event->kind != KIND_SCRIPT;
+    reading->events_cut += act->event->flags & FLAG_CUT && act->event->kind != KIND_SCRIPT && act->event->kind != KIND_CALL;
 }
 
 static void note_limits(const struct reading *reading, struct model *model)

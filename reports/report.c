@@ -72,7 +72,7 @@ static void match_sigma(struct model *model, const struct rule_set *rule_set, st
                                                            describe_planting(model), rule_set->explained)};
 
     reading_replay(model, observe, &observer);
-    wine_observe_scripts(&observer);
+    wine_observe_rest(&observer);
     observe_scripts(&observer);
     observe_network(&observer);
     documents_observe(&observer);

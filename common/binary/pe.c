@@ -37,7 +37,7 @@ bool pe_runs_in_guest(const struct pe_facts *facts)
 }
 
 /* An address that is in no section is one in the headers, which are mapped as they lie. */
-static struct cursor at_address(struct cursor file, const struct pe_facts *facts, uint32_t address)
+struct cursor pe_at_address(struct cursor file, const struct pe_facts *facts, uint32_t address)
 {
     for (const struct pe_section *section = facts->sections; section < facts->sections + facts->section_count;
          section++)
@@ -78,13 +78,13 @@ static void read_imports(struct cursor file, struct cursor table, struct pe_fact
     size_t width = facts->bits / 8;
 
     for (size_t i = 0; i < MOST_LIBRARIES && cursor_little(table, 12, 4); i++) {
-        struct cursor library = at_address(file, facts, (uint32_t)cursor_little(table, 12, 4));
+        struct cursor library = pe_at_address(file, facts, (uint32_t)cursor_little(table, 12, 4));
         uint64_t names = cursor_little(table, 0, 4), entry;
-        struct cursor list = at_address(file, facts, (uint32_t)(names ? names : cursor_little(table, 16, 4)));
+        struct cursor list = pe_at_address(file, facts, (uint32_t)(names ? names : cursor_little(table, 16, 4)));
 
         for (; facts->imports.count < LIMIT_REPORT_NAMES && (entry = cursor_little(list, 0, width));
              cursor_take(&list, width)) {
-            struct cursor name = cursor_from(at_address(file, facts, (uint32_t)entry), 2);
+            struct cursor name = cursor_from(pe_at_address(file, facts, (uint32_t)entry), 2);
 
             if (entry >> (facts->bits - 1))
                 strings_add(&facts->imports, "%.*s!#%lu", name_length(library), library.data, entry & 0xffff);
@@ -98,12 +98,12 @@ static void read_imports(struct cursor file, struct cursor table, struct pe_fact
 
 static void read_exports(struct cursor file, struct cursor table, struct pe_facts *facts)
 {
-    struct cursor names = at_address(file, facts, (uint32_t)cursor_little(table, 32, 4));
+    struct cursor names = pe_at_address(file, facts, (uint32_t)cursor_little(table, 32, 4));
 
     facts->first_ordinal = (uint32_t)cursor_little(table, 16, 4);
     facts->ordinals = (uint32_t)cursor_little(table, 20, 4);
     for (size_t i = 0; i < cursor_little(table, 24, 4) && i < LIMIT_REPORT_NAMES; i++) {
-        struct cursor name = at_address(file, facts, (uint32_t)cursor_little(names, 4 * i, 4));
+        struct cursor name = pe_at_address(file, facts, (uint32_t)cursor_little(names, 4 * i, 4));
 
         if (name_length(name))
             strings_add(&facts->exports, "%.*s", name_length(name), name.data);
@@ -136,11 +136,12 @@ bool pe_examine(struct cursor file, struct pe_facts *facts)
     facts->entry = (uint32_t)cursor_little(optional, 16, 4);
     facts->subsystem = (unsigned)cursor_little(optional, 68, 2);
     facts->is_driver = facts->subsystem == SUBSYSTEM_NATIVE;
-    facts->is_dotnet = directory_address(optional, facts, DIRECTORY_CLR);
+    facts->managed_header = directory_address(optional, facts, DIRECTORY_CLR);
+    facts->is_dotnet = facts->managed_header;
     read_sections(file, cursor_from(optional, cursor_little(header, 20, 2)), cursor_little(header, 6, 2),
                   facts);
-    read_imports(file, at_address(file, facts, directory_address(optional, facts, DIRECTORY_IMPORTS)), facts);
-    read_exports(file, at_address(file, facts, directory_address(optional, facts, DIRECTORY_EXPORTS)), facts);
+    read_imports(file, pe_at_address(file, facts, directory_address(optional, facts, DIRECTORY_IMPORTS)), facts);
+    read_exports(file, pe_at_address(file, facts, directory_address(optional, facts, DIRECTORY_EXPORTS)), facts);
     return true;
 }
 

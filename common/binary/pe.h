@@ -22,6 +22,7 @@ enum {
 struct pe_facts {
     unsigned bits, machine, subsystem;
     uint32_t timestamp, entry;
+    uint32_t managed_header; /* the address of .NET's, or 0 */
     bool is_library, is_driver, is_dotnet, is_cut_off;
     struct pe_section sections[PE_MOST_SECTIONS];
     size_t section_count, overlay_bytes;
@@ -33,6 +34,9 @@ struct pe_facts {
 /* Returns false for a file that has no PE header. Call pe_facts_free in either case. */
 bool pe_examine(struct cursor file, struct pe_facts *facts);
 void pe_facts_free(struct pe_facts *facts);
+
+/* The file from that address in memory on. It is empty if the file has nothing there. */
+struct cursor pe_at_address(struct cursor file, const struct pe_facts *facts, uint32_t address);
 
 /* NULL for a machine with no name here. */
 const char *pe_machine_name(unsigned machine);

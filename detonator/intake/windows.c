@@ -10,6 +10,8 @@
 #include "common/text.h"
 
 #define FILE_HERE "\"" LAUNCH_PATH_MARK "\""
+#define CSCRIPT "cscript.exe //nologo " FILE_HERE
+#define HELP_MAGIC "ITSF\x03"
 #define OLE_MAGIC "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 #define MSI_CLASS "\x84\x10\x0c\0\0\0\0\0\xc0\0\0\0\0\0\0F"
 #define NAMED_EXPORTS 20
@@ -18,20 +20,20 @@
 /* A script is known by its name. One that was renamed is known by a line that only its language has. */
 static const struct language {
     const char *names, *suffix, *telling_line;
-    const char *command, *obstacle; /* one of these */
+    const char *command;
 } languages[] = {
-    {"*.hta", NULL, "<hta:application", NULL, "it is an HTML application, which Wine cannot run"},
-    {"*.wsf", NULL, "^<(job|package)[ >]", NULL, "it is a Windows Script File, which Wine cannot run"},
-    {"*.vbe *.jse", NULL, "^#@~\\^", NULL, "it is an encoded script, which Wine cannot run"},
-    {"*.bat *.cmd", ".bat", "^@echo off|^(setlocal|goto :eof)|%~dp0", FILE_HERE, NULL},
-    {"*.ps1 *.psm1", NULL,
+    {"*.hta", ".hta", "<hta:application", "mshta.exe " FILE_HERE},
+    {"*.wsf", ".wsf", "^<(job|package)[ >]", CSCRIPT},
+    {"*.vbe *.jse", ".vbe", "^#@~\\^", CSCRIPT},
+    {"*.reg", ".reg", "^(Windows Registry Editor Version 5|REGEDIT4)", "regedit.exe /s " FILE_HERE},
+    {"*.bat *.cmd", ".bat", "^@echo off|^(setlocal|goto :eof)|%~dp0", FILE_HERE},
+    {"*.ps1 *.psm1", ".ps1",
      "^[^#]*(New-Object|Invoke-(Expression|WebRequest|RestMethod)|Start-Process|(Set|New)-ItemProperty) |"
      "^\\$[a-z_0-9]+ *= *\\[[a-z.]+\\]::",
-     NULL, "it is a PowerShell script, which Wine cannot run"},
-    {"*.js", ".js", "new +ActiveXObject *\\(|^ *var .*WScript\\.", "cscript.exe //nologo " FILE_HERE, NULL},
+     "powershell.exe -File " FILE_HERE},
+    {"*.js", ".js", "new +ActiveXObject *\\(|^ *var .*WScript\\.", CSCRIPT},
     {"*.vbs", ".vbs",
-     "^[ \t]*(set +[a-z_0-9]+ *= *(wscript\\.)?|with +)?createobject *\\(|^on error resume next",
-     "cscript.exe //nologo " FILE_HERE, NULL},
+     "^[ \t]*(set +[a-z_0-9]+ *= *(wscript\\.)?|with +)?createobject *\\(|^on error resume next", CSCRIPT},
 };
 
 static void give_up(struct launch *launch, char *obstacle)
@@ -66,6 +68,8 @@ static void plan_library(const struct pe_facts *pe, const char *chosen, struct l
     const char *folder = pe->bits == 64 ? "C:\\windows\\system32" : "C:\\windows\\syswow64";
     const char *first = pe->exports.count ? pe->exports.items[0] : "";
     char *name = *chosen                                ? xstrdup(chosen)
+                 : has_export(pe, "xlAutoOpen")         ? xstrdup("xlAutoOpen")
+                 : has_export(pe, "CPlApplet")          ? xstrdup("CPlApplet")
                  : has_export(pe, "DllRegisterServer")  ? xstrdup("DllRegisterServer")
                  : *first && !strpbrk(first, " \t\"%,") ? xstrdup(first)
                  : pe->ordinals                         ? xasprintf("#%u", pe->first_ordinal)
@@ -76,6 +80,8 @@ static void plan_library(const struct pe_facts *pe, const char *chosen, struct l
         give_up(launch, explain_missing_export(pe, name));
     else if (!name || strcmp(name, "DllRegisterServer") == 0)
         launch->command = xasprintf("%s\\regsvr32.exe /s " FILE_HERE, folder);
+    else if (strcmp(name, "CPlApplet") == 0)
+        launch->command = xasprintf("%s\\rundll32.exe shell32.dll,Control_RunDLL " FILE_HERE, folder);
     else
         launch->command = xasprintf("%s\\rundll32.exe " FILE_HERE ",%s", folder, name);
     if (!name)
@@ -98,8 +104,8 @@ static void plan_pe(const struct candidate *candidate, const struct pe_facts *pe
 {
     if (pe->is_driver) {
         give_up(launch, xstrdup("it is a Windows driver, and Wine has no Windows kernel to load it into"));
-    } else if (pe->is_dotnet) {
-        give_up(launch, xstrdup("it is a .NET program, and the guest has no .NET runtime"));
+    } else if (pe->is_dotnet && pe->is_library && !pe->ordinals) {
+        give_up(launch, xstrdup("it is a .NET library, and nothing says which of its methods to call"));
     } else if (!pe_runs_in_guest(pe)) {
         give_up(launch,
                 xasprintf("it is for Windows on %s, and Wine runs only x86-64 and x86 here",
@@ -109,7 +115,7 @@ static void plan_pe(const struct candidate *candidate, const struct pe_facts *pe
         if (!launch->obstacle)
             require_name(launch, candidate->name, "*.*", ".dll");
     } else {
-        launch->command = xstrdup(FILE_HERE);
+        launch->command = xstrdup(text_fits(candidate->name, "*.scr") ? FILE_HERE " /S" : FILE_HERE);
         require_name(launch, candidate->name, "*.exe *.scr *.com *.pif", ".exe");
     }
 }
@@ -154,7 +160,7 @@ static const struct language *find_language(const char *name, struct cursor text
     return NULL;
 }
 
-/* Wine's interpreters read neither UTF-16 nor a byte order mark. */
+/* Wine's cmd reads neither UTF-16 nor a byte order mark, and its regedit needs them. */
 static bool plan_script(const struct candidate *candidate, struct launch *launch)
 {
     struct cursor file = candidate->file;
@@ -174,13 +180,12 @@ static bool plan_script(const struct candidate *candidate, struct launch *launch
     const struct language *language =
         is_text && !cursor_starts_with(text, "#!") ? find_language(candidate->name, text) : NULL;
 
-    if (language && language->obstacle) {
-        give_up(launch, xstrdup(language->obstacle));
-    } else if (language) {
+    if (language) {
         launch->command = xstrdup(language->command);
-        require_name(launch, candidate->name, language->names, language->suffix);
+        require_name(launch, candidate->name, text_is(language->suffix, ".ps1") ? "*.ps1" : language->names,
+                     language->suffix);
     }
-    if (launch->command && (wide || marked) && text.left <= LIMIT_SAMPLE_BYTES) {
+    if (language && !text_is(language->suffix, ".reg") && (wide || marked) && text.left <= LIMIT_SAMPLE_BYTES) {
         strings_add(&launch->notes,
                     wide ? "It was changed from UTF-16 to UTF-8." : "Its byte order mark was removed.");
         buffer_add(&launch->content, text.data, text.left);
@@ -195,6 +200,12 @@ void windows_plan_batch(const struct candidate *candidate, struct launch *launch
     launch->command = xstrdup(FILE_HERE);
     require_name(launch, candidate->name, "*.bat *.cmd", ".bat");
     buffer_add(&launch->content, candidate->file.data, candidate->file.left);
+}
+
+static void plan_help(const struct candidate *candidate, struct launch *launch)
+{
+    launch->command = xstrdup("hh.exe " FILE_HERE);
+    require_name(launch, candidate->name, "*.chm", ".chm");
 }
 
 static bool is_installer(struct cursor file)
@@ -218,6 +229,8 @@ bool windows_plan(const struct candidate *candidate, struct launch *launch)
         give_up(launch, xstrdup("it is a DOS program, or a Windows one whose header is damaged"));
     else if (is_installer(candidate->file))
         launch->command = xstrdup("msiexec.exe /i " FILE_HERE " /qn");
+    else if (cursor_starts_with(candidate->file, HELP_MAGIC))
+        plan_help(candidate, launch);
     else
         ours = plan_script(candidate, launch);
     pe_facts_free(&pe);

@@ -10,19 +10,12 @@
 
 #define MOST_COMMANDS 8 /* from one file */
 
-/* The event's `login`. */
-enum trigger_cause {
-    CAUSE_BOOT,
-    CAUSE_LOGIN,
-    CAUSE_TASK
-};
-
 struct pull {
     const struct triggers *triggers;
     const struct persistence_entry *entry;
     const char *user;
     unsigned started;
-    enum trigger_cause cause;
+    enum wire_cause cause;
 };
 
 /* The agent's fork is the next instance. With `ours`, the program only asks a service, and is not the
@@ -184,7 +177,7 @@ bool triggers_pull(const struct triggers *triggers, struct persistence *persiste
             text_starts_with(path, "/home/")
                 ? xasprintf("%.*s", (int)strcspn(path + strlen("/home/"), "/"), path + strlen("/home/"))
                 : xstrdup(text_starts_with(path, "/root/") ? "root" : triggers->user);
-        struct pull pull = {triggers, item, user, 0, needed & WIRE_TRIGGER_LOGIN ? CAUSE_LOGIN : CAUSE_BOOT};
+        struct pull pull = {triggers, item, user, 0, needed & WIRE_TRIGGER_LOGIN ? WIRE_CAUSE_LOGIN : WIRE_CAUSE_BOOT};
 
         pull_one(&pull);
         started += pull.started;
@@ -202,7 +195,7 @@ bool triggers_fire_tasks(const struct triggers *triggers, struct persistence *pe
             continue;
         item->due = 0;
         if (item->command && access(item->path, F_OK) == 0) {
-            pull_one(&(struct pull){triggers, item, triggers->user, 0, CAUSE_TASK});
+            pull_one(&(struct pull){triggers, item, triggers->user, 0, WIRE_CAUSE_TASK});
             fired = true;
         }
     }

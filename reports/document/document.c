@@ -20,7 +20,7 @@ WRITER(process, struct process, IS(id), IS(parent), IS(cause), IF_SET(trigger), 
 WRITER(action, struct action, IS(action), IS(detail), IS(error), WHO_AND_WHEN, IS(count))
 WRITER(transfer, struct transfer, IS(direction), IS(url), IF_SET(paths))
 WRITER(dropped, struct content, IS(sha256), IS(size), IS(type), IS(paths), ROWS("transfers", it->transfers, transfer),
-       IS(simulated), IS(cut), AS("process", it->process->id))
+       IS(simulated), IS(cut), AS("process", it->process->id), IF_SET(in_memory))
 WRITER(dump, struct content, IS(sha256), IS(size), IS(cut), WHO_AND_WHEN)
 WRITER(persistence, struct persistence, IS(kind), IS(path), IF_SET(command), IS(fired))
 WRITER(registry_change, struct registry_change, IS(key), IS(name), IS(op), IS(value), IS(type), IS(error),

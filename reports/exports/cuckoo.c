@@ -8,6 +8,9 @@
 
 #define TREE_DEPTH 100       /* JSON readers recurse */
 #define INCONCLUSIVE_SCORE 3 /* Cuckoo's consumers take anything above 2 as suspicious */
+#define ZERO_FOR_SUCCESS                                                                                     \
+    "RegO* RegC* RegQ* RegG* RegE* RegS* Nt* Rtl* BCrypt* URL* GetAddrInfo* connect bind CoCreate* Dns* GetAdapters* " \
+    "*Table Net* WNet* Lsa* waveIn*"
 
 /* Adds a row with members of `from` under other names: each pair is Cuckoo's and ours. */
 static json_object *add_row(json_object *list, json_object *from, const char *const *pairs)
@@ -160,6 +163,28 @@ static void add_windows_acts(json_object *summary, json_object *report)
         json_append_text(names, json_text(mutex, "name"));
 }
 
+static bool has_succeeded(json_object *call)
+{
+    const char *result = json_text(call, "result");
+
+    return text_fits_any(json_text(call, "name"), ZERO_FOR_SUCCESS) ? text_is(result, "0x0")
+                                                                    : !text_fits_any(result, "0x0 0xffffffff*");
+}
+
+static void add_calls(json_object *processes, json_object *report, double started)
+{
+    FOR_EACH_ROW (given, json_member(json_member(report, "windows"), "calls")) {
+        json_object *process = json_at(processes, (size_t)json_int(given, "process") - 1);
+
+        if (process)
+            EXTEND(ADD_ROW(json_member(process, "calls"), given, "api", "name", "category", "category", "arguments",
+                           "arguments", "return_value", "result", "return", "result", "tid", "thread", "thread_id", "thread"),
+                   AS("status", (int64_t)has_succeeded(given)), AS("repeated", json_int(given, "count") - 1),
+                   {"time", json_object_new_double(started + json_number(given, "t"))},
+                   {"flags", json_object_new_object()}, {"stacktrace", json_object_new_array()});
+    }
+}
+
 static void add_behaviour(json_object *document, json_object *report)
 {
     static const char *const operations[][2] = {{"file_created", "create"},
@@ -184,6 +209,7 @@ static void add_behaviour(json_object *document, json_object *report)
         json_include_text(commands, command);
         free(command);
     }
+    add_calls(processes, report, (double)json_int(json_member(document, "info"), "started"));
     add_windows_acts(summary, report);
     for (size_t kind = 0; kind < COUNT_OF(operations); kind++) {
         json_object *paths = json_set_array(summary, operations[kind][0]);

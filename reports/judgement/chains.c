@@ -9,7 +9,7 @@
 #include "reports/judgement/inside.h"
 
 #define MOST_SUSPECTS 200
-#define SERVICE_CAUSES "cron at systemd boot login udev service"
+#define SERVICE_CAUSES "cron at systemd boot login udev service task"
 
 enum role {
     CONCEALMENT,

@@ -65,6 +65,16 @@ static const char *find_stand_in_that_ran(const struct model *model)
     return NULL;
 }
 
+/* A Windows script or .NET program can run what it holds in memory, and starts a file under any spelling. */
+static const char *find_stand_in_for_windows(const struct model *model)
+{
+    FOR_EACH (const struct content, file, model->contents.dropped.rows)
+        if (file->simulated && file->process->program.command_line &&
+            (file->paths || model->scripts.all || !text_fits_any(file->type, "ASCII* HTML* JSON*")))
+            return content_download(file);
+    return NULL;
+}
+
 static bool got_stand_in(const struct model *model)
 {
     FOR_EACH (const struct content, file, model->contents.dropped.rows)
@@ -91,7 +101,7 @@ static bool means_to_run_more(const struct model *model)
     FOR_EACH (const struct process, process, model->tree.listed)
         if (process->program.runs_piped_code)
             return true;
-    return failed_to_run(model) ||
+    return failed_to_run(model) || (model->record.is_for_windows && model->scripts.all) ||
            (model->facts.elf_type
                 ? !model->facts.imports
                 : table_finds(&launching_words_txt, cursor_first(model->evidence->entry, SEARCHED_BYTES)));
@@ -127,6 +137,8 @@ void doubts_list(struct model *model)
 
     if (stand_in)
         ADD_CAVEAT(model, "Only the first stage was seen: it ran our stand-in for %s. %s", stand_in, advice);
+    else if ((stand_in = find_stand_in_for_windows(model)))
+        ADD_CAVEAT(model, "Only the first stage may have been seen: it was given our stand-in for %s. %s", stand_in, advice);
     else if (got_stand_in(model) && failed_to_run(model))
         ADD_CAVEAT(
             model,

@@ -4,7 +4,10 @@
 
 #include "common/limits.h"
 #include "common/run_folder.h"
+#include "reports/static/commands.h"
 #include "reports/static/values.h"
+
+#define WINDOWS_SCRIPTS "C:*.ps1 C:*.vbs C:*.js C:*.hta C:*.wsf C:*.bat C:*.cmd"
 
 struct finding_values {
     struct listing *listing;
@@ -116,6 +119,34 @@ static void take_dump(struct listing *listing, const void *row)
     evidence->release(bytes);
 }
 
+static void take_unrun_urls(struct listing *listing, struct cursor script)
+{
+    struct static_facts found = {0};
+
+    commands_extract(listing->model->arena, script, &found);
+    FOR_EACH (const char, url, found.urls)
+        listing_add_url(listing, url, "embedded");
+}
+
+static void take_dropped(struct listing *listing, const void *row)
+{
+    const struct content *file = row;
+    const struct model *model = listing->model;
+    struct cursor bytes;
+
+    if (!file->simulated && text_fits_any(list_text(file->paths, 0), WINDOWS_SCRIPTS) && !model_ran(model, file->paths) &&
+        model->evidence->fetch(RUN_DROPPED, file->sha256, &bytes)) {
+        take_unrun_urls(listing, bytes);
+        model->evidence->release(bytes);
+    }
+}
+
+static bool is_unrun_script(const struct model *model)
+{
+    return model->record.is_for_windows && !cursor_starts_with(model->evidence->entry, "MZ") &&
+           (!model->tree.listed || model->windows.obstacles || model->cut_short);
+}
+
 void embedded_list(struct listing *listing)
 {
     const struct model *model = listing->model;
@@ -124,4 +155,10 @@ void embedded_list(struct listing *listing)
     listing_read(listing, "/configs", model->configs, take_config);
     listing_read(listing, "/scripts", model->scripts.listed.rows, take_script);
     listing_read(listing, "/memory", model->contents.memory, take_dump);
+    listing->is_doubtful = false;
+    listing_read(listing, "/dropped", model->contents.dropped.rows, take_dropped);
+    listing->list = "/sample";
+    listing->index = -1;
+    if (is_unrun_script(model))
+        take_unrun_urls(listing, model->evidence->entry);
 }

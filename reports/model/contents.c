@@ -64,6 +64,12 @@ void contents_take(const struct act *act)
             *file = kept;
         }
         place(model, event->sha256, event->path);
+    } else if (event->kind == KIND_LOADED && run_is_content_name(event->sha256) &&
+               !text_is(event->sha256, model->record.entry.sha256)) {
+        struct content *file = obtain(model, &kept);
+
+        if (file && !file->in_memory)
+            file->in_memory = text_fits_any(event->op, "assembly image") ? event->op : "file";
     } else if (event->kind == KIND_MEMORY && !event->is_routine && run_is_content_name(event->sha256) &&
                list_count(model->contents.memory) < LIMIT_DUMPS) {
         list_add(act->arena, &model->contents.memory, arena_copy(act->arena, &kept, sizeof kept));
@@ -151,4 +157,14 @@ const char *content_download(const struct content *file)
         if (text_is(transfer->direction, "download"))
             return transfer->url;
     return NULL;
+}
+
+const char *contents_find_for_windows(const struct model *model, const char *path)
+{
+    const char *first = model_first_process(model)->program.file;
+
+    FOR_EACH (const struct file, file, model->changed.rows)
+        if (strcasecmp(file->path, path) == 0 && map_has(model->contents.latest, file->path))
+            return map_get(model->contents.latest, file->path);
+    return strcasecmp(path, first) == 0 && model_is_own_file(model, first) ? model->record.entry.sha256 : NULL;
 }

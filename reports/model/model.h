@@ -56,6 +56,7 @@ struct transfer {
 /* A dropped file, or a dump of memory. */
 struct content {
     const char *sha256, *type;
+    const char *in_memory; /* in what form a process held it, or NULL */
     GPtrArray *paths, *transfers;
     const struct process *process;
     int64_t size, time;
@@ -292,6 +293,8 @@ void contents_mark_made_up(struct model *model, const char *sha256);
 bool contents_take_transfer(struct model *model, const struct content *file, struct transfer transfer);
 void contents_take_body(struct model *model, const char *name, struct cursor bytes);
 void contents_finish(struct model *model);
+/* The SHA-256 of the file at a Windows path, if it is the sample or the sample wrote it; else NULL. */
+const char *contents_find_for_windows(const struct model *model, const char *path);
 /* The first URL that it was downloaded from, or NULL. `file` may be NULL. */
 const char *content_download(const struct content *file);
 

@@ -160,12 +160,33 @@ static void take_piece(const struct act *act)
     struct script *script = event->flags & FLAG_MORE ? map_get(scripts->open, key) : NULL;
 
     scripts->has_omitted |= !*event->data;
-    if (!*event->data || model_is_stock_script(act->model, &act->process->program))
+    if (!*event->data || (!act->process->program.command_line && model_is_stock_script(act->model, &act->process->program)))
         return;
     if (!script)
         script = map_set(act->arena, &scripts->open, key, begin(act, source, &act->process->program));
     add_escaped(scripts, script, text_of_piece(act));
     script->cut |= !!(event->flags & FLAG_CUT);
+}
+
+/* A Windows script host shows each text that it compiles. Its first is the one that it was started with. */
+static void take_compiled(const struct act *act)
+{
+    const struct program *program = &act->process->program;
+    bool is_first = !map_tally(act->arena, &act->model->scripts.open,
+                               arena_printf(act->arena, "first %ld", act->process->id));
+    size_t before = list_count(act->model->scripts.all);
+
+    take_piece(act);
+
+    struct script *script = list_at(act->model->scripts.all, before);
+
+    if (!script)
+        return;
+    script->language = act->event->how;
+    if (is_first && !text_is(program->file, program->exe))
+        script->path = program->file;
+    if (is_first)
+        script->source = script->path ? "file" : "argument";
 }
 
 /* What is read from a new stream is a script of its own. */
@@ -186,7 +207,9 @@ void scripts_take(const struct act *act)
 
     if (!act->process->id || list_count(act->model->scripts.all) > 4 * LIMIT_SCRIPT_EVENTS)
         return;
-    if (event->kind == KIND_SCRIPT)
+    if (event->kind == KIND_SCRIPT && text_fits_any(event->how, "powershell vbscript jscript"))
+        take_compiled(act);
+    else if (event->kind == KIND_SCRIPT)
         take_piece(act);
     else if (event->kind == KIND_EXEC && !event->result && !event->command_line)
         take_exec(act);
@@ -272,7 +295,7 @@ void scripts_finish(struct model *model)
 
         if (script && !script->count) {
             *script = *given;
-            script->can_launch = pattern_finds(launching, bytes, NULL);
+            script->can_launch = given->process->program.command_line || pattern_finds(launching, bytes, NULL);
             place(model, script, latest);
             show(model, script, &shown);
         }

@@ -10,7 +10,7 @@ struct registry_change {
     int64_t time, last_time, count, index;
 };
 
-/* A mutex, a window or a screenshot. */
+/* A mutex, a pipe, a library, a window, a button or a screenshot. */
 struct desktop_object {
     const char *name, *png;
     const struct process *process;
@@ -26,8 +26,28 @@ struct autostart {
     bool driver;
 };
 
+/* Equal calls of one process are one row. */
+struct api_call {
+    const char *category, *name, *result;
+    GPtrArray *arguments; /* each "NAME=VALUE" */
+    const struct process *process;
+    int64_t time, thread, count, index;
+};
+
+/* All that one process did to the memory and the threads of another. */
+struct injection {
+    const char *technique, *target_name;
+    GPtrArray *steps;
+    const struct process *process, *target; /* the second is no_process for one of Wine's own */
+    int64_t time, bytes, index;
+};
+
 struct windows {
-    struct table services, tasks, mutexes, windows;
+    const char *wine; /* its version; NULL for 8.0, whose agent did not say */
+    struct table services, tasks, mutexes, pipes, libraries, windows, pressed;
+    struct table calls, injections;
+    GHashTable *call_counts; /* by process and function: how many rows it has */
+    size_t calls_cut;        /* functions whose later calls the guest did not record */
     GPtrArray *screenshots;
     GPtrArray *obstacles, *messages; /* texts: where Wine fell short, and what it said */
 };

@@ -110,7 +110,6 @@ static const struct fact *find_actor(struct observer *observer, const struct pro
     return by_number_set(described.arena, &observer->actors, process->id, fact_keep(&described));
 }
 
-/* Nothing here reads a Windows program's version resource, so only the system's own have a name to go by. */
 struct fact observer_describe(struct observer *observer, const struct process *process,
                               struct field_text *room)
 {
@@ -141,8 +140,8 @@ struct fact observer_describe(struct observer *observer, const struct process *p
                                    : NULL);
     fact_add(&actor, FIELD_FILELESS, program->memfd ? "memfd" : program->deleted ? "deleted" : NULL);
     fact_add(&actor, FIELD_PLATFORM, program->command_line ? "windows" : "linux");
-    fact_add(&actor, FIELD_ORIGINAL_FILE_NAME,
-             text_fits(program->exe, "C:\\windows\\sys*") ? path_name(program->exe) : NULL);
+    if (program->command_line)
+        observer_identify(observer, &actor, program->exe);
     fact_add(&actor, FIELD_INTEGRITY_LEVEL, program->command_line ? "High" : NULL);
     fact_add(&actor, FIELD_COMPUTER, "guest");
     fact_add(&actor, FIELD_COMPUTER_NAME, "guest");

@@ -14,6 +14,8 @@ struct observer {
     GHashTable *listed_by_any, *preserved; /* by path: any process listed it; read or renamed it */
     GHashTable *attempted;                 /* the names of missing programs */
     GHashTable *tools;                     /* by a program's name: its kinds */
+    GHashTable *identities;                /* by the SHA-256 of a Windows program: what it says of itself */
+    GHashTable *found_functions;           /* by an address that GetProcAddress gave: the function's name */
     GHashTable *own_pids;                  /* of the sample's processes so far */
     struct fact fact;
     struct field_text room[FACT_TEXTS];
@@ -26,6 +28,9 @@ void observer_submit(struct observer *observer);
 /* The fields of a process. `room` holds FACT_TEXTS. */
 struct fact observer_describe(struct observer *observer, const struct process *process,
                               struct field_text *room);
+
+/* Adds the hashes of a Windows program or library, and what its version resource says. Returns its signer or NULL. */
+const char *observer_identify(struct observer *observer, struct fact *fact, const char *path);
 
 /* Whether the process that the fact is about has this value of Tool. */
 bool observer_is_tool(const struct fact *fact, const char *kind);

@@ -28,6 +28,9 @@ void observe_scripts(struct observer *observer)
         fact->subject = (struct subject){
             "/scripts", script->index, {script->path ? "ran " : "evaluated ", script->path ?: script->text}};
         observer_submit(observer);
+        fact->source = SOURCE_SCRIPT;
+        if (text_is(script->language, "powershell"))
+            observer_submit(observer);
     }
 }
 

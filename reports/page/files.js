@@ -2,6 +2,8 @@
 import { code, count, hash, make, part, section, table } from "./parts.js";
 import { processLink, report, seconds } from "./run.js";
 
+const IN_MEMORY = { assembly: "a .NET assembly that was loaded", image: "a program laid out to run", file: "a file" };
+
 /** @param {FileUse} file */
 function describeFile(file) {
   const notes = [
@@ -72,6 +74,7 @@ export function drawKept() {
     make(
       "div",
       ...file.paths.map((path) => make("div", code(path))),
+      file.in_memory ? make("div.faint", `in memory, as ${IN_MEMORY[file.in_memory]}`) : "",
       ...file.transfers.map(({ direction, url }) => make("div", make("span.faint", `${direction} `), code(url))),
     ),
     `${file.size}`,

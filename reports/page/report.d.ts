@@ -24,6 +24,8 @@ interface Pe {
   machine: string; bits: number; type: string; dotnet: boolean; linked: string; imports: string[]; exports: string[];
   overlay_bytes: number; cut_off: boolean; imphash: string | null; signed: boolean; signer: string | null;
   sections: { name: string; size: number; stored: number; rights: string; entropy: number }[];
+  version?: Record<string, string>;
+  assembly?: Record<"types" | "user_strings" | "resources" | "references" | "imports", string[]> | null;
 }
 
 interface Act {
@@ -37,6 +39,17 @@ interface WindowsActs {
   windows: (Act & { title: string })[];
   screenshots: (Act & { png: string })[];
   messages: string[];
+  pressed?: (Act & { name: string })[];
+  pipes?: (Act & { name: string })[];
+  libraries?: (Act & { name: string })[];
+  injections?: (Act & {
+    technique: string; target: number | null; target_name: string | null; steps: string[]; bytes: number;
+  })[];
+  calls?: ApiCall[];
+}
+
+interface ApiCall extends Act {
+  category: string; name: string; arguments: Record<string, string>; result: string | null; count: number;
 }
 
 interface ChainStep {
@@ -216,6 +229,7 @@ interface RunReport {
   missing_programs: string[];
   dropped: {
     sha256: string; size: number; type: string; paths: string[]; process: number; simulated: boolean;
+    in_memory?: "assembly" | "image" | "file";
     transfers: { direction: string; url: string }[];
   }[];
   memory: { sha256: string; size: number; process: number; t: number }[];

@@ -1,4 +1,5 @@
 // Draws the report that the page holds.
+import { drawCalls } from "./calls.js";
 import { drawBrowser, drawDocuments, drawMacros } from "./documents.js";
 import { drawGraph, drawTimeline } from "./drawings.js";
 import { drawEvents } from "./events.js";
@@ -12,7 +13,7 @@ import { drawPackage } from "./package.js";
 import { code, count, definitions, make, part, section, short, table, visible } from "./parts.js";
 import { drawProcesses } from "./processes.js";
 import { ending, follow, outcomeText, processLink, report, seconds } from "./run.js";
-import { drawCommands, drawPe, drawRegistry, drawScreenshots, drawWindowsObjects } from "./windows.js";
+import { drawCommands, drawInjections, drawPe, drawRegistry, drawScreenshots, drawWindowsObjects } from "./windows.js";
 
 function drawActions() {
   if (!report.actions.length) return "";
@@ -87,8 +88,9 @@ function drawContents(drawn) {
 
 const sections = [
   drawMatrix, drawFindings, drawPackage, drawDocuments, drawBrowser, drawMacros, drawLeaks, drawConfigs, drawIndicators,
-  drawMembers, drawPersistence, drawScreenshots, drawProcesses, drawScripts, drawTimeline, drawGraph, drawNetwork,
-  drawFiles, drawRegistry, drawWindowsObjects, drawActions, drawKept, drawOutput, drawEvents, drawStatic, drawFacts,
+  drawMembers, drawPersistence, drawScreenshots, drawProcesses, drawInjections, drawScripts, drawTimeline, drawGraph,
+  drawNetwork, drawFiles, drawRegistry, drawWindowsObjects, drawActions, drawKept, drawOutput, drawCalls, drawEvents,
+  drawStatic, drawFacts,
 ].map((draw) => draw());
 document.title = `${visible(report.sample.name)}: ${report.verdict.label}`;
 document.querySelector("main")?.append(drawHead(), drawContents(sections), ...sections);

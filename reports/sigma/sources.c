@@ -5,15 +5,16 @@
 
 #include "common/text.h"
 
-#define IN(source) (1U << SOURCE_##source)
-#define ALL ((1U << SOURCES) - 1) /* the fields of the process that acted */
+#define IN(source) (UINT64_C(1) << SOURCE_##source)
+#define ALL ((UINT64_C(1) << SOURCES) - 1) /* the fields of the process that acted */
 #define FILES                                                                                                \
     (IN(FILE_EVENT) | IN(FILE_CONTENT) | IN(FILE_DELETE) | IN(FILE_RENAME) | IN(FILE_CHANGE) |               \
      IN(FILE_ACCESS))
 #define REGISTRY                                                                                             \
     (IN(REGISTRY_EVENT) | IN(REGISTRY_SET) | IN(REGISTRY_ADD) | IN(REGISTRY_DELETE) | IN(REGISTRY_RENAME))
+#define REACHES (IN(PROCESS_ACCESS) | IN(REMOTE_THREAD) | IN(INJECTION))
 #define DOCUMENTS (IN(MAIL) | IN(LINK) | IN(ACTIVE))
-#define COARSE (1U << SOURCES) /* see field_is_coarse */
+#define COARSE (UINT64_C(1) << SOURCES) /* see field_is_coarse */
 
 static const char *const source_names[SOURCES] = {
 #define SOURCE(id, names) names,
@@ -22,7 +23,7 @@ static const char *const source_names[SOURCES] = {
 
 static const struct {
     const char *name;
-    unsigned sources;
+    uint64_t sources;
 } fields[FIELDS] = {
 #define FIELD(id, name, sources) [FIELD_##id] = {name, sources},
 #include "reports/sigma/fields.def"
@@ -61,7 +62,7 @@ const char *source_name(enum source source)
 
 bool source_find_field(enum source source, const char *name, enum field *field)
 {
-    unsigned wanted = source == SOURCES ? ALL : 1U << source;
+    uint64_t wanted = source == SOURCES ? ALL : UINT64_C(1) << source;
 
     for (*field = FIELD_KEYWORDS + 1; *field < FIELD_ARGUMENTS; ++*field)
         if (fields[*field].sources & wanted && strcasecmp(fields[*field].name, name) == 0)

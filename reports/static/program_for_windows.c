@@ -1,6 +1,6 @@
 #include "reports/static/program_for_windows.h"
 
-#include "common/binary/pe.h"
+#include "common/binary/assembly.h"
 #include "common/clock.h"
 #include "reports/document/columns.h"
 #include "reports/static/entropy.h"
@@ -13,19 +13,25 @@
 #define SUBSYSTEM_WINDOWED 2
 #define SUBSYSTEM_CONSOLE 3
 
-/* libyara knows the names that an imphash gives to numbered imports, and reads Authenticode. */
+#define ASK_VERSION(key) "rule " #key " { condition: console.log(\"" #key " \", pe.version_info[\"" #key "\"]) }"
+
+/* libyara knows the names that an imphash gives to numbered imports, and reads Authenticode and versions. */
 #define QUESTIONS                                                                                            \
     "import \"pe\" import \"console\""                                                                       \
     "rule imphash { condition: pe.number_of_imports > 0 and console.log(\"imphash \", pe.imphash()) }"       \
     "rule signer { condition: pe.number_of_signatures > 0 and console.log(\"signer \", "                     \
-    "pe.signatures[0].subject) }"
+    "pe.signatures[0].subject) }" ASK_VERSION(OriginalFilename) ASK_VERSION(FileDescription) ASK_VERSION(ProductName) ASK_VERSION(CompanyName) ASK_VERSION(FileVersion)
 
 static int take_answer(YR_SCAN_CONTEXT *scan, int message, void *data, void *pe)
 {
     (void)scan;
-    FOR_EACH_WORD (key, "imphash", "signer")
-        if (message == CALLBACK_MSG_CONSOLE_LOG && text_starts_with(data, key))
-            json_set_bytes(pe, key, (const char *)data + strlen(key) + 1);
+    if (message != CALLBACK_MSG_CONSOLE_LOG)
+        return CALLBACK_CONTINUE;
+
+    char **parts = g_strsplit(data, " ", 2);
+
+    json_set_bytes(g_ascii_isupper(**parts) ? json_member(pe, "version") : pe, parts[0], parts[1]);
+    g_strfreev(parts);
     return CALLBACK_CONTINUE;
 }
 
@@ -36,6 +42,7 @@ static void ask_yara(json_object *pe, struct cursor file)
 
     json_set(pe, "imphash", NULL);
     json_set(pe, "signer", NULL);
+    json_set_object(pe, "version");
     if (yr_initialize() != ERROR_SUCCESS)
         return;
     if (yr_compiler_create(&compiler) == ERROR_SUCCESS &&
@@ -91,11 +98,35 @@ static json_object *describe(const struct pe_facts *facts)
     return pe;
 }
 
+static json_object *describe_assembly(struct cursor file, const struct pe_facts *facts)
+{
+    struct assembly_facts assembly;
+    json_object *described =
+        assembly_examine(file, facts, &assembly)
+            ? OBJECT({"types", json_bytes_list(&assembly.types)}, {"user_strings", json_bytes_list(&assembly.user_strings)},
+                     {"resources", json_bytes_list(&assembly.resources)}, {"references", json_bytes_list(&assembly.references)},
+                     {"imports", json_bytes_list(&assembly.imports)})
+            : NULL;
+
+    assembly_facts_free(&assembly);
+    return described;
+}
+
+json_object *program_for_windows_read_claims(struct cursor file)
+{
+    json_object *claims = json_object_new_object();
+
+    ask_yara(claims, file);
+    return claims;
+}
+
 json_object *program_for_windows_describe(struct cursor file)
 {
     struct pe_facts facts;
     json_object *pe = pe_examine(file, &facts) ? describe(&facts) : NULL;
 
+    if (pe)
+        json_set(pe, "assembly", describe_assembly(file, &facts));
     pe_facts_free(&facts);
     if (pe) {
         ask_yara(pe, file);

@@ -67,6 +67,22 @@ static void take_screen(const struct act *act, const struct event *event, GPtrAr
     act->model->evidence->release(packed);
 }
 
+/* Wine's own libraries load each other in ways that Windows' do not, so only the sample's are listed. */
+static void take_other(const struct act *act, const struct event *event, struct windows *windows)
+{
+    if (text_is(event->op, "pipe"))
+        take_object(act, &windows->pipes, event->name, true);
+    else if (text_is(event->op, "pressed"))
+        take_object(act, &windows->pressed, event->name, false);
+    else if (text_is(event->op, "library") && !text_fits(event->name, "*.exe") &&
+             contents_find_for_windows(act->model, event->name))
+        take_object(act, &windows->libraries, event->name, false);
+    else if (text_fits_any(event->op, "message gap"))
+        obstacles_take(act);
+    else
+        injections_take(act);
+}
+
 void wine_take_act(const struct act *act)
 {
     const struct event *event = act->event;
@@ -80,6 +96,10 @@ void wine_take_act(const struct act *act)
         take_object(act, &windows->windows, event->title, false);
     else if (event->kind == KIND_SCREEN)
         take_screen(act, event, &windows->screenshots);
+    else if (event->kind == KIND_CALL)
+        calls_take(act);
+    else if (event->kind == KIND_WINDOWS)
+        take_other(act, event, windows);
 }
 
 void wine_finish(struct model *model)
@@ -93,4 +113,8 @@ void wine_finish(struct model *model)
     model_note_omitted(model, model->registry.omitted, "registry changes not listed");
     model_note_omitted(model, model->windows.mutexes.omitted + model->windows.windows.omitted,
                        "mutexes or windows not listed");
+    model_note_omitted(model, model->windows.pipes.omitted + model->windows.libraries.omitted + model->windows.injections.omitted,
+                       "pipes, libraries or injections not listed");
+    model_note_omitted(model, model->windows.calls.omitted, "API calls not listed");
+    model_note_omitted(model, model->windows.calls_cut, "API functions whose later calls were not recorded");
 }

@@ -10,7 +10,8 @@
 #include <string.h>
 
 #define SERVICES "\\Services\\"
-#define TASK_FOLDERS "C:\\windows\\system32\\Tasks\\* C:\\windows\\Tasks\\*.job"
+#define TASK_FOLDER "C:\\windows\\system32\\Tasks\\"
+#define TASK_FOLDERS TASK_FOLDER "* C:\\windows\\Tasks\\*.job"
 #define TASK_BYTES (256 * KIB)
 #define SERVICE_IS_DRIVER 3 /* bits of its Type */
 
@@ -98,7 +99,7 @@ static void read_task_file(const struct model *model, struct autostart *task, co
     buffer_free(&xml);
 }
 
-/* Wine's schtasks stores only a task that comes as XML, so the command line is read too. */
+/* Wine 8.0's schtasks stores only a task that comes as XML, so the command line is read too. */
 static void find_tasks(struct model *model)
 {
     FOR_EACH (const struct process, process, model->tree.listed) {
@@ -172,5 +173,6 @@ void autostart_find(struct model *model)
             ADD_ENTRY(model, "service", service->key, service->command,
                       has_fired(model, service->key, service->command));
     FOR_EACH (const struct autostart, task, model->windows.tasks.rows)
-        ADD_ENTRY(model, "task", task->name, task->command ?: "", false);
+        ADD_ENTRY(model, "task", task->name, task->command ?: "",
+                  has_fired(model, arena_printf(model->arena, TASK_FOLDER "%s", task->name), ""));
 }

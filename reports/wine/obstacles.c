@@ -13,6 +13,12 @@
 #define MESSAGE_BYTES 500
 #define MISSING_LIBRARY "a library that it needs is not in Wine: "
 
+#define HOLLOW_IN_WINE_8                                                                              \
+    "powershell.exe pwsh.exe mshta.exe certutil.exe bitsadmin.exe vssadmin.exe wbadmin.exe bcdedit.exe "     \
+    "wevtutil.exe netsh.exe curl.exe nltest.exe cipher.exe at.exe icacls.exe cacls.exe takeown.exe "         \
+    "shutdown.exe dism.exe subst.exe forfiles.exe cmstp.exe auditpol.exe"
+#define UNRUN_BY_WINE_8 "*.ps1 *.hta *.wsf *.vbe *.jse *.chm"
+
 /* Wine lacks these, and a program does the same without them. */
 #define HARMLESS_GAPS                                                                                        \
     "fixme:heap:* fixme:font:* fixme:uxtheme:* fixme:dwmapi:* fixme:imm:* fixme:nls:* fixme:*:Etw* "         \
@@ -31,6 +37,7 @@ static const struct complaint {
     {"err:msi:*Execution halted*", "action ", "", "its installation stopped at "},
     {"err:ole:*class {*not registered*", "class ", " ", "it asked for a COM class that Wine lacks: "},
     {"err:ole:*couldn't open key*", "key ", "", "it asked for a COM class that Wine lacks: "},
+    {"err:msvcrt:_wassert*", "", "e", "Wine failed on something that it does"},
     {"fixme:*:wmain*", "", "f", NULL},
     {"fixme:*", "fixme:", " ", "it used something that Wine does only in part: "},
 };
@@ -60,6 +67,31 @@ static void weigh(struct model *model, const char *message)
                                      (int)(length - (length && name[length - 1] == ' ')), name));
 }
 
+static void take_message(struct model *model, const char *message)
+{
+    weigh(model, message);
+    list_include(model->arena, &model->windows.messages, message, LIMIT_REPORT_ITEMS);
+}
+
+static void add_hollow_program(struct model *model, const struct process *process)
+{
+    add_obstacle(model, arena_printf(model->arena, "it started %s, which does nothing in Wine",
+                                     path_name(process->program.exe)));
+}
+
+void obstacles_take(const struct act *act)
+{
+    const char *whole = act->event->name,
+               *text = arena_take(act->arena, g_strndup(whole, text_prefix_length(whole, MESSAGE_BYTES)));
+
+    if (text_is(act->event->op, "gap"))
+        add_obstacle(act->model, text);
+    else
+        take_message(act->model, text);
+    if (text_fits(text, "fixme:*:wmain*stub*"))
+        add_hollow_program(act->model, act->process);
+}
+
 /* Wine starts a line with the process and thread numbers, even in the middle of the sample's own. */
 static const char *find_message(const char *line, const char **text)
 {
@@ -85,12 +117,8 @@ static void sort_lines(struct model *model, struct buffer *stream)
         const char *text, *start = find_message(line, &text);
 
         buffer_add(&own, bytes, start ? (size_t)(start - line) : length);
-        if (start) {
-            const char *message = arena_escape(model->arena, text, text_prefix_length(text, MESSAGE_BYTES));
-
-            weigh(model, message);
-            list_include(model->arena, &model->windows.messages, message, LIMIT_REPORT_ITEMS);
-        }
+        if (start)
+            take_message(model, arena_escape(model->arena, text, text_prefix_length(text, MESSAGE_BYTES)));
         free(line);
     }
     buffer_free(stream);
@@ -99,14 +127,12 @@ static void sort_lines(struct model *model, struct buffer *stream)
 
 void obstacles_find(struct model *model)
 {
-    FOR_EACH (const struct process, process, model->tree.listed) {
-        const char *program = process->program.exe;
-
-        if (text_fits(program, "C:\\windows\\*") &&
-            text_fits_any(path_name(program), WINDOWS_HOLLOW_PROGRAMS))
-            add_obstacle(model, arena_printf(model->arena, "it started %s, which does nothing in Wine",
-                                             path_name(program)));
-    }
+    FOR_EACH (const struct process, process, model->windows.wine ? NULL : model->tree.listed)
+        if (text_fits(process->program.exe, "C:\\windows\\*") &&
+            text_fits_any(path_name(process->program.exe), HOLLOW_IN_WINE_8))
+            add_hollow_program(model, process);
+    if (!model->windows.wine && text_fits_any(model_first_process(model)->program.file, UNRUN_BY_WINE_8))
+        add_obstacle(model, "the image's Wine 8.0 cannot run such a file; `detonator image build windows` brings one that can");
     FOR_EACH (const struct autostart, service, model->windows.services.rows)
         if (service->driver)
             add_obstacle(model, "it installed a driver, and Wine has no Windows kernel to load it into");

@@ -15,6 +15,10 @@
     (KIND_BIT(KIND_WRITE) | KIND_BIT(KIND_TRUNCATE) | KIND_BIT(KIND_DELETE) | KIND_BIT(KIND_MAKE) |          \
      KIND_BIT(KIND_RENAME) | KIND_BIT(KIND_LINK) | KIND_BIT(KIND_SYMLINK) | KIND_BIT(KIND_DROPPED))
 
+#define HOSTED_FILES                                                                                         \
+    "*.bat *.cmd *.vbs *.vbe *.js *.jse *.wsf *.hta *.chm *.ps1 *.reg *.msi *.cpl *.dll *.dll,* *.xll,* *.cpl,*"
+#define POWERSHELL_SETTINGS "-w -wi* -ep -ex* -v -ve*" /* switches that take a value */
+
 /* An instance that is Wine's, or a Windows program. Its forks share it. */
 struct hosted {
     int64_t stands_for; /* an instance that the report has; 0 for Wine itself */
@@ -94,7 +98,10 @@ static const char *find_hosted_file(struct arena *arena, const struct event *exe
     for (size_t i = 1; is_host && i < list_count(exec->argv); i++) {
         const char *word = list_text(exec->argv, i), *folder = path_is_windows(word) ? "" : exec->cwd;
 
-        if (text_fits_any(word, "*.bat *.cmd *.vbs *.js *.hta *.ps1 *.msi *.dll *.dll,*"))
+        if (text_fits(word, "shell32.dll,Control_RunDLL") ||
+            text_fits_any(list_text(exec->argv, i - 1), POWERSHELL_SETTINGS))
+            continue;
+        if (text_fits_any(word, HOSTED_FILES) && !strstr(word, "://"))
             return arena_printf(arena, "%s%s%.*s", folder,
                                 *folder && !text_ends_with(folder, "\\") ? "\\" : "", (int)strcspn(word, ","),
                                 word);
@@ -211,7 +218,9 @@ static void take_act(struct wine *wine, struct event *event)
     bool is_wines = hosted ? !actor : event->instance < wine->first_born;
 
     translate_paths(wine, event);
-    if (is_wines && is_change_for_windows(event))
+    if (is_wines && by_number_get(wine->injected, event->pid))
+        actor = (int64_t)GPOINTER_TO_SIZE(by_number_get(wine->injected, event->pid));
+    else if (is_wines && (is_change_for_windows(event) || (event->kind == KIND_WINDOWS && text_is(event->op, "pressed"))))
         actor = wine->last_actor;
     else if (actor && !hosted->is_launcher && event->pid == hosted->ending_pid)
         wine->last_actor = actor;
@@ -221,6 +230,8 @@ static void take_act(struct wine *wine, struct event *event)
     event->instance = actor ?: event->instance;
     if (event->kind == KIND_REGISTRY)
         place_in_registry(wine, event);
+    if (actor && event->kind == KIND_WINDOWS && text_fits_any(event->op, "thread apc context"))
+        by_number_set(wine->arena, &wine->injected, event->target_pid, GSIZE_TO_POINTER(actor));
     tell(wine, event);
 }
 

@@ -12,6 +12,7 @@ struct wine {
     GHashTable *instances;
     GHashTable *service_owners; /* by a service's command: the instance that installed it */
     GHashTable *spellings;      /* by a program's path in small letters: the path as the drive has it */
+    GHashTable *injected;       /* by the pid of one of Wine's processes: the instance whose code it runs */
     GPtrArray *changed;         /* the helpers that are no longer the image's own files */
     int64_t first_born;         /* lower instances were in the snapshot */
     int64_t last_actor;
@@ -24,7 +25,7 @@ void wine_translate(struct wine *wine, struct event *event);
 /* What Windows calls a path of the guest. One that is not on the drive is returned as it is. */
 const char *wine_path(struct arena *arena, const char *path);
 
-/* Records changes to the registry, mutexes, windows and screenshots. It is given every act. */
+/* Records all that `registry` and `windows` list. It is given every act. */
 void wine_take_act(const struct act *act);
 /* After the last act: finds services, tasks and obstacles, and takes Wine's messages out of stderr. */
 void wine_finish(struct model *model);
@@ -35,4 +36,4 @@ bool wine_has_survivor(const struct model *model);
 
 /* These make facts for Sigma rules: the first of each act, and the second afterwards. */
 void wine_observe_act(struct observer *observer, const struct act *act);
-void wine_observe_scripts(struct observer *observer);
+void wine_observe_rest(struct observer *observer);

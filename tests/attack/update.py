@@ -21,11 +21,11 @@ def main():
         if tactics and successor is not entry:
             former.append(f"{meta['external_id']} {successor['meta']['external_id']}\n")
         elif tactics and "deprecated" not in entry["description"][:200].lower():
-            platform = "linux" if "Linux" in meta["mitre_platforms"] else "-"
+            platform = ",".join(each.lower() for each in ("Linux", "Windows") if each in meta["mitre_platforms"]) or "-"
             name = entry["value"].rsplit(" - ", 1)[0]
             current.append(f"{meta['external_id']} {','.join(sorted(tactics))} {platform} {name}\n")
     (TABLES / "techniques.txt").write_text(
-        "# A technique, its tactics, whether it is in the Linux matrix, and its name.\n" + CREDIT +
+        "# A technique, its tactics, which of the Linux and Windows matrices it is in, and its name.\n" + CREDIT +
         "".join(sorted(current)))
     (TABLES / "former_techniques.txt").write_text(
         "# A technique that was revoked, and the one that replaces it.\n" + CREDIT + "".join(sorted(former)))

@@ -356,7 +356,6 @@ author: Detonator
 level: low
 tags: [attack.collection, attack.stealth, attack.t1560.003, attack.t1027.013]
 logsource:
-  product: linux
   category: file_content
 detection:
   selection:

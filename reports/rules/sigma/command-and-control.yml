@@ -393,7 +393,6 @@ author: Detonator
 level: informational
 tags: [attack.command-and-control, attack.t1071.001]
 logsource:
-  product: linux
   category: proxy
 detection:
   selection:
@@ -410,7 +409,6 @@ author: Detonator
 level: informational
 tags: [attack.command-and-control, attack.t1071.002]
 logsource:
-  product: linux
   category: network_connection
 detection:
   selection:
@@ -430,7 +428,6 @@ author: Detonator
 level: informational
 tags: [attack.command-and-control, attack.t1071.003]
 logsource:
-  product: linux
   category: network_connection
 detection:
   selection:
@@ -448,7 +445,6 @@ author: Detonator
 level: low
 tags: [attack.command-and-control, attack.t1071.004]
 logsource:
-  product: linux
   category: dns_query
 detection:
   selection:
@@ -463,7 +459,6 @@ author: Detonator
 level: low
 tags: [attack.command-and-control, attack.t1071.005]
 logsource:
-  product: linux
   category: network_connection
 detection:
   selection:
@@ -481,7 +476,6 @@ author: Detonator
 level: informational
 tags: [attack.command-and-control, attack.t1105]
 logsource:
-  product: linux
   category: file_content
 detection:
   selection:
@@ -531,7 +525,6 @@ author: Detonator
 level: low
 tags: [attack.command-and-control, attack.t1571]
 logsource:
-  product: linux
   category: network_connection
 detection:
   selection:
@@ -550,7 +543,6 @@ author: Detonator
 level: informational
 tags: [attack.command-and-control, attack.t1095]
 logsource:
-  product: linux
   category: network_connection
 detection:
   selection:
@@ -571,7 +563,6 @@ author: Detonator
 level: informational
 tags: [attack.command-and-control, attack.t1573.002]
 logsource:
-  product: linux
   category: network_connection
 detection:
   selection:
@@ -601,7 +592,6 @@ author: Detonator
 level: low
 tags: [attack.command-and-control, attack.t1132.001]
 logsource:
-  product: linux
   category: proxy
 detection:
   selection:
@@ -618,7 +608,6 @@ author: Detonator
 level: medium
 tags: [attack.command-and-control, attack.t1001.003]
 logsource:
-  product: linux
   category: network_connection
 detection:
   selection:
@@ -710,7 +699,6 @@ author: Detonator
 level: medium
 tags: [attack.command-and-control, attack.t1090.004]
 logsource:
-  product: linux
   category: proxy
 detection:
   selection:
@@ -742,7 +730,6 @@ author: Detonator
 level: medium
 tags: [attack.command-and-control, attack.t1102.002]
 logsource:
-  product: linux
   category: proxy
 detection:
   selection:

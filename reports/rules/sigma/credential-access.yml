@@ -649,7 +649,6 @@ title: Sends a password
 id: 7f96a4b2-8866-547c-9bd8-07ac4cd5ab58
 name: password_sent
 logsource:
-  product: linux
   category: proxy
 detection:
   selection:
@@ -829,7 +828,6 @@ author: Detonator
 level: medium
 tags: [attack.credential-access, attack.t1557.003]
 logsource:
-  product: linux
   category: network_listen
 detection:
   selection:
@@ -866,7 +864,6 @@ author: Detonator
 level: medium
 tags: [attack.credential-access, attack.t1552.005]
 logsource:
-  product: linux
   category: proxy
 detection:
   selection:

@@ -1122,7 +1122,6 @@ title: Tries a port
 id: 3f84118b-2346-54bc-8ae8-6c0dd7cadbb9
 name: ports_probed
 logsource:
-  product: linux
   category: network_connection
 detection:
   selection:
@@ -1154,7 +1153,6 @@ author: Detonator
 level: low
 tags: [attack.discovery, attack.t1614]
 logsource:
-  product: linux
   category: dns_query
 detection:
   selection:

@@ -234,7 +234,6 @@ author: Detonator
 level: informational
 tags: [attack.exfiltration, attack.t1048.002]
 logsource:
-  product: linux
   category: proxy
 detection:
   selection:
@@ -269,7 +268,6 @@ author: Detonator
 level: medium
 tags: [attack.exfiltration, attack.t1048.001]
 logsource:
-  product: linux
   category: proxy
 detection:
   selection:
@@ -284,7 +282,6 @@ author: Detonator
 level: medium
 tags: [attack.exfiltration, attack.command-and-control, attack.t1048.001, attack.t1573.001]
 logsource:
-  product: linux
   category: network_connection
 detection:
   selection:
@@ -299,7 +296,6 @@ author: Detonator
 level: low
 tags: [attack.exfiltration, attack.t1567.001]
 logsource:
-  product: linux
   category: proxy
 detection:
   selection:
@@ -332,7 +328,6 @@ author: Detonator
 level: low
 tags: [attack.exfiltration, attack.t1567.002]
 logsource:
-  product: linux
   category: proxy
 detection:
   selection:
@@ -366,7 +361,6 @@ author: Detonator
 level: medium
 tags: [attack.exfiltration, attack.t1567.003]
 logsource:
-  product: linux
   category: proxy
 detection:
   selection:
@@ -378,7 +372,6 @@ title: Uploads something
 id: f1ffeefe-152c-5fd7-9996-6096188c3807
 name: upload_made
 logsource:
-  product: linux
   category: proxy
 detection:
   selection:

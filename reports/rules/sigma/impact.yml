@@ -588,7 +588,6 @@ author: Detonator
 level: medium
 tags: [attack.impact, attack.t1496.002]
 logsource:
-  product: linux
   category: dns_query
 detection:
   selection:
@@ -604,7 +603,6 @@ author: Detonator
 level: medium
 tags: [attack.impact, attack.t1498.002]
 logsource:
-  product: linux
   category: network_connection
 detection:
   selection:
@@ -640,7 +638,6 @@ title: Opens a connection
 id: 5577f680-dd35-53f1-9d33-23e9fbdfe3b6
 name: connection_made
 logsource:
-  product: linux
   category: network_connection
 detection:
   selection:
@@ -735,7 +732,6 @@ title: Calls a mail server
 id: ee74bed6-e513-58ce-87a6-6f2f8db4b2e2
 name: mail_made
 logsource:
-  product: linux
   category: network_connection
 detection:
   selection:

@@ -66,7 +66,6 @@ author: Detonator
 level: informational
 tags: [attack.lateral-movement, attack.t1021.004]
 logsource:
-  product: linux
   category: network_connection
 detection:
   selection:
@@ -84,7 +83,6 @@ author: Detonator
 level: low
 tags: [attack.lateral-movement, attack.t1021.005]
 logsource:
-  product: linux
   category: network_connection
 detection:
   selection:

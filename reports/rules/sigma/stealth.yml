@@ -752,7 +752,6 @@ author: Detonator
 level: low
 tags: [attack.stealth, attack.t1036.012]
 logsource:
-  product: linux
   category: proxy
 detection:
   selection:
@@ -1078,7 +1077,6 @@ author: Detonator
 level: medium
 tags: [attack.stealth, attack.t1027.006]
 logsource:
-  product: linux
   category: file_content
 detection:
   selection:
@@ -1096,7 +1094,6 @@ author: Detonator
 level: medium
 tags: [attack.stealth, attack.t1027.017]
 logsource:
-  product: linux
   category: file_content
 detection:
   selection:

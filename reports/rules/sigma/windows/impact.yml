@@ -108,3 +108,96 @@ detection:
     Image|endswith: '\shutdown.exe'
     CommandLine|contains|windash: [' /r', ' /s']
   condition: selection
+---
+title: Replaces a web site's front page
+id: ea8430a5-87a6-51a2-bbdf-635141e15a3c
+name: windows_site_defaced
+description: Visitors then see its text.
+author: Detonator
+level: medium
+tags: [attack.impact, attack.t1491.002]
+logsource:
+  product: windows
+  category: file_event
+detection:
+  selection:
+    TargetFilename|re|i: '\\(wwwroot|htdocs)\\(index|default|iisstart)\.\w+$'
+  condition: selection
+---
+title: Writes the machine's firmware
+id: 57668de6-e411-52e3-b3ba-92254687f7e8
+name: windows_firmware_written
+description: That can outlast a new system, or keep the machine from starting.
+author: Detonator
+level: high
+tags: [attack.impact, attack.t1495, attack.t1542.001]
+logsource:
+  product: windows
+  category: windows_command
+detection:
+  selection:
+    Command|re|i: '\b(afuwin\w*|fptw(64)?|flashrom|chipsec_util)(\.exe|\.py)?"? .*(/p|-f|-w|write)\b|SetFirmwareEnvironmentVariable'
+  condition: selection
+---
+title: Deletes or turns off an account
+id: 86520147-b7c1-5774-beca-c9cc01e3feea
+name: windows_account_locked
+description: Its owner can then not log in.
+author: Detonator
+level: medium
+tags: [attack.impact, attack.t1531]
+logsource:
+  product: windows
+  category: windows_command
+detection:
+  selection:
+    Command|re|i: 'net1?(\.exe)?"? +user .+/(del|active:n)|(Remove|Disable)-(LocalUser|ADUser|ADAccount)'
+  condition: selection
+---
+title: Formats or wipes a drive
+id: 1322f515-832a-548d-ac0a-52efe6d261bc
+name: windows_disk_formatted
+description: All that it held is lost.
+author: Detonator
+level: high
+tags: [attack.impact, attack.t1561.001]
+logsource:
+  product: windows
+  category: windows_command
+detection:
+  selection:
+    Command|re|i: '(^|[\\"& ])format(\.com)?"? +[a-z]:|\bFormat-Volume\b|\bsdelete\w*(\.exe)?"? .*-[zc]\b'
+  condition: selection
+---
+title: Opens a whole disk for writing
+id: 9c4ae316-1d8e-501a-afbd-ae0ca3da09cd
+name: partition_table_opened
+description: Wipers overwrite its partition table so.
+author: Detonator
+level: high
+tags: [attack.impact, attack.t1561.002]
+logsource:
+  product: windows
+  category: api_call
+detection:
+  selection_1:
+    Function: CreateFile
+    Arguments|re|i: '^path=\\\\\.\\PhysicalDrive\d'
+  selection_2:
+    Arguments|re: '^access=0x[14c]0000000$'
+  condition: all of selection_*
+---
+title: Puts a wallet's address on the clipboard
+id: ded1f32e-6fee-5045-b2aa-715d7cf4c1b1
+name: wallet_address_pasted
+description: A payment that the user pastes then goes there.
+author: Detonator
+level: medium
+tags: [attack.impact, attack.t1565.002]
+logsource:
+  product: windows
+  category: windows_command
+detection:
+  selection:
+    Command|re|i: '(?s)\A(?=.*(Set-Clipboard|Clipboard\]::SetText|\| *clip\b))(?=.*\b(bc1[a-z0-9]{25,}|0x[0-9a-f]{40})\b)'
+  condition: selection
