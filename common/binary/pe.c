@@ -136,12 +136,14 @@ bool pe_examine(struct cursor file, struct pe_facts *facts)
     facts->entry = (uint32_t)cursor_little(optional, 16, 4);
     facts->subsystem = (unsigned)cursor_little(optional, 68, 2);
     facts->is_driver = facts->subsystem == SUBSYSTEM_NATIVE;
+    facts->base = cursor_little(optional, facts->bits == 64 ? 24 : 28, facts->bits / 8);
+    facts->export_table = directory_address(optional, facts, DIRECTORY_EXPORTS);
     facts->managed_header = directory_address(optional, facts, DIRECTORY_CLR);
     facts->is_dotnet = facts->managed_header;
     read_sections(file, cursor_from(optional, cursor_little(header, 20, 2)), cursor_little(header, 6, 2),
                   facts);
     read_imports(file, pe_at_address(file, facts, directory_address(optional, facts, DIRECTORY_IMPORTS)), facts);
-    read_exports(file, pe_at_address(file, facts, directory_address(optional, facts, DIRECTORY_EXPORTS)), facts);
+    read_exports(file, pe_at_address(file, facts, facts->export_table), facts);
     return true;
 }
 

@@ -22,7 +22,8 @@ enum {
 struct pe_facts {
     unsigned bits, machine, subsystem;
     uint32_t timestamp, entry;
-    uint32_t managed_header; /* the address of .NET's, or 0 */
+    uint64_t base;                         /* where it would like to be loaded */
+    uint32_t export_table, managed_header; /* their addresses, or 0; the second is .NET's */
     bool is_library, is_driver, is_dotnet, is_cut_off;
     struct pe_section sections[PE_MOST_SECTIONS];
     size_t section_count, overlay_bytes;

@@ -29,6 +29,7 @@ struct dump {
     bool cut;
     const struct trace *trace;
     uint32_t pid;
+    bool is_searched; /* for programs: the area that is being sent */
     uint64_t signatures[MAX_SIGNATURES]; /* where a Windows program may start */
     size_t signature_count;
 };
@@ -44,7 +45,7 @@ static void find_signatures(struct dump *dump, uint64_t address, const char *blo
 {
     enum { HEADER_OFFSET_AT = 0x3c };
 
-    for (const char *at = block; dump->trace && dump->signature_count < MAX_SIGNATURES &&
+    for (const char *at = block; dump->is_searched && dump->signature_count < MAX_SIGNATURES &&
                                  (at = memmem(at, length - (size_t)(at - block), "MZ", 2)); at++) {
         struct cursor rest = {(const uint8_t *)at, length - (size_t)(at - block)};
 
@@ -115,9 +116,12 @@ static void send_areas(struct dump *dump, const char *maps, bool executable)
         if (dump->trace && start >= skipped_to)
             skipped_to = start + carving_runtime_bytes(dump->trace, dump->pid, start);
         start = start < skipped_to ? skipped_to / PAGE_BYTES * PAGE_BYTES : start;
+        /* A program that is mapped from the drive is a file already, unless another process wrote over it. */
+        dump->is_searched = dump->trace && !text_starts_with(name, "/usr/") &&
+                            (!text_starts_with(name, WINDOWS_DRIVE "/") || exchanges_is_altered(dump->trace->calls.exchanges, dump->pid));
         if (strnlen(rest, 4) == 4 && (rest[3] == 'x') == executable && !text_starts_with(name, "[v"))
             send_area(dump, start, end, text_starts_with(name, "/usr/") || text_starts_with(name, "/etc/") ||
-(dump->trace && text_starts_with(name, WINDOWS_DRIVE "/windows/system32/")));
+(dump->trace && text_starts_with(name, WINDOWS_DRIVE "/windows/sys")));
     }
 }
 
@@ -139,6 +143,8 @@ static void dump_process(struct dumps *dumps, struct wire_event about, uint64_t 
 
     if (dumps->only_job &&
         (bpf_map_lookup_elem(dumps->monitor->processes, &about.pid, &process) < 0 || !process.of_job))
+        return;
+    if (dumps->trace && trace_is_stock_process(dumps->trace, about.pid))
         return;
     if (dumps->count >= most) {
         dumps->omitted++;
@@ -173,13 +179,23 @@ static void dump_process(struct dumps *dumps, struct wire_event about, uint64_t 
     close_fd(&dump.pagemap);
 }
 
+/* Wine forks twice to start a program. */
+static bool is_wines_fork(const struct dumps *dumps, uint64_t thread)
+{
+    char path[48], program[sizeof WINDOWS_LOADERS] = "";
+
+    snprintf(path, sizeof path, "%lu/exe", thread);
+    return dumps->trace && readlinkat(dumps->proc, path, program, sizeof program - 1) > 0 && text_is(program, WINDOWS_LOADERS);
+}
+
 void dumps_take_request(struct dumps *dumps, const struct wire_event *request)
 {
     size_t most = request->numbers[0] == DUMP_COPY     ? LIMIT_DUMPS / 4
                   : request->numbers[0] == DUMP_SAMPLE ? LIMIT_DUMPS
                                                        : LIMIT_DUMPS * 3 / 4;
 
-    dump_process(dumps, *request, request->numbers[1], most);
+    if (request->numbers[0] != DUMP_COPY || !is_wines_fork(dumps, request->numbers[1]))
+        dump_process(dumps, *request, request->numbers[1], most);
 }
 
 void dumps_take_living(struct dumps *dumps)

@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/personality.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -184,6 +185,9 @@ static _Noreturn void become_job(const struct job *job, const struct identity *i
 {
     setsid();
     write_setting("/proc/self/oom_score_adj", "0");
+    /* Where Wine's own code has one address in every process, the emulator translates it once. */
+    if (text_is(job->arguments.items[0], WINDOWS_LOADER))
+        personality(ADDR_NO_RANDOMIZE);
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){1024, 524288}); /* as systemd gives a login */
     if (dup2(fds[0], 0) >= 0 && dup2(fds[1], 1) >= 0 && dup2(fds[2], 2) >= 0 &&
         chdir(job->folder ? job->folder : "/") == 0 &&

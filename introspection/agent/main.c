@@ -207,12 +207,15 @@ static void watch(struct agent *agent, bool stop, bool has_closings, bool has_ou
     if (has_output)
         job_collect(&agent->job, &agent->outbox, ended);
     desktop_listen(&agent->desktop);
-    if (stop || (agent->is_opening && agent->desktop.driver < 0) ||
-        !deadline_goes_on(&agent->deadline, ended && !agent->is_opening && has_come_to_rest(agent))) {
+
+    bool at_rest = ended && !agent->is_opening && has_come_to_rest(agent);
+
+    if (stop || (agent->is_opening && agent->desktop.driver < 0) || !deadline_goes_on(&agent->deadline, at_rest)) {
         finish(agent);
         job_collect(&agent->job, &agent->outbox, ended);
         send_status(agent, false);
     }
+    wine_hold(&agent->wine, at_rest && agent->watching && persistence_awaits_only_tasks(&agent->deadline.persistence));
     /* What an image's ready script leaves running is part of the image. */
     if (!agent->plan.record && !agent->job.pid && agent->monitor.shared->job_processes)
         monitor_disown(&agent->monitor);

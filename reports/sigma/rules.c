@@ -28,7 +28,7 @@ static void read_summaries(struct sigma *sigma, struct cursor summaries)
                                 .guards = parts[SUMMARY_GUARDS],
                                 .json = parts[SUMMARY_JSON],
                                 .kind = (enum rule_kind)parts[SUMMARY_KIND][0],
-                                .source = (enum source)(*parts[SUMMARY_SOURCE] - 'a')};
+                                .source = (enum source)(*parts[SUMMARY_SOURCE] - '0')};
     }
 }
 

@@ -25,7 +25,7 @@ static void add(struct buffer *summaries, const struct draft *draft, enum rule_k
                                         json_text(document, "level"),
                                         json_text(json_member(document, "logsource"), "product"),
                                         (char[]){(char)kind, '\0'},
-                                        (char[]){(char)('a' + draft->source), '\0'},
+                                        (char[]){(char)('0' + draft->source), '\0'},
                                         draft->error.message,
                                         buffer_text(&draft->guards),
                                         json_compact(document)};

@@ -74,7 +74,7 @@ static void add_element(struct buffer *text, const char *xml, const char *openin
 {
     const char *start = strstr(xml, opening);
 
-    if (!start)
+    if (!start || start[strlen(opening)] == '<')
         return;
     start += strlen(opening);
     buffer_add_text(text, text->length ? " " : "");

@@ -28,14 +28,15 @@ static const char *const helpers[] = {HELPERS_IN("C:\\windows\\system32\\"),
     "/etc/nsswitch.conf "                                                                                    \
     "/etc/gai.conf /etc/services /etc/fstab /etc/mtab /etc/machine-id /etc/krb5* /etc/gss* "                 \
     "/etc/security/cacerts "                                                                                 \
-    "/etc/sfw* /etc/openssl*"
+    "/etc/sfw* /etc/openssl* /etc/vulkan/* /etc/xdg/vulkan/* /bin/ntlm_auth"
 
 /* The loader's work, and searches of the system's folders. A look for a driver is the sample's. */
 #define SYSTEM_READS                                                                                         \
     "*.dll *.drv *.exe *.ocx *.tlb *.nls *.mui *.ini *\\winsxs\\* *\\Fonts\\* *\\resources\\* "              \
-    "*\\globalization\\*"
+    "*\\globalization\\* *\\WindowsPowerShell\\*"
 #define VAIN_SEARCHES                                                                                        \
-    "*.dll *.drv *.manifest *.exe.local *.exe.config *\\desktop.ini *\\.ciopfs *\\.windows-*"
+    "*.dll *.drv *.manifest *.exe.local *.exe.config *\\desktop.ini *\\.ciopfs *\\.windows-* " \
+"*\\PowerShell *\\PowerShell\\Modules* *\\powershell.config.json"
 
 /* Caches, and the display, which Wine describes anew for a program that uses it. */
 #define ROUTINE_KEYS                                                                                         \
@@ -116,6 +117,8 @@ bool wine_is_noise(const struct event *event)
         return is_routine_change(event, event->key);
     case KIND_MUTEX:
         return text_fits_any(event->name, ROUTINE_MUTEXES);
+    case KIND_WINDOWS:
+        return text_is(event->op, "pipe") && text_fits(event->name, "\\PSHost.*.DefaultAppDomain.powershell");
     case KIND_SIGNAL:
         return event->signal == SIGQUIT || event->signal == SIGUSR1;
     case KIND_UNIX_CONNECT:

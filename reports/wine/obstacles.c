@@ -24,7 +24,11 @@
     "fixme:heap:* fixme:font:* fixme:uxtheme:* fixme:dwmapi:* fixme:imm:* fixme:nls:* fixme:*:Etw* "         \
     "fixme:*:SetProcessDEPPolicy* fixme:*:SetProcessShutdownParameters* fixme:*:WerSetFlags* "               \
     "fixme:*:AppPolicyGet* fixme:*:SetThreadStackGuarantee* fixme:*SYSTEM_PERFORMANCE_INFORMATION* "         \
-    "fixme:*:set_host_properties* fixme:*:NtLockFile* fixme:*:Host_Quit* fixme:*:JScript_SetScriptState*"
+    "fixme:*:set_host_properties* fixme:*:NtLockFile* fixme:*:Host_Quit* fixme:*:JScript_SetScriptState* " \
+"fixme:*:GetProcessGroupAffinity* fixme:*:WerRegister* fixme:*:NtFlushProcessWriteBuffers* fixme:wldp:* fixme:*:GetTempPath2* " \
+"fixme:advapi:Safer* fixme:*:NtQuerySystemInformation?(0x000000ce* fixme:*:RtlQueryProcessPlaceholder* fixme:*:RtlGetCurrentProcessorNumberEx* " \
+"fixme:exec:SHELL_execute?flags* fixme:*QueryInterface*{342d1ea0-* fixme:*QueryInterface*{fc4801a3-* fixme:*QueryInterface*{a6ef9860-* " \
+"fixme:winhttp:request_set_option?0* fixme:*:wbem_locator_ConnectServer* fixme:tasklist:* err:*:ntlm_* err:vulkan:*"
 
 /* The name that a clause gives is what follows `before` in the message, up to one of `stops`. */
 static const struct complaint {
@@ -86,7 +90,7 @@ void obstacles_take(const struct act *act)
 
     if (text_is(act->event->op, "gap"))
         add_obstacle(act->model, text);
-    else
+    else if (!text_fits_any(text, HARMLESS_GAPS))
         take_message(act->model, text);
     if (text_fits(text, "fixme:*:wmain*stub*"))
         add_hollow_program(act->model, act->process);

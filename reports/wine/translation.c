@@ -17,6 +17,7 @@
 
 #define HOSTED_FILES                                                                                         \
     "*.bat *.cmd *.vbs *.vbe *.js *.jse *.wsf *.hta *.chm *.ps1 *.reg *.msi *.cpl *.dll *.dll,* *.xll,* *.cpl,*"
+#define ARCHIVERS "C:\\windows\\sys*\\tar.exe C:\\windows\\sys*\\expand.exe" /* Linux's bsdtar does their work */
 #define POWERSHELL_SETTINGS "-w -wi* -ep -ex* -v -ve*" /* switches that take a value */
 
 /* An instance that is Wine's, or a Windows program. Its forks share it. */
@@ -24,7 +25,6 @@ struct hosted {
     int64_t stands_for; /* an instance that the report has; 0 for Wine itself */
     int64_t ending_pid; /* whose exit is that one's */
     const char *program;
-    const char *imported; /* the key of the last root certificate */
     struct event *held;   /* the loader's exec, until it is known who wanted it */
     bool is_launcher;     /* its first child takes the place of the agent's fork */
     bool is_ours;         /* the agent started it for a purpose of its own */
@@ -62,6 +62,13 @@ static void tell_spawn(const struct wine *wine, struct event *exec, int64_t pare
     tell(wine, exec);
 }
 
+static void replace_launcher(const struct wine *wine, struct event *exec, struct hosted *launcher)
+{
+    exec->replaced = launcher->stands_for;
+    launcher->is_launcher = false;
+    tell(wine, exec);
+}
+
 static void take_exec(struct wine *wine, struct event *exec)
 {
     struct hosted *origin = by_number_get(wine->instances, exec->replaced);
@@ -74,6 +81,10 @@ static void take_exec(struct wine *wine, struct event *exec)
         add(wine, exec, exec->replaced, 0)->is_launcher = true;
     else if (is_loader)
         add(wine, exec, exec->replaced, exec->pid)->held = arena_copy(wine->arena, exec, sizeof *exec);
+    else if (origin && text_fits_any(origin->program, ARCHIVERS) && text_fits_any(exec->exe, "/usr/bin/env /usr/bin/bsdtar"))
+        host(wine, exec, origin);
+    else if (origin && origin->is_launcher)
+        replace_launcher(wine, exec, origin);
     else if (origin && origin->stands_for)
         tell_spawn(wine, exec, origin->stands_for);
     else
@@ -146,9 +157,7 @@ static void take_launch(struct wine *wine, struct event *launch)
     }
     make_exec(wine, launch);
     if (parent && parent->is_launcher) {
-        launch->replaced = starter;
-        parent->is_launcher = false;
-        tell(wine, launch);
+        replace_launcher(wine, launch, parent);
     } else {
         launch->by_service = !starter;
         tell_spawn(wine, launch, starter ?: owner ?: wine->last_actor);
@@ -185,13 +194,15 @@ static void place_in_registry(struct wine *wine, struct event *event)
         map_set(wine->arena, &wine->service_owners, event->value, GSIZE_TO_POINTER(event->instance));
 }
 
-/* A helper's memory is Wine's code, and a program's own file is read in order to start it. */
+/* A helper's memory is Wine's code, a console saves its settings, and a program's own file is read in order to start it. */
 static bool is_part_of_starting(struct hosted *hosted, const struct event *event)
 {
     bool is_own = event->pid == hosted->ending_pid;
 
-    if (event->kind == KIND_MEMORY)
+    if (event->kind == KIND_MEMORY || event->kind == KIND_LOADED)
         return !is_own;
+    if (event->kind == KIND_REGISTRY)
+        return !is_own && text_is(event->key, "HKCU\\Console");
     if (event->kind != KIND_OPEN || event->flags & FLAG_WRITE)
         return false;
     if (is_own && event->flags & FLAG_SERVED && event->flags & FLAG_FOLDER && !hosted->has_folder)
@@ -201,14 +212,29 @@ static bool is_part_of_starting(struct hosted *hosted, const struct event *event
            (!hosted->has_folder && text_fits(event->path, hosted->program));
 }
 
-/* Wine copies Linux's root certificates into keys that do not last. One that a program adds does. */
-static bool is_import_of_roots(struct hosted *hosted, const struct event *event)
+/* Wine 10's events tell the same acts in Windows' terms. */
+static bool is_servers_reach(const struct wine *wine, const struct event *event)
 {
+    return wine->tells_reaches && event->flags & FLAG_SERVED &&
+           (event->kind == KIND_PTRACE || event->kind == KIND_INJECT || text_fits(event->path, "/proc/*/mem"));
+}
+
+/*
+ * Wine copies Linux's root certificates into the registry. Wine 8.0 makes keys that do not last. Wine 10 writes over
+ * those that the snapshot has, and makes one for the run's authority just after reading that.
+ */
+static bool is_import_of_roots(struct wine *wine, const struct event *event)
+{
+    if (event->kind == KIND_OPEN && text_ends_with(event->path, "/corporate-root.crt") && !wine->has_read_authority)
+        wine->has_read_authority = wine->awaits_authority = true;
     if (!text_fits(event->key, "HKLM\\*\\SystemCertificates\\Root\\Certificates\\*"))
         return false;
-    if (text_is(event->op, "create"))
-        hosted->imported = event->type ? event->key : NULL;
-    return text_is(hosted->imported, event->key);
+    if (text_is(event->op, "create")) {
+        map_set(wine->arena, &wine->roots, event->key, event->type || wine->awaits_authority ? NULL : "added");
+        wine->awaits_authority = false;
+    }
+    return !text_starts_with(event->op, "delete") && !map_get(wine->roots, event->key) &&
+           (wine->tells_reaches || map_has(wine->roots, event->key));
 }
 
 static void take_act(struct wine *wine, struct event *event)
@@ -224,8 +250,8 @@ static void take_act(struct wine *wine, struct event *event)
         actor = wine->last_actor;
     else if (actor && !hosted->is_launcher && event->pid == hosted->ending_pid)
         wine->last_actor = actor;
-    if (actor && ((hosted && (is_part_of_starting(hosted, event) || is_import_of_roots(hosted, event))) ||
-                  wine_is_noise(event)))
+    if (actor && ((hosted && (is_part_of_starting(hosted, event) || is_import_of_roots(wine, event))) ||
+                  wine_is_noise(event) || is_servers_reach(wine, event)))
         return;
     event->instance = actor ?: event->instance;
     if (event->kind == KIND_REGISTRY)
@@ -262,6 +288,7 @@ static bool belongs_to_previous(struct wine *wine, const struct event *event)
 
 static void dispatch(struct wine *wine, struct event *event)
 {
+    wine->tells_reaches |= event->kind == KIND_WINDOWS;
     if (event->kind == KIND_FORK && !wine->first_born)
         wine->first_born = event->instance;
     if (wine->in_use && event->kind == KIND_TRIGGER && event->ours && *event->path == 'H')

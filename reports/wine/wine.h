@@ -12,12 +12,13 @@ struct wine {
     GHashTable *instances;
     GHashTable *service_owners; /* by a service's command: the instance that installed it */
     GHashTable *spellings;      /* by a program's path in small letters: the path as the drive has it */
+    GHashTable *roots;          /* by the key of a new root certificate: NULL if Wine made it */
     GHashTable *injected;       /* by the pid of one of Wine's processes: the instance whose code it runs */
     GPtrArray *changed;         /* the helpers that are no longer the image's own files */
     int64_t first_born;         /* lower instances were in the snapshot */
     int64_t last_actor;
     struct event previous; /* the last opening of a loader, or that made a file; its kind is 0 if none */
-    bool in_use;
+    bool in_use, tells_reaches, has_read_authority, awaits_authority;
 };
 
 /* Takes every event in order, and gives the sink those that Windows would have had. */

@@ -68,6 +68,7 @@ int wine_on_trace(__u64 *context)
 
     if (!is_told && (start[4] != ':' || start[NUMBERS_BYTES - 1] != ':' ||
                      !(is_call || is_return || has_name(start + NUMBERS_BYTES, "trace:", 6) ||
+                       has_name(start + NUMBERS_BYTES, "Starti", 6) ||
                        has_name(start + NUMBERS_BYTES, "fixme:", 6) || has_name(start + NUMBERS_BYTES, "err:", 4))))
         return 0;
     if (length > WINE_LINE_BYTES)

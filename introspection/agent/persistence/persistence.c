@@ -191,3 +191,15 @@ bool persistence_read(int folder, const char *path, struct buffer *text)
     return fstatat(folder, path, &status, 0) == 0 && S_ISREG(status.st_mode) &&
            read_file(folder, path, LIMIT_DIFF_BYTES, text, &ignored) && text->length;
 }
+
+bool persistence_awaits_only_tasks(const struct persistence *persistence)
+{
+    bool awaits = false;
+
+    for (size_t i = 0; i < persistence->count; i++) {
+        if (persistence->items[i].kind == PERSIST_WINDOWS_SERVICE)
+            return false;
+        awaits |= persistence->items[i].due != 0;
+    }
+    return awaits;
+}

@@ -48,3 +48,5 @@ unsigned persistence_read_task(struct persistence_entry *entry);
 bool persistence_await_service(const struct persistence *persistence);
 /* Reads a regular file of a sensible size. */
 bool persistence_read(int folder, const char *path, struct buffer *text);
+/* Whether a Windows task is yet to fire, and no Windows service may be at work meanwhile. */
+bool persistence_awaits_only_tasks(const struct persistence *persistence);

@@ -41,7 +41,7 @@ static const char *find_row(const char *function)
 {
     size_t length = strlen(function);
 
-    for (size_t forms = 0; forms < 2 && forms < length; forms++) {
+    for (size_t forms = 0; forms < length && forms <= !!strchr("AW", function[length - 1]); forms++) {
         for (const char *at = (const char *)apis_txt.data, *end = at + apis_txt.size;
              (at = memmem(at, (size_t)(end - at), function, length - forms)); at++) {
             if (at[-1] != ' ' || !strchr(forms ? "*" : " \n", at[length - forms]))
@@ -56,6 +56,11 @@ static const char *find_row(const char *function)
         }
     }
     return NULL;
+}
+
+bool calls_has(const char *function)
+{
+    return find_row(function);
 }
 
 struct reading {
@@ -181,7 +186,8 @@ static void report(struct calls *calls, size_t index, const char *result, const 
         if (*name == '-')
             continue;
         buffer_printf(&parts, "%s=", name);
-        add_value(&(struct reading){calls, &call, &parts}, name, type ?: "x", call.arguments[i - 2]);
+        if (!type || *type != 'B' || !text_is(words.items[0], "registry") || text_is(result, "0x0"))
+            add_value(&(struct reading){calls, &call, &parts}, name, type ?: "x", call.arguments[i - 2]);
         buffer_add(&parts, "", 1);
     }
     call.event.kind = KIND_CALL;

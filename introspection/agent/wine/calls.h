@@ -30,3 +30,5 @@ void calls_list(struct buffer *names);
 void calls_take(struct calls *calls, const struct wire_event *event, uint32_t thread, const char *text);
 /* Reports the calls of a process, or of all if that is 0, which have not returned. */
 void calls_flush(struct calls *calls, uint32_t pid);
+/* Whether apis.txt has that function. */
+bool calls_has(const char *function);

@@ -29,6 +29,7 @@ struct exchanges {
         uint32_t pid;     /* this and the rest are a process's alone */
         char *program;
         bool is_altered; /* another process may have replaced its program */
+        bool is_entered; /* or put any code into it */
     } *members;
     size_t member_count;
 };
@@ -40,5 +41,6 @@ enum wine_request exchanges_meaning(const struct exchanges *exchanges, uint32_t 
 const char *exchanges_name(const struct exchanges *exchanges, uint32_t pid, uint32_t handle);
 const char *exchanges_program(const struct exchanges *exchanges, uint32_t pid, uint32_t handle);
 bool exchanges_is_altered(const struct exchanges *exchanges, uint32_t pid);
+bool exchanges_is_entered(const struct exchanges *exchanges, uint32_t pid);
 void exchanges_forget(struct exchanges *exchanges, uint32_t pid);
 void exchanges_free(struct exchanges *exchanges);

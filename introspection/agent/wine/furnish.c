@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include "common/embed.h"
@@ -10,6 +11,7 @@
 #include "common/text.h"
 #include "common/windows.h"
 #include "introspection/agent/wine/calls.h"
+#include "introspection/agent/wine/relay.h"
 #include "introspection/windows/told.h"
 
 #define SYSTEM WINDOWS_DRIVE "/windows/system32/"
@@ -22,11 +24,12 @@
     "arp at bcdedit bitsadmin cacls certutil cmdkey curl driverquery expand forfiles gpresult icacls net net1 " \
     "netsh nltest powercfg query quser qwinsta route schtasks systeminfo takeown tar timeout tzutil vssadmin "  \
     "wevtutil whoami auditpol cipher cmstp dism esentutl makecab mavinject msbuild ntdsutil odbcconf pcalua "    \
-    "reagentc shutdown subst w32tm wbadmin winrs ctfmon lsass winlogon"
+    "reagentc runas sdbinst shutdown subst w32tm wbadmin winrs ctfmon lsass winlogon"
 #define SCRIPT_HOSTS "cscript wscript mshta hh"
 
 /* Wine compares each export of each library with these lists, so the largest that have none of ours are ruled out. */
-#define UNTRACED "ucrtbase.*;msvcrt.*;win32u.*;opengl32.*;shlwapi.*;rpcrt4.*;oleaut32.*;setupapi.*;comctl32.*"
+#define UNTRACED "win32u.*;opengl32.*;shlwapi.*;rpcrt4.*;oleaut32.*;setupapi.*;comctl32.*"
+#define MOST_LOADED "ntdll", "kernel32", "kernelbase", "ucrtbase", "msvcrt", "advapi32", "sechost", "user32", "gdi32", "ole32", "combase", "shell32", "ws2_32", "crypt32", "wininet"
 /* What these call is their own work. The most used come first. */
 #define FIRST_CALLERS "kernel32;kernelbase;ucrtbase;msvcrt;advapi32;sechost;user32;gdi32;win32u;rpcrt4;combase;ole32;"
 
@@ -104,12 +107,31 @@ static void choose_traced_calls(void)
     buffer_free(&keys);
 }
 
+static void narrow_relay(const char *folder, const char *name)
+{
+    char *path = xasprintf("%s%s.dll", folder, name);
+    int fd = open(path, O_RDWR | O_CLOEXEC);
+    size_t size = (size_t)lseek(fd, 0, SEEK_END);
+    void *library = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+
+    if (library != MAP_FAILED) {
+        relay_narrow(library, size);
+        munmap(library, size);
+    }
+    close_fd(&fd);
+    free(path);
+}
+
 bool furnish_wine(void)
 {
     write_file(AT_FDCWD, WINDOWS_LAUNCHER_FILE, launcher_program.data, launcher_program.size, &(struct error){0});
     if (access(WINDOWS_LOADERS "version", F_OK) < 0)
         return false;
     choose_traced_calls();
+    FOR_EACH_WORD (library, MOST_LOADED) {
+        narrow_relay(WINES_OWN, library);
+        narrow_relay(WINES_OWN_32, library);
+    }
     place_tools("", TOOLS, &tools_exe);
     place_tools("", SCRIPT_HOSTS, &scripts_exe);
     place_tools("wbem/", "wmic", &scripts_exe);

@@ -42,7 +42,7 @@ void reach_meet(const struct exchange *exchange, const char *program)
     if (!member)
         return;
     free(member->program);
-    *member = (struct member){number, exchange->event.pid, xstrdup(program ?: ""), false};
+    *member = (struct member){number, exchange->event.pid, xstrdup(program ?: ""), false, false};
     note_owner(exchange->exchanges, exchange->reply.fields[1], number);
 }
 
@@ -62,12 +62,22 @@ const char *exchanges_program(const struct exchanges *exchanges, uint32_t pid, u
     return process && process->pid != pid ? process->program : NULL;
 }
 
-bool exchanges_is_altered(const struct exchanges *exchanges, uint32_t pid)
+static struct member find_member(const struct exchanges *exchanges, uint32_t pid)
 {
     for (size_t i = 0; i < exchanges->member_count; i++)
-        if (exchanges->members[i].pid == pid && exchanges->members[i].is_altered)
-            return true;
-    return false;
+        if (exchanges->members[i].pid == pid)
+            return exchanges->members[i];
+    return (struct member){0};
+}
+
+bool exchanges_is_altered(const struct exchanges *exchanges, uint32_t pid)
+{
+    return find_member(exchanges, pid).is_altered;
+}
+
+bool exchanges_is_entered(const struct exchanges *exchanges, uint32_t pid)
+{
+    return find_member(exchanges, pid).is_entered;
 }
 
 static void remember_process(const struct exchange *exchange, uint32_t handle, uint32_t number)
@@ -86,8 +96,10 @@ static void report(struct exchange *exchange, const char *operation, uint32_t ha
 
     if (handle >= THIS_PROCESS - 1 || (target && target->pid == exchange->event.pid))
         return;
-    if (target)
+    if (target) {
         target->is_altered |= text_fits_any(operation, "unmap write_image");
+        target->is_entered |= !text_fits_any(operation, "open read terminate");
+    }
     snprintf(place, sizeof place, "%#lx", address);
     exchange_report(exchange, KIND_WINDOWS, (const char *[]){operation, target ? target->program : "", place, NULL},
                     target ? target->pid : 0, length);

@@ -1,14 +1,18 @@
 #include "introspection/agent/wine/trace.h"
 
+#include <ctype.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "common/limits.h"
 #include "common/text.h"
+#include "common/windows.h"
 #include "introspection/windows/told.h"
 
 #define NUMBERS_BYTES 10 /* "0020:0024:" */
 #define LOADED "trace:loaddll:build_module Loaded L\""
 #define RUNTIME_FILES "C:\\windows\\system32\\WindowsPowerShell\\*.dll"
+#define RUNS_GIVEN_CODE "powershell.exe ?script.exe mshta.exe hh.exe msiexec.exe"
 #define MOST_MODULES 65536
 
 static void report(const struct trace *trace, struct wire_event event, enum wire_kind kind, const struct cursor *parts,
@@ -41,6 +45,34 @@ static void report_message(struct trace *trace, const struct wire_event *event, 
         report_named(trace, event, TOLD_GAP, "Wine had more complaints than could be read");
 }
 
+/* No program can set the time at which a file last changed. */
+static bool is_stock(const struct trace *trace, const char *path)
+{
+    char *own = xasprintf(WINDOWS_DRIVE "%s", path + strnlen(path, strlen("C:")));
+    struct stat status;
+
+    for (char *letter = own; *letter; letter++)
+        *letter = *letter == '\\' ? '/' : (char)tolower((unsigned char)*letter);
+
+    bool is_old = text_fits(path, "C:\\windows\\*") && !text_fits_any(path_name(path), RUNS_GIVEN_CODE) &&
+                  stat(own, &status) == 0 && status.st_ctime < trace->started;
+
+    free(own);
+    return is_old;
+}
+
+bool trace_is_stock_process(const struct trace *trace, uint32_t pid)
+{
+    size_t count = 0;
+
+    for (const struct module *module = trace->modules; module < trace->modules + trace->module_count; module++) {
+        if (module->pid == pid && !module->is_stock)
+            return false;
+        count += module->pid == pid;
+    }
+    return count && !exchanges_is_entered(trace->calls.exchanges, pid);
+}
+
 /* Wine doubles each backslash of the path, and writes \XXXX for what is not ASCII. */
 static void take_module(struct trace *trace, const struct wire_event *event, const char *text)
 {
@@ -60,7 +92,7 @@ static void take_module(struct trace *trace, const struct wire_event *event, con
         trace->modules = array_grow(trace->modules, trace->module_count, sizeof *trace->modules);
         trace->modules[trace->module_count++] =
             (struct module){event->pid, strtoull(text + strlen("\" at "), NULL, 16), text_fits(buffer_text(&path), "*.exe"),
-                            text_fits(buffer_text(&path), RUNTIME_FILES)};
+                            text_fits(buffer_text(&path), RUNTIME_FILES), is_stock(trace, buffer_text(&path))};
         report_named(trace, event, "library", buffer_text(&path));
     }
     buffer_free(&path);
@@ -164,7 +196,7 @@ void trace_take(struct trace *trace, const struct wire_event *event, const char 
         calls_take(&trace->calls, event, (uint32_t)strtoul(text + NUMBERS_BYTES / 2, NULL, 16), rest);
     else if (text_starts_with(rest, LOADED))
         take_module(trace, event, rest + strlen(LOADED));
-    else if (*rest && !text_starts_with(rest, "trace:"))
+    else if (text_fits_any(rest, "fixme:* err:*"))
         report_message(trace, event, "message", rest);
     free(text);
 }

@@ -1,14 +1,18 @@
 #include "introspection/agent/wine/wine.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "common/clock.h"
 #include "common/io.h"
 #include "common/text.h"
+#include "common/windows.h"
 #include "introspection/windows/told.h"
 
+#define SERVER WINDOWS_LOADERS "wineserver64"
+#define SERVER_PID_BELOW 4096
 #define VERSION_EVENT "version10.0"
 
 static void pass_on(void *context, const struct wire_event *event, const char *parts)
@@ -54,9 +58,32 @@ void wine_start(struct wine *wine, const struct monitor *monitor, struct outbox 
     monitor->shared->wine_traces = is_wine_10;
 }
 
+/* It is among the first processes, since it was started before the snapshot. */
+static pid_t find_server(int proc)
+{
+    for (pid_t pid = 1; pid < SERVER_PID_BELOW; pid++) {
+        char path[32], program[sizeof SERVER + 1] = "";
+
+        snprintf(path, sizeof path, "%d/exe", pid);
+        if (readlinkat(proc, path, program, sizeof program - 1) > 0 && text_is(program, SERVER))
+            return pid;
+    }
+    return 0;
+}
+
+void wine_hold(struct wine *wine, bool wanted)
+{
+    if (wanted && !wine->server && wine->exchanges.is_wine_10)
+        wine->server = find_server(wine->proc);
+    if (wine->server && wanted != wine->is_held)
+        kill(wine->server, wanted ? SIGSTOP : SIGCONT);
+    wine->is_held = wanted;
+}
+
 void wine_begin(struct wine *wine, const struct wire_sync *plan)
 {
     wine->has_user = plan->interacts;
+    wine->trace.started = clock_read(CLOCK_REALTIME) / SECOND;
     if (plan->record && wine->exchanges.is_wine_10)
         outbox_add_event(wine->outbox,
                          (struct wire_event){.kind = KIND_WINDOWS,

@@ -14,7 +14,8 @@ struct wine {
     void *context;
     int proc, memory; /* the second is open for `memory_pid` */
     uint32_t memory_pid;
-    bool has_user; /* who presses buttons in this job */
+    bool has_user, is_held;
+    pid_t server; /* who presses buttons in this job */
 };
 
 /* The events that it makes go to `take`, as the hooks' do. */
@@ -26,3 +27,5 @@ bool wine_take_request(struct wine *wine, const struct wire_event *event, const 
 void wine_notice(struct wine *wine, const struct wire_event *event, const char *parts);
 /* Takes a picture if one is due, and then lets the user act. */
 void wine_look(struct wine *wine, bool is_end);
+/* Wine's server wakes 60 times a second, which makes skipping hours slow. This stops it, or lets it go on. */
+void wine_hold(struct wine *wine, bool wanted);

@@ -5,6 +5,7 @@
     __declspec(dllexport) HRESULT declaration;                                                               \
     HRESULT declaration
 #define NOT_DETECTED 1
+#define LAST_STATUS L"$global:?" /* how the console learns a script's result */
 #define STREAM_HEADERS_BYTES 256
 
 EXPORT(AmsiInitialize(const wchar_t *application, void **context))
@@ -47,6 +48,8 @@ static bool is_built_in(const void *text, size_t bytes)
 
     if (!base || bytes < 2)
         return false;
+    if (bytes == sizeof LAST_STATUS - 2 && memcmp(text, LAST_STATUS, bytes) == 0)
+        return true;
 
     const IMAGE_NT_HEADERS *headers = (const void *)(base + ((const IMAGE_DOS_HEADER *)base)->e_lfanew);
     const IMAGE_COR20_HEADER *managed =

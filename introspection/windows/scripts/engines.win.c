@@ -93,17 +93,36 @@ static HRESULT WINAPI allow_dialogues(IActiveScriptSiteWindow *self, BOOL allowe
     return S_OK;
 }
 
+static HRESULT WINAPI query_provider(IServiceProvider *self, REFIID wanted, void **found)
+{
+    return query(NULL, wanted, found);
+}
+
+static ULONG WINAPI count_provider(IServiceProvider *self)
+{
+    return 1;
+}
+
+static HRESULT WINAPI find_service(IServiceProvider *self, REFGUID service, REFIID wanted, void **found)
+{
+    *found = NULL;
+    return E_NOINTERFACE;
+}
+
 static IActiveScriptSite face = {&(IActiveScriptSiteVtbl){query, count_reference, count_reference, get_locale, get_item,
                                                           get_version, on_end, on_change, on_error, on_step, on_step}};
 
-/* MsgBox asks for the window. */
+/* MsgBox asks for the window, and XMLHTTP cannot be made without a provider. */
 static HRESULT WINAPI query(IActiveScriptSite *self, REFIID wanted, void **found)
 {
     static IActiveScriptSiteWindowVtbl methods = {query_window, count_window, count_window, get_window, allow_dialogues};
     static IActiveScriptSiteWindow window = {&methods};
+    static IServiceProviderVtbl services = {query_provider, count_provider, count_provider, find_service};
+    static IServiceProvider provider = {&services};
 
     *found = IsEqualIID(wanted, &IID_IUnknown) || IsEqualIID(wanted, &IID_IActiveScriptSite) ? (void *)&face
              : IsEqualIID(wanted, &IID_IActiveScriptSiteWindow)                              ? &window
+             : IsEqualIID(wanted, &IID_IServiceProvider) ? (void *)&provider
                                                                                              : NULL;
     return *found ? S_OK : E_NOINTERFACE;
 }

@@ -1,9 +1,13 @@
 /* One program for many tools. The agent says which. */
 #include "introspection/windows/tools/tools.h"
 
-/* Windows always has these processes, and samples look for them. */
+#include <wincrypt.h>
+
+/* Windows always has these processes, and samples look for them. With a switch, it has Wine read the roots of trust. */
 static int stay(struct words words)
 {
+    if (find_switch(words, L"roots"))
+        return !LATE("crypt32", CertOpenSystemStoreW)(0, L"ROOT");
     return (int)SleepEx(INFINITE, false);
 }
 

@@ -166,8 +166,8 @@ detection:
   condition: selection
 ---
 title: Reads the clipboard
-id: f11ac0ec-2549-5706-9921-e16cde846f36
-name: clipboard_read
+id: 6518e1e1-6f0f-571d-a7f7-f5a365f19a71
+name: windows_clipboard_read
 description: It may hold a password or a wallet's address.
 author: Detonator
 level: low
@@ -196,8 +196,8 @@ detection:
   condition: selection
 ---
 title: Opens the microphone
-id: d0215a39-2d1d-5d99-88de-6061f8fe80b8
-name: microphone_opened
+id: cf95da22-162f-5af9-9459-f3a10bd95657
+name: windows_microphone_opened
 description: It can then record the room.
 author: Detonator
 level: medium
@@ -211,8 +211,8 @@ detection:
   condition: selection
 ---
 title: Opens the camera
-id: 88c37881-8c63-559b-a196-234b9af298f0
-name: camera_opened
+id: 0704fbd2-69e9-5b94-ab9f-d87e4eb24678
+name: windows_camera_opened
 description: It can then film the user.
 author: Detonator
 level: medium

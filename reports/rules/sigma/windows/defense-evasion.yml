@@ -479,8 +479,8 @@ detection:
   condition: selection
 ---
 title: Writes a file whose name is partly shown backwards
-id: 99ad6606-a489-5034-b65d-fa0ff00c739e
-name: name_reversed
+id: 542aa11a-a329-54e0-9506-b303a2660064
+name: windows_name_reversed
 description: A right-to-left mark makes a program look like a document.
 author: Detonator
 level: high
@@ -797,8 +797,8 @@ detection:
   condition: selection
 ---
 title: Asks how long the user has been idle
-id: 9347b82b-3efc-52c6-b4e5-e1d65c325a24
-name: user_activity_checked
+id: cfa6a1b5-ccc4-5529-bb53-fdcf1859f4ff
+name: windows_user_activity_checked
 description: Malware does so to stay quiet where nobody works.
 author: Detonator
 level: low
@@ -917,8 +917,8 @@ detection:
   condition: selection
 ---
 title: Starts a program with no window
-id: 520f7eea-dfbf-53f1-8713-8a3a2057c173
-name: window_hidden
+id: b4d69b5a-9cdd-570b-beec-6684faabbefc
+name: started_unseen
 description: The user does not see it run.
 author: Detonator
 level: informational
@@ -1069,8 +1069,8 @@ detection:
   condition: selection
 ---
 title: Checks for a debugger
-id: 3268a5ce-1d37-59ad-a563-70a93612e2a1
-name: debugger_checked
+id: 6b06c489-fa56-5966-a686-c072808441df
+name: windows_debugger_checked
 description: Protected programs and malware both do so.
 author: Detonator
 level: low

@@ -150,8 +150,8 @@ detection:
   condition: selection
 ---
 title: Lists the domain's groups
-id: df911ad0-3deb-5856-9eff-0e6d7af1679f
-name: domain_groups_listed
+id: 9fefbc30-2a44-5072-978a-d9631730b5fc
+name: windows_domain_groups_listed
 description: They show who administers the domain.
 author: Detonator
 level: low
@@ -195,8 +195,8 @@ detection:
   condition: selection
 ---
 title: Lists the domain's accounts
-id: 0530aa86-b295-53b8-a852-d58e91ba2fb5
-name: domain_accounts_listed
+id: 3931b7c1-9f0f-5144-aa22-6dc859cdd4b2
+name: windows_domain_accounts_listed
 description: It asks which users the domain has.
 author: Detonator
 level: low

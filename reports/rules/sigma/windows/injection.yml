@@ -15,8 +15,8 @@ detection:
   condition: selection
 ---
 title: Makes another process load a library
-id: 3fe9d8e5-ba20-514a-98f9-efb5c2875fe1
-name: library_injected
+id: a967a12f-028e-5796-bf12-18c89a3c957f
+name: windows_library_injected
 description: It starts a thread there at LoadLibrary.
 author: Detonator
 level: high

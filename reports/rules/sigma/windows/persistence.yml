@@ -330,8 +330,8 @@ detection:
   condition: selection
 ---
 title: Schedules a command with at
-id: 61570690-c5bf-5313-ac6f-91ccd66379f3
-name: at_job
+id: 9895be1d-7242-5dd2-905a-7c763074f2d7
+name: windows_at_job
 description: The command runs later, as SYSTEM.
 author: Detonator
 level: medium
@@ -420,8 +420,8 @@ detection:
   condition: selection
 ---
 title: Creates an account in the domain
-id: d09ae4e1-4061-5be8-bed5-bec98ddfc8bd
-name: domain_account_created
+id: 90e32fb5-b714-54ab-a69f-ec40f233eee2
+name: windows_domain_account_created
 description: It is a way back in to every computer.
 author: Detonator
 level: high
