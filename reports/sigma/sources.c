@@ -78,8 +78,13 @@ bool source_find_field(enum source source, const char *name, enum field *field)
 
 bool source_may_have(enum field field, const char *value)
 {
-    return field == FIELD_TYPE ? text_fits_any(value, "EXECVE SYSCALL PATH")
-                               : field != FIELD_SYSCALL || text_fits(value, "execve");
+    static const char *const only[FIELDS] = {[FIELD_TYPE] = "EXECVE SYSCALL PATH",
+                                             [FIELD_SYSCALL] = "execve",
+                                             [FIELD_SYSTEM_EVENT] = "7045",
+                                             [FIELD_SECURITY_EVENT] = "4697",
+                                             [FIELD_PROVIDER] = "Service*Control*Manager"};
+
+    return !only[field] || text_fits_any(value, only[field]);
 }
 
 const char *field_name(enum field field)

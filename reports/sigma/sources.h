@@ -25,7 +25,7 @@ bool source_find(json_object *logsource, enum source *source, struct error *erro
 const char *source_name(enum source source);
 /* Ignores case. SOURCES stands for any source. Returns false if the source has no such field. */
 bool source_find_field(enum source source, const char *name, enum field *field);
-/* Whether the field can ever have this value. Only some of auditd's records are made. */
+/* Whether the field can ever have this value. Only some of auditd's records and Windows' events are made. */
 bool source_may_have(enum field field, const char *value);
 /* Its name, or NULL if it has none of its own. */
 const char *field_name(enum field field);

@@ -155,6 +155,23 @@ static void observe_injection(struct observer *observer, const struct injection 
     observer_submit(observer);
 }
 
+/* Windows writes a new service to two of its logs. */
+static void observe_service(struct observer *observer, const struct autostart *service)
+{
+    struct fact *fact = observer_begin(observer, SOURCE_SYSTEM_LOG, service->process, service->time);
+
+    fact_add(fact, FIELD_PROVIDER, "Service Control Manager");
+    fact_add(fact, FIELD_SYSTEM_EVENT, "7045");
+    fact_add(fact, FIELD_SECURITY_EVENT, "4697");
+    fact_add(fact, FIELD_SERVICE_NAME, service->name);
+    fact_add(fact, FIELD_IMAGE_PATH, service->command);
+    fact_add(fact, FIELD_SERVICE_FILE_NAME, service->command);
+    fact->subject = (struct subject){NULL, -1, {"installed the service ", service->name, ": ", service->command}};
+    observer_submit(observer);
+    fact->source = SOURCE_SECURITY_LOG;
+    observer_submit(observer);
+}
+
 static void observe_programs_in_memory(struct observer *observer, const GPtrArray *files)
 {
     for (size_t i = 0; i < list_count(files); i++) {
@@ -181,5 +198,8 @@ void wine_observe_rest(struct observer *observer)
     commands_observe(observer);
     FOR_EACH (const struct injection, injection, model->windows.injections.rows)
         observe_injection(observer, injection);
+    FOR_EACH (const struct autostart, service, model->windows.services.rows)
+        if (service->command)
+            observe_service(observer, service);
     observe_programs_in_memory(observer, model->contents.dropped.rows);
 }

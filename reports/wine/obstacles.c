@@ -26,9 +26,9 @@
     "fixme:*:AppPolicyGet* fixme:*:SetThreadStackGuarantee* fixme:*SYSTEM_PERFORMANCE_INFORMATION* "         \
     "fixme:*:set_host_properties* fixme:*:NtLockFile* fixme:*:Host_Quit* fixme:*:JScript_SetScriptState* " \
 "fixme:*:GetProcessGroupAffinity* fixme:*:WerRegister* fixme:*:NtFlushProcessWriteBuffers* fixme:wldp:* fixme:*:GetTempPath2* " \
-"fixme:advapi:Safer* fixme:*:NtQuerySystemInformation?(0x000000ce* fixme:*:RtlQueryProcessPlaceholder* fixme:*:RtlGetCurrentProcessorNumberEx* " \
-"fixme:exec:SHELL_execute?flags* fixme:*QueryInterface*{342d1ea0-* fixme:*QueryInterface*{fc4801a3-* fixme:*QueryInterface*{a6ef9860-* " \
-"fixme:winhttp:request_set_option?0* fixme:*:wbem_locator_ConnectServer* fixme:tasklist:* err:*:ntlm_* err:vulkan:*"
+"fixme:advapi:Safer* fixme:*:NtQuerySystemInformation*(0x000000ce* fixme:*:RtlQueryProcessPlaceholder* fixme:*:RtlGetCurrentProcessorNumberEx* " \
+"fixme:exec:SHELL_execute*flags*ignored* fixme:*QueryInterface*{342d1ea0-* fixme:*QueryInterface*{fc4801a3-* fixme:*QueryInterface*{a6ef9860-* " \
+"fixme:winhttp:request_set_option*0*(null)* fixme:*:wbem_locator_ConnectServer* fixme:tasklist:* err:*:ntlm_* err:vulkan:*"
 
 /* The name that a clause gives is what follows `before` in the message, up to one of `stops`. */
 static const struct complaint {

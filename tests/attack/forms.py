@@ -1,4 +1,4 @@
-"""Reads forms.txt and left-out.txt. Run as a program, it rewrites the table in docs/attack.md."""
+"""Reads each platform's forms, and what they leave out. Run as a program, it rewrites the tables in docs/."""
 import re
 from pathlib import Path
 
@@ -6,7 +6,8 @@ import yaml
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
-PAGE = ROOT / "docs/attack.md"
+PAGES = {"linux": ROOT / "docs/attack.md", "windows": ROOT / "docs/attack-windows.md"}
+SUFFIXES = {"linux": "", "windows": "-windows"}
 TABLE_START = "<!-- tests/attack/forms.py writes the rest of this page. -->\n"
 PRELUDE = r"""exec >/dev/null
 put() { mkdir -p "$(dirname "$1")" && printf '%s\n' "$2" >>"$1"; }
@@ -20,9 +21,9 @@ def lines(path):
     return [line for line in path.read_text().splitlines() if not line.startswith("#")]
 
 
-def read_forms():
+def read_forms(platform="linux"):
     forms = {}
-    for line in lines(HERE / "forms.txt"):
+    for line in lines(HERE / f"forms{SUFFIXES[platform]}.txt"):
         if line.startswith(" "):
             forms[next(reversed(forms))].append(line.strip())
         else:
@@ -30,31 +31,37 @@ def read_forms():
     return forms
 
 
-def read_left_out():
-    text = "\n".join(lines(HERE / "left-out.txt"))
+def read_left_out(platform="linux"):
+    text = "\n".join(lines(HERE / f"left-out{SUFFIXES[platform]}.txt"))
     return {technique: (kind, reason) for kind, reason, techniques in re.findall(r"(\w+): (.*)\n(.*)", text)
             for technique in techniques.split()}
 
 
-def read_matrix():
-    """The names of the Linux techniques. One that has sub-techniques counts through those."""
+def read_matrix(platform="linux"):
+    """The names of its techniques. One that has sub-techniques counts through those."""
     rows = [line.split(" ", 3) for line in lines(ROOT / "reports/tables/techniques.txt")]
-    names = {technique: name for technique, _, platform, name in rows if platform == "linux"}
+    names = {technique: name for technique, _, platforms, name in rows if platform in platforms}
     return {technique: name for technique, name in names.items()
             if not any(other.startswith(f"{technique}.") for other in names)}
 
 
-def read_rules():
-    return [rule for path in sorted((ROOT / "reports/rules/sigma").glob("*.yml"))
-            for rule in yaml.load_all(path.read_text(), yaml.CSafeLoader) if "level" in rule]
+def read_rules(platform="linux"):
+    """Those that can match there. A correlation can if its parts can."""
+    folder = ROOT / "reports/rules/sigma"
+    rules = [rule for path in sorted(folder.glob("*.yml")) + sorted(folder.glob(f"{platform}/*.yml"))
+             for rule in yaml.load_all(path.read_text(), yaml.CSafeLoader)]
+    others = {rule["name"] for rule in rules if rule.get("logsource", {}).get("product", platform) != platform}
+    return [rule for rule in rules if "level" in rule
+            and not others & {rule["name"], *rule.get("correlation", {}).get("rules", [])}]
 
 
-def write_table():
-    forms, left_out, rules, matrix = read_forms(), read_left_out(), read_rules(), read_matrix()
+def write_table(platform="linux"):
+    forms, left_out, rules, matrix = (read(platform) for read in (read_forms, read_left_out, read_rules, read_matrix))
     possible = len(matrix) - sum(kind == "outside" for kind, _ in left_out.values())
     covered = len(forms.keys() & matrix.keys())
     text = (f"\nThe matrix has {len(matrix)} techniques, of which {possible} can leave evidence in a guest. "
-            f"{covered} of those, or {100 * covered / possible:.0f}%, are named in\nthree different forms.\n\n"
+            f"{covered} of those, or {100 * covered / possible:.0f}%, are named in\n"
+            f"{'three different forms' if platform == 'linux' else 'one form'}.\n\n"
             "| Technique | Name | Rules, or why there are none |\n|---|---|---|\n")
     for technique, name in matrix.items():
         names = ", ".join(f"`{rule['name']}`" for rule in rules if f"attack.{technique.lower()}" in rule["tags"])
@@ -65,4 +72,5 @@ def write_table():
 
 
 if __name__ == "__main__":
-    PAGE.write_text(PAGE.read_text().split(TABLE_START)[0] + TABLE_START + write_table())
+    for each, page in PAGES.items():
+        page.write_text(page.read_text().split(TABLE_START)[0] + TABLE_START + write_table(each))

@@ -7,6 +7,7 @@ import pytest
 
 import packages
 from appliance import MARKER, PROGRAMS, ROOT, SOURCES
+from chains import CHAINS
 from lures import LURES, prepare
 from packing import zipped
 from service import script
@@ -97,6 +98,11 @@ def test_iot(appliance, iot_image, name):
 @pytest.mark.parametrize("name", WINDOWS)
 def test_windows(appliance, windows_image, name):
     record(appliance, name, *WINDOWS[name])
+
+
+@pytest.mark.parametrize("name", CHAINS)
+def test_chain(appliance, windows_image, name):
+    keep(appliance.detonate(*CHAINS[name](appliance)).folder, f"chain-{name}")
 
 
 @pytest.mark.parametrize("name", DEVELOPER)

@@ -1,18 +1,22 @@
-"""ATT&CK: its current ids, the coverage of its Linux matrix, and the Navigator layer."""
+"""ATT&CK: its current ids, the coverage of its Linux and Windows matrices, and the Navigator layer."""
 import json
 import shutil
 import sys
 
 import pytest
 
-from appliance import ROOT, SOURCES, read_cases
+from appliance import PROGRAMS, ROOT, SOURCES, read_cases
 from service import script
+from test_windows import GUARD
 
 sys.path.append(str(ROOT / "tests/attack"))
 import forms  # noqa: E402
 
 pytestmark = pytest.mark.any_engine
-FORMS = forms.read_forms()
+FORMS, WINDOWS_FORMS = forms.read_forms(), forms.read_forms("windows")
+FORMS_IN_A_GUEST = 20
+WINDOWS_PROGRAMS = {"idle.exe": "idle-64.exe", "tool.exe": "idle-64.exe", "library.dll": "library-64.dll", **{
+    name: name for name in ("acts.exe", "invoke.exe", "inject.exe", "payload.exe", "loader.exe")}}
 
 
 def run_form(appliance, form):
@@ -44,11 +48,24 @@ def test_every_form_is_named_and_every_rule_fires(appliance):
     assert {rule["name"] for rule in forms.read_rules() if not rule["name"].startswith("decoy_")} - fired == set()
 
 
-def test_the_table_accounts_for_every_technique():
-    matrix, left_out = forms.read_matrix(), forms.read_left_out()
-    assert matrix.keys() - FORMS.keys() == left_out.keys()
-    assert all(len(set(each)) == 3 for each in FORMS.values())
-    assert forms.PAGE.read_text().endswith(forms.write_table()), "run tests/attack/forms.py"
+@pytest.mark.long
+@pytest.mark.parametrize("first", range(0, len(WINDOWS_FORMS), FORMS_IN_A_GUEST))
+def test_every_windows_form_is_named(appliance, windows_image, first):
+    chosen = list(WINDOWS_FORMS)[first:first + FORMS_IN_A_GUEST]
+    brought = []
+    for name, program in WINDOWS_PROGRAMS.items():
+        brought += ["--with", shutil.copy(PROGRAMS / program, appliance.scratch / name)]
+    text = GUARD + "".join(f"{form}\r\n" for technique in chosen for form in WINDOWS_FORMS[technique])
+    run = appliance.detonate(appliance.file("forms.bat", text), "--trigger", "none", *brought)
+    assert [technique for technique in chosen if not names_technique(run, technique)] == []
+
+
+@pytest.mark.parametrize("platform, count", [("linux", 3), ("windows", 1)])
+def test_the_table_accounts_for_every_technique(platform, count):
+    matrix, left_out, given = forms.read_matrix(platform), forms.read_left_out(platform), forms.read_forms(platform)
+    assert matrix.keys() - given.keys() == left_out.keys()
+    assert all(len(set(each)) == count for each in given.values())
+    assert forms.PAGES[platform].read_text().endswith(forms.write_table(platform)), "run tests/attack/forms.py"
 
 
 def test_a_rule_with_a_former_id_stands_under_the_current_one(appliance, dropper_run):

@@ -1,7 +1,7 @@
 """Frames as an agent sends them; see introspection/wire.h."""
 import struct
 
-MAGIC, VERSION, MAX_PAYLOAD = 0xd37a, 8, 60000
+MAGIC, VERSION, MAX_PAYLOAD = 0xd37a, 9, 60000
 HELLO, EVENT, STATUS, CONTENT = range(0x100, 0x104)
 FORK, EXEC, EXIT, OPEN, FIND, WRITE = range(1, 7)
 CONNECT, OUTPUT, DROPPED, ORIGINAL, MEMORY = 18, 38, 41, 42, 43

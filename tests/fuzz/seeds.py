@@ -34,7 +34,7 @@ TLS_LINE = json.dumps({"event": "tls", "address": "192.0.2.1", "port": 443, "sou
 def agent():
     place = struct.pack("<BBHHH4s12x", 2, 1, 6, 80, 1, traffic.SERVER)
     yield wire.hello() + wire.start() + wire.event(3, wire.CONNECT, place) + wire.status(3000, last=True)
-    for kind in range(wire.FORK, wire.MEMORY + 12):
+    for kind in range(wire.FORK, 64):
         yield wire.hello() + wire.frame(wire.CONTENT, b"bytes") + wire.event(1, kind, b"/tmp/\xff/0123456789")
 
 
@@ -67,7 +67,7 @@ def intake():
             yield b"\0" + Path(stripped.name).read_bytes()
     for text in b"\xef\xbb\xbf#!/usr/bin/env -S sh\r\ncurl http://a.test/b\r\n", b"import os\n", b"use strict;\n":
         yield b"\3" + text
-    for name in "library-32.dll", "idle-64.exe":
+    for name in "library-32.dll", "idle-64.exe", "loader.exe":
         yield b"\0" + (ROOT / "build/samples" / name).read_bytes()
     header = bytes.fromhex("4c0000000114020000000000c0000000000000462b").ljust(0x4c, b"\0")
     yield b"\0" + header + b"\7\0\7\0/C:\\\0" + struct.pack("<7I", 28, 28, 1, 0, 0, 0, 0) + b"\1\0a\2\0/c" + bytes(8)
@@ -209,7 +209,33 @@ def documents():
         yield from (bytes([choice]) + made.binary(file) for file in files)
 
 
-for make in (agent, devices, documents, fields, intake, packets, report, run_folder, services, sigma, snapshot, unwrap):
+def wine():
+    def piece(kind, content):
+        return struct.pack(">BH", kind, len(content)) + content
+
+    def request(code, *asked, given=(8, 12, 16), data=b"", other=False):
+        return piece(128 * other, struct.pack("<3I13I", code, len(data), 8, *asked, *[0] * (13 - len(asked)))
+                     + struct.pack("<2I3I44x", 0, 0, *given) + data)
+
+    name = struct.pack("<4I", 0, 0, 0, 8) + "a\\bc".encode("utf-16le")
+    for code in range(160):
+        yield (request(0, given=(0, 8, 16)) + request(5, other=True) + request(code, 16, 1, 8, data=name)
+               + request(code, 8, data=b"\1" + bytes(40)) + piece(5, b""))
+    for row in (ROOT / "introspection/agent/wine/apis.txt").read_text().splitlines():
+        function = row.split()[1].replace("*", "W").encode()
+        yield (piece(1, b"0020:0024:Call a.%s(10000,10004,10008,8,10010,10002,10000,4,10000) ret=1\n" % function)
+               + piece(1, b"0020:0024:Ret  a.%s() retval=0 ret=1\n" % function))
+    for told in b"script", b"assembly", b"method", b"gap":
+        yield piece(1, b"@told %s 10000 40 powershell\n" % told) + "<A>.b(<c>)".encode("utf-16le")
+    loaded = piece(1, b'0020:0024:trace:loaddll:build_module Loaded L"C:\\\\\\00e4.exe" at 10000: native\n')
+    for kind in 2, 3:
+        yield loaded + piece(kind, (ROOT / "build/samples/loader.exe").read_bytes())
+    yield piece(4, "<CalendarTrigger><StartBoundary>2020-01-01T11:00:00<Interval>P1DT1H<Command>a &amp;b</Command>"
+                   "<Arguments>c</Arguments><RegistrationTrigger><Delay>PT1M<".encode("utf-16"))
+
+
+for make in (agent, devices, documents, fields, intake, packets, report, run_folder, services, sigma, snapshot, unwrap,
+             wine):
     corpus = Path(sys.argv[2], make.__name__)
     corpus.mkdir(parents=True, exist_ok=True)
     for number, seed in enumerate(make()):

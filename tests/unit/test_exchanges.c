@@ -7,6 +7,8 @@
 #include "introspection/agent/wine/exchanges.h"
 
 #define PID 40
+#define OPEN_KEY 81 /* in Wine 8.0 */
+#define SET_KEY_VALUE 85
 
 struct message {
     struct wine_request_block request;
@@ -33,9 +35,9 @@ static struct cursor bytes_of(const struct message *message)
 }
 
 static const struct message story[] = {
-    {{WINE_OPEN_KEY}, {.fields = {4}}, u"\\Registry\\User\\S-1-5-21-0-0-0-1000\\"},
-    {{WINE_OPEN_KEY, .fields = {4}}, {.fields = {8}}, u"Software\\Run"},
-    {{WINE_SET_KEY_VALUE, .fields = {8, 1, 6}}, {0}, u"\0abvalue"},
+    {{OPEN_KEY}, {.fields = {4}}, u"\\Registry\\User\\S-1-5-21-0-0-0-1000\\"},
+    {{OPEN_KEY, .fields = {4}}, {.fields = {8}}, u"Software\\Run"},
+    {{SET_KEY_VALUE, .fields = {8, 1, 6}}, {0}, u"\0abvalue"},
 };
 
 static void a_value_is_told_with_its_whole_key(void **state)
@@ -61,7 +63,8 @@ static void any_request_is_read_within_its_bounds(void **state)
     for (int round = 0; round < 100000; round++) {
         struct message message = story[roll(&dice, COUNT_OF(story))];
 
-        message.request.code = roll(&dice, WINE_SET_WINDOW_TEXT + 2);
+        exchanges.is_wine_10 = roll(&dice, 2);
+        message.request.code = roll(&dice, 160);
         struct cursor bytes = damage(&dice, &message, sizeof message);
 
         take(&exchanges, bytes);

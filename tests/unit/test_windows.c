@@ -3,7 +3,7 @@
 
 #include <fcntl.h>
 
-#include "common/binary/pe.h"
+#include "common/binary/assembly.h"
 #include "common/binary/shortcut.h"
 #include "common/limits.h"
 #include "common/stored/json.h"
@@ -122,28 +122,70 @@ static void a_shortcut_gives_its_command_however_it_is_damaged(void **state)
 static void a_script_is_known_by_its_name_or_its_lines(void **state)
 {
     static const struct {
-        const char *name, *text, *command, *suffix, *obstacle;
+        const char *name, *text, *command, *suffix;
     } cases[] = {
-        {"A.CMD", "dir\r\n", "\"\1\"", "", ""},
-        {"sample", "\xef\xbb\xbf@Echo Off\r\n", "\"\1\"", ".bat", ""},
-        {"sample", "Set a = CreateObject(\"b\")\r\n", "cscript.exe //nologo \"\1\"", ".vbs", ""},
-        {"a.txt", "var a = new ActiveXObject('b');\n", "cscript.exe //nologo \"\1\"", ".js", ""},
-        {"a.ps1", "ls\n", "", "", "PowerShell"},
-        {"sample", "<html><HTA:APPLICATION>", "", "", "HTML application"},
-        {"a.bat", "#!/bin/sh\n", "", "", ""},
-        {"a.sh", "echo %~dp0\n", "", "", ""},
+        {"A.CMD", "dir\r\n", "\"\1\"", ""},
+        {"sample", "\xef\xbb\xbf@Echo Off\r\n", "\"\1\"", ".bat"},
+        {"sample", "Set a = CreateObject(\"b\")\r\n", "cscript.exe //nologo \"\1\"", ".vbs"},
+        {"a.txt", "var a = new ActiveXObject('b');\n", "cscript.exe //nologo \"\1\"", ".js"},
+        {"a.ps1", "ls\n", "powershell.exe -File \"\1\"", ""},
+        {"a.psm1", "ls\n", "powershell.exe -File \"\1\"", ".ps1"},
+        {"sample", "<html><HTA:APPLICATION>", "mshta.exe \"\1\"", ".hta"},
+        {"sample", "Windows Registry Editor Version 5.00\r\n", "regedit.exe /s \"\1\"", ".reg"},
+        {"a.JSE", "#@~^AAAA", "cscript.exe //nologo \"\1\"", ""},
+        {"sample", "ITSF\3", "hh.exe \"\1\"", ".chm"},
+        {"a.bat", "#!/bin/sh\n", "", ""},
+        {"a.sh", "echo %~dp0\n", "", ""},
     };
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct launch launch = {0};
 
         launch_plan(&(struct candidate){cursor_of(cases[i].text), "text/plain", cases[i].name, ""}, &launch);
-        assert_int_equal(launch.platform == PLATFORM_WINDOWS, *cases[i].command || *cases[i].obstacle);
+        assert_int_equal(launch.platform == PLATFORM_WINDOWS, *cases[i].command != 0);
         assert_string_equal(launch.command ? launch.command : "", cases[i].command);
         assert_string_equal(launch.suffix ? launch.suffix : "", cases[i].suffix);
-        assert_contains(launch.obstacle ? launch.obstacle : "", cases[i].obstacle);
         launch_free(&launch);
     }
+}
+
+static void assert_names(const struct strings *names, const char *expected)
+{
+    struct buffer text = {0};
+
+    for (size_t i = 0; i < names->count; i++)
+        buffer_printf(&text, "%s|", names->items[i]);
+    assert_contains(buffer_text(&text), expected);
+    buffer_free(&text);
+}
+
+static void an_assembly_gives_its_metadata_however_it_is_damaged(void **state)
+{
+    struct buffer sample = read_sample("loader.exe");
+    struct dice dice = dice_make();
+
+    for (int round = 0; round < 5000; round++) {
+        struct cursor file = round ? damage(&dice, sample.data, sample.length) : buffer_cursor(&sample);
+        struct assembly_facts facts;
+        struct pe_facts pe;
+
+        pe_examine(file, &pe);
+        assert_true(assembly_examine(file, &pe, &facts) || round);
+        if (round) {
+            free((void *)file.data);
+        } else {
+            assert_int_equal(facts.types.count, 1);
+            assert_names(&facts.types, "Samples.Loader|");
+            assert_names(&facts.user_strings, "stage|loaded the stage|");
+            assert_names(&facts.resources, "stage|");
+            assert_names(&facts.references, "mscorlib|");
+            assert_names(&facts.imports, "kernel32.dll!IsDebuggerPresent|");
+            assert_names(&facts.imports, "|System.Reflection.Assembly::Load|");
+        }
+        assembly_facts_free(&facts);
+        pe_facts_free(&pe);
+    }
+    buffer_free(&sample);
 }
 
 static void encoded_commands_are_decoded(void **state)
@@ -173,7 +215,7 @@ int main(void)
                                        cmocka_unit_test(a_library_tells_its_exports_however_it_is_damaged),
                                        cmocka_unit_test(a_shortcut_gives_its_command_however_it_is_damaged),
                                        cmocka_unit_test(a_script_is_known_by_its_name_or_its_lines),
-                                       cmocka_unit_test(encoded_commands_are_decoded)};
+                                       cmocka_unit_test(an_assembly_gives_its_metadata_however_it_is_damaged), cmocka_unit_test(encoded_commands_are_decoded)};
 
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -9,6 +9,16 @@ static void show_message(void)
     MessageBoxA(NULL, "The document could not be opened.", "Invoice <b>viewer</b>", MB_ICONERROR);
 }
 
+static void ask_question(void)
+{
+    POINT before, after;
+
+    GetCursorPos(&before);
+    SUCCEED(MessageBoxA(NULL, "Go on?", "Setup", MB_YESNO) == IDYES);
+    GetCursorPos(&after);
+    write_text("answer.txt", after.x == before.x ? "yes" : "yes, and it moved");
+}
+
 static void install(DWORD type, const char *command)
 {
     SC_HANDLE manager = OpenSCManagerA(NULL, NULL, SC_MANAGER_ALL_ACCESS);
@@ -116,7 +126,7 @@ int main(int argc, char **argv)
                 {"driver", install_driver},  {"serve", serve},
                 {"registry", edit_registry}, {"unimplemented", call_unimplemented},
                 {"sleep", sleep_then_write}, {"unpack", unpack},
-                {"ransom", imitate_ransom}};
+                {"ransom", imitate_ransom}, {"question", ask_question}};
 
     /* A service has the system's variables, and changes nothing. */
     if (argc != 2 || strcmp(argv[1], "serve") != 0)

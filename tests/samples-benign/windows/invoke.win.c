@@ -1,5 +1,5 @@
 /*
- * call LIBRARY FUNCTION ARGUMENT...: calls that function. An argument is a number, "out" for some room, or else a
+ * invoke LIBRARY FUNCTION ARGUMENT...: calls that function. An argument is a number, "out" for some room, or else a
  * text, in which U+XXXX is that character. A few other first words make some network traffic instead.
  */
 #include <winsock2.h>
