@@ -84,11 +84,11 @@
 /* What the host accepts of those, which an agent that keeps to them never reaches */
 #define LIMIT_CONTENT_BYTES (32 * MIB)
 #define LIMIT_CONTENTS                                                                                       \
-    (LIMIT_DROPPED_FILES + LIMIT_DROPPED_PROGRAMS + LIMIT_ORIGINALS + LIMIT_DUMPS + LIMIT_LOADED + LIMIT_SCREENS +          \
-     LIMIT_OBTAINED + LIMIT_INSTALLED_FILES)
+    (LIMIT_DROPPED_FILES + LIMIT_DROPPED_PROGRAMS + LIMIT_ORIGINALS + LIMIT_DUMPS + LIMIT_LOADED +           \
+     LIMIT_SCREENS + LIMIT_OBTAINED + LIMIT_INSTALLED_FILES)
 #define LIMIT_CONTENTS_BYTES                                                                                 \
-    (LIMIT_DROPPED_BYTES + LIMIT_ORIGINALS * LIMIT_DIFF_BYTES + LIMIT_DUMPS_BYTES + LIMIT_LOADED_BYTES + LIMIT_SCREENS_BYTES +    \
-     LIMIT_OBTAINED_BYTES + LIMIT_INSTALLED_BYTES)
+    (LIMIT_DROPPED_BYTES + LIMIT_ORIGINALS * LIMIT_DIFF_BYTES + LIMIT_DUMPS_BYTES + LIMIT_LOADED_BYTES +     \
+     LIMIT_SCREENS_BYTES + LIMIT_OBTAINED_BYTES + LIMIT_INSTALLED_BYTES)
 
 /* The simulated internet and the lab */
 #define LIMIT_SESSIONS 200 /* open at once; the one that has been silent longest makes room */
@@ -121,7 +121,7 @@
 #define LIMIT_REPORT_REGISTRY 5000
 #define LIMIT_REPORT_CALLS 10000
 #define LIMIT_REPORT_CALLS_OF_ONE 100 /* different ones, of one function by one process */
-#define LIMIT_REPORT_COMMANDS 100 /* found without running them */
+#define LIMIT_REPORT_COMMANDS 100     /* found without running them */
 #define LIMIT_REPORT_COMMAND_BYTES (8 * KIB)
 #define LIMIT_REPORT_SCRIPTS 1000
 #define LIMIT_REPORT_SCRIPT_BYTES (64 * KIB)

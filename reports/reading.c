@@ -100,7 +100,8 @@ static void take_act(void *context, const struct act *act)
     contacts_take_act(&reading->contacts, act);
     wine_take_act(act);
     desktop_take_act(act);
-    reading->events_cut += act->event->flags & FLAG_CUT && act->event->kind != KIND_SCRIPT && act->event->kind != KIND_CALL;
+    reading->events_cut +=
+        act->event->flags & FLAG_CUT && act->event->kind != KIND_SCRIPT && act->event->kind != KIND_CALL;
 }
 
 static void note_limits(const struct reading *reading, struct model *model)

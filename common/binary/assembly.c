@@ -22,33 +22,43 @@ enum table {
 };
 
 /*
- * The columns of each table (22). 2 and 4 are numbers of so many bytes; s, g and b lead into the heaps of strings,
- * GUIDs and blobs; a capital is a row of `indexes`, from A.
+ * The columns of each table (22). 2 and 4 are numbers of so many bytes; s, g and b lead into the heaps of
+ * strings, GUIDs and blobs; a capital is a row of `indexes`, from A.
  */
 static const char *const columns[MANIFEST_RESOURCE + 1] = {
-    "2sggg", "Lss", "4ssAMN", "M",   "2sb", "N",   "422sbO", "O",   "22s", "PA",  "Fsb",
-    "2Bb",   "CKb", "Db",     "2Eb", "24P", "4M",  "b",      "PQ",  "Q",   "2sA", "PR",
-    "R",     "2sb", "2NG",    "PHH", "s",   "b",   "2IsS",   "4M",  "44",  "4",   "422224bss",
-    "4",     "444", "22224bssb", "4T", "444T", "4sb", "44ssJ", "44sJ"};
+    "2sggg", "Lss", "4ssAMN",    "M",   "2sb",  "N",   "422sbO", "O",   "22s", "PA",  "Fsb",
+    "2Bb",   "CKb", "Db",        "2Eb", "24P",  "4M",  "b",      "PQ",  "Q",   "2sA", "PR",
+    "R",     "2sb", "2NG",       "PHH", "s",    "b",   "2IsS",   "4M",  "44",  "4",   "422224bss",
+    "4",     "444", "22224bssb", "4T",  "444T", "4sb", "44ssJ",  "44sJ"};
 
-/* An index has some bits for a tag, and can lead into these tables (24.2.6). Table 0 needs no place, having one row. */
+/* An index has some bits for a tag, and can lead into these tables (24.2.6). Table 0 needs no place, having
+ * one row. */
 static const struct {
     unsigned tag_bits;
     const char *tables;
 } indexes[] = {
-    {2, "\x02\x01\x1b"},                                                                         /* A: TypeDefOrRef */
-    {2, "\x04\x08\x17"},                                                                         /* B: HasConstant */
-    {5, "\x06\x04\x01\x02\x08\x09\x0a\x0e\x17\x14\x11\x1a\x1b\x20\x23\x26\x27\x28\x2a\x2c\x2b"}, /* C: HasCustomAttribute */
-    {1, "\x04\x08"},                                                                             /* D: HasFieldMarshal */
-    {2, "\x02\x06\x20"},                                                                         /* E: HasDeclSecurity */
-    {3, "\x02\x01\x1a\x06\x1b"},                                                                 /* F: MemberRefParent */
-    {1, "\x14\x17"},                                                                             /* G: HasSemantics */
-    {1, "\x06\x0a"},                                                                             /* H: MethodDefOrRef */
-    {1, "\x04\x06"},                                                                             /* I: MemberForwarded */
-    {2, "\x26\x23\x27"},                                                                         /* J: Implementation */
-    {3, "\x06\x0a"},                                                                             /* K: CustomAttributeType */
-    {2, "\x1a\x23\x01"},                                                                         /* L: ResolutionScope */
-    {0, "\x04"}, {0, "\x06"}, {0, "\x08"}, {0, "\x02"}, {0, "\x14"}, {0, "\x17"}, {0, "\x1a"}, {0, "\x23"}};
+    {2, "\x02\x01\x1b"}, /* A: TypeDefOrRef */
+    {2, "\x04\x08\x17"}, /* B: HasConstant */
+    {5, "\x06\x04\x01\x02\x08\x09\x0a\x0e\x17\x14\x11\x1a\x1b\x20\x23\x26\x27\x28\x2a\x2c\x2b"}, /* C:
+                                                                                                    HasCustomAttribute
+                                                                                                  */
+    {1, "\x04\x08"},             /* D: HasFieldMarshal */
+    {2, "\x02\x06\x20"},         /* E: HasDeclSecurity */
+    {3, "\x02\x01\x1a\x06\x1b"}, /* F: MemberRefParent */
+    {1, "\x14\x17"},             /* G: HasSemantics */
+    {1, "\x06\x0a"},             /* H: MethodDefOrRef */
+    {1, "\x04\x06"},             /* I: MemberForwarded */
+    {2, "\x26\x23\x27"},         /* J: Implementation */
+    {3, "\x06\x0a"},             /* K: CustomAttributeType */
+    {2, "\x1a\x23\x01"},         /* L: ResolutionScope */
+    {0, "\x04"},
+    {0, "\x06"},
+    {0, "\x08"},
+    {0, "\x02"},
+    {0, "\x14"},
+    {0, "\x17"},
+    {0, "\x1a"},
+    {0, "\x23"}};
 
 struct metadata {
     struct cursor strings, user_strings, tables[COUNT_OF(columns)];
@@ -87,9 +97,11 @@ static uint32_t cell(const struct metadata *metadata, enum table table, uint32_t
         bytes_before(metadata, table, column), column_bytes(metadata, columns[table][column]));
 }
 
-static void add_name(struct buffer *text, const struct metadata *metadata, enum table table, uint32_t row, size_t column)
+static void add_name(struct buffer *text, const struct metadata *metadata, enum table table, uint32_t row,
+                     size_t column)
 {
-    struct cursor name = cursor_first(cursor_from(metadata->strings, cell(metadata, table, row, column)), MOST_NAME_BYTES);
+    struct cursor name =
+        cursor_first(cursor_from(metadata->strings, cell(metadata, table, row, column)), MOST_NAME_BYTES);
 
     if (name.left)
         buffer_add(text, name.data, strnlen((const char *)name.data, name.left));
@@ -164,7 +176,8 @@ static void find_tables(struct metadata *metadata, struct cursor stream)
     }
     stream = cursor_from(stream, metadata->wide_heaps & HAS_EXTRA_DATA ? 4 : 0);
     for (size_t table = 0; table < COUNT_OF(columns); table++) {
-        metadata->tables[table] = cursor_first(stream, metadata->rows[table] * bytes_before(metadata, table, SIZE_MAX));
+        metadata->tables[table] =
+            cursor_first(stream, metadata->rows[table] * bytes_before(metadata, table, SIZE_MAX));
         stream = cursor_from(stream, metadata->tables[table].left);
     }
 }
@@ -176,7 +189,8 @@ static void find_streams(struct metadata *metadata, struct cursor root)
     size_t count = cursor_little(header, 2, 2);
 
     for (header = cursor_from(header, 4); count-- && header.left > 8;) {
-        struct cursor stream = cursor_first(cursor_from(root, cursor_little(header, 0, 4)), cursor_little(header, 4, 4)),
+        struct cursor stream = cursor_first(cursor_from(root, cursor_little(header, 0, 4)),
+                                            cursor_little(header, 4, 4)),
                       name = cursor_first(cursor_from(header, 8), 32);
 
         if (cursor_starts_with(name, "#Strings"))
@@ -191,7 +205,8 @@ static void find_streams(struct metadata *metadata, struct cursor root)
 
 bool assembly_examine(struct cursor file, const struct pe_facts *pe, struct assembly_facts *facts)
 {
-    struct cursor root = pe_at_address(file, pe, (uint32_t)cursor_little(pe_at_address(file, pe, pe->managed_header), 8, 4));
+    struct cursor root =
+        pe_at_address(file, pe, (uint32_t)cursor_little(pe_at_address(file, pe, pe->managed_header), 8, 4));
     struct metadata metadata = {0};
 
     *facts = (struct assembly_facts){0};

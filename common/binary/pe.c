@@ -80,7 +80,8 @@ static void read_imports(struct cursor file, struct cursor table, struct pe_fact
     for (size_t i = 0; i < MOST_LIBRARIES && cursor_little(table, 12, 4); i++) {
         struct cursor library = pe_at_address(file, facts, (uint32_t)cursor_little(table, 12, 4));
         uint64_t names = cursor_little(table, 0, 4), entry;
-        struct cursor list = pe_at_address(file, facts, (uint32_t)(names ? names : cursor_little(table, 16, 4)));
+        struct cursor list =
+            pe_at_address(file, facts, (uint32_t)(names ? names : cursor_little(table, 16, 4)));
 
         for (; facts->imports.count < LIMIT_REPORT_NAMES && (entry = cursor_little(list, 0, width));
              cursor_take(&list, width)) {
@@ -142,7 +143,8 @@ bool pe_examine(struct cursor file, struct pe_facts *facts)
     facts->is_dotnet = facts->managed_header;
     read_sections(file, cursor_from(optional, cursor_little(header, 20, 2)), cursor_little(header, 6, 2),
                   facts);
-    read_imports(file, pe_at_address(file, facts, directory_address(optional, facts, DIRECTORY_IMPORTS)), facts);
+    read_imports(file, pe_at_address(file, facts, directory_address(optional, facts, DIRECTORY_IMPORTS)),
+                 facts);
     read_exports(file, pe_at_address(file, facts, facts->export_table), facts);
     return true;
 }

@@ -178,14 +178,17 @@ static bool plan_script(const struct candidate *candidate, struct launch *launch
     bool is_text = wide || text_starts_with(candidate->mime_type, "text/") ||
                    text_fits_any(candidate->mime_type, "*/javascript */octet-stream");
     const struct language *language =
-        is_text && !cursor_starts_with(text, "#!") ? find_language(candidate->name, text) : NULL;
+        is_text && (!cursor_starts_with(text, "#!") || has_line(cursor_first(text, 40), "^#!.*pwsh"))
+            ? find_language(candidate->name, text)
+            : NULL;
 
     if (language) {
         launch->command = xstrdup(language->command);
         require_name(launch, candidate->name, text_is(language->suffix, ".ps1") ? "*.ps1" : language->names,
                      language->suffix);
     }
-    if (language && !text_is(language->suffix, ".reg") && (wide || marked) && text.left <= LIMIT_SAMPLE_BYTES) {
+    if (language && !text_is(language->suffix, ".reg") && (wide || marked) &&
+        text.left <= LIMIT_SAMPLE_BYTES) {
         strings_add(&launch->notes,
                     wide ? "It was changed from UTF-16 to UTF-8." : "Its byte order mark was removed.");
         buffer_add(&launch->content, text.data, text.left);

@@ -31,7 +31,7 @@ void job_add_sync(struct buffer *frames, int64_t date, const struct run_request 
                                   .triggers = (request->trigger_boot ? WIRE_TRIGGER_BOOT : 0) |
                                               (request->trigger_login ? WIRE_TRIGGER_LOGIN : 0),
                                   .interacts = request_interacts(request),
-.lab = net_mode_is_lab(request->net)};
+                                  .lab = net_mode_is_lab(request->net)};
     if (getrandom(sync.seed, sizeof sync.seed, 0) != sizeof sync.seed)
         abort();
     frame_add(frames, WIRE_SYNC, &sync, sizeof sync, NULL, 0);

@@ -44,7 +44,8 @@ static bool extend(struct deadline *deadline)
 static bool has_unpulled(const struct deadline *deadline)
 {
     for (size_t i = 0; i < deadline->persistence.count; i++)
-        if (!deadline->persistence.items[i].triggered && (deadline->triggers.wanted || deadline->persistence.items[i].kind == PERSIST_TASK))
+        if (!deadline->persistence.items[i].triggered &&
+            (deadline->triggers.wanted || deadline->persistence.items[i].kind == PERSIST_TASK))
             return true;
     return false;
 }
@@ -75,7 +76,8 @@ bool deadline_goes_on(struct deadline *deadline, bool at_rest)
 
 int64_t deadline_next(const struct deadline *deadline)
 {
-    int64_t next = has_unpulled(deadline) && deadline->next_pull < deadline->end ? deadline->next_pull : deadline->end;
+    int64_t next =
+        has_unpulled(deadline) && deadline->next_pull < deadline->end ? deadline->next_pull : deadline->end;
 
     for (size_t i = 0; i < deadline->persistence.count; i++)
         if (deadline->persistence.items[i].due && deadline->persistence.items[i].due < next)

@@ -29,7 +29,7 @@ struct dump {
     bool cut;
     const struct trace *trace;
     uint32_t pid;
-    bool is_searched; /* for programs: the area that is being sent */
+    bool is_searched;                    /* for programs: the area that is being sent */
     uint64_t signatures[MAX_SIGNATURES]; /* where a Windows program may start */
     size_t signature_count;
 };
@@ -43,13 +43,17 @@ void dumps_begin(struct dumps *dumps)
 /* A header that may go on in the next block is checked later. */
 static void find_signatures(struct dump *dump, uint64_t address, const char *block, size_t length)
 {
-    enum { HEADER_OFFSET_AT = 0x3c };
+    enum {
+        HEADER_OFFSET_AT = 0x3c
+    };
 
     for (const char *at = block; dump->is_searched && dump->signature_count < MAX_SIGNATURES &&
-                                 (at = memmem(at, length - (size_t)(at - block), "MZ", 2)); at++) {
+                                 (at = memmem(at, length - (size_t)(at - block), "MZ", 2));
+         at++) {
         struct cursor rest = {(const uint8_t *)at, length - (size_t)(at - block)};
 
-        if (rest.left < KIB || cursor_little(rest, cursor_little(rest, HEADER_OFFSET_AT, 4), 4) == ('P' | 'E' << 8))
+        if (rest.left < KIB ||
+            cursor_little(rest, cursor_little(rest, HEADER_OFFSET_AT, 4), 4) == ('P' | 'E' << 8))
             dump->signatures[dump->signature_count++] = address + (uint64_t)(at - block);
     }
 }
@@ -65,6 +69,10 @@ static void send_pages(struct dump *dump, uint64_t address, size_t length)
         count = pread(dump->memory, block, length < sizeof block ? length : sizeof block, (off_t)address);
         if (count <= 0)
             return;
+        /* Wine fills many megabytes with one value, to describe the memory that a program has only reserved.
+         */
+        if (dump->trace && memcmp(block, block + 1, (size_t)count - 1) == 0)
+            continue;
         dump->cut =
             dump->bytes + (size_t)count > dump->room || (!follows && dump->region_count == MAX_REGIONS);
         if (dump->cut)
@@ -118,10 +126,12 @@ static void send_areas(struct dump *dump, const char *maps, bool executable)
         start = start < skipped_to ? skipped_to / PAGE_BYTES * PAGE_BYTES : start;
         /* A program that is mapped from the drive is a file already, unless another process wrote over it. */
         dump->is_searched = dump->trace && !text_starts_with(name, "/usr/") &&
-                            (!text_starts_with(name, WINDOWS_DRIVE "/") || exchanges_is_altered(dump->trace->calls.exchanges, dump->pid));
+                            (!text_starts_with(name, WINDOWS_DRIVE "/") ||
+                             exchanges_is_altered(dump->trace->calls.exchanges, dump->pid));
         if (strnlen(rest, 4) == 4 && (rest[3] == 'x') == executable && !text_starts_with(name, "[v"))
-            send_area(dump, start, end, text_starts_with(name, "/usr/") || text_starts_with(name, "/etc/") ||
-(dump->trace && text_starts_with(name, WINDOWS_DRIVE "/windows/sys")));
+            send_area(dump, start, end,
+                      text_starts_with(name, "/usr/") || text_starts_with(name, "/etc/") ||
+                          (dump->trace && text_starts_with(name, WINDOWS_DRIVE "/windows/sys")));
     }
 }
 
@@ -156,7 +166,9 @@ static void dump_process(struct dumps *dumps, struct wire_event about, uint64_t 
     dump = (struct dump){.outbox = dumps->outbox,
                          .memory = open_of(dumps, thread, "mem"),
                          .pagemap = open_of(dumps, thread, "pagemap"),
-                         .trace = dumps->trace, .pid = about.pid, .room = left < LIMIT_DUMP_BYTES ? left : LIMIT_DUMP_BYTES};
+                         .trace = dumps->trace,
+                         .pid = about.pid,
+                         .room = left < LIMIT_DUMP_BYTES ? left : LIMIT_DUMP_BYTES};
     read_all(list, MIB, &maps);
     send_areas(&dump, buffer_text(&maps), true);
     send_areas(&dump, buffer_text(&maps), false);
@@ -169,7 +181,11 @@ static void dump_process(struct dumps *dumps, struct wire_event about, uint64_t 
                                           .numbers = {dump.bytes}},
                       dump.regions, dump.region_count * sizeof *dump.regions);
     for (size_t i = 0; i < dump.signature_count; i++)
-        carving_try(dumps->trace, &(struct wire_event){.time = (uint64_t)clock_steady(), .repeat = 1, .instance = about.instance, .pid = about.pid}, dump.signatures[i]);
+        carving_try(
+            dumps->trace,
+            &(struct wire_event){
+                .time = (uint64_t)clock_steady(), .repeat = 1, .instance = about.instance, .pid = about.pid},
+            dump.signatures[i]);
     dumps->count += dump.bytes != 0;
     dumps->omitted += dump.bytes == 0;
     dumps->bytes += dump.bytes;
@@ -185,7 +201,8 @@ static bool is_wines_fork(const struct dumps *dumps, uint64_t thread)
     char path[48], program[sizeof WINDOWS_LOADERS] = "";
 
     snprintf(path, sizeof path, "%lu/exe", thread);
-    return dumps->trace && readlinkat(dumps->proc, path, program, sizeof program - 1) > 0 && text_is(program, WINDOWS_LOADERS);
+    return dumps->trace && readlinkat(dumps->proc, path, program, sizeof program - 1) > 0 &&
+           text_is(program, WINDOWS_LOADERS);
 }
 
 void dumps_take_request(struct dumps *dumps, const struct wire_event *request)

@@ -10,7 +10,7 @@ struct dumps {
     const struct monitor *monitor;
     int proc;
     struct trace *trace; /* NULL unless Windows programs are to be cut out */
-    bool only_job; /* the guest's own programs make code too, as a browser does */
+    bool only_job;       /* the guest's own programs make code too, as a browser does */
 
     uint32_t omitted;
     size_t count, bytes;

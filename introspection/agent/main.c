@@ -210,12 +210,14 @@ static void watch(struct agent *agent, bool stop, bool has_closings, bool has_ou
 
     bool at_rest = ended && !agent->is_opening && has_come_to_rest(agent);
 
-    if (stop || (agent->is_opening && agent->desktop.driver < 0) || !deadline_goes_on(&agent->deadline, at_rest)) {
+    if (stop || (agent->is_opening && agent->desktop.driver < 0) ||
+        !deadline_goes_on(&agent->deadline, at_rest)) {
         finish(agent);
         job_collect(&agent->job, &agent->outbox, ended);
         send_status(agent, false);
     }
-    wine_hold(&agent->wine, at_rest && agent->watching && persistence_awaits_only_tasks(&agent->deadline.persistence));
+    wine_hold(&agent->wine,
+              at_rest && agent->watching && persistence_awaits_only_tasks(&agent->deadline.persistence));
     /* What an image's ready script leaves running is part of the image. */
     if (!agent->plan.record && !agent->job.pid && agent->monitor.shared->job_processes)
         monitor_disown(&agent->monitor);
@@ -353,7 +355,7 @@ static _Noreturn void serve(struct agent *agent)
                                   .monitor = &agent->monitor,
                                   .proc = agent->folders.proc,
                                   .trace = agent->traits.has_wine_10 ? &agent->wine.trace : NULL,
-.only_job = agent->traits.has_desktop};
+                                  .only_job = agent->traits.has_desktop};
     agent->desktop = (struct desktop){.outbox = &agent->outbox, .driver = -1};
     say_hello(agent);
     for (bool only_closings = false;;) {

@@ -164,9 +164,12 @@ bool triggers_pull(const struct triggers *triggers, struct persistence *persiste
 
     for (struct persistence_entry *item = persistence->items; item < persistence->items + persistence->count;
          item++) {
-        unsigned needed = item->kind == PERSIST_TASK && !item->triggered ? persistence_read_task(item) : item->kind >= PERSIST_LOGIN_SCRIPT ? WIRE_TRIGGER_LOGIN : WIRE_TRIGGER_BOOT;
+        unsigned needed = item->kind == PERSIST_TASK && !item->triggered ? persistence_read_task(item)
+                          : item->kind >= PERSIST_LOGIN_SCRIPT           ? WIRE_TRIGGER_LOGIN
+                                                                         : WIRE_TRIGGER_BOOT;
         bool wanted = !item->triggered && (triggers->wanted & needed) &&
-                      (item->command || (item->kind != PERSIST_TASK && *item->path == '/' && access(item->path, F_OK) == 0));
+                      (item->command ||
+                       (item->kind != PERSIST_TASK && *item->path == '/' && access(item->path, F_OK) == 0));
 
         item->triggered = true;
         if (!wanted)
@@ -177,7 +180,8 @@ bool triggers_pull(const struct triggers *triggers, struct persistence *persiste
             text_starts_with(path, "/home/")
                 ? xasprintf("%.*s", (int)strcspn(path + strlen("/home/"), "/"), path + strlen("/home/"))
                 : xstrdup(text_starts_with(path, "/root/") ? "root" : triggers->user);
-        struct pull pull = {triggers, item, user, 0, needed & WIRE_TRIGGER_LOGIN ? WIRE_CAUSE_LOGIN : WIRE_CAUSE_BOOT};
+        struct pull pull = {triggers, item, user, 0,
+                            needed & WIRE_TRIGGER_LOGIN ? WIRE_CAUSE_LOGIN : WIRE_CAUSE_BOOT};
 
         pull_one(&pull);
         started += pull.started;
@@ -190,7 +194,8 @@ bool triggers_fire_tasks(const struct triggers *triggers, struct persistence *pe
 {
     bool fired = false;
 
-    for (struct persistence_entry *item = persistence->items; item < persistence->items + persistence->count; item++) {
+    for (struct persistence_entry *item = persistence->items; item < persistence->items + persistence->count;
+         item++) {
         if (!item->due || item->due > now)
             continue;
         item->due = 0;

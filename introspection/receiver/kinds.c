@@ -84,8 +84,13 @@ static const struct kind kinds[KIND_END] = {
     [KIND_PICTURE] = {"picture", RANK_VITAL, {"size"}, DRIVERS_PARTS, RUN_SCREENS},
     [KIND_OBTAINED] = {"obtained", RANK_VITAL, {"size"}, DRIVERS_PARTS, RUN_DROPPED},
     [KIND_NOTICE] = {"notice", RANK_VITAL, {0}, DRIVERS_PARTS, NULL},
-    [KIND_CALL] = {"call", RANK_LOOK, {"id"}, {TEXT("op"), TEXT("name"), TEXT("value"), {"argv", PART_ARGUMENTS}}, NULL},
-    [KIND_WINDOWS] = {"windows", RANK_ACT, {"target", "length"}, {TEXT("op"), TEXT("name"), TEXT("value")}, NULL},
+    [KIND_CALL] = {"call",
+                   RANK_LOOK,
+                   {"id"},
+                   {TEXT("op"), TEXT("name"), TEXT("value"), {"argv", PART_ARGUMENTS}},
+                   NULL},
+    [KIND_WINDOWS] =
+        {"windows", RANK_ACT, {"target", "length"}, {TEXT("op"), TEXT("name"), TEXT("value")}, NULL},
     [KIND_LOADED] = {"loaded", RANK_VITAL, {"size"}, {TEXT("op")}, RUN_DROPPED},
 };
 

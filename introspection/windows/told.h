@@ -1,7 +1,7 @@
 /*
- * What our Windows programs tell the agent. Each writes one line to Linux's standard error, where a hook takes it:
- * TOLD_MARK, one of the words below, the address and length of some bytes in hexadecimal, and a name.
- * A sample can write such lines too, so they never clear it.
+ * What our Windows programs tell the agent. Each writes one line to Linux's standard error, where a hook
+ * takes it: TOLD_MARK, one of the words below, the address and length of some bytes in hexadecimal, and a
+ * name. A sample can write such lines too, so they never clear it.
  */
 #pragma once
 
@@ -17,6 +17,7 @@
 #define USER_PROGRAM "ctfmon.exe"
 #define USER_MOVES 'm'
 #define USER_PRESSES 'p'
+#define USER_TRUSTS 't' /* the run's certificate authority */
 
 /* One program stands for many tools. The agent writes the tool's name here, over the text of its DOS stub. */
 #define TRUE_NAME_OFFSET 0x4e

@@ -25,7 +25,8 @@ static json_object *call(const void *row)
             json_set_text(arguments, parts[0], parts[1]);
         g_strfreev(parts);
     }
-    return OBJECT(IS(category), IS(name), {"arguments", arguments}, IS(result), WHO_AND_WHEN, IS(thread), IS(count));
+    return OBJECT(IS(category), IS(name), {"arguments", arguments}, IS(result), WHO_AND_WHEN, IS(thread),
+                  IS(count));
 }
 
 json_object *section_windows(const struct windows *it)
@@ -33,6 +34,7 @@ json_object *section_windows(const struct windows *it)
     return OBJECT(ROWS("services", it->services.rows, service), ROWS("tasks", it->tasks.rows, task),
                   ROWS("mutexes", it->mutexes.rows, mutex), ROWS("windows", it->windows.rows, window),
                   ROWS("screenshots", it->screenshots, screenshot), IS(obstacles), IS(messages),
-AS("wine", it->wine ?: "8.0"), ROWS("pressed", it->pressed.rows, named), ROWS("pipes", it->pipes.rows, named), ROWS("libraries", it->libraries.rows, named),
-ROWS("injections", it->injections.rows, injection), ROWS("calls", it->calls.rows, call));
+                  AS("wine", it->wine ?: "8.0"), ROWS("pressed", it->pressed.rows, named),
+                  ROWS("pipes", it->pipes.rows, named), ROWS("libraries", it->libraries.rows, named),
+                  ROWS("injections", it->injections.rows, injection), ROWS("calls", it->calls.rows, call));
 }

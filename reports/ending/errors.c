@@ -45,6 +45,11 @@ static const struct sign {
      false, "needs the command", INSTALL},
     {"missing-command", "^Can't recognize '([^']+)' as an internal or external command", false,
      "needs the command", INSTALL},
+    {"error",
+     "^(?:[A-Z][a-z]+-[A-Z]\\w+|ParserError|Invalid(?:Operation|Argument|Data)|(?:Method\\w*|Runtime|"
+     "SetValue\\w*)Exception|OperationStopped): ",
+     false, "had an error in PowerShell 7",
+     "It may run on Windows PowerShell 5.1, or with the arguments that it expects."},
     {"missing-file", SHELL "cannot open (.+): No such file$", true, "needs the file", BRING},
     {"missing-file", SHELL "((?:/tmp/|[^/:])[^:]*): No such file or directory$", false, "needs the file",
      BRING},

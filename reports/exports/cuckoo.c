@@ -9,7 +9,8 @@
 #define TREE_DEPTH 100       /* JSON readers recurse */
 #define INCONCLUSIVE_SCORE 3 /* Cuckoo's consumers take anything above 2 as suspicious */
 #define ZERO_FOR_SUCCESS                                                                                     \
-    "RegO* RegC* RegQ* RegG* RegE* RegS* Nt* Rtl* BCrypt* URL* GetAddrInfo* connect bind CoCreate* Dns* GetAdapters* " \
+    "RegO* RegC* RegQ* RegG* RegE* RegS* Nt* Rtl* BCrypt* URL* GetAddrInfo* connect bind CoCreate* Dns* "    \
+    "GetAdapters* "                                                                                          \
     "*Table Net* WNet* Lsa* waveIn*"
 
 /* Adds a row with members of `from` under other names: each pair is Cuckoo's and ours. */
@@ -167,8 +168,9 @@ static bool has_succeeded(json_object *call)
 {
     const char *result = json_text(call, "result");
 
-    return text_fits_any(json_text(call, "name"), ZERO_FOR_SUCCESS) ? text_is(result, "0x0")
-                                                                    : !text_fits_any(result, "0x0 0xffffffff*");
+    return text_fits_any(json_text(call, "name"), ZERO_FOR_SUCCESS)
+               ? text_is(result, "0x0")
+               : !text_fits_any(result, "0x0 0xffffffff*");
 }
 
 static void add_calls(json_object *processes, json_object *report, double started)
@@ -177,8 +179,9 @@ static void add_calls(json_object *processes, json_object *report, double starte
         json_object *process = json_at(processes, (size_t)json_int(given, "process") - 1);
 
         if (process)
-            EXTEND(ADD_ROW(json_member(process, "calls"), given, "api", "name", "category", "category", "arguments",
-                           "arguments", "return_value", "result", "return", "result", "tid", "thread", "thread_id", "thread"),
+            EXTEND(ADD_ROW(json_member(process, "calls"), given, "api", "name", "category", "category",
+                           "arguments", "arguments", "return_value", "result", "return", "result", "tid",
+                           "thread", "thread_id", "thread"),
                    AS("status", (int64_t)has_succeeded(given)), AS("repeated", json_int(given, "count") - 1),
                    {"time", json_object_new_double(started + json_number(given, "t"))},
                    {"flags", json_object_new_object()}, {"stacktrace", json_object_new_array()});

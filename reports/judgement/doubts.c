@@ -138,7 +138,8 @@ void doubts_list(struct model *model)
     if (stand_in)
         ADD_CAVEAT(model, "Only the first stage was seen: it ran our stand-in for %s. %s", stand_in, advice);
     else if ((stand_in = find_stand_in_for_windows(model)))
-        ADD_CAVEAT(model, "Only the first stage may have been seen: it was given our stand-in for %s. %s", stand_in, advice);
+        ADD_CAVEAT(model, "Only the first stage may have been seen: it was given our stand-in for %s. %s",
+                   stand_in, advice);
     else if (got_stand_in(model) && failed_to_run(model))
         ADD_CAVEAT(
             model,

@@ -134,8 +134,8 @@ static void take_dropped(struct listing *listing, const void *row)
     const struct model *model = listing->model;
     struct cursor bytes;
 
-    if (!file->simulated && text_fits_any(list_text(file->paths, 0), WINDOWS_SCRIPTS) && !model_ran(model, file->paths) &&
-        model->evidence->fetch(RUN_DROPPED, file->sha256, &bytes)) {
+    if (!file->simulated && text_fits_any(list_text(file->paths, 0), WINDOWS_SCRIPTS) &&
+        !model_ran(model, file->paths) && model->evidence->fetch(RUN_DROPPED, file->sha256, &bytes)) {
         take_unrun_urls(listing, bytes);
         model->evidence->release(bytes);
     }

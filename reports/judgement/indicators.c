@@ -94,7 +94,10 @@ static void take_dropped(struct listing *listing, const void *row)
             listing_add_url(listing, transfer->url, transfer->direction);
     if (!file->simulated && !file->cut &&
         (text_fits_any(file->type, "*executable* *script* ELF*") || (content_download(file) && file->paths)))
-        listing_add(listing, "sha256", file->sha256, content_download(file) ? "downloaded" : file->paths || !file->in_memory ? "dropped" : "memory",
+        listing_add(listing, "sha256", file->sha256,
+                    content_download(file)            ? "downloaded"
+                    : file->paths || !file->in_memory ? "dropped"
+                                                      : "memory",
                     !is_copy_of_image(file));
 }
 

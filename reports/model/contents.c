@@ -166,5 +166,6 @@ const char *contents_find_for_windows(const struct model *model, const char *pat
     FOR_EACH (const struct file, file, model->changed.rows)
         if (strcasecmp(file->path, path) == 0 && map_has(model->contents.latest, file->path))
             return map_get(model->contents.latest, file->path);
-    return strcasecmp(path, first) == 0 && model_is_own_file(model, first) ? model->record.entry.sha256 : NULL;
+    return strcasecmp(path, first) == 0 && model_is_own_file(model, first) ? model->record.entry.sha256
+                                                                           : NULL;
 }

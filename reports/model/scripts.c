@@ -160,7 +160,8 @@ static void take_piece(const struct act *act)
     struct script *script = event->flags & FLAG_MORE ? map_get(scripts->open, key) : NULL;
 
     scripts->has_omitted |= !*event->data;
-    if (!*event->data || (!act->process->program.command_line && model_is_stock_script(act->model, &act->process->program)))
+    if (!*event->data ||
+        (!act->process->program.command_line && model_is_stock_script(act->model, &act->process->program)))
         return;
     if (!script)
         script = map_set(act->arena, &scripts->open, key, begin(act, source, &act->process->program));
@@ -295,7 +296,8 @@ void scripts_finish(struct model *model)
 
         if (script && !script->count) {
             *script = *given;
-            script->can_launch = given->process->program.command_line || pattern_finds(launching, bytes, NULL);
+            script->can_launch =
+                given->process->program.command_line || pattern_finds(launching, bytes, NULL);
             place(model, script, latest);
             show(model, script, &shown);
         }

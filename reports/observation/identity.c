@@ -22,9 +22,10 @@ static const struct identity *read_identity(struct arena *arena, struct cursor f
 {
     json_object *claims = program_for_windows_read_claims(file);
     struct identity identity = {.signer = arena_text(arena, json_text(claims, "signer"))};
-    char *hashes = xasprintf("SHA1=%s,MD5=%s,SHA256=%s,IMPHASH=%s", digest_with("SHA1", file.data, file.left).hex,
-                             digest_with("MD5", file.data, file.left).hex,
-                             digest_with("SHA256", file.data, file.left).hex, json_text(claims, "imphash"));
+    char *hashes =
+        xasprintf("SHA1=%s,MD5=%s,SHA256=%s,IMPHASH=%s", digest_with("SHA1", file.data, file.left).hex,
+                  digest_with("MD5", file.data, file.left).hex,
+                  digest_with("SHA256", file.data, file.left).hex, json_text(claims, "imphash"));
 
     identity.hashes = arena_take(arena, g_ascii_strup(hashes, -1));
     for (size_t i = 0; i < COUNT_OF(versions); i++)

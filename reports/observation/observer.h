@@ -29,7 +29,8 @@ void observer_submit(struct observer *observer);
 struct fact observer_describe(struct observer *observer, const struct process *process,
                               struct field_text *room);
 
-/* Adds the hashes of a Windows program or library, and what its version resource says. Returns its signer or NULL. */
+/* Adds the hashes of a Windows program or library, and what its version resource says. Returns its signer or
+ * NULL. */
 const char *observer_identify(struct observer *observer, struct fact *fact, const char *path);
 
 /* Whether the process that the fact is about has this value of Tool. */

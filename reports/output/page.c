@@ -84,8 +84,8 @@ void page_write(struct buffer *text, json_object *report)
     write_page(text, shown,
                (const struct embedded *[]){&parts_js, &run_js, &inside_js, &frame_js, &members_js, &chain_js,
                                            &documents_js, &findings_js, &processes_js, &files_js, &network_js,
-                                           &drawings_js, &events_js, &calls_js, &windows_js, &package_js, &report_js,
-                                           NULL});
+                                           &drawings_js, &events_js, &calls_js, &windows_js, &package_js,
+                                           &report_js, NULL});
     json_object_put(shown);
 }
 

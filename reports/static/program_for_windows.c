@@ -13,14 +13,16 @@
 #define SUBSYSTEM_WINDOWED 2
 #define SUBSYSTEM_CONSOLE 3
 
-#define ASK_VERSION(key) "rule " #key " { condition: console.log(\"" #key " \", pe.version_info[\"" #key "\"]) }"
+#define ASK_VERSION(key)                                                                                     \
+    "rule " #key " { condition: console.log(\"" #key " \", pe.version_info[\"" #key "\"]) }"
 
 /* libyara knows the names that an imphash gives to numbered imports, and reads Authenticode and versions. */
 #define QUESTIONS                                                                                            \
     "import \"pe\" import \"console\""                                                                       \
     "rule imphash { condition: pe.number_of_imports > 0 and console.log(\"imphash \", pe.imphash()) }"       \
     "rule signer { condition: pe.number_of_signatures > 0 and console.log(\"signer \", "                     \
-    "pe.signatures[0].subject) }" ASK_VERSION(OriginalFilename) ASK_VERSION(FileDescription) ASK_VERSION(ProductName) ASK_VERSION(CompanyName) ASK_VERSION(FileVersion)
+    "pe.signatures[0].subject) }" ASK_VERSION(OriginalFilename) ASK_VERSION(FileDescription)                 \
+        ASK_VERSION(ProductName) ASK_VERSION(CompanyName) ASK_VERSION(FileVersion)
 
 static int take_answer(YR_SCAN_CONTEXT *scan, int message, void *data, void *pe)
 {
@@ -101,12 +103,13 @@ static json_object *describe(const struct pe_facts *facts)
 static json_object *describe_assembly(struct cursor file, const struct pe_facts *facts)
 {
     struct assembly_facts assembly;
-    json_object *described =
-        assembly_examine(file, facts, &assembly)
-            ? OBJECT({"types", json_bytes_list(&assembly.types)}, {"user_strings", json_bytes_list(&assembly.user_strings)},
-                     {"resources", json_bytes_list(&assembly.resources)}, {"references", json_bytes_list(&assembly.references)},
-                     {"imports", json_bytes_list(&assembly.imports)})
-            : NULL;
+    json_object *described = assembly_examine(file, facts, &assembly)
+                                 ? OBJECT({"types", json_bytes_list(&assembly.types)},
+                                          {"user_strings", json_bytes_list(&assembly.user_strings)},
+                                          {"resources", json_bytes_list(&assembly.resources)},
+                                          {"references", json_bytes_list(&assembly.references)},
+                                          {"imports", json_bytes_list(&assembly.imports)})
+                                 : NULL;
 
     assembly_facts_free(&assembly);
     return described;

@@ -113,7 +113,9 @@ void wine_finish(struct model *model)
     model_note_omitted(model, model->registry.omitted, "registry changes not listed");
     model_note_omitted(model, model->windows.mutexes.omitted + model->windows.windows.omitted,
                        "mutexes or windows not listed");
-    model_note_omitted(model, model->windows.pipes.omitted + model->windows.libraries.omitted + model->windows.injections.omitted,
+    model_note_omitted(model,
+                       model->windows.pipes.omitted + model->windows.libraries.omitted +
+                           model->windows.injections.omitted,
                        "pipes, libraries or injections not listed");
     model_note_omitted(model, model->windows.calls.omitted, "API calls not listed");
     model_note_omitted(model, model->windows.calls_cut, "API functions whose later calls were not recorded");

@@ -27,13 +27,18 @@ void calls_take(const struct act *act)
                                      arena_printf(act->arena, "%ld %s", act->process->id, event->name));
     struct api_call *call = table_row(act->arena, &windows->calls, key, sizeof *call,
                                       earlier >= LIMIT_REPORT_CALLS_OF_ONE ? 0
-                                      : earlier                            ? ORDINARY_SHARE(LIMIT_REPORT_CALLS)
-                                                                           : LIMIT_REPORT_CALLS);
+                                      : earlier ? ORDINARY_SHARE(LIMIT_REPORT_CALLS)
+                                                : LIMIT_REPORT_CALLS);
 
     if (call && !call->name)
-        *call = (struct api_call){event->op,   event->name,  *event->value ? event->value : NULL,
-                                  event->argv, act->process, act->time,
-                                  event->id,   .index = (int64_t)list_count(windows->calls.rows) - 1};
+        *call = (struct api_call){event->op,
+                                  event->name,
+                                  *event->value ? event->value : NULL,
+                                  event->argv,
+                                  act->process,
+                                  act->time,
+                                  event->id,
+                                  .index = (int64_t)list_count(windows->calls.rows) - 1};
     if (call)
         call->count += MAX(event->repeat, 1);
     windows->calls_cut += !!(event->flags & FLAG_CUT);
@@ -54,7 +59,8 @@ static const char *name_technique(const GPtrArray *steps)
 {
     bool is_filled = list_has(steps, "write") || list_has(steps, "write_image") || list_has(steps, "map");
 
-    if (is_filled && (list_has(steps, "unmap") || (list_has(steps, "write_image") && list_has(steps, "context"))))
+    if (is_filled &&
+        (list_has(steps, "unmap") || (list_has(steps, "write_image") && list_has(steps, "context"))))
         return "hollowing";
     if (list_has(steps, "thread"))
         return "remote-thread";
@@ -69,7 +75,8 @@ void injections_take(const struct act *act)
     struct table *table = &act->model->windows.injections;
     struct injection *injection =
         text_fits_any(event->op, INJECTING_STEPS)
-            ? table_row(act->arena, table, arena_printf(act->arena, "%ld %ld", act->process->id, event->target_pid),
+            ? table_row(act->arena, table,
+                        arena_printf(act->arena, "%ld %ld", act->process->id, event->target_pid),
                         sizeof *injection, LIMIT_REPORT_ACTIONS)
             : NULL;
 

@@ -1,6 +1,6 @@
 /*
- * The facts about what a Windows sample told a shell to do. One rule of `windows_command` sees a command whether it
- * started a process, stood in a script, or named a program that the guest lacks.
+ * The facts about what a Windows sample told a shell to do. One rule of `windows_command` sees a command
+ * whether it started a process, stood in a script, or named a program that the guest lacks.
  */
 #include <string.h>
 
@@ -12,8 +12,8 @@
 #define MOST_MISSING 200
 #define MISSING "Can't recognize '([^\\n]+)' as an internal or external command"
 
-static void submit_command(struct observer *observer, const struct process *process, int64_t time, const char *bytes,
-                           struct subject subject)
+static void submit_command(struct observer *observer, const struct process *process, int64_t time,
+                           const char *bytes, struct subject subject)
 {
     struct fact *fact = observer_begin(observer, SOURCE_COMMAND, process, time);
 
@@ -22,11 +22,13 @@ static void submit_command(struct observer *observer, const struct process *proc
     observer_submit(observer);
 }
 
-static void submit_text(struct observer *observer, const struct process *process, const char *verb, const char *text)
+static void submit_text(struct observer *observer, const struct process *process, const char *verb,
+                        const char *text)
 {
     if (text && *text)
         submit_command(observer, process, process->id ? process->time : -1,
-                       arena_take(observer->model->arena, text_unescaped(text)), (struct subject){NULL, -1, {verb, text}});
+                       arena_take(observer->model->arena, text_unescaped(text)),
+                       (struct subject){NULL, -1, {verb, text}});
 }
 
 static void submit_script(struct observer *observer, const struct process *process, const char *text)
@@ -62,13 +64,15 @@ static bool has_compiled(const struct model *model, const struct process *proces
     return false;
 }
 
-/* Where PowerShell could not run, its command line and the sample's file stand for what it would have compiled. */
+/* Where PowerShell could not run, its command line and the sample's file stand for what it would have
+ * compiled. */
 static void observe_powershell(struct observer *observer, const struct process *process)
 {
     struct fact *fact = observer_begin(observer, SOURCE_POWERSHELL_START, process, process->time);
 
     fact_add(fact, FIELD_DATA,
-             arena_printf(fact->arena, "HostName=ConsoleHost HostVersion=5.1 HostApplication=%s EngineVersion=5.1",
+             arena_printf(fact->arena,
+                          "HostName=ConsoleHost HostVersion=5.1 HostApplication=%s EngineVersion=5.1",
                           process->program.command_line));
     fact->subject = (struct subject){NULL, -1, {"ran ", process->program.command}};
     observer_submit(observer);
@@ -88,7 +92,8 @@ static void observe_missing(struct observer *observer, const struct model *model
     struct cursor rest = buffer_cursor(&model->output[1]), command;
 
     for (size_t i = 0; i < MOST_MISSING && pattern_finds(pattern, rest, &command); i++) {
-        submit_text(observer, model_first_process(model), "tried to run ", arena_escape(model->arena, command.data, command.left));
+        submit_text(observer, model_first_process(model), "tried to run ",
+                    arena_escape(model->arena, command.data, command.left));
         rest = cursor_from(rest, (size_t)(command.data + command.left - rest.data));
     }
     pattern_free(pattern);
@@ -102,12 +107,14 @@ void commands_observe(struct observer *observer)
         submit_unrun(observer, model);
     FOR_EACH (const struct process, process, model->tree.listed) {
         submit_text(observer, process, "ran ", process->program.command_line);
-        if (process->program.command_line && text_fits_any(path_name(process->program.exe), "powershell.exe pwsh.exe"))
+        if (process->program.command_line &&
+            text_fits_any(path_name(process->program.exe), "powershell.exe pwsh.exe"))
             observe_powershell(observer, process);
     }
     FOR_EACH (const struct script, script, model->scripts.listed.rows)
         if (script->process->program.command_line)
-            submit_command(observer, script->process, script->time, buffer_text(&script->bytes),
-                           (struct subject){"/scripts", script->index, {"ran ", script->path ?: script->text}});
+            submit_command(
+                observer, script->process, script->time, buffer_text(&script->bytes),
+                (struct subject){"/scripts", script->index, {"ran ", script->path ?: script->text}});
     observe_missing(observer, model);
 }

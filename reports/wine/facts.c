@@ -57,7 +57,10 @@ static void observe_library(struct observer *observer, const struct act *act, co
             fact_add_bytes(fact, field, text);
     fact->actor = NULL;
     fact_add(fact, FIELD_IMAGE_LOADED, path);
-    fact_add(fact, FIELD_LOADED_ORIGIN, !sha256 ? "image" : map_has(act->model->contents.dropped.by_key, sha256) ? "dropped" : "sample");
+    fact_add(fact, FIELD_LOADED_ORIGIN,
+             !sha256                                                ? "image"
+             : map_has(act->model->contents.dropped.by_key, sha256) ? "dropped"
+                                                                    : "sample");
     fact_add_flag(fact, FIELD_SIGNED, signer);
     fact_add(fact, FIELD_SIGNATURE, signer);
     fact_add(fact, FIELD_SIGNATURE_STATUS, !signer ? "Unavailable" : sha256 ? "Unchecked" : "Valid");
@@ -82,15 +85,17 @@ static struct fact *begin_reach(struct observer *observer, enum source source, c
 static void observe_reach(struct observer *observer, const struct act *act, bool is_thread)
 {
     const struct event *event = act->event;
-    struct fact *fact = begin_reach(observer, is_thread ? SOURCE_REMOTE_THREAD : SOURCE_PROCESS_ACCESS, act->process,
-                                    act->time, event->name, injections_find_target(act));
+    struct fact *fact = begin_reach(observer, is_thread ? SOURCE_REMOTE_THREAD : SOURCE_PROCESS_ACCESS,
+                                    act->process, act->time, event->name, injections_find_target(act));
 
     fact_add(fact, FIELD_GRANTED_ACCESS, is_thread ? NULL : event->value);
     fact_add(fact, FIELD_START_ADDRESS,
              is_thread ? arena_printf(act->arena, "0x%016llX", strtoull(event->value, NULL, 16)) : NULL);
     fact_add(fact, FIELD_START_FUNCTION, is_thread ? map_get(observer->found_functions, event->value) : NULL);
-    fact->subject = (struct subject){NULL, -1, {is_thread ? "started a thread in " : "opened ", event->name,
-                                                is_thread ? " at " : " with the rights ", event->value}};
+    fact->subject = (struct subject){NULL,
+                                     -1,
+                                     {is_thread ? "started a thread in " : "opened ", event->name,
+                                      is_thread ? " at " : " with the rights ", event->value}};
     observer_submit(observer);
 }
 
@@ -112,15 +117,19 @@ static void observe_call(struct observer *observer, const struct act *act)
     size_t length = strlen(event->name);
 
     if (text_is(event->name, "GetProcAddress") && text_starts_with(list_text(event->argv, 1), "name="))
-        map_set(act->arena, &observer->found_functions, event->value, list_text(event->argv, 1) + strlen("name="));
+        map_set(act->arena, &observer->found_functions, event->value,
+                list_text(event->argv, 1) + strlen("name="));
     fact_add(fact, FIELD_FUNCTION, event->name);
     if (length && strchr("AW", event->name[length - 1]))
         fact_add(fact, FIELD_FUNCTION, arena_take(act->arena, g_strndup(event->name, length - 1)));
     FOR_EACH (const char, argument, event->argv)
         fact_add(fact, FIELD_CALL_ARGUMENTS, argument);
     fact_add(fact, FIELD_RETURNED, event->value);
-    fact->subject = (struct subject){"/windows/calls", call ? call->index : -1,
-                                     {"called ", event->name, "(", arena_take(act->arena, g_strjoinv(", ", list_items(event->argv))), ")"}};
+    fact->subject =
+        (struct subject){"/windows/calls",
+                         call ? call->index : -1,
+                         {"called ", event->name, "(",
+                          arena_take(act->arena, g_strjoinv(", ", list_items(event->argv))), ")"}};
     observer_submit(observer);
 }
 
@@ -149,9 +158,11 @@ static void observe_injection(struct observer *observer, const struct injection 
     fact_add(fact, FIELD_TECHNIQUE, injection->technique);
     FOR_EACH (const char, step, injection->steps)
         fact_add(fact, FIELD_STEPS, step);
-    fact->subject = (struct subject){"/windows/injections", injection->index,
-                                     {path_name(injection->process->program.exe), " into ",
-                                      injection->target_name ?: "another process", ", by ", injection->technique}};
+    fact->subject =
+        (struct subject){"/windows/injections",
+                         injection->index,
+                         {path_name(injection->process->program.exe), " into ",
+                          injection->target_name ?: "another process", ", by ", injection->technique}};
     observer_submit(observer);
 }
 
@@ -166,7 +177,8 @@ static void observe_service(struct observer *observer, const struct autostart *s
     fact_add(fact, FIELD_SERVICE_NAME, service->name);
     fact_add(fact, FIELD_IMAGE_PATH, service->command);
     fact_add(fact, FIELD_SERVICE_FILE_NAME, service->command);
-    fact->subject = (struct subject){NULL, -1, {"installed the service ", service->name, ": ", service->command}};
+    fact->subject =
+        (struct subject){NULL, -1, {"installed the service ", service->name, ": ", service->command}};
     observer_submit(observer);
     fact->source = SOURCE_SECURITY_LOG;
     observer_submit(observer);

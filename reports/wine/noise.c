@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 
 #include "common/text.h"
 #include "common/windows.h"
@@ -35,8 +36,8 @@ static const char *const helpers[] = {HELPERS_IN("C:\\windows\\system32\\"),
     "*.dll *.drv *.exe *.ocx *.tlb *.nls *.mui *.ini *\\winsxs\\* *\\Fonts\\* *\\resources\\* "              \
     "*\\globalization\\* *\\WindowsPowerShell\\*"
 #define VAIN_SEARCHES                                                                                        \
-    "*.dll *.drv *.manifest *.exe.local *.exe.config *\\desktop.ini *\\.ciopfs *\\.windows-* " \
-"*\\PowerShell *\\PowerShell\\Modules* *\\powershell.config.json"
+    "*.dll *.drv *.manifest *.exe.local *.exe.config *\\desktop.ini *\\.ciopfs *\\.windows-* "               \
+    "*\\winedbg* *\\PowerShell *\\PowerShell\\Modules* *\\powershell.config.json"
 
 /* Caches, and the display, which Wine describes anew for a program that uses it. */
 #define ROUTINE_KEYS                                                                                         \
@@ -45,7 +46,7 @@ static const char *const helpers[] = {HELPERS_IN("C:\\windows\\system32\\"),
     "HKLM\\System\\*\\Control\\ServiceCurrent HKLM\\System\\*\\Enum\\DISPLAY* HKLM\\System\\*\\Enum\\PCI* "  \
     "HKLM\\System\\*\\Control\\Class\\{4D36E968-* HKLM\\System\\*\\Control\\Class\\{4D36E96E-* "             \
     "HKLM\\System\\*\\Control\\Video* HKLM\\System\\*\\Control\\DeviceClasses* "                             \
-    "HKLM\\System\\*\\Hardware*Profiles\\*"
+    "HKLM\\System\\*\\Hardware*Profiles\\* HKCU\\*\\CurrentVersion\\Wintrust*"
 /* The script hosts register their own interfaces. */
 #define HOSTS_KEYS "HKLM\\*Classes\\Interface\\* HKLM\\*\\Typelib\\{60254CA0-953B-11CF-8C96-00AA00B8708C}*"
 #define ROUTINE_MUTEXES "*__WINE* *\\display_device_init c:!users!*! *\\winemenubuilder*"
@@ -117,6 +118,10 @@ bool wine_is_noise(const struct event *event)
         return is_routine_change(event, event->key);
     case KIND_MUTEX:
         return text_fits_any(event->name, ROUTINE_MUTEXES);
+    case KIND_EXEC:
+        return event->result == -ENOEXEC && text_starts_with(event->invoked, WINDOWS_PREFIX "/dosdevices/");
+    case KIND_SOCKET:
+        return event->family == AF_NETLINK && event->protocol == 0;
     case KIND_WINDOWS:
         return text_is(event->op, "pipe") && text_fits(event->name, "\\PSHost.*.DefaultAppDomain.powershell");
     case KIND_SIGNAL:
@@ -126,6 +131,7 @@ bool wine_is_noise(const struct event *event)
     default:
         return event->kind == KIND_CODE || event->kind == KIND_NAME || event->kind == KIND_INQUIRY ||
                text_starts_with(event->path, WINDOWS_SERVER_FOLDER) ||
-               text_fits_any(event->path, "/dev/null /proc/*/comm *\\Microsoft\\Windows\\*\\index.dat");
+               text_fits_any(event->path, "/dev/null /proc/*/comm *\\Microsoft\\Windows\\*\\index.dat") ||
+               (event->kind == KIND_MAKE && text_fits(event->path, "C:\\windows\\system32\\catroot\\{*}"));
     }
 }

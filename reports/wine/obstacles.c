@@ -11,9 +11,10 @@
 #define HEX "0123456789abcdef"
 #define MOST_OBSTACLES 10
 #define MESSAGE_BYTES 500
+#define START_HAS_FAILED "Application could not be started, or no application associated"
 #define MISSING_LIBRARY "a library that it needs is not in Wine: "
 
-#define HOLLOW_IN_WINE_8                                                                              \
+#define HOLLOW_IN_WINE_8                                                                                     \
     "powershell.exe pwsh.exe mshta.exe certutil.exe bitsadmin.exe vssadmin.exe wbadmin.exe bcdedit.exe "     \
     "wevtutil.exe netsh.exe curl.exe nltest.exe cipher.exe at.exe icacls.exe cacls.exe takeown.exe "         \
     "shutdown.exe dism.exe subst.exe forfiles.exe cmstp.exe auditpol.exe"
@@ -24,11 +25,18 @@
     "fixme:heap:* fixme:font:* fixme:uxtheme:* fixme:dwmapi:* fixme:imm:* fixme:nls:* fixme:*:Etw* "         \
     "fixme:*:SetProcessDEPPolicy* fixme:*:SetProcessShutdownParameters* fixme:*:WerSetFlags* "               \
     "fixme:*:AppPolicyGet* fixme:*:SetThreadStackGuarantee* fixme:*SYSTEM_PERFORMANCE_INFORMATION* "         \
-    "fixme:*:set_host_properties* fixme:*:NtLockFile* fixme:*:Host_Quit* fixme:*:JScript_SetScriptState* " \
-"fixme:*:GetProcessGroupAffinity* fixme:*:WerRegister* fixme:*:NtFlushProcessWriteBuffers* fixme:wldp:* fixme:*:GetTempPath2* " \
-"fixme:advapi:Safer* fixme:*:NtQuerySystemInformation*(0x000000ce* fixme:*:RtlQueryProcessPlaceholder* fixme:*:RtlGetCurrentProcessorNumberEx* " \
-"fixme:exec:SHELL_execute*flags*ignored* fixme:*QueryInterface*{342d1ea0-* fixme:*QueryInterface*{fc4801a3-* fixme:*QueryInterface*{a6ef9860-* " \
-"fixme:winhttp:request_set_option*0*(null)* fixme:*:wbem_locator_ConnectServer* fixme:tasklist:* err:*:ntlm_* err:vulkan:*"
+    "fixme:*:set_host_properties* fixme:*:NtLockFile* fixme:*:Host_Quit* fixme:*:JScript_SetScriptState* "   \
+    "fixme:*:GetProcessGroupAffinity* fixme:*:WerRegister* fixme:*:NtFlushProcessWriteBuffers* "             \
+    "fixme:wldp:* fixme:*:GetTempPath2* "                                                                    \
+    "fixme:advapi:Safer* fixme:*:NtQuerySystemInformation*(0x000000ce* fixme:*:RtlQueryProcessPlaceholder* " \
+    "fixme:*:RtlGetCurrentProcessorNumberEx* "                                                               \
+    "fixme:exec:SHELL_execute*flags*ignored* fixme:*QueryInterface*{342d1ea0-* "                             \
+    "fixme:*QueryInterface*{fc4801a3-* fixme:*QueryInterface*{a6ef9860-* "                                   \
+    "fixme:winhttp:request_set_option*0*(null)* fixme:*:wbem_locator_ConnectServer* fixme:tasklist:* "       \
+    "fixme:wintrust:Driver*Policy* fixme:*:GetFinalPathNameByHandleW* fixme:ole:thread_context_callback* "   \
+    "fixme:*:GetCurrentPackageId* fixme:*:MessageBoxTimeout* fixme:winsock:GetAddrInfoExW* "                 \
+    "fixme:winsock:setsockopt*Ignoring* fixme:msxml:BindStatusCallback_QueryInterface* "                     \
+    "fixme:urlmon:InternetBindInfo_GetBindString* err:*:ntlm_* err:vulkan:*"
 
 /* The name that a clause gives is what follows `before` in the message, up to one of `stops`. */
 static const struct complaint {
@@ -136,7 +144,13 @@ void obstacles_find(struct model *model)
             text_fits_any(path_name(process->program.exe), HOLLOW_IN_WINE_8))
             add_hollow_program(model, process);
     if (!model->windows.wine && text_fits_any(model_first_process(model)->program.file, UNRUN_BY_WINE_8))
-        add_obstacle(model, "the image's Wine 8.0 cannot run such a file; `detonator image build windows` brings one that can");
+        add_obstacle(model, "the image's Wine 8.0 cannot run such a file; `detonator image build windows` "
+                            "brings one that can");
+    FOR_EACH (const struct process, process, model->tree.listed)
+        if (process->status.code == 1 && text_fits(process->program.exe, "C:\\windows\\*\\powershell.exe"))
+            add_obstacle(model, "its PowerShell command failed, which it may not do on Windows");
+    if (strstr(buffer_text(&model->output[0]), START_HAS_FAILED))
+        add_obstacle(model, "it used start on something that the guest lacks");
     FOR_EACH (const struct autostart, service, model->windows.services.rows)
         if (service->driver)
             add_obstacle(model, "it installed a driver, and Wine has no Windows kernel to load it into");

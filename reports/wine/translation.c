@@ -16,19 +16,22 @@
      KIND_BIT(KIND_RENAME) | KIND_BIT(KIND_LINK) | KIND_BIT(KIND_SYMLINK) | KIND_BIT(KIND_DROPPED))
 
 #define HOSTED_FILES                                                                                         \
-    "*.bat *.cmd *.vbs *.vbe *.js *.jse *.wsf *.hta *.chm *.ps1 *.reg *.msi *.cpl *.dll *.dll,* *.xll,* *.cpl,*"
-#define ARCHIVERS "C:\\windows\\sys*\\tar.exe C:\\windows\\sys*\\expand.exe" /* Linux's bsdtar does their work */
-#define POWERSHELL_SETTINGS "-w -wi* -ep -ex* -v -ve*" /* switches that take a value */
+    "*.bat *.cmd *.vbs *.vbe *.js *.jse *.wsf *.hta *.chm *.ps1 *.reg *.msi *.cpl *.dll *.dll,* *.xll,* "    \
+    "*.cpl,*"
+#define ROOT_KEYS "HKLM\\*\\SystemCertificates\\Root\\Certificates\\*"
+#define ARCHIVERS                                                                                            \
+    "C:\\windows\\sys*\\tar.exe C:\\windows\\sys*\\expand.exe" /* Linux's bsdtar does their work */
+#define POWERSHELL_SETTINGS "-w -wi* -ep -ex* -v -ve*"         /* switches that take a value */
 
 /* An instance that is Wine's, or a Windows program. Its forks share it. */
 struct hosted {
     int64_t stands_for; /* an instance that the report has; 0 for Wine itself */
     int64_t ending_pid; /* whose exit is that one's */
     const char *program;
-    struct event *held;   /* the loader's exec, until it is known who wanted it */
-    bool is_launcher;     /* its first child takes the place of the agent's fork */
-    bool is_ours;         /* the agent started it for a purpose of its own */
-    bool has_folder;      /* it has opened its working folder, as each does first */
+    struct event *held; /* the loader's exec, until it is known who wanted it */
+    bool is_launcher;   /* its first child takes the place of the agent's fork */
+    bool is_ours;       /* the agent started it for a purpose of its own */
+    bool has_folder;    /* it has opened its working folder, as each does first */
 };
 
 static struct hosted *host(struct wine *wine, const struct event *event, struct hosted *hosted)
@@ -81,7 +84,8 @@ static void take_exec(struct wine *wine, struct event *exec)
         add(wine, exec, exec->replaced, 0)->is_launcher = true;
     else if (is_loader)
         add(wine, exec, exec->replaced, exec->pid)->held = arena_copy(wine->arena, exec, sizeof *exec);
-    else if (origin && text_fits_any(origin->program, ARCHIVERS) && text_fits_any(exec->exe, "/usr/bin/env /usr/bin/bsdtar"))
+    else if (origin && text_fits_any(origin->program, ARCHIVERS) &&
+             text_fits_any(exec->exe, "/usr/bin/env /usr/bin/bsdtar"))
         host(wine, exec, origin);
     else if (origin && origin->is_launcher)
         replace_launcher(wine, exec, origin);
@@ -178,9 +182,12 @@ static void translate_paths(struct wine *wine, struct event *event)
         map_set(wine->arena, &wine->spellings, arena_lower(wine->arena, named), named);
 }
 
-static bool is_change_for_windows(const struct event *event)
+/* The simulated user presses buttons because of the sample, and adds the run's own root certificate whatever
+ * it does. */
+static bool is_for_sample(const struct event *event)
 {
-    return event->kind == KIND_REGISTRY ||
+    return (event->kind == KIND_REGISTRY && !text_fits(event->key, ROOT_KEYS)) ||
+           (event->kind == KIND_WINDOWS && text_is(event->op, "pressed")) ||
            (path_is_windows(event->path) && (event->flags & FLAG_CREATE || KIND_BIT(event->kind) & CHANGES));
 }
 
@@ -194,7 +201,8 @@ static void place_in_registry(struct wine *wine, struct event *event)
         map_set(wine->arena, &wine->service_owners, event->value, GSIZE_TO_POINTER(event->instance));
 }
 
-/* A helper's memory is Wine's code, a console saves its settings, and a program's own file is read in order to start it. */
+/* A helper's memory is Wine's code, a console saves its settings, and a program's own file is read in order
+ * to start it. */
 static bool is_part_of_starting(struct hosted *hosted, const struct event *event)
 {
     bool is_own = event->pid == hosted->ending_pid;
@@ -216,23 +224,20 @@ static bool is_part_of_starting(struct hosted *hosted, const struct event *event
 static bool is_servers_reach(const struct wine *wine, const struct event *event)
 {
     return wine->tells_reaches && event->flags & FLAG_SERVED &&
-           (event->kind == KIND_PTRACE || event->kind == KIND_INJECT || text_fits(event->path, "/proc/*/mem"));
+           (event->kind == KIND_PTRACE || event->kind == KIND_INJECT ||
+            text_fits(event->path, "/proc/*/mem"));
 }
 
 /*
- * Wine copies Linux's root certificates into the registry. Wine 8.0 makes keys that do not last. Wine 10 writes over
- * those that the snapshot has, and makes one for the run's authority just after reading that.
+ * Wine copies Linux's root certificates into the registry. Wine 8.0 makes keys that do not last. Wine 10 has
+ * them in the snapshot, and writes them all again when a program adds one.
  */
 static bool is_import_of_roots(struct wine *wine, const struct event *event)
 {
-    if (event->kind == KIND_OPEN && text_ends_with(event->path, "/corporate-root.crt") && !wine->has_read_authority)
-        wine->has_read_authority = wine->awaits_authority = true;
-    if (!text_fits(event->key, "HKLM\\*\\SystemCertificates\\Root\\Certificates\\*"))
+    if (!text_fits(event->key, ROOT_KEYS))
         return false;
-    if (text_is(event->op, "create")) {
-        map_set(wine->arena, &wine->roots, event->key, event->type || wine->awaits_authority ? NULL : "added");
-        wine->awaits_authority = false;
-    }
+    if (text_is(event->op, "create"))
+        map_set(wine->arena, &wine->roots, event->key, event->type ? NULL : "added");
     return !text_starts_with(event->op, "delete") && !map_get(wine->roots, event->key) &&
            (wine->tells_reaches || map_has(wine->roots, event->key));
 }
@@ -246,9 +251,9 @@ static void take_act(struct wine *wine, struct event *event)
     translate_paths(wine, event);
     if (is_wines && by_number_get(wine->injected, event->pid))
         actor = (int64_t)GPOINTER_TO_SIZE(by_number_get(wine->injected, event->pid));
-    else if (is_wines && (is_change_for_windows(event) || (event->kind == KIND_WINDOWS && text_is(event->op, "pressed"))))
+    else if (is_wines && is_for_sample(event))
         actor = wine->last_actor;
-    else if (actor && !hosted->is_launcher && event->pid == hosted->ending_pid)
+    else if (actor && !hosted->is_launcher && !hosted->held && event->pid == hosted->ending_pid)
         wine->last_actor = actor;
     if (actor && ((hosted && (is_part_of_starting(hosted, event) || is_import_of_roots(wine, event))) ||
                   wine_is_noise(event) || is_servers_reach(wine, event)))

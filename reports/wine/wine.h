@@ -18,7 +18,7 @@ struct wine {
     int64_t first_born;         /* lower instances were in the snapshot */
     int64_t last_actor;
     struct event previous; /* the last opening of a loader, or that made a file; its kind is 0 if none */
-    bool in_use, tells_reaches, has_read_authority, awaits_authority;
+    bool in_use, tells_reaches;
 };
 
 /* Takes every event in order, and gives the sink those that Windows would have had. */

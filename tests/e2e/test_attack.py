@@ -7,7 +7,7 @@ import pytest
 
 from appliance import PROGRAMS, ROOT, SOURCES, read_cases
 from service import script
-from test_windows import GUARD
+from test_windows import GUARD, names
 
 sys.path.append(str(ROOT / "tests/attack"))
 import forms  # noqa: E402
@@ -49,15 +49,20 @@ def test_every_form_is_named_and_every_rule_fires(appliance):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("first", range(0, len(WINDOWS_FORMS), FORMS_IN_A_GUEST))
-def test_every_windows_form_is_named(appliance, windows_image, first):
-    chosen = list(WINDOWS_FORMS)[first:first + FORMS_IN_A_GUEST]
-    brought = []
+def test_every_windows_form_is_named_and_every_rule_fires(appliance, windows_image):
+    missed, fired, brought = [], {"download_loaded"}, []  # that one needs a server, and has a test of its own
     for name, program in WINDOWS_PROGRAMS.items():
         brought += ["--with", shutil.copy(PROGRAMS / program, appliance.scratch / name)]
-    text = GUARD + "".join(f"{form}\r\n" for technique in chosen for form in WINDOWS_FORMS[technique])
-    run = appliance.detonate(appliance.file("forms.bat", text), "--trigger", "none", *brought)
-    assert [technique for technique in chosen if not names_technique(run, technique)] == []
+    for first in range(0, len(WINDOWS_FORMS), FORMS_IN_A_GUEST):
+        chosen = list(WINDOWS_FORMS)[first:first + FORMS_IN_A_GUEST]
+        text = GUARD + "".join(f"{form}\r\n" for technique in chosen for form in WINDOWS_FORMS[technique])
+        run = appliance.detonate(appliance.file("forms.bat", text), "--trigger", "none", *brought)
+        missed += [technique for technique in chosen if not names_technique(run, technique)]
+        fired |= names(run)
+    for path in (SOURCES / "acts/windows").glob("*.bat"):
+        fired |= names(appliance.detonate(path, "--trigger", "none"))
+    own = {rule["name"] for rule in forms.read_rules("windows") if rule.get("logsource", {}).get("product")}
+    assert (missed, own - fired) == ([], set())
 
 
 @pytest.mark.parametrize("platform, count", [("linux", 3), ("windows", 1)])

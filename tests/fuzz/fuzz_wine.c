@@ -1,6 +1,6 @@
 /*
- * What the agent reads of a Windows program. An input is a series of pieces: a byte that picks what each is taken for,
- * two of length, and its bytes. The whole input is also the process's memory.
+ * What the agent reads of a Windows program. An input is a series of pieces: a byte that picks what each is
+ * taken for, two of length, and its bytes. The whole input is also the process's memory.
  */
 #include "introspection/agent/persistence/task.h"
 #include "introspection/agent/wine/carving.h"

@@ -32,7 +32,8 @@ static void note(void *context, const struct wire_event *event, const char *part
 
 static size_t read_memory(void *context, uint32_t pid, uint64_t address, void *bytes, size_t length)
 {
-    struct cursor part = cursor_first(cursor_from(((struct bench *)context)->memory, address - ADDRESS), length);
+    struct cursor part =
+        cursor_first(cursor_from(((struct bench *)context)->memory, address - ADDRESS), length);
 
     if (part.left)
         memcpy(bytes, part.data, part.left);
@@ -64,7 +65,8 @@ static void bench_free(struct bench *bench)
 
 static void take(struct bench *bench, struct cursor line)
 {
-    trace_take(&bench->trace, &(struct wire_event){.pid = 1, .lengths = {(uint16_t)line.left}}, (const char *)line.data);
+    trace_take(&bench->trace, &(struct wire_event){.pid = 1, .lengths = {(uint16_t)line.left}},
+               (const char *)line.data);
 }
 
 static const char16_t text[] = u"Path\0\0\0\0\4\0";
@@ -85,7 +87,8 @@ static const struct {
     {{"0020:0024:Call KERNEL32.Sleepy(1) ret=1\n",
       "0020:0024:trace:loaddll:build_module Loaded L\"C:\\\\\\00e4.dll\" at 0000000180000000: native\n"},
      "library|C:\\\u00e4.dll|"},
-    {{"@told script 10000 8 powershell\n", "0020:0024:fixme:a:b stub\n"}, "powershell|Path|message|fixme:a:b stub|"},
+    {{"@told script 10000 8 powershell\n", "0020:0024:fixme:a:b stub\n"},
+     "powershell|Path|message|fixme:a:b stub|"},
 };
 
 static void lines_become_events(void **state)
@@ -151,7 +154,8 @@ static void a_task_is_due_at_its_first_time_after_it_was_written(void **state)
                  {"<LogonTrigger/>", 0}};
 
     for (size_t i = 0; i < COUNT_OF(tasks); i++) {
-        char *xml = xasprintf("%s<Command>C:\\a b.exe</Command><Arguments>c &amp; d</Arguments>", tasks[i].trigger);
+        char *xml =
+            xasprintf("%s<Command>C:\\a b.exe</Command><Arguments>c &amp; d</Arguments>", tasks[i].trigger);
         struct task task = task_parse(cursor_of_text(xml), NOON);
 
         assert_string_equal(task.command, "\"C:\\a b.exe\" c & d");
@@ -164,10 +168,10 @@ static void a_task_is_due_at_its_first_time_after_it_was_written(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(lines_become_events),
-                                       cmocka_unit_test(any_line_is_read_within_its_bounds),
-                                       cmocka_unit_test(a_program_in_memory_is_cut_out_whole),
-                                       cmocka_unit_test(a_task_is_due_at_its_first_time_after_it_was_written)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(lines_become_events), cmocka_unit_test(any_line_is_read_within_its_bounds),
+        cmocka_unit_test(a_program_in_memory_is_cut_out_whole),
+        cmocka_unit_test(a_task_is_due_at_its_first_time_after_it_was_written)};
 
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -215,7 +215,8 @@ int main(void)
                                        cmocka_unit_test(a_library_tells_its_exports_however_it_is_damaged),
                                        cmocka_unit_test(a_shortcut_gives_its_command_however_it_is_damaged),
                                        cmocka_unit_test(a_script_is_known_by_its_name_or_its_lines),
-                                       cmocka_unit_test(an_assembly_gives_its_metadata_however_it_is_damaged), cmocka_unit_test(encoded_commands_are_decoded)};
+                                       cmocka_unit_test(an_assembly_gives_its_metadata_however_it_is_damaged),
+                                       cmocka_unit_test(encoded_commands_are_decoded)};
 
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -20,6 +20,8 @@ for link in [path for path in Path("windows").glob("sys*/*") if path.is_symlink(
 PYTHON
 
 rm -f windows/sys*/winedbg.exe
+# On Windows, any user can listen on any port.
+echo 0 >/proc/sys/net/ipv4/ip_unprivileged_port_start
 
 install -d /run/screen
 mkfifo -m 666 /run/screen/user
@@ -32,9 +34,6 @@ until [ -S /tmp/.X11-unix/X0 ]; do sleep 1; done
     wine /usr/lib/wine/wineserver64 --persistent
     wine setsid --fork /usr/lib/wine/wine64 'C:\windows\system32\userinit.exe'
     start ctfmon.exe
-    for program in lsass winlogon; do
-        wine setsid --fork /usr/lib/wine/wine64 "C:\\windows\\system32\\$program.exe"
-    done
     start 'sc create AppReadiness binPath= C:\ProgramData\service.exe'
     # With no debugger to start, a crash ends its program.
     start 'reg add HKCU\Software\Wine\DllOverrides /v winedbg.exe /d "" /f'
@@ -51,8 +50,6 @@ for folder in system32 syswow64; do
     done
 done </dev/null >/dev/null 2>&1
 rm warm.vbs
-start 'lsass /roots' </dev/null >/dev/null 2>&1
-ln -sfn /usr/local/share/ca-certificates /etc/ssl/roots
 start 'powershell Get-Item . | Out-String | Write-Output' </dev/null >/dev/null 2>&1 || true
 
 # The server would write out the whole registry every half minute.

@@ -53,11 +53,6 @@ for folder, libraries in ("system32", "x86_64-linux-gnu/wine/x86_64"), ("syswow6
             copy.symlink_to(library)
 PYTHON
 
-# Each process that uses TLS has Wine check every root of trust and copy it to the registry. With a folder of its own,
-# ready.sh has that done once, and leaves only a run's own authority to be read.
-sed -i 's|/etc/ssl/certs|/etc/ssl/roots|g' /usr/lib/*/wine/*-unix/crypt32.so
-ln -s certs /etc/ssl/roots
-
 # Scripts pick letters out of this folder's name, so it is Windows PowerShell's. It belongs to root, so a script in it
 # is known not to be the sample's. The CIM commands need a library that Wine lacks, and the agent brings its own.
 powershell=/c/windows/system32/WindowsPowerShell/v1.0

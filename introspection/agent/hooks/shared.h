@@ -40,8 +40,8 @@ struct hooks_shared {
     __u32 last_instance;
     __u32 wine_server; /* its pid */
     __u32 wine_client_instance,
-        wine_client_pid; /* whose request it is working on; the first is 0 between them */
-    __u32 wine_traces;               /* it is Wine 10 */
+        wine_client_pid;            /* whose request it is working on; the first is 0 between them */
+    __u32 wine_traces;              /* it is Wine 10 */
     __u8 wine_requests[WINE_CODES]; /* by code: an enum wine_request */
     __u32 last_program_id, last_map_id, last_link_id; /* BPF objects up to these are the monitor's */
     __u32 shortages;

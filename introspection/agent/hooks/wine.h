@@ -92,8 +92,8 @@ int wine_on_pipe_write(void *context)
         note_writer(BPF_CORE_READ(call, ki_filp));
     } else if (state->wine_client_instance) {
         report_exchange(state, BPF_CORE_READ(source, iter_type) == ITER_UBUF
-                            ? BPF_CORE_READ(source, ubuf)
-                            : BPF_CORE_READ(source, __iov, iov_base));
+                                   ? BPF_CORE_READ(source, ubuf)
+                                   : BPF_CORE_READ(source, __iov, iov_base));
         state->wine_client_instance = 0;
     }
     return 0;

@@ -1,7 +1,7 @@
 /*
- * What the hooks and the agent know of how Wine's programs talk to its server. A request is a block and then its
- * data, on a pipe; so is the reply. A request's code is its place in the server's protocol.def, which changes with
- * the version, so the agent tells the hooks what each code means.
+ * What the hooks and the agent know of how Wine's programs talk to its server. A request is a block and then
+ * its data, on a pipe; so is the reply. A request's code is its place in the server's protocol.def, which
+ * changes with the version, so the agent tells the hooks what each code means.
  */
 #pragma once
 

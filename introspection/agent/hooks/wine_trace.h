@@ -25,7 +25,8 @@ struct {
     __type(value, __u32);
 } api_uses SEC(".maps");
 
-/* A loop of calls would otherwise wake the agent for each. The last line that is reported is marked as cut. */
+/* A loop of calls would otherwise wake the agent for each. The last line that is reported is marked as cut.
+ */
 static __noinline bool is_within_limit(void)
 {
     struct api_use use = {.instance = record.event.instance};
@@ -52,8 +53,8 @@ int wine_on_trace(__u64 *context)
         return 0;
 
     struct pt_regs *registers = (void *)bpf_task_pt_regs(bpf_get_current_task_btf());
-    __u64 call = registers->orig_ax, bx = registers->bx, cx = registers->cx, di = registers->di, si = registers->si,
-          length = (__u32)registers->dx;
+    __u64 call = registers->orig_ax, bx = registers->bx, cx = registers->cx, di = registers->di,
+          si = registers->si, length = (__u32)registers->dx;
     bool is_narrow = call == SYSTEM_CALL_WRITE_32;
     const void *line = (void *)(is_narrow ? (__u32)cx : si);
     char start[NUMBERS_BYTES + VERB_BYTES + 1] = "";
@@ -66,10 +67,11 @@ int wine_on_trace(__u64 *context)
          is_call = has_name(start + NUMBERS_BYTES, "Call ", VERB_BYTES),
          is_return = has_name(start + NUMBERS_BYTES, "Ret  ", VERB_BYTES);
 
-    if (!is_told && (start[4] != ':' || start[NUMBERS_BYTES - 1] != ':' ||
-                     !(is_call || is_return || has_name(start + NUMBERS_BYTES, "trace:", 6) ||
-                       has_name(start + NUMBERS_BYTES, "Starti", 6) ||
-                       has_name(start + NUMBERS_BYTES, "fixme:", 6) || has_name(start + NUMBERS_BYTES, "err:", 4))))
+    if (!is_told &&
+        (start[4] != ':' || start[NUMBERS_BYTES - 1] != ':' ||
+         !(is_call || is_return || has_name(start + NUMBERS_BYTES, "trace:", 6) ||
+           has_name(start + NUMBERS_BYTES, "Starti", 6) || has_name(start + NUMBERS_BYTES, "fixme:", 6) ||
+           has_name(start + NUMBERS_BYTES, "err:", 4))))
         return 0;
     if (length > WINE_LINE_BYTES)
         length = WINE_LINE_BYTES;

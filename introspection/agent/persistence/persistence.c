@@ -124,8 +124,9 @@ static void note_call(struct persistence *persistence, const struct wire_event *
 
     if (text_fits(call, "StartServiceCtrlDispatcher*0x0") && event->pid == persistence->program_pid &&
         link(persistence->program, WINDOWS_SERVICE_FILE) == 0)
-        keep(persistence, (struct persistence_entry){PERSIST_WINDOWS_SERVICE, xstrdup("HKLM"), (int64_t)event->time, false,
-                                                     xstrdup("sc start " WINDOWS_SERVICE), 0});
+        keep(persistence,
+             (struct persistence_entry){PERSIST_WINDOWS_SERVICE, xstrdup("HKLM"), (int64_t)event->time, false,
+                                        xstrdup("sc start " WINDOWS_SERVICE), 0});
     free(call);
 }
 
@@ -170,7 +171,8 @@ unsigned persistence_read_task(struct persistence_entry *entry)
 
     free(entry->command);
     entry->command = task.command;
-    entry->due = task.command && task.first && task.first < INT64_MAX / SECOND ? task.first * SECOND - ahead : 0;
+    entry->due =
+        task.command && task.first && task.first < INT64_MAX / SECOND ? task.first * SECOND - ahead : 0;
     buffer_free(&file);
     return (task.at_boot ? WIRE_TRIGGER_BOOT : 0) | (task.at_login ? WIRE_TRIGGER_LOGIN : 0);
 }
@@ -178,7 +180,8 @@ unsigned persistence_read_task(struct persistence_entry *entry)
 bool persistence_await_service(const struct persistence *persistence)
 {
     for (size_t i = 0; i < persistence->count; i++)
-        if ((persistence->items[i].kind <= PERSIST_UNIT || persistence->items[i].due) && access(persistence->items[i].path, F_OK) == 0)
+        if ((persistence->items[i].kind <= PERSIST_UNIT || persistence->items[i].due) &&
+            access(persistence->items[i].path, F_OK) == 0)
             return true;
     return false;
 }

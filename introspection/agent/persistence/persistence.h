@@ -34,7 +34,7 @@ struct persistence {
         int64_t due;   /* when a task is to fire, by clock_steady; or 0 */
     } items[PERSISTENCE_MOST];
     size_t count;
-    char *program;        /* the path of the first Windows program in the job's folder, or NULL */
+    char *program; /* the path of the first Windows program in the job's folder, or NULL */
     uint32_t program_pid;
     int64_t last_service; /* when init last started a program */
 };
@@ -42,7 +42,8 @@ struct persistence {
 void persistence_clear(struct persistence *persistence);
 /* Give it every event. */
 void persistence_notice(struct persistence *persistence, const struct wire_event *event, const char *parts);
-/* Call it for a task whose file has been closed. Sets its command and when it is due, and returns its triggers. */
+/* Call it for a task whose file has been closed. Sets its command and when it is due, and returns its
+ * triggers. */
 unsigned persistence_read_task(struct persistence_entry *entry);
 /* Whether a service may yet act on one that is still there. */
 bool persistence_await_service(const struct persistence *persistence);

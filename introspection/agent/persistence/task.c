@@ -77,7 +77,8 @@ struct task task_parse(struct cursor file, time_t written)
     const char *quote = strchr(buffer_text(&program), ' ') && *program.data != '"' ? "\"" : "";
 
     if (program.length)
-        task.command = xasprintf("%s%s%s%s%s", quote, program.data, quote, arguments.length ? " " : "", buffer_text(&arguments));
+        task.command = xasprintf("%s%s%s%s%s", quote, program.data, quote, arguments.length ? " " : "",
+                                 buffer_text(&arguments));
     buffer_free(&arguments);
     buffer_free(&program);
     buffer_free(&bytes);

@@ -6,8 +6,8 @@
 #include "common/buffer.h"
 
 struct task {
-    char *command;   /* a new string; NULL if it starts no program */
-    time_t first;    /* when it is first due after it was written; 0 if no time is set, or that has passed */
+    char *command; /* a new string; NULL if it starts no program */
+    time_t first;  /* when it is first due after it was written; 0 if no time is set, or that has passed */
     bool at_boot, at_login; /* the second also stands for an idle computer and for events */
 };
 

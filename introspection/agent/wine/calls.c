@@ -73,7 +73,8 @@ static struct cursor read_bytes(const struct reading *reading, uint64_t address,
 {
     const struct calls *calls = reading->calls;
 
-    return (struct cursor){room, calls->read(calls->exchanges->context, reading->call->event.pid, address, room, length)};
+    return (struct cursor){
+        room, calls->read(calls->exchanges->context, reading->call->event.pid, address, room, length)};
 }
 
 static void add_string(const struct reading *reading, uint64_t address, bool is_wide)
@@ -84,7 +85,8 @@ static void add_string(const struct reading *reading, uint64_t address, bool is_
 
     while (cursor_little(bytes, length, width))
         length += width;
-    is_wide ? text_add_utf16(reading->text, cursor_first(bytes, length), false) : buffer_add(reading->text, room, length);
+    is_wide ? text_add_utf16(reading->text, cursor_first(bytes, length), false)
+            : buffer_add(reading->text, room, length);
 }
 
 static bool is_printable(struct cursor bytes, size_t width)
@@ -119,7 +121,8 @@ static void add_address(const struct reading *reading, uint64_t address)
     read_bytes(reading, address, room, sizeof room);
     *room == WINDOWS_AF_INET6 ? inet_ntop(AF_INET6, room + 8, text, sizeof text)
                               : inet_ntop(AF_INET, room + 4, text, sizeof text);
-    buffer_printf(reading->text, *room == WINDOWS_AF_INET6 ? "[%s]:%u" : "%s:%u", text, room[2] << 8 | room[3]);
+    buffer_printf(reading->text, *room == WINDOWS_AF_INET6 ? "[%s]:%u" : "%s:%u", text,
+                  room[2] << 8 | room[3]);
 }
 
 static void add_guid(const struct reading *reading, uint64_t address)
@@ -158,7 +161,8 @@ static void add_value(const struct reading *reading, const char *name, const cha
     else if (strchr("saw", *type) && is_pointer)
         add_string(reading, value, *type == 'w' || (*type == 's' && text_ends_with(call->name, "W")));
     else if (strchr("bB", *type) && is_pointer)
-        add_data(reading, value, (uint32_t)(*type == 'b' ? count : cursor_little(read_bytes(reading, count, room, 4), 0, 4)));
+        add_data(reading, value,
+                 (uint32_t)(*type == 'b' ? count : cursor_little(read_bytes(reading, count, room, 4), 0, 4)));
     else if (*type == 'n')
         add_address(reading, value);
     else if (*type == 'g')
@@ -167,7 +171,8 @@ static void add_value(const struct reading *reading, const char *name, const cha
         buffer_printf(reading->text, "%u", (uint32_t)value);
     else if (!strchr("sawbB", *type))
         buffer_printf(reading->text, "0x%lx",
-                      text_fits_any(name, "address start parameter function module") ? value : (uint32_t)value);
+                      text_fits_any(name, "address start parameter function module") ? value
+                                                                                     : (uint32_t)value);
 }
 
 static void report(struct calls *calls, size_t index, const char *result, const struct wire_event *now)
@@ -196,7 +201,8 @@ static void report(struct calls *calls, size_t index, const char *result, const 
     call.event.lengths[0] = (uint16_t)strlen(words.items[0]);
     call.event.lengths[1] = (uint16_t)strlen(call.name);
     call.event.lengths[2] = (uint16_t)strlen(result);
-    call.event.lengths[3] = (uint16_t)(parts.length - call.event.lengths[0] - call.event.lengths[1] - strlen(result));
+    call.event.lengths[3] =
+        (uint16_t)(parts.length - call.event.lengths[0] - call.event.lengths[1] - strlen(result));
     calls->exchanges->report(calls->exchanges->context, &call.event, buffer_text(&parts));
     strings_free(&words);
     buffer_free(&parts);
@@ -215,10 +221,12 @@ static void parse_arguments(const char *text, uint64_t *arguments)
     }
 }
 
-/* The lines are "Call LIBRARY.NAME(ARGUMENTS) ret=CALLER" and "Ret  LIBRARY.NAME() retval=RESULT ret=CALLER". */
+/* The lines are "Call LIBRARY.NAME(ARGUMENTS) ret=CALLER" and "Ret  LIBRARY.NAME() retval=RESULT ret=CALLER".
+ */
 void calls_take(struct calls *calls, const struct wire_event *event, uint32_t thread, const char *text)
 {
-    const char *opening = strchr(text, '('), *dot = opening ? memrchr(text, '.', (size_t)(opening - text)) : NULL;
+    const char *opening = strchr(text, '('),
+               *dot = opening ? memrchr(text, '.', (size_t)(opening - text)) : NULL;
     struct pending_call call = {*event, thread, NULL, "", {0}};
     char result[24];
 
@@ -234,7 +242,8 @@ void calls_take(struct calls *calls, const struct wire_event *event, uint32_t th
     for (size_t i = calls->count; *text == 'R' && text_starts_with(opening, "() retval=") && i-- > 0;) {
         const struct pending_call *other = &calls->pending[i];
 
-        if (other->event.pid == event->pid && other->thread == thread && strcmp(other->name, call.name) == 0) {
+        if (other->event.pid == event->pid && other->thread == thread &&
+            strcmp(other->name, call.name) == 0) {
             snprintf(result, sizeof result, "0x%llx", strtoull(opening + strlen("() retval="), NULL, 16));
             report(calls, i, result, event);
             break;

@@ -9,7 +9,8 @@
 /* Reads a process's memory. Returns how many bytes it could. */
 typedef size_t memory_reader(void *context, uint32_t pid, uint64_t address, void *bytes, size_t length);
 
-/* Starts zeroed, but for the first two. Events go where the exchanges' do, and `read` has that context too. */
+/* Starts zeroed, but for the first two. Events go where the exchanges' do, and `read` has that context too.
+ */
 struct calls {
     const struct exchanges *exchanges;
     memory_reader *read;

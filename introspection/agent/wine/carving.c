@@ -9,9 +9,11 @@
 #define PE_OFFSET_AT 0x3c
 #define IMAGE_SIZE_AT 80 /* from the PE signature */
 
-static struct cursor read_memory(const struct trace *trace, uint32_t pid, uint64_t address, uint8_t *room, size_t length)
+static struct cursor read_memory(const struct trace *trace, uint32_t pid, uint64_t address, uint8_t *room,
+                                 size_t length)
 {
-    return (struct cursor){room, trace->calls.read(trace->calls.exchanges->context, pid, address, room, length)};
+    return (struct cursor){room,
+                           trace->calls.read(trace->calls.exchanges->context, pid, address, room, length)};
 }
 
 static uint64_t image_bytes(const struct trace *trace, uint32_t pid, uint64_t address)
@@ -20,7 +22,8 @@ static uint64_t image_bytes(const struct trace *trace, uint32_t pid, uint64_t ad
     struct cursor start = read_memory(trace, pid, address, room, sizeof room),
                   header = cursor_from(start, cursor_little(start, PE_OFFSET_AT, 4));
 
-    return header.left >= 4 && memcmp(header.data, "PE\0\0", 4) == 0 ? cursor_little(header, IMAGE_SIZE_AT, 4) : 0;
+    return header.left >= 4 && memcmp(header.data, "PE\0\0", 4) == 0 ? cursor_little(header, IMAGE_SIZE_AT, 4)
+                                                                     : 0;
 }
 
 uint64_t carving_runtime_bytes(const struct trace *trace, uint32_t pid, uint64_t address)
@@ -46,7 +49,8 @@ static size_t restore_file(struct cursor memory, const struct pe_facts *facts, b
 {
     size_t end = 0;
 
-    for (const struct pe_section *section = facts->sections; section < facts->sections + facts->section_count; section++) {
+    for (const struct pe_section *section = facts->sections; section < facts->sections + facts->section_count;
+         section++) {
         struct cursor content = cursor_first(cursor_from(memory, section->address), section->content.left);
 
         if (!section->content.left)
@@ -63,7 +67,8 @@ static size_t restore_file(struct cursor memory, const struct pe_facts *facts, b
 void carving_try(struct trace *trace, const struct wire_event *about, uint64_t address)
 {
     const struct module *module = trace_find_module(trace, about->pid, address);
-    bool is_loaded = module && !(module->is_program && exchanges_is_altered(trace->calls.exchanges, about->pid));
+    bool is_loaded =
+        module && !(module->is_program && exchanges_is_altered(trace->calls.exchanges, about->pid));
     uint64_t length = is_loaded ? 0 : image_bytes(trace, about->pid, address);
 
     if (!length || length > LIMIT_DROPPED_FILE_BYTES)

@@ -141,7 +141,7 @@ bool exchange_has_failed(const struct exchange *exchange)
 }
 
 void exchange_report(const struct exchange *exchange, enum wire_kind kind, const char *const *texts,
-                   uint64_t first, uint64_t second)
+                     uint64_t first, uint64_t second)
 {
     uint32_t status = exchange->reply.status;
     struct wire_event event = exchange->event;
@@ -149,7 +149,7 @@ void exchange_report(const struct exchange *exchange, enum wire_kind kind, const
 
     event.kind = kind;
     event.flags &= FLAG_CUT;
-    event.result = !exchange_has_failed(exchange)                                            ? 0
+    event.result = !exchange_has_failed(exchange)                                   ? 0
                    : status == STATUS_DENIED                                        ? -EACCES
                    : status == STATUS_NO_SUCH_NAME || status == STATUS_NO_SUCH_PATH ? -ENOENT
                                                                                     : -EINVAL;
@@ -287,7 +287,7 @@ static void take_mutex(struct exchange *exchange)
 
     if (*name)
         exchange_report(exchange, KIND_MUTEX, (const char *[]){name, NULL}, opens,
-               exchange->reply.status == STATUS_EXISTED);
+                        exchange->reply.status == STATUS_EXISTED);
     free(name);
 }
 
@@ -299,7 +299,8 @@ static void take_pipe(struct exchange *exchange)
     const char *last = strcasestr(name, "pipe\\");
 
     if (*name && !exchange_has_failed(exchange) && !strstr(name, "Win32.Pipes."))
-        exchange_report(exchange, KIND_WINDOWS, (const char *[]){"pipe", last ? last + strlen("pipe") : name, NULL}, 0, 0);
+        exchange_report(exchange, KIND_WINDOWS,
+                        (const char *[]){"pipe", last ? last + strlen("pipe") : name, NULL}, 0, 0);
     free(name);
 }
 
@@ -358,7 +359,8 @@ static void take_first_thread(struct exchange *exchange)
     exchanges_forget(exchange->exchanges, exchange->event.pid);
     reach_meet(exchange, launch->texts[0]);
     exchange_report(exchange, KIND_LAUNCH,
-           (const char *[]){launch->texts[0], launch->texts[1], launch->texts[2], NULL}, launch->parent, pid);
+                    (const char *[]){launch->texts[0], launch->texts[1], launch->texts[2], NULL},
+                    launch->parent, pid);
     forget_launch(launch);
 }
 
@@ -373,13 +375,14 @@ static void take_title(struct exchange *exchange)
 /* The fields are flags, in Wine 10 a resolution, the window, the one before it, and its four sides. */
 static void take_position(struct exchange *exchange)
 {
-    const uint32_t flags = exchange->request.fields[0], *fields = exchange->request.fields + exchange->exchanges->is_wine_10;
+    const uint32_t flags = exchange->request.fields[0],
+                   *fields = exchange->request.fields + exchange->exchanges->is_wine_10;
     const char *title = exchanges_name(exchange->exchanges, WINDOWS_PID, fields[1]);
 
     if (!exchange_has_failed(exchange) && !(exchange->reply.fields[0] & WS_CHILD) && fields[3] != fields[5] &&
         fields[4] != fields[6] && (flags & (SWP_SHOWWINDOW | SWP_HIDEWINDOW)))
         exchange_report(exchange, flags & SWP_SHOWWINDOW ? KIND_WINDOW : REQUEST_LAST_LOOK,
-               (const char *[]){title, NULL}, 0, 0);
+                        (const char *[]){title, NULL}, 0, 0);
 }
 
 static void take_ending(struct exchange *exchange)
@@ -391,14 +394,17 @@ enum wine_request exchanges_meaning(const struct exchanges *exchanges, uint32_t 
 {
     /* In Wine 8.0 and in Wine 10.0. */
     static const int codes[WINE_REQUESTS][2] = {
-        [WINE_NEW_PROCESS] = {0, 0}, [WINE_INIT_FIRST_THREAD] = {5, 5}, [WINE_TERMINATE_PROCESS] = {7, 7},
-        [WINE_DUP_HANDLE] = {23, 23}, [WINE_CREATE_MUTEX] = {35, 36}, [WINE_OPEN_MUTEX] = {37, 38},
-        [WINE_CREATE_KEY] = {80, 86}, [WINE_OPEN_KEY] = {81, 87}, [WINE_DELETE_KEY] = {82, 88},
-        [WINE_SET_KEY_VALUE] = {85, 91}, [WINE_DELETE_KEY_VALUE] = {88, 94}, [WINE_RENAME_KEY] = {93, 99},
-        [WINE_SET_WINDOW_POS] = {145, 153}, [WINE_SET_WINDOW_TEXT] = {148, 156}, [WINE_NEW_THREAD] = {-1, 2},
-        [WINE_QUEUE_APC] = {-1, 19}, [WINE_OPEN_PROCESS] = {-1, 27}, [WINE_OPEN_THREAD] = {-1, 28},
-        [WINE_READ_MEMORY] = {-1, 84}, [WINE_WRITE_MEMORY] = {-1, 85}, [WINE_SET_CONTEXT] = {-1, 106},
-        [WINE_CREATE_PIPE] = {-1, 139}};
+        [WINE_NEW_PROCESS] = {0, 0},        [WINE_INIT_FIRST_THREAD] = {5, 5},
+        [WINE_TERMINATE_PROCESS] = {7, 7},  [WINE_DUP_HANDLE] = {23, 23},
+        [WINE_CREATE_MUTEX] = {35, 36},     [WINE_OPEN_MUTEX] = {37, 38},
+        [WINE_CREATE_KEY] = {80, 86},       [WINE_OPEN_KEY] = {81, 87},
+        [WINE_DELETE_KEY] = {82, 88},       [WINE_SET_KEY_VALUE] = {85, 91},
+        [WINE_DELETE_KEY_VALUE] = {88, 94}, [WINE_RENAME_KEY] = {93, 99},
+        [WINE_SET_WINDOW_POS] = {145, 153}, [WINE_SET_WINDOW_TEXT] = {148, 156},
+        [WINE_NEW_THREAD] = {-1, 2},        [WINE_QUEUE_APC] = {-1, 19},
+        [WINE_OPEN_PROCESS] = {-1, 27},     [WINE_OPEN_THREAD] = {-1, 28},
+        [WINE_READ_MEMORY] = {-1, 84},      [WINE_WRITE_MEMORY] = {-1, 85},
+        [WINE_SET_CONTEXT] = {-1, 106},     [WINE_CREATE_PIPE] = {-1, 139}};
     enum wine_request kind = WINE_REQUESTS - 1;
 
     while (kind != WINE_OTHER && (int64_t)code != codes[kind][exchanges->is_wine_10])
@@ -415,7 +421,8 @@ void exchanges_take(struct exchanges *exchanges, const struct wire_event *event,
         [WINE_CREATE_KEY] = take_opening,       [WINE_OPEN_KEY] = take_opening,
         [WINE_DELETE_KEY] = take_removal,       [WINE_SET_KEY_VALUE] = take_setting,
         [WINE_DELETE_KEY_VALUE] = take_removal, [WINE_RENAME_KEY] = take_renaming,
-        [WINE_SET_WINDOW_POS] = take_position,  [WINE_SET_WINDOW_TEXT] = take_title, [WINE_CREATE_PIPE] = take_pipe};
+        [WINE_SET_WINDOW_POS] = take_position,  [WINE_SET_WINDOW_TEXT] = take_title,
+        [WINE_CREATE_PIPE] = take_pipe};
     struct exchange exchange = {
         .exchanges = exchanges,
         .event = *event,

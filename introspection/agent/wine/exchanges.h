@@ -24,13 +24,13 @@ struct exchanges {
         char *texts[3];
     } pending[EXCHANGES_PENDING];
     size_t launches;
-    struct member { /* a process or a thread, by a quarter of its number in Windows */
+    struct member {       /* a process or a thread, by a quarter of its number in Windows */
         uint32_t process; /* that number */
         uint32_t pid;     /* this and the rest are a process's alone */
         char *program;
         bool is_altered; /* another process may have replaced its program */
         bool is_entered; /* or put any code into it */
-    } *members;
+    } * members;
     size_t member_count;
 };
 

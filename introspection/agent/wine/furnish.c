@@ -21,20 +21,27 @@
 #define WINES_OWN_32 "/usr/lib/i386-linux-gnu/wine/i386-windows/"
 
 #define TOOLS                                                                                                \
-    "arp at bcdedit bitsadmin cacls certutil cmdkey curl driverquery expand forfiles gpresult icacls net net1 " \
-    "netsh nltest powercfg query quser qwinsta route schtasks systeminfo takeown tar timeout tzutil vssadmin "  \
-    "wevtutil whoami auditpol cipher cmstp dism esentutl makecab mavinject msbuild ntdsutil odbcconf pcalua "    \
+    "arp at bcdedit bitsadmin cacls certutil cmdkey curl driverquery expand forfiles gpresult icacls net "   \
+    "net1 "                                                                                                  \
+    "netsh nltest powercfg query quser qwinsta route schtasks systeminfo takeown tar timeout tzutil "        \
+    "vssadmin "                                                                                              \
+    "wevtutil whoami auditpol cipher cmstp dism esentutl makecab mavinject msbuild ntdsutil odbcconf "       \
+    "pcalua "                                                                                                \
     "reagentc runas sdbinst shutdown subst w32tm wbadmin winrs ctfmon lsass winlogon"
 #define SCRIPT_HOSTS "cscript wscript mshta hh"
 
-/* Wine compares each export of each library with these lists, so the largest that have none of ours are ruled out. */
+/* Wine compares each export of each library with these lists, so the largest that have none of ours are ruled
+ * out. */
 #define UNTRACED "win32u.*;opengl32.*;shlwapi.*;rpcrt4.*;oleaut32.*;setupapi.*;comctl32.*"
-#define MOST_LOADED "ntdll", "kernel32", "kernelbase", "ucrtbase", "msvcrt", "advapi32", "sechost", "user32", "gdi32", "ole32", "combase", "shell32", "ws2_32", "crypt32", "wininet"
+#define MOST_LOADED                                                                                          \
+    "ntdll", "kernel32", "kernelbase", "ucrtbase", "msvcrt", "advapi32", "sechost", "user32", "gdi32",       \
+        "ole32", "combase", "shell32", "ws2_32", "crypt32", "wininet"
 /* What these call is their own work. The most used come first. */
-#define FIRST_CALLERS "kernel32;kernelbase;ucrtbase;msvcrt;advapi32;sechost;user32;gdi32;win32u;rpcrt4;combase;ole32;"
+#define FIRST_CALLERS                                                                                        \
+    "kernel32;kernelbase;ucrtbase;msvcrt;advapi32;sechost;user32;gdi32;win32u;rpcrt4;combase;ole32;"
 
-extern const struct embedded launcher_program, tools_exe, scripts_exe, powershell_exe, dotnet_exe, mscoree_dll,
-    mscoree32_dll, amsi_dll, StartupHook_dll, answers_txt, Windows51_psd1, Windows51_psm1;
+extern const struct embedded launcher_program, tools_exe, scripts_exe, powershell_exe, dotnet_exe,
+    mscoree_dll, mscoree32_dll, amsi_dll, StartupHook_dll, answers_txt, Windows51_psd1, Windows51_psm1;
 
 /* Wine prefers its own file of that name, so that goes. The link to it must not be written through. */
 static void place(const char *folder, const char *name, const void *bytes, size_t size)
@@ -95,13 +102,15 @@ static void choose_traced_calls(void)
     struct buffer keys = {0};
     int fd = open(WINDOWS_PREFIX "/user.reg", O_WRONLY | O_APPEND | O_CLOEXEC);
 
-    buffer_add_text(&keys, "\n[Software\\\\Wine\\\\Debug]\n\"RelayExclude\"=\"" UNTRACED "\"\n\"RelayInclude\"=\"");
+    buffer_add_text(&keys,
+                    "\n[Software\\\\Wine\\\\Debug]\n\"RelayExclude\"=\"" UNTRACED "\"\n\"RelayInclude\"=\"");
     calls_list(&keys);
     buffer_add_text(&keys, "\"\n\"RelayFromExclude\"=\"" FIRST_CALLERS "coreclr;clrjit;");
     FOR_EACH_WORD (pattern, WINES_OWN "*.dll", WINES_OWN "*.drv", WINES_OWN "*.ocx", WINES_OWN "*.sys")
         add_names(&keys, pattern);
-    buffer_add_text(&keys, "userinit.exe;conhost.exe;explorer.exe;services.exe;rpcss.exe;winedevice.exe;cmd.exe;"
-                           "powershell.exe\"\n");
+    buffer_add_text(&keys,
+                    "userinit.exe;conhost.exe;explorer.exe;services.exe;rpcss.exe;winedevice.exe;cmd.exe;"
+                    "powershell.exe\"\n");
     write_all(fd, keys.data, keys.length);
     close_fd(&fd);
     buffer_free(&keys);
@@ -124,7 +133,8 @@ static void narrow_relay(const char *folder, const char *name)
 
 bool furnish_wine(void)
 {
-    write_file(AT_FDCWD, WINDOWS_LAUNCHER_FILE, launcher_program.data, launcher_program.size, &(struct error){0});
+    write_file(AT_FDCWD, WINDOWS_LAUNCHER_FILE, launcher_program.data, launcher_program.size,
+               &(struct error){0});
     if (access(WINDOWS_LOADERS "version", F_OK) < 0)
         return false;
     choose_traced_calls();

@@ -1,11 +1,13 @@
-/* One process opens another, reads or writes its memory, or makes it run something. The server does it all. */
+/* One process opens another, reads or writes its memory, or makes it run something. The server does it all.
+ */
 #include <stdio.h>
 #include <string.h>
 
 #include "common/text.h"
 #include "introspection/agent/wine/exchange.h"
 
-#define HANDLE_MARK "#" /* a handle to a process or a thread is remembered as this and the process's number */
+#define HANDLE_MARK "#" /* a handle to a process or a thread is remembered as this and the process's number  \
+                         */
 #define MOST_THREADS 65536
 
 enum apc_type {
@@ -22,7 +24,8 @@ static struct member *member_of(struct exchanges *exchanges, uint32_t number)
     if (number / 4 >= MOST_THREADS)
         return NULL;
     for (; exchanges->member_count <= number / 4; exchanges->member_count++)
-        exchanges->members = array_grow(exchanges->members, exchanges->member_count, sizeof *exchanges->members);
+        exchanges->members =
+            array_grow(exchanges->members, exchanges->member_count, sizeof *exchanges->members);
     return &exchanges->members[number / 4];
 }
 
@@ -51,8 +54,9 @@ static struct member *find_process(const struct exchanges *exchanges, uint32_t p
     const char *name = exchanges_name(exchanges, pid, handle);
     size_t index = name && *name == *HANDLE_MARK ? strtoul(name + 1, NULL, 10) / 4 : 0;
 
-    return index && index < exchanges->member_count && exchanges->members[index].program ? &exchanges->members[index]
-                                                                                          : NULL;
+    return index && index < exchanges->member_count && exchanges->members[index].program
+               ? &exchanges->members[index]
+               : NULL;
 }
 
 const char *exchanges_program(const struct exchanges *exchanges, uint32_t pid, uint32_t handle)
@@ -89,7 +93,8 @@ static void remember_process(const struct exchange *exchange, uint32_t handle, u
 }
 
 /* A handle of unknown origin was inherited or handed over, and leads to another process all but always. */
-static void report(struct exchange *exchange, const char *operation, uint32_t handle, uint64_t address, uint64_t length)
+static void report(struct exchange *exchange, const char *operation, uint32_t handle, uint64_t address,
+                   uint64_t length)
 {
     struct member *target = find_process(exchange->exchanges, exchange->event.pid, handle);
     char place[24];
@@ -101,15 +106,18 @@ static void report(struct exchange *exchange, const char *operation, uint32_t ha
         target->is_entered |= !text_fits_any(operation, "open read terminate");
     }
     snprintf(place, sizeof place, "%#lx", address);
-    exchange_report(exchange, KIND_WINDOWS, (const char *[]){operation, target ? target->program : "", place, NULL},
+    exchange_report(exchange, KIND_WINDOWS,
+                    (const char *[]){operation, target ? target->program : "", place, NULL},
                     target ? target->pid : 0, length);
 }
 
 /* After its type, a call has four bytes of flags or of a handle, and then its function or its address. */
 static void take_apc(struct exchange *exchange)
 {
-    static const char *const operations[] = {[APC_USER] = "apc",         [APC_MAP_VIEW] = "map",
-                                             [APC_MAP_VIEW_EX] = "map",  [APC_UNMAP_VIEW] = "unmap",
+    static const char *const operations[] = {[APC_USER] = "apc",
+                                             [APC_MAP_VIEW] = "map",
+                                             [APC_MAP_VIEW_EX] = "map",
+                                             [APC_UNMAP_VIEW] = "unmap",
                                              [APC_CREATE_THREAD] = "thread"};
     uint64_t type = cursor_little(exchange->data, 0, 4);
     uint32_t handle = exchange->request.fields[0];
@@ -117,17 +125,22 @@ static void take_apc(struct exchange *exchange)
     /* The user's own threads get most of these, and their handles may be copies. */
     if (type < COUNT_OF(operations) && operations[type] &&
         (type != APC_USER || find_process(exchange->exchanges, exchange->event.pid, handle)))
-        report(exchange, operations[type], handle, cursor_little(exchange->data, type == APC_USER ? 16 : 8, 8), 0);
+        report(exchange, operations[type], handle,
+               cursor_little(exchange->data, type == APC_USER ? 16 : 8, 8), 0);
 }
 
 static void take_new_thread(struct exchange *exchange)
 {
-    const struct member *process = find_process(exchange->exchanges, exchange->event.pid, exchange->request.fields[0]);
+    const struct member *process =
+        find_process(exchange->exchanges, exchange->event.pid, exchange->request.fields[0]);
     const char *name = exchanges_name(exchange->exchanges, exchange->event.pid, exchange->request.fields[0]);
-    uint32_t owner = process ? process->process : name && *name == *HANDLE_MARK ? (uint32_t)strtoul(name + 1, NULL, 10) : 0;
+    uint32_t owner = process                         ? process->process
+                     : name && *name == *HANDLE_MARK ? (uint32_t)strtoul(name + 1, NULL, 10)
+                                                     : 0;
 
     for (size_t i = 0; !owner && i < exchange->exchanges->member_count; i++)
-        if (exchange->exchanges->members[i].pid == exchange->event.pid && exchange->exchanges->members[i].process == 4 * i)
+        if (exchange->exchanges->members[i].pid == exchange->event.pid &&
+            exchange->exchanges->members[i].process == 4 * i)
             owner = (uint32_t)(4 * i);
     note_owner(exchange->exchanges, exchange->reply.fields[0], owner);
     remember_process(exchange, exchange->reply.fields[1], owner);
@@ -160,8 +173,8 @@ void reach_take(struct exchange *exchange)
         report(exchange, "read", asked[0], address, exchange->request.reply_room);
         break;
     case WINE_WRITE_MEMORY:
-        report(exchange, cursor_starts_with(exchange->data, "MZ") ? "write_image" : "write", asked[0], address,
-               exchange->request.data_bytes);
+        report(exchange, cursor_starts_with(exchange->data, "MZ") ? "write_image" : "write", asked[0],
+               address, exchange->request.data_bytes);
         break;
     case WINE_SET_CONTEXT:
         if (!given[0] && find_process(exchange->exchanges, exchange->event.pid, asked[0]))

@@ -1,7 +1,7 @@
 /*
- * As each process starts, Wine compares every export of its libraries with every name that is to be traced, which
- * takes several times as long as the rest of the start. It passes over an export that has no offset in the library's
- * relay table.
+ * As each process starts, Wine compares every export of its libraries with every name that is to be traced,
+ * which takes several times as long as the rest of the start. It passes over an export that has no offset in
+ * the library's relay table.
  */
 #include "introspection/agent/wine/relay.h"
 
@@ -36,7 +36,8 @@ static void keep_traced(struct cursor file, const struct pe_facts *pe, struct cu
         struct cursor name = follow(file, pe, names, 4 * i);
         size_t at = 4 * cursor_little(ordinals, 2 * i, 2);
 
-        if (at + 4 <= offsets.left && name.left && memchr(name.data, 0, name.left) && calls_has((const char *)name.data))
+        if (at + 4 <= offsets.left && name.left && memchr(name.data, 0, name.left) &&
+            calls_has((const char *)name.data))
             memcpy(kept + at, offsets.data + at, 4);
     }
 }
@@ -49,7 +50,8 @@ bool relay_narrow(uint8_t *library, size_t size)
     if (pe_examine(file, &pe)) {
         struct cursor exports = pe_at_address(file, &pe, pe.export_table);
         struct cursor mark = pe_at_address(file, &pe, (uint32_t)cursor_little(exports, LIBRARY_NAME, 4) - 8);
-        uint64_t address = cursor_little(follow(file, &pe, mark, 4), OFFSETS_FIELD * pe.bits / 8, pe.bits / 8);
+        uint64_t address =
+            cursor_little(follow(file, &pe, mark, 4), OFFSETS_FIELD * pe.bits / 8, pe.bits / 8);
 
         if (cursor_little(mark, 0, 4) == RELAY_MAGIC)
             offsets = cursor_first(pe_at_address(file, &pe, (uint32_t)(address - pe.base)),

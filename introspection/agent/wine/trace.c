@@ -12,11 +12,11 @@
 #define NUMBERS_BYTES 10 /* "0020:0024:" */
 #define LOADED "trace:loaddll:build_module Loaded L\""
 #define RUNTIME_FILES "C:\\windows\\system32\\WindowsPowerShell\\*.dll"
-#define RUNS_GIVEN_CODE "powershell.exe ?script.exe mshta.exe hh.exe msiexec.exe"
+#define RUNS_GIVEN_CODE "powershell.exe cscript.exe wscript.exe mshta.exe hh.exe msiexec.exe"
 #define MOST_MODULES 65536
 
-static void report(const struct trace *trace, struct wire_event event, enum wire_kind kind, const struct cursor *parts,
-                   size_t count)
+static void report(const struct trace *trace, struct wire_event event, enum wire_kind kind,
+                   const struct cursor *parts, size_t count)
 {
     const struct exchanges *exchanges = trace->calls.exchanges;
     struct buffer joined = {0};
@@ -31,13 +31,16 @@ static void report(const struct trace *trace, struct wire_event event, enum wire
     buffer_free(&joined);
 }
 
-static void report_named(const struct trace *trace, const struct wire_event *event, const char *operation, const char *name)
+static void report_named(const struct trace *trace, const struct wire_event *event, const char *operation,
+                         const char *name)
 {
-    report(trace, *event, KIND_WINDOWS, (struct cursor[]){cursor_of_text(operation), cursor_of_text(name)}, 2);
+    report(trace, *event, KIND_WINDOWS, (struct cursor[]){cursor_of_text(operation), cursor_of_text(name)},
+           2);
 }
 
 /* Past the limit, one message says so: the next might have been the one that matters. */
-static void report_message(struct trace *trace, const struct wire_event *event, const char *operation, const char *text)
+static void report_message(struct trace *trace, const struct wire_event *event, const char *operation,
+                           const char *text)
 {
     if (trace->messages++ < LIMIT_WINE_MESSAGES)
         report_named(trace, event, operation, text);
@@ -65,7 +68,8 @@ bool trace_is_stock_process(const struct trace *trace, uint32_t pid)
 {
     size_t count = 0;
 
-    for (const struct module *module = trace->modules; module < trace->modules + trace->module_count; module++) {
+    for (const struct module *module = trace->modules; module < trace->modules + trace->module_count;
+         module++) {
         if (module->pid == pid && !module->is_stock)
             return false;
         count += module->pid == pid;
@@ -90,9 +94,9 @@ static void take_module(struct trace *trace, const struct wire_event *event, con
     text_add_utf16(&path, buffer_cursor(&units), false);
     if (text_starts_with(text, "\" at ") && trace->module_count < MOST_MODULES) {
         trace->modules = array_grow(trace->modules, trace->module_count, sizeof *trace->modules);
-        trace->modules[trace->module_count++] =
-            (struct module){event->pid, strtoull(text + strlen("\" at "), NULL, 16), text_fits(buffer_text(&path), "*.exe"),
-                            text_fits(buffer_text(&path), RUNTIME_FILES), is_stock(trace, buffer_text(&path))};
+        trace->modules[trace->module_count++] = (struct module){
+            event->pid, strtoull(text + strlen("\" at "), NULL, 16), text_fits(buffer_text(&path), "*.exe"),
+            text_fits(buffer_text(&path), RUNTIME_FILES), is_stock(trace, buffer_text(&path))};
         report_named(trace, event, "library", buffer_text(&path));
     }
     buffer_free(&path);
@@ -122,12 +126,16 @@ void trace_keep(struct trace *trace, const struct wire_event *about, const char 
     report(trace, event, KIND_LOADED, &(struct cursor){(const uint8_t *)how, strlen(how)}, 1);
 }
 
-static void report_script(const struct trace *trace, struct wire_event event, const char *language, struct cursor text)
+static void report_script(const struct trace *trace, struct wire_event event, const char *language,
+                          struct cursor text)
 {
-    for (uint16_t cut = event.flags, more = 0; text.left; text = cursor_from(text, LIMIT_ARGV_BYTES), more = FLAG_MORE) {
+    for (uint16_t cut = event.flags, more = 0; text.left;
+         text = cursor_from(text, LIMIT_ARGV_BYTES), more = FLAG_MORE) {
         event.flags = more | (text.left <= LIMIT_ARGV_BYTES ? cut : 0);
         report(trace, event, KIND_SCRIPT,
-               (struct cursor[]){cursor_first(cursor_of_text(language), 16), cursor_first(text, LIMIT_ARGV_BYTES)}, 2);
+               (struct cursor[]){cursor_first(cursor_of_text(language), 16),
+                                 cursor_first(text, LIMIT_ARGV_BYTES)},
+               2);
     }
 }
 
@@ -143,8 +151,11 @@ static void report_method(const struct trace *trace, const struct wire_event *ev
         memmove(end, end + 1, strlen(end));
     arguments[strlen(arguments) - text_ends_with(arguments, ")")] = '\0';
     report(trace, *event, KIND_CALL,
-           (struct cursor[]){cursor_of_text("dotnet"), cursor_of_text(name), cursor_of_text(""),
-                             {(const uint8_t *)arguments, text_ends_with(arguments, "s=") ? 0 : strlen(arguments) + 1}},
+           (struct cursor[]){
+               cursor_of_text("dotnet"),
+               cursor_of_text(name),
+               cursor_of_text(""),
+               {(const uint8_t *)arguments, text_ends_with(arguments, "s=") ? 0 : strlen(arguments) + 1}},
            4);
     free(arguments);
     free(name);
@@ -166,8 +177,9 @@ static void take_told(struct trace *trace, struct wire_event event, char *line)
                                                : 2 * LIMIT_CALL_TEXT_BYTES,
            length = strtoull(count, NULL, 16);
     uint8_t *room = xcalloc((length < most ? length : most) + 1, 1);
-    struct cursor bytes = {room, trace->calls.read(trace->calls.exchanges->context, event.pid, strtoull(place, NULL, 16),
-                                                   room, length < most ? length : most)};
+    struct cursor bytes = {room,
+                           trace->calls.read(trace->calls.exchanges->context, event.pid,
+                                             strtoull(place, NULL, 16), room, length < most ? length : most)};
     struct buffer text = {0};
 
     event.flags = bytes.left < length && !text_is(what, TOLD_METHOD) ? FLAG_CUT : 0;

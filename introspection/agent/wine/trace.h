@@ -14,7 +14,7 @@ struct trace {
         uint64_t address;
         bool is_program, is_runtime; /* the second is for the files of PowerShell and .NET */
         bool is_stock;               /* it is the image's own, and runs no script or package */
-    } *modules;
+    } * modules;
     size_t module_count, messages, contents, content_bytes;
     int64_t started; /* when the job did, in seconds since 1970 */
 };

@@ -43,7 +43,8 @@ static size_t read_memory(void *context, uint32_t pid, uint64_t address, void *b
     return count < 0 ? 0 : (size_t)count;
 }
 
-void wine_start(struct wine *wine, const struct monitor *monitor, struct outbox *outbox, int proc, bool is_wine_10)
+void wine_start(struct wine *wine, const struct monitor *monitor, struct outbox *outbox, int proc,
+                bool is_wine_10)
 {
     *wine = (struct wine){.exchanges = {.report = pass_on, .context = wine, .is_wine_10 = is_wine_10},
                           .trace = {.calls = {&wine->exchanges, read_memory}, .send = send_content},
@@ -80,17 +81,28 @@ void wine_hold(struct wine *wine, bool wanted)
     wine->is_held = wanted;
 }
 
+/* The sample may have put something else in the pipe's place. */
+static void tell_user(char order)
+{
+    int fd = open(USER_PIPE, O_WRONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
+
+    (void)!write(fd, &order, 1);
+    close_fd(&fd);
+}
+
 void wine_begin(struct wine *wine, const struct wire_sync *plan)
 {
     wine->has_user = plan->interacts;
     wine->trace.started = clock_read(CLOCK_REALTIME) / SECOND;
-    if (plan->record && wine->exchanges.is_wine_10)
-        outbox_add_event(wine->outbox,
-                         (struct wire_event){.kind = KIND_WINDOWS,
-                                             .time = (uint64_t)clock_steady(),
-                                             .repeat = 1,
-                                             .lengths = {strlen("version"), strlen("10.0")}},
-                         VERSION_EVENT);
+    if (!plan->record || !wine->exchanges.is_wine_10)
+        return;
+    tell_user(USER_TRUSTS);
+    outbox_add_event(wine->outbox,
+                     (struct wire_event){.kind = KIND_WINDOWS,
+                                         .time = (uint64_t)clock_steady(),
+                                         .repeat = 1,
+                                         .lengths = {strlen("version"), strlen("10.0")}},
+                     VERSION_EVENT);
 }
 
 bool wine_take_request(struct wine *wine, const struct wire_event *event, const char *parts)
@@ -102,15 +114,6 @@ bool wine_take_request(struct wine *wine, const struct wire_event *event, const 
     return event->kind == REQUEST_WINE || event->kind == REQUEST_TRACE;
 }
 
-/* The sample may have put something else in the pipe's place. */
-static void tell_user(char order)
-{
-    int fd = open(USER_PIPE, O_WRONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
-
-    (void)!write(fd, &order, 1);
-    close_fd(&fd);
-}
-
 /* The mouse moves whenever a program looks at it, since a timer would keep time from being skipped. */
 void wine_notice(struct wine *wine, const struct wire_event *event, const char *parts)
 {
@@ -120,7 +123,8 @@ void wine_notice(struct wine *wine, const struct wire_event *event, const char *
     }
     if (event->kind == KIND_EXIT)
         exchanges_forget(&wine->exchanges, event->pid);
-    if (event->kind == KIND_CALL && cursor_starts_with((struct cursor){(const uint8_t *)parts, event->lengths[0]}, "input"))
+    if (event->kind == KIND_CALL &&
+        cursor_starts_with((struct cursor){(const uint8_t *)parts, event->lengths[0]}, "input"))
         tell_user(USER_MOVES);
     screens_notice(&wine->screens, event);
 }

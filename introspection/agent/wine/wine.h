@@ -19,7 +19,8 @@ struct wine {
 };
 
 /* The events that it makes go to `take`, as the hooks' do. */
-void wine_start(struct wine *wine, const struct monitor *monitor, struct outbox *outbox, int proc, bool is_wine_10);
+void wine_start(struct wine *wine, const struct monitor *monitor, struct outbox *outbox, int proc,
+                bool is_wine_10);
 void wine_begin(struct wine *wine, const struct wire_sync *plan);
 /* Returns whether the event was a request of its own, and goes no further. */
 bool wine_take_request(struct wine *wine, const struct wire_event *event, const char *parts);

@@ -1,4 +1,5 @@
-/* amsi.dll. PowerShell shows it each script that it compiles, and .NET each assembly that it loads from memory. */
+/* amsi.dll. PowerShell shows it each script that it compiles, and .NET each assembly that it loads from
+ * memory. */
 #include "introspection/windows/support/support.h"
 
 #define EXPORT(declaration)                                                                                  \
@@ -41,7 +42,8 @@ static bool is_part_of_powershell(const wchar_t *name, const wchar_t *text, size
     return wcsstr(text_of(file), format(L"%.*s", (int)(bytes / sizeof *text), text));
 }
 
-/* PowerShell's formats and prompts are scripts among its own strings, each after its length (ECMA-335, II.24.2.4). */
+/* PowerShell's formats and prompts are scripts among its own strings, each after its length (ECMA-335,
+ * II.24.2.4). */
 static bool is_built_in(const void *text, size_t bytes)
 {
     const char *base = (const char *)GetModuleHandleW(L"System.Management.Automation.dll");
@@ -53,7 +55,8 @@ static bool is_built_in(const void *text, size_t bytes)
 
     const IMAGE_NT_HEADERS *headers = (const void *)(base + ((const IMAGE_DOS_HEADER *)base)->e_lfanew);
     const IMAGE_COR20_HEADER *managed =
-        (const void *)(base + headers->OptionalHeader.DataDirectory[IMAGE_DIRECTORY_ENTRY_COM_DESCRIPTOR].VirtualAddress);
+        (const void *)(base + headers->OptionalHeader.DataDirectory[IMAGE_DIRECTORY_ENTRY_COM_DESCRIPTOR]
+                                  .VirtualAddress);
     const char *root = base + managed->MetaData.VirtualAddress, *name = root;
 
     while (name < root + STREAM_HEADERS_BYTES && memcmp(name, "#US", sizeof "#US") != 0)
@@ -61,7 +64,8 @@ static bool is_built_in(const void *text, size_t bytes)
 
     const DWORD *place = (const DWORD *)name - 2;
 
-    for (const BYTE *at = (const BYTE *)root + place[0], *end = at + place[1]; name < root + STREAM_HEADERS_BYTES && at < end;) {
+    for (const BYTE *at = (const BYTE *)root + place[0], *end = at + place[1];
+         name < root + STREAM_HEADERS_BYTES && at < end;) {
         size_t width = *at < 0x80 ? 1 : *at < 0xc0 ? 2 : 4, length = *at++ & (width == 1 ? 0x7f : 0x3f);
 
         while (--width)
@@ -73,7 +77,8 @@ static bool is_built_in(const void *text, size_t bytes)
     return false;
 }
 
-EXPORT(AmsiScanBuffer(void *context, const void *bytes, ULONG length, const wchar_t *name, void *session, int *result))
+EXPORT(AmsiScanBuffer(void *context, const void *bytes, ULONG length, const wchar_t *name, void *session,
+                      int *result))
 {
     if (length >= 2 && memcmp(bytes, "MZ", 2) == 0)
         tell(TOLD_ASSEMBLY, bytes, length, L"");

@@ -1,6 +1,6 @@
 /*
- * mscoree.dll, where a .NET program starts. As a program, it runs the one that a variable names: the runtime has 64
- * bits, so a process of 32 passes its work on.
+ * mscoree.dll, where a .NET program starts. As a program, it runs the one that a variable names: the runtime
+ * has 64 bits, so a process of 32 passes its work on.
  */
 #include "introspection/windows/dotnet/dotnet.h"
 
@@ -31,12 +31,15 @@ BOOL _CorDllMain(void) /* NOLINT */
 static DWORD *find_flags(struct bytes file)
 {
     IMAGE_NT_HEADERS32 *headers = (void *)(file.data + ((IMAGE_DOS_HEADER *)file.data)->e_lfanew);
-    DWORD address = headers->OptionalHeader.DataDirectory[IMAGE_DIRECTORY_ENTRY_COM_DESCRIPTOR].VirtualAddress;
+    DWORD address =
+        headers->OptionalHeader.DataDirectory[IMAGE_DIRECTORY_ENTRY_COM_DESCRIPTOR].VirtualAddress;
     const IMAGE_SECTION_HEADER *section = IMAGE_FIRST_SECTION(headers);
 
     while (address - section->VirtualAddress >= section->SizeOfRawData)
         section++;
-    return &((IMAGE_COR20_HEADER *)(file.data + section->PointerToRawData + address - section->VirtualAddress))->Flags;
+    return &((IMAGE_COR20_HEADER *)(file.data + section->PointerToRawData + address -
+                                    section->VirtualAddress))
+                ->Flags;
 }
 
 /* The runtime refuses a program that demands 32 bits, so it gets a copy that does not. */

@@ -12,7 +12,8 @@ void _CorExeMain(void) /* NOLINT */
 
     GetModuleFileNameW(NULL, path, COUNT_OF(path));
     SetEnvironmentVariableW(L"" DOTNET_PROGRAM, path);
-    if (CreateProcessW(L"" DOTNET_HOST, GetCommandLineW(), NULL, NULL, true, 0, NULL, NULL, &startup, &started) &&
+    if (CreateProcessW(L"" DOTNET_HOST, GetCommandLineW(), NULL, NULL, true, 0, NULL, NULL, &startup,
+                       &started) &&
         WaitForSingleObject(started.hProcess, INFINITE) == WAIT_OBJECT_0)
         GetExitCodeProcess(started.hProcess, &status);
     ExitProcess(status);

@@ -14,7 +14,8 @@ static void borrow_console(void)
     for (DWORD i = 0; i < COUNT_OF(streams); i++)
         streams[i] = GetStdHandle(STD_INPUT_HANDLE - i);
     for (bool more = Process32FirstW(list, &process); more; more = Process32NextW(list, &process))
-        if (same(process.szExeFile, L"" USER_PROGRAM) && FreeConsole() && AttachConsole(process.th32ProcessID))
+        if (same(process.szExeFile, L"" USER_PROGRAM) && FreeConsole() &&
+            AttachConsole(process.th32ProcessID))
             break;
     for (DWORD i = 0; i < COUNT_OF(streams); i++)
         if (GetFileType(streams[i]) != FILE_TYPE_UNKNOWN)
@@ -27,28 +28,34 @@ static bool is_switch(const wchar_t *word, const wchar_t *name, size_t least)
     return wcslen(word + 1) >= least && _wcsnicmp(word + 1, name, wcslen(word + 1)) == 0;
 }
 
-/* In 5.1 a word that is no switch starts a command, where 7 takes it for a file. The policy is no obstacle here. */
+/* In 5.1 a word that is no switch starts a command, where 7 takes it for a file. The policy is no obstacle
+ * here. */
 static struct words translate(struct words given)
 {
     struct words words = {calloc((size_t)given.count * 4 + 6, sizeof *words.items), 0};
     int i = 1;
 
-    for (const wchar_t *const *word = (const wchar_t *[]){L"-NoLogo", L"-NoProfile", L"-ExecutionPolicy", L"Bypass", NULL}; *word; word++)
+    for (const wchar_t *const *word =
+             (const wchar_t *[]){L"-NoLogo", L"-NoProfile", L"-ExecutionPolicy", L"Bypass", NULL};
+         *word; word++)
         words.items[words.count++] = (wchar_t *)*word;
     for (; i < given.count && *given.items[i] && wcschr(DASHES, *given.items[i]) && given.items[i][1]; i++) {
         const wchar_t *word = given.items[i];
 
         if (is_switch(word, L"command", 1) || is_switch(word, L"file", 1))
             break;
-        if (is_switch(word, L"windowstyle", 1) || is_switch(word, L"executionpolicy", 2) || same(word + 1, L"ep") ||
-            is_switch(word, L"version", 1)) {
+        if (is_switch(word, L"windowstyle", 1) || is_switch(word, L"executionpolicy", 2) ||
+            same(word + 1, L"ep") || is_switch(word, L"version", 1)) {
             i++;
         } else if (is_switch(word, L"encodedcommand", 1) || same(word + 1, L"ec")) {
-            memcpy(words.items + words.count, (const wchar_t *[]){L"-OutputFormat", L"Text", L"-EncodedCommand", word_at(given, ++i)}, 4 * sizeof *words.items);
+            memcpy(words.items + words.count,
+                   (const wchar_t *[]){L"-OutputFormat", L"Text", L"-EncodedCommand", word_at(given, ++i)},
+                   4 * sizeof *words.items);
             words.count += 4;
         } else if (is_switch(word, L"inputformat", 1) || is_switch(word, L"outputformat", 1)) {
             i++;
-        } else if (is_switch(word, L"sta", 1) || is_switch(word, L"mta", 1) || is_switch(word, L"noninteractive", 4)) {
+        } else if (is_switch(word, L"sta", 1) || is_switch(word, L"mta", 1) ||
+                   is_switch(word, L"noninteractive", 4)) {
             words.items[words.count++] = format(L"-%s", word + 1);
         }
     }

@@ -3,9 +3,10 @@
 #define HOOK POWERSHELL_FOLDER L"\\StartupHook.dll"
 #define CANNOT_RUN_STATUS 127
 
-typedef int initialise(const char *program, const char *name, int count, const char **keys, const char **values,
-                       void **host, unsigned *domain);
-typedef int execute(void *host, unsigned domain, int count, char **arguments, const char *assembly, unsigned *status);
+typedef int initialise(const char *program, const char *name, int count, const char **keys,
+                       const char **values, void **host, unsigned *domain);
+typedef int execute(void *host, unsigned domain, int count, char **arguments, const char *assembly,
+                    unsigned *status);
 typedef int shut_down(void *host, unsigned domain, int *status);
 
 static char *list_libraries(void)
@@ -44,6 +45,8 @@ void runtime_run(const wchar_t *assembly, const wchar_t *folder, struct words ar
     for (int i = 0; i < arguments.count; i++)
         arguments.items[i] = (wchar_t *)to_utf8(arguments.items[i]);
     SetEnvironmentVariableW(L"DOTNET_EnableDiagnostics", L"0");
+    SetEnvironmentVariableW(L"DOTNET_GCRegionRange",
+                            L"100000000"); /* Wine keeps a byte for each reserved page */
     SetEnvironmentVariableW(L"DOTNET_EnableWriteXorExecute", L"0");
     SetEnvironmentVariableW(L"DOTNET_TC_BackgroundWorkerTimeoutMs", L"0");
 

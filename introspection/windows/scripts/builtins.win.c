@@ -1,4 +1,5 @@
-/* VBScript's functions that Wine lacks, and JScript's GetObject. Execute and Eval see only global variables. */
+/* VBScript's functions that Wine lacks, and JScript's GetObject. Execute and Eval see only global variables.
+ */
 #include "introspection/windows/scripts/scripts.h"
 
 #define SECONDS_A_DAY 86400
@@ -76,7 +77,8 @@ static HRESULT join(struct call *call)
     if (V_VT(&list) != (VT_ARRAY | VT_VARIANT))
         return DISP_E_TYPEMISMATCH;
     for (ULONG i = 0; V_ARRAY(&list) && i < V_ARRAY(&list)->rgsabound[0].cElements; i++) {
-        const wchar_t *item = call_text(&(struct call){.arguments = (VARIANT *)V_ARRAY(&list)->pvData + i, .count = 1}, 0);
+        const wchar_t *item =
+            call_text(&(struct call){.arguments = (VARIANT *)V_ARRAY(&list)->pvData + i, .count = 1}, 0);
 
         bytes_add(&text, between, i ? wcslen(between) * sizeof *between : 0);
         bytes_add(&text, item, SysStringByteLen((BSTR)item));
@@ -109,12 +111,17 @@ static HRESULT date_difference(struct call *call)
     VARIANT from = call_value(call, 1), to = call_value(call, 2);
     const wchar_t *unit = call_text(call, 0);
 
-    if (!fits(unit, L"s|n|h|d") || VariantChangeType(&from, &from, 0, VT_DATE) || VariantChangeType(&to, &to, 0, VT_DATE))
+    if (!fits(unit, L"s|n|h|d") || VariantChangeType(&from, &from, 0, VT_DATE) ||
+        VariantChangeType(&to, &to, 0, VT_DATE))
         return GAP(L"it used DateDiff in a way that the guest lacks"), E_INVALIDARG;
 
-    long long seconds = (long long)((V_DATE(&to) - V_DATE(&from)) * SECONDS_A_DAY + (V_DATE(&to) < V_DATE(&from) ? -0.5 : 0.5));
+    long long seconds = (long long)((V_DATE(&to) - V_DATE(&from)) * SECONDS_A_DAY +
+                                    (V_DATE(&to) < V_DATE(&from) ? -0.5 : 0.5));
 
-    return give_number(call, (int)(seconds / (same(unit, L"s") ? 1 : same(unit, L"n") ? 60 : same(unit, L"h") ? 3600 : SECONDS_A_DAY)));
+    return give_number(call, (int)(seconds / (same(unit, L"s")   ? 1
+                                              : same(unit, L"n") ? 60
+                                              : same(unit, L"h") ? 3600
+                                                                 : SECONDS_A_DAY)));
 }
 
 static HRESULT locale(struct call *call)

@@ -6,7 +6,14 @@
 #define NUMBER_LENGTH 6 /* a length follows the opening, and a sum comes before the closing */
 
 /* What a tab and the characters from a space on stand for, in each of three alphabets, which take turns. */
-static const char *const alphabets[] = {"{20!)[83=X:5e9\\VsfNEkbYx^}Jmq\000`\000S\000B'Hru17MR\"TjGd- \177.L]~loytC&v%$+(#A4\t*D\?w;UiacPgQIOFh|6pnz/_KZ,W", "W.GzVBj/&IA42[vrC89pEhqO\tbD#u\000~\000^\000wJa]\"KoN;LPg*}tT+-,0nkf5%!dMRc\?{x)(sY3\177mUS|:_eFX1ilZH'\\=$y7`Q 6", "n-uR`q^I\\b})6 |z\177kc3+hQfv1dTC\000:\000~\000E,*t'7DyY/o&rj9{\?8wgSG4x]0#Z[lHUpi.L!$NP\tVs5aKX;W\"mM%(FJ2A=_OBe"};
+static const char *const alphabets[] = {
+    "{20!)[83=X:5e9\\VsfNEkbYx^}Jmq\000`\000S\000B'Hru17MR\"TjGd- "
+    "\177.L]~loytC&v%$+(#A4\t*D\?w;UiacPgQIOFh|6pnz/_KZ,W",
+    "W.GzVBj/"
+    "&IA42[vrC89pEhqO\tbD#u\000~\000^\000wJa]\"KoN;LPg*}tT+-,0nkf5%!dMRc\?{x)(sY3\177mUS|:_eFX1ilZH'\\=$y7`Q "
+    "6",
+    "n-uR`q^I\\b})6 "
+    "|z\177kc3+hQfv1dTC\000:\000~\000E,*t'7DyY/o&rj9{\?8wgSG4x]0#Z[lHUpi.L!$NP\tVs5aKX;W\"mM%(FJ2A=_OBe"};
 static const char turns[] = "1201202002021020102011200210200211020201011201021020112001120102";
 
 static wchar_t decode_one(const wchar_t **text, size_t place)

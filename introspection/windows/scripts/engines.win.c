@@ -3,7 +3,8 @@
 
 #include <activscp.h>
 
-/* Wine's VBScript looks in the item that code belongs to before its own functions, so that can replace them. */
+/* Wine's VBScript looks in the item that code belongs to before its own functions, so that can replace them.
+ */
 #define BUILTINS L"Builtins__"
 
 static const IID parser_face = {0xc7ef7658, 0xe1ee, 0x480e, {0x97, 0xea, 0xd5, 0x2c, 0xb4, 0xd7, 0x6d, 0x17}};
@@ -109,13 +110,15 @@ static HRESULT WINAPI find_service(IServiceProvider *self, REFGUID service, REFI
     return E_NOINTERFACE;
 }
 
-static IActiveScriptSite face = {&(IActiveScriptSiteVtbl){query, count_reference, count_reference, get_locale, get_item,
-                                                          get_version, on_end, on_change, on_error, on_step, on_step}};
+static IActiveScriptSite face = {&(IActiveScriptSiteVtbl){query, count_reference, count_reference, get_locale,
+                                                          get_item, get_version, on_end, on_change, on_error,
+                                                          on_step, on_step}};
 
 /* MsgBox asks for the window, and XMLHTTP cannot be made without a provider. */
 static HRESULT WINAPI query(IActiveScriptSite *self, REFIID wanted, void **found)
 {
-    static IActiveScriptSiteWindowVtbl methods = {query_window, count_window, count_window, get_window, allow_dialogues};
+    static IActiveScriptSiteWindowVtbl methods = {query_window, count_window, count_window, get_window,
+                                                  allow_dialogues};
     static IActiveScriptSiteWindow window = {&methods};
     static IServiceProviderVtbl services = {query_provider, count_provider, count_provider, find_service};
     static IServiceProvider provider = {&services};
@@ -123,7 +126,7 @@ static HRESULT WINAPI query(IActiveScriptSite *self, REFIID wanted, void **found
     *found = IsEqualIID(wanted, &IID_IUnknown) || IsEqualIID(wanted, &IID_IActiveScriptSite) ? (void *)&face
              : IsEqualIID(wanted, &IID_IActiveScriptSiteWindow)                              ? &window
              : IsEqualIID(wanted, &IID_IServiceProvider) ? (void *)&provider
-                                                                                             : NULL;
+                                                         : NULL;
     return *found ? S_OK : E_NOINTERFACE;
 }
 
@@ -143,21 +146,24 @@ static IActiveScriptParse *parser_of(enum language language)
     bool is_new = !*engine;
     CLSID class;
 
-    if (is_new && (FAILED(CLSIDFromProgID(names[language], &class)) ||
-                   FAILED(CoCreateInstance(&class, NULL, CLSCTX_INPROC_SERVER, &IID_IActiveScript, (void **)engine))))
+    if (is_new &&
+        (FAILED(CLSIDFromProgID(names[language], &class)) ||
+         FAILED(CoCreateInstance(&class, NULL, CLSCTX_INPROC_SERVER, &IID_IActiveScript, (void **)engine))))
         ExitProcess(FAIL(1, L"Can't find script engine \"%s\".\n", names[language]));
     IActiveScript_QueryInterface(*engine, &parser_face, (void **)&parser);
     if (!is_new)
         return parser;
     parser->lpVtbl->InitNew(parser);
     IActiveScript_SetScriptSite(*engine, &face);
-    IActiveScript_AddNamedItem(*engine, site.host_name, SCRIPTITEM_ISVISIBLE | (site.is_global ? SCRIPTITEM_GLOBALMEMBERS : 0));
+    IActiveScript_AddNamedItem(*engine, site.host_name,
+                               SCRIPTITEM_ISVISIBLE | (site.is_global ? SCRIPTITEM_GLOBALMEMBERS : 0));
     if (!site.is_global)
         IActiveScript_AddNamedItem(*engine, L"WSH", SCRIPTITEM_ISVISIBLE);
     IActiveScript_AddNamedItem(*engine, BUILTINS, SCRIPTITEM_ISVISIBLE);
     IActiveScript_SetScriptState(*engine, SCRIPTSTATE_CONNECTED);
     if (language == JSCRIPT)
-        engine_run(JSCRIPT, L"GetObject = function (name) { return " BUILTINS L".GetObject(name); };", NULL, false);
+        engine_run(JSCRIPT, L"GetObject = function (name) { return " BUILTINS L".GetObject(name); };", NULL,
+                   false);
     return parser;
 }
 
@@ -167,9 +173,9 @@ HRESULT engine_run(enum language language, const wchar_t *text, VARIANT *value, 
 
     if (recorded)
         tell(TOLD_SCRIPT, text, wcslen(text) * sizeof *text, language == JSCRIPT ? L"jscript" : L"vbscript");
-    return parser->lpVtbl->ParseScriptText(parser, text, language == VBSCRIPT ? BUILTINS : NULL, NULL, NULL, 0, 0,
-                                           value ? SCRIPTTEXT_ISEXPRESSION : SCRIPTTEXT_ISVISIBLE, value,
-                                           &(EXCEPINFO){0});
+    return parser->lpVtbl->ParseScriptText(parser, text, language == VBSCRIPT ? BUILTINS : NULL, NULL, NULL,
+                                           0, 0, value ? SCRIPTTEXT_ISEXPRESSION : SCRIPTTEXT_ISVISIBLE,
+                                           value, &(EXCEPINFO){0});
 }
 
 void engines_call(const wchar_t *function)
@@ -178,7 +184,8 @@ void engines_call(const wchar_t *function)
         IDispatch *globals;
 
         if (site.engines[language] &&
-            SUCCEEDED(IActiveScript_GetScriptDispatch(site.engines[language], language == VBSCRIPT ? BUILTINS : NULL, &globals)))
+            SUCCEEDED(IActiveScript_GetScriptDispatch(site.engines[language],
+                                                      language == VBSCRIPT ? BUILTINS : NULL, &globals)))
             object_call(globals, function, NULL, 0, NULL);
     }
 }

@@ -76,7 +76,8 @@ static HRESULT is_interactive(struct call *call)
 
 static HRESULT arguments(struct call *call)
 {
-    return object_call(object_of_words(SCRIPT->arguments), L"", (VARIANT *)call->arguments, call->count, call->result);
+    return object_call(object_of_words(SCRIPT->arguments), L"", (VARIANT *)call->arguments, call->count,
+                       call->result);
 }
 
 static HRESULT input(struct call *call)
@@ -142,14 +143,13 @@ int script_host(struct words words)
     if (!script.path || !read_whole(script.path, &file))
         return FAIL(1, L"Input Error: Can not find script file \"%s\".\n", script.path ?: L"");
 
-    const wchar_t *written = text_of(file), *text = decode_script(written);
+    const wchar_t *text = decode_script(text_of(file));
 
     prepare(&script);
     if (!engine && fits(script.path, L"*.wsf"))
         markup_run(text);
     else
-        engine_run(fits(engine ?: script.path, L"vbs*|*.vbs|*.vbe") ? VBSCRIPT : JSCRIPT, text, NULL,
-                   wcslen(text) != wcslen(written));
+        engine_run(fits(engine ?: script.path, L"vbs*|*.vbs|*.vbe") ? VBSCRIPT : JSCRIPT, text, NULL, true);
     return engines_have_failed();
 }
 

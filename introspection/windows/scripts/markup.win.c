@@ -30,10 +30,12 @@ const wchar_t *markup_attribute(const wchar_t *tag, const wchar_t *name)
 
 static const wchar_t *obtain(const wchar_t *place)
 {
-    struct transfer transfer = {.url = place,
-                                .agent = L"Mozilla/4.0 (compatible; MSIE 7.0; Windows NT 10.0; Win64; x64; Trident/7.0)"};
+    struct transfer transfer = {
+        .url = place,
+        .agent = L"Mozilla/4.0 (compatible; MSIE 7.0; Windows NT 10.0; Win64; x64; Trident/7.0)"};
 
-    if (fits(place, L"http://*|https://*|ftp://*") ? transfer_make(&transfer) : read_whole(place, &transfer.received))
+    if (fits(place, L"http://*|https://*|ftp://*") ? transfer_make(&transfer)
+                                                   : read_whole(place, &transfer.received))
         return text_of(transfer.received);
     return NULL;
 }
@@ -61,9 +63,12 @@ void markup_run(const wchar_t *text)
     for (const wchar_t *tag, *body; (tag = find(text, L"<script")) && (body = wcschr(tag, '>'));) {
         const wchar_t *source = markup_attribute(tag, L"src"),
                       *end = body[-1] == '/' ? body + 1 : find(body, L"</script") ?: body + wcslen(body);
-        enum language language =
-            fits(markup_attribute(tag, L"language"), L"vbs*") || fits(markup_attribute(tag, L"type"), L"*vbs*") ? VBSCRIPT : JSCRIPT;
-        const wchar_t *code = *source ? obtain(source) : unwrap(format(L"%.*s", (int)(end - body - 1), body + 1));
+        enum language language = fits(markup_attribute(tag, L"language"), L"vbs*") ||
+                                         fits(markup_attribute(tag, L"type"), L"*vbs*")
+                                     ? VBSCRIPT
+                                     : JSCRIPT;
+        const wchar_t *code =
+            *source ? obtain(source) : unwrap(format(L"%.*s", (int)(end - body - 1), body + 1));
 
         text = end;
         if (!iswspace(tag[wcslen(L"<script")]) && tag + wcslen(L"<script") != body) {
@@ -91,7 +96,9 @@ static struct {
 static void run_handler(const wchar_t *code)
 {
     if (*code)
-        engine_run(fits(code, L"vbscript:*") || (!fits(code, L"javascript:*") && page_language == VBSCRIPT) ? VBSCRIPT : JSCRIPT,
+        engine_run(fits(code, L"vbscript:*") || (!fits(code, L"javascript:*") && page_language == VBSCRIPT)
+                       ? VBSCRIPT
+                       : JSCRIPT,
                    fits(code, L"vbscript:*|javascript:*") ? wcschr(code, ':') + 1 : code, NULL, true);
 }
 
@@ -170,7 +177,8 @@ static void show_page(const wchar_t *text)
     markup_run(text);
     engines_call(L"window_onload");
     run_handler(markup_attribute(find(text, L"<body") ?: L"", L"onload"));
-    for (const struct timer *timer = page.timers; !page.is_closed && timer < page.timers + page.timer_count; timer++) {
+    for (const struct timer *timer = page.timers; !page.is_closed && timer < page.timers + page.timer_count;
+         timer++) {
         Sleep((DWORD)(timer->due - min(timer->due, GetTickCount64())));
         if (V_VT(&timer->work) == VT_DISPATCH)
             object_call(V_DISPATCH(&timer->work), L"", NULL, 0, NULL);
@@ -213,7 +221,8 @@ static void show_help_page(const wchar_t *text)
         if (has_shortcut && program && same(markup_attribute(tag, L"name"), L"Item1")) {
             size_t length = wcscspn(++program, L",");
 
-            start_command(format(L"%.*s %s", (int)length, program, program + length + !!program[length]), true);
+            start_command(format(L"%.*s %s", (int)length, program, program + length + !!program[length]),
+                          true);
         }
     }
     if (!has_shortcut && find(text, L"<script"))
@@ -226,7 +235,7 @@ static void show_help_pages(IStorage *storage)
 
     if (FAILED(IStorage_EnumElements(storage, 0, NULL, 0, &list)))
         return;
-    for (STATSTG entry; IEnumSTATSTG_Next(list, 1, &entry, NULL) == S_OK;) {
+    for (STATSTG entry; IEnumSTATSTG_Next(list, 1, &entry, &(ULONG){0}) == S_OK;) {
         struct bytes file = {0};
         IStream *stream;
         ULONG count = 0;
@@ -247,14 +256,16 @@ int help_viewer(struct words words)
     struct opener {
         struct {
             void *earlier_methods[7];
-            HRESULT(WINAPI *open)(struct opener *, const wchar_t *, IStorage *, DWORD, SNB, DWORD, IStorage **);
-        } *methods;
-    } *opener;
+            HRESULT(WINAPI *open)
+            (struct opener *, const wchar_t *, IStorage *, DWORD, SNB, DWORD, IStorage **);
+        } * methods;
+    } * opener;
     IStorage *storage;
 
     prepare_window(word_at(words, 1));
     if (FAILED(CoCreateInstance(&class, NULL, CLSCTX_INPROC_SERVER, &face, (void **)&opener)) ||
-        FAILED(opener->methods->open(opener, word_at(words, 1), NULL, STGM_READ | STGM_SHARE_DENY_WRITE, NULL, 0, &storage)))
+        FAILED(opener->methods->open(opener, word_at(words, 1), NULL, STGM_READ | STGM_SHARE_DENY_WRITE, NULL,
+                                     0, &storage)))
         return GAP(L"the guest's hh.exe could not open %.200s", word_at(words, 1)), 1;
     show_help_pages(storage);
     return engines_have_failed();

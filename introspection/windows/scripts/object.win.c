@@ -33,21 +33,22 @@ static DISPID find_member(const struct object *object, const wchar_t *name)
     return DISPID_UNKNOWN;
 }
 
-static HRESULT WINAPI find_ids(IDispatch *self, REFIID unused, wchar_t **names, UINT count, LCID locale, DISPID *ids)
+static HRESULT WINAPI find_ids(IDispatch *self, REFIID unused, wchar_t **names, UINT count, LCID locale,
+                               DISPID *ids)
 {
     const struct object *object = (struct object *)self;
 
     *ids = find_member(object, *names);
-    if (*ids != DISPID_UNKNOWN ||
-        (object->inner && SUCCEEDED(IDispatch_GetIDsOfNames(object->inner, unused, names, count, locale, ids))))
+    if (*ids != DISPID_UNKNOWN || (object->inner && SUCCEEDED(IDispatch_GetIDsOfNames(
+                                                        object->inner, unused, names, count, locale, ids))))
         return S_OK;
     if (object->name)
         GAP(L"it used %s.%.60s, which the guest lacks", object->name, *names);
     return DISP_E_UNKNOWNNAME;
 }
 
-static HRESULT WINAPI invoke(IDispatch *self, DISPID id, REFIID unused, LCID locale, WORD how, DISPPARAMS *given,
-                             VARIANT *result, EXCEPINFO *exception, UINT *wrong)
+static HRESULT WINAPI invoke(IDispatch *self, DISPID id, REFIID unused, LCID locale, WORD how,
+                             DISPPARAMS *given, VARIANT *result, EXCEPINFO *exception, UINT *wrong)
 {
     struct object *object = (struct object *)self;
     DISPID own = id == DISPID_VALUE     ? find_member(object, L"")
@@ -56,17 +57,20 @@ static HRESULT WINAPI invoke(IDispatch *self, DISPID id, REFIID unused, LCID loc
     VARIANT ignored;
 
     if (own < FIRST_ID)
-        return object->inner ? IDispatch_Invoke(object->inner, id, unused, locale, how, given, result, exception, wrong)
-                             : DISP_E_MEMBERNOTFOUND;
+        return object->inner
+                   ? IDispatch_Invoke(object->inner, id, unused, locale, how, given, result, exception, wrong)
+                   : DISP_E_MEMBERNOTFOUND;
     result = result ?: &ignored;
     VariantInit(result);
-    return object->members[own - FIRST_ID].run(&(struct call){
-        object, given->rgvarg, (int)given->cArgs, how & (DISPATCH_PROPERTYPUT | DISPATCH_PROPERTYPUTREF), result});
+    return object->members[own - FIRST_ID].run(
+        &(struct call){object, given->rgvarg, (int)given->cArgs,
+                       how & (DISPATCH_PROPERTYPUT | DISPATCH_PROPERTYPUTREF), result});
 }
 
 IDispatch *object_make(const wchar_t *name, const struct member *members, IDispatch *inner, void *state)
 {
-    static IDispatchVtbl methods = {query, count_reference, count_reference, count_types, get_type, find_ids, invoke};
+    static IDispatchVtbl methods = {query,    count_reference, count_reference, count_types,
+                                    get_type, find_ids,        invoke};
     struct object *object = malloc(sizeof *object);
 
     *object = (struct object){{&methods}, name, members, inner, state};
@@ -97,14 +101,17 @@ const wchar_t *call_text(const struct call *call, int index)
 {
     VARIANT value = call_value(call, index);
 
-    return SUCCEEDED(VariantChangeType(&value, &value, VARIANT_ALPHABOOL, VT_BSTR)) && V_BSTR(&value) ? V_BSTR(&value) : SysAllocString(L"");
+    return SUCCEEDED(VariantChangeType(&value, &value, VARIANT_ALPHABOOL, VT_BSTR)) && V_BSTR(&value)
+               ? V_BSTR(&value)
+               : SysAllocString(L"");
 }
 
 int call_number(const struct call *call, int index, int otherwise)
 {
     VARIANT value = call_value(call, index);
 
-    return V_VT(&value) != VT_EMPTY && SUCCEEDED(VariantChangeType(&value, &value, 0, VT_I4)) ? V_I4(&value) : otherwise;
+    return V_VT(&value) != VT_EMPTY && SUCCEEDED(VariantChangeType(&value, &value, 0, VT_I4)) ? V_I4(&value)
+                                                                                              : otherwise;
 }
 
 HRESULT give_text(struct call *call, const wchar_t *text)
@@ -155,8 +162,9 @@ static HRESULT get_word(struct call *call)
     const struct words *words = call->self->state;
     int index = call_number(call, 0, -1);
 
-    return !call->count ? give_self(call) : index < 0 || index >= words->count ? DISP_E_BADINDEX
-                                                                               : give_text(call, words->items[index]);
+    return !call->count                         ? give_self(call)
+           : index < 0 || index >= words->count ? DISP_E_BADINDEX
+                                                : give_text(call, words->items[index]);
 }
 
 /* A dictionary goes through its keys, so one of Wine's stands in for the list. */
@@ -219,7 +227,8 @@ static HRESULT named_words(struct call *call)
         {L"Item|", get_named}, {L"Exists", has_named}, {L"Count|Length", count_words}, {0}};
 
     return call->count ? get_named(call)
-                       : give_object(call, object_make(L"Named", members, NULL, select_words(call->self->state, true)));
+                       : give_object(call, object_make(L"Named", members, NULL,
+                                                       select_words(call->self->state, true)));
 }
 
 static HRESULT unnamed_words(struct call *call)
@@ -230,9 +239,9 @@ static HRESULT unnamed_words(struct call *call)
 
 IDispatch *object_of_words(struct words words)
 {
-    static const struct member members[] = {{L"Item|", get_word},    {L"Count|Length", count_words},
-                                            {L"Named", named_words}, {L"Unnamed", unnamed_words},
-                                            {NEW_ENUMERATOR, enumerate_words}, {0}};
+    static const struct member members[] = {
+        {L"Item|", get_word},        {L"Count|Length", count_words},    {L"Named", named_words},
+        {L"Unnamed", unnamed_words}, {NEW_ENUMERATOR, enumerate_words}, {0}};
 
     return object_make(L"Arguments", members, NULL, memcpy(malloc(sizeof words), &words, sizeof words));
 }

@@ -1,4 +1,5 @@
-/* Our cscript, wscript, mshta, hh and wmic. They run Wine's script engines, and fill the gaps around those. */
+/* Our cscript, wscript, mshta, hh and wmic. They run Wine's script engines, and fill the gaps around those.
+ */
 #pragma once
 
 #include "introspection/windows/support/support.h"

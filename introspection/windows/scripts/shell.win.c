@@ -3,7 +3,10 @@
 
 #define NO_SUCH_KEY ((HRESULT)0x80070002)
 
-static const CLSID shell_class = {0x72c24dd5, 0xd70a, 0x438b, {0x8a, 0x42, 0x98, 0x42, 0x4b, 0x88, 0xaf, 0xb8}},
+static const CLSID shell_class = {0x72c24dd5,
+                                  0xd70a,
+                                  0x438b,
+                                  {0x8a, 0x42, 0x98, 0x42, 0x4b, 0x88, 0xaf, 0xb8}},
                    stream_class = {0x566, 0, 0x10, {0x80, 0, 0, 0xaa, 0, 0x6d, 0x2e, 0xa4}};
 
 struct text_stream {
@@ -16,7 +19,8 @@ static bool peek(struct text_stream *stream)
 {
     DWORD count;
 
-    return stream->has_ahead = stream->has_ahead || (ReadFile(stream->handle, &stream->ahead, 1, &count, NULL) && count);
+    return stream->has_ahead =
+               stream->has_ahead || (ReadFile(stream->handle, &stream->ahead, 1, &count, NULL) && count);
 }
 
 static HRESULT read_until(struct call *call, int most, int last)
@@ -79,9 +83,13 @@ static HRESULT close_stream(struct call *call)
 
 IDispatch *text_stream_make(HANDLE handle)
 {
-    static const struct member members[] = {
-        {L"Read|ReadAll", read_all}, {L"ReadLine|SkipLine", read_line}, {L"AtEndOfStream", is_at_end},
-        {L"Write", write_text},      {L"WriteLine", write_line},        {L"Close", close_stream},      {0}};
+    static const struct member members[] = {{L"Read|ReadAll", read_all},
+                                            {L"ReadLine|SkipLine", read_line},
+                                            {L"AtEndOfStream", is_at_end},
+                                            {L"Write", write_text},
+                                            {L"WriteLine", write_line},
+                                            {L"Close", close_stream},
+                                            {0}};
     struct text_stream *stream = calloc(1, sizeof *stream);
 
     stream->handle = handle;
@@ -137,9 +145,10 @@ static HRESULT its_errors(struct call *call)
 
 static HRESULT execute(struct call *call)
 {
-    static const struct member members[] = {
-        {L"Status", has_ended}, {L"ExitCode", exit_code}, {L"ProcessID", process_id}, {L"Terminate", terminate},
-        {L"StdIn", its_input},  {L"StdOut", its_output},  {L"StdErr", its_errors},    {0}};
+    static const struct member members[] = {{L"Status", has_ended},     {L"ExitCode", exit_code},
+                                            {L"ProcessID", process_id}, {L"Terminate", terminate},
+                                            {L"StdIn", its_input},      {L"StdOut", its_output},
+                                            {L"StdErr", its_errors},    {0}};
     static wchar_t command[32768];
     struct execution *execution = calloc(1, sizeof *execution);
     STARTUPINFOW startup = {.cb = sizeof startup, .dwFlags = STARTF_USESTDHANDLES};
@@ -174,7 +183,8 @@ static HRESULT delete_from_registry(struct call *call)
 
     const wchar_t *key = format(L"%.*s", (int)(last - first - 1), first + 1);
 
-    return (last[1] ? RegDeleteKeyValueW(root, key, last + 1) : RegDeleteKeyW(root, key)) ? NO_SUCH_KEY : S_OK;
+    return (last[1] ? RegDeleteKeyValueW(root, key, last + 1) : RegDeleteKeyW(root, key)) ? NO_SUCH_KEY
+                                                                                          : S_OK;
 }
 
 /* The user's variables are kept in the registry too. */
@@ -186,7 +196,8 @@ static HRESULT variable(struct call *call)
     if (call->assigns)
         SetEnvironmentVariableW(name, given);
     if (call->assigns && same(call->self->state, L"User"))
-        RegSetKeyValueW(HKEY_CURRENT_USER, L"Environment", name, REG_SZ, given, (DWORD)(wcslen(given) + 1) * 2);
+        RegSetKeyValueW(HKEY_CURRENT_USER, L"Environment", name, REG_SZ, given,
+                        (DWORD)(wcslen(given) + 1) * 2);
     return give_text(call, GetEnvironmentVariableW(name, value, COUNT_OF(value)) ? value : L"");
 }
 
@@ -215,7 +226,8 @@ static HRESULT expand(struct call *call)
 IDispatch *shell_make(void)
 {
     static const struct member members[] = {{L"Exec", execute},
-                                            {L"ExpandEnvironmentStrings", expand}, {L"RegDelete", delete_from_registry},
+                                            {L"ExpandEnvironmentStrings", expand},
+                                            {L"RegDelete", delete_from_registry},
                                             {L"Environment", environment},
                                             {L"LogEvent|AppActivate", do_nothing},
                                             {0}};
@@ -259,7 +271,8 @@ static HRESULT WINAPI lock(IClassFactory *self, BOOL locks)
 void classes_register(void)
 {
     static IClassFactoryVtbl methods = {query, count_reference, count_reference, create, lock};
-    static struct factory factories[] = {{{&methods}, &shell_class, shell_make}, {{&methods}, &stream_class, stream_make}};
+    static struct factory factories[] = {{{&methods}, &shell_class, shell_make},
+                                         {{&methods}, &stream_class, stream_make}};
 
     for (size_t i = 0; i < COUNT_OF(factories); i++)
         CoRegisterClassObject(factories[i].class, (IUnknown *)&factories[i].face, CLSCTX_INPROC_SERVER,

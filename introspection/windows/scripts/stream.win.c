@@ -103,9 +103,10 @@ static HRESULT read_text(struct call *call)
 
     V_VT(call->result) = VT_BSTR;
     V_BSTR(call->result) =
-        page == CP_UTF16 ? SysAllocStringLen((wchar_t *)taken.data, (UINT)taken.length / 2)
-                         : SysAllocStringLen(from_code_page(page, taken.data, taken.length),
-                                             (UINT)MultiByteToWideChar(page, 0, taken.data, (int)taken.length, NULL, 0));
+        page == CP_UTF16
+            ? SysAllocStringLen((wchar_t *)taken.data, (UINT)taken.length / 2)
+            : SysAllocStringLen(from_code_page(page, taken.data, taken.length),
+                                (UINT)MultiByteToWideChar(page, 0, taken.data, (int)taken.length, NULL, 0));
     return S_OK;
 }
 
@@ -137,8 +138,8 @@ static HRESULT copy_to(struct call *call)
     VARIANT value = call_value(call, 0);
     const struct object *other = V_VT(&value) == VT_DISPATCH ? (struct object *)V_DISPATCH(&value) : NULL;
 
-    if (!other || other->dispatch.lpVtbl != call->self->dispatch.lpVtbl || other->members != call->self->members ||
-        other == call->self)
+    if (!other || other->dispatch.lpVtbl != call->self->dispatch.lpVtbl ||
+        other->members != call->self->members || other == call->self)
         return DISP_E_TYPEMISMATCH;
 
     struct bytes taken = take(STREAM, call_number(call, 1, -1));

@@ -1,4 +1,5 @@
-/* GetObject, and WMI behind it. Wine answers queries, but its scripting objects cannot call a class's methods. */
+/* GetObject, and WMI behind it. Wine answers queries, but its scripting objects cannot call a class's
+ * methods. */
 #include "introspection/windows/scripts/scripts.h"
 
 #define NOT_STARTED 9
@@ -14,7 +15,8 @@ static HRESULT get_class(struct call *call, const wchar_t *name)
                                startup[] = {{L"SpawnInstance_", give_self}, {L"*", do_nothing}, {0}};
 
     if (fits(name, L"Win32_Process|Win32_ProcessStartup"))
-        return give_object(call, object_make(name, same(name, L"Win32_Process") ? process : startup, NULL, NULL));
+        return give_object(call,
+                           object_make(name, same(name, L"Win32_Process") ? process : startup, NULL, NULL));
 
     VARIANT path;
 
@@ -59,7 +61,8 @@ static HRESULT security(struct call *call)
 /* The name is "winmgmts:{SETTINGS}!\\COMPUTER\NAMESPACE:CLASS", and each part may be left out. */
 static HRESULT connect_to_wmi(struct call *call, const wchar_t *name)
 {
-    static const struct member members[] = {{L"Get", get}, {L"ExecQuery|InstancesOf", query}, {L"Security_", security}, {0}};
+    static const struct member members[] = {
+        {L"Get", get}, {L"ExecQuery|InstancesOf", query}, {L"Security_", security}, {0}};
     const wchar_t *rest = wcschr(name, '}') ?: wcschr(name, ':'), *space = find(rest, L"root\\");
     const wchar_t *class = wcschr(rest + 1, ':') ?: space ? L"" : rest;
     VARIANT place[2], service;
@@ -70,7 +73,8 @@ static HRESULT connect_to_wmi(struct call *call, const wchar_t *name)
         GAP(L"it asked for WMI on another computer: %.200s", name);
     class += wcsspn(class, L"}!:");
     give_text(&(struct call){.result = &place[1]}, L".");
-    give_text(&(struct call){.result = &place[0]}, space ? format(L"%.*s", (int)wcscspn(space, L":"), space) : L"root\\cimv2");
+    give_text(&(struct call){.result = &place[0]},
+              space ? format(L"%.*s", (int)wcscspn(space, L":"), space) : L"root\\cimv2");
     if (CLSIDFromProgID(L"WbemScripting.SWbemLocator", &id) ||
         CoCreateInstance(&id, NULL, CLSCTX_INPROC_SERVER, &IID_IDispatch, (void **)&locator) ||
         object_call(locator, L"ConnectServer", place, 2, &service))

@@ -36,8 +36,8 @@ void write_to(DWORD stream, const wchar_t *text)
 bool read_whole(const wchar_t *path, struct bytes *bytes)
 {
     static char block[65536];
-    HANDLE file = CreateFileW(path, GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL,
-                              OPEN_EXISTING, 0, NULL);
+    HANDLE file = CreateFileW(path, GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
+                              NULL, OPEN_EXISTING, 0, NULL);
 
     if (file == INVALID_HANDLE_VALUE)
         return false;
@@ -78,7 +78,8 @@ const wchar_t *word_at(struct words words, int index)
 int find_switch(struct words words, const wchar_t *patterns)
 {
     for (int i = 1; i < words.count; i++)
-        if (*words.items[i] && wcschr(L"/-\u2013\u2014", *words.items[i]) && fits(words.items[i] + 1, patterns))
+        if (*words.items[i] && wcschr(L"/-\u2013\u2014", *words.items[i]) &&
+            fits(words.items[i] + 1, patterns))
             return i;
     return 0;
 }
@@ -121,7 +122,8 @@ static HINTERNET send_request(HINTERNET session, const struct transfer *transfer
         return NULL;
 
     HINTERNET request = LATE("wininet", HttpOpenRequestW)(
-        LATE("wininet", InternetConnectW)(session, host, parts.nPort, NULL, NULL, INTERNET_SERVICE_HTTP, 0, 0),
+        LATE("wininet", InternetConnectW)(session, host, parts.nPort, NULL, NULL, INTERNET_SERVICE_HTTP, 0,
+                                          0),
         transfer->method, parts.lpszUrlPath, NULL, NULL, NULL,
         flags | (parts.nScheme == INTERNET_SCHEME_HTTPS ? INTERNET_FLAG_SECURE : 0), 0);
 
@@ -141,7 +143,8 @@ bool transfer_make(struct transfer *transfer)
     if (!request)
         return false;
     LATE("wininet", HttpQueryInfoW)
-    (request, HTTP_QUERY_STATUS_CODE | HTTP_QUERY_FLAG_NUMBER, &transfer->status, &(DWORD){sizeof(DWORD)}, NULL);
+    (request, HTTP_QUERY_STATUS_CODE | HTTP_QUERY_FLAG_NUMBER, &transfer->status, &(DWORD){sizeof(DWORD)},
+     NULL);
     bytes_add(&transfer->received, "", 0);
     for (DWORD count; read_more(request, block, sizeof block, &count) && count;)
         bytes_add(&transfer->received, block, count);

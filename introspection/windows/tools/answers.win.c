@@ -7,7 +7,8 @@
 /* Wine's net only controls services, as sc does. */
 static int control_service(struct words words)
 {
-    int status = start_command(format(L"C:\\windows\\system32\\sc.exe %s \"%s\"", words.items[1], words.items[2]), true);
+    int status = start_command(
+        format(L"C:\\windows\\system32\\sc.exe %s \"%s\"", words.items[1], words.items[2]), true);
 
     return status ? FAIL(2, L"The service name is invalid.\n") : 0;
 }
@@ -20,7 +21,8 @@ int answer(struct words words)
 
     line = same(line, L"net1") ? L"net" : line;
     for (int i = 1; i < words.count; i++)
-        line = format(L"%s %s%s", line, *words.items[i] == '-' ? L"/" : L"", words.items[i] + (*words.items[i] == '-'));
+        line = format(L"%s %s%s", line, *words.items[i] == '-' ? L"/" : L"",
+                      words.items[i] + (*words.items[i] == '-'));
     if (fits(line, L"net start *|net stop *"))
         return control_service(words);
     read_whole(ANSWERS, &file);
@@ -32,8 +34,8 @@ int answer(struct words words)
         next = wcsstr(body, L"\n> ");
         if (!fits(line, format(L"%.*s", (int)(body - head), head)))
             continue;
-        ExpandEnvironmentStringsW(format(L"%.*s", next ? (int)(next - body) : LONGEST_ANSWER, body + 1), expanded,
-                                  LONGEST_ANSWER - 1);
+        ExpandEnvironmentStringsW(format(L"%.*s", next ? (int)(next - body) : LONGEST_ANSWER, body + 1),
+                                  expanded, LONGEST_ANSWER - 1);
         SAY(L"%s", expanded + (*expanded == '!'));
         return *expanded == '!';
     }

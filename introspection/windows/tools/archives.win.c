@@ -1,4 +1,5 @@
-/* tar and expand. Windows' tar is libarchive's, which reads cabinets too, so Linux's build of it does the work. */
+/* tar and expand. Windows' tar is libarchive's, which reads cabinets too, so Linux's build of it does the
+ * work. */
 #include "introspection/windows/tools/tools.h"
 
 LONG WINAPI __wine_unix_spawnvp(char *const *words, int wait); /* NOLINT: ntdll's name */
@@ -29,9 +30,8 @@ int tar(struct words words)
     char **converted = (char **)words.items;
 
     for (int i = 1; i < words.count; i++)
-        converted[i] = fits(words.items[i], L"*:\\*|*:/*")
-                           ? linux_path(words.items[i])
-                           : to_utf8(replace(words.items[i], L"\\", L"/"));
+        converted[i] = fits(words.items[i], L"*:\\*|*:/*") ? linux_path(words.items[i])
+                                                           : to_utf8(replace(words.items[i], L"\\", L"/"));
     return run_tar(converted + 1, words.count - 1);
 }
 

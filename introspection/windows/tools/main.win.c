@@ -1,16 +1,6 @@
 /* One program for many tools. The agent says which. */
 #include "introspection/windows/tools/tools.h"
 
-#include <wincrypt.h>
-
-/* Windows always has these processes, and samples look for them. With a switch, it has Wine read the roots of trust. */
-static int stay(struct words words)
-{
-    if (find_switch(words, L"roots"))
-        return !LATE("crypt32", CertOpenSystemStoreW)(0, L"ROOT");
-    return (int)SleepEx(INFINITE, false);
-}
-
 static const struct {
     const wchar_t *name;
     tool *run;
@@ -20,7 +10,7 @@ static const struct {
              {L"curl.exe", curl},
              {L"expand.exe", expand},
              {L"forfiles.exe", forfiles},
-             {L"lsass.exe", stay},
+             {L"lsass.exe", keep_roots},
              {L"winlogon.exe", stay},
              {L"schtasks.exe", schtasks},
              {L"tar.exe", tar},
@@ -46,9 +36,10 @@ int forfiles(struct words words)
     SetCurrentDirectoryW(folder);
     for (bool more = search != INVALID_HANDLE_VALUE; more; more = FindNextFileW(search, &file))
         if (!fits(file.cFileName, L".|.."))
-            start_command(replace(replace(switch_value(words, L"c"), L"@file", format(L"\"%s\"", file.cFileName)),
-                                  L"@path", format(L"\"%s\\%s\"", folder, file.cFileName)),
-                          true);
+            start_command(
+                replace(replace(switch_value(words, L"c"), L"@file", format(L"\"%s\"", file.cFileName)),
+                        L"@path", format(L"\"%s\\%s\"", folder, file.cFileName)),
+                true);
     return search == INVALID_HANDLE_VALUE;
 }
 

@@ -31,7 +31,7 @@ static const wchar_t *start_boundary(const wchar_t *time, const wchar_t *date)
     SYSTEMTIME start;
 
     GetLocalTime(&start);
-    swscanf(time ?: L"", L"%hu:%hu", &start.wHour, &start.wMinute);                  /* NOLINT: as lax as Windows */
+    swscanf(time ?: L"", L"%hu:%hu", &start.wHour, &start.wMinute); /* NOLINT: as lax as Windows */
     swscanf(date ?: L"", L"%hu/%hu/%hu", &start.wMonth, &start.wDay, &start.wYear); /* NOLINT */
     return format(L"<StartBoundary>%04u-%02u-%02uT%02u:%02u:00</StartBoundary>", start.wYear, start.wMonth,
                   start.wDay, start.wHour, start.wMinute);
@@ -42,7 +42,8 @@ static const wchar_t *make_trigger(const wchar_t *schedule, int every, const wch
     static const struct {
         const wchar_t *name;
         int minutes;
-    } periods[] = {{L"minute", 1}, {L"hourly", 60}, {L"daily", 1440}, {L"weekly", 10080}, {L"monthly", 43200}};
+    } periods[] = {
+        {L"minute", 1}, {L"hourly", 60}, {L"daily", 1440}, {L"weekly", 10080}, {L"monthly", 43200}};
 
     if (same(schedule, L"once"))
         return format(L"<TimeTrigger>%s</TimeTrigger>", boundary);
@@ -66,7 +67,8 @@ static struct bytes make_task(const wchar_t *trigger, const wchar_t *command)
                           L"xmlns=\"http://schemas.microsoft.com/windows/2004/02/mit/task\">\r\n"
                           L"<Triggers>%s</Triggers>\r\n<Actions><Exec><Command>%s</Command>"
                           L"<Arguments>%s</Arguments></Exec></Actions>\r\n</Task>\r\n",
-                          trigger, escape(format(L"%.*s", length, command + quoted)), escape(rest + !!*rest + (quoted && *rest && rest[1] == ' ')));
+                          trigger, escape(format(L"%.*s", length, command + quoted)),
+                          escape(rest + !!*rest + (quoted && *rest && rest[1] == ' ')));
 
     return (struct bytes){(char *)xml, wcslen(xml) * sizeof *xml};
 }
@@ -130,8 +132,9 @@ int schtasks(struct words words)
 
     const wchar_t *task = text_of(xml);
 
-    start_command(format(L"\"%s\" %s", replace(element(task, L"Command"), L"\"", L""), element(task, L"Arguments")),
-                  false);
+    start_command(
+        format(L"\"%s\" %s", replace(element(task, L"Command"), L"\"", L""), element(task, L"Arguments")),
+        false);
     SAY(L"SUCCESS: Attempted to run the scheduled task \"%s\".\n", name);
     return 0;
 }

@@ -8,6 +8,8 @@
 
 typedef int tool(struct words words);
 
-tool certutil, bitsadmin, curl, tar, expand, schtasks, at, forfiles, timeout, play_user;
+tool certutil, bitsadmin, curl, tar, expand, schtasks, at, forfiles, timeout, play_user, stay, keep_roots;
 /* Prints what answers.txt has for the command line. */
 tool answer;
+/* Adds the run's certificate authority to the roots of trust. */
+void trust_authority(void);

@@ -36,8 +36,9 @@ static bool decode(struct bytes file, bool hexadecimal, struct bytes *plain)
     body[hexadecimal ? wcslen(body) : wcscspn(body, L"-")] = 0;
     plain->data = calloc(length + 1, 1);
 
-    bool ok = LATE("crypt32", CryptStringToBinaryW)(body, 0, hexadecimal ? CRYPT_STRING_HEX : CRYPT_STRING_BASE64,
-                                                    (BYTE *)plain->data, &length, NULL, NULL);
+    bool ok =
+        LATE("crypt32", CryptStringToBinaryW)(body, 0, hexadecimal ? CRYPT_STRING_HEX : CRYPT_STRING_BASE64,
+                                              (BYTE *)plain->data, &length, NULL, NULL);
 
     plain->length = length;
     return ok;
@@ -91,7 +92,8 @@ static int convert(struct words words)
 
 int certutil(struct words words)
 {
-    const wchar_t *verb = word_at(words, find_switch(words, L"urlcache|verifyctl|decode|decodehex|encode|hashfile")),
+    const wchar_t *verb = word_at(words,
+                                  find_switch(words, L"urlcache|verifyctl|decode|decodehex|encode|hashfile")),
                   *first = operand(words, 0);
     int status;
 
@@ -126,7 +128,8 @@ static int resume_job(const wchar_t *path)
     const wchar_t *notice = NULL;
     int status = read_whole(path, &job) ? 0 : NOT_FOUND;
 
-    for (wchar_t *first = (wchar_t *)job.data, *second; first && *first; first = second + wcslen(second) + 1) {
+    for (wchar_t *first = (wchar_t *)job.data, *second; first && *first;
+         first = second + wcslen(second) + 1) {
         second = first + wcslen(first) + 1;
         if (same(first, L"notify"))
             notice = second;
@@ -241,7 +244,8 @@ static const wchar_t *shorten(const wchar_t *option)
         {L"--url", L"U"},
         {L"--fail", L"f"},
         {L"--head", L"I"},
-        {L"--*time*|--retry*|--max-*|--user|--proxy|--cookie*|--referer|--write-out|--resolve|--cacert", L"_"}};
+        {L"--*time*|--retry*|--max-*|--user|--proxy|--cookie*|--referer|--write-out|--resolve|--cacert",
+         L"_"}};
 
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (fits(option, names[i][0]))

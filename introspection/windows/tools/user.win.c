@@ -1,6 +1,8 @@
 /* The user, who waits in the snapshot until the agent says that there is something to do. */
 #include "introspection/windows/tools/tools.h"
 
+#include <wincrypt.h>
+
 #define MOST_PRESSES 30
 #define PAUSE 3000 /* milliseconds */
 #define PATIENCE 4 /* looks in a row that find no button */
@@ -25,11 +27,14 @@ static BOOL CALLBACK weigh_control(HWND control, LPARAM context)
     bool is_option = type >= BS_CHECKBOX && type <= BS_AUTORADIOBUTTON;
     int merit = 0;
 
-    if (!fits(kind, L"*button*|*checkbox*") || style & WS_DISABLED || !LATE("user32", IsWindowVisible)(control) ||
+    if (!fits(kind, L"*button*|*checkbox*") || style & WS_DISABLED ||
+        !LATE("user32", IsWindowVisible)(control) ||
         fits(label, L"cancel|no|abort|*back*|* not *|decline*|exit|quit"))
         return true;
     if (is_option)
-        merit = fits(label, L"*accept*|*agree*") && !LATE("user32", SendMessageW)(control, BM_GETCHECK, 0, 0) ? 3 : 0;
+        merit = fits(label, L"*accept*|*agree*") && !LATE("user32", SendMessageW)(control, BM_GETCHECK, 0, 0)
+                    ? 3
+                    : 0;
     else if (fits(label, L"ok|yes|next*|install*|run|finish|continue|*agree|*accept|extract|start"))
         merit = 1 + (type == BS_DEFPUSHBUTTON);
     else
@@ -75,14 +80,19 @@ static void move_mouse(void)
      (DWORD)(14000 + step * step * 97 % 36000), 0, 0);
 }
 
+static bool start_resident(const wchar_t *command, DWORD flags)
+{
+    return CreateProcessW(NULL, format(L"%s", command), NULL, NULL, false, flags, NULL, NULL,
+                          &(STARTUPINFOW){.cb = sizeof(STARTUPINFOW)}, &(PROCESS_INFORMATION){0});
+}
+
 /* It also keeps a console, which PowerShell borrows, since it does not start without one. */
 int play_user(struct words words)
 {
-    PROCESS_INFORMATION started;
-
     if (words.count == 1)
-        return !CreateProcessW(own_path(), format(L"%S -Embedding", USER_PROGRAM), NULL, NULL, false, CREATE_NO_WINDOW,
-                               NULL, NULL, &(STARTUPINFOW){.cb = sizeof(STARTUPINFOW)}, &started);
+        return !(start_resident(L"winlogon.exe", DETACHED_PROCESS) &&
+                 start_resident(L"lsass.exe", DETACHED_PROCESS) &&
+                 start_resident(L"" USER_PROGRAM " -Embedding", CREATE_NO_WINDOW));
 
     HANDLE pipe = CreateFileW(replace(L"\\\\?\\unix" USER_PIPE, L"/", L"\\"), GENERIC_READ | GENERIC_WRITE,
                               FILE_SHARE_READ | FILE_SHARE_WRITE, NULL, OPEN_EXISTING, 0, NULL);
@@ -90,8 +100,12 @@ int play_user(struct words words)
     char orders[256];
 
     move_mouse();
+    LATE("crypt32", CryptHashCertificate)
+    (0, CALG_SHA1, 0, (BYTE *)orders, 0, NULL, &(DWORD){0}); /* loads it now */
     CreateThread(NULL, 0, press_buttons, wanted, 0, NULL);
     for (DWORD count; ReadFile(pipe, orders, sizeof orders, &count, NULL);) {
+        if (memchr(orders, USER_TRUSTS, count))
+            trust_authority();
         if (memchr(orders, USER_MOVES, count))
             move_mouse();
         if (memchr(orders, USER_PRESSES, count))

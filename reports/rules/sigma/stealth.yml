@@ -752,6 +752,7 @@ author: Detonator
 level: low
 tags: [attack.stealth, attack.t1036.012]
 logsource:
+  product: linux
   category: proxy
 detection:
   selection:

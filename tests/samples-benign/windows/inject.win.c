@@ -1,4 +1,5 @@
-/* Reaches into a process in the way that its argument names. The payload only writes a file, or ends the process. */
+/* Reaches into a process in the way that its argument names. The payload only writes a file, or ends the
+ * process. */
 #include "marker.h"
 
 #include <tlhelp32.h>
@@ -40,12 +41,14 @@ static char *lay_out_payload(IMAGE_NT_HEADERS **headers)
     SUCCEED(stream && fread(file, 1, sizeof file, stream));
     *headers = (void *)(file + ((IMAGE_DOS_HEADER *)file)->e_lfanew);
 
-    char *image = VirtualAlloc(NULL, (*headers)->OptionalHeader.SizeOfImage, MEM_COMMIT, PAGE_EXECUTE_READWRITE);
+    char *image =
+        VirtualAlloc(NULL, (*headers)->OptionalHeader.SizeOfImage, MEM_COMMIT, PAGE_EXECUTE_READWRITE);
     const IMAGE_SECTION_HEADER *section = IMAGE_FIRST_SECTION(*headers);
 
     memcpy(image, file, (*headers)->OptionalHeader.SizeOfHeaders);
     for (int i = 0; i < (*headers)->FileHeader.NumberOfSections; i++)
-        memcpy(image + section[i].VirtualAddress, file + section[i].PointerToRawData, section[i].SizeOfRawData);
+        memcpy(image + section[i].VirtualAddress, file + section[i].PointerToRawData,
+               section[i].SizeOfRawData);
     return image;
 }
 
@@ -75,7 +78,8 @@ static DWORD find_process(const char *name)
 
 static void start_thread(void *start, void *argument)
 {
-    HANDLE thread = CreateRemoteThread(victim.hProcess, NULL, 0, (LPTHREAD_START_ROUTINE)start, argument, 0, NULL);
+    HANDLE thread =
+        CreateRemoteThread(victim.hProcess, NULL, 0, (LPTHREAD_START_ROUTINE)start, argument, 0, NULL);
 
     SUCCEED(thread);
     WaitForSingleObject(thread, INFINITE);
@@ -92,7 +96,8 @@ int main(int argc, char **argv)
         return !OpenProcess(PROCESS_VM_READ | PROCESS_QUERY_INFORMATION, FALSE, find_process(argv[2]));
     if (strcmp(how, "unpack") == 0)
         return !lay_out_payload(&(IMAGE_NT_HEADERS *){0});
-    SUCCEED(CreateProcessA(VICTIM, NULL, NULL, NULL, FALSE, CREATE_SUSPENDED, NULL, NULL, &(STARTUPINFOA){.cb = sizeof(STARTUPINFOA)}, &victim));
+    SUCCEED(CreateProcessA(VICTIM, NULL, NULL, NULL, FALSE, CREATE_SUSPENDED, NULL, NULL,
+                           &(STARTUPINFOA){.cb = sizeof(STARTUPINFOA)}, &victim));
     SUCCEED(GetThreadContext(victim.hThread, &context));
     if (strcmp(how, "hollow") == 0)
         hollow(&context);

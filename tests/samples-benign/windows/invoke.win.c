@@ -1,6 +1,6 @@
 /*
- * invoke LIBRARY FUNCTION ARGUMENT...: calls that function. An argument is a number, "out" for some room, or else a
- * text, in which U+XXXX is that character. A few other first words make some network traffic instead.
+ * invoke LIBRARY FUNCTION ARGUMENT...: calls that function. An argument is a number, "out" for some room, or
+ * else a text, in which U+XXXX is that character. A few other first words make some network traffic instead.
  */
 #include <winsock2.h>
 
@@ -68,20 +68,23 @@ int main(int argc, char **argv)
 
     exit_unless_in_test_guest();
     if (argc > 1 && (argc < 3 || isdigit((unsigned char)*argv[2])))
-        return make_traffic(argv[1], argc > 2 ? (int)strtol(argv[2], NULL, 10) : 0, argc > 3 ? argv[3] : "hello there");
+        return make_traffic(argv[1], argc > 2 ? (int)strtol(argv[2], NULL, 10) : 0,
+                            argc > 3 ? argv[3] : "hello there");
 
-    void *(*function)() = argc > 2 ? (void *(*)())(void *)GetProcAddress(LoadLibraryA(argv[1]), argv[2]) : NULL;
+    void *(*function)() =
+        argc > 2 ? (void *(*)())(void *)GetProcAddress(LoadLibraryA(argv[1]), argv[2]) : NULL;
 
     SUCCEED(function);
     for (int i = 3; i < argc && i - 3 < MOST_ARGUMENTS; i++) {
         char *end;
         intptr_t number = strtoll(argv[i], &end, 0);
 
-        given[i - 3] = strcmp(argv[i], "out") == 0               ? room
-                       : !*end                                   ? (void *)number
+        given[i - 3] = strcmp(argv[i], "out") == 0           ? room
+                       : !*end                               ? (void *)number
                        : argv[2][strlen(argv[2]) - 1] == 'W' ? make_text(argv[i])
-                                                                 : argv[i];
+                                                             : argv[i];
     }
-    function(given[0], given[1], given[2], given[3], given[4], given[5], given[6], given[7], given[8], given[9]);
+    function(given[0], given[1], given[2], given[3], given[4], given[5], given[6], given[7], given[8],
+             given[9]);
     return 0;
 }

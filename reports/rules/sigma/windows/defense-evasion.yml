@@ -299,7 +299,7 @@ id: d893e385-9bec-5bd8-89a8-852c2115efdd
 name: driver_installed
 description: A driver can hide processes and files from everything else.
 author: Detonator
-level: high
+level: medium
 tags: [attack.stealth, attack.t1014]
 logsource:
   product: windows
@@ -552,6 +552,21 @@ logsource:
 detection:
   selection:
     Command|re|i: 'net1?(\.exe)?"? +user +"?(admin(istrat[eo]rs?)?\d+|defaultuser\d*|default_?account\d+|support(_\w+)?|helpassistant|\w+\$)"? .*/add'
+  condition: selection
+---
+title: Poses as a web browser
+id: 0f14a9d3-ad6f-5a5e-befd-2f3c9726affd
+name: windows_browser_imitated
+description: It gives a browser's name as its own.
+author: Detonator
+level: low
+tags: [attack.stealth, attack.t1036.012]
+logsource:
+  product: windows
+  category: windows_command
+detection:
+  selection:
+    Command|re|i: '(User-?Agent|\s-A)\W{1,8}Mozilla/'
   condition: selection
 ---
 title: Clears PowerShell's history

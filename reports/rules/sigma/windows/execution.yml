@@ -57,11 +57,14 @@ logsource:
   product: windows
   category: ps_script
 detection:
-  selection_fetch:
-    ScriptBlockText|re|i: '\.Download(String|File|Data)|Invoke-(WebRequest|RestMethod)|Start-BitsTransfer|\b(iwr|irm) '
-  selection_run:
-    ScriptBlockText|re|i: '\biex\b|Invoke-Expression|Start-Process|Assembly\]::Load'
-  condition: all of selection_*
+  # A long installer has both somewhere, and its comments may show how to run it.
+  selection:
+    ScriptBlockText|re|i: '(?sx) (<\#.*?\#> | (?m:^\s*\#[^\n]*)) (*SKIP)(*FAIL)
+      | (\.Download(String|File|Data)|Invoke-(WebRequest|RestMethod)|Start-BitsTransfer|\b(iwr|irm)\s)
+        .{0,200}? (\biex\b|Invoke-Expression|Start-Process|Assembly\]::Load)
+      | (\biex\b|Invoke-Expression|Assembly\]::Load) [^\n]{0,120}?
+        (\.Download(String|Data)|Invoke-(WebRequest|RestMethod)|\b(iwr|irm)\s)'
+  condition: selection
 ---
 title: Runs a remote or inline script with mshta
 id: ede38b2e-cdd3-5626-b017-89e695347217
