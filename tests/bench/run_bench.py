@@ -19,20 +19,11 @@ sys.path.insert(0, str(HERE.parent / "e2e"))
 import documents  # noqa: E402
 import packages  # noqa: E402
 from appliance import BUILD, Appliance, events_of, roles_of, users_home, wait_until  # noqa: E402
+from pairs import compare, spread  # noqa: E402
 from peer import Peer  # noqa: E402
 from service import Service, script  # noqa: E402
 
 MIB = 1024  # in the kernel's kB
-
-
-def spread(values):
-    return f"{statistics.median(values):.3g} ({min(values):.3g} to {max(values):.3g})"
-
-
-def compare(title, ours, theirs, pairs, unit="s"):
-    results = [(ours(), theirs()) if turn % 2 else (theirs(), ours())[::-1] for turn in range(pairs)]
-    print(f"{title}: {spread([mine for mine, _ in results])} against {spread([its for _, its in results])} {unit};"
-          f" ratio {spread([mine / its for mine, its in results])}", flush=True)
 
 
 def memory_of(pid):

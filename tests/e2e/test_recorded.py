@@ -22,3 +22,12 @@ def test_a_recorded_run_gives_its_report(request, tmp_path, name):
     if request.config.getoption("update_reports"):
         (RECORDED / f"{name}.json").write_text(report)
     assert report.splitlines(keepends=True) == (RECORDED / f"{name}.json").read_text().splitlines(keepends=True)
+
+
+def test_ordinary_windows_programs_are_not_malicious(tmp_path):
+    with tarfile.open(RECORDED / "ordinary-windows.tar.xz") as archive:
+        archive.extractall(tmp_path / "runs")
+    appliance = Appliance(tmp_path / "home", "emulated", tmp_path)
+    runs = {folder.name: appliance.analyse(folder) for folder in (tmp_path / "runs").iterdir()}
+    assert sum(bool(run.processes) for run in runs.values()) >= 20
+    assert [name for name, run in runs.items() if run.verdict in ("suspicious", "malicious")] == []

@@ -198,6 +198,18 @@ def test_the_user_presses_the_default_button_and_moves_the_mouse(appliance):
     assert run.kept(f"{HERE}answer.txt") == b"yes, and it moved"
 
 
+def test_a_flood_of_calls_is_folded_and_said_to_be_cut(appliance):
+    run = appliance.detonate(ACTS, "--", "calls")
+    assert [(row["name"], row["arguments"], row["count"]) for row in run.report["windows"]["calls"]] == [
+        ("GetModuleHandleA", {"name": "kernel32.dll"}, 500)]
+    assert run.run["truncated"] == ["API functions whose later calls were not recorded: 1"]
+
+
+def test_an_encoded_script_is_decoded(appliance):
+    run = appliance.detonate(appliance.file("a.vbe", "#@~^DgAAAA==\tUm.bwDRp!kD~G9AQAAA==^#~@"))
+    assert (run.run["exit_code"], run.report["scripts"][0]["text"]) == (7, "WScript.Quit 7")
+
+
 def test_sysmon_categories_have_their_fields(appliance):
     library = hashlib.sha256((PROGRAMS / "library-64.dll").read_bytes()).hexdigest().upper()
     selections = {

@@ -181,7 +181,7 @@ static void a_rule_that_cannot_be_used_says_why(void **state)
     } cases[] = {
         {"title: T\nlogsource: {product: macos}", "for macos", false},
         {"title: T\nlogsource: {service: sshd}", "logs of sshd", false},
-        {HEAD "detection: {s: {Hashes: a}, condition: s}", "no field Hashes", false},
+        {HEAD "detection: {s: {CallTrace: a}, condition: s}", "no field CallTrace", false},
         {HEAD "detection: {s: {User|expand: a}, condition: s}", "\"expand\" is not supported", false},
         {HEAD "detection: {s: [a], condition: s | count() > 1}", "use a correlation", false},
         {"title: T\nlogsource: {service: auditd}\ndetection: {s: {type: TTY}, condition: s}", "type TTY",

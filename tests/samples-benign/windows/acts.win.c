@@ -3,6 +3,7 @@
 
 #define SERVICE_NAME "Keeper"
 #define DOCUMENTS 12
+#define CALLS 20000
 
 static void show_message(void)
 {
@@ -17,6 +18,12 @@ static void ask_question(void)
     SUCCEED(MessageBoxA(NULL, "Go on?", "Setup", MB_YESNO) == IDYES);
     GetCursorPos(&after);
     write_text("answer.txt", after.x == before.x ? "yes" : "yes, and it moved");
+}
+
+static void make_calls(void)
+{
+    for (int i = 0; i < CALLS; i++)
+        GetModuleHandleA("kernel32.dll");
 }
 
 static void install(DWORD type, const char *command)
@@ -126,7 +133,7 @@ int main(int argc, char **argv)
                 {"driver", install_driver},  {"serve", serve},
                 {"registry", edit_registry}, {"unimplemented", call_unimplemented},
                 {"sleep", sleep_then_write}, {"unpack", unpack},
-                {"ransom", imitate_ransom},  {"question", ask_question}};
+                {"ransom", imitate_ransom},  {"question", ask_question}, {"calls", make_calls}};
 
     /* A service has the system's variables, and changes nothing. */
     if (argc != 2 || strcmp(argv[1], "serve") != 0)
