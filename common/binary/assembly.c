@@ -39,9 +39,10 @@ static const struct {
 } indexes[] = {
     {2, "\x02\x01\x1b"}, /* A: TypeDefOrRef */
     {2, "\x04\x08\x17"}, /* B: HasConstant */
-    {5, "\x06\x04\x01\x02\x08\x09\x0a\x0e\x17\x14\x11\x1a\x1b\x20\x23\x26\x27\x28\x2a\x2c\x2b"}, /* C:
-                                                                                                    HasCustomAttribute
-                                                                                                  */
+    {5,
+     "\x06\x04\x01\x02\x08\x09\x0a\x0e\x17\x14\x11\x1a\x1b\x20\x23\x26\x27\x28\x2a\x2c\x2b"}, /* C:
+                                                                                                 HasCustomAttribute
+                                                                                               */
     {1, "\x04\x08"},             /* D: HasFieldMarshal */
     {2, "\x02\x06\x20"},         /* E: HasDeclSecurity */
     {3, "\x02\x01\x1a\x06\x1b"}, /* F: MemberRefParent */

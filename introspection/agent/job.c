@@ -256,14 +256,15 @@ void job_start(struct job *job, struct cursor user, struct outbox *outbox)
 }
 
 /* It is never waited for. There are few, and the guest does not outlast the run. Clears the job. */
-static void launch_aside(struct job *job, const char *user)
+static void launch_aside(struct job *job, const char *user, const char *errors_path)
 {
     struct identity identity = look_up_user(user, NULL);
-    int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    int nothing = open("/dev/null", O_RDWR | O_CLOEXEC), errors = open(errors_path, O_RDWR | O_CLOEXEC);
 
     if (groups_fork() == 0)
-        identity.found ? become_job(job, &identity, (int[]){nothing, nothing, nothing}, -1) : _exit(127);
+        identity.found ? become_job(job, &identity, (int[]){nothing, nothing, errors}, -1) : _exit(127);
     close_fd(&nothing);
+    close_fd(&errors);
     job_clear(job);
 }
 
@@ -279,7 +280,7 @@ void job_start_aside(const char *user, char *const *command)
     strings_add(&job.variables, "USER=%s", user);
     strings_add(&job.variables, "LOGNAME=%s", user);
     strings_add(&job.variables, "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin");
-    launch_aside(&job, user);
+    launch_aside(&job, user, "/dev/null");
 }
 
 void job_start_windows_aside(const struct job *like, const char *command)
@@ -294,7 +295,7 @@ void job_start_windows_aside(const struct job *like, const char *command)
     for (size_t i = 0; i < like->variables.count; i++)
         if (!text_starts_with(like->variables.items[i], WINDOWS_COMMAND "="))
             strings_add(&job.variables, "%s", like->variables.items[i]);
-    launch_aside(&job, WINDOWS_USER);
+    launch_aside(&job, WINDOWS_USER, "/dev/zero"); /* Wine traces nothing if it is /dev/null */
 }
 
 /* Output past the limit is still read, so that the program is never held up. */

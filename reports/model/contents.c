@@ -5,6 +5,8 @@
 #include "common/run_folder.h"
 #include "reports/model/model.h"
 
+#define HEADER_BYTES 512
+
 static void place(struct model *model, const char *sha256, const char *path)
 {
     struct content *file = map_get(model->contents.dropped.by_key, sha256);
@@ -42,6 +44,38 @@ static void note_saved(struct model *model, const char *key, const char *path)
     map_set(model->arena, &model->contents.saved, path, paths);
 }
 
+/* A buffer that a file passed through keeps its start, and has often been written over further on. */
+static bool is_trace_of_kept(const struct model *model, const struct content *found)
+{
+    const struct evidence *evidence = model->evidence;
+    struct cursor bytes, other;
+    bool is_trace = false;
+
+    if (!evidence->fetch(RUN_DROPPED, found->sha256, &bytes))
+        return false;
+    FOR_EACH (const struct content, file, model->contents.dropped.rows) {
+        if (is_trace || file->size != found->size || !evidence->fetch(RUN_DROPPED, file->sha256, &other))
+            continue;
+        is_trace =
+            MIN(bytes.left, other.left) >= HEADER_BYTES && memcmp(bytes.data, other.data, HEADER_BYTES) == 0;
+        evidence->release(other);
+    }
+    evidence->release(bytes);
+    return is_trace;
+}
+
+static void take_loaded(struct model *model, const struct content *found, const char *form)
+{
+    bool is_file = !text_fits_any(form, "assembly image");
+    struct content *file =
+        text_is(found->sha256, model->record.entry.sha256) || (is_file && is_trace_of_kept(model, found))
+            ? NULL
+            : obtain(model, found);
+
+    if (file && !file->in_memory)
+        file->in_memory = is_file ? "file" : arena_lower(model->arena, form);
+}
+
 void contents_take(const struct act *act)
 {
     const struct event *event = act->event;
@@ -64,12 +98,8 @@ void contents_take(const struct act *act)
             *file = kept;
         }
         place(model, event->sha256, event->path);
-    } else if (event->kind == KIND_LOADED && run_is_content_name(event->sha256) &&
-               !text_is(event->sha256, model->record.entry.sha256)) {
-        struct content *file = obtain(model, &kept);
-
-        if (file && !file->in_memory)
-            file->in_memory = text_fits_any(event->op, "assembly image") ? event->op : "file";
+    } else if (event->kind == KIND_LOADED && run_is_content_name(event->sha256)) {
+        take_loaded(model, &kept, event->op);
     } else if (event->kind == KIND_MEMORY && !event->is_routine && run_is_content_name(event->sha256) &&
                list_count(model->contents.memory) < LIMIT_DUMPS) {
         list_add(act->arena, &model->contents.memory, arena_copy(act->arena, &kept, sizeof kept));

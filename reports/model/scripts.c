@@ -19,6 +19,12 @@
     "import os; var = 'SETUPTOOLS_USE_DISTUTILS'; enabled = os\\.environ\\.get\\(var, 'local'\\) == "        \
     "'local'; "                                                                                              \
     "enabled and __import__\\('_distutils_hack'\\)\\.add_shim\\(\\);)\\z"
+#define WINDOWS_LAUNCHING_WORDS                                                                              \
+    "(?i)eval|exec|iex|Invoke-Expression|scriptblock|powershell|script|mshta|[&.] *[($]"
+/* A PowerShell module's translated messages, which are only data. */
+#define MODULES_MESSAGES                                                                                     \
+    "(?s)\\A(?:\\s*#[^\\r\\n]*)*+\\s*ConvertFrom-StringData\\s+(?:-StringData\\s+)?@'(?:(?![\\r\\n]['\\xe2]" \
+    ").)*+\\n'@\\z"
 #define EVALUATING "(?<![\\w.])(?:eval|exec|Function|compile)\\s*\\(|\\.runIn\\w+Context\\("
 #define MOST_MODULES 40
 #define SHORTEST_ENCODED 8
@@ -268,13 +274,26 @@ static void show(struct model *model, struct script *script, size_t *shown)
     *shown += length;
 }
 
+/* PowerShell shows a block again when it first runs, though that was part of a script that it has shown. */
+static bool is_shown_again(const struct model *model, const struct script *script, struct cursor text)
+{
+    if (!text_is(script->language, "powershell") || !text_is(script->source, "eval"))
+        return false;
+    FOR_EACH (const struct script, earlier, cursor_starts_with(text, "{") ? model->scripts.listed.rows : NULL)
+        if (earlier->process == script->process &&
+            memmem(earlier->bytes.data, earlier->bytes.length, text.data, text.left))
+            return true;
+    return pattern_is_in(MODULES_MESSAGES, text, NULL);
+}
+
 /* Python is seen both to be given a text and to compile it, with a newline added. It compiles a package's
  * modules too. */
 void scripts_finish(struct model *model)
 {
     struct scripts *scripts = &model->scripts;
     struct pattern *launching = pattern_make("(?m)" LAUNCHING_WORDS), *routine = pattern_make(NAMED_TUPLE),
-                   *libraries = pattern_make(LIBRARIES_OWN);
+                   *libraries = pattern_make(LIBRARIES_OWN),
+                   *windows_launching = pattern_make(WINDOWS_LAUNCHING_WORDS);
     GHashTable *latest = NULL;
     size_t shown = 0;
 
@@ -285,6 +304,7 @@ void scripts_finish(struct model *model)
         given->sha256 = arena_text(model->arena, digest_with("SHA256", bytes.data, bytes.left).hex);
         if (!trimmed.left || map_has(model->contents.made_up, given->sha256) ||
             (!given->path && is_installed(model, given->sha256)) || pattern_finds(routine, bytes, NULL) ||
+            is_shown_again(model, given, trimmed) ||
             (model->record.has_runtimes && text_is(given->language, "python") &&
              pattern_finds(libraries, trimmed, NULL)))
             continue;
@@ -297,7 +317,9 @@ void scripts_finish(struct model *model)
         if (script && !script->count) {
             *script = *given;
             script->can_launch =
-                given->process->program.command_line || pattern_finds(launching, bytes, NULL);
+                pattern_finds(given->process->program.command_line ? windows_launching : launching, bytes,
+                              NULL) ||
+                (given->process->program.command_line && !text_is(given->source, "eval"));
             place(model, script, latest);
             show(model, script, &shown);
         }
@@ -310,6 +332,7 @@ void scripts_finish(struct model *model)
     model_note_omitted(model, scripts->listed.omitted, "scripts not listed");
     if (scripts->has_omitted)
         list_add(model->arena, &model->truncated, "some evaluated code or built-in commands not recorded");
+    pattern_free(windows_launching);
     pattern_free(libraries);
     pattern_free(routine);
     pattern_free(launching);

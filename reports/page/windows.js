@@ -74,7 +74,7 @@ export function drawWindowsObjects() {
  * @param {string[] | undefined} names
  * @param {string} one
  */
-function folded(names, one) {
+function foldNames(names, one) {
   if (!names?.length) return "";
   return make("details", make("summary", count(names.length, one, `${one}s`)), make("pre", names.join("\n")));
 }
@@ -97,9 +97,9 @@ export function drawPe(pe) {
     code(row.name), `${row.size}`, `${row.stored}`, code(row.rights), `${row.entropy}`,
   ]);
   return make(
-    "div", facts, part("Sections", pe.sections, sections), folded(pe.imports, "import"),
-    folded(pe.assembly?.types, ".NET type"), folded(pe.assembly?.user_strings, ".NET string"),
-    folded(pe.assembly?.resources, ".NET resource"), folded(pe.assembly?.imports, ".NET import"),
+    "div", facts, part("Sections", pe.sections, sections), foldNames(pe.imports, "import"),
+    foldNames(pe.assembly?.types, ".NET type"), foldNames(pe.assembly?.user_strings, ".NET string"),
+    foldNames(pe.assembly?.resources, ".NET resource"), foldNames(pe.assembly?.imports, ".NET import"),
   );
 }
 

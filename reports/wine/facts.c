@@ -184,6 +184,19 @@ static void observe_service(struct observer *observer, const struct autostart *s
     observer_submit(observer);
 }
 
+/* PowerShell 7 loads from memory what Add-Type compiles. */
+static bool is_compiled(const struct model *model, const struct content *file)
+{
+    bool compiles = false;
+
+    FOR_EACH (const struct api_call, call, model->windows.calls.rows)
+        if (call->process == file->process && text_fits(call->name, "System.*.Load"))
+            return false;
+    FOR_EACH (const struct script, script, model->scripts.listed.rows)
+        compiles |= script->process == file->process && strcasestr(buffer_text(&script->bytes), "Add-Type");
+    return compiles && text_is(file->in_memory, "assembly") && !content_download(file);
+}
+
 static void observe_programs_in_memory(struct observer *observer, const GPtrArray *files)
 {
     for (size_t i = 0; i < list_count(files); i++) {
@@ -194,7 +207,7 @@ static void observe_programs_in_memory(struct observer *observer, const GPtrArra
 
         struct fact *fact = observer_begin(observer, SOURCE_MEMORY_PROGRAM, file->process, file->time);
 
-        fact_add(fact, FIELD_FORM, file->in_memory);
+        fact_add(fact, FIELD_FORM, is_compiled(observer->model, file) ? "compiled" : file->in_memory);
         fact_add_flag(fact, FIELD_DOWNLOADED, content_download(file));
         fact->subject = (struct subject){"/dropped", (int64_t)i, {"held in memory: ", file->type}};
         observer_submit(observer);

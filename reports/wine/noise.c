@@ -13,7 +13,7 @@
 #define HELPERS_IN(folder)                                                                                   \
     folder "conhost.exe", folder "explorer.exe", folder "services.exe", folder "winedevice.exe",             \
         folder "plugplay.exe", folder "rpcss.exe", folder "wineboot.exe", folder "winedbg.exe",              \
-        folder "start.exe"
+        folder "start.exe", folder "winemenubuilder.exe"
 
 static const char *const helpers[] = {HELPERS_IN("C:\\windows\\system32\\"),
                                       HELPERS_IN("C:\\windows\\syswow64\\"), "C:\\windows\\explorer.exe",
@@ -131,7 +131,8 @@ bool wine_is_noise(const struct event *event)
     default:
         return event->kind == KIND_CODE || event->kind == KIND_NAME || event->kind == KIND_INQUIRY ||
                text_starts_with(event->path, WINDOWS_SERVER_FOLDER) ||
-               text_fits_any(event->path, "/dev/null /proc/*/comm *\\Microsoft\\Windows\\*\\index.dat") ||
+               text_fits_any(event->path,
+                             "/dev/null /dev/zero /proc/*/comm *\\Microsoft\\Windows\\*\\index.dat") ||
                (event->kind == KIND_MAKE && text_fits(event->path, "C:\\windows\\system32\\catroot\\{*}"));
     }
 }

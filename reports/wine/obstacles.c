@@ -33,6 +33,9 @@
     "fixme:exec:SHELL_execute*flags*ignored* fixme:*QueryInterface*{342d1ea0-* "                             \
     "fixme:*QueryInterface*{fc4801a3-* fixme:*QueryInterface*{a6ef9860-* "                                   \
     "fixme:winhttp:request_set_option*0*(null)* fixme:*:wbem_locator_ConnectServer* fixme:tasklist:* "       \
+    "fixme:*:SHAutoComplete* fixme:*ThreadIsIoPending* fixme:wshom:*QueryInterface* "                        \
+    "fixme:*QueryInterface*{ecc8691b-* fixme:*QueryInterface*{94ea2b94-* fixme:*QueryInterface*{00000003-* " \
+    "fixme:*QueryInterface*{b86a98cc-* "                                                                     \
     "fixme:wintrust:Driver*Policy* fixme:*:GetFinalPathNameByHandleW* fixme:ole:thread_context_callback* "   \
     "fixme:*:GetCurrentPackageId* fixme:*:MessageBoxTimeout* fixme:winsock:GetAddrInfoExW* "                 \
     "fixme:winsock:setsockopt*Ignoring* fixme:msxml:BindStatusCallback_QueryInterface* "                     \
@@ -147,7 +150,8 @@ void obstacles_find(struct model *model)
         add_obstacle(model, "the image's Wine 8.0 cannot run such a file; `detonator image build windows` "
                             "brings one that can");
     FOR_EACH (const struct process, process, model->tree.listed)
-        if (process->status.code == 1 && text_fits(process->program.exe, "C:\\windows\\*\\powershell.exe"))
+        if (process->status.code == 1 && !process->has_children &&
+            text_fits(process->program.exe, "C:\\windows\\*\\powershell.exe"))
             add_obstacle(model, "its PowerShell command failed, which it may not do on Windows");
     if (strstr(buffer_text(&model->output[0]), START_HAS_FAILED))
         add_obstacle(model, "it used start on something that the guest lacks");

@@ -50,7 +50,7 @@ def test_every_form_is_named_and_every_rule_fires(appliance):
 
 @pytest.mark.long
 def test_every_windows_form_is_named_and_every_rule_fires(appliance, windows_image):
-    missed, fired, brought = [], {"download_loaded"}, []  # that one needs a server, and has a test of its own
+    missed, fired, brought = [], {"download_loaded", "script_makes_code"}, []  # these have tests of their own
     for name, program in WINDOWS_PROGRAMS.items():
         brought += ["--with", shutil.copy(PROGRAMS / program, appliance.scratch / name)]
     for first in range(0, len(WINDOWS_FORMS), FORMS_IN_A_GUEST):

@@ -79,7 +79,7 @@ def test_each_rule_matches_its_authors_events(appliance):
         (folder / "events.jsonl").write_text("".join(json.dumps(line) + "\n" for line in retell(events)))
         run = appliance.analyse(folder, "--sigma", path)
         results["matched" if rule["id"] in [row["id"] for row in run.report["signatures"]] else
-                "unused" if "are not used" in run.result.stderr else
+                "unused" if "are not used" in run.progress else
                 "beyond the evidence" if NOT_IN_EVIDENCE & set(re.findall(r"\w+", str(rule["detection"]))) else
                 "missed"].append(path.stem)
     print({kind: rules if kind != "matched" else len(rules) for kind, rules in results.items()})

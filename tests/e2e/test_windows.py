@@ -57,7 +57,7 @@ def test_a_program_that_does_nothing_has_nothing_in_its_report(appliance, bits):
     assert (run.verdict, run.run["exit_code"], len(run.processes), run.stdout, run.run["stderr"]) == (
         "clean", 0, 1, "", "")
     assert not any([run.files, run.actions(), run.connections(), run.report["registry"], run.report["signatures"],
-                    run.report["dropped"], *{**run.report["windows"], "wine": None}.values()])
+                    run.report["dropped"], *{**run.report["windows"], "wine": None, "calls": None}.values()])
     assert "Wine" in run.report["verdict"]["caveats"][0]
 
 

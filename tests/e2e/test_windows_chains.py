@@ -49,6 +49,7 @@ def test_an_application_leads_through_certutil_to_a_task_an_hour_later(appliance
                            (1, "spawn", f"{SYSTEM[64]}certutil.exe"), (1, "spawn", f"{SYSTEM[64]}schtasks.exe"),
                            (4, "task", f"{PUBLIC}payload.exe")]
     assert 3500 < run.processes[4]["t"] < 3700 and run.processes[4]["exit"] == 42
+    assert "CreateFileA" in [call["name"] for call in run.report["windows"]["calls"] if call["process"] == 5]
     assert run.files[f"{PUBLIC}payload.exe"]["sha256"] == digest("payload.exe")
     assert [path.removeprefix(PUBLIC) for path in run.changes()] == [
         "payload.txt", "payload.exe", f"{SYSTEM[64]}tasks\\Later", "payload-ran.txt"]
@@ -82,6 +83,14 @@ def test_each_way_into_another_process_is_told_apart(appliance, how, technique):
     assert run.run["exit_code"] == (0 if how == "write" else 42)
 
 
+def test_what_code_does_in_one_of_windows_processes_is_the_injectors(appliance):
+    run = appliance.detonate(PROGRAMS / "inject.exe", "--", "resident", "explorer.exe")
+    assert [(row["target"], row["target_name"]) for row in run.report["windows"]["injections"]] == [
+        (None, f"{SYSTEM[64]}explorer.exe")]
+    assert run.files["C:\\absent.txt"]["processes"] == [1]
+    assert "DeleteFileA" in [call["name"] for call in run.report["windows"]["calls"]]
+
+
 def test_powershell_unwraps_itself_and_finds_windows(appliance):
     inner = f"iex ([Text.Encoding]::Unicode.GetString([Convert]::FromBase64String('{encoded('$env:USERNAME')}')))"
     script = POWERSHELL_GUARD + f"""iex (-join '{inner[::-1].replace("'", "''")}'[-1..-{len(inner)}])
@@ -104,6 +113,15 @@ def test_a_download_that_is_loaded_from_memory_is_kept(appliance):
                              *serving(appliance, "a.dat", (PROGRAMS / "stage.exe").read_bytes()))
     assert [(row["sha256"], row["in_memory"]) for row in run.report["dropped"]] == [(digest("stage.exe"), "assembly")]
     assert {"download_loaded", "run_key"} <= names(run)
+
+
+def test_powershell_compiles_and_calls_windows(appliance):
+    script = """$block = { Add-Type -PassThru -Name Native -MemberDefinition `
+    '[DllImport("kernel32")] public static extern IntPtr VirtualAlloc(int a, int b, int c, int d);' }
+(& $block)::VirtualAlloc(0, 4096, 0x3000, 0x40) -ne 0
+"""
+    run = appliance.detonate(appliance.file("a.ps1", script))
+    assert (lines(run), serious(run), len(run.report["scripts"])) == (["True"], {"script_makes_code"}, 1)
 
 
 def test_what_powershell_7_lacks_is_not_clean(appliance):
@@ -184,7 +202,7 @@ def test_a_service_is_started_as_one(appliance):
 
 
 def test_a_help_file_runs_its_shortcut(appliance):
-    appliance.file("a.but", '\\cfg{html-head-end}{<object id="x" classid="clsid:adb880a6-d8ff-11cf-9377-00aa003b7a11">'
+    appliance.file("a.but", '\\cfg{chm-head-end}{<object id="x" classid="clsid:adb880a6-d8ff-11cf-9377-00aa003b7a11">'
                    '<param name="Command" value="ShortCut"><param name="Item1" value=",cmd.exe,/c exit 3"></object>'
                    "<script>x.Click();</script>}\n\n\\C{a} A\n\nText.\n")
     subprocess.run(["halibut", "--chm=a.chm", "a.but"], cwd=appliance.scratch, check=True)

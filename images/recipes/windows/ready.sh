@@ -30,6 +30,7 @@ Xvfb :0 -screen 0 1024x768x24 -fbdir /run/screen -nolisten tcp -noreset -s 0 -no
     </dev/null >/dev/null 2>&1 &
 until [ -S /tmp/.X11-unix/X0 ]; do sleep 1; done
 
+# Wine traces nothing in a process whose errors go to /dev/null. A sample's service descends from these.
 {
     wine /usr/lib/wine/wineserver64 --persistent
     wine setsid --fork /usr/lib/wine/wine64 'C:\windows\system32\userinit.exe'
@@ -38,7 +39,7 @@ until [ -S /tmp/.X11-unix/X0 ]; do sleep 1; done
     # With no debugger to start, a crash ends its program.
     start 'reg add HKCU\Software\Wine\DllOverrides /v winedbg.exe /d "" /f'
     start 'cmd /c sc start RpcSs & sc start Schedule' || true
-} </dev/null >/dev/null 2>&1
+} </dev/null >/dev/null 2>/dev/zero
 
 # What Wine sets up or reads at its first use is then not part of any run.
 printf 'CreateObject("WScript.Shell")\r\nCreateObject("Scripting.FileSystemObject")\r\n' >warm.vbs

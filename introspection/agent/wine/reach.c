@@ -6,8 +6,9 @@
 #include "common/text.h"
 #include "introspection/agent/wine/exchange.h"
 
-#define HANDLE_MARK "#" /* a handle to a process or a thread is remembered as this and the process's number  \
-                         */
+#define HANDLE_MARK                                                                                          \
+    "#" /* a handle to a process or a thread is remembered as this and the process's number                  \
+         */
 #define MOST_THREADS 65536
 
 enum apc_type {

@@ -1,6 +1,8 @@
 /* Scripts inside markup, and mshta. Debian's Wine has no browser engine, so a page is not laid out. */
 #include "introspection/windows/scripts/scripts.h"
 
+#define DEEPEST_FOLDER 8
+
 #define MOST_TIMERS 32
 
 const wchar_t *markup_attribute(const wchar_t *tag, const wchar_t *name)
@@ -229,24 +231,32 @@ static void show_help_page(const wchar_t *text)
         show_page(text);
 }
 
-static void show_help_pages(IStorage *storage)
+/* Returns how many pages it read. */
+static int show_help_pages(IStorage *storage, int depth)
 {
     IEnumSTATSTG *list;
+    int pages = 0;
 
-    if (FAILED(IStorage_EnumElements(storage, 0, NULL, 0, &list)))
-        return;
+    if (depth > DEEPEST_FOLDER || FAILED(IStorage_EnumElements(storage, 0, NULL, 0, &list)))
+        return 0;
     for (STATSTG entry; IEnumSTATSTG_Next(list, 1, &entry, &(ULONG){0}) == S_OK;) {
         struct bytes file = {0};
+        IStorage *folder;
         IStream *stream;
         ULONG count = 0;
 
+        if (entry.type == STGTY_STORAGE && *entry.pwcsName &&
+            SUCCEEDED(IStorage_OpenStorage(storage, entry.pwcsName, NULL, STGM_READ, NULL, 0, &folder)))
+            pages += show_help_pages(folder, depth + 1);
         if (!fits(entry.pwcsName, L"*.htm|*.html") ||
             FAILED(IStorage_OpenStream(storage, entry.pwcsName, NULL, STGM_READ, 0, &stream)))
             continue;
         for (char block[4096]; SUCCEEDED(IStream_Read(stream, block, sizeof block, &count)) && count;)
             bytes_add(&file, block, count);
         show_help_page(text_of(file));
+        pages += file.length > 0;
     }
+    return pages;
 }
 
 int help_viewer(struct words words)
@@ -267,6 +277,7 @@ int help_viewer(struct words words)
         FAILED(opener->methods->open(opener, word_at(words, 1), NULL, STGM_READ | STGM_SHARE_DENY_WRITE, NULL,
                                      0, &storage)))
         return GAP(L"the guest's hh.exe could not open %.200s", word_at(words, 1)), 1;
-    show_help_pages(storage);
+    if (!show_help_pages(storage, 0))
+        GAP(L"the guest's hh.exe found no page in it");
     return engines_have_failed();
 }

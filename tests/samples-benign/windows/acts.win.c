@@ -133,7 +133,8 @@ int main(int argc, char **argv)
                 {"driver", install_driver},  {"serve", serve},
                 {"registry", edit_registry}, {"unimplemented", call_unimplemented},
                 {"sleep", sleep_then_write}, {"unpack", unpack},
-                {"ransom", imitate_ransom},  {"question", ask_question}, {"calls", make_calls}};
+                {"ransom", imitate_ransom},  {"question", ask_question},
+                {"calls", make_calls}};
 
     /* A service has the system's variables, and changes nothing. */
     if (argc != 2 || strcmp(argv[1], "serve") != 0)

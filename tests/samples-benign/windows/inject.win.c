@@ -7,6 +7,7 @@
 
 #define VICTIM "C:\\windows\\system32\\hostname.exe"
 #define PAYLOAD "payload.exe"
+#define ABSENT "C:\\absent.txt"
 #define IMAGE_BASE_IN_PEB 16
 #define PAYLOAD_STATUS 42
 
@@ -94,6 +95,11 @@ int main(int argc, char **argv)
     exit_unless_in_test_guest();
     if (strcmp(how, "open") == 0)
         return !OpenProcess(PROCESS_VM_READ | PROCESS_QUERY_INFORMATION, FALSE, find_process(argv[2]));
+    if (strcmp(how, "resident") == 0) {
+        victim.hProcess = OpenProcess(PROCESS_ALL_ACCESS, FALSE, find_process(argv[2]));
+        start_thread(function_of("kernel32", "DeleteFileA"), put(NULL, ABSENT, sizeof ABSENT));
+        return 0;
+    }
     if (strcmp(how, "unpack") == 0)
         return !lay_out_payload(&(IMAGE_NT_HEADERS *){0});
     SUCCEED(CreateProcessA(VICTIM, NULL, NULL, NULL, FALSE, CREATE_SUSPENDED, NULL, NULL,

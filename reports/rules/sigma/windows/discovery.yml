@@ -26,7 +26,7 @@ logsource:
   category: api_call
 detection:
   selection:
-    Function: [EnumWindows, FindWindow, GetForegroundWindow]
+    Function: [EnumWindows, FindWindow]
   condition: selection
 ---
 title: Queries the registry with a tool

@@ -122,3 +122,20 @@ detection:
     Form: [assembly, image]
     Downloaded: true
   condition: selection
+---
+title: Makes memory executable from a script
+id: 57876f7c-2ed5-536c-82c8-2f171a1035f1
+name: script_makes_code
+description: That is how a script runs machine code.
+author: Detonator
+level: medium
+tags: [attack.stealth, attack.t1620]
+logsource:
+  product: windows
+  category: api_call
+detection:
+  selection:
+    Function: [VirtualAlloc, VirtualProtect]
+    Arguments: [protection=0x40, protection=0x20]
+    Image|endswith: '\powershell.exe'
+  condition: selection
