@@ -346,7 +346,9 @@ static _Noreturn void serve(struct agent *agent)
     agent->outbox.context = &agent->gate;
     agent->deadline.triggers = (struct triggers){
         .outbox = &agent->outbox, .monitor = &agent->monitor, .folders = agent->folders, .job = &agent->job};
-    wine_start(&agent->wine, &agent->monitor, &agent->outbox, agent->folders.proc, agent->traits.has_wine_10);
+    agent->wine = (struct wine){
+        .outbox = &agent->outbox, .take = take_event, .context = agent, .proc = agent->folders.proc};
+    wine_start(&agent->wine, agent->monitor.shared, agent->traits.has_wine_10);
     agent->scripts = (struct scripts){.outbox = &agent->outbox, .monitor = &agent->monitor};
     job_init(&agent->job);
     drops_init(&agent->drops, &agent->outbox, &agent->monitor, agent->folders);

@@ -6,9 +6,9 @@
 #include "common/memory.h"
 
 extern const struct embedded brands_txt, essential_commands_txt, former_techniques_txt, former_titles_txt,
-    interpreters_txt, developer_tools_txt, registries_txt, launching_imports_txt, launching_words_txt,
-    relays_txt, sample_folders_txt, sandbox_techniques_txt, techniques_txt, tools_txt, sandbox_words_txt,
-    script_hosts_txt, system_folders_txt, url_fetch_rules_txt;
+    harmless_gaps_txt, interpreters_txt, developer_tools_txt, registries_txt, launching_imports_txt,
+    launching_words_txt, relays_txt, sample_folders_txt, sandbox_techniques_txt, techniques_txt, tools_txt,
+    sandbox_words_txt, script_hosts_txt, system_folders_txt, url_fetch_rules_txt;
 
 /* Takes the first word of the next entry, and the rest of it. Returns false at the end of the table. */
 bool table_next(struct cursor *rest, struct cursor *word, struct cursor *value);

@@ -97,7 +97,7 @@ void wine_take_act(const struct act *act)
     else if (event->kind == KIND_SCREEN)
         take_screen(act, event, &windows->screenshots);
     else if (event->kind == KIND_CALL)
-        calls_take(act);
+        api_calls_take(act);
     else if (event->kind == KIND_WINDOWS)
         take_other(act, event, windows);
 }

@@ -4,7 +4,7 @@
 
 #define INJECTING_STEPS "write write_image map unmap thread apc context"
 
-const char *calls_identify(const struct act *act)
+const char *api_calls_identify(const struct act *act)
 {
     const struct event *event = act->event;
     struct buffer key = {0};
@@ -16,11 +16,11 @@ const char *calls_identify(const struct act *act)
 }
 
 /* The list's last fifth is kept for a process's first call of each function. */
-void calls_take(const struct act *act)
+void api_calls_take(const struct act *act)
 {
     const struct event *event = act->event;
     struct windows *windows = &act->model->windows;
-    const char *key = calls_identify(act);
+    const char *key = api_calls_identify(act);
     size_t earlier = map_has(windows->calls.by_key, key)
                          ? 0
                          : map_tally(act->arena, &windows->call_counts,

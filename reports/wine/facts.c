@@ -112,7 +112,7 @@ static void observe_pipe(struct observer *observer, const struct act *act, const
 static void observe_call(struct observer *observer, const struct act *act)
 {
     const struct event *event = act->event;
-    const struct api_call *call = map_get(act->model->windows.calls.by_key, calls_identify(act));
+    const struct api_call *call = map_get(act->model->windows.calls.by_key, api_calls_identify(act));
     struct fact *fact = observer_begin(observer, SOURCE_CALL, act->process, act->time);
     size_t length = strlen(event->name);
 

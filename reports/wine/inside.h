@@ -21,9 +21,9 @@ void obstacles_take(const struct act *act);
 void obstacles_find(struct model *model);
 
 /* API calls, and what processes do to each other. The third is the key of a call's row. */
-void calls_take(const struct act *act);
+void api_calls_take(const struct act *act);
 void injections_take(const struct act *act);
-const char *calls_identify(const struct act *act);
+const char *api_calls_identify(const struct act *act);
 /* The listed process that an act is aimed at, or no_process. */
 const struct process *injections_find_target(const struct act *act);
 

@@ -4,6 +4,7 @@
 #include "common/limits.h"
 #include "common/text.h"
 #include "common/windows.h"
+#include "reports/tables/tables.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,27 +20,6 @@
     "wevtutil.exe netsh.exe curl.exe nltest.exe cipher.exe at.exe icacls.exe cacls.exe takeown.exe "         \
     "shutdown.exe dism.exe subst.exe forfiles.exe cmstp.exe auditpol.exe"
 #define UNRUN_BY_WINE_8 "*.ps1 *.hta *.wsf *.vbe *.jse *.chm"
-
-/* Wine lacks these, and a program does the same without them. */
-#define HARMLESS_GAPS                                                                                        \
-    "fixme:heap:* fixme:font:* fixme:uxtheme:* fixme:dwmapi:* fixme:imm:* fixme:nls:* fixme:*:Etw* "         \
-    "fixme:*:SetProcessDEPPolicy* fixme:*:SetProcessShutdownParameters* fixme:*:WerSetFlags* "               \
-    "fixme:*:AppPolicyGet* fixme:*:SetThreadStackGuarantee* fixme:*SYSTEM_PERFORMANCE_INFORMATION* "         \
-    "fixme:*:set_host_properties* fixme:*:NtLockFile* fixme:*:Host_Quit* fixme:*:JScript_SetScriptState* "   \
-    "fixme:*:GetProcessGroupAffinity* fixme:*:WerRegister* fixme:*:NtFlushProcessWriteBuffers* "             \
-    "fixme:wldp:* fixme:*:GetTempPath2* "                                                                    \
-    "fixme:advapi:Safer* fixme:*:NtQuerySystemInformation*(0x000000ce* fixme:*:RtlQueryProcessPlaceholder* " \
-    "fixme:*:RtlGetCurrentProcessorNumberEx* "                                                               \
-    "fixme:exec:SHELL_execute*flags*ignored* fixme:*QueryInterface*{342d1ea0-* "                             \
-    "fixme:*QueryInterface*{fc4801a3-* fixme:*QueryInterface*{a6ef9860-* "                                   \
-    "fixme:winhttp:request_set_option*0*(null)* fixme:*:wbem_locator_ConnectServer* fixme:tasklist:* "       \
-    "fixme:*:SHAutoComplete* fixme:*ThreadIsIoPending* fixme:wshom:*QueryInterface* "                        \
-    "fixme:*QueryInterface*{ecc8691b-* fixme:*QueryInterface*{94ea2b94-* fixme:*QueryInterface*{00000003-* " \
-    "fixme:*QueryInterface*{b86a98cc-* "                                                                     \
-    "fixme:wintrust:Driver*Policy* fixme:*:GetFinalPathNameByHandleW* fixme:ole:thread_context_callback* "   \
-    "fixme:*:GetCurrentPackageId* fixme:*:MessageBoxTimeout* fixme:winsock:GetAddrInfoExW* "                 \
-    "fixme:winsock:setsockopt*Ignoring* fixme:msxml:BindStatusCallback_QueryInterface* "                     \
-    "fixme:urlmon:InternetBindInfo_GetBindString* err:*:ntlm_* err:vulkan:*"
 
 /* The name that a clause gives is what follows `before` in the message, up to one of `stops`. */
 static const struct complaint {
@@ -71,7 +51,7 @@ static void weigh(struct model *model, const char *message)
     while (complaint < complaints + COUNT_OF(complaints) && !text_fits(message, complaint->pattern))
         complaint++;
     if (complaint == complaints + COUNT_OF(complaints) || !complaint->clause ||
-        text_fits_any(message, HARMLESS_GAPS) || (is_installer && text_fits(message, "err:mscoree:*")))
+        table_lists(&harmless_gaps_txt, message) || (is_installer && text_fits(message, "err:mscoree:*")))
         return;
 
     const char *found = strcasestr(message, complaint->before),
@@ -101,7 +81,7 @@ void obstacles_take(const struct act *act)
 
     if (text_is(act->event->op, "gap"))
         add_obstacle(act->model, text);
-    else if (!text_fits_any(text, HARMLESS_GAPS))
+    else if (!table_lists(&harmless_gaps_txt, text))
         take_message(act->model, text);
     if (text_fits(text, "fixme:*:wmain*stub*"))
         add_hollow_program(act->model, act->process);

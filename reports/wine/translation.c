@@ -78,15 +78,13 @@ static void take_exec(struct wine *wine, struct event *exec)
     bool is_loader = text_starts_with(exec->exe, WINDOWS_LOADERS);
 
     wine->in_use |= is_loader;
-    if (is_loader && origin)
+    if (origin && (is_loader || (text_fits_any(origin->program, ARCHIVERS) &&
+                                 text_fits_any(exec->exe, "/usr/bin/env /usr/bin/bsdtar"))))
         host(wine, exec, origin);
     else if (is_loader && text_is(list_text(exec->argv, 1), WINDOWS_LAUNCHER))
         add(wine, exec, exec->replaced, 0)->is_launcher = true;
     else if (is_loader)
         add(wine, exec, exec->replaced, exec->pid)->held = arena_copy(wine->arena, exec, sizeof *exec);
-    else if (origin && text_fits_any(origin->program, ARCHIVERS) &&
-             text_fits_any(exec->exe, "/usr/bin/env /usr/bin/bsdtar"))
-        host(wine, exec, origin);
     else if (origin && origin->is_launcher)
         replace_launcher(wine, exec, origin);
     else if (origin && origin->stands_for)

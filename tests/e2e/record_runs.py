@@ -124,7 +124,7 @@ def test_ordinary_windows(appliance, windows_image):
             events = [line for line in (run.folder / "events.jsonl").read_text().splitlines(keepends=True)
                       if json.loads(line)["event"] not in CONTENTS]
             files = {"run.json": record.encode(), "events.jsonl": "".join(events).encode(), "input": b"",
-                     **{path.name: path.read_bytes() for path in (run.folder / "capture.pcap", run.folder / "simulated.jsonl")}}
+                     **{name: (run.folder / name).read_bytes() for name in ("capture.pcap", "simulated.jsonl")}}
             for name, content in files.items():
                 add(archive, f"{sample.name}/{name}", content)
 

@@ -31,13 +31,14 @@ def registry(data, operation):
             "value": str(int(number[1], 16)) if number else value}
 
 
+KEY_CHANGES = {"CreateKey": "create", "DeleteKey": "delete_key"}
 ACTS = {
     1: lambda data: {"event": "exit"},
     7: lambda data: {"event": "windows", "op": "library", "name": data["ImageLoaded"]},
     8: lambda data: {"event": "windows", "op": "thread", "name": data["TargetImage"], "value": data["StartAddress"]},
     10: lambda data: {"event": "windows", "op": "open", "name": data["TargetImage"], "value": data["GrantedAccess"]},
     11: lambda data: {"event": "write", "path": linux_path(data["TargetFilename"])},
-    12: lambda data: registry(data, {"CreateKey": "create", "DeleteKey": "delete_key"}.get(data["EventType"], "delete")),
+    12: lambda data: registry(data, KEY_CHANGES.get(data["EventType"], "delete")),
     13: lambda data: registry(data, "set"),
     17: lambda data: {"event": "windows", "op": "pipe", "name": data["PipeName"]}}
 

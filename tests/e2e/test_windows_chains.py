@@ -162,9 +162,11 @@ WScript.Echo(request.ResponseText);
 
 
 def test_system_tools_act(appliance):
-    commands = ["curl -s -o a.txt http://stage.test/a.txt", "bitsadmin /transfer a https://stage.test/a.txt C:\\b.txt >nul",
+    commands = ["curl -s -o a.txt http://stage.test/a.txt",
+                "bitsadmin /transfer a https://stage.test/a.txt C:\\b.txt >nul",
                 "tar -cf a.tar a.txt", "mkdir c", "tar -xf a.tar -C c", "expand a.cab d.txt >nul", "whoami",
-                "wmic os get caption", 'mshta vbscript:Execute("CreateObject(""WScript.Shell"").Run ""hostname"":close")']
+                "wmic os get caption",
+                'mshta vbscript:Execute("CreateObject(""WScript.Shell"").Run ""hostname"":close")']
     appliance.file("packed.txt", "served")
     subprocess.run(["gcab", "-c", "a.cab", "packed.txt"], cwd=appliance.scratch, check=True)
     run = appliance.detonate(appliance.file("a.bat", GUARD + "\r\n".join(commands)), "--with", "a.cab",

