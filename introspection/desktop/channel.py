@@ -58,5 +58,5 @@ class Channel:
     def hand_over_command(self, how: str, source: str, command: str, suffix: str) -> None:
         if command not in self.commands:
             self.commands.append(command)
-            script = f"#!/bin/bash\n{command}\n" if suffix == ".sh" else f"@{command.strip()}\r\n"
+            script = {".sh": f"#!/bin/bash\n{command}\n", ".vbs": command}.get(suffix, f"@{command.strip()}\r\n")
             self.hand_over(how, f"command-{len(self.commands)}{suffix}", source, script.encode(errors="replace"))

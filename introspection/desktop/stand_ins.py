@@ -23,11 +23,26 @@ PROPERTIES = {"status": 200, "readystate": 4, "responsebody": "MZ", "responsetex
               "workingdirectory": "", "description": "", "language": "", "async": False}
 COMMANDS = re.compile(r"run|exec|create|shellexecute\w?|winexec|createprocess\w?|system|popen")
 WRITES = re.compile(r"savetofile|(create|open)textfile|createshortcut|copyfile|movefile|filecopy|urldownloadtofile\w?")
+SAVES = re.compile(r"savetofile|urldownloadtofile\w?")
 URL = re.compile(r"(?i)(https?|ftp)://\S+")
 
 
 def text_of(value: Any) -> str:
     return value if isinstance(value, str) else "" if value is None else f"{value}" if isinstance(value, int) else "..."
+
+
+def quoted(text: str) -> str:
+    return '"' + re.sub(r"[\r\n]", " ", text).replace('"', '""') + '"'
+
+
+def retell(downloads: dict[str, str], command: str) -> str:
+    """A VBScript that does with Windows' real objects what the macro asked of the stand-ins."""
+    lines = []
+    for path, url in downloads.items():
+        lines += ['Set request = CreateObject("MSXML2.XMLHTTP")', f'request.Open "GET", {quoted(url)}, False',
+                  "request.Send", 'Set stream = CreateObject("ADODB.Stream")', "stream.Type = 1", "stream.Open",
+                  "stream.Write request.responseBody", f"stream.SaveToFile {quoted(path)}, 2"]
+    return "\r\n".join([*lines, f'CreateObject("WScript.Shell").Run {quoted(command)}, 1, True', ""])
 
 
 class Thing(unohelper.Base, XInvocation):  # type: ignore[misc]
@@ -86,6 +101,8 @@ class System(Thing):
         self.channel, self.document = channel, document
         self.folder = Path(tempfile.mkdtemp(dir=folder))
         self.files: dict[str, Path] = {}
+        self.url = ""  # the last that was asked for
+        self.downloads: dict[str, str] = {}  # by path: the URL
         self.calls = 0
         self.failure = ""
 
@@ -105,13 +122,24 @@ class System(Thing):
             words = [each for each in texts if each.lower() not in ("open", "runas")]
             command = " ".join(words[:2] if member.startswith(("shellexecute", "createprocess")) else words[:1])
             self.channel.tell("goal", "command", command)
-            suffix = ".sh" if command.startswith("/") else command_suffix(command) or ".bat"
-            self.channel.hand_over_command("commanded", self.document, command, suffix)
+            self.hand_over_command(command)
         for text in texts:
             if url := URL.match(text):
                 self.channel.tell("goal", "url", url[0])
+                self.url = url[0]
         if paths := [each for each in texts if not URL.match(each)] if WRITES.fullmatch(member) else []:
             self.channel.tell("goal", "file", paths[-1])
+            if self.url and SAVES.fullmatch(member):
+                self.downloads[paths[-1]] = self.url
+
+    def hand_over_command(self, command: str) -> None:
+        used = {path: url for path, url in self.downloads.items()
+                if PureWindowsPath(path).name.lower() in command.lower()}
+        if used:
+            self.channel.hand_over_command("commanded", self.document, retell(used, command), ".vbs")
+        else:
+            suffix = ".sh" if command.startswith("/") else command_suffix(command) or ".bat"
+            self.channel.hand_over_command("commanded", self.document, command, suffix)
 
     def answer(self, name: str, arguments: tuple[Any, ...]) -> Any:
         first = text_of(arguments[0])

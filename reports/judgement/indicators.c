@@ -84,6 +84,7 @@ static bool is_copy_of_image(const struct content *file)
     return false;
 }
 
+/* A program that was cut out of memory may differ from its file. */
 static void take_dropped(struct listing *listing, const void *row)
 {
     const struct content *file = row;
@@ -98,7 +99,7 @@ static void take_dropped(struct listing *listing, const void *row)
                     content_download(file)            ? "downloaded"
                     : file->paths || !file->in_memory ? "dropped"
                                                       : "memory",
-                    !is_copy_of_image(file));
+                    !is_copy_of_image(file) && (file->paths || !text_fits_any(file->in_memory ?: "", "image file")));
 }
 
 /* A path that every system has is worth a look, but is no sign by itself. */

@@ -13,7 +13,7 @@ function drawCall(call) {
     .flatMap(([name, value]) => [make("span.faint", `${name} `), code(value), " "]);
   return [
     seconds(call.t), processLink(call.process), short(make("strong", call.name)), make("span", ...given),
-    short(code(call.result ?? "")), `${call.count}`,
+    short(call.result ?? ""), `${call.count}`,
   ];
 }
 
@@ -34,7 +34,7 @@ export function drawCalls() {
   const { calls = [] } = report.windows ?? {};
   if (!calls.length) return "";
   const search = Object.assign(document.createElement("input"),
-    { type: "search", placeholder: "Filter by function or argument", ariaLabel: "Filter the calls" });
+    { type: "search", placeholder: "Filter by any words", ariaLabel: "Filter the calls" });
   const process = makeChoice("Process", "All processes",
     calls.map((call) => [`${call.process}`, processName(call.process)]));
   const category = makeChoice("Category", "All categories", calls.map((call) => [call.category, call.category]));

@@ -123,7 +123,7 @@ def test_ordinary_windows(appliance, windows_image):
             record = (run.folder / "run.json").read_text().replace(run.report["sample"]["sha256"], EMPTY_DIGEST)
             events = [line for line in (run.folder / "events.jsonl").read_text().splitlines(keepends=True)
                       if json.loads(line)["event"] not in CONTENTS]
-            files = {"run.json": record.encode(), "events.jsonl": "".join(events).encode(), "input": b"",
+            files = {"run.json": record.encode(), "events.jsonl": "".join(events).encode(), "input/sample": b"",
                      **{name: (run.folder / name).read_bytes() for name in ("capture.pcap", "simulated.jsonl")}}
             for name, content in files.items():
                 add(archive, f"{sample.name}/{name}", content)
