@@ -33,8 +33,8 @@ json_object *section_windows(const struct windows *it)
 {
     return OBJECT(ROWS("services", it->services.rows, service), ROWS("tasks", it->tasks.rows, task),
                   ROWS("mutexes", it->mutexes.rows, mutex), ROWS("windows", it->windows.rows, window),
-                  ROWS("screenshots", it->screenshots, screenshot), IS(obstacles), IS(messages),
-                  AS("wine", it->wine ?: "8.0"), ROWS("pressed", it->pressed.rows, named),
-                  ROWS("pipes", it->pipes.rows, named), ROWS("libraries", it->libraries.rows, named),
+                  ROWS("screenshots", it->screenshots, screenshot), IS(obstacles), IS(messages), IS(wine),
+                  ROWS("pressed", it->pressed.rows, named), ROWS("pipes", it->pipes.rows, named),
+                  ROWS("libraries", it->libraries.rows, named),
                   ROWS("injections", it->injections.rows, injection), ROWS("calls", it->calls.rows, call));
 }

@@ -99,7 +99,8 @@ static void take_dropped(struct listing *listing, const void *row)
                     content_download(file)            ? "downloaded"
                     : file->paths || !file->in_memory ? "dropped"
                                                       : "memory",
-                    !is_copy_of_image(file) && (file->paths || !text_fits_any(file->in_memory ?: "", "image file")));
+                    !is_copy_of_image(file) &&
+                        (file->paths || !text_fits_any(file->in_memory ?: "", "image file")));
 }
 
 /* A path that every system has is worth a look, but is no sign by itself. */

@@ -43,7 +43,7 @@ struct injection {
 };
 
 struct windows {
-    const char *wine; /* its version; NULL for 8.0, whose agent did not say */
+    const char *wine; /* its version; NULL if no guest ran */
     struct table services, tasks, mutexes, pipes, libraries, windows, pressed;
     struct table calls, injections;
     GHashTable *call_counts; /* by process and function: how many rows it has */

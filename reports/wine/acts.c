@@ -108,6 +108,8 @@ void wine_finish(struct model *model)
         return;
     FOR_EACH (struct process, process, model->tree.listed)
         process->decoded = commands_decode(model->arena, process->program.command_line ?: "");
+    if (!model->windows.wine && model->record.had_guest)
+        model->windows.wine = OLD_WINE;
     autostart_find(model);
     obstacles_find(model);
     model_note_omitted(model, model->registry.omitted, "registry changes not listed");

@@ -3,6 +3,8 @@
 
 #include "reports/wine/wine.h"
 
+#define OLD_WINE "8.0" /* a run has no event that tells this version */
+
 /* Whether Wine does this for any program. Paths are as Windows has them already. */
 bool wine_is_noise(const struct event *event);
 /* Whether Wine starts this by itself, and it is still the image's own file. */

@@ -122,11 +122,13 @@ static void sort_lines(struct model *model, struct buffer *stream)
 
 void obstacles_find(struct model *model)
 {
-    FOR_EACH (const struct process, process, model->windows.wine ? NULL : model->tree.listed)
+    bool is_old = text_is(model->windows.wine, OLD_WINE);
+
+    FOR_EACH (const struct process, process, is_old ? model->tree.listed : NULL)
         if (text_fits(process->program.exe, "C:\\windows\\*") &&
             text_fits_any(path_name(process->program.exe), HOLLOW_IN_WINE_8))
             add_hollow_program(model, process);
-    if (!model->windows.wine && text_fits_any(model_first_process(model)->program.file, UNRUN_BY_WINE_8))
+    if (is_old && text_fits_any(model_first_process(model)->program.file, UNRUN_BY_WINE_8))
         add_obstacle(model, "the image's Wine 8.0 cannot run such a file; `detonator image build windows` "
                             "brings one that can");
     FOR_EACH (const struct process, process, model->tree.listed)
