@@ -31,6 +31,7 @@ foreach(folder common vmm introspection capture reports images detonator)
     add_subdirectory(${folder})
 endforeach()
 share(webui-static)
+install(DIRECTORY ${SHARE_FOLDER}/xterm DESTINATION share/detonator OPTIONAL)
 add_subdirectory(packaging)
 
 if(BUILD_TESTING)

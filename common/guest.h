@@ -7,5 +7,5 @@
 #define GUEST_BROADCAST "10.24.0.255"
 #define GUEST_GATEWAY "10.24.0.1" /* also the name server in the recipes' resolv.conf */
 
-#define GUEST_MAC 0xfa, 0x16, 0x3e, 0x4b, 0x7c, 0x21
+#define GUEST_STOCK_NAME "app-01" /* the recipes' host name, which a profile replaces */
 #define GUEST_GATEWAY_MAC 0xfa, 0x16, 0x3e, 0x09, 0xd2, 0x5e

@@ -16,15 +16,20 @@ static char *installed_path(const char *folder, const char *name)
 
     if (strcmp(basename(above), "libexec") == 0)
         above = dirname(above);
-    return xasprintf("%s/%s/detonator/%s", known ? above : "/usr", folder, name);
+    return xasprintf("%s/%s/%s", known ? above : "/usr", folder, name);
 }
 
 char *layout_program(const char *name)
 {
-    return installed_path("libexec", name);
+    return installed_path("libexec/detonator", name);
 }
 
 char *layout_data(const char *name)
 {
-    return installed_path("share", name);
+    return installed_path("share/detonator", name);
+}
+
+char *layout_command(void)
+{
+    return installed_path("bin", "detonator");
 }

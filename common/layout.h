@@ -7,3 +7,5 @@
  */
 char *layout_program(const char *name);
 char *layout_data(const char *name);
+/* The program `detonator` itself. */
+char *layout_command(void);

@@ -80,6 +80,20 @@
 #define LIMIT_SCREENS_BYTES (32 * MIB)
 #define LIMIT_OBTAINED 32 /* files and commands that a page or a macro gives */
 #define LIMIT_OBTAINED_BYTES (96 * MIB)
+#define LIMIT_LEAST_MEMORY_BYTES (512 * MIB)
+#define LIMIT_MOST_MEMORY_BYTES (64 * GIB)
+#define LIMIT_TOUCHED_BYTES (2 * GIB) /* of its RAM, unless its image or the operator says otherwise */
+#define LIMIT_SEED 999999999
+#define LIMIT_REBOOTS 2
+#define LIMIT_CARRIED_BYTES (256 * MIB) /* of changes to its disk, across a reboot */
+
+/* Live guests */
+#define LIMIT_LIVE_SESSIONS 8 /* commands, shells and copies at once */
+#define LIMIT_LIVE_CLIENTS 32
+#define LIMIT_LIVE_ACTS 1000 /* of the analyst's, and again their commands, that a report lists */
+#define LIMIT_SCROLLBACK_BYTES (256 * KIB)
+#define LIMIT_STATE_BYTES (64 * MIB) /* of a machine's devices */
+#define LIMIT_SNAPSHOT_VARIANTS 6    /* of one image on one engine, besides the usual machine's */
 
 /* What the host accepts of those, which an agent that keeps to them never reaches */
 #define LIMIT_CONTENT_BYTES (32 * MIB)

@@ -28,15 +28,20 @@ library(detonator.run USES capture.internet images introspection vmm SYSTEM chro
 library(detonator.results USES detonator.run)
 library(detonator.batch USES detonator.results)
 library(detonator.settings USES capture common.parsing)
+library(detonator.live USES detonator.run)
+add_subdirectory(library)
+embed(mcp_tools mcp/tools.json)
+library(detonator.mcp USES detonator.library detonator.results detonator.settings SYSTEM mcp_tools)
 
 add_subdirectory(service)
 
 # The commands that need the service's libraries are in a second program, so that the rest start quickly.
 add_library(detonator.cli OBJECT
-    cli/batch.c cli/commands.c cli/doctor.c cli/images.c cli/main.c cli/results.c cli/self_test.c
+    cli/batch.c cli/commands.c cli/doctor.c cli/guest.c cli/guest_session.c cli/guest_start.c cli/images.c
+    cli/main.c cli/results.c cli/self_test.c
     cli/terminal.c)
 share(self-test)
-set(commands detonator.cli detonator.batch detonator.service.work detonator.service.transfer common.allocator)
+set(commands detonator.cli detonator.live detonator.mcp detonator.batch detonator.service.work detonator.service.transfer common.allocator)
 helper_program(detonator-service
     SOURCES cli/applied.c cli/backup.c cli/client.c cli/hunt.c cli/serve.c cli/submit.c cli/task_table.c cli/tasks.c
     USES ${commands})

@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -208,6 +209,15 @@ bool image_store_remove(const char *home, const char *name, struct error *error)
         ok = remove_tree(path, error);
         free(path);
     }
+
+    char *pattern = xasprintf("%s/snapshots/%s-{kvm,emulated}+*", home, label);
+    glob_t variants = {0};
+
+    glob(pattern, GLOB_BRACE, NULL, &variants);
+    for (size_t i = 0; ok && i < variants.gl_pathc; i++)
+        ok = remove_tree(variants.gl_pathv[i], error);
+    globfree(&variants);
+    free(pattern);
     json_object_put(manifest);
     free(uses);
     free(label);

@@ -42,7 +42,7 @@ static bool is_mib(const char *word, long most)
 
 static bool is_memory(const char *word)
 {
-    return is_mib(word, MACHINE_MAX_MIB);
+    return is_mib(word, MACHINE_LOW_MIB);
 }
 
 static bool is_build_memory(const char *word)
@@ -55,7 +55,7 @@ static bool is_platform(const char *word)
     return text_fits_any(word, "foreign windows desktop developer");
 }
 
-_Static_assert(MACHINE_MIN_MIB == 128 && MACHINE_MAX_MIB == 3072, "the table names the limits");
+_Static_assert(MACHINE_MIN_MIB == 128 && MACHINE_LOW_MIB == 3072, "the table names the limits");
 
 static const struct setting {
     const char *name, *spellings;

@@ -33,7 +33,8 @@ embed(apis_txt agent/wine/apis.txt)
 library(introspection.agent.wine USES introspection common.binary SYSTEM z apis_txt launcher_program ${windows_programs})
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(BPF REQUIRED libbpf)
-library(introspection.agent USES introspection.agent.persistence introspection.agent.wine
+library(introspection.agent.machine USES introspection)
+library(introspection.agent USES introspection.agent.machine introspection.agent.persistence introspection.agent.wine
     SYSTEM hooks_object ${driver} ${BPF_STATIC_LIBRARIES})
 helper_program(agent SOURCES agent/main.c USES introspection.agent)
 target_link_options(agent PRIVATE -static-pie -s)

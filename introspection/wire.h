@@ -6,7 +6,7 @@
 
 #include <linux/types.h>
 
-#define WIRE_VERSION 9
+#define WIRE_VERSION 10
 #define WIRE_MAGIC 0xd37a
 #define WIRE_MAX_PAYLOAD 60000
 
@@ -28,22 +28,83 @@ enum wire_type {
     WIRE_GRANT, /* struct wire_grant; answers a status that is `asking` */
     WIRE_ZEROS, /* a __u32; stands for a WIRE_DATA of that many zeros */
     WIRE_OPEN,  /* in place of WIRE_START: the arguments are for the desktop's driver */
+    WIRE_REST, /* asks for a status that is RESTING; then nothing runs, and nothing is sent, until the next */
+    WIRE_WAKE, /* with a struct wire_sync if it is now another guest, restored from a checkpoint */
+    WIRE_GO,   /* a __s64: a live job is watched for that much guest time from now */
+    WIRE_BOOT, /* ends a reboot's frames, which are any number of WIRE_CARRY; a struct wire_sync */
 
     /* From the agent. It is silent between jobs, so a snapshot never holds half a frame. */
     WIRE_HELLO = 0x100, /* a __u32 of WIRE_VERSION; also sent once at boot */
     WIRE_EVENT,         /* struct wire_event, then its parts */
     WIRE_STATUS,        /* struct wire_status */
     WIRE_CONTENT,       /* more of the bytes that the next event with a content is about */
+
+    /* Both ways. */
+    WIRE_CARRY = 0x200, /* something that outlasts a reboot; the host keeps it unread */
+    WIRE_SESSION,       /* struct wire_session, then its bytes */
 };
 
 #define WIRE_TRIGGER_BOOT 1
 #define WIRE_TRIGGER_LOGIN 2
+#define WIRE_TRIGGER_REBOOT 4
+
+#define WIRE_MACHINE_MAGIC 0x656e6968
+
+/* What the agent needs before there is a root. On a boot, the scratch disk starts with it. */
+struct wire_machine {
+    __u32 magic, seed;
+    __s64 date;
+    __u32 age; /* seconds of uptime */
+    __u32 disk_gib;
+    __u32 waits; /* it greets the host before it has a root, and then takes a reboot's frames */
+    char name[36], zone[48], locale[16]; /* the last two are empty for the image's own */
+};
+
+enum wire_pause {
+    WIRE_PAUSE_NEVER,
+    WIRE_PAUSE_AT_START,
+    WIRE_PAUSE_AT_NETWORK
+};
+
+/* A session is a command, a shell or a copy in a live guest. One piece is under way in each direction. */
+enum wire_session_step {
+    SESSION_OPEN,   /* a wire_session_kind, with its flags; texts that each end with a NUL: the user, the
+                       variables, an empty one, the arguments */
+    SESSION_INPUT,  /* none is the end of input; answered by SESSION_TAKEN */
+    SESSION_RESIZE, /* rows << 16 | columns */
+    SESSION_MORE,   /* answers an output */
+    SESSION_CLOSE,
+
+    SESSION_TAKEN, /* this and the rest are from the agent */
+    SESSION_OUTPUT,
+    SESSION_ERRORS,
+    SESSION_ENDED, /* a status of wait, or a negative errno */
+};
+
+enum wire_session_kind {
+    SESSION_COMMAND,
+    SESSION_SHELL, /* a command on a terminal */
+    SESSION_PUT,   /* the arguments are a path, a name for when that is a folder, and a mode */
+    SESSION_GET,   /* a path */
+    SESSION_TOUCH, /* the display: threes of an X11 event's type, and its detail or its x and y */
+    SESSION_KINDS,
+    SESSION_AS_SAMPLE = 0x100
+};
+
+struct wire_session {
+    __u32 id, step;
+    __s32 number;
+};
+
+#define WIRE_SESSION_BYTES 57344
+#define WIRE_ANALYST 0x80000000U /* in the instance of every process that is the analyst's */
 
 /* A trigger event's `login`. */
 enum wire_cause {
     WIRE_CAUSE_BOOT,
     WIRE_CAUSE_LOGIN,
-    WIRE_CAUSE_TASK
+    WIRE_CAUSE_TASK,
+    WIRE_CAUSE_ANALYST
 };
 
 struct wire_sync {
@@ -55,7 +116,11 @@ struct wire_sync {
     __u8 real_time, triggers;
     __u8 lab; /* statuses are to say whether it is `connected` */
     __u8 interacts;
-    __u8 reserved[3];
+    __u8 live;   /* it is watched until WIRE_STOP */
+    __u8 pauses; /* an enum wire_pause */
+    __u8 may_reboot;
+    __u32 memory_mib; /* of RAM for the job, or 0 */
+    __u32 prolongs;   /* a restored guest is watched for `guest_time` from now */
 };
 
 /* The guest may skip to `until`, as long as its count of frames is this one. */
@@ -81,6 +146,14 @@ struct wire_file {
 #define WIRE_JOB_FOLDER "/tmp"
 #define WIRE_NOTICE_DESCRIPTOR 1000 /* a write to it is a notice, with a NUL between each two parts */
 
+enum wire_halt {
+    HALT_NONE,
+    HALT_PAUSING, /* it has come to its wire_pause, and waits for WIRE_REST */
+    HALT_RESTING,
+    HALT_REBOOTING, /* all WIRE_CARRY have been sent */
+    HALT_TOO_LARGE, /* it would reboot, but for the size of its changes */
+};
+
 /* Guest times are nanoseconds of its CLOCK_MONOTONIC. */
 struct wire_status {
     __u64 time, started, end; /* `end` is when the agent means to stop watching */
@@ -92,9 +165,14 @@ struct wire_status {
     __s32 start_error;                     /* the errno that kept the program from starting */
     __s32 wait_status;                     /* of the job's first process, or -1 while it lives */
     __u8 idle;                             /* nothing but the agent was ready to run */
-    __u8 last;      /* the job has ended or was stopped, and every event has been sent */
-    __u8 asking;    /* it is idle, and would skip if its network is quiet */
-    __u8 connected; /* it has a TCP connection to the outside that may yet bring something */
+    __u8 last;            /* the job has ended or was stopped, and every event has been sent */
+    __u8 asking;          /* it is idle, and would skip if its network is quiet */
+    __u8 connected;       /* it has a TCP connection to the outside that may yet bring something */
+    __u8 settled;         /* a live job has come to where a run would end */
+    __u8 attended;        /* its idle time is to pass at the real pace */
+    __u8 halt;            /* an enum wire_halt */
+    __u8 interrupted;     /* the reboot was not the job's wish, and it was still running */
+    __u32 events_dropped; /* the receiver fills this in */
 };
 
 /* The table in receiver/kinds.c names each kind's numbers and parts. */
@@ -179,8 +257,9 @@ enum wire_flag {
     FLAG_REMOVE = 1 << 10,       /* an extended attribute is removed, not set */
     FLAG_INPUT_SOCKET = 1 << 11, /* these two: the new program's standard input; only an IP socket counts */
     FLAG_INPUT_PIPE = 1 << 12,
-    FLAG_SERVED = 1 << 13, /* Wine's server did it, at the instance's request */
-    FLAG_MORE = 1 << 14,   /* the piece goes on from the instance's last */
+    FLAG_SERVED = 1 << 13,  /* Wine's server did it, at the instance's request */
+    FLAG_MORE = 1 << 14,    /* the piece goes on from the instance's last */
+    FLAG_ANALYST = 1 << 15, /* the receiver sets this, by the instance */
 };
 
 #define WIRE_PIXEL_BYTES 4 /* blue, green, red and one unused */

@@ -46,8 +46,10 @@ static void take_event(void *context, struct event *event)
     struct reading *reading = context;
     struct model *model = reading->model;
 
-    tree_take(&model->tree, event);
     reading->ended = MAX(reading->ended, event->time);
+    if (analyst_take(&model->analyst, &model->tree, event))
+        return;
+    tree_take(&model->tree, event);
     if (event->kind == KIND_OUTPUT) {
         if (model->output[event->fd == 2].length < LIMIT_OUTPUT_BYTES)
             text_unescape(&model->output[event->fd == 2], event->data);
@@ -118,8 +120,9 @@ static void note_limits(const struct reading *reading, struct model *model)
 
 struct model *reading_make_model(struct arena *arena, const struct evidence *evidence)
 {
-    struct model *model = NEW(arena, struct model, arena, evidence, record_read(arena, evidence->record),
-                              .tree.causes.arena = arena);
+    struct model *model =
+        NEW(arena, struct model, arena, evidence, record_read(arena, evidence->record),
+            .tree.causes.arena = arena, .analyst.is_present = json_member(evidence->record, "live"));
     struct reading reading = {.model = model, .ended = model->record.ended};
     size_t damaged = reading_translate(arena, evidence->events, evidence->is_mapped,
                                        (struct event_sink){take_event, &reading});

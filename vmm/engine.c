@@ -1,5 +1,6 @@
 #include "vmm/engine.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
@@ -24,9 +25,10 @@ static bool emulator_usable(struct error *error)
 
 static const struct engine engines[] = {
     {"kvm", ROLE_MACHINE_KVM, ROLE_MACHINE_KVM_BOOT, kvm_usable,
-     "turn on virtualisation in the firmware or the hypervisor, then: sudo adduser $USER kvm", NULL},
+     "turn on virtualisation in the firmware or the hypervisor, then: sudo adduser $USER kvm", NULL,
+     16 * MIB},
     {"emulated", ROLE_MACHINE_EMULATED, ROLE_MACHINE_EMULATED, emulator_usable,
-     "sudo apt-get install qemu-system-x86", ROLE_QEMU},
+     "sudo apt-get install qemu-system-x86", ROLE_QEMU, 384 * MIB},
 };
 
 const struct engine *engine_at(size_t index)
@@ -74,18 +76,36 @@ bool engine_identify(const struct engine *engine, struct digest *identity, struc
     return ok;
 }
 
-struct role *engine_start(const struct engine *engine, struct machine_arguments arguments,
+struct role *engine_start(const struct engine *engine, const struct machine_arguments *arguments, size_t cap,
                           const struct machine_files *files, struct error *error)
 {
     const int fds[] = {files->memory, files->state,   files->disk,   files->scratch,
                        files->tap,    files->channel, files->kernel, files->initramfs};
-    char *size = xasprintf("%zu", arguments.memory_mib);
-    struct role *machine = role_spawn_with_memory(
-        arguments.boot ? engine->booting_role : engine->role, arguments.memory_mib * MIB,
-        (char *[]){arguments.boot ? "boot" : "restore", size, arguments.real_time ? "real-time" : "skip",
-                   NULL},
-        fds, (arguments.boot ? MACHINE_FD_END : MACHINE_FD_KERNEL) - ROLE_FIRST_FD, error);
+    size_t bytes = arguments->shape.memory_mib * MIB;
+    struct strings words = {0};
 
-    free(size);
+    machine_list_arguments(arguments, &words);
+
+    struct role *machine = role_spawn_with_memory(
+        arguments->start == MACHINE_RESTORE ? engine->role : engine->saving_role,
+        (struct more_memory){bytes, cap && cap < bytes ? cap : bytes}, words.items, fds,
+        (arguments->start == MACHINE_BOOT ? MACHINE_FD_END : MACHINE_FD_KERNEL) - ROLE_FIRST_FD, error);
+
+    strings_free(&words);
     return machine;
+}
+
+pid_t engine_find_process(const struct engine *engine, const struct role *machine)
+{
+    pid_t pid = role_pid(machine);
+    char *path = xasprintf("/proc/%d/task/%d/children", pid, pid);
+    struct buffer children = {0};
+
+    if (engine->depends_on) {
+        read_file(AT_FDCWD, path, KIB, &children, &(struct error){0});
+        pid = (pid_t)strtol(buffer_text(&children), NULL, 10);
+    }
+    buffer_free(&children);
+    free(path);
+    return pid;
 }

@@ -7,10 +7,11 @@
 
 struct engine {
     const char *name;
-    enum role_id role, booting_role;
+    enum role_id role, saving_role;
     bool (*usable)(struct error *error);
     const char *remedy;     /* what may make it usable */
     const char *depends_on; /* the file, besides our own program, whose version shapes its snapshots */
+    size_t own_bytes;       /* the most memory that it needs beside the guest's */
 };
 
 /* In the order of preference. Returns NULL past the last. */
@@ -25,6 +26,11 @@ struct machine_files {
     int memory, state, disk, scratch, tap, channel, kernel, initramfs;
 };
 
-/* The machine is then driven with the messages of vmm/role.h, and reverted by role_end. */
-struct role *engine_start(const struct engine *engine, struct machine_arguments arguments,
+/*
+ * The machine is then driven with the messages of vmm/role.h, and reverted by role_end. `cap` is how much of
+ * its RAM the guest may touch.
+ */
+struct role *engine_start(const struct engine *engine, const struct machine_arguments *arguments, size_t cap,
                           const struct machine_files *files, struct error *error);
+/* The process that has the guest's RAM, or 0 while there is none. */
+pid_t engine_find_process(const struct engine *engine, const struct role *machine);

@@ -1,13 +1,42 @@
 /*
- * The one machine that both engines present: a small cloud server with one vCPU, a serial port, and five
- * virtio devices on PCI, with no network offloads. Its RAM is the image's choice.
+ * The one machine that both engines present: one vCPU with empty places for more, a serial port, and five
+ * virtio devices on PCI, with no network offloads. Its size and its names come from a profile.
  */
 #pragma once
+
+#include <stddef.h>
+#include <stdint.h>
 
 #include "common/guest.h"
 
 #define MACHINE_MIN_MIB 128
-#define MACHINE_MAX_MIB 3072 /* RAM ends below the devices' addresses */
+#define MACHINE_LOW_MIB 3072 /* RAM stops here for the devices' addresses, and goes on from 4 GiB */
+#define MACHINE_MAX_MIB 69632
+#define MACHINE_MAX_CPUS 64
+
+enum machine_text {
+    MACHINE_BIOS_VENDOR,
+    MACHINE_BIOS_VERSION,
+    MACHINE_BIOS_DATE,
+    MACHINE_VENDOR,
+    MACHINE_PRODUCT,
+    MACHINE_PRODUCT_VERSION,
+    MACHINE_SERIAL,
+    MACHINE_DISK_SERIAL,
+    MACHINE_SCRATCH_SERIAL,
+    MACHINE_AMD_CPU, /* the name follows the vendor of the real processor, which a guest always knows */
+    MACHINE_INTEL_CPU,
+    MACHINE_MAC, /* as in fa:16:3e:4b:7c:21 */
+    MACHINE_TEXTS
+};
+
+#define MACHINE_TEXT_BYTES 48
+
+struct machine_shape {
+    size_t memory_mib;
+    unsigned cpus;                                 /* places for them */
+    char texts[MACHINE_TEXTS][MACHINE_TEXT_BYTES]; /* none is empty, or has a comma */
+};
 
 enum machine_slot {
     MACHINE_SLOT_NET = 3,
@@ -20,20 +49,8 @@ enum machine_slot {
 /* The agent's channel is this port of the virtio console. Port 0 would be a terminal, which drops bytes. */
 #define MACHINE_CHANNEL_PORT 1
 
-#define MACHINE_BIOS_VENDOR "American Megatrends Inc."
-#define MACHINE_BIOS_VERSION "2.3"
-#define MACHINE_BIOS_DATE "06/14/2022"
-#define MACHINE_VENDOR "OpenStack Foundation"
-#define MACHINE_PRODUCT "OpenStack Nova"
-#define MACHINE_PRODUCT_VERSION "26.2.0"
 #define MACHINE_ACPI_OEM "ALASKA"
 #define MACHINE_ACPI_TABLE "A M I   "
-#define MACHINE_DISK_SERIAL "5b1f0c7e-93d4-4a6e-b"
-#define MACHINE_SCRATCH_SERIAL "c82d41a9-07be-4f35-9"
-
-/* The name follows the vendor of the real processor, which a guest cannot be misled about. */
-#define MACHINE_AMD_CPU "AMD EPYC 7282 16-Core Processor"
-#define MACHINE_INTEL_CPU "Intel(R) Xeon(R) Gold 6140 CPU @ 2.30GHz"
 
 /* A panic resets the machine at once, and nothing wakes an idle guest to check on its clocks. */
 #define MACHINE_COMMAND_LINE                                                                                 \

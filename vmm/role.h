@@ -1,13 +1,15 @@
 /*
  * What every engine's program does, as seen from the supervisor.
  *
- * Its arguments are "boot" or "restore", the RAM size in MiB, and "skip" or "real-time". It starts with the
- * guest held. With "skip", the guest's clocks jump to its next timer whenever its processor halts.
+ * Its arguments are a struct machine_arguments. It starts with the guest held. Unless it keeps real time, the
+ * guest's clocks jump to its next timer whenever its processor halts.
  */
 #pragma once
 
 #include "common/jail/message.h"
 #include "common/jail/roles.h"
+#include "common/memory.h"
+#include "vmm/machine.h"
 
 enum {
     MACHINE_FD_MEMORY = ROLE_FIRST_FD, /* written through on a boot; read-only, and copied on write, after */
@@ -31,6 +33,10 @@ enum {
     MACHINE_CONSOLE, /* from the engine: bytes of the serial port */
     MACHINE_DOWN,    /* from the engine: a uint32_t of enum machine_down */
     MACHINE_FAULT,   /* from the engine: a sentence about how the guest broke the machine's rules */
+
+    MACHINE_CHECKPOINT, /* as MACHINE_SAVE, for a live guest, to the file that comes with it */
+    MACHINE_MAPPED,     /* from the engine, first: the supervisor may now write a checkpoint's pages */
+    MACHINE_LOAD,       /* answers that; the state is read only then, since it may refer to them */
 };
 
 enum machine_down {
@@ -40,10 +46,20 @@ enum machine_down {
     MACHINE_TRIPLE_FAULT
 };
 
-struct machine_arguments {
-    bool boot;
-    size_t memory_mib;
-    bool real_time;
+enum machine_start {
+    MACHINE_RESTORE,
+    MACHINE_BOOT,
+    MACHINE_RESTORE_LIVE, /* these two take MACHINE_CHECKPOINT */
+    MACHINE_RESTORE_CHECKPOINT
 };
 
+struct machine_arguments {
+    enum machine_start start;
+    bool real_time;
+    struct machine_shape shape;
+};
+
+void machine_list_arguments(const struct machine_arguments *arguments, struct strings *words);
+/* Sends MACHINE_MAPPED and waits for its answer, if the start is from a checkpoint. */
+bool machine_await_pages(const struct machine_arguments *arguments, struct error *error);
 bool machine_parse_arguments(int argc, char **argv, struct machine_arguments *arguments, struct error *error);

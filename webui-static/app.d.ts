@@ -74,3 +74,20 @@ interface Place {
 interface View {
   session: Session; parts: string[]; query: URLSearchParams; signal: AbortSignal; root: HTMLElement;
 }
+
+interface Guest {
+  id: string; name: string; state: string; net: string; image: string; started: string; expires: string;
+  stopped: string | null; checkpoints: string[]; has_screen: boolean;
+}
+
+interface LiveReport {
+  verdict: { label: string; score: number }; signatures: { title: string }[];
+  processes: {
+    id: number; parent: number | null; argv: string[]; t: number; exit: number | null; signal: string | null;
+  }[];
+  network: {
+    dns: { t: number; type: string; name: string }[];
+    http: { t: number; method: string; url: string; status: number | null }[];
+    connections: { t: number; proto: string; dst: string; dport: number; service: string | null }[];
+  };
+}

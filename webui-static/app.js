@@ -3,6 +3,7 @@ import { ApiError, call, get } from "./api.js";
 import { showBatch, showBatches } from "./batches.js";
 import { chooseDropped } from "./chosen.js";
 import { showDiff } from "./diff.js";
+import { showGuest, showGuests } from "./guests.js";
 import { showHunt, showHunts } from "./hunts.js";
 import { showQueue, showSearch } from "./lists.js";
 import { code, make } from "./parts.js";
@@ -25,6 +26,8 @@ const PAGES = [
   [/^\/batches\/(\d+)$/, showBatch, "batches"],
   [/^\/hunts$/, showHunts, "hunts"],
   [/^\/hunts\/(\d+)$/, showHunt, "hunts"],
+  [/^\/guests$/, showGuests, "guests"],
+  [/^\/guests\/(\w+)$/, showGuest, "guests"],
   [/^\/rules$/, showRules, "rules"],
 ];
 
@@ -44,7 +47,8 @@ function brand() {
  */
 function drawBar({ name, read_only: readOnly, signed_in: hasToken }, section, text) {
   const sections = {
-    tasks: "Queue", ...(readOnly ? {} : { submit: "Submit" }), batches: "Batches", hunts: "Hunts", rules: "Rules",
+    tasks: "Queue", ...(readOnly ? {} : { submit: "Submit" }), batches: "Batches", guests: "Live", hunts: "Hunts",
+    rules: "Rules",
   };
   const links = Object.entries(sections).map(([path, label]) =>
     set(link("a", `#/${path}`, label), path === section ? { "aria-current": "page" } : {}));

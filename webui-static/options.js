@@ -2,7 +2,8 @@
 import { make } from "./parts.js";
 import { field, input, MODES, select, set } from "./widgets.js";
 
-const TRIGGERS = [["boot,login", "a boot and a login"], ["boot", "a boot"], ["login", "a login"], ["none", "nothing"]];
+const TRIGGERS = [["boot,login", "a boot and a login"], ["boot", "a boot"], ["login", "a login"],
+  ["reboot", "a real reboot"], ["none", "nothing"]];
 const USUAL_PRIORITY = "1";
 
 /**
@@ -61,6 +62,9 @@ export function drawOptions(task) {
     field("Idle time", choice("real-time", [["no", "skip it"], ["yes", "wait it out"]])),
     field("Set off persistence for", choice("trigger", TRIGGERS)),
     field("Run as", choice("user", [["root", "root"], ["user", "user"]])),
+    field("Machine", choice("profile", [["server", "server"], ["workstation", "workstation"]])),
+    field("Processors", box("cpus", { inputmode: "numeric" })),
+    field("Memory", box("memory", { placeholder: "8G" })),
     field("Image", box("image", { placeholder: "by the file's type" })),
     field("Library's export", box("export")),
     field("Command to run instead", box("command", { placeholder: "make test" })),
@@ -72,6 +76,7 @@ export function drawOptions(task) {
     field("Archive's members to run", lines("entry", "all that can run")),
     field(task?.tags.length ? "Tags to add, with commas" : "Tags, with commas", box("tag", { placeholder: "" })),
     field("Priority", box("priority", { type: "number", placeholder: USUAL_PRIORITY })),
+    options.seed ? field("Machine's seed", box("seed")) : "",
     options.engine ? field("Engine", box("engine")) : "",
   ));
   details.toggleAttribute("open", Object.keys(options).length > 0);

@@ -1,4 +1,5 @@
 /* The recorder: makes the run's tap, and streams every frame on it to the supervisor as a pcap file. */
+#include <netinet/ether.h>
 #include <pcap/pcap.h>
 #include <poll.h>
 #include <stdio.h>
@@ -70,22 +71,26 @@ static bool drain(struct recorder *recorder, struct error *error)
     return count == 0 || error_set(error, "cannot read the tap: %s", pcap_geterr(recorder->capture));
 }
 
-/* The only message from the supervisor is RECORDER_STOP, which it sends after the machine has ended. */
+/* RECORDER_STOP comes after the machine has ended. */
 static bool record(struct recorder *recorder, struct error *error)
 {
     struct pollfd fds[] = {{ROLE_CONTROL_FD, POLLIN, 0},
                            {pcap_get_selectable_fd(recorder->capture), POLLIN, 0}};
     struct pcap_stat statistics;
+    struct message command;
 
-    while (!fds[0].revents) {
+    for (bool goes_on = true; goes_on;) {
         poll(fds, 2, -1);
         if (!drain(recorder, error))
             return false;
+        if (!fds[0].revents)
+            continue;
+        if (pcap_stats(recorder->capture, &statistics) < 0)
+            return error_set(error, "cannot count lost packets: %s", pcap_geterr(recorder->capture));
+        recorder->totals.packets_dropped = statistics.ps_drop;
+        goes_on = message_receive(ROLE_CONTROL_FD, &command, false, 0) && command.type == RECORDER_FLUSH;
+        jail_tell(goes_on ? RECORDER_FLUSH : MESSAGE_DONE, &recorder->totals, sizeof recorder->totals);
     }
-    if (pcap_stats(recorder->capture, &statistics) < 0)
-        return error_set(error, "cannot count lost packets: %s", pcap_geterr(recorder->capture));
-    recorder->totals.packets_dropped = statistics.ps_drop;
-    jail_tell(MESSAGE_DONE, &recorder->totals, sizeof recorder->totals);
     return true;
 }
 
@@ -93,9 +98,10 @@ int main(int argc, char **argv)
 {
     struct recorder recorder = {0};
     struct error error = {.message = "this program is started by detonator, not by hand"};
-    enum net_mode mode = argc == 2 ? net_mode_find(argv[1]) : NET_MODES;
+    struct ether_addr mac;
+    enum net_mode mode = argc == 3 && ether_aton_r(argv[2], &mac) ? net_mode_find(argv[1]) : NET_MODES;
     int tap = getpid() == 1 && mode != NET_MODES ? tap_create(&error) : -1;
-    bool ok = tap >= 0 && wiring_connect(mode, &error) && attach(&recorder, &error) &&
+    bool ok = tap >= 0 && wiring_connect(mode, mac.ether_addr_octet, &error) && attach(&recorder, &error) &&
               jail_close(ROLE_RECORDER, &error) &&
               (message_send_fd(ROLE_CONTROL_FD, RECORDER_TAP, tap) ||
                error_system(&error, "cannot hand over the tap")) &&

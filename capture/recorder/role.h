@@ -1,6 +1,7 @@
 /*
  * The recorder, as the supervisor sees it. Its network namespace is the run's: the tap exists only there. Its
- * argument is the network mode. It sends its descriptors in the order below, each as the mode calls for it.
+ * arguments are the network mode and the guest's MAC address. It sends its descriptors in the order below,
+ * each as the mode calls for it.
  */
 #pragma once
 
@@ -15,6 +16,7 @@ enum {
     RECORDER_PCAP,                        /* more of capture.pcap */
     RECORDER_LINKED,                      /* to it: a struct recorder_link */
     RECORDER_STOP,                        /* to it; answered by MESSAGE_DONE with a struct recorder_totals */
+    RECORDER_FLUSH, /* to it; sent back with the same, once every frame so far has been passed on */
 };
 
 struct recorder_link {

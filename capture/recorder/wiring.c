@@ -34,11 +34,11 @@ static bool raise_tap(struct error *error)
            error_system(error, "cannot bring up the tap");
 }
 
-static bool become_gateway(struct error *error)
+static bool become_gateway(const uint8_t *mac, struct error *error)
 {
     return raise_tap(error) &&
            ((link_add_address(TAP_NAME, (struct prefix){address_of(GUEST_GATEWAY), GUEST_PREFIX_LENGTH}) &&
-             link_add_neighbour(TAP_NAME, address_of(GUEST_ADDRESS), (const uint8_t[]){GUEST_MAC})) ||
+             link_add_neighbour(TAP_NAME, address_of(GUEST_ADDRESS), mac)) ||
             error_system(error, "cannot give the tap its address"));
 }
 
@@ -66,13 +66,13 @@ static int open_datagrams(void)
  * The kernel answers ping and ARP, and sends from an address, only if the local table has it. So the route
  * for everything goes there, and the guest's own address is excepted by a longer one.
  */
-static bool simulate(struct error *error)
+static bool simulate(const uint8_t *mac, struct error *error)
 {
     struct route everything = {"lo", {{0}, 0}, {0}, RT_TABLE_LOCAL, RTN_LOCAL};
     struct route guest = {TAP_NAME, {address_of(GUEST_ADDRESS), 32}, {0}, RT_TABLE_LOCAL, RTN_UNICAST};
     char *rules =
         xasprintf("define tap = \"" TAP_NAME "\"\ndefine port = %d\n%s", SERVICES_PORT, simulated_rules.data);
-    bool ok = become_gateway(error) &&
+    bool ok = become_gateway(mac, error) &&
               ((link_bring_up("lo", NULL) && link_add_route(&everything) && link_add_route(&guest)) ||
                error_system(error, "cannot claim every address")) &&
               firewall_install(rules, error) &&
@@ -127,7 +127,7 @@ static bool open_uplink(enum net_mode mode, struct in_addr address, struct error
            error_system(error, "cannot bring up the link to the lab");
 }
 
-static bool join_lab(enum net_mode mode, struct error *error)
+static bool join_lab(enum net_mode mode, const uint8_t *mac, struct error *error)
 {
     struct message *answer = xcalloc(1, sizeof *answer);
     struct recorder_link link = {0};
@@ -140,16 +140,16 @@ static bool join_lab(enum net_mode mode, struct error *error)
 
     if (ok)
         write_lab_rules(&rules, mode, &link);
-    ok = ok && become_gateway(error) && firewall_install(buffer_text(&rules), error) &&
+    ok = ok && become_gateway(mac, error) && firewall_install(buffer_text(&rules), error) &&
          open_uplink(mode, link.address, error);
     buffer_free(&rules);
     free(answer);
     return ok;
 }
 
-bool wiring_connect(enum net_mode mode, struct error *error)
+bool wiring_connect(enum net_mode mode, const uint8_t *mac, struct error *error)
 {
     if (net_mode_is_lab(mode))
-        return join_lab(mode, error);
-    return mode == NET_SIMULATED ? simulate(error) : raise_tap(error);
+        return join_lab(mode, mac, error);
+    return mode == NET_SIMULATED ? simulate(mac, error) : raise_tap(error);
 }

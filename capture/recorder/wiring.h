@@ -5,4 +5,4 @@
 #include "common/error.h"
 
 /* Sets the namespace up, exchanging the messages of recorder/role.h, and leaves the tap up. */
-bool wiring_connect(enum net_mode mode, struct error *error);
+bool wiring_connect(enum net_mode mode, const uint8_t *mac, struct error *error);

@@ -48,7 +48,7 @@ static const struct role_description roles[ROLES] = {
     [ROLE_MACHINE_KVM_BOOT] = {.program = "machine-kvm",
                                .title = "the virtual machine",
                                .share = {1024 * MIB, 4, 1},
-                               .system_calls = RUNNING_A_GUEST ALLOCATING "write",
+                               .system_calls = RUNNING_A_GUEST ALLOCATING "write close",
                                .requests = (const uint32_t[]){GUEST_REQUESTS, SAVING_REQUESTS, 0},
                                .has_large_file = true,
                                .dies_of_others = true},
@@ -60,7 +60,7 @@ static const struct role_description roles[ROLES] = {
                                "eventfd2 fdatasync fstatfs getegid geteuid getgid getpeername getsockname "
                                "getsockopt gettid gettimeofday getuid msync nanosleep ppoll preadv readv "
                                "sched_yield seccomp sendto shutdown sigaltstack signalfd4 socketpair statfs "
-                               "pwrite64 pwritev tgkill writev",
+                               "ftruncate pwrite64 pwritev tgkill writev",
                                .has_large_file = true,
                                .requests = (const uint32_t[]){TUNGETIFF, 0},
                                .tool = ROLE_QEMU,

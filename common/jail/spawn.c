@@ -30,6 +30,7 @@
 struct role {
     const struct role_description *description;
     struct share share;
+    size_t address_space;
     struct cgroup cgroup;
     pid_t pid;
     int control;
@@ -59,7 +60,7 @@ static bool limit_resources(const struct role *role)
         int resource;
         rlim_t most;
     } limits[] = {
-        {RLIMIT_AS, share.memory_bytes},
+        {RLIMIT_AS, role->address_space},
         {RLIMIT_NPROC, share.threads},
         {RLIMIT_STACK, 8 * MIB},
         {RLIMIT_NOFILE, 256},
@@ -176,10 +177,10 @@ static bool clone_role(struct role *role, char **command, const int *fds, size_t
 struct role *role_spawn(enum role_id id, char *const *arguments, const int *fds, size_t fd_count,
                         struct error *error)
 {
-    return role_spawn_with_memory(id, 0, arguments, fds, fd_count, error);
+    return role_spawn_with_memory(id, (struct more_memory){0}, arguments, fds, fd_count, error);
 }
 
-struct role *role_spawn_with_memory(enum role_id id, size_t more_bytes, char *const *arguments,
+struct role *role_spawn_with_memory(enum role_id id, struct more_memory more, char *const *arguments,
                                     const int *fds, size_t fd_count, struct error *error)
 {
     struct role *role = xcalloc(1, sizeof *role);
@@ -188,7 +189,8 @@ struct role *role_spawn_with_memory(enum role_id id, size_t more_bytes, char *co
     assert(fd_count <= ROLE_MAX_FDS);
     role->description = role_describe(id);
     role->share = role->description->share;
-    role->share.memory_bytes += more_bytes;
+    role->address_space = role->share.memory_bytes + more.mapped;
+    role->share.memory_bytes += more.touched;
     role->message.fd = role->control = role->output = -1;
 
     char *path = layout_program(role->description->program);

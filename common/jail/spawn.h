@@ -15,8 +15,13 @@ struct role;
  */
 struct role *role_spawn(enum role_id id, char *const *arguments, const int *fds, size_t fd_count,
                         struct error *error);
+
+struct more_memory {
+    size_t mapped, touched;
+};
+
 /* The same for a machine, whose share grows by its guest's RAM. */
-struct role *role_spawn_with_memory(enum role_id id, size_t more_bytes, char *const *arguments,
+struct role *role_spawn_with_memory(enum role_id id, struct more_memory more, char *const *arguments,
                                     const int *fds, size_t fd_count, struct error *error);
 /* Kills the role and waits until it has gone. Accepts NULL. */
 void role_end(struct role *role);

@@ -11,6 +11,7 @@
 
 #include "common/io.h"
 #include "common/memory.h"
+#include "common/stored/pages.h"
 
 static EVP_MD_CTX *begin(const char *algorithm)
 {
@@ -76,6 +77,25 @@ bool digest_of_fd(int fd, struct digest *digest, struct error *error)
 
     return (fstat(fd, &status) == 0 || error_system(error, "cannot read a file to hash it")) &&
            digest_of_extent((struct extent){fd, 0, (size_t)status.st_size}, digest, error);
+}
+
+static bool add_pages(void *context, uint64_t offset, struct cursor bytes)
+{
+    for (; bytes.left; offset += PAGE_BYTES, bytes = cursor_from(bytes, PAGE_BYTES)) {
+        EVP_DigestUpdate(context, &offset, sizeof offset);
+        EVP_DigestUpdate(context, bytes.data, cursor_first(bytes, PAGE_BYTES).left);
+    }
+    return true;
+}
+
+bool digest_of_pages(int fd, struct digest *digest, struct error *error)
+{
+    EVP_MD_CTX *context = begin("SHA256");
+    bool ok = pages_read(fd, (struct page_sink){add_pages, context}) ||
+              error_system(error, "cannot read a file to hash it");
+
+    *digest = finish(context);
+    return ok;
 }
 
 bool digest_of_program(const char *path, struct digest *digest, struct error *error)

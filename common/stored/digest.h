@@ -19,6 +19,8 @@ struct digest digest_random(void);
 struct digest digest_of_text(const char *text);
 /* Reads the whole file, and leaves its offset alone. */
 bool digest_of_fd(int fd, struct digest *digest, struct error *error);
+/* Of the pages that are not all zeros, with their places. A hole costs nothing. */
+bool digest_of_pages(int fd, struct digest *digest, struct error *error);
 bool digest_of_extent(struct extent extent, struct digest *digest, struct error *error);
 bool digest_of_file(const char *path, struct digest *digest, struct error *error);
 /* Of the names and contents of all files below a folder, or of such a list with one file. */

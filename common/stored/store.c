@@ -33,6 +33,12 @@ static bool open_file(struct stored *stored, int folder, const char *name, struc
     return (fd >= 0 && fstat(fd, status) == 0) || error_system(error, "its file \"%s\" cannot be read", name);
 }
 
+/* A snapshot's memory is mostly holes, which would take many seconds to hash. */
+static bool hash(int fd, const char *name, struct digest *digest, struct error *error)
+{
+    return (strcmp(name, STORE_SPARSE_FILE) == 0 ? digest_of_pages : digest_of_fd)(fd, digest, error);
+}
+
 static bool check_file(struct stored *stored, int folder, const char *name, json_object *known,
                        json_object *stamps, struct error *error)
 {
@@ -47,7 +53,7 @@ static bool check_file(struct stored *stored, int folder, const char *name, json
     put_stamp(stamps, name, &status);
     if (json_text_is(known, name, json_text(stamps, name)))
         return true;
-    return digest_of_fd(stored->fds[stored->count - 1], &digest, error) &&
+    return hash(stored->fds[stored->count - 1], name, &digest, error) &&
            (json_text_is(entry, "sha256", digest.hex) ||
             error_set(error, "its file \"%s\" was changed", name));
 }
@@ -126,7 +132,7 @@ static bool seal_file(struct stored *stored, int folder, const char *name, json_
 
     int fd = stored->fds[stored->count - 1];
 
-    if (!digest_of_fd(fd, &digest, error))
+    if (!hash(fd, name, &digest, error))
         return false;
     /* Otherwise a power cut could leave a stamp that vouches for data which never reached the disk. */
     if (fsync(fd) < 0)

@@ -10,6 +10,7 @@
 #define STORE_FORMAT 1
 #define STORE_FORMAT_LAYERED 2 /* an image whose root may have several layers */
 #define STORE_MANIFEST "manifest.json"
+#define STORE_SPARSE_FILE "memory" /* its hash is digest_of_pages */
 #define STORE_MAX_FILES 8
 
 struct store_item {

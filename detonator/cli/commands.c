@@ -6,6 +6,7 @@
 #include "common/layout.h"
 #include "common/run_folder.h"
 #include "detonator/cli/terminal.h"
+#include "detonator/mcp/server.h"
 #include "detonator/results/ranking.h"
 #include "detonator/results/rerun.h"
 #include "detonator/run/detonate.h"
@@ -77,6 +78,35 @@ static void print_report(const struct options *options, const char *folder, cons
     terminal_line(stdout, "          %s/" RUN_REPORT, folder);
 }
 
+bool command_judge(struct invocation *invocation, const char *folder, const struct buffer *rules,
+                   struct error *error)
+{
+    struct reports reports = {0};
+    uint32_t least;
+    bool ok = command_adopt_cgroups(invocation, error) &&
+              analyse_and_rank(folder, rules, &to_terminal, &reports, error) &&
+              take_threshold(&invocation->options, &least, error);
+
+    if (ok)
+        print_report(&invocation->options, folder, &reports);
+    invocation->has_found = ok && reports.standing.label >= least;
+    invocation->folder = xstrdup(folder);
+    reports_free(&reports);
+    return ok;
+}
+
+bool command_mcp(struct invocation *invocation, struct error *error)
+{
+    struct strings rules = {0};
+
+    options_list_flags(&invocation->options, OPTIONS_OF_RULES, &rules);
+
+    bool ok = mcp_serve(invocation->home, &invocation->options, &rules, error);
+
+    strings_free(&rules);
+    return ok;
+}
+
 bool command_run(struct invocation *invocation, struct error *error)
 {
     const struct options *options = &invocation->options;
@@ -98,9 +128,9 @@ bool command_run(struct invocation *invocation, struct error *error)
     if (ok)
         print_report(options, folder, &reports);
     invocation->has_found = ok && reports.standing.label >= least;
+    invocation->folder = folder;
     free(url);
     reports_free(&reports);
-    free(folder);
     buffer_free(&rules);
     return ok;
 }

@@ -10,7 +10,13 @@ struct invocation {
     char *home;
     char *configuration; /* the path of detonator.conf, or NULL */
     bool has_found;      /* a difference, or a verdict that --fail-on names */
+    bool
+        passes_status; /* of a command in a guest, so its own failures have a status that few commands have */
+    int guest_status;
+    char *folder; /* of the run that it wrote, or NULL */
 };
+
+typedef bool command(struct invocation *invocation, struct error *error);
 
 bool command_run(struct invocation *invocation, struct error *error);
 bool command_analyse(struct invocation *invocation, struct error *error);
@@ -41,6 +47,7 @@ bool command_image_import(struct invocation *invocation, struct error *error);
 bool command_image_export(struct invocation *invocation, struct error *error);
 bool command_image_list(struct invocation *invocation, struct error *error);
 bool command_image_remove(struct invocation *invocation, struct error *error);
+bool command_mcp(struct invocation *invocation, struct error *error);
 bool command_lab(struct invocation *invocation, struct error *error);
 bool command_doctor(struct invocation *invocation, struct error *error);
 
@@ -48,6 +55,10 @@ bool command_doctor(struct invocation *invocation, struct error *error);
 bool command_adopt_cgroups(const struct invocation *invocation, struct error *error);
 /* Adds the rules that the options choose to a plan for the analysis. */
 bool command_plan_rules(const struct invocation *invocation, struct buffer *plan, struct error *error);
+
+/* Analyses a run's folder, and prints its summary or its report. */
+bool command_judge(struct invocation *invocation, const char *folder, const struct buffer *rules,
+                   struct error *error);
 
 /* The queue that the settings name. For one that is not local, the first program hands over to the second. */
 struct queue *command_open_queue(const struct invocation *invocation, struct error *error);

@@ -28,7 +28,7 @@ struct result {
     const char *remedy;
 };
 
-struct examination {
+struct checkup {
     const struct invocation *invocation;
     struct run_request request;
     const struct engine *engine;
@@ -40,22 +40,22 @@ struct examination {
     bool settings_work, jail_works, tap_works;
 };
 
-static void check_settings(struct examination *examination, struct result *result)
+static void check_settings(struct checkup *checkup, struct result *result)
 {
-    const char *file = examination->invocation->configuration;
+    const char *file = checkup->invocation->configuration;
 
-    if (values_make_request(&examination->invocation->options, &examination->request, &result->text))
+    if (values_make_request(&checkup->invocation->options, &checkup->request, &result->text))
         error_set(&result->text, "%s", file ? file : "no detonator.conf, so the defaults apply");
     else
         *result = (struct result){BROKEN, result->text, "correct that setting"};
-    examination->settings_work = result->finding != BROKEN;
-    if (!examination->settings_work)
-        examination->request.engine = "auto";
+    checkup->settings_work = result->finding != BROKEN;
+    if (!checkup->settings_work)
+        checkup->request.engine = "auto";
 }
 
-static void check_state(struct examination *examination, struct result *result)
+static void check_state(struct checkup *checkup, struct result *result)
 {
-    const char *home = examination->invocation->home;
+    const char *home = checkup->invocation->home;
 
     if (make_folders(home, &result->text) &&
         (access(home, W_OK | X_OK) == 0 || error_system(&result->text, "cannot write in %s", home)))
@@ -70,19 +70,19 @@ static void note_if_missing(struct strings *missing, const char *path)
         strings_add(missing, "%s: %m", path);
 }
 
-static void check_programs(struct examination *examination, struct result *result)
+static void check_programs(struct checkup *checkup, struct result *result)
 {
     for (enum role_id id = 0; id < ROLES; id++) {
         const struct role_description *role = role_describe(id);
         char *program = layout_program(role->program);
 
         if (id != ROLE_MACHINE_KVM_BOOT)
-            note_if_missing(&examination->details, program);
+            note_if_missing(&checkup->details, program);
         if (role->tool)
-            note_if_missing(&examination->details, role_tool(role));
+            note_if_missing(&checkup->details, role_tool(role));
         free(program);
     }
-    if (examination->details.count)
+    if (checkup->details.count)
         *result = (struct result){BROKEN,
                                   {.message = "a jail cannot start these:"},
                                   "install the package again, or run ./detonate --set-up in the checkout"};
@@ -90,45 +90,45 @@ static void check_programs(struct examination *examination, struct result *resul
         error_set(&result->text, "all that the jails start are installed");
 }
 
-static void check_engine(struct examination *examination, struct result *result)
+static void check_engine(struct checkup *checkup, struct result *result)
 {
     const struct engine *best = engine_at(0);
-    const char *wanted = examination->request.engine;
+    const char *wanted = checkup->request.engine;
 
-    examination->engine = engine_choose(wanted, &result->text);
-    if (!examination->engine) {
+    checkup->engine = engine_choose(wanted, &result->text);
+    if (!checkup->engine) {
         result->finding = BROKEN;
         for (size_t i = 0; engine_at(i); i++)
             if (strcmp(wanted, "auto") == 0 || strcmp(wanted, engine_at(i)->name) == 0)
                 result->remedy = engine_at(i)->remedy;
     } else if (!best->usable(&result->text)) {
         error_prefix(&result->text, "%s, which is slower and a weaker boundary; %s cannot run here",
-                     examination->engine->name, best->name);
+                     checkup->engine->name, best->name);
         *result = (struct result){NOTABLE, result->text, best->remedy};
     } else {
-        error_set(&result->text, "%s", examination->engine->name);
+        error_set(&result->text, "%s", checkup->engine->name);
     }
 }
 
-static const char *apparmor_remedy(struct examination *examination)
+static const char *apparmor_remedy(struct checkup *checkup)
 {
     char *script = layout_data("apparmor-profile.sh");
 
-    error_set(&examination->apparmor_remedy,
+    error_set(&checkup->apparmor_remedy,
               "%s | sudo tee /etc/apparmor.d/detonator && sudo apparmor_parser -r /etc/apparmor.d/detonator",
               script);
     free(script);
-    return examination->apparmor_remedy.message;
+    return checkup->apparmor_remedy.message;
 }
 
-static const char *namespace_remedy(struct examination *examination)
+static const char *namespace_remedy(struct checkup *checkup)
 {
     const struct {
         const char *path, *forbidding, *remedy;
     } switches[] = {
         {"/proc/sys/kernel/unprivileged_userns_clone", "0\n",
          "sudo sysctl kernel.unprivileged_userns_clone=1"},
-        {"/proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1\n", apparmor_remedy(examination)},
+        {"/proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1\n", apparmor_remedy(checkup)},
         {"/proc/sys/user/max_user_namespaces", "0\n", "sudo sysctl user.max_user_namespaces=15000"},
     };
     const char *remedy = "allow user namespaces and mounts; a container needs --privileged for that";
@@ -166,21 +166,21 @@ static bool try_jail(struct strings *layers, struct error *error)
     return ok;
 }
 
-static void check_jail(struct examination *examination, struct result *result)
+static void check_jail(struct checkup *checkup, struct result *result)
 {
-    examination->jail_works = try_jail(&examination->details, &result->text);
-    if (examination->jail_works)
+    checkup->jail_works = try_jail(&checkup->details, &result->text);
+    if (checkup->jail_works)
         error_set(&result->text, "these layers are in force, as the kernel reports them:");
     else
-        *result = (struct result){BROKEN, result->text, namespace_remedy(examination)};
+        *result = (struct result){BROKEN, result->text, namespace_remedy(checkup)};
 }
 
-static void check_cgroups(struct examination *examination, struct result *result)
+static void check_cgroups(struct checkup *checkup, struct result *result)
 {
     const char *remedy =
         "systemd-run --user --scope -p Delegate=yes detonator ...; for a service, Delegate=yes";
 
-    if (!command_adopt_cgroups(examination->invocation, &result->text)) {
+    if (!command_adopt_cgroups(checkup->invocation, &result->text)) {
         *result = (struct result){BROKEN, result->text, remedy};
     } else if (cgroups_adopt(&result->text) == CGROUPS_IN_USE) {
         error_set(&result->text,
@@ -191,9 +191,9 @@ static void check_cgroups(struct examination *examination, struct result *result
     }
 }
 
-static void check_account(struct examination *examination, struct result *result)
+static void check_account(struct checkup *checkup, struct result *result)
 {
-    (void)examination;
+    (void)checkup;
     if (geteuid() != 0)
         error_set(&result->text, "user %u, not root", geteuid());
     else
@@ -207,7 +207,7 @@ static bool try_network(const struct run_request *request, struct error *error)
     struct network_plan plan;
     struct network_roles roles = {0};
     bool ok = network_plan_make(request, &(struct progress){0}, &plan, error) &&
-              network_start(&plan, &roles, error) >= 0;
+              network_start(&plan, profile_make(USUAL_MACHINE).shape.texts[MACHINE_MAC], &roles, error) >= 0;
 
     role_end(roles.internet);
     role_end(roles.recorder);
@@ -215,12 +215,11 @@ static bool try_network(const struct run_request *request, struct error *error)
     return ok;
 }
 
-static void check_tap(struct examination *examination, struct result *result)
+static void check_tap(struct checkup *checkup, struct result *result)
 {
-    if (!examination->jail_works)
+    if (!checkup->jail_works)
         *result = (struct result){NOTABLE, {.message = "not tried, since it needs the jail"}, NULL};
-    else if ((examination->tap_works =
-                  try_network(&(struct run_request){.net = NET_AIR_GAPPED}, &result->text)))
+    else if ((checkup->tap_works = try_network(&(struct run_request){.net = NET_AIR_GAPPED}, &result->text)))
         error_set(&result->text, "it can be made and recorded");
     else
         *result = (struct result){BROKEN, result->text,
@@ -228,14 +227,14 @@ static void check_tap(struct examination *examination, struct result *result)
                                                                     : "sudo modprobe tun"};
 }
 
-static void check_network(struct examination *examination, struct result *result)
+static void check_network(struct checkup *checkup, struct result *result)
 {
-    examination->request.home = examination->invocation->home;
-    if (!examination->tap_works || !examination->settings_work)
+    checkup->request.home = checkup->invocation->home;
+    if (!checkup->tap_works || !checkup->settings_work)
         *result =
             (struct result){NOTABLE, {.message = "not tried, since it needs the settings and the tap"}, NULL};
-    else if (try_network(&examination->request, &result->text))
-        error_set(&result->text, "the %s mode can be set up", net_mode_name(examination->request.net));
+    else if (try_network(&checkup->request, &result->text))
+        error_set(&result->text, "the %s mode can be set up", net_mode_name(checkup->request.net));
     else
         *result = (struct result){BROKEN, result->text,
                                   result->text.code == ERROR_FIREWALL
@@ -243,25 +242,28 @@ static void check_network(struct examination *examination, struct result *result
                                       : NULL};
 }
 
-static void check_image(struct examination *examination, struct result *result)
+static void check_image(struct checkup *checkup, struct result *result)
 {
-    const char *name = examination->request.image;
+    const char *name = checkup->request.image;
 
-    if (image_verify(examination->invocation->home, name, &examination->image, &result->text)) {
-        error_set(&result->text, "%s %s", name, json_text(examination->image.manifest, "digest"));
+    if (image_verify(checkup->invocation->home, name, &checkup->image, &result->text)) {
+        error_set(&result->text, "%s %s", name, json_text(checkup->image.manifest, "digest"));
     } else {
         error_prefix(&result->text, "%s", name);
         *result = (struct result){BROKEN, result->text, "detonator image build"};
     }
 }
 
-static void check_snapshot(struct examination *examination, struct result *result)
+static void check_snapshot(struct checkup *checkup, struct result *result)
 {
-    if (!examination->engine || !examination->image.manifest) {
+    struct snapshot_choice choice = {checkup->invocation->home, checkup->engine, &checkup->image,
+                                     USUAL_MACHINE, false};
+
+    if (!checkup->engine || !checkup->image.manifest) {
         *result =
             (struct result){NOTABLE, {.message = "not tried, since it needs an engine and the image"}, NULL};
-    } else if (snapshot_verify(examination->invocation->home, examination->engine, &examination->image,
-                               &result->text)) {
+    } else if (values_take_machine(&checkup->invocation->options, &choice.machine, &result->text) &&
+               snapshot_verify(&choice, &result->text)) {
         error_set(&result->text, "its hashes are right");
     } else {
         error_prefix(&result->text, "the next run will take a new one");
@@ -288,32 +290,32 @@ static struct result try_servers(const struct invocation *invocation)
     return result;
 }
 
-static void check_queue(struct examination *examination, struct result *result)
+static void check_queue(struct checkup *checkup, struct result *result)
 {
-    *result = examination->servers;
+    *result = checkup->servers;
 }
 
-static void report(struct examination *examination, const char *name, const struct result *result)
+static void report(struct checkup *checkup, const char *name, const struct result *result)
 {
     static const char *const marks[] = {[FINE] = "ok", [NOTABLE] = "note", [BROKEN] = "FAIL"};
 
     terminal_line(stdout, "%-5s %-9s %s", marks[result->finding], name, result->text.message);
-    for (size_t line = 0; line < examination->details.count; line++)
-        terminal_line(stdout, "%15s %s", "", examination->details.items[line]);
-    strings_free(&examination->details);
+    for (size_t line = 0; line < checkup->details.count; line++)
+        terminal_line(stdout, "%15s %s", "", checkup->details.items[line]);
+    strings_free(&checkup->details);
     if (result->remedy)
         terminal_line(stdout, "%15s to mend: %s", "", result->remedy);
     fflush(stdout);
-    examination->checks++;
-    examination->broken += result->finding == BROKEN;
+    checkup->checks++;
+    checkup->broken += result->finding == BROKEN;
 }
 
-static void run_self_test(struct examination *examination)
+static void run_self_test(struct checkup *checkup)
 {
-    bool can_run = examination->engine && examination->image.manifest && examination->tap_works;
+    bool can_run = checkup->engine && checkup->image.manifest && checkup->tap_works;
 
-    self_test_describe_host(&examination->details);
-    report(examination, "self-test",
+    self_test_describe_host(&checkup->details);
+    report(checkup, "self-test",
            can_run
                ? &(struct result){.text.message = "it runs on this computer:"}
                : &(struct result){BROKEN,
@@ -322,9 +324,9 @@ static void run_self_test(struct examination *examination)
     for (size_t step = 0; can_run && self_test_step_name(step); step++) {
         struct result result = {.finding = FINE};
 
-        if (!self_test_run_step(examination->invocation, step, &result.text))
+        if (!self_test_run_step(checkup->invocation, step, &result.text))
             result.finding = BROKEN;
-        report(examination, self_test_step_name(step), &result);
+        report(checkup, self_test_step_name(step), &result);
     }
 }
 
@@ -332,22 +334,21 @@ bool command_doctor(struct invocation *invocation, struct error *error)
 {
     static const struct {
         const char *name;
-        void (*check)(struct examination *, struct result *);
+        void (*check)(struct checkup *, struct result *);
     } checks[] = {{"settings", check_settings}, {"state", check_state},       {"programs", check_programs},
                   {"engine", check_engine},     {"account", check_account},   {"cgroups", check_cgroups},
                   {"jail", check_jail},         {"tap", check_tap},           {"network", check_network},
                   {"image", check_image},       {"snapshot", check_snapshot}, {"queue", check_queue}};
-    struct examination examination = {.invocation = invocation, .servers = try_servers(invocation)};
+    struct checkup checkup = {.invocation = invocation, .servers = try_servers(invocation)};
 
     for (size_t i = 0; i < COUNT_OF(checks); i++) {
         struct result result = {.finding = FINE};
 
-        checks[i].check(&examination, &result);
-        report(&examination, checks[i].name, &result);
+        checks[i].check(&checkup, &result);
+        report(&checkup, checks[i].name, &result);
     }
     if (options_get(&invocation->options, OPTION_SELF_TEST))
-        run_self_test(&examination);
-    stored_close(&examination.image);
-    return !examination.broken ||
-           error_set(error, "%zu of %zu checks failed", examination.broken, examination.checks);
+        run_self_test(&checkup);
+    stored_close(&checkup.image);
+    return !checkup.broken || error_set(error, "%zu of %zu checks failed", checkup.broken, checkup.checks);
 }

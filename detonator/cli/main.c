@@ -4,29 +4,30 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "detonator/cli/commands.h"
+#include "detonator/cli/guest.h"
 #include "detonator/cli/terminal.h"
+#include "detonator/library/result.h"
 #include "detonator/settings/configuration.h"
 
 enum {
     EXIT_FOUND = 1,
     EXIT_REFUSED = 2,
-    EXIT_BROKEN = 3
+    EXIT_BROKEN = 3,
+    EXIT_NOT_RUN = 125 /* in place of those two, where any other status is the guest's */
 };
 
-#define RULE_OPTIONS "yara sigma silence weight extractors well-known "
 #define GUEST_OPTIONS                                                                                        \
     "net timeout guest-time real-time trigger engine image user clock env stdin with password entry export " \
-    "interact command "
+    "interact command profile cpus memory seed "
 #define CLIENT_OPTIONS "server token ca-certificate "
 #define SITE_OPTIONS "queue store s3-endpoint "
 #define RUN_DEFAULTS                                                                                         \
     "net timeout guest-time real-time trigger engine image user clock env password interact build-image "    \
-    "dependencies "
+    "dependencies profile cpus memory seed "
 #define TASK_OPTIONS "priority tag reference wait json "
 #define LIST_OPTIONS "status verdict tag since limit json "
 
-static const struct command {
+static const struct command_row {
     const char *words[2], *usage;
     size_t least_operands, most_operands;
     bool takes_rest;
@@ -39,7 +40,7 @@ static const struct command {
      1,
      1,
      true,
-     GUEST_OPTIONS RULE_OPTIONS "responses build-image dependencies fail-on out json",
+     GUEST_OPTIONS OPTIONS_OF_RULES "responses build-image dependencies fail-on out json",
      command_run,
      "detonate a file or a URL in a clean guest, and report what it did"},
     {{"batch"},
@@ -47,7 +48,7 @@ static const struct command {
      1,
      SIZE_MAX,
      true,
-     GUEST_OPTIONS RULE_OPTIONS "responses build-image dependencies out repeat workers",
+     GUEST_OPTIONS OPTIONS_OF_RULES "responses build-image dependencies out repeat workers",
      command_batch,
      "run files under each of --net A,B,C, and compare what they did"},
     {{"analyse"},
@@ -55,7 +56,7 @@ static const struct command {
      1,
      1,
      false,
-     RULE_OPTIONS SITE_OPTIONS "json",
+     OPTIONS_OF_RULES SITE_OPTIONS "json",
      command_analyse,
      "rebuild a run's reports from its folder, with today's rules"},
     {{"diff"},
@@ -74,12 +75,142 @@ static const struct command {
      SITE_OPTIONS "format",
      command_export,
      "write a report as STIX, MISP, CSV, Cuckoo's JSON, an ATT&CK layer or SARIF"},
+    {{"guest", "start"},
+     "guest start [FILE]",
+     0,
+     1,
+     true,
+     GUEST_OPTIONS "responses build-image dependencies pause-at lifetime",
+     command_guest_start,
+     "start a live guest, and print its id"},
+    {{"guest", "exec"},
+     "guest exec ID -- CMD...",
+     1,
+     1,
+     true,
+     "user env as-sample",
+     command_guest_exec,
+     "run a command in it, and pass on its output and status"},
+    {{"guest", "shell"},
+     "guest shell ID",
+     1,
+     1,
+     true,
+     "user env as-sample",
+     command_guest_shell,
+     "open a shell in it"},
+    {{"guest", "put"},
+     "guest put ID FILE [PATH]",
+     2,
+     3,
+     false,
+     "user",
+     command_guest_put,
+     "copy a file into it"},
+    {{"guest", "get"},
+     "guest get ID PATH [FILE]",
+     2,
+     3,
+     false,
+     "user",
+     command_guest_get,
+     "copy a file out of it"},
+    {{"guest", "pause"}, "guest pause ID", 1, 1, false, "", command_guest_pause, "stop it and its clocks"},
+    {{"guest", "resume"}, "guest resume ID", 1, 1, false, "", command_guest_resume, "let it go on"},
+    {{"guest", "wait"},
+     "guest wait ID",
+     1,
+     1,
+     false,
+     "guest-time",
+     command_guest_wait,
+     "wait until the sample has settled, or skip some guest time"},
+    {{"guest", "list"},
+     "guest list",
+     0,
+     0,
+     false,
+     "json",
+     command_guest_list,
+     "list the live guests and their checkpoints"},
+    {{"guest", "checkpoint"},
+     "guest checkpoint ID NAME",
+     2,
+     2,
+     false,
+     "",
+     command_guest_checkpoint,
+     "save this moment"},
+    {{"guest", "restore"},
+     "guest restore ID NAME",
+     2,
+     2,
+     false,
+     GUEST_INHERITED " clock",
+     command_guest_restore,
+     "go back to a checkpoint"},
+    {{"guest", "fork"},
+     "guest fork ID [NAME]",
+     1,
+     2,
+     false,
+     GUEST_INHERITED " clock",
+     command_guest_fork,
+     "start another guest from this moment or a checkpoint, and print its id"},
+    {{"guest", "export"},
+     "guest export ID NAME FILE",
+     3,
+     3,
+     false,
+     "",
+     command_guest_export,
+     "save a checkpoint in a file, for another computer"},
+    {{"guest", "import"},
+     "guest import FILE",
+     1,
+     1,
+     false,
+     GUEST_INHERITED " clock",
+     command_guest_import,
+     "start a guest from such a file, and print its id"},
+    {{"guest", "report"},
+     "guest report ID",
+     1,
+     1,
+     false,
+     OPTIONS_OF_RULES "fail-on out json",
+     command_guest_report,
+     "write the reports so far, and let it go on"},
+    {{"guest", "stop"},
+     "guest stop ID",
+     1,
+     1,
+     false,
+     "",
+     command_guest_stop,
+     "stop it, and keep its evidence and checkpoints"},
+    {{"guest", "end"},
+     "guest end ID",
+     1,
+     1,
+     false,
+     OPTIONS_OF_RULES "fail-on out json",
+     command_guest_end,
+     "stop it, write its run's folder and reports, and remove it"},
+    {{"mcp"},
+     "mcp",
+     0,
+     0,
+     false,
+     OPTIONS_OF_RULES "folder allow-net",
+     command_mcp,
+     "serve the Model Context Protocol on standard input and output"},
     {{"serve"},
      "serve",
      0,
      0,
      false,
-     RULE_OPTIONS RUN_DEFAULTS SITE_OPTIONS "listen watch outbox workers no-auth",
+     OPTIONS_OF_RULES RUN_DEFAULTS SITE_OPTIONS "listen watch outbox workers no-auth",
      command_serve,
      "run the queue, its workers, the API and the web interface"},
     {{"worker"},
@@ -87,7 +218,7 @@ static const struct command {
      0,
      0,
      false,
-     RULE_OPTIONS RUN_DEFAULTS SITE_OPTIONS "workers",
+     OPTIONS_OF_RULES RUN_DEFAULTS SITE_OPTIONS "workers",
      command_worker,
      "run the tasks of a queue that several computers share"},
     {{"submit"},
@@ -112,7 +243,7 @@ static const struct command {
      SIZE_MAX,
      true,
      CLIENT_OPTIONS TASK_OPTIONS "net timeout guest-time real-time trigger engine image user clock env "
-                                 "password entry export interact command",
+                                 "password entry export interact command profile cpus memory seed",
      command_rerun,
      "run tasks again, under other options"},
     {{"cancel"},
@@ -200,7 +331,7 @@ static const struct command {
      0,
      0,
      false,
-     RULE_OPTIONS "json",
+     OPTIONS_OF_RULES "json",
      command_rules_list,
      "list the rules, and why any is not used"},
     {{"rules", "test"},
@@ -208,7 +339,7 @@ static const struct command {
      2,
      2,
      false,
-     RULE_OPTIONS SITE_OPTIONS,
+     OPTIONS_OF_RULES SITE_OPTIONS,
      command_rules_test,
      "explain why a rule, or a file of them, does or does not match"},
     {{"rules", "applied"},
@@ -289,28 +420,28 @@ static void print_overview(FILE *stream)
 {
     fputs("Usage: detonator COMMAND [OPTION...]\n\n", stream);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        fprintf(stream, "  %-26s%s\n", commands[i].usage, commands[i].help);
+        fprintf(stream, "  %-28s%s\n", commands[i].usage, commands[i].help);
     fputs("\n`detonator COMMAND --help` lists a command's options, and --version prints the version.\n"
           "Exit status: 0 done, whatever the verdict; 1 diff found a difference;\n"
           "2 bad usage or refused input; 3 the appliance failed.\n",
           stream);
 }
 
-static bool perform(const struct command *command, char **arguments, struct invocation *invocation,
+static bool perform(const struct command_row *row, char **arguments, struct invocation *invocation,
                     struct error *error)
 {
     struct options *options = &invocation->options;
 
-    if (!options_parse(options, arguments, command->options, error))
+    if (!options_parse(options, arguments, row->options, error))
         return false;
     if (options_get(options, OPTION_HELP)) {
-        printf("detonator %s: %s\n\n", command->usage, command->help);
-        options_print_help(stdout, command->options);
+        printf("detonator %s: %s\n\n", row->usage, row->help);
+        options_print_help(stdout, row->options);
         return true;
     }
-    if (options->operands.count < command->least_operands ||
-        options->operands.count > command->most_operands || (options->rest.count && !command->takes_rest))
-        return error_refuse(error, "usage: detonator %s", command->usage);
+    if (options->operands.count < row->least_operands || options->operands.count > row->most_operands ||
+        (options->rest.count && !row->takes_rest))
+        return error_refuse(error, "usage: detonator %s", row->usage);
     invocation->home = configuration_find_home(error);
     if (!invocation->home)
         return false;
@@ -323,7 +454,7 @@ static bool perform(const struct command *command, char **arguments, struct invo
         setenv("DETONATOR_MIRROR", options_get(options, OPTION_MIRROR), true);
     if (options_get(options, OPTION_POWERSHELL))
         setenv("DETONATOR_POWERSHELL", options_get(options, OPTION_POWERSHELL), true);
-    return command->run(invocation, error);
+    return row->run(invocation, error);
 }
 
 static bool dispatch(char **words, struct invocation *invocation, struct error *error)
@@ -337,22 +468,39 @@ static bool dispatch(char **words, struct invocation *invocation, struct error *
         return true;
     }
 
-    bool known = false;
+    struct buffer choices = {0};
 
     error_refuse(error, "there is no command \"%s\"; see detonator --help", words[0]);
-    for (const struct command *command = commands; command < commands + COUNT_OF(commands); command++) {
-        if (strcmp(words[0], command->words[0]) != 0)
+    for (const struct command_row *row = commands; row < commands + COUNT_OF(commands); row++) {
+        if (strcmp(words[0], row->words[0]) != 0)
             continue;
-        if (!command->words[1] || (words[1] && strcmp(words[1], command->words[1]) == 0))
-            return perform(command, words + (command->words[1] ? 2 : 1), invocation, error);
-
-        struct error before = *error;
-
-        error_refuse(error, "%.200s%s detonator %s", known ? before.message : "usage:", known ? ", or" : "",
-                     command->usage);
-        known = true;
+        if (!row->words[1] || (words[1] && strcmp(words[1], row->words[1]) == 0)) {
+            buffer_free(&choices);
+            return perform(row, words + (row->words[1] ? 2 : 1), invocation, error);
+        }
+        buffer_printf(&choices, "%s%s", choices.length ? ", or detonator " : "", row->usage);
     }
+    if (strcmp(words[0], "guest") == 0)
+        error_refuse(error, "usage: detonator guest "
+                            "start|exec|shell|put|get|pause|resume|wait|list|checkpoint|restore|fork|export|"
+                            "import|report|stop|end; see detonator --help");
+    else if (choices.length)
+        error_refuse(error, "usage: detonator %s", buffer_text(&choices));
+    buffer_free(&choices);
     return false;
+}
+
+/* A library's caller may reap or ignore its children, so the library cannot go by the exit status. */
+static void tell_library(const struct invocation *invocation, bool ok, const struct error *error)
+{
+    struct call_result result = {ok                             ? 0
+                                 : error->code == ERROR_REFUSED ? EXIT_REFUSED
+                                                                : EXIT_BROKEN,
+                                 invocation->guest_status, "", ""};
+
+    snprintf(result.message, sizeof result.message, "%s", ok ? "" : error->message);
+    snprintf(result.folder, sizeof result.folder, "%s", invocation->folder ?: "");
+    write_all(CALL_RESULT_FD, &result, sizeof result);
 }
 
 /* Only serve handles a signal: the kernel ends every role when this process dies, however it dies. */
@@ -375,11 +523,16 @@ int main(int argc, char **argv)
 
     if ((fflush(stdout) != 0 || ferror(stdout)) && ok)
         ok = error_system(&error, "cannot write to standard output");
-    if (!ok)
+    if (getenv(CALL_VARIABLE))
+        tell_library(&invocation, ok, &error);
+    else if (!ok)
         terminal_say(error.message);
+    free(invocation.folder);
     options_free(&invocation.options);
     free(invocation.configuration);
     free(invocation.home);
+    if (invocation.passes_status)
+        return ok ? invocation.guest_status : EXIT_NOT_RUN;
     if (ok)
         return invocation.has_found ? EXIT_FOUND : EXIT_SUCCESS;
     return error.code == ERROR_REFUSED ? EXIT_REFUSED : EXIT_BROKEN;

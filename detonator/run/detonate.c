@@ -6,13 +6,10 @@
 #include "common/run_folder.h"
 #include "detonator/intake/scripts.h"
 #include "detonator/run/folder.h"
-#include "detonator/run/job.h"
+#include "detonator/run/outset.h"
 #include "detonator/run/plan.h"
 #include "detonator/run/record.h"
-#include "detonator/run/snapshot.h"
 #include "detonator/run/watch.h"
-#include "images/image.h"
-#include "images/image_store.h"
 
 struct run {
     const struct run_request *request;
@@ -36,30 +33,20 @@ static bool run_guest(struct run *run, const struct prepared_image *prepared_ima
                       bool *failed_at_once, struct error *error)
 {
     const struct run_request *request = run->request;
-    struct guest_plan plan = {.home = request->home,
-                              .engine = run->plan.image_cache.engine,
-                              .image = &prepared_image->image,
-                              .real_time = request->real_time,
-                              .memory = prepared_image->snapshot.fds[SNAPSHOT_MEMORY],
-                              .state = prepared_image->snapshot.fds[SNAPSHOT_STATE],
-                              .network = &run->network,
-                              .folder = folder};
+    struct outset outset = {run->plan.image_cache.engine, prepared_image, &run->network, folder};
     int64_t start = clock_steady();
     struct guest guest;
     struct error ignored;
-    bool ok = guest_start(&guest, plan, error);
+    bool ok = outset_start_guest(&guest, &outset, execution, record, error);
 
     if (request->task && !execution->member)
         progress_say(run->progress, "running in the guest");
-    image_store_count_use(request->home, prepared_image->image.manifest);
-    json_set_text(record, "snapshot", json_text(prepared_image->snapshot.manifest, "digest"));
-    json_share(record, "bait", prepared_image->snapshot.manifest);
-    json_set(record, "responses", json_object_get(run->network.responses.rules));
     if (ok) {
-        job_add_sync(&guest.outbox, request->clock ? request->clock : json_int(record, "date"), request);
-        job_add_authority(&guest.outbox, &run->network.certificate);
-        job_add_execution(&guest.delivery, execution, prepared_image->snapshot.manifest);
-        ok = watch_guest(&guest, request, record, error);
+        struct watch watch = watch_begin(&guest, request, run->progress, record);
+
+        while (ok && !watch_is_over(&watch))
+            ok = watch_step(&watch, INT64_MAX, error);
+        ok = watch_end(&watch, ok, error);
     }
     json_set_int(record, "wall_time", clock_steady() - start);
     ok = write_file(folder->fd, RUN_CONSOLE, guest.console.data, guest.console.length,
@@ -148,15 +135,6 @@ static bool execute(struct run *run, size_t index, struct run_folder *folder, co
                : ok;
 }
 
-static bool keep_other_members(const struct run *run, const struct run_folder *folder, struct error *error)
-{
-    for (size_t i = 0; i < run->plan.archive.count; i++)
-        if (!run->plan.archive.members[i].is_chosen &&
-            !run_folder_keep_member(folder, &run->plan.archive.members[i].file, error))
-            return false;
-    return true;
-}
-
 static void explain_failure(const struct run_folder *folder, struct error *error)
 {
     struct error cause = *error;
@@ -175,9 +153,7 @@ static bool write_record(struct run *run, size_t index, const struct run_folder 
 
     if (!index && run->itself)
         record_set_entry(record, archive, run->itself, run->itself->facts.type);
-    return (index || keep_other_members(run, folder, error)) &&
-           (!archive->documents.length || write_file(folder->fd, RUN_DOCUMENTS, archive->documents.data,
-                                                     archive->documents.length, error)) &&
+    return run_folder_keep_tree(folder, archive, !index, error) &&
            json_write(folder->fd, RUN_RECORD, record, error);
 }
 

@@ -10,6 +10,8 @@
 
 #include "common/io.h"
 #include "common/run_folder.h"
+#include "common/stored/pages.h"
+#include "common/text.h"
 
 /* All that one run may have, with run.json last. */
 static const char *const own_names[] = {RUN_INPUT,   RUN_EVENTS,    RUN_CAPTURE, RUN_JOURNAL,   RUN_KEYS,
@@ -98,8 +100,8 @@ bool run_folder_create(struct run_folder *folder, const char *path, const struct
              create_file(folder->fd, RUN_KEYS, &folder->files[EVIDENCE_KEYS], error)));
 }
 
-bool run_folder_keep_member(const struct run_folder *folder, const struct submitted_file *file,
-                            struct error *error)
+static bool keep_member(const struct run_folder *folder, const struct submitted_file *file,
+                        struct error *error)
 {
     char *name = xasprintf(RUN_UNPACKED "/%s", file->sha256.hex);
 
@@ -108,6 +110,74 @@ bool run_folder_keep_member(const struct run_folder *folder, const struct submit
     bool ok = store_file(folder->fd, name, file, error);
 
     free(name);
+    return ok;
+}
+
+bool run_folder_keep_tree(const struct run_folder *folder, const struct archive *archive, bool is_top,
+                          struct error *error)
+{
+    for (size_t i = 0; is_top && i < archive->count; i++)
+        if (!archive->members[i].is_chosen && !keep_member(folder, &archive->members[i].file, error))
+            return false;
+    return !archive->documents.length ||
+           write_file(folder->fd, RUN_DOCUMENTS, archive->documents.data, archive->documents.length, error);
+}
+
+bool run_folder_reopen(struct run_folder *folder, const char *path, bool is_simulated, struct error *error)
+{
+    static const char *const names[EVIDENCE_FILES] = {RUN_EVENTS, RUN_CAPTURE, RUN_JOURNAL, RUN_KEYS};
+
+    folder->path = xstrdup(path);
+    folder->fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    for (size_t i = 0; i < (is_simulated ? EVIDENCE_FILES : EVIDENCE_JOURNAL); i++)
+        if ((folder->files[i] =
+                 openat(folder->fd, names[i], O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0644)) < 0)
+            return error_system(error, "cannot write in %s", path);
+    return true;
+}
+
+bool run_folder_check_free(const char *path, struct error *error)
+{
+    struct run_folder folder = {.path = (char *)path, .fd = -1};
+    bool ok = make_folders(path, error) && claim(&folder, error);
+
+    close_fd(&folder.fd);
+    error->code = ok ? error->code : ERROR_REFUSED;
+    return ok;
+}
+
+/* What lies in a folder of the run's never changes, and so can be shared. */
+static bool copy_file(const char *from, int to, const char *name, struct error *error)
+{
+    char *above = xasprintf("%.*s", (int)strcspn(name, "/"), name);
+    bool is_shared = strchr(name, '/');
+
+    if (is_shared)
+        mkdirat(to, above, 0755);
+    free(above);
+    if (is_shared && linkat(AT_FDCWD, from, to, name, 0) == 0)
+        return true;
+
+    int fd = open(from, O_RDONLY | O_CLOEXEC);
+    bool ok = fd >= 0 ? pages_copy(fd, to, name, error) : error_system(error, "cannot read %s", from);
+
+    close_fd(&fd);
+    return ok;
+}
+
+bool run_folder_copy(const char *from, const char *to, struct error *error)
+{
+    struct strings files = {0};
+    bool ok = list_files(from, &files, error) && make_folders(to, error);
+    int folder = open(to, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+    for (size_t i = 0; ok && i < files.count; i++) {
+        const char *name = files.items[i] + strlen(from) + 1;
+
+        ok = text_fits_any(name, RUN_REPORT " " RUN_PAGE) || copy_file(files.items[i], folder, name, error);
+    }
+    close_fd(&folder);
+    strings_free(&files);
     return ok;
 }
 

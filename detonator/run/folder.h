@@ -29,9 +29,15 @@ bool run_folder_move(const char *from, const char *to, struct error *error);
 /* Throws away what a guest has left in it, for another to start afresh. */
 bool run_folder_empty(const struct run_folder *folder, struct error *error);
 void run_folder_close(struct run_folder *folder);
-/* For a member of the archive that is not run. It stays in the top folder, whichever run comes to have that.
- */
-bool run_folder_keep_member(const struct run_folder *folder, const struct submitted_file *file,
-                            struct error *error);
+/* Keeps the documents' facts. The members that are not run stay in the top folder, whichever run comes to
+ * have that. */
+bool run_folder_keep_tree(const struct run_folder *folder, const struct archive *archive, bool is_top,
+                          struct error *error);
+/* Opens the evidence files of a run that goes on, to add to them. */
+bool run_folder_reopen(struct run_folder *folder, const char *path, bool is_simulated, struct error *error);
+/* Makes and claims a folder for run_folder_copy. Refuses one that has a run in it. */
+bool run_folder_check_free(const char *path, struct error *error);
+/* Copies a run's evidence, without its reports. */
+bool run_folder_copy(const char *from, const char *to, struct error *error);
 /* The whole run in `from`, with its members, takes the place of that in `to`. */
 bool run_folder_replace(const char *from, const char *to, struct error *error);

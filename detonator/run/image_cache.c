@@ -61,7 +61,8 @@ const struct prepared_image *image_cache_prepare(struct image_cache *image_cache
               (platform == PLATFORM_WINDOWS || platform == PLATFORM_DESKTOP ||
                check_user(&prepared_image->image, request->user, error)) &&
               (prepared_image->snapshot.manifest ||
-               snapshot_obtain(request->home, image_cache->engine, &prepared_image->image,
+               snapshot_obtain(&(struct snapshot_choice){request->home, image_cache->engine,
+                                                         &prepared_image->image, request->machine, false},
                                image_cache->progress, &prepared_image->snapshot, error));
 
     return ok ? prepared_image : NULL;

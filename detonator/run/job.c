@@ -10,6 +10,7 @@
 #include "common/windows_text.h"
 #include "detonator/intake/launch.h"
 #include "detonator/run/driver.h"
+#include "detonator/run/profile.h"
 #include "introspection/frames.h"
 
 static void add_text(struct buffer *frames, enum wire_type type, const char *text)
@@ -17,24 +18,49 @@ static void add_text(struct buffer *frames, enum wire_type type, const char *tex
     frame_add(frames, type, text, strlen(text), NULL, 0);
 }
 
-void job_add_sync(struct buffer *frames, int64_t date, const struct run_request *request)
+/* The rest of the cap is for the kernel, the services, and pages that were touched and are free again. */
+static uint32_t share_of_job(size_t cap)
 {
-    struct wire_sync sync = {.date = date, .guest_time = LIMIT_RUN_SECONDS * SECOND};
+    return (uint32_t)(cap / MIB / 4 * 3);
+}
 
-    if (request)
-        sync = (struct wire_sync){.date = date,
-                                  .guest_time = request->guest_time,
-                                  .longest_guest_time =
-                                      request->awaits_persistence ? LIMIT_PERSISTENCE_SECONDS * SECOND : 0,
-                                  .record = true,
-                                  .real_time = request->real_time,
-                                  .triggers = (request->trigger_boot ? WIRE_TRIGGER_BOOT : 0) |
-                                              (request->trigger_login ? WIRE_TRIGGER_LOGIN : 0),
-                                  .interacts = request_interacts(request),
-                                  .lab = net_mode_is_lab(request->net)};
-    if (getrandom(sync.seed, sizeof sync.seed, 0) != sizeof sync.seed)
+struct wire_sync job_plan_own(json_object *image)
+{
+    return (struct wire_sync){.date = clock_read(CLOCK_REALTIME),
+                              .guest_time = LIMIT_RUN_SECONDS * SECOND,
+                              .memory_mib = share_of_job(profile_cap(NULL, image))};
+}
+
+/* Wine and the desktop are started for the snapshot, and would not come back. There a reboot is imitated. */
+struct wire_sync job_plan(const struct run_request *request, json_object *image, int64_t date)
+{
+    json_object *runs = json_member(image, "runs");
+    bool may_reboot = !json_has_text(runs, platform_name(PLATFORM_WINDOWS)) &&
+                      !json_has_text(runs, platform_name(PLATFORM_DESKTOP));
+    unsigned reboot = may_reboot ? WIRE_TRIGGER_REBOOT : WIRE_TRIGGER_BOOT | WIRE_TRIGGER_LOGIN;
+
+    return (struct wire_sync){.date = date,
+                              .guest_time = request->guest_time,
+                              .longest_guest_time =
+                                  request->awaits_persistence ? LIMIT_PERSISTENCE_SECONDS * SECOND : 0,
+                              .record = true,
+                              .real_time = request->real_time,
+                              .triggers = (request->trigger_boot ? WIRE_TRIGGER_BOOT : 0) |
+                                          (request->trigger_login ? WIRE_TRIGGER_LOGIN : 0) |
+                                          (request->trigger_reboot ? reboot : 0),
+                              .interacts = request_interacts(request),
+                              .lab = net_mode_is_lab(request->net),
+                              .live = request->is_live,
+                              .pauses = request->pauses,
+                              .may_reboot = may_reboot,
+                              .memory_mib = share_of_job(profile_cap(request, image))};
+}
+
+void job_add_plan(struct buffer *frames, enum wire_type type, struct wire_sync plan)
+{
+    if (getrandom(plan.seed, sizeof plan.seed, 0) != sizeof plan.seed)
         abort();
-    frame_add(frames, WIRE_SYNC, &sync, sizeof sync, NULL, 0);
+    frame_add(frames, type, &plan, sizeof plan, NULL, 0);
 }
 
 static void add_file(struct delivery *delivery, struct wire_file file, const char *path,
@@ -77,9 +103,8 @@ static void add_images_variables(struct strings *variables, json_object *image)
     }
 }
 
-/* The environment is a login's, then the image's, and then the caller's. */
-static void add_start(struct buffer *frames, json_object *image, const char *user, const char *folder,
-                      const struct strings *chosen)
+void job_list_variables(struct strings *wanted, json_object *image, const char *user, const char *folder,
+                        const struct strings *chosen)
 {
     bool root = strcmp(user, "root") == 0;
     const char *home = json_text(json_member(image, "users"), user), *shell = json_text(image, "shell");
@@ -99,7 +124,18 @@ static void add_start(struct buffer *frames, json_object *image, const char *use
         strings_add(&variables, "%s", chosen->items[i]);
     for (size_t i = 0; i < variables.count; i++)
         if (!is_set_later(&variables, i))
-            add_text(frames, WIRE_VARIABLE, variables.items[i]);
+            strings_add(wanted, "%s", variables.items[i]);
+    strings_free(&variables);
+}
+
+static void add_start(struct buffer *frames, json_object *image, const char *user, const char *folder,
+                      const struct strings *chosen)
+{
+    struct strings variables = {0};
+
+    job_list_variables(&variables, image, user, folder, chosen);
+    for (size_t i = 0; i < variables.count; i++)
+        add_text(frames, WIRE_VARIABLE, variables.items[i]);
     add_text(frames, WIRE_START, user);
     strings_free(&variables);
 }
@@ -248,7 +284,10 @@ static void add_program(struct delivery *delivery, const struct execution *execu
                         const char *user, char *path)
 {
     struct strings variables = {0};
+    struct profile profile = profile_read(json_member(snapshot, "machine"));
 
+    if (*profile.inside.locale)
+        strings_add(&variables, "LANG=%s", profile.inside.locale);
     FOR_EACH_ROW (row, json_member(snapshot, "variables"))
         strings_add(&variables, "%s", json_as_text(row));
     for (size_t i = 0; i < execution->request->variables.count; i++)

@@ -135,10 +135,11 @@ static bool start_internet(const struct network_plan *plan, struct network_roles
     return ok;
 }
 
-int network_start(const struct network_plan *plan, struct network_roles *roles, struct error *error)
+int network_start(const struct network_plan *plan, const char *mac, struct network_roles *roles,
+                  struct error *error)
 {
-    roles->recorder =
-        role_spawn(ROLE_RECORDER, (char *[]){(char *)net_mode_name(plan->mode), NULL}, NULL, 0, error);
+    roles->recorder = role_spawn(
+        ROLE_RECORDER, (char *[]){(char *)net_mode_name(plan->mode), (char *)mac, NULL}, NULL, 0, error);
 
     bool ok = roles->recorder && (!net_mode_is_lab(plan->mode) || join_lab(plan, roles->recorder, error)) &&
               (plan->mode != NET_SIMULATED || start_internet(plan, roles, error));

@@ -27,4 +27,5 @@ struct network_roles {
 };
 
 /* Returns the tap, which lasts until the recorder's next message, or -1. Every rule is in force by then. */
-int network_start(const struct network_plan *plan, struct network_roles *roles, struct error *error);
+int network_start(const struct network_plan *plan, const char *mac, struct network_roles *roles,
+                  struct error *error);

@@ -12,6 +12,25 @@ static void grant(const struct pacing *pacing, int64_t until, bool paced)
               sizeof(struct wire_grant), NULL, 0);
 }
 
+static void allow(struct pacing *pacing, int64_t until)
+{
+    if (pacing->question.attended && until > (int64_t)pacing->question.time) {
+        pacing->withheld = until;
+        pacing->asked = clock_steady();
+    } else {
+        grant(pacing, until, false);
+    }
+}
+
+void pacing_catch_up(struct pacing *pacing)
+{
+    int64_t until = (int64_t)pacing->question.time + clock_steady() - pacing->asked;
+
+    if (pacing->withheld)
+        grant(pacing, until < pacing->withheld ? until : pacing->withheld, true);
+    pacing->withheld = 0;
+}
+
 static void tell_internet(const struct pacing *pacing, const struct wire_status *status, bool asks)
 {
     struct error ignored;
@@ -29,6 +48,7 @@ static void answer(struct pacing *pacing, const struct wire_status *status)
     bool moved = status->frames != pacing->question.frames;
 
     pacing->question = *status;
+    pacing->withheld = 0;
     if (moved) {
         pacing->last_change = clock_steady();
         grant(pacing, 0, false);
@@ -39,7 +59,7 @@ static void answer(struct pacing *pacing, const struct wire_status *status)
                (status->connected || clock_steady() - pacing->last_change < LIMIT_REPLY_SECONDS * SECOND)) {
         pacing->answer_due = clock_steady() + STEP;
     } else {
-        grant(pacing, INT64_MAX, false);
+        allow(pacing, INT64_MAX);
     }
 }
 
@@ -55,7 +75,7 @@ void pacing_take_status(struct pacing *pacing, const struct wire_status *status)
 void pacing_take_silence(struct pacing *pacing, int64_t until)
 {
     if (pacing->awaits_internet)
-        grant(pacing, until, false);
+        allow(pacing, until);
     pacing->awaits_internet = false;
 }
 

@@ -70,23 +70,30 @@ void record_set_entry(json_object *record, const struct archive *archive, const 
     json_set_bytes(json_member(record, "entry"), "how", member->facts.how);
 }
 
+void record_set_conditions(json_object *options, const struct run_request *request)
+{
+    char *triggers =
+        xasprintf("%s%s%s", request->trigger_boot ? ",boot" : "", request->trigger_login ? ",login" : "",
+                  request->trigger_reboot ? ",reboot" : "");
+
+    json_set_text(options, "net", net_mode_name(request->net));
+    json_set_int(options, "timeout", request->timeout);
+    json_set_int(options, "guest_time", request->guest_time);
+    json_set_flag(options, "awaits_persistence", request->awaits_persistence);
+    json_set_flag(options, "real_time", request->real_time);
+    json_set_flag(options, "interact", request->may_interact);
+    json_set_text(options, "trigger", *triggers ? triggers + 1 : "none");
+    free(triggers);
+}
+
 static json_object *describe_options(const struct run_request *request, const struct submission *submission)
 {
     json_object *options = json_object_new_object();
 
     json_set(options, "arguments", json_bytes_list(&request->arguments));
     json_set(options, "env", json_bytes_list(&request->variables));
-    json_set_text(options, "net", net_mode_name(request->net));
     json_set_text(options, "user", request->user);
-    json_set_int(options, "timeout", request->timeout);
-    json_set_int(options, "guest_time", request->guest_time);
-    json_set_flag(options, "awaits_persistence", request->awaits_persistence);
-    json_set_flag(options, "real_time", request->real_time);
-    json_set_flag(options, "interact", request->may_interact);
-    json_set_text(options, "trigger",
-                  request->trigger_boot    ? (request->trigger_login ? "boot,login" : "boot")
-                  : request->trigger_login ? "login"
-                                           : "none");
+    record_set_conditions(options, request);
     json_set(options, "clock", request->clock ? json_object_new_int64(request->clock) : NULL);
     json_set_bytes(options, "export", request->export);
     json_set_bytes(options, "command", request->command);

@@ -11,3 +11,5 @@ void record_failure(json_object *record, bool has_other_members);
 void record_add_tree(json_object *record, const struct archive *archive);
 void record_set_entry(json_object *record, const struct archive *archive, const struct archive_member *member,
                       const char *type);
+/* Sets those of a record's `options` that a guest can change when it is restored. */
+void record_set_conditions(json_object *options, const struct run_request *request);

@@ -5,6 +5,17 @@
 
 #include "capture/modes.h"
 #include "common/memory.h"
+#include "introspection/wire.h"
+
+#define PROFILE_NAMES "server", "workstation"
+#define USUAL_MACHINE ((struct machine_choice){"server", 4, 8192, 0})
+
+/* What the sample is to see. */
+struct machine_choice {
+    const char *profile;
+    unsigned cpus, memory_mib;
+    uint32_t seed; /* 0 for whichever the snapshot has */
+};
 
 struct run_request {
     const char *home; /* the state folder, as an absolute path */
@@ -32,7 +43,11 @@ struct run_request {
     int64_t timeout, guest_time; /* nanoseconds */
     bool awaits_persistence;     /* past `guest_time`, if it is first due within a day */
     bool may_interact;           /* with the real internet */
-    bool real_time, trigger_boot, trigger_login;
+    bool real_time, trigger_boot, trigger_login, trigger_reboot;
+    struct machine_choice machine;
+    int64_t memory_cap; /* bytes of its RAM that the guest may touch, or 0 for the usual */
+    bool is_live;
+    enum wire_pause pauses;
     int64_t clock; /* nanoseconds since 1970, or 0 for the host's date */
 };
 

@@ -21,13 +21,14 @@ static bool await_reply(int channel, struct error *error)
 }
 
 static bool restore(const char *home, const struct engine *engine, const struct stored *image,
-                    const struct stored *snapshot, int tap, double *seconds, struct error *error)
+                    const struct stored *snapshot, const struct machine_shape *shape, int tap,
+                    double *seconds, struct error *error)
 {
-    struct machine_arguments arguments = {.memory_mib = (size_t)json_int(image->manifest, "memory_mib")};
+    struct machine_arguments arguments = {.shape = *shape};
     struct buffer sync = {0};
     int pair[2] = {-1, -1};
 
-    job_add_sync(&sync, clock_read(CLOCK_REALTIME), NULL);
+    job_add_plan(&sync, WIRE_SYNC, job_plan_own(image->manifest));
 
     bool ok = (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) == 0 &&
                write_all(pair[0], sync.data, sync.length)) ||
@@ -42,7 +43,7 @@ static bool restore(const char *home, const struct engine *engine, const struct 
                                   pair[1],
                                   -1,
                                   -1};
-    struct role *machine = scratch >= 0 ? engine_start(engine, arguments, &files, error) : NULL;
+    struct role *machine = scratch >= 0 ? engine_start(engine, &arguments, 0, &files, error) : NULL;
 
     close_fd(&scratch);
     close_fd(&pair[1]);
@@ -59,14 +60,17 @@ bool restore_time_measure(const char *home, const struct engine *engine, const s
 {
     struct stored snapshot = {0};
     struct network_roles network = {0};
-    int tap = snapshot_obtain(home, engine, image, &(struct progress){0}, &snapshot, error)
-                  ? network_start(&(struct network_plan){0}, &network, error)
+    bool has_snapshot = snapshot_obtain(&(struct snapshot_choice){home, engine, image, USUAL_MACHINE, false},
+                                        &(struct progress){0}, &snapshot, error);
+    struct machine_shape shape = profile_read(json_member(snapshot.manifest, "machine")).shape;
+    int tap = has_snapshot
+                  ? network_start(&(struct network_plan){0}, shape.texts[MACHINE_MAC], &network, error)
                   : -1;
 
     /* The recorder finishes its own start before the clock does. */
     sleep(1);
 
-    bool ok = tap >= 0 && restore(home, engine, image, &snapshot, tap, seconds, error);
+    bool ok = tap >= 0 && restore(home, engine, image, &snapshot, &shape, tap, seconds, error);
 
     role_end(network.recorder);
     stored_close(&snapshot);

@@ -2,24 +2,28 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/clock.h"
 #include "common/limits.h"
+#include "common/stored/pages.h"
 #include "common/text.h"
 #include "detonator/run/bait.h"
-#include "detonator/run/guest.h"
 #include "detonator/run/job.h"
 #include "images/image.h"
 
-static const char *const snapshot_files[] = {"memory", "state", NULL};
+static const char *const snapshot_files[] = {STORE_SPARSE_FILE, "state", NULL};
 
 struct build {
+    const struct snapshot_choice *choice;
     struct guest_plan plan;
     const struct progress *progress;
     char *path, *log;
+    char *variants; /* a pattern for the folders of the machines that are not the usual one */
     struct digest key;
 };
 
@@ -37,7 +41,7 @@ static bool send_ready_script(struct guest *guest, json_object *manifest, struct
 
     if (pread(guest->plan.image->fds[IMAGE_READY], script, LIMIT_ARGUMENT_BYTES, 0) < 0)
         return error_system(error, "cannot read the image's ready script");
-    job_add_sync(&guest->outbox, clock_read(CLOCK_REALTIME), NULL);
+    job_add_plan(&guest->outbox, WIRE_SYNC, job_plan_own(guest->plan.image->manifest));
     bait_plant(&guest->outbox, guest->plan.image->manifest, manifest);
     job_add_script(&guest->outbox, guest->plan.image->manifest, script);
     return true;
@@ -50,15 +54,16 @@ static bool bring_to_rest(struct guest *guest, json_object *manifest, struct err
 
     while (ok && !guest->greetings)
         ok = wait_while_up(guest, deadline, error);
-    ok = ok && send_ready_script(guest, manifest, error);
-    while (ok && !guest->status.last)
-        ok = wait_while_up(guest, deadline, error);
-    /* An image with no shell needs no preparing. */
-    return ok &&
-           (guest->status.wait_status == 0 || guest->status.start_error == ENOENT ||
-            error_set(error, "the image's ready script failed")) &&
-           guest_command(guest, MACHINE_HOLD, NULL, 0, error) &&
-           guest_command(guest, MACHINE_SAVE, NULL, 0, error);
+    if (!guest->plan.profile.inside.waits) {
+        ok = ok && send_ready_script(guest, manifest, error);
+        while (ok && !guest->status.last)
+            ok = wait_while_up(guest, deadline, error);
+        /* An image with no shell needs no preparing. */
+        ok = ok && (guest->status.wait_status == 0 || guest->status.start_error == ENOENT ||
+                    error_set(error, "the image's ready script failed"));
+    }
+    return ok && guest_command(guest, MACHINE_HOLD, -1, error) &&
+           guest_command(guest, MACHINE_SAVE, -1, error);
 }
 
 static bool boot_and_save(const struct build *build, json_object *manifest, struct error *error)
@@ -79,86 +84,129 @@ static bool boot_and_save(const struct build *build, json_object *manifest, stru
     return ok;
 }
 
-/* Pages of zeros, which most of a fresh guest's are, become holes. */
-static bool copy_sparsely(int from, const char *folder, const char *name, struct error *error)
+/* A submitter chooses the machine, so only those that were used last are kept. */
+static void remove_old_variants(const struct build *build)
 {
-    char *path = xasprintf("%s/%s", folder, name);
-    bool ok = extent_store((struct extent){from, 0, (size_t)lseek(from, 0, SEEK_END)}, AT_FDCWD, path, error);
+    glob_t found = {0};
+    const char *oldest = NULL;
+    time_t date = 0;
+    struct stat status;
 
-    free(path);
-    return ok;
+    glob(build->variants, GLOB_ONLYDIR, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        if (stat(found.gl_pathv[i], &status) == 0 && (!oldest || status.st_mtime < date)) {
+            oldest = found.gl_pathv[i];
+            date = status.st_mtime;
+        }
+    if (oldest && found.gl_pathc >= LIMIT_SNAPSHOT_VARIANTS)
+        FOR_EACH_WORD (ending, "", ".log", ".lock") {
+            char *path = xasprintf("%s%s", oldest, ending);
+
+            remove_tree(path, &(struct error){0});
+            free(path);
+        }
+    globfree(&found);
 }
 
 /* The machine writes to memory alone, so it never holds a descriptor that can change a stored file. */
-static bool build_files(void *context, const char *folder, json_object *manifest, const char *why,
+static bool build_files(void *context, const char *path, json_object *manifest, const char *why,
                         struct error *error)
 {
     struct build *build = context;
-    struct guest_plan *plan = &build->plan;
-    off_t size = json_int(plan->image->manifest, "memory_mib") * (off_t)MIB;
+    const struct snapshot_choice *choice = build->choice;
+    struct stored files = {.fds = {memfd_create("memory", MFD_CLOEXEC), memfd_create("state", MFD_CLOEXEC)}};
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
-    progress_say(build->progress, "booting the image on the %s engine to take its snapshot, since %s",
-                 plan->engine->name, why);
-    json_set_text(manifest, "image", json_text(plan->image->manifest, "digest"));
-    plan->memory = memfd_create("memory", MFD_CLOEXEC);
-    plan->state = memfd_create("state", MFD_CLOEXEC);
+    build->plan = (struct guest_plan){.engine = choice->engine,
+                                      .image = choice->image,
+                                      .profile = profile_make(choice->machine),
+                                      .start = MACHINE_BOOT,
+                                      .snapshot = &files};
+    build->plan.profile.inside.waits = choice->is_for_reboot;
+    progress_say(build->progress, "booting the image on the %s engine to take its snapshot%s, since %s",
+                 choice->engine->name,
+                 choice->is_for_reboot ? " for reboots"
+                 : build->variants     ? " on this machine"
+                                       : "",
+                 why);
+    json_set_text(manifest, "image", json_text(choice->image->manifest, "digest"));
+    json_set(manifest, "machine", profile_describe(&build->plan.profile.choice));
+    if (build->variants)
+        remove_old_variants(build);
 
-    bool ok = ((plan->memory >= 0 && plan->state >= 0 && ftruncate(plan->memory, size) == 0) ||
-               error_system(error, "cannot make the guest's memory")) &&
-              boot_and_save(build, manifest, error) &&
-              copy_sparsely(plan->memory, folder, snapshot_files[SNAPSHOT_MEMORY], error) &&
-              copy_sparsely(plan->state, folder, snapshot_files[SNAPSHOT_STATE], error);
+    bool ok =
+        ((files.fds[SNAPSHOT_STATE] >= 0 &&
+          ftruncate(files.fds[SNAPSHOT_MEMORY], (off_t)(build->plan.profile.shape.memory_mib * MIB)) == 0) ||
+         error_system(error, "cannot make the guest's memory")) &&
+        boot_and_save(build, manifest, error);
 
-    close_fd(&plan->state);
-    close_fd(&plan->memory);
+    for (size_t i = 0; snapshot_files[i]; i++) {
+        ok = ok && pages_copy(files.fds[i], folder, snapshot_files[i], error);
+        close_fd(&files.fds[i]);
+    }
+    close_fd(&folder);
     return ok || error_prefix(error, "cannot take a snapshot");
 }
 
-/* Call forget whether or not this fails. */
-static bool locate(struct build *build, const char *home, const struct engine *engine,
-                   const struct stored *image, struct error *error)
+static char *name_machine(struct machine_choice machine, bool is_for_reboot)
 {
-    build->plan = (struct guest_plan){.engine = engine, .image = image, .boot = true};
-    build->path = xasprintf("%s/snapshots/%s-%s", home, json_text(image->manifest, "label"), engine->name);
+    return xasprintf("%s %u %u %u %d", machine.profile, machine.cpus, machine.memory_mib, machine.seed,
+                     is_for_reboot);
+}
+
+/* Call forget whether or not this fails. */
+static bool locate(struct build *build, struct error *error)
+{
+    const struct snapshot_choice *choice = build->choice;
+    json_object *image = choice->image->manifest;
+    char *machine = name_machine(choice->machine, choice->is_for_reboot),
+         *usual = name_machine(USUAL_MACHINE, false);
+    char *start =
+        xasprintf("%s/snapshots/%s-%s", choice->home, json_text(image, "label"), choice->engine->name);
+    bool ok = engine_identify(choice->engine, &build->key, error);
+    char *all =
+        xasprintf("%s %s %s %s", build->key.hex, bait_version().hex, json_text(image, "digest"), machine);
+
+    build->variants = text_is(machine, usual) ? NULL : xasprintf("%s+????????", start);
+    build->path = build->variants ? xasprintf("%s+%.8s", start, digest_of_text(machine).hex) : xstrdup(start);
     build->log = xasprintf("%s.log", build->path);
-    if (!engine_identify(engine, &build->key, error))
-        return false;
-
-    char *all = xasprintf("%s %s %s %ld", build->key.hex, bait_version().hex,
-                          json_text(image->manifest, "digest"), json_int(image->manifest, "memory_mib"));
-
     build->key = digest_of_text(all);
     free(all);
-    return true;
+    free(start);
+    free(usual);
+    free(machine);
+    return ok;
 }
 
 static void forget(struct build *build)
 {
+    free(build->variants);
     free(build->log);
     free(build->path);
 }
 
-bool snapshot_obtain(const char *home, const struct engine *engine, const struct stored *image,
-                     const struct progress *progress, struct stored *snapshot, struct error *error)
+bool snapshot_obtain(const struct snapshot_choice *choice, const struct progress *progress,
+                     struct stored *snapshot, struct error *error)
 {
-    struct build build = {.progress = progress};
+    struct build build = {.choice = choice, .progress = progress};
     bool ok =
-        locate(&build, home, engine, image, error) &&
+        locate(&build, error) &&
         store_obtain(&(struct store_item){build.path, build.key.hex, snapshot_files},
                      &(struct store_builder){build_files, &build, false, progress, NULL}, snapshot, error);
 
+    if (ok && build.variants)
+        utimensat(AT_FDCWD, build.path, NULL, 0);
     forget(&build);
     return ok;
 }
 
-bool snapshot_verify(const char *home, const struct engine *engine, const struct stored *image,
-                     struct error *error)
+bool snapshot_verify(const struct snapshot_choice *choice, struct error *error)
 {
-    struct build build = {0};
+    struct build build = {.choice = choice};
     struct stored snapshot = {0};
-    bool ok = locate(&build, home, engine, image, error) &&
-              store_open(&(struct store_item){build.path, build.key.hex, snapshot_files}, STORE_HASH_ALL,
-                         &snapshot, error);
+    bool ok =
+        locate(&build, error) && store_open(&(struct store_item){build.path, build.key.hex, snapshot_files},
+                                            STORE_HASH_ALL, &snapshot, error);
 
     stored_close(&snapshot);
     forget(&build);

@@ -1,23 +1,22 @@
 #include "detonator/run/watch.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "common/clock.h"
 #include "common/limits.h"
 #include "common/run_folder.h"
+#include "detonator/run/reboot.h"
 #include "introspection/frames.h"
 
-struct watch {
-    struct guest *guest;
-    const struct run_request *request;
-    int64_t started;   /* by clock_steady; 0 until the agent starts the sample */
-    int64_t give_up;   /* when an agent that has been told to start or to stop must have done so */
-    const char *limit; /* the option whose limit was reached */
-    bool silent;
-    json_object *clock_pairs;
-    uint64_t paired_time, paired_skips;
-    bool may_pair_again;
-};
+struct watch watch_begin(struct guest *guest, const struct run_request *request,
+                         const struct progress *progress, json_object *record)
+{
+    if (!json_object_is_type(json_member(record, "clock_pairs"), json_type_array))
+        json_set_array(record, "clock_pairs");
+    return (struct watch){guest, request, progress, record,
+                          .give_up = clock_steady() + LIMIT_START_SECONDS * SECOND};
+}
 
 /*
  * No time is skipped between a frame and the status after it, so the two clocks are paired there. The next
@@ -26,13 +25,14 @@ struct watch {
 static void pair_clocks(struct watch *watch)
 {
     const struct wire_status *status = &watch->guest->status;
-    json_object *pair = json_at(watch->clock_pairs, json_count(watch->clock_pairs) - 1);
+    json_object *pairs = json_member(watch->record, "clock_pairs"),
+                *pair = json_at(pairs, json_count(pairs) - 1);
 
     if (status->time == watch->paired_time ||
         (!status->first_frame && (!watch->may_pair_again || status->skips != watch->paired_skips)))
         return;
-    if (status->first_frame && json_count(watch->clock_pairs) < LIMIT_CLOCK_PAIRS) {
-        pair = json_append_object(watch->clock_pairs);
+    if (status->first_frame && json_count(pairs) < LIMIT_CLOCK_PAIRS) {
+        pair = json_append_object(pairs);
         json_set_int(pair, "since", (int64_t)status->first_frame);
     }
     json_set_int(pair, "guest", (int64_t)status->last_frame);
@@ -42,53 +42,109 @@ static void pair_clocks(struct watch *watch)
     watch->paired_skips = status->skips;
 }
 
+static void tell_to_stop(struct watch *watch)
+{
+    frame_add(&watch->guest->outbox, WIRE_STOP, NULL, 0, NULL, 0);
+    watch->is_stopping = true;
+    watch->give_up = clock_steady() + LIMIT_STOP_SECONDS * SECOND;
+}
+
+/* A live guest outlasts --timeout, which only ends its skipping of time. */
 static void enforce_limits(struct watch *watch)
 {
     const struct wire_status *status = &watch->guest->status;
 
-    if (watch->limit || status->last || !status->time)
+    if (watch->was_settled && !status->settled && !watch->is_stopping)
+        watch->limit = NULL;
+    watch->was_settled = status->settled;
+    if (watch->is_stopping || status->last || status->time <= watch->guest->plan.before.time)
         return;
-    if (!watch->started) {
+    if (!watch->started || (watch->request->is_live && (status->attended || watch->guest->is_held))) {
         watch->started = clock_steady();
         watch->give_up = INT64_MAX;
     }
-    if (clock_steady() - watch->started < watch->request->timeout)
+    if (watch->limit || clock_steady() - watch->started < watch->request->timeout)
         return;
     watch->limit = "timeout";
-    frame_add(&watch->guest->outbox, WIRE_STOP, NULL, 0, NULL, 0);
-    watch->give_up = clock_steady() + LIMIT_STOP_SECONDS * SECOND;
+    if (watch->request->is_live)
+        frame_add(&watch->guest->outbox, WIRE_GO, &(int64_t){0}, sizeof(int64_t), NULL, 0);
+    else
+        tell_to_stop(watch);
 }
 
-static int64_t earlier(int64_t one, int64_t other)
+void watch_stop(struct watch *watch, const char *ender)
 {
-    return one < other ? one : other;
+    if (!watch->guest->status.settled && !watch->limit) {
+        watch->limit = "timeout";
+        watch->ender = ender;
+    }
+    tell_to_stop(watch);
 }
 
-/* Returns when the job is over, the guest is down, or the agent is lost. */
-static bool follow(struct watch *watch, struct error *error)
+bool watch_is_over(const struct watch *watch)
+{
+    return watch->guest->condition != GUEST_UP || watch->guest->status.last || watch->is_lost;
+}
+
+/* Each boot has the whole of --timeout. */
+static bool reboot(struct watch *watch, struct error *error)
+{
+    if (watch->is_stopping || watch->limit) {
+        guest_set_down(watch->guest, "the guest rebooted as its time ran out");
+        return true;
+    }
+
+    bool ok = reboot_guest(watch->guest, watch->request, watch->progress, watch->record, error);
+
+    watch->started = 0;
+    watch->give_up = clock_steady() + LIMIT_START_SECONDS * SECOND;
+    return ok;
+}
+
+bool watch_step(struct watch *watch, int64_t deadline, struct error *error)
 {
     struct guest *guest = watch->guest;
+    /* Starting is the costliest part of a run, and a busy host may start many at once. */
+    int64_t patience = (watch->started ? LIMIT_SILENCE_SECONDS : LIMIT_ROLE_SECONDS) * SECOND;
+    int64_t lost = MIN(guest->last_sign + patience, watch->give_up);
 
-    while (guest->condition == GUEST_UP && !guest->status.last) {
-        /* Starting is the costliest part of a run, and a busy host may start many at once. */
-        int64_t patience = (watch->started ? LIMIT_SILENCE_SECONDS : LIMIT_ROLE_SECONDS) * SECOND;
-        int64_t lost = earlier(guest->last_sign + patience, watch->give_up);
-        bool timing = watch->started && !watch->limit;
-
-        if (clock_steady() >= lost) {
-            watch->silent = clock_steady() - guest->last_sign >= LIMIT_SILENCE_SECONDS * SECOND / 2;
-            break;
-        }
-        if (!guest_wait(guest, timing ? earlier(lost, watch->started + watch->request->timeout) : lost,
-                        error))
-            return false;
-        pair_clocks(watch);
-        enforce_limits(watch);
+    if (clock_steady() >= lost && !guest->is_held) {
+        watch->silent = clock_steady() - guest->last_sign >= LIMIT_SILENCE_SECONDS * SECOND / 2;
+        watch->is_lost = true;
+        return true;
     }
+    if (watch->started && !watch->limit)
+        lost = MIN(lost, watch->started + watch->request->timeout);
+    if (!guest_wait(guest, MIN(lost, deadline), error))
+        return false;
+    pair_clocks(watch);
+    if (guest->status.halt == HALT_REBOOTING && guest->condition == GUEST_UP)
+        return reboot(watch, error);
+    enforce_limits(watch);
     return true;
 }
 
-static const char *judge(struct watch *watch, struct buffer *reason)
+static const char *judge_limits(const struct watch *watch, struct buffer *reason, const char **limit)
+{
+    const struct wire_status *status = &watch->guest->status;
+    bool in_time = !watch->limit || (status->time >= status->end && !watch->request->is_live);
+
+    if (in_time && (!status->processes || status->time < status->end))
+        return OUTCOME_COMPLETED;
+    *limit = in_time ? "guest-time" : "timeout";
+    buffer_add_text(reason,
+                    status->processes ? "it was still running" : "what it left was still being watched");
+    if (watch->ender)
+        buffer_printf(reason, " when %s", watch->ender);
+    else
+        buffer_printf(reason, " after %g s of %s time (--%s)",
+                      (double)(in_time ? (int64_t)(status->end - status->started) : watch->request->timeout) /
+                          (double)SECOND,
+                      in_time ? "guest" : "real", *limit);
+    return OUTCOME_TIMEOUT;
+}
+
+static const char *judge(const struct watch *watch, struct buffer *reason, const char **limit)
 {
     const struct guest *guest = watch->guest;
 
@@ -108,21 +164,16 @@ static const char *judge(struct watch *watch, struct buffer *reason)
         buffer_printf(reason, "the guest could not start it: %s", strerror(guest->status.start_error));
         return OUTCOME_NOT_EXECUTED;
     }
-
-    bool in_time = guest->status.time >= guest->status.end || !watch->limit;
-
-    if (in_time && (!guest->status.processes || guest->status.time < guest->status.end))
-        return OUTCOME_COMPLETED;
-    watch->limit = in_time ? "guest-time" : "timeout";
-    buffer_printf(
-        reason, "%s after %g s of %s time (--%s)",
-        guest->status.processes ? "it was still running" : "what it left was still being watched",
-        (double)(in_time ? (int64_t)(guest->status.end - guest->status.started) : watch->request->timeout) /
-            (double)SECOND,
-        in_time ? "guest" : "real", watch->limit);
-    return OUTCOME_TIMEOUT;
+    return judge_limits(watch, reason, limit);
 }
 
+static void add_count(json_object *record, const char *key, uint64_t count)
+{
+    json_set_int(record, key, (int64_t)((uint64_t)json_int(record, key) + count));
+}
+
+/* The agent's counts are in a checkpoint's RAM, and so go on by themselves. Those of the roles start again.
+ */
 static void record_totals(const struct guest *guest, json_object *record)
 {
     json_set_int(record, "start_error", guest->status.start_error);
@@ -133,37 +184,59 @@ static void record_totals(const struct guest *guest, json_object *record)
     json_set_int(record, "skips", (int64_t)guest->status.skips);
     json_set_int(record, "skipped", (int64_t)guest->status.skipped);
     json_set_int(record, "events_lost", (int64_t)guest->status.events_lost);
-    json_set_int(record, "events_dropped", (int64_t)guest->receiver_totals.events_dropped);
+    add_count(record, "events_dropped",
+              guest->events_dropped +
+                  MAX(guest->receiver_totals.events_dropped, guest->status.events_dropped));
     json_set_int(record, "files_omitted", guest->status.files_omitted);
     json_set_int(record, "dumps_omitted", guest->status.dumps_omitted);
-    json_set_int(record, "packets_dropped", (int64_t)guest->recorder_totals.packets_dropped);
-    json_set_int(record, "packets_over_limit", (int64_t)guest->recorder_totals.packets_over_limit);
-    json_set_int(record, "simulated_records_omitted", (int64_t)guest->internet_totals.records_omitted);
-    json_set_int(record, "console_bytes_dropped", (int64_t)guest->console_dropped);
+    add_count(record, "packets_dropped", guest->recorder_totals.packets_dropped);
+    add_count(record, "packets_over_limit", guest->recorder_totals.packets_over_limit);
+    add_count(record, "simulated_records_omitted", guest->internet_totals.records_omitted);
+    add_count(record, "console_bytes_dropped", guest->console_dropped);
 }
 
-bool watch_guest(struct guest *guest, const struct run_request *request, json_object *record,
-                 struct error *error)
+static void record_outcome(const struct watch *watch, json_object *record, const char *outcome,
+                           struct buffer *reason, const char *limit)
 {
-    struct watch watch = {.guest = guest,
-                          .request = request,
-                          .give_up = clock_steady() + LIMIT_START_SECONDS * SECOND,
-                          .clock_pairs = json_object_new_array()};
+    json_set_text(record, "outcome", outcome);
+    json_set_bytes(record, "reason", buffer_text(reason));
+    json_set_text(record, "limit", limit);
+    record_totals(watch->guest, record);
+    buffer_free(reason);
+}
+
+json_object *watch_describe(const struct watch *watch)
+{
+    struct watch now = *watch;
+    struct buffer reason = {0};
+    json_object *record = NULL;
+    const char *limit = NULL;
+
+    if (!watch->guest->status.settled && !watch->limit) {
+        now.limit = "timeout";
+        now.ender = "this report was made";
+    }
+    json_object_deep_copy(watch->record, &record, NULL);
+
+    const char *outcome = judge_limits(&now, &reason, &limit);
+
+    record_outcome(watch, record, outcome, &reason, limit);
+    return record;
+}
+
+bool watch_end(struct watch *watch, bool followed, struct error *error)
+{
+    struct guest *guest = watch->guest;
     struct buffer reason = {0};
     struct error later;
-    bool followed = follow(&watch, error);
+    const char *limit = NULL;
     bool ok = guest_stop(guest, followed ? error : &later) && followed &&
               (guest->status.time || error_set(error, "the restored guest did not take the sample%s%s",
                                                *guest->reason ? ": " : "", guest->reason));
-    const char *outcome = ok ? judge(&watch, &reason) : OUTCOME_MONITOR_LOST;
+    const char *outcome = ok ? judge(watch, &reason, &limit) : OUTCOME_MONITOR_LOST;
 
     if (!ok)
         buffer_add_text(&reason, error->message);
-    json_set_text(record, "outcome", outcome);
-    json_set_bytes(record, "reason", buffer_text(&reason));
-    json_set_text(record, "limit", strcmp(outcome, OUTCOME_TIMEOUT) == 0 ? watch.limit : NULL);
-    record_totals(guest, record);
-    json_set(record, "clock_pairs", watch.clock_pairs);
-    buffer_free(&reason);
+    record_outcome(watch, watch->record, outcome, &reason, limit);
     return ok;
 }

@@ -11,7 +11,7 @@ library(detonator.service.folder USES detonator.service)
 library(detonator.service.http USES detonator.service SYSTEM archive microhttpd)
 library(detonator.service.hunt USES detonator.service)
 library(detonator.service.transfer USES detonator.service SYSTEM archive)
-library(detonator.service.api USES detonator.service.http detonator.service.hunt)
+library(detonator.service.api USES detonator.service.http detonator.service.hunt detonator.live detonator.library)
 library(detonator.service.work USES detonator.service.api detonator.service.folder)
 
 share(openapi.yaml)

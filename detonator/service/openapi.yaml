@@ -321,6 +321,107 @@ paths:
                   rules: {type: array, items: {required: [kind, rule, title, level, author, file, text, matches, versions]}}
         default: *error
 
+  /guests:
+    get:
+      summary: The live guests of this computer
+      responses:
+        "200":
+          description: Oldest first
+          content:
+            application/json:
+              schema: {required: [guests], properties: {guests: {type: array, items: &guestSchema {$ref: "#/components/schemas/Guest"}}}}
+        default: *error
+    post:
+      summary: Start a live guest
+      description: It takes a task's file or url and its options, `pause-at` and `lifetime`. It needs no file.
+      responses:
+        "201": &guest {description: The guest, content: {application/json: {schema: *guestSchema}}}
+        default: *error
+  /guests/{guest}:
+    parameters: &guestId [{name: guest, in: path, required: true, schema: {type: string}}]
+    get: {summary: One live guest, responses: &guestReplies {"200": *guest, default: *error}}
+    delete: {summary: Stop it and remove its evidence and checkpoints, responses: *guestReplies}
+  /guests/{guest}/pause:
+    parameters: *guestId
+    post: {summary: Stop it and its clocks, responses: *guestReplies}
+  /guests/{guest}/resume:
+    parameters: *guestId
+    post: {summary: Let it go on, responses: *guestReplies}
+  /guests/{guest}/wait:
+    parameters: *guestId
+    post: {summary: Answer once the sample has settled or `guest-time` has passed, responses: *guestReplies}
+  /guests/{guest}/stop:
+    parameters: *guestId
+    post: {summary: End it; its final report and its checkpoints stay until it is deleted, responses: *guestReplies}
+  /guests/{guest}/checkpoint:
+    parameters: *guestId
+    post: {summary: Save this moment under `name`, responses: *guestReplies}
+  /guests/{guest}/restore:
+    parameters: *guestId
+    post: {summary: Go back to the checkpoint `name`; it takes the fields of a fork, responses: *guestReplies}
+  /guests/{guest}/fork:
+    parameters: *guestId
+    post:
+      summary: Start another guest from this moment, or from the checkpoint `name`
+      description: It takes net, timeout, guest-time, real-time, trigger, interact, clock and lifetime.
+      responses: {"201": *guest, default: *error}
+  /guests/{guest}/exec:
+    parameters: *guestId
+    post:
+      summary: Run the command in the list `args`
+      description: It also takes input, user, env, as-sample, and a timeout, which is 60 s by default.
+      responses:
+        "200":
+          description: The first 16 MiB of each stream, escaped as in a report
+          content: {application/json: {schema: {required: [exit_code, stdout, stderr]}}}
+        default: *error
+  /guests/{guest}/put:
+    parameters: *guestId
+    post: {summary: Copy the uploaded file to `path` in the guest, responses: *guestReplies}
+  /guests/{guest}/get:
+    parameters: *guestId
+    post:
+      summary: Copy the file `path` out of the guest
+      responses: &guestZip
+        "200": {description: A zip with the password "infected", content: {application/zip: {}}}
+        default: *error
+  /guests/{guest}/report:
+    parameters: *guestId
+    get:
+      summary: Its report.json so far
+      responses: {"200": {description: The report, content: {application/json: {}}}, default: *error}
+  /guests/{guest}/report.html:
+    parameters: *guestId
+    get:
+      summary: Its page so far
+      responses: {"200": {description: The page, content: {text/html: {}}}, default: *error}
+  /guests/{guest}/evidence.zip:
+    parameters: *guestId
+    get: {summary: Its run's folder so far, responses: *guestZip}
+  /guests/{guest}/terminal:
+    parameters: *guestId
+    get:
+      summary: What the shared shell has printed since `from`; it waits up to 15 s for something
+      responses:
+        "200":
+          description: The output in Base64, and the next request's `from`
+          content: {application/json: {schema: {required: [output, next]}}}
+        default: *error
+    post:
+      summary: Type `input` into it, and set its `rows` and `columns`; this starts the shell if need be
+      responses: &guestDone {"200": {description: It was taken, content: {application/json: {}}}, default: *error}
+  /guests/{guest}/screen:
+    parameters: *guestId
+    get:
+      summary: The display of a guest that has one
+      responses:
+        "200": {description: "An XWD file, as the guest wrote it", content: {application/octet-stream: {}}}
+        default: *error
+    post:
+      summary: Use its mouse and keyboard
+      description: Each `event` is "move X Y", "button-down N", "button-up N", "key-down CODE" or "key-up CODE", with X11's key codes.
+      responses: *guestDone
+
 components:
   securitySchemes:
     token: {type: http, scheme: bearer}
@@ -334,6 +435,13 @@ components:
   schemas:
     TaskStatus: {enum: [pending, running, reported, failed, refused, cancelled]}
     Verdict: {enum: [clean, inconclusive, suspicious, malicious, null]}
+    Guest:
+      required: [id, name, net, engine, image, state, started, expires, stopped, checkpoints, has_screen]
+      properties:
+        state: {enum: [running, settled, paused, busy, stopped]}
+        stopped: {type: [string, "null"], description: Why}
+        revision: {type: [integer, "null"], description: It changes when the report would}
+        checkpoints: {type: array, items: {type: string}}
     Order:
       description: The options are those of `detonator run`. One that is left out has the service's setting.
       properties:
@@ -344,6 +452,10 @@ components:
         command: {type: string}
         interact: {type: [boolean, string]}
         trigger: *text
+        profile: *text
+        cpus: &count {type: [integer, string]}
+        memory: *text
+        seed: *count
         engine: *text
         image: *text
         export: *text

@@ -11,7 +11,7 @@
 /* The options of a run that a submitter may choose. None names a file on this computer. */
 #define ORDER_OPTIONS                                                                                        \
     "net timeout guest-time real-time trigger engine image user clock env password entry export interact "   \
-    "command args"
+    "command profile cpus memory seed args"
 #define ORDER_FIELDS ORDER_OPTIONS " priority tag reference"
 
 /* With the service's defaults, and no file. */

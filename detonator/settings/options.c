@@ -16,7 +16,7 @@ static const struct option_description table[OPTION_COUNT] = {
     [OPTION_GUEST_TIME] = {"guest-time", "SECONDS", "600", false, true, "limit by the guest's clock"},
     [OPTION_REAL_TIME] = {"real-time", NULL, "no", false, true, "skip no idle time"},
     [OPTION_TRIGGER] = {"trigger", "LIST", "boot,login", false, true,
-                        "set off what waits for these, or none"},
+                        "set off what waits for these; also reboot, or none"},
     [OPTION_ENGINE] = {"engine", "NAME", "auto", false, true, "auto, kvm or emulated"},
     [OPTION_IMAGE] = {"image", "NAME", IMAGE_AUTO, false, true, "the guest image, by name or digest"},
     [OPTION_BUILD_IMAGE] = {"build-image", NULL, "no", false, true, "build the image that a sample needs"},
@@ -28,6 +28,17 @@ static const struct option_description table[OPTION_COUNT] = {
                              "a folder of packages that a sample may depend on"},
     [OPTION_FAIL_ON] = {"fail-on", "VERDICT", NULL, false, false,
                         "exit with 1 for this verdict or a worse one"},
+    [OPTION_PROFILE] = {"profile", "NAME", "server", false, true,
+                        "what the guest looks like: server or workstation"},
+    [OPTION_CPUS] = {"cpus", "N", "4", false, true, "how many processors the sample sees"},
+    [OPTION_MEMORY] = {"memory", "SIZE", "8G", false, true, "how much memory it sees"},
+    [OPTION_SEED] = {"seed", "N", NULL, false, true, "chooses the profile's names, as a report gives it"},
+    [OPTION_PAUSE_AT] = {"pause-at", "MOMENT", NULL, false, false,
+                         "start, or network: before the sample's first packet"},
+    [OPTION_LIFETIME] = {"lifetime", "SECONDS", "3600", false, true, "after which a live guest is stopped"},
+    [OPTION_AS_SAMPLE] = {"as-sample", NULL, NULL, false, false, "count what it does towards the verdict"},
+    [OPTION_FOLDER] = {"folder", "DIR", NULL, true, false, "a folder whose files may be read"},
+    [OPTION_ALLOW_NET] = {"allow-net", "MODE", NULL, true, false, "let it choose host-only, or full"},
     [OPTION_USER] = {"user", "NAME", "root", false, true, "who runs it: root, user or one of your image's"},
     [OPTION_CLOCK] = {"clock", "ISO8601", NULL, false, true, "the guest's date, as in 2031-04-01T09:30Z"},
     [OPTION_ENV] = {"env", "K=V", NULL, true, true, "a variable for the sample"},
@@ -84,6 +95,9 @@ static const struct option_description table[OPTION_COUNT] = {
     [OPTION_HELP] = {"help", NULL, NULL, false, false, "show this text"},
     [OPTION_ALLOW_FULL] = {"allow-full", "yes|no", "no", false, true, NULL},
     [OPTION_REQUIRE_CGROUPS] = {"require-cgroups", "yes|no", "no", false, true, NULL},
+    [OPTION_MEMORY_CAP] = {"memory-cap", "SIZE", NULL, false, true, NULL},
+    [OPTION_GUEST_QUOTA] = {"guest-quota", "SIZE", "8G", false, true, NULL},
+    [OPTION_MAX_GUESTS] = {"max-guests", "N", "8", false, true, NULL},
     [OPTION_FULL_BLOCK] = {"full-block", "RANGE", NULL, true, true, NULL},
     [OPTION_FULL_RESOLVER] = {"full-resolver", "ADDRESS", "1.1.1.1", false, true, NULL},
     [OPTION_FULL_PACKET_RATE] = {"full-packet-rate", "N", "1000", false, true, NULL},
@@ -214,6 +228,15 @@ void options_inherit(struct options *options, const struct options *from)
     for (enum option_id id = 0; id < OPTION_COUNT; id++)
         for (size_t i = 0, count = options->values[id].count ? 0 : from->values[id].count; i < count; i++)
             options_add(options, id, from->values[id].items[i], from->origins[id].items[i]);
+}
+
+void options_list_flags(const struct options *options, const char *names, struct strings *words)
+{
+    for (enum option_id id = 0; id < OPTION_COUNT; id++)
+        for (size_t i = 0;
+             option_is_among(id, names) && options_is_flag(options, id) && i < options->values[id].count; i++)
+            strings_add(words, "--%s%s%s", table[id].name, table[id].value ? "=" : "",
+                        table[id].value ? options->values[id].items[i] : "");
 }
 
 bool options_is_flag(const struct options *options, enum option_id id)

@@ -6,6 +6,8 @@
 
 #include "common/memory.h"
 
+#define OPTIONS_OF_RULES "yara sigma silence weight extractors well-known "
+
 enum option_id {
     OPTION_OUT,
     OPTION_JSON,
@@ -22,6 +24,15 @@ enum option_id {
     OPTION_COMMAND,
     OPTION_DEPENDENCIES,
     OPTION_FAIL_ON,
+    OPTION_PROFILE,
+    OPTION_CPUS,
+    OPTION_MEMORY,
+    OPTION_SEED,
+    OPTION_PAUSE_AT,
+    OPTION_LIFETIME,
+    OPTION_AS_SAMPLE,
+    OPTION_FOLDER,
+    OPTION_ALLOW_NET,
     OPTION_USER,
     OPTION_CLOCK,
     OPTION_ENV,
@@ -66,6 +77,9 @@ enum option_id {
     OPTION_HELP,
     OPTION_ALLOW_FULL, /* this and the rest are settings that no command takes as a flag */
     OPTION_REQUIRE_CGROUPS,
+    OPTION_MEMORY_CAP,
+    OPTION_GUEST_QUOTA,
+    OPTION_MAX_GUESTS,
     OPTION_FULL_BLOCK,
     OPTION_FULL_RESOLVER,
     OPTION_FULL_PACKET_RATE,
@@ -119,6 +133,8 @@ bool options_parse(struct options *options, char *const *arguments, const char *
 void options_read_environment(struct options *options);
 /* Sets what is not set yet from other options. */
 void options_inherit(struct options *options, const struct options *from);
+/* Adds those of the named options that were given as flags, as words for another command. */
+void options_list_flags(const struct options *options, const char *names, struct strings *words);
 bool options_is_flag(const struct options *options, enum option_id id);
 /* The value, else the fallback, which may be NULL. */
 const char *options_get(const struct options *options, enum option_id id);

@@ -7,6 +7,7 @@
 #include "detonator/settings/lab.h"
 #include "detonator/settings/values.h"
 #include "images/names.h"
+#include "vmm/machine.h"
 
 /* A responses file in the configuration is for the runs that can use it. One that was asked for must be used.
  */
@@ -46,15 +47,18 @@ static bool take_triggers(const struct options *options, struct run_request *req
     bool known = true;
 
     strings_split(&words, options_get(options, OPTION_TRIGGER), ", \t");
-    request->trigger_boot = request->trigger_login = false;
+    request->trigger_boot = request->trigger_login = request->trigger_reboot = false;
     for (size_t i = 0; i < words.count; i++) {
         request->trigger_boot |= text_fits(words.items[i], "boot");
         request->trigger_login |= text_fits(words.items[i], "login");
-        known &= text_fits_any(words.items[i], words.count == 1 ? "boot login none" : "boot login");
+        request->trigger_reboot |= text_fits(words.items[i], "reboot");
+        known &=
+            text_fits_any(words.items[i], words.count == 1 ? "boot login reboot none" : "boot login reboot");
     }
     known &= words.count > 0;
     strings_free(&words);
-    return known || values_refuse(options, OPTION_TRIGGER, "boot, login, both with a comma, or none", error);
+    return known ||
+           values_refuse(options, OPTION_TRIGGER, "boot, login, reboot, several with commas, or none", error);
 }
 
 static bool is_word(const char *text, const char *marks)
@@ -74,6 +78,32 @@ static bool take_user(const struct options *options, struct run_request *request
         return true;
     request->user = options_get(options, OPTION_USER);
     return strcmp(request->image, IMAGE_DEFAULT) != 0 && is_word(request->user, "_-.");
+}
+
+bool values_take_machine(const struct options *options, struct machine_choice *machine, struct error *error)
+{
+    int64_t bytes = 0;
+    unsigned seed = 0;
+    bool ok = values_choose(options, OPTION_PROFILE, (const char *[]){PROFILE_NAMES, NULL},
+                            "server or workstation", &machine->profile, error) &&
+              values_take_count(options, OPTION_CPUS, MACHINE_MAX_CPUS, &machine->cpus, error) &&
+              (!options_get(options, OPTION_SEED) ||
+               values_take_count(options, OPTION_SEED, LIMIT_SEED, &seed, error)) &&
+              values_take_size(options, OPTION_MEMORY, &bytes, error) &&
+              ((bytes >= (int64_t)LIMIT_LEAST_MEMORY_BYTES && bytes <= (int64_t)LIMIT_MOST_MEMORY_BYTES) ||
+               values_refuse(options, OPTION_MEMORY, "a size from 512M to 64G", error));
+
+    machine->seed = seed;
+    machine->memory_mib = (unsigned)(bytes / (int64_t)(2 * MIB) * 2);
+    return ok;
+}
+
+static bool take_cap(const struct options *options, int64_t *cap, struct error *error)
+{
+    return !options_get(options, OPTION_MEMORY_CAP) ||
+           (values_take_size(options, OPTION_MEMORY_CAP, cap, error) &&
+            (*cap >= (int64_t)LIMIT_LEAST_MEMORY_BYTES ||
+             values_refuse(options, OPTION_MEMORY_CAP, "512M or more", error)));
 }
 
 const char *values_main_image(const struct options *options)
@@ -102,7 +132,8 @@ bool values_fill_request(const struct options *options, struct run_request *requ
     request->passwords = options->values[OPTION_PASSWORD];
     request->entries = options->values[OPTION_ENTRY];
     request->awaits_persistence = !options->values[OPTION_GUEST_TIME].count;
-    return take_triggers(options, request, error) &&
+    return take_triggers(options, request, error) && values_take_machine(options, &request->machine, error) &&
+           take_cap(options, &request->memory_cap, error) &&
            values_take_switch(options, OPTION_REAL_TIME, &request->real_time, error) &&
            values_take_switch(options, OPTION_INTERACT, &request->may_interact, error) &&
            lab_read_policy(options, &request->policy, error) &&

@@ -29,6 +29,7 @@ bool values_take_size(const struct options *options, enum option_id id, int64_t 
 bool values_take_workers(const struct options *options, unsigned *workers, struct error *error);
 bool values_take_switch(const struct options *options, enum option_id id, bool *on, struct error *error);
 
+bool values_take_machine(const struct options *options, struct machine_choice *machine, struct error *error);
 /* Fills in all but `home` and `sample`. The request borrows from the options. */
 bool values_make_request(const struct options *options, struct run_request *request, struct error *error);
 /* The same, but leaves `net` alone. */

@@ -20,9 +20,9 @@
 #include "common/io.h"
 #include "common/limits.h"
 #include "introspection/agent/disks.h"
+#include "introspection/agent/machine/layer.h"
 
 #define INTERFACE "eth0"
-#define AGE_SECONDS "1048211" /* twelve days and some hours */
 #define DEVICE_WAIT (60 * SECOND)
 
 static bool mount_at(const char *source, const char *target, const char *type, unsigned long flags,
@@ -149,16 +149,19 @@ void boot_calm(void)
     write_setting("/proc/sys/vm/compaction_proactiveness", "0");
     write_setting("/proc/sys/vm/stat_interval", "3600");
     write_setting("/proc/sys/kernel/hung_task_timeout_secs", "0");
+    /* The host would pay for the whole of each huge page, too. */
+    write_setting("/sys/kernel/mm/transparent_hugepage/enabled", "never");
 }
 
 /* A time namespace moves the boot clock alone, so the hooks' times still agree with the agent's. */
-void boot_age(void)
+void boot_age(unsigned seconds)
 {
-    int fd = unshare(CLONE_NEWTIME) == 0 &&
-                     write_setting("/proc/self/timens_offsets", "boottime " AGE_SECONDS " 0")
+    char *offset = xasprintf("boottime %u 0", seconds);
+    int fd = unshare(CLONE_NEWTIME) == 0 && write_setting("/proc/self/timens_offsets", offset)
                  ? open("/proc/self/ns/time_for_children", O_RDONLY | O_CLOEXEC)
                  : -1;
 
+    free(offset);
     setns(fd, CLONE_NEWTIME);
     close_fd(&fd);
 }
@@ -182,42 +185,88 @@ static bool hold_folders(struct boot_folders *folders, struct error *error)
            error_system(error, "cannot open the agent's folders");
 }
 
-/* A layer may have only the name, owner or mode of a file whose contents are in a lower one. */
-static bool mount_overlays(const char *disk, struct error *error)
-{
-    char *lower = disks_mount_layers(error);
-
-    if (!lower)
-        return false;
-
-    char *image = xasprintf("lowerdir=%s,redirect_dir=on,metacopy=on", lower);
-    char *root = xasprintf("%s,upperdir=/rw/upper,workdir=/rw/work", image);
-    char *changes = xasprintf("size=%lu,mode=755", LIMIT_SCRATCH_BYTES);
-    bool ok = mount_at(disk, "/ro", "overlay", MS_RDONLY, image, error) &&
-              mount_at("tmpfs", "/rw", "tmpfs", 0, changes, error) &&
-              ((mkdir("/rw/upper", 0755) == 0 && mkdir("/rw/work", 0755) == 0) ||
-               error_system(error, "cannot make the overlay's folders")) &&
-              mount_at(disk, "/root", "overlay", MS_NOATIME, root, error);
-
-    free(changes);
-    free(root);
-    free(image);
-    free(lower);
-    return ok;
-}
-
-bool boot_enter_root(struct boot_folders *folders, struct error *error)
+bool boot_read_machine(struct wire_machine *machine, struct error *error)
 {
     char *disk = await_device("/dev/" DISK_ROOT, error), *scratch = await_device("/dev/" DISK_SCRATCH, error);
-    bool ok = disk && scratch && disks_add_swap(error) && mount_overlays(disk, error) &&
-              hold_folders(folders, error) && mount_at("/dev", "/root/dev", NULL, MS_MOVE, NULL, error) &&
-              mount_at("/proc", "/root/proc", NULL, MS_MOVE, NULL, error) &&
-              mount_at("/sys", "/root/sys", NULL, MS_MOVE, NULL, error) &&
-              ((chdir("/root") == 0 && mount(".", "/", NULL, MS_MOVE, NULL) == 0 && chroot(".") == 0 &&
-                chdir("/") == 0) ||
-               error_system(error, "cannot enter the root"));
+    int fd = disk && scratch ? open(scratch, O_RDONLY | O_CLOEXEC) : -1;
+    bool ok =
+        disk && scratch &&
+        ((read(fd, machine, sizeof *machine) == sizeof *machine && machine->magic == WIRE_MACHINE_MAGIC) ||
+         error_set(error, "the scratch disk does not describe the machine"));
 
+    close_fd(&fd);
     free(scratch);
     free(disk);
     return ok;
+}
+
+/* A layer may have only the name, owner or mode of a file whose contents are in a lower one. */
+static bool mount_overlay(const char *target, unsigned long flags, const char *lower, const char *upper,
+                          struct error *error)
+{
+    char *options = xasprintf("lowerdir=%s,redirect_dir=on,metacopy=on%s", lower, upper);
+    bool ok = mount_at("/dev/" DISK_ROOT, target, "overlay", flags, options, error);
+
+    free(options);
+    return ok;
+}
+
+static bool make_profile_layer(const char *lower, const struct wire_machine *machine, struct error *error)
+{
+    if (!mount_overlay("/ro", MS_RDONLY, lower, "", error) ||
+        !mount_at("tmpfs", "/top", "tmpfs", 0, "mode=755", error))
+        return false;
+
+    int image = open("/ro", O_RDONLY | O_CLOEXEC), layer = open("/top", O_RDONLY | O_CLOEXEC);
+
+    layer_fill(image, layer, machine);
+    close_fd(&layer);
+    close_fd(&image);
+    return umount("/ro") == 0 || error_system(error, "cannot add the profile's layer");
+}
+
+char *boot_mount_image(const struct wire_machine *machine, struct error *error)
+{
+    char *below = disks_add_swap(error) ? disks_mount_layers(error) : NULL;
+    char *lower = below ? xasprintf("/top:%s", below) : NULL;
+    char *changes = xasprintf("size=%lu,mode=755", LIMIT_SCRATCH_BYTES);
+    bool ok = below && make_profile_layer(below, machine, error) &&
+              mount_overlay("/ro", MS_RDONLY, lower, "", error) &&
+              mount_at("tmpfs", "/rw", "tmpfs", 0, changes, error) &&
+              ((mkdir(BOOT_CHANGES, 0755) == 0 && mkdir("/rw/work", 0755) == 0) ||
+               error_system(error, "cannot make the overlay's folders"));
+
+    free(changes);
+    free(below);
+    if (ok)
+        return lower;
+    free(lower);
+    return NULL;
+}
+
+void boot_visit_image(void (*visit)(struct monitor *monitor), struct monitor *monitor)
+{
+    static const char *const folders[] = {"/ro/dev", "/ro/proc", "/ro/sys"};
+    int root = open("/", O_RDONLY | O_CLOEXEC);
+
+    for (size_t i = 0; i < COUNT_OF(folders); i++)
+        mount(folders[i] + strlen("/ro"), folders[i], NULL, MS_BIND, NULL);
+    if (chroot("/ro") == 0 && chdir("/") == 0)
+        visit(monitor);
+    if (fchdir(root) < 0 || chroot(".") < 0)
+        abort();
+    for (size_t i = 0; i < COUNT_OF(folders); i++)
+        umount2(folders[i], MNT_DETACH);
+    close_fd(&root);
+}
+
+bool boot_enter_root(const char *lower, struct boot_folders *folders, struct error *error)
+{
+    return mount_overlay("/root", MS_NOATIME, lower, ",upperdir=" BOOT_CHANGES ",workdir=/rw/work", error) &&
+           hold_folders(folders, error) && mount_at("/dev", "/root/dev", NULL, MS_MOVE, NULL, error) &&
+           mount_at("/proc", "/root/proc", NULL, MS_MOVE, NULL, error) &&
+           mount_at("/sys", "/root/sys", NULL, MS_MOVE, NULL, error) &&
+           ((chdir("/root") == 0 && mount(".", "/", NULL, MS_MOVE, NULL) == 0 && chroot(".") == 0 &&
+             chdir("/") == 0) ||
+            error_system(error, "cannot enter the root"));
 }

@@ -40,6 +40,11 @@ static bool disk_is_quiet(int disk)
     return pread(disk, text, sizeof text - 1, 0) <= 0 || !strpbrk(text, "123456789");
 }
 
+static bool disks_are_quiet(const struct gate *gate)
+{
+    return disk_is_quiet(gate->disks[0]) && disk_is_quiet(gate->disks[1]);
+}
+
 static bool network_is_quiet(const struct gate *gate)
 {
     return gate->grant.frames == gate->shared->frames && clock_steady() < gate->grant.until;
@@ -71,8 +76,8 @@ static bool open_if_quiet(struct gate *gate)
 {
     gate->shared->gate_is_open = true;
 
-    bool quiet = gate->mode == GATE_WATCHFUL && !gate->stalled && network_is_quiet(gate) &&
-                 disk_is_quiet(gate->disks[0]) && disk_is_quiet(gate->disks[1]);
+    bool quiet =
+        gate->mode == GATE_WATCHFUL && !gate->stalled && network_is_quiet(gate) && disks_are_quiet(gate);
 
     gate->shared->skipping = quiet && !gate->grant.paced;
     if (quiet)
@@ -94,7 +99,7 @@ static void *keep(void *context)
             sleep_until_stirred(gate, INT64_MAX);
         } else if (gate->mode == GATE_SHUT || gate->asked) {
             spin(gate, changes);
-        } else if (!open_if_quiet(gate) && !network_is_quiet(gate) &&
+        } else if (!open_if_quiet(gate) && !network_is_quiet(gate) && disks_are_quiet(gate) &&
                    count_tasks(gate->statistics, "procs_running 1\n")) {
             gate->asked = true;
             eventfd_write(gate->asking, 1);

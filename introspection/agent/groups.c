@@ -28,13 +28,22 @@ static void set_limit(const char *path, unsigned long value)
  */
 void groups_arrange(void)
 {
-    struct sysinfo system;
-
     write_setting(ROOT "/cgroup.procs", "0");
     mkdir(JOBS, 0755);
     set_limit(JOBS "/pids.max", LIMIT_JOB_THREADS);
-    if (sysinfo(&system) == 0 && system.totalram > 2 * LIMIT_RESERVED_BYTES)
+}
+
+void groups_limit_memory(uint64_t bytes)
+{
+    struct sysinfo system = {0};
+
+    sysinfo(&system);
+    if (bytes && bytes < system.totalram - LIMIT_RESERVED_BYTES) {
+        set_limit(JOBS "/memory.max", bytes);
+        set_limit(ROOT "/system.slice/memory.max", bytes);
+    } else if (system.totalram > 2 * LIMIT_RESERVED_BYTES) {
         set_limit(JOBS "/memory.max", system.totalram - LIMIT_RESERVED_BYTES);
+    }
 }
 
 /* Moving the child afterwards would wait for an RCU grace period. */

@@ -180,8 +180,7 @@ static struct identity look_up_user(const char *name, struct outbox *outbox)
  * The job keeps none of the agent's standing. Its scheduling class was reset by the fork. The C library's own
  * calls for identity would look for the agent's other thread.
  */
-static _Noreturn void become_job(const struct job *job, const struct identity *identity, const int fds[3],
-                                 int failure_pipe)
+static bool take_place(const struct job *job, const struct identity *identity, const int fds[3])
 {
     setsid();
     write_setting("/proc/self/oom_score_adj", "0");
@@ -189,10 +188,16 @@ static _Noreturn void become_job(const struct job *job, const struct identity *i
     if (text_is(job->arguments.items[0], WINDOWS_LOADER))
         personality(ADDR_NO_RANDOMIZE);
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){1024, 524288}); /* as systemd gives a login */
-    if (dup2(fds[0], 0) >= 0 && dup2(fds[1], 1) >= 0 && dup2(fds[2], 2) >= 0 &&
-        chdir(job->folder ? job->folder : "/") == 0 &&
-        syscall(SYS_setgroups, identity->group_count, identity->groups) == 0 &&
-        syscall(SYS_setgid, identity->groups[0]) == 0 && syscall(SYS_setuid, identity->uid) == 0)
+    return dup2(fds[0], 0) >= 0 && dup2(fds[1], 1) >= 0 && dup2(fds[2], 2) >= 0 &&
+           chdir(job->folder ? job->folder : "/") == 0 &&
+           syscall(SYS_setgroups, identity->group_count, identity->groups) == 0 &&
+           syscall(SYS_setgid, identity->groups[0]) == 0 && syscall(SYS_setuid, identity->uid) == 0;
+}
+
+static _Noreturn void become_job(const struct job *job, const struct identity *identity, const int fds[3],
+                                 int failure_pipe)
+{
+    if (take_place(job, identity, fds))
         execve(job->arguments.items[0], job->arguments.items, job->variables.items);
 
     int cause = errno;
@@ -266,6 +271,28 @@ static void launch_aside(struct job *job, const char *user, const char *errors_p
     close_fd(&nothing);
     close_fd(&errors);
     job_clear(job);
+}
+
+pid_t job_start_attached(const struct job *job, const char *user, const int fds[3],
+                         int (*errand)(char **arguments))
+{
+    struct identity identity = look_up_user(user, NULL);
+
+    if (!identity.found) {
+        errno = ESRCH;
+        return -1;
+    }
+    for (int i = 0; i < 3; i++)
+        (void)!fchown(fds[i], identity.uid, identity.groups[0]);
+
+    pid_t pid = groups_fork();
+
+    if (pid != 0)
+        return pid;
+    environ = job->variables.items;
+    _exit(take_place(job, &identity, fds) && close_range(STDERR_FILENO + 1, ~0U, 0) == 0
+              ? errand(job->arguments.items)
+              : 127);
 }
 
 void job_start_aside(const char *user, char *const *command)

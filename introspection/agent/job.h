@@ -28,6 +28,9 @@ void job_clear(struct job *job);
 void job_prepare(struct job *job, struct frame frame);
 /* Returns once the program is running or `start_error` is set. Reports the guest's users on the way. */
 void job_start(struct job *job, struct cursor user, struct outbox *outbox);
+/* Has a child do an errand with the job's arguments, folder and variables. Fails with errno. */
+pid_t job_start_attached(const struct job *job, const char *user, const int fds[3],
+                         int (*errand)(char **arguments));
 /* Starts another program, in its user's home folder, with no input or output. */
 void job_start_aside(const char *user, char *const *command);
 

@@ -2,6 +2,7 @@
 
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
+#include <signal.h>
 #include <sys/mman.h>
 
 #include "common/embed.h"
@@ -76,17 +77,36 @@ void monitor_drain(struct monitor *monitor)
     ring_buffer__consume(monitor->ring);
 }
 
+void monitor_release(struct monitor *monitor, uint32_t pid)
+{
+    struct process process;
+
+    if (bpf_map_lookup_elem(monitor->processes, &pid, &process) == 0 && process.of_job) {
+        process.of_job = false;
+        bpf_map_update_elem(monitor->processes, &pid, &process, BPF_EXIST);
+        monitor->shared->job_processes--;
+    }
+}
+
 void monitor_disown(struct monitor *monitor)
+{
+    uint32_t pid;
+
+    for (const uint32_t *last = NULL; bpf_map_get_next_key(monitor->processes, last, &pid) == 0; last = &pid)
+        monitor_release(monitor, pid);
+    monitor->shared->job_processes = 0;
+}
+
+void monitor_report_ends(const struct monitor *monitor, struct outbox *outbox)
 {
     struct process process;
     uint32_t pid;
 
-    for (const uint32_t *last = NULL; bpf_map_get_next_key(monitor->processes, last, &pid) == 0;
-         last = &pid) {
-        if (bpf_map_lookup_elem(monitor->processes, &pid, &process) == 0 && process.of_job) {
-            process.of_job = false;
-            bpf_map_update_elem(monitor->processes, &pid, &process, BPF_EXIST);
-        }
-    }
-    monitor->shared->job_processes = 0;
+    for (const uint32_t *last = NULL; bpf_map_get_next_key(monitor->processes, last, &pid) == 0; last = &pid)
+        if (bpf_map_lookup_elem(monitor->processes, &pid, &process) == 0 && process.of_job)
+            outbox_report(
+                outbox,
+                (struct wire_event){
+                    .kind = KIND_EXIT, .instance = process.instance, .pid = pid, .numbers = {SIGKILL}},
+                "", 0);
 }

@@ -3,6 +3,7 @@
 
 #include "common/error.h"
 #include "introspection/agent/hooks/shared.h"
+#include "introspection/outbox.h"
 
 /* `parts` has the sum of the event's lengths. */
 typedef void event_taker(void *context, const struct wire_event *event, const char *parts);
@@ -26,3 +27,7 @@ void monitor_drain(struct monitor *monitor);
 
 /* No process that is alive now is the job's any longer. */
 void monitor_disown(struct monitor *monitor);
+/* The same for one process. */
+void monitor_release(struct monitor *monitor, uint32_t pid);
+/* For a reboot, which ends the job's processes with no exit of theirs. */
+void monitor_report_ends(const struct monitor *monitor, struct outbox *outbox);

@@ -32,9 +32,9 @@ static void start(struct pull *pull, const char *user, char *const *command, boo
                                       .instance = shared->last_instance + 1,
                                       .numbers = {pull->cause, ours}},
                   path, strlen(path));
-    shared->triggering = true;
+    shared->triggering = FORK_FOR_TRIGGER;
     user ? job_start_aside(user, command) : job_start_windows_aside(pull->triggers->job, *command);
-    shared->triggering = false;
+    shared->triggering = FORK_FOR_SAMPLE;
 }
 
 static void start_shell(struct pull *pull, const char *user, const char *command)

@@ -80,6 +80,8 @@ static void put_fields(json_object *object, const struct wire_event *event)
     json_set_int(object, "uid", event->uid);
     json_set_int(object, "result", event->result);
     json_set_int(object, "repeat", event->repeat);
+    if (event->kind == KIND_EXEC && event->numbers[1])
+        json_set_int(object, "ours", true);
     for (size_t i = 0; i < WIRE_NUMBERS && kind_describe(event->kind)->numbers[i]; i++)
         json_set_int(object, kind_describe(event->kind)->numbers[i], (int64_t)event->numbers[i]);
     for (unsigned bit = 0; flag_name(bit); bit++)
@@ -155,8 +157,12 @@ static bool take_event(struct decoder *decoder, struct cursor payload, struct er
     if (!cursor_copy(&payload, &event, sizeof event) || !kind_describe(event.kind) || event.time > MAX_TIME ||
         event.repeat == 0)
         return error_set(error, "sent an event that makes no sense");
+    if (decoder->is_resumed && !decoder->sequence)
+        decoder->sequence = event.sequence - 1;
     if (event.sequence != ++decoder->sequence)
         return error_set(error, "sent an event out of order");
+    event.time += decoder->shift;
+    event.flags = (event.flags & ~FLAG_ANALYST) | (event.instance & WIRE_ANALYST ? FLAG_ANALYST : 0);
 
     json_object *object = json_object_new_object();
 
@@ -185,6 +191,8 @@ static bool take_status(struct decoder *decoder, struct cursor payload, struct e
         (status.end | status.skips | status.skipped | status.first_frame | status.last_frame) > MAX_TIME ||
         status.events_lost < decoder->status.events_lost)
         return error_set(error, "sent a status that makes no sense");
+    status.events_dropped =
+        decoder->events_dropped < UINT32_MAX ? (uint32_t)decoder->events_dropped : UINT32_MAX;
     decoder->status = status;
     return true;
 }
@@ -210,7 +218,7 @@ bool decoder_take(struct decoder *decoder, struct frame frame, struct error *err
     *decoder->obtained.sha256 = '\0';
     if (frame.type == WIRE_HELLO)
         return take_hello(decoder, frame.payload, error);
-    if (!decoder->greeted)
+    if (!decoder->greeted && !decoder->is_resumed)
         return error_set(error, "did not start with a greeting");
     if (frame.type == WIRE_EVENT)
         return take_event(decoder, frame.payload, error);
@@ -218,5 +226,12 @@ bool decoder_take(struct decoder *decoder, struct frame frame, struct error *err
         return take_content(decoder, frame.payload, error);
     if (frame.type == WIRE_STATUS)
         return take_status(decoder, frame.payload, error);
+    if (frame.type == WIRE_CARRY)
+        return (decoder->carried_bytes += sizeof(struct wire_header) + frame.payload.left) <=
+                   LIMIT_CARRIED_BYTES ||
+               error_set(error, "sent more of its disk than its limit");
+    if (frame.type == WIRE_SESSION)
+        return frame.payload.left >= sizeof(struct wire_session) ||
+               error_set(error, "sent half a session's frame");
     return error_set(error, "sent a frame of the unknown type %u", frame.type);
 }

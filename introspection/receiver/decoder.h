@@ -6,6 +6,9 @@
 
 /* Starts zeroed. */
 struct decoder {
+    bool is_resumed; /* it joins a job that is under way, so there is no greeting and no first event */
+    uint64_t shift;  /* is added to each event's time: that of the boots before this one */
+    size_t carried_bytes;
     struct buffer lines; /* the caller takes them away */
     struct wire_status status;
     struct buffer content;

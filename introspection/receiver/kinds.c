@@ -101,9 +101,9 @@ const struct kind *kind_describe(unsigned number)
 
 const char *flag_name(unsigned bit)
 {
-    static const char *const names[] = {"cut",     "sample",       "read",       "write",   "create",
-                                        "execute", "folder",       "script",     "deleted", "memfd",
-                                        "remove",  "input_socket", "input_pipe", "served",  "more"};
+    static const char *const names[] = {"cut",        "sample", "read",    "write",  "create", "execute",
+                                        "folder",     "script", "deleted", "memfd",  "remove", "input_socket",
+                                        "input_pipe", "served", "more",    "analyst"};
 
     return bit < COUNT_OF(names) ? names[bit] : NULL;
 }

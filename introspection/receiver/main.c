@@ -1,4 +1,5 @@
 /* The receiver: reads the agent's channel in a jail, and gives the supervisor only checked messages. */
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -28,6 +29,9 @@ static bool take_frames(struct decoder *decoder, struct buffer *input, struct er
             jail_tell(RECEIVER_HELLO, NULL, 0);
         } else if (frame.type == WIRE_CONTENT) {
             jail_tell(MESSAGE_CONTENT, frame.payload.data, frame.payload.left);
+        } else if (frame.type == WIRE_CARRY || frame.type == WIRE_SESSION) {
+            jail_tell(frame.type == WIRE_CARRY ? RECEIVER_CARRY : RECEIVER_SESSION, frame.payload.data,
+                      frame.payload.left);
         } else if (decoder->content_folder) {
             jail_tell(MESSAGE_KEEP, decoder->content_folder, strlen(decoder->content_folder));
             if (*decoder->obtained.sha256)
@@ -41,9 +45,9 @@ static bool take_frames(struct decoder *decoder, struct buffer *input, struct er
     return result == FRAME_INCOMPLETE || error_set(error, "sent bytes that are no frame");
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
-    struct decoder decoder = {0};
+    struct decoder decoder = {.is_resumed = argc > 1, .shift = argc > 1 ? strtoull(argv[1], NULL, 10) : 0};
     struct buffer input = {0};
     struct error error;
     char block[65536];

@@ -1,4 +1,7 @@
-/* The receiver, as the supervisor sees it. It is given the channel, and only reads from it. */
+/*
+ * The receiver, as the supervisor sees it. It is given the channel, and only reads from it. If it joins a job
+ * that is under way, it has one argument: the guest time to add to each event's.
+ */
 #pragma once
 
 #include "common/jail/message.h"
@@ -11,6 +14,8 @@ enum {
     RECEIVER_EVENTS,   /* more of events.jsonl */
     RECEIVER_BROKEN,   /* a sentence about how the agent broke the protocol; the rest is ignored */
     RECEIVER_OBTAINED, /* a struct obtained; its content has been sent */
+    RECEIVER_CARRY,    /* these two: the payload of such a frame */
+    RECEIVER_SESSION,
 };
 
 /* A file that a page or a macro gave. Each text ends with a NUL, and the name has no folder in it. */

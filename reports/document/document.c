@@ -22,7 +22,7 @@ WRITER(transfer, struct transfer, IS(direction), IS(url), IF_SET(paths))
 WRITER(dropped, struct content, IS(sha256), IS(size), IS(type), IS(paths), ROWS("transfers", it->transfers, transfer),
        IS(simulated), IS(cut), AS("process", it->process->id), IF_SET(in_memory))
 WRITER(dump, struct content, IS(sha256), IS(size), IS(cut), WHO_AND_WHEN)
-WRITER(persistence, struct persistence, IS(kind), IS(path), IF_SET(command), IS(fired))
+WRITER(persistence, struct persistence, IS(kind), IS(path), IF_SET(command), IS(fired), ONLY_IF(it->is_before_reboot, "survived", it->survived), ONLY_IF(it->is_before_reboot, "fired_after_reboot", it->fired_after_reboot))
 WRITER(registry_change, struct registry_change, IS(key), IS(name), IS(op), IS(value), IS(type), IS(error),
        WHO_AND_WHEN, IS(count), TIME("t_last", it->last_time))
 WRITER(citation, struct citation, IS(text), IS(process), TIME("t", it->time), IS(ref))

@@ -49,6 +49,26 @@ static json_object *describe_options(json_object *given)
         ONLY_IF(json_flag(given, "interact"), "interact", (bool)true));
 }
 
+static json_object *describe_machine(json_object *machine)
+{
+    return OBJECT(copy_text(machine, "profile", ""), AS("cpus", record_amount(machine, "cpus")),
+                  AS("memory_mib", record_amount(machine, "memory_mib")),
+                  AS("seed", record_amount(machine, "seed")));
+}
+
+static json_object *describe_live(const struct model *model, json_object *live)
+{
+    json_object *acts = json_object_new_array(), *commands = json_object_new_array();
+
+    FOR_EACH_ROW (act, json_member(live, "acts"))
+        json_append(acts, OBJECT(TIME("time", model_time(model, record_amount(act, "time"))),
+                                 copy_text(act, "act", ""), copy_text(act, "text", ""),
+                                 AS("as_sample", json_flag(act, "as_sample"))));
+    FOR_EACH (const struct analyst_command, it, model->analyst.commands)
+        json_append(commands, OBJECT(TIME("time", model_time(model, it->time)), IS(command)));
+    return OBJECT(copy_text(live, "id", ""), {"acts", acts}, {"commands", commands});
+}
+
 json_object *section_run(const struct model *model, const char *rules)
 {
     const struct record *it = &model->record;
@@ -69,6 +89,13 @@ json_object *section_run(const struct model *model, const char *rules)
         json_set(
             run, "lacked",
             OBJECT(AS("what", (const char *)model->want.what), AS("image", image_for(model->want.platform))));
+    if (json_member(record, "machine"))
+        json_set(run, "machine", describe_machine(json_member(record, "machine")));
+    if (json_member(record, "live"))
+        json_set(run, "live", describe_live(model, json_member(record, "live")));
+    FOR_EACH_ROW (time, json_member(record, "reboots"))
+        json_append(json_member(run, "reboots") ?: json_set_array(run, "reboots"),
+                    json_seconds(model_time(model, CLAMP(json_object_get_int64(time), 0, INT64_MAX / 4))));
     json_set_date(run, "date", json_int(record, "date"));
     json_set_date(run, "clock", json_int(options, "clock") ?: json_int(record, "date"));
     return EXTEND(

@@ -14,6 +14,12 @@ static void find_early_ends(struct model *model, const struct hindrances *hindra
                        ending_subject(model, asker->process));
     ending_find_errors(model);
     ending_find_survivors(model);
+    if (model->record.was_interrupted)
+        ending_add(model, "running", &no_process, "Re-run with a longer --guest-time, or with no reboot.",
+                   "It was still running when the guest was rebooted.");
+    if (model->analyst.has_signalled)
+        ending_add(model, "analyst", &no_process, "Re-run it, and leave it alone.",
+                   "The analyst sent a signal to one of its processes.");
     /* A long list of files hides nothing, but a long script does. */
     FOR_EACH (const struct hindrance, cut, hindrances->cut.rows)
         if (cut->process->program.is_interpreter && !cut->process->program.script)
@@ -31,10 +37,9 @@ void ending_explain(struct model *model)
     model->reason = reason ?: model->record.reason;
     FOR_EACH (const char, what, hindrances->shortages)
         ending_add(model, what, &no_process,
-                   text_is(what, "disk")
-                       ? "Its files may have 4 GiB in all. To reserve more than its RAM for one, re-run with "
-                         "an --image whose recipe sets a larger `memory`."
-                       : "Re-run with an --image whose recipe sets a larger `memory`.",
+                   text_is(what, "disk") ? "Its files may have 4 GiB in all. To reserve much of that for "
+                                           "one, raise the setting memory-cap."
+                                         : "Re-run with a larger --memory, and raise the setting memory-cap.",
                    "The guest ran out of %s.", what);
     if (!text_is(model->outcome, OUTCOME_NOT_EXECUTED))
         find_early_ends(model, hindrances);

@@ -52,6 +52,8 @@ struct record {
     bool is_member, is_url, is_for_windows, has_wine, had_guest, ended_idle;
     int64_t started, ended, start_error, wait_status, events_lost, timeout;
     GPtrArray *members, *clock_pairs, *bait, *decoys; /* the last are paths */
+    int64_t rebooted;                                 /* the guest time of the first reboot, or 0 */
+    bool was_interrupted;                             /* by a reboot that was not its own */
     GPtrArray *omissions;                             /* a sentence for each limit that the recording met */
 };
 

@@ -79,6 +79,9 @@ struct record record_read(struct arena *arena, json_object *json)
                             .events_lost =
                                 record_amount(json, "events_lost") + record_amount(json, "events_dropped")};
 
+    record.rebooted =
+        CLAMP(json_object_get_int64(json_at(json_member(json, "reboots"), 0)), 0, INT64_MAX / 4);
+    record.was_interrupted = json_flag(json, "interrupted");
     record.is_for_desktop = json_text_is(json, "platform", "desktop");
     record.is_only_read =
         !record.had_guest && text_is(record.outcome, OUTCOME_COMPLETED) && json_member(json, "documents");

@@ -23,18 +23,39 @@ static const char *changed_path(const struct event *event)
     return event->kind == KIND_RENAME ? event->to : KIND_BIT(event->kind) & changes ? event->path : NULL;
 }
 
+static bool changes_jobs(const struct event *event)
+{
+    const char *path = changed_path(event);
+
+    return path && starts_with_any(path, (const char *[]){"/etc/cron", "/var/spool/cron/", NULL});
+}
+
+static bool calls_on_service(const struct event *event)
+{
+    return event->kind == KIND_SIGNAL || event->kind == KIND_CONNECT ||
+           (event->kind == KIND_UNIX_CONNECT &&
+            (text_ends_with(event->path, "/private") || text_ends_with(event->path, "bus_socket")));
+}
+
 void causes_note_act(struct causes *causes, const struct event *event, struct process *process)
 {
     const char *path = changed_path(event);
 
     if (path && !text_starts_with(path, "/dev/null"))
         map_set(causes->arena, &causes->writers, path, process);
-    if (path && starts_with_any(path, (const char *[]){"/etc/cron", "/var/spool/cron/", NULL}))
+    if (changes_jobs(event))
         causes->scheduler = process;
-    if (event->kind == KIND_SIGNAL || event->kind == KIND_CONNECT ||
-        (event->kind == KIND_UNIX_CONNECT &&
-         (text_ends_with(event->path, "/private") || text_ends_with(event->path, "bus_socket"))))
+    if (calls_on_service(event))
         causes->asker = process;
+    causes->has_left_start |=
+        path && (starts_with_any(path, (const char *[]){"/etc/", "/usr/", "/run/", NULL}) ||
+                 strstr(path, "/systemd/"));
+}
+
+void causes_note_analyst(struct causes *causes, const struct event *event)
+{
+    causes->analyst_scheduled |= changes_jobs(event);
+    causes->analyst_asked |= calls_on_service(event);
 }
 
 static const char *service_called(const char *name)
@@ -79,8 +100,8 @@ static const char *excuse(const struct causes *causes, const char *service, cons
          starts_with_any(exec->exe, (const char *[]){"/usr/bin/kmod", "/usr/lib/udev/", NULL})) ||
         (text_is(service, "cron") && is_stock_job(causes, list_text(exec->argv, 2))))
         return OWN_WORK;
-    return starts_with_any(exec->exe, (const char *[]){"/usr/lib/systemd/", "/usr/bin/udevadm",
-                                                       "/usr/sbin/unix_chkpwd", NULL})
+    return exec->ours || starts_with_any(exec->exe, (const char *[]){"/usr/lib/systemd/", "/usr/bin/udevadm",
+                                                                     "/usr/sbin/unix_chkpwd", NULL})
                ? service
                : NULL;
 }
@@ -94,6 +115,9 @@ static struct cause judge_exec(struct causes *causes, const struct event *exec)
     const char *lineage = writer ? NULL : excuse(causes, service, exec);
     bool scheduled = text_is(service, "cron") || text_is(service, "at");
 
+    if (!writer && (scheduled ? causes->analyst_scheduled && !causes->scheduler
+                              : causes->analyst_asked && !causes->asker && !causes->has_left_start))
+        lineage = OWN_WORK;
     if (lineage) {
         by_number_set(causes->arena, &causes->lineage, exec->instance, lineage);
         return (struct cause){0};

@@ -16,6 +16,8 @@ struct causes {
     GHashTable *writers; /* by path: the sample's process that last changed it */
     GPtrArray *schedule; /* the lines of the image's cron tables */
     struct process *scheduler, *asker; /* the last to change a table of jobs, and to call on a service */
+    bool analyst_scheduled, analyst_asked;
+    bool has_left_start; /* the sample has changed a place from which something may be started */
 };
 
 struct cause {
@@ -26,6 +28,8 @@ struct cause {
 
 /* Give it each event of the sample's. */
 void causes_note_act(struct causes *causes, const struct event *event, struct process *process);
+/* And each of the analyst's. What a service then starts is theirs, unless the sample could have caused it. */
+void causes_note_analyst(struct causes *causes, const struct event *event);
 /* Give it each other event. It judges an exec, and a change that init makes when it is asked to. */
 struct cause causes_judge(struct causes *causes, const struct event *event);
 /* Returns the process that wrote the trigger's file, or NULL. A service's next start is its doing. */

@@ -6,6 +6,7 @@
 
 #include "common/platform.h"
 #include "common/stored/digest.h"
+#include "reports/model/analyst.h"
 #include "reports/model/documents.h"
 #include "reports/model/finding.h"
 #include "reports/model/package.h"
@@ -106,6 +107,8 @@ struct hindrances {
 struct persistence {
     const char *kind, *path, *command;
     bool fired;
+    bool is_before_reboot; /* the next two count only if it was written before one */
+    bool survived, fired_after_reboot;
 };
 
 /* Code that an interpreter ran. */
@@ -203,6 +206,7 @@ struct model {
     struct event_log events;
 
     struct process_tree tree;
+    struct analyst analyst;
     GHashTable *programs; /* the files whose code the listed processes ran */
     GPtrArray *files;
     struct table changed, seen; /* the same files; those only looked at cannot push out a change */

@@ -89,19 +89,23 @@ static const struct file *unit_of(const struct model *model, const struct file *
 
 /* `text` is NULL if there is none to go by. Any program that its service started later then counts. */
 static bool has_set_off(const struct model *model, const struct place *place, const struct file *unit,
-                        const struct cursor *text)
+                        const struct cursor *text, int64_t since)
 {
     FOR_EACH (const struct process, process, model->tree.listed)
-        if (text_is(process->trigger, unit->path) ||
-            (text_is(process->cause, "other") && text_is(process->program.invoked, unit->path)) ||
-            (text_is(process->cause, place->cause) && process->time >= unit->time &&
-             (!text || is_named_in(process, *text))))
+        if (process->time >= since &&
+            (text_is(process->trigger, unit->path) ||
+             ((text_is(process->cause, "other") ||
+               (model->record.rebooted && text_is(process->cause, "systemd"))) &&
+              text_is(process->program.invoked, unit->path)) ||
+             (text_is(process->cause, place->cause) && process->time >= unit->time &&
+              (!text || is_named_in(process, *text)))))
             return true;
     return false;
 }
 
 /* It may have been rewritten after it ran, so each version counts. */
-static bool has_fired(const struct model *model, const struct place *place, const struct file *unit)
+static bool has_fired(const struct model *model, const struct place *place, const struct file *unit,
+                      int64_t since)
 {
     bool fired = false, known = false;
     struct cursor text;
@@ -110,11 +114,11 @@ static bool has_fired(const struct model *model, const struct place *place, cons
         if (!fired && (list_has(version->paths, unit->path) || text_is(version->sha256, unit->sha256)) &&
             model->evidence->fetch(RUN_DROPPED, version->sha256, &text)) {
             known = true;
-            fired = has_set_off(model, place, unit, &text);
+            fired = has_set_off(model, place, unit, &text, since);
             model->evidence->release(text);
         }
     }
-    return known ? fired : has_set_off(model, place, unit, NULL);
+    return known ? fired : has_set_off(model, place, unit, NULL, since);
 }
 
 /* Only a home folder's own files count, not those of a copy of it. */
@@ -132,14 +136,25 @@ static const struct place *find_place(const char *path)
     return found;
 }
 
+static void add_place(struct model *model, const struct place *place, const struct file *file)
+{
+    const struct file *unit = unit_of(model, file);
+    int64_t rebooted = model_time(model, model->record.rebooted);
+    struct persistence *row = NEW(model->arena, struct persistence, place->kind, file->path,
+                                  .fired = has_fired(model, place, unit, 0));
+
+    row->is_before_reboot = model->record.rebooted && file->time <= rebooted;
+    row->survived = row->is_before_reboot && !text_starts_with(file->path, "/run/");
+    row->fired_after_reboot = row->survived && has_fired(model, place, unit, rebooted);
+    list_add(model->arena, &model->persistence, row);
+}
+
 void persistence_find(struct model *model)
 {
     FOR_EACH (const struct file, file, model->files) {
         const struct place *place = file->changed && is_left_written(file) ? find_place(file->path) : NULL;
 
         if (place)
-            list_add(model->arena, &model->persistence,
-                     NEW(model->arena, struct persistence, place->kind, file->path,
-                         .fired = has_fired(model, place, unit_of(model, file))));
+            add_place(model, place, file);
     }
 }

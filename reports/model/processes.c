@@ -85,7 +85,10 @@ static void take_trigger(struct process_tree *tree, const struct event *event)
     if (writer && !event->ours) {
         struct process *process = add(tree, event, writer);
 
-        process->cause = event->login == WIRE_CAUSE_TASK ? "task" : event->login ? "login" : "boot";
+        process->cause = event->login == WIRE_CAUSE_ANALYST ? "analyst"
+                         : event->login == WIRE_CAUSE_TASK  ? "task"
+                         : event->login                     ? "login"
+                                                            : "boot";
         process->trigger = event->path;
     }
 }

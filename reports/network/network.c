@@ -135,8 +135,12 @@ static void decode_capture(struct decoding *decoding, struct contacts *contacts,
         list_add(model->arena, &model->truncated, arena_bytes(model->arena, error.message));
     }
     for (size_t i = 0; i < flows->count; i++) {
-        decode_flow(decoding, contacts, flows->items[i]);
-        gaps += flows->items[i]->sides[SENT].has_gap || flows->items[i]->sides[RECEIVED].has_gap;
+        const struct flow *flow = flows->items[i];
+
+        if (analyst_made_flow(&model->analyst, flow->protocol, flow->address, flow->port, flow->source_port))
+            continue;
+        decode_flow(decoding, contacts, flow);
+        gaps += flow->sides[SENT].has_gap || flow->sides[RECEIVED].has_gap;
     }
     /* A connection that never left the guest, as one over IPv6, has a name all the same. */
     FOR_EACH (struct contact, contact, contacts->table.rows)

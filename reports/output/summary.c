@@ -165,6 +165,17 @@ static void describe_persistence(struct buffer *line, json_object *row)
 {
     buffer_printf(line, "%-9s%s  [%s]", json_text(row, "kind"), json_text(row, "path"),
                   json_flag(row, "fired") ? "fired" : "not fired");
+    if (json_member(row, "survived"))
+        buffer_printf(line, "  [%s]",
+                      json_flag(row, "fired_after_reboot") ? "ran after the reboot"
+                      : json_flag(row, "survived")         ? "survived the reboot"
+                                                           : "lost in the reboot");
+}
+
+static void describe_act(struct buffer *line, json_object *row)
+{
+    buffer_printf(line, "%-11s%s%s", json_text(row, "act"), json_text(row, "text"),
+                  json_flag(row, "as_sample") ? "  [as the sample]" : "");
 }
 
 static void describe_registry(struct buffer *line, json_object *row)
@@ -295,6 +306,7 @@ void summary_write(struct buffer *text, json_object *report)
     lines_add_section(text, "Programs not found", json_member(report, "missing_programs"), describe_sentence);
     lines_add_section(text, "Other actions", json_member(report, "actions"), describe_action);
     traffic_write(text, network);
+    lines_add_section(text, "By the analyst", json_member(json_member(run, "live"), "acts"), describe_act);
     add_made_section(text, "Standard output", split_lines(json_text(run, "stdout")), describe_sentence);
     add_made_section(text, "Standard error", split_lines(json_text(run, "stderr")), describe_sentence);
     lines_add_section(text, "Left out of the report", json_member(run, "truncated"), describe_sentence);

@@ -58,11 +58,14 @@ export function drawFiles() {
 }
 
 export function drawPersistence() {
-  const rows = table(["Path", "Kind", "Fired"], report.persistence, ({ path, kind, fired, command }) => [
-    make("div", code(path), command ? make("div.faint", code(command)) : ""),
-    kind,
-    fired ? make("strong", "fired") : make("span.faint", "not during the run"),
-  ]);
+  const headings = ["Path", "Kind", "Fired", ...(report.run.reboots ? ["After the reboot"] : [])];
+  const rows = table(headings, report.persistence, (row) => [
+    make("div", code(row.path), row.command ? make("div.faint", code(row.command)) : ""),
+    row.kind,
+    row.fired ? make("strong", "fired") : make("span.faint", "not during the run"),
+    row.fired_after_reboot ? make("strong", "survived, and ran")
+      : row.survived === undefined ? "" : row.survived ? "survived" : make("span.faint", "lost"),
+  ].slice(0, headings.length));
   return report.persistence.length ? section("Persistence", rows) : "";
 }
 

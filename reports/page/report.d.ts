@@ -203,6 +203,11 @@ interface RunReport {
     engine: string; image: { name: string; digest: string }; net: string; outcome: string; reason: string;
     exit_code: number | null; signal: string | null; stdout: string; stderr: string; date: string;
     guest_seconds: number; wall_seconds: number; skips: number; skipped_seconds: number; truncated: string[];
+    machine?: { profile: string; cpus: number; memory_mib: number; seed: number }; reboots?: number[];
+    live?: {
+      acts: { time: number; act: string; text: string; as_sample: boolean }[];
+      commands: { time: number; command: string }[];
+    };
   };
   verdict: {
     label: string; score: number; family: string | null; caveats: string[]; summary: string[];
@@ -219,7 +224,9 @@ interface RunReport {
   iocs: Indicator[];
   processes: Process[];
   files: FileUse[];
-  persistence: { kind: string; path: string; fired: boolean; command?: string }[];
+  persistence: {
+    kind: string; path: string; fired: boolean; command?: string; survived?: boolean; fired_after_reboot?: boolean;
+  }[];
   registry: (Act & {
     key: string; name: string | null; op: string; value: string | null; type: string | null; error: string | null;
   })[];

@@ -39,6 +39,16 @@ function drawOutput() {
   );
 }
 
+function drawAnalyst() {
+  const { acts, commands } = report.run.live ?? { acts: [], commands: [] };
+  if (!acts.length) return "";
+  const steps = table(["Time", "Step", "What", "In the verdict"], acts, ({ time, act, text, as_sample: counts }) => [
+    seconds(time), short(act), code(text), counts ? make("strong", "as the sample's") : make("span.faint", "no"),
+  ]);
+  const programs = table(["Time", "Command"], commands, ({ time, command }) => [seconds(time), code(command)]);
+  return section("By the analyst", steps, part("Their programs, which no rule has seen", commands, programs));
+}
+
 function drawStatic() {
   const { tlsh, ssdeep, entropy, elf, pe, strings } = report.static;
   const damage = [elf?.cut_off && "cut off", elf?.sections_damaged && "section headers damaged"].filter(Boolean);
@@ -68,7 +78,10 @@ function drawFacts() {
     Duration: `${run.guest_seconds.toFixed(2)} s of guest time, in ${run.wall_seconds.toFixed(2)} s of real time`,
     Skipped: run.skips ? `${run.skipped_seconds.toFixed(2)} s, in ${count(run.skips, "skip", "skips")}` : "",
     Outcome: [outcomeText(), run.reason, ending(run.exit_code, run.signal)].filter(Boolean).join("; "),
+    Rebooted: run.reboots?.map((time) => `at ${time.toFixed(2)} s`).join(", and "),
     Engine: run.engine,
+    Machine: run.machine && [run.machine.profile, count(run.machine.cpus, "processor", "processors"),
+      `${run.machine.memory_mib / 1024} GiB`, `seed ${run.machine.seed}`].join(", "),
     Network: run.net,
     Image: make("span", `${run.image.name} `, code(run.image.digest)),
   };
@@ -90,7 +103,7 @@ const sections = [
   drawMatrix, drawFindings, drawPackage, drawDocuments, drawBrowser, drawMacros, drawLeaks, drawConfigs, drawIndicators,
   drawMembers, drawPersistence, drawScreenshots, drawProcesses, drawInjections, drawScripts, drawTimeline, drawGraph,
   drawNetwork, drawFiles, drawRegistry, drawWindowsObjects, drawActions, drawKept, drawOutput, drawCalls, drawEvents,
-  drawStatic, drawFacts,
+  drawAnalyst, drawStatic, drawFacts,
 ].map((draw) => draw());
 document.title = `${visible(report.sample.name)}: ${report.verdict.label}`;
 document.querySelector("main")?.append(drawHead(), drawContents(sections), ...sections);

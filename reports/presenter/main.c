@@ -5,6 +5,7 @@
 #include "reports/comparison/compare.h"
 #include "reports/document/document.h"
 #include "reports/exports/exports.h"
+#include "reports/output/excerpts.h"
 #include "reports/output/index.h"
 #include "reports/output/live.h"
 #include "reports/output/page.h"
@@ -62,6 +63,11 @@ static void summarise_batch(struct buffer *text, json_object *batch)
     lines_add_section(text, "Samples", json_member(batch, "samples"), describe_sample);
 }
 
+static void write_compactly(struct buffer *text, json_object *made)
+{
+    buffer_add_text(text, json_compact(made));
+}
+
 enum input {
     REPORTS,
     DOCUMENTS,
@@ -81,6 +87,8 @@ static const struct task {
              {"sarif", REPORTS, take_first, export_sarif},
              {PRESENTER_INDEX, REPORTS, take_first, index_write},
              {PRESENTER_LIVE, EVENTS, take_first, json_add_pretty},
+             {PRESENTER_PAGE, DOCUMENTS, excerpts_page, write_compactly},
+             {PRESENTER_FIND, DOCUMENTS, excerpts_find, write_compactly},
              {PRESENTER_DIFF, REPORTS, compare, compare_write_pair},
              {PRESENTER_DIFF_JSON, REPORTS, compare, json_add_pretty},
              {PRESENTER_SAMPLE, DOCUMENTS, complete_sample, json_add_pretty},

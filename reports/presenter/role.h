@@ -17,6 +17,8 @@
 #define PRESENTER_BATCH_SUMMARY "batch-summary"
 #define PRESENTER_INDEX "index" /* of one report: what the service's queue keeps; see output/index.h */
 #define PRESENTER_LIVE "live"   /* its descriptor is an events.jsonl that may be growing; see output/live.h */
+#define PRESENTER_PAGE "page"   /* these two: of a query and a report; see output/excerpts.h */
+#define PRESENTER_FIND "find"
 
 enum {
     PRESENTER_TEXT = MESSAGE_OF_ROLE, /* more of the result */

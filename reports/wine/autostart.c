@@ -134,7 +134,8 @@ static bool has_fired(const struct model *model, const char *place, const char *
 }
 
 #define ADD_ENTRY(model, ...)                                                                                \
-    list_add((model)->arena, &(model)->persistence, NEW((model)->arena, struct persistence, __VA_ARGS__))
+    list_add((model)->arena, &(model)->persistence,                                                          \
+             NEW((model)->arena, struct persistence, __VA_ARGS__, .survived = false))
 
 /* Only the last change of each value counts. */
 static void add_starting_values(struct model *model)

@@ -22,7 +22,8 @@ API = "/api/v1"
 def check_against_openapi(method, path, reply):
     """Returns the operation, or None if the file has no such one."""
     for pattern, item in OPENAPI["paths"].items():
-        expression = re.sub(r"{\w+}", r"\\d+", pattern.replace("{path}", ".+").replace("{format}", r"\w+"))
+        expression = re.sub(r"{\w+}", r"\\d+", pattern.replace("{path}", ".+").replace("{format}", r"\w+")
+                            .replace("{guest}", r"\w+"))
         if method.lower() in item and re.fullmatch(API + expression, path.split("?")[0]):
             responses = item[method.lower()]["responses"]
             assert reply.status >= 400 or str(reply.status) in responses

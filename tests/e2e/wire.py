@@ -1,7 +1,7 @@
 """Frames as an agent sends them; see introspection/wire.h."""
 import struct
 
-MAGIC, VERSION, MAX_PAYLOAD = 0xd37a, 9, 60000
+MAGIC, VERSION, MAX_PAYLOAD = 0xd37a, 10, 60000
 HELLO, EVENT, STATUS, CONTENT = range(0x100, 0x104)
 FORK, EXEC, EXIT, OPEN, FIND, WRITE = range(1, 7)
 CONNECT, OUTPUT, DROPPED, ORIGINAL, MEMORY = 18, 38, 41, 42, 43
@@ -17,7 +17,7 @@ def hello():
 
 
 def status(time=2000, last=False):
-    return frame(STATUS, struct.pack("<3Q48x3I2ixB2x", time, 1000, 2**40, 0, 0, not last, 0, 0 if last else -1, last))
+    return frame(STATUS, struct.pack("<3Q48x3I2ixB10x", time, 1000, 2**40, 0, 0, not last, 0, 0 if last else -1, last))
 
 
 def event(sequence, kind, *parts, image=2, number=0, flags=0):

@@ -11,7 +11,7 @@
 #include "vmm/machine.h"
 
 #define MIB (1U << 20)
-#define RAM_BYTES (128 * MIB)
+#define RAM_BYTES (MACHINE_LOW_MIB * MIB) /* where the devices' addresses start */
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 static struct queue control, from_host, to_host, disk;

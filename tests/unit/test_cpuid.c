@@ -64,7 +64,11 @@ static struct table guest_on(const struct host *host)
     for (uint32_t part = 2; part < COUNT_OF(parts); part++)
         if (host->offered_state & BIT(part))
             add(&table, 0xd, part, parts[part][0], parts[part][host->intel ? 1 : 2], 0);
-    table.count = cpuid_make_table(table.leaves, table.count);
+    table.count = cpuid_make_table(
+        table.leaves, table.count,
+        &(struct machine_shape){
+            .cpus = 1,
+            .texts = {[MACHINE_AMD_CPU] = "AMD EPYC 7282", [MACHINE_INTEL_CPU] = "Intel(R) Xeon(R)"}});
     return table;
 }
 

@@ -26,7 +26,7 @@ static void add_number(struct buffer *bytes, uint32_t number, int width)
 static void add_segment(struct buffer *file, int direction, uint32_t offset, uint8_t flags,
                         struct cursor data)
 {
-    static const uint8_t macs[][6] = {{GUEST_MAC}, {GUEST_GATEWAY_MAC}};
+    static const uint8_t macs[][6] = {{0xfa, 0x16, 0x3e, 0x4b, 0x7c, 0x21}, {GUEST_GATEWAY_MAC}};
     static const uint32_t addresses[] = {0x0a180011, 0xc0000201}, ports[] = {40000, 81};
     uint32_t length = 54 + (uint32_t)data.left;
 

@@ -66,6 +66,15 @@ static bool save(struct monitor *monitor, struct error *error)
     return ok;
 }
 
+/* A migration would carry all of a private mapping. This command is not only for Xen, whatever its name. */
+static bool save_devices(struct monitor *monitor, int file, struct error *error)
+{
+    return monitor_execute(monitor, "add-fd", "{\"fdset-id\": 3}", file, error) &&
+           monitor_execute(monitor, "xen-save-devices-state",
+                           "{\"filename\": \"/dev/fdset/3\", \"live\": false}", -1, error) &&
+           monitor_execute(monitor, "remove-fd", "{\"fdset-id\": 3}", -1, error);
+}
+
 static bool probe(struct monitor *monitor, struct error *error)
 {
     if (!monitor_execute(monitor, "human-monitor-command", "{\"command-line\": \"info registers\"}", -1,
@@ -89,7 +98,7 @@ static bool obey(struct monitor *monitor, struct error *error)
     struct message command;
     bool ok;
 
-    if (!message_receive(ROLE_CONTROL_FD, &command, false, 0))
+    if (!message_receive(ROLE_CONTROL_FD, &command, true, 0))
         return error_system(error, "cannot hear the supervisor");
     switch (command.type) {
     case MACHINE_RESUME:
@@ -102,6 +111,10 @@ static bool obey(struct monitor *monitor, struct error *error)
     case MACHINE_SAVE:
         ok = save(monitor, error);
         break;
+    case MACHINE_CHECKPOINT:
+        ok = save_devices(monitor, command.fd, error);
+        close_fd(&command.fd);
+        break;
     default:
         return error_set(error, "there is no command %u", command.type);
     }
@@ -110,12 +123,13 @@ static bool obey(struct monitor *monitor, struct error *error)
     return ok;
 }
 
-static bool run(struct monitor *monitor, struct machine_arguments arguments, struct error *error)
+static bool run(struct monitor *monitor, const struct machine_arguments *arguments, struct error *error)
 {
     bool ok = qemu_start(&monitor->qemu, arguments, error) &&
               monitor_execute(monitor, "qmp_capabilities", "{}", -1, error) &&
               monitor_execute(monitor, "migrate-set-capabilities", CAPABILITIES, -1, error) &&
-              (arguments.boot || restore(monitor, error));
+              machine_await_pages(arguments, error) &&
+              (arguments->start == MACHINE_BOOT || restore(monitor, error));
 
     for (bool commanded; ok && !monitor->down;)
         ok =
@@ -133,8 +147,8 @@ int main(int argc, char **argv)
     struct monitor monitor = {0};
     struct machine_arguments arguments;
     struct error error;
-    bool ok = machine_parse_arguments(argc, argv, &arguments, &error) && qemu_close_jail(arguments, &error) &&
-              run(&monitor, arguments, &error);
+    bool ok = machine_parse_arguments(argc, argv, &arguments, &error) &&
+              qemu_close_jail(&arguments, &error) && run(&monitor, &arguments, &error);
 
     return ok ? EXIT_SUCCESS : jail_fail(&error);
 }

@@ -17,12 +17,12 @@
 #define INITRAMFS_PATH "/initramfs"
 #define MODERN ",disable-legacy=on,ioeventfd=off,indirect_desc=off,event_idx=off"
 
-bool qemu_close_jail(struct machine_arguments arguments, struct error *error)
+bool qemu_close_jail(const struct machine_arguments *arguments, struct error *error)
 {
     static const struct root_file for_booting[] = {
         {KERNEL_PATH, MACHINE_FD_KERNEL}, {INITRAMFS_PATH, MACHINE_FD_INITRAMFS}, {0}};
 
-    return jail_enter(ROLE_MACHINE_EMULATED, arguments.boot ? for_booting : NULL, error) &&
+    return jail_enter(ROLE_MACHINE_EMULATED, arguments->start == MACHINE_BOOT ? for_booting : NULL, error) &&
            filter_apply(role_describe(ROLE_MACHINE_EMULATED), error);
 }
 
@@ -35,33 +35,42 @@ static void add_words(struct strings *command, const char *words)
 }
 
 /* QEMU 7.2 faults on a user-mode IRET when SMAP is on. The log of resets is what tells of a triple fault. */
-static void describe_board(struct strings *command, struct machine_arguments arguments)
+static void describe_board(struct strings *command, const struct machine_arguments *arguments)
 {
+    const struct machine_shape *shape = &arguments->shape;
+    const char(*texts)[MACHINE_TEXT_BYTES] = shape->texts;
+
     add_words(command, ROLE_QEMU " -nodefaults -no-user-config -display none -S -d cpu_reset "
                                  "-action reboot=shutdown,shutdown=pause -accel tcg,tb-size=256 "
                                  "-object main-loop,id=loop,thread-pool-max=4");
     /* The guest's clock counts instructions, at 2 ns each, and that is what lets QEMU skip a halt. */
-    add_words(command, arguments.real_time ? "-rtc clock=vm -icount shift=1,sleep=on"
-                                           : "-rtc clock=vm -icount shift=1,sleep=off");
+    add_words(command, arguments->real_time ? "-rtc clock=vm -icount shift=1,sleep=on"
+                                            : "-rtc clock=vm -icount shift=1,sleep=off");
     /* In newer versions the HPET ticks on after Linux has turned it off, and each tick ends a skip. */
     strings_add(command, "-machine");
     strings_add(command,
                 "pc,memory-backend=ram,vmport=off,i8042=off,smm=off,hpet=off,x-oem-id=" MACHINE_ACPI_OEM
                 ",x-oem-table-id=" MACHINE_ACPI_TABLE);
     strings_add(command, "-cpu");
-    strings_add(command, "max,-smap,-la57,-svm,tcg-cpuid=off,model-id=" MACHINE_AMD_CPU);
+    strings_add(command, "max,-smap,-la57,-svm,tcg-cpuid=off,model-id=%s", texts[MACHINE_AMD_CPU]);
+    strings_add(command, "-smp");
+    strings_add(command, "1,sockets=1,cores=%u,threads=1,maxcpus=%u", shape->cpus, shape->cpus);
     strings_add(command, "-smbios");
-    strings_add(command, "type=0,vendor=" MACHINE_BIOS_VENDOR ",version=" MACHINE_BIOS_VERSION
-                         ",date=" MACHINE_BIOS_DATE);
+    strings_add(command, "type=0,vendor=%s,version=%s,date=%s", texts[MACHINE_BIOS_VENDOR],
+                texts[MACHINE_BIOS_VERSION], texts[MACHINE_BIOS_DATE]);
     strings_add(command, "-smbios");
-    strings_add(command, "type=1,manufacturer=" MACHINE_VENDOR ",product=" MACHINE_PRODUCT
-                         ",version=" MACHINE_PRODUCT_VERSION);
+    strings_add(command, "type=1,manufacturer=%s,product=%s,version=%s,serial=%s", texts[MACHINE_VENDOR],
+                texts[MACHINE_PRODUCT], texts[MACHINE_PRODUCT_VERSION], texts[MACHINE_SERIAL]);
     strings_add(command, "-smbios");
-    strings_add(command, "type=3,manufacturer=" MACHINE_VENDOR ",version=" MACHINE_PRODUCT_VERSION);
+    strings_add(command, "type=3,manufacturer=%s,version=%s", texts[MACHINE_VENDOR],
+                texts[MACHINE_PRODUCT_VERSION]);
     strings_add(command, "-object");
-    strings_add(command, "memory-backend-file,id=ram,mem-path=/memory,size=%zuM,share=%s",
-                arguments.memory_mib, arguments.boot ? "on" : "off");
-    if (arguments.boot) {
+    strings_add(command, "memory-backend-file,id=ram,mem-path=/memory,size=%zuM,reserve=off,share=%s",
+                shape->memory_mib, arguments->start == MACHINE_BOOT ? "on" : "off");
+    /* A checkpoint's state is the devices' alone, with neither a migration's head nor its tail. */
+    if (arguments->start == MACHINE_RESTORE_CHECKPOINT)
+        add_words(command, "-global migration.send-configuration=off -machine suppress-vmdesc=on");
+    if (arguments->start == MACHINE_BOOT) {
         add_words(command, "-kernel " KERNEL_PATH " -initrd " INITRAMFS_PATH " -append");
         strings_add(command, MACHINE_COMMAND_LINE);
     } else {
@@ -70,9 +79,9 @@ static void describe_board(struct strings *command, struct machine_arguments arg
     }
 }
 
-static void describe_devices(struct strings *command, int monitor, int serial)
+static void describe_devices(struct strings *command, const struct machine_shape *shape, int monitor,
+                             int serial)
 {
-    static const uint8_t mac[] = {GUEST_MAC};
     struct buffer words = {0};
 
     buffer_printf(&words, "-chardev socket,id=qmp,fd=%d -mon chardev=qmp,mode=control ", monitor);
@@ -81,21 +90,20 @@ static void describe_devices(struct strings *command, int monitor, int serial)
                   "-netdev tap,id=net,fd=%d -device virtio-net-pci,addr=%d,netdev=net,romfile=" MODERN,
                   MACHINE_FD_TAP, MACHINE_SLOT_NET);
     buffer_printf(&words, ",ctrl_vq=off,ctrl_rx=off,ctrl_vlan=off,ctrl_mac_addr=off,guest_announce=off");
-    buffer_printf(&words, ",ctrl_rx_extra=off,ctrl_guest_offloads=off,mac=%02x:%02x:%02x:%02x:%02x:%02x ",
-                  mac[0], mac[1], mac[2], mac[3], mac[4], mac[5]);
+    buffer_printf(&words, ",ctrl_rx_extra=off,ctrl_guest_offloads=off,mac=%s ", shape->texts[MACHINE_MAC]);
     buffer_printf(&words, "-add-fd fd=%d,set=1 ", MACHINE_FD_DISK);
     buffer_printf(
         &words,
         "-blockdev file,node-name=disk,filename=/dev/fdset/1,read-only=on,locking=off,drop-cache=off ");
-    buffer_printf(&words, "-device virtio-blk-pci,addr=%d,drive=disk,serial=" MACHINE_DISK_SERIAL MODERN " ",
-                  MACHINE_SLOT_DISK);
+    buffer_printf(&words, "-device virtio-blk-pci,addr=%d,drive=disk,serial=%s" MODERN " ", MACHINE_SLOT_DISK,
+                  shape->texts[MACHINE_DISK_SERIAL]);
     buffer_printf(&words, "-add-fd fd=%d,set=2 ", MACHINE_FD_SCRATCH);
     buffer_printf(&words, "-blockdev file,node-name=scratch,filename=/dev/fdset/2,locking=off,drop-cache=off,"
                           "cache.no-flush=on ");
     buffer_printf(&words,
-                  "-device virtio-blk-pci,addr=%d,drive=scratch,serial=" MACHINE_SCRATCH_SERIAL MODERN
+                  "-device virtio-blk-pci,addr=%d,drive=scratch,serial=%s" MODERN
                   ",werror=report,discard=off,write-zeroes=off ",
-                  MACHINE_SLOT_SCRATCH);
+                  MACHINE_SLOT_SCRATCH, shape->texts[MACHINE_SCRATCH_SERIAL]);
     buffer_printf(&words, "-device virtio-serial-pci,addr=%d,max_ports=%d" MODERN " ", MACHINE_SLOT_CHANNEL,
                   MACHINE_CHANNEL_PORT + 1);
     buffer_printf(&words, "-chardev socket,id=channel,fd=%d -device virtserialport,nr=%d,chardev=channel ",
@@ -121,13 +129,13 @@ static bool redirect_memory_file(void)
            seccomp_load(filter) == 0;
 }
 
-static _Noreturn void become_qemu(struct machine_arguments arguments, int monitor, int serial, int log)
+static _Noreturn void become_qemu(const struct machine_arguments *arguments, int monitor, int serial, int log)
 {
     struct strings command = {0};
     struct error error;
 
     describe_board(&command, arguments);
-    describe_devices(&command, dup(monitor), dup(serial));
+    describe_devices(&command, &arguments->shape, dup(monitor), dup(serial));
     close(ROLE_CONTROL_FD);
     close(MACHINE_FD_STATE);
     if (dup2(log, STDERR_FILENO) >= 0 && redirect_memory_file() && filter_forbid_processes(&error))
@@ -136,7 +144,7 @@ static _Noreturn void become_qemu(struct machine_arguments arguments, int monito
     _exit(127);
 }
 
-bool qemu_start(struct qemu *qemu, struct machine_arguments arguments, struct error *error)
+bool qemu_start(struct qemu *qemu, const struct machine_arguments *arguments, struct error *error)
 {
     int *ours[] = {&qemu->monitor, &qemu->serial, &qemu->log}, theirs[COUNT_OF(ours)];
 

@@ -13,5 +13,5 @@ struct qemu {
 };
 
 /* Stands for jail_close, and gives the jail the files that QEMU wants by path. */
-bool qemu_close_jail(struct machine_arguments arguments, struct error *error);
-bool qemu_start(struct qemu *qemu, struct machine_arguments arguments, struct error *error);
+bool qemu_close_jail(const struct machine_arguments *arguments, struct error *error);
+bool qemu_start(struct qemu *qemu, const struct machine_arguments *arguments, struct error *error);

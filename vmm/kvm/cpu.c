@@ -7,12 +7,12 @@
 #define FAST_STRINGS 1
 #define MTRR_ON_AND_WRITE_BACK 0x806
 
-static bool set_identity(struct vm *vm, struct error *error)
+static bool set_identity(struct vm *vm, const struct machine_shape *shape, struct error *error)
 {
     vm->cpuid.header.nent = VM_MAX_CPUID_ENTRIES;
     if (!VM_CALL(vm->kvm, KVM_GET_SUPPORTED_CPUID, &vm->cpuid, error))
         return false;
-    vm->cpuid.header.nent = cpuid_make_table(vm->cpuid.entries, vm->cpuid.header.nent);
+    vm->cpuid.header.nent = cpuid_make_table(vm->cpuid.entries, vm->cpuid.header.nent, shape);
     return VM_CALL(vm->vcpu, KVM_SET_CPUID2, &vm->cpuid, error);
 }
 
@@ -36,11 +36,11 @@ static bool set_registers(const struct vm *vm, uint32_t entry, struct error *err
            VM_CALL(vm->vcpu, KVM_SET_REGS, &general, error);
 }
 
-bool cpu_prepare_boot(struct vm *vm, uint32_t entry, struct error *error)
+bool cpu_prepare_boot(struct vm *vm, const struct machine_shape *shape, uint32_t entry, struct error *error)
 {
     uint64_t features;
 
-    return set_identity(vm, error) && set_registers(vm, entry, error) &&
+    return set_identity(vm, shape, error) && set_registers(vm, entry, error) &&
            msr_write(vm, MSR_MTRR_DEFAULT_TYPE, MTRR_ON_AND_WRITE_BACK, error) &&
            msr_read(vm, MSR_MISC_ENABLE, &features, error) &&
            msr_write(vm, MSR_MISC_ENABLE, features | FAST_STRINGS, error);

@@ -4,6 +4,7 @@
  */
 #include <errno.h>
 #include <fcntl.h>
+#include <netinet/ether.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -37,26 +38,28 @@ static bool wake_on_input(int fd, int flags, struct error *error)
            error_system(error, "cannot watch a descriptor");
 }
 
-static bool map_memory(struct machine_arguments arguments, struct guest_memory *memory, struct error *error)
+static bool map_memory(const struct machine_arguments *arguments, struct guest_memory *memory,
+                       struct error *error)
 {
     struct stat file;
 
-    memory->size = arguments.memory_mib * MIB;
+    memory->size = arguments->shape.memory_mib * MIB;
     if (fstat(MACHINE_FD_MEMORY, &file) < 0 || (uint64_t)file.st_size != memory->size)
         return error_set(error, "the snapshot's memory has the wrong size");
     memory->base = mmap(NULL, memory->size, PROT_READ | PROT_WRITE,
-                        (arguments.boot ? MAP_SHARED : MAP_PRIVATE) | MAP_NORESERVE, MACHINE_FD_MEMORY, 0);
+                        (arguments->start == MACHINE_BOOT ? MAP_SHARED : MAP_PRIVATE) | MAP_NORESERVE,
+                        MACHINE_FD_MEMORY, 0);
     return memory->base != MAP_FAILED || error_system(error, "cannot map the guest's memory");
 }
 
-static bool boot(struct vm *vm, struct error *error)
+static bool boot(struct vm *vm, const struct machine_shape *shape, struct error *error)
 {
     struct cursor kernel = {0}, initramfs = {0};
     uint32_t entry;
     bool ok = map_file(MACHINE_FD_KERNEL, &kernel, error) &&
               map_file(MACHINE_FD_INITRAMFS, &initramfs, error) &&
-              boot_load(&vm->board.wiring.memory, kernel, initramfs, &entry, error) &&
-              cpu_prepare_boot(vm, entry, error) && clocks_hold(vm, error);
+              boot_load(&vm->board.wiring.memory, shape, kernel, initramfs, &entry, error) &&
+              cpu_prepare_boot(vm, shape, entry, error) && clocks_hold(vm, error);
 
     unmap_file(initramfs);
     unmap_file(kernel);
@@ -72,9 +75,9 @@ static bool restore(struct vm *vm, struct error *error)
     return ok;
 }
 
-static bool prepare(struct machine *machine, struct machine_arguments arguments, struct error *error)
+static bool prepare(struct machine *machine, const struct machine_arguments *arguments, struct error *error)
 {
-    struct wiring wiring = {.scratch = {MACHINE_FD_SCRATCH, LIMIT_SCRATCH_BYTES},
+    struct wiring wiring = {.scratch = {.fd = MACHINE_FD_SCRATCH, .bytes = LIMIT_SCRATCH_BYTES},
                             .tap = MACHINE_FD_TAP,
                             .channel = MACHINE_FD_CHANNEL,
                             .print = print};
@@ -82,7 +85,10 @@ static bool prepare(struct machine *machine, struct machine_arguments arguments,
 
     if (fstat(MACHINE_FD_DISK, &disk) < 0)
         return error_system(error, "cannot examine the disk");
-    wiring.disk = (struct disk){MACHINE_FD_DISK, (uint64_t)disk.st_size};
+    wiring.disk = (struct disk){.fd = MACHINE_FD_DISK, .bytes = (uint64_t)disk.st_size};
+    memcpy(wiring.disk.serial, arguments->shape.texts[MACHINE_DISK_SERIAL], MACHINE_TEXT_BYTES);
+    memcpy(wiring.scratch.serial, arguments->shape.texts[MACHINE_SCRATCH_SERIAL], MACHINE_TEXT_BYTES);
+    ether_aton_r(arguments->shape.texts[MACHINE_MAC], (struct ether_addr *)wiring.mac);
     machine->held = true;
     sigemptyset(&machine->wake);
     sigaddset(&machine->wake, SIGIO);
@@ -91,8 +97,10 @@ static bool prepare(struct machine *machine, struct machine_arguments arguments,
     return wake_on_input(ROLE_CONTROL_FD, 0, error) && wake_on_input(MACHINE_FD_CHANNEL, 0, error) &&
            wake_on_input(MACHINE_FD_TAP, O_NONBLOCK, error) && map_memory(arguments, &wiring.memory, error) &&
            vm_create(&machine->vm, wiring, 1ULL << (SIGIO - 1) | 1ULL << (SKIPPER_SIGNAL - 1), error) &&
-           (arguments.real_time || skipper_start(&machine->skipper, error)) &&
-           (arguments.boot ? boot(&machine->vm, error) : restore(&machine->vm, error));
+           (arguments->real_time || skipper_start(&machine->skipper, error)) &&
+           machine_await_pages(arguments, error) &&
+           (arguments->start == MACHINE_BOOT ? boot(&machine->vm, &arguments->shape, error)
+                                             : restore(&machine->vm, error));
 }
 
 static bool obey_while_held(struct machine *machine, struct error *error)
@@ -107,6 +115,11 @@ static bool obey_while_held(struct machine *machine, struct error *error)
     case MACHINE_SAVE:
         if (!snapshot_save(&machine->vm, MACHINE_FD_STATE, error))
             return false;
+        break;
+    case MACHINE_CHECKPOINT:
+        if (!snapshot_save(&machine->vm, machine->command.fd, error))
+            return false;
+        close_fd(&machine->command.fd);
         break;
     default:
         return error_set(error, "the command %u is not for a held guest", machine->command.type);
@@ -142,7 +155,8 @@ static bool obey_while_running(struct machine *machine, struct error *error)
 /* Returns once the guest is to run and no command is waiting. */
 static bool obey_commands(struct machine *machine, struct error *error)
 {
-    while (message_receive(ROLE_CONTROL_FD, &machine->command, false, machine->held ? 0 : MSG_DONTWAIT))
+    while (
+        message_receive(ROLE_CONTROL_FD, &machine->command, machine->held, machine->held ? 0 : MSG_DONTWAIT))
         if (!(machine->held ? obey_while_held(machine, error) : obey_while_running(machine, error)))
             return false;
     return errno == EAGAIN || error_system(error, "cannot hear the supervisor");
@@ -173,16 +187,16 @@ static bool run(struct machine *machine, struct error *error)
 }
 
 /* A restored guest's memory is a private mapping, so nothing is left that leads to the snapshot. */
-static bool close_jail(struct machine *machine, bool booting, struct error *error)
+static bool close_jail(struct machine *machine, enum machine_start start, struct error *error)
 {
     close(MACHINE_FD_MEMORY);
-    if (booting) {
+    if (start == MACHINE_BOOT)
         close_range(MACHINE_FD_KERNEL, MACHINE_FD_INITRAMFS, 0);
-    } else {
+    else
         close(MACHINE_FD_STATE);
+    if (start == MACHINE_RESTORE)
         close_fd(&machine->vm.kvm);
-    }
-    return jail_close(booting ? ROLE_MACHINE_KVM_BOOT : ROLE_MACHINE_KVM, error);
+    return jail_close(start == MACHINE_RESTORE ? ROLE_MACHINE_KVM : ROLE_MACHINE_KVM_BOOT, error);
 }
 
 int main(int argc, char **argv)
@@ -191,7 +205,7 @@ int main(int argc, char **argv)
     struct machine_arguments arguments;
     struct error error;
     bool ok = machine_parse_arguments(argc, argv, &arguments, &error) &&
-              prepare(&machine, arguments, &error) && close_jail(&machine, arguments.boot, &error) &&
+              prepare(&machine, &arguments, &error) && close_jail(&machine, arguments.start, &error) &&
               run(&machine, &error);
 
     return ok ? EXIT_SUCCESS : jail_fail(&error);

@@ -79,11 +79,19 @@ static bool create_vcpu(struct vm *vm, uint64_t wake_signals, struct error *erro
            VM_CALL(vm->vcpu, KVM_SET_SIGNAL_MASK, &mask, error);
 }
 
+static bool add_memory(const struct vm *vm, const struct guest_memory *memory, struct error *error)
+{
+    uint64_t low = guest_memory_low_bytes(memory);
+    const struct kvm_userspace_memory_region parts[] = {
+        {0, 0, 0, low, (uintptr_t)memory->base},
+        {1, 0, GUEST_MEMORY_HIGH, memory->size - low, (uintptr_t)memory->base + low}};
+
+    return VM_CALL(vm->fd, KVM_SET_USER_MEMORY_REGION, &parts[0], error) &&
+           (!parts[1].memory_size || VM_CALL(vm->fd, KVM_SET_USER_MEMORY_REGION, &parts[1], error));
+}
+
 bool vm_create(struct vm *vm, struct wiring wiring, uint64_t wake_signals, struct error *error)
 {
-    struct kvm_userspace_memory_region ram = {.memory_size = wiring.memory.size,
-                                              .userspace_addr = (uintptr_t)wiring.memory.base};
-
     wiring.context = vm;
     wiring.send_msi = send_msi;
     wiring.pulse_irq = pulse_irq;
@@ -95,7 +103,7 @@ bool vm_create(struct vm *vm, struct wiring wiring, uint64_t wake_signals, struc
     vm->fd = ioctl(vm->kvm, KVM_CREATE_VM, 0);
     /* Memory comes first: once there is an interrupt controller, adding it waits out a grace period. */
     return (vm->fd >= 0 || error_system(error, "cannot create a virtual machine")) &&
-           VM_CALL(vm->fd, KVM_SET_USER_MEMORY_REGION, &ram, error) &&
+           add_memory(vm, &wiring.memory, error) &&
            VM_CALL(vm->fd, KVM_SET_TSS_ADDR, (unsigned long)LAYOUT_TSS, error) &&
            VM_CALL(vm->fd, KVM_CREATE_IRQCHIP, 0, error) && enable_protections(vm, error) &&
            create_vcpu(vm, wake_signals, error);

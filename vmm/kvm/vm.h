@@ -38,7 +38,7 @@ bool vm_is_waiting(const struct vm *vm);
 bool vm_has_halted(const struct vm *vm);
 
 /* cpu.c: prepares a new vCPU to start a kernel that boot_load has loaded. */
-bool cpu_prepare_boot(struct vm *vm, uint32_t entry, struct error *error);
+bool cpu_prepare_boot(struct vm *vm, const struct machine_shape *shape, uint32_t entry, struct error *error);
 
 /* clocks.c: KVM's clocks never stop, so holding a guest means reading them, to set them back later. */
 bool clocks_hold(struct vm *vm, struct error *error);

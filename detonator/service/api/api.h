@@ -1,6 +1,7 @@
 /* The routes' handlers, and what they share. openapi.yaml describes those of our own API. */
 #pragma once
 
+#include "detonator/live/place.h"
 #include "detonator/service/http/exchange.h"
 
 handler api_submit, api_submit_batch, api_rerun, api_rerun_tag;
@@ -10,6 +11,10 @@ handler api_report, api_page, api_member_report, api_member_page, api_export, ap
 handler api_batches, api_batch, api_matrix;
 handler api_hunt_start, api_hunts, api_hunt, api_hunt_cancel, api_hunt_rules, api_hunt_apply,
     api_applied_rules;
+handler api_guests, api_guest_start, api_guest, api_guest_delete, api_guest_steer, api_guest_checkpoint,
+    api_guest_fork, api_guest_exec, api_guest_put, api_guest_get, api_guest_report, api_guest_page,
+    api_guest_archive;
+handler api_terminal_read, api_terminal_type, api_screen_read, api_screen_touch;
 handler api_health, api_status, api_metrics, api_description, api_static;
 handler cuckoo_create, cuckoo_view, cuckoo_list, cuckoo_report, cuckoo_delete, cuckoo_status, cuckoo_capture,
     cuckoo_file;
@@ -33,6 +38,11 @@ bool api_remove(struct exchange *exchange, int64_t id, struct error *error);
 /* Has the presenter do `task` with the report of the exchange's task, and of `other` unless that is 0. */
 bool api_present(struct exchange *exchange, const char *task, int64_t other, struct buffer *result,
                  struct error *error);
+
+/* Opens the live guest that the path names, or answers 404. Call place_close in any case. */
+bool api_open_guest(struct exchange *exchange, struct place *place, struct error *error);
+/* Gives a page that holds a report an origin of its own. Returns true. */
+bool api_confine_page(struct exchange *exchange);
 
 /* Reads the fields `before` and `limit`. */
 bool api_read_page(struct exchange *exchange, int64_t *before, int64_t *limit, struct error *error);

@@ -74,7 +74,7 @@ bool api_report(struct exchange *exchange, struct error *error)
     return reply_from_run(exchange, RUN_REPORT, TYPE_JSON, error);
 }
 
-static bool confine_page(struct exchange *exchange)
+bool api_confine_page(struct exchange *exchange)
 {
     reply_header(exchange, "Content-Security-Policy", PAGE_POLICY);
     return true;
@@ -82,7 +82,7 @@ static bool confine_page(struct exchange *exchange)
 
 bool api_page(struct exchange *exchange, struct error *error)
 {
-    return reply_from_run(exchange, RUN_PAGE, TYPE_HTML, error) && confine_page(exchange);
+    return reply_from_run(exchange, RUN_PAGE, TYPE_HTML, error) && api_confine_page(exchange);
 }
 
 /* The path has the task's number and then the member's. */
@@ -103,7 +103,7 @@ bool api_member_report(struct exchange *exchange, struct error *error)
 
 bool api_member_page(struct exchange *exchange, struct error *error)
 {
-    return reply_from_member(exchange, RUN_PAGE, TYPE_HTML, error) && confine_page(exchange);
+    return reply_from_member(exchange, RUN_PAGE, TYPE_HTML, error) && api_confine_page(exchange);
 }
 
 bool cuckoo_capture(struct exchange *exchange, struct error *error)

@@ -8,6 +8,7 @@
 
 #define PAGE "before limit"
 #define FILTERS "status verdict batch since"
+#define FORK_FIELDS "name net timeout guest-time real-time trigger interact clock lifetime"
 #define MOST_DIGITS 18
 
 /* clang-format off */
@@ -52,6 +53,29 @@ static const struct route routes[] = {
     {"GET", "/api/v1/hunts/{number}/rules", api_hunt_rules, ACCESS_READ, "", 0, false},
     {"POST", "/api/v1/hunts/{number}/apply", api_hunt_apply, ACCESS_WRITE, "", 0, true},
     {"GET", "/api/v1/rules", api_applied_rules, ACCESS_READ, "", 0, true},
+
+    {"GET", "/api/v1/guests", api_guests, ACCESS_READ, "", 0, false},
+    {"POST", "/api/v1/guests", api_guest_start, ACCESS_WRITE, ORDER_OPTIONS " name url pause-at lifetime", 1, false},
+    {"GET", "/api/v1/guests/{word}", api_guest, ACCESS_READ, "", 0, false},
+    {"DELETE", "/api/v1/guests/{word}", api_guest_delete, ACCESS_WRITE, "", 0, false},
+    {"POST", "/api/v1/guests/{word}/pause", api_guest_steer, ACCESS_WRITE, "", 0, false},
+    {"POST", "/api/v1/guests/{word}/resume", api_guest_steer, ACCESS_WRITE, "", 0, false},
+    {"POST", "/api/v1/guests/{word}/wait", api_guest_steer, ACCESS_WRITE, "guest-time", 0, false},
+    {"POST", "/api/v1/guests/{word}/stop", api_guest_steer, ACCESS_WRITE, "", 0, false},
+    {"POST", "/api/v1/guests/{word}/checkpoint", api_guest_checkpoint, ACCESS_WRITE, "name", 0, false},
+    {"POST", "/api/v1/guests/{word}/restore", api_guest_checkpoint, ACCESS_WRITE, FORK_FIELDS, 0, false},
+    {"POST", "/api/v1/guests/{word}/fork", api_guest_fork, ACCESS_WRITE, FORK_FIELDS, 0, false},
+    {"POST", "/api/v1/guests/{word}/exec", api_guest_exec, ACCESS_WRITE, "args input user env as-sample timeout", 0,
+     false},
+    {"POST", "/api/v1/guests/{word}/put", api_guest_put, ACCESS_WRITE, "path name", 1, false},
+    {"POST", "/api/v1/guests/{word}/get", api_guest_get, ACCESS_WRITE, "path", 0, false},
+    {"GET", "/api/v1/guests/{word}/report", api_guest_report, ACCESS_READ, "", 0, true},
+    {"GET", "/api/v1/guests/{word}/report.html", api_guest_page, ACCESS_READ, "", 0, true},
+    {"GET", "/api/v1/guests/{word}/evidence.zip", api_guest_archive, ACCESS_READ, "", 0, true},
+    {"GET", "/api/v1/guests/{word}/terminal", api_terminal_read, ACCESS_READ, "from", 0, false},
+    {"POST", "/api/v1/guests/{word}/terminal", api_terminal_type, ACCESS_WRITE, "input rows columns", 0, false},
+    {"GET", "/api/v1/guests/{word}/screen", api_screen_read, ACCESS_READ, "", 0, true},
+    {"POST", "/api/v1/guests/{word}/screen", api_screen_touch, ACCESS_WRITE, "event", 0, false},
 
     {"POST", "/tasks/create/file", cuckoo_create, ACCESS_WRITE, NULL, 1, false},
     {"POST", "/tasks/create/url", cuckoo_create, ACCESS_WRITE, NULL, 1, false},

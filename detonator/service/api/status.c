@@ -180,6 +180,12 @@ bool api_metrics(struct exchange *exchange, struct error *error)
     return true;
 }
 
+/* xterm.js writes its own styles, so it has a page of its own, with no way to the service or the network. */
+#define TERMINAL_PAGE "terminal.html"
+#define TERMINAL_POLICY                                                                                      \
+    "sandbox allow-scripts; default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; "       \
+    "frame-ancestors 'self'"
+
 static bool reply_shipped(struct exchange *exchange, const char *folder, const char *name, const char *type,
                           struct error *error)
 {
@@ -198,7 +204,7 @@ bool api_description(struct exchange *exchange, struct error *error)
 
 bool api_static(struct exchange *exchange, struct error *error)
 {
-    static const char *const types[][2] = {{"index.html", TYPE_HTML},
+    static const char *const types[][2] = {{"*.html", TYPE_HTML},
                                            {"*.js", "text/javascript; charset=utf-8"},
                                            {"*.css", "text/css; charset=utf-8"},
                                            {"*.svg", "image/svg+xml"}};
@@ -206,6 +212,9 @@ bool api_static(struct exchange *exchange, struct error *error)
 
     for (size_t i = 0; i < COUNT_OF(types); i++)
         if (text_fits(name, types[i][0]))
-            return reply_shipped(exchange, "webui-static/", name, types[i][1], error);
+            return reply_shipped(exchange, text_fits(name, "xterm.*") ? "xterm/" : "webui-static/", name,
+                                 types[i][1], error) &&
+                   (!text_is(name, TERMINAL_PAGE) ||
+                    (reply_header(exchange, "Content-Security-Policy", TERMINAL_POLICY), true));
     return exchange_fail(exchange, MHD_HTTP_NOT_FOUND, error, "there is no such file");
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "introspection/agent/hooks/hindrances.h"
+#include "introspection/agent/hooks/machine.h"
 
 SEC("tp_btf/sched_process_fork")
 int on_fork(__u64 *context)
@@ -10,12 +11,16 @@ int on_fork(__u64 *context)
     struct hooks_shared *state = get_shared();
     __u32 pid = child->tgid;
 
+    inherit_affinity(parent->pid, child->pid);
     if (!state || child->pid != child->tgid)
         return 0;
 
     struct process *origin = get_process(parent->tgid);
-    struct process process = {.instance = ++state->last_instance,
-                              .of_job = !origin || origin->of_job,
+    __u32 analyst = origin                                  ? origin->instance & WIRE_ANALYST
+                    : state->triggering == FORK_FOR_ANALYST ? WIRE_ANALYST
+                                                            : 0;
+    struct process process = {.instance = ++state->last_instance | analyst,
+                              .of_job = !analyst && (!origin || origin->of_job),
                               .launching = !origin,
                               .is_interpreter = origin && origin->is_interpreter,
                               .dump = !origin ? (state->triggering ? DUMP_NONE : DUMP_SAMPLE)
@@ -68,7 +73,8 @@ static __always_inline bool is_stock_daemon(struct file *program)
 /* The guest starts next to nothing of its own accord, so the job waits for whatever else is run. */
 static __always_inline void adopt(struct process *process, struct hooks_shared *state, struct file *program)
 {
-    if (state->recording && !process->of_job && (process->dump || !is_stock_daemon(program))) {
+    if (state->recording && !process->of_job && !(process->instance & WIRE_ANALYST) &&
+        (process->dump || !is_stock_daemon(program))) {
         process->of_job = true;
         state->job_processes++;
     }
@@ -119,10 +125,10 @@ int on_exec(__u64 *context)
     process->input_is_code = process->opens_code = false;
     process->input = (__u64)input;
     process->opened_code = 0;
-    process->instance = ++state->last_instance;
+    process->instance = ++state->last_instance | (replaced & WIRE_ANALYST);
     process->launching = false;
     adopt(process, state, file);
-    if (!begin_event(KIND_EXEC, 0, true))
+    if ((!state->recording && process->of_job) || !begin_event(KIND_EXEC, 0, true))
         return 0;
     record.event.numbers[0] = replaced;
     record.event.flags = (program->interp != program->filename ? FLAG_SCRIPT : 0) |

@@ -76,7 +76,7 @@ static __noinline bool begin_event_of(struct task_struct *task, __u32 instance, 
 {
     struct hooks_shared *state = get_shared();
 
-    if (!state || (!state->recording && kind != REQUEST_WINE))
+    if (!state || (!state->recording && kind != REQUEST_WINE && !(kind == KIND_EXEC && state->learning)))
         return false;
     record.used = 0;
     record.event = (struct wire_event){

@@ -26,15 +26,24 @@ static inline unsigned order_of(__u64 number)
     return order;
 }
 
+enum fork_purpose {
+    FORK_FOR_SAMPLE,
+    FORK_FOR_TRIGGER,
+    FORK_FOR_ANALYST
+};
+
 /* The one value of the map "shared". */
 struct hooks_shared {
     __u64 events_lost;
     __u64 frames, first_frame, last_frame, skips, skipped; /* as in struct wire_status */
-    __u64 flushed;                                         /* when the agent last sent its events */
-    __u32 is_urgent; /* since then, there has been one that must not wait */
+    __u64 all_processors, more_blocks; /* the mask that affinity shows, and what statfs adds to the root */
+    __u64 flushed;                     /* when the agent last sent its events */
+    __u32 is_urgent;                   /* since then, there has been one that must not wait */
     __u32 agent_pid, gate_thread;
     __u32 recording;
-    __u32 triggering; /* the agent's next fork is not the job's first */
+    __u32 learning;   /* of the guest's own programs, each exec is reported all the same */
+    __u32 triggering; /* an enum fork_purpose: what the agent's next fork is for */
+    __u32 pauses;     /* the job's first socket for the internet is to be reported */
     __u32 gate_is_open, skipping;
     __u32 job_processes; /* those alive */
     __u32 last_instance;
@@ -104,3 +113,5 @@ struct file_writer {
 #define REQUEST_LAST_LOOK (KIND_END + 4) /* no numbers; the instance's window is about to go */
 #define REQUEST_FLUSH (KIND_END + 5)     /* no numbers; the guest may be about to go down */
 #define REQUEST_TRACE (KIND_END + 6)     /* no numbers; its part is a line that Wine wrote */
+#define REQUEST_REBOOT (KIND_END + 7)    /* no numbers; the kernel has agreed to one */
+#define REQUEST_PAUSE (KIND_END + 8)     /* no numbers */

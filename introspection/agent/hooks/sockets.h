@@ -158,6 +158,12 @@ int after_socket(void *context)
 
     if (!(int)argument(context, 5) && family != AF_UNIX && !(inet && ordinary))
         REPORT(KIND_SOCKET, (int)returned(context), NULL, family, type, protocol);
+
+    struct hooks_shared *state = get_shared();
+    struct process *process = state && state->pauses && inet ? current_process() : NULL;
+
+    if (process && process->of_job && !(int)argument(context, 5))
+        REPORT(REQUEST_PAUSE, 0, NULL, 0);
     return 0;
 }
 

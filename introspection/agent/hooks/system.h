@@ -122,3 +122,4 @@ AFTER_SYSTEM_CALL(sysinfo, report_inquiry("memory and uptime"))
 /* The call offers the processor to the agent before it stops any device. */
 HOOK("fentry/__x64_sys_reboot", before_reboot, REPORT(REQUEST_FLUSH, 0, NULL, 0))
 HOOK("fentry/__ia32_sys_reboot", before_reboot_32, REPORT(REQUEST_FLUSH, 0, NULL, 0))
+HOOK("fentry/kernel_restart", on_restart, REPORT(REQUEST_REBOOT, 0, NULL, 0))

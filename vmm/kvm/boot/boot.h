@@ -8,12 +8,12 @@
  * Loads an uncompressed Linux kernel by the PVH protocol, with its initramfs and the tables below. The vCPU
  * is to start at `entry` in flat 32-bit protected mode, with LAYOUT_START_INFO in EBX.
  */
-bool boot_load(const struct guest_memory *memory, struct cursor kernel, struct cursor initramfs,
-               uint32_t *entry, struct error *error);
+bool boot_load(const struct guest_memory *memory, const struct machine_shape *shape, struct cursor kernel,
+               struct cursor initramfs, uint32_t *entry, struct error *error);
 
 /* Both need the first MiB to be RAM. */
-void acpi_write_tables(const struct guest_memory *memory);
-void smbios_write_tables(const struct guest_memory *memory);
+void acpi_write_tables(const struct guest_memory *memory, const struct machine_shape *shape);
+void smbios_write_tables(const struct guest_memory *memory, const struct machine_shape *shape);
 
 /* The byte that makes these add up to zero. */
 static inline uint8_t boot_checksum(const void *bytes, size_t length)

@@ -87,11 +87,11 @@ static bool keep_allowed_bits(struct kvm_cpuid_entry2 *leaf)
     return false;
 }
 
-static void set_name(struct kvm_cpuid_entry2 *leaf, bool intel)
+static void set_name(struct kvm_cpuid_entry2 *leaf, const char name[MACHINE_TEXT_BYTES])
 {
     uint32_t words[3][4] = {0};
 
-    strncpy((char *)words, intel ? MACHINE_INTEL_CPU : MACHINE_AMD_CPU, sizeof words - 1);
+    memcpy(words, name, strnlen(name, sizeof words - 1));
 
     const uint32_t *part = words[leaf->function - FIRST_NAME_LEAF];
 
@@ -102,15 +102,20 @@ static void set_name(struct kvm_cpuid_entry2 *leaf, bool intel)
 }
 
 /* The values that are ours rather than the host's. */
-static void complete_leaf(struct kvm_cpuid_entry2 *leaf, bool intel, uint32_t xsave_bytes)
+static void complete_leaf(struct kvm_cpuid_entry2 *leaf, const struct machine_shape *shape, bool intel,
+                          uint32_t xsave_bytes)
 {
     switch (leaf->function) {
     case 0:
         leaf->eax = MIN(leaf->eax, XSAVE_LEAF);
         break;
     case 1:
-        leaf->ebx |= 1 << 16;           /* one logical processor */
-        leaf->ecx |= BIT(24) | BIT(31); /* TSC deadline, hypervisor */
+        leaf->ebx |= shape->cpus << 16;
+        leaf->edx |= shape->cpus > 1 ? BIT(28) : 0; /* that count is valid */
+        leaf->ecx |= BIT(24) | BIT(31);             /* TSC deadline, hypervisor */
+        break;
+    case 4:
+        leaf->eax |= leaf->eax ? (shape->cpus - 1) << 26 : 0;
         break;
     case 7:
         leaf->eax = leaf->index ? leaf->eax : MIN(leaf->eax, 2);
@@ -123,17 +128,18 @@ static void complete_leaf(struct kvm_cpuid_entry2 *leaf, bool intel, uint32_t xs
         leaf->eax = MIN(leaf->eax, LAST_EXTENDED_LEAF);
         break;
     case FIRST_NAME_LEAF ... FIRST_NAME_LEAF + 2:
-        set_name(leaf, intel);
+        set_name(leaf, shape->texts[intel ? MACHINE_INTEL_CPU : MACHINE_AMD_CPU]);
         break;
     case 0x80000008:
         leaf->eax |= VIRTUAL_ADDRESS_BITS << 8;
+        leaf->ecx = intel ? 0 : shape->cpus - 1;
         break;
     default:
         break;
     }
 }
 
-uint32_t cpuid_make_table(struct kvm_cpuid_entry2 *leaves, uint32_t count)
+uint32_t cpuid_make_table(struct kvm_cpuid_entry2 *leaves, uint32_t count, const struct machine_shape *shape)
 {
     uint32_t kept = 0, xsave_bytes = LEGACY_XSAVE_BYTES;
     bool intel = false;
@@ -148,6 +154,6 @@ uint32_t cpuid_make_table(struct kvm_cpuid_entry2 *leaves, uint32_t count)
         leaves[kept++] = *leaf;
     }
     for (uint32_t i = 0; i < kept; i++)
-        complete_leaf(&leaves[i], intel, xsave_bytes);
+        complete_leaf(&leaves[i], shape, intel, xsave_bytes);
     return kept;
 }

@@ -5,8 +5,10 @@
 #include <linux/kvm.h>
 #include <stdint.h>
 
+#include "vmm/machine.h"
+
 /*
  * Reduces what KVM_GET_SUPPORTED_CPUID gave to the guest's table, in place, and returns its length. The
- * guest has one core with no siblings, no nested virtualisation and no performance counters.
+ * guest has the shape's count of cores, no nested virtualisation and no performance counters.
  */
-uint32_t cpuid_make_table(struct kvm_cpuid_entry2 *leaves, uint32_t count);
+uint32_t cpuid_make_table(struct kvm_cpuid_entry2 *leaves, uint32_t count, const struct machine_shape *shape);

@@ -27,7 +27,7 @@ struct start_info {
     struct {
         uint64_t address, size;
         uint32_t type, reserved;
-    } ranges[3];
+    } ranges[4];
     char command_line[sizeof MACHINE_COMMAND_LINE];
 };
 
@@ -91,6 +91,7 @@ static bool load_kernel(const struct guest_memory *room, struct cursor kernel, u
 
 static void write_start_info(const struct guest_memory *memory, uint64_t initramfs, uint64_t initramfs_size)
 {
+    uint64_t low = guest_memory_low_bytes(memory);
     const struct start_info info = {
         .magic = START_INFO_MAGIC,
         .version = 1,
@@ -99,31 +100,33 @@ static void write_start_info(const struct guest_memory *memory, uint64_t initram
         .command_line_address = LAYOUT_START_INFO + offsetof(struct start_info, command_line),
         .rsdp_address = LAYOUT_ACPI,
         .ranges_address = LAYOUT_START_INFO + offsetof(struct start_info, ranges),
-        .range_count = 3,
+        .range_count = memory->size > low ? 4 : 3,
         .initramfs = {.address = initramfs, .size = initramfs_size},
         .ranges = {{0, LAYOUT_LOW_RAM_END, RANGE_RAM, 0},
                    {LAYOUT_LOW_RAM_END, LAYOUT_HIGH_RAM - LAYOUT_LOW_RAM_END, RANGE_RESERVED, 0},
-                   {LAYOUT_HIGH_RAM, memory->size - LAYOUT_HIGH_RAM, RANGE_RAM, 0}},
+                   {LAYOUT_HIGH_RAM, low - LAYOUT_HIGH_RAM, RANGE_RAM, 0},
+                   {GUEST_MEMORY_HIGH, memory->size - low, RANGE_RAM, 0}},
         .command_line = MACHINE_COMMAND_LINE,
     };
 
     memcpy(guest_memory_span(memory, LAYOUT_START_INFO, sizeof info), &info, sizeof info);
 }
 
-bool boot_load(const struct guest_memory *memory, struct cursor kernel, struct cursor initramfs,
-               uint32_t *entry, struct error *error)
+bool boot_load(const struct guest_memory *memory, const struct machine_shape *shape, struct cursor kernel,
+               struct cursor initramfs, uint32_t *entry, struct error *error)
 {
-    if (initramfs.left + LAYOUT_HIGH_RAM > memory->size)
+    if (initramfs.left + LAYOUT_HIGH_RAM > guest_memory_low_bytes(memory))
         return error_set(error, "the initramfs does not fit in the guest's memory");
 
     /* The initramfs goes at the top, and the kernel anywhere below it. */
-    const struct guest_memory room = {memory->base, (memory->size - initramfs.left) & ~(PAGE_BYTES - 1)};
+    const struct guest_memory room = {memory->base,
+                                      (guest_memory_low_bytes(memory) - initramfs.left) & ~(PAGE_BYTES - 1)};
 
     if (!load_kernel(&room, kernel, entry, error))
         return false;
     memcpy(guest_memory_span(memory, room.size, initramfs.left), initramfs.data, initramfs.left);
     write_start_info(memory, room.size, initramfs.left);
-    acpi_write_tables(memory);
-    smbios_write_tables(memory);
+    acpi_write_tables(memory, shape);
+    smbios_write_tables(memory, shape);
     return true;
 }

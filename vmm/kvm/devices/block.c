@@ -41,8 +41,7 @@ static int64_t serve_request(struct virtio *device, struct chain *chain)
     if (request.type == VIRTIO_BLK_T_IN && transfer(preadv, disk, request.sector, &chain->writable))
         written = chain->writable.bytes;
     else if (request.type == VIRTIO_BLK_T_GET_ID)
-        written = pieces_write(&chain->writable, is_scratch ? MACHINE_SCRATCH_SERIAL : MACHINE_DISK_SERIAL,
-                               VIRTIO_BLK_ID_BYTES);
+        written = pieces_write(&chain->writable, disk.serial, VIRTIO_BLK_ID_BYTES);
     else if (request.type > VIRTIO_BLK_T_OUT)
         *status = VIRTIO_BLK_S_UNSUPP;
     else if (request.type == VIRTIO_BLK_T_IN || !is_scratch ||

@@ -15,8 +15,7 @@ enum {
 
 static void describe(const struct wiring *wiring, void *config)
 {
-    (void)wiring;
-    memcpy(config, (const uint8_t[]){GUEST_MAC}, ETH_ALEN);
+    memcpy(config, wiring->mac, ETH_ALEN);
 }
 
 /* With no buffer from the guest the tap is left unread. The guest's next notification resumes here. */

@@ -10,11 +10,13 @@
 struct disk {
     int fd;
     uint64_t bytes;
+    char serial[MACHINE_TEXT_BYTES];
 };
 
 struct wiring {
     struct guest_memory memory;
     struct disk disk, scratch;
+    uint8_t mac[6];
     int tap, channel;
 
     void *context;

@@ -1,0 +1,17 @@
+/* Starts a guest from its clean snapshot, and gives it its job. */
+#pragma once
+
+#include "detonator/run/execution.h"
+#include "detonator/run/guest.h"
+#include "detonator/run/image_cache.h"
+
+struct outset {
+    const struct engine *engine;
+    const struct prepared_image *prepared_image;
+    const struct network_plan *network;
+    const struct run_folder *folder;
+};
+
+/* Adds to `record` what the guest was. Call guest_close whether or not it fails. */
+bool outset_start_guest(struct guest *guest, const struct outset *outset, const struct execution *execution,
+                        json_object *record, struct error *error);
