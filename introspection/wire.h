@@ -55,7 +55,7 @@ struct wire_machine {
     __u32 magic, seed;
     __s64 date;
     __u32 age; /* seconds of uptime */
-    __u32 disk_gib;
+    __u32 cpus, disk_gib;
     __u32 waits; /* it greets the host before it has a root, and then takes a reboot's frames */
     char name[36], zone[48], locale[16]; /* the last two are empty for the image's own */
 };

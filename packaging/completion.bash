@@ -10,7 +10,9 @@ _detonator() {
     --engine) choices='auto kvm emulated' ;;
     --format) choices='stix misp csv cuckoo navigator sarif' ;;
     --fail-on) choices='inconclusive suspicious malicious' ;;
-    --trigger) choices='boot login boot,login none' ;;
+    --trigger) choices='boot login boot,login reboot none' ;;
+    --profile) choices='server workstation' ;;
+    --pause-at) choices='start network' ;;
     --status) choices='pending running reported failed refused cancelled' ;;
     --verdict) choices='clean inconclusive suspicious malicious' ;;
     --image) choices=$("$program" image list | awk 'NR > 1 { print $1 }') ;;

@@ -122,7 +122,8 @@ struct model *reading_make_model(struct arena *arena, const struct evidence *evi
 {
     struct model *model =
         NEW(arena, struct model, arena, evidence, record_read(arena, evidence->record),
-            .tree.causes.arena = arena, .analyst.is_present = json_member(evidence->record, "live"));
+            .tree.causes = {.arena = arena, .has_rebooted = json_member(evidence->record, "reboots")},
+            .analyst.is_present = json_member(evidence->record, "live"));
     struct reading reading = {.model = model, .ended = model->record.ended};
     size_t damaged = reading_translate(arena, evidence->events, evidence->is_mapped,
                                        (struct event_sink){take_event, &reading});

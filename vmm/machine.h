@@ -1,5 +1,5 @@
 /*
- * The one machine that both engines present: one vCPU with empty places for more, a serial port, and five
+ * The one machine that both engines present: one vCPU whose CPUID tells of more, a serial port, and five
  * virtio devices on PCI, with no network offloads. Its size and its names come from a profile.
  */
 #pragma once
@@ -34,7 +34,7 @@ enum machine_text {
 
 struct machine_shape {
     size_t memory_mib;
-    unsigned cpus;                                 /* places for them */
+    unsigned cpus;                                 /* by CPUID */
     char texts[MACHINE_TEXTS][MACHINE_TEXT_BYTES]; /* none is empty, or has a comma */
 };
 

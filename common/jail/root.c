@@ -84,6 +84,9 @@ static bool copy_in(struct root_file file, struct error *error)
 {
     char *path = xasprintf(STAGE "%s", file.path);
     struct cursor contents;
+
+    make_mount_point(path, false);
+
     bool ok = map_file(file.fd, &contents, error) &&
               write_file(AT_FDCWD, path, contents.data, contents.left, error);
 

@@ -100,6 +100,7 @@ struct profile profile_make(struct machine_choice choice)
     *inside = (struct wire_machine){
         .magic = WIRE_MACHINE_MAGIC, .seed = profile.choice.seed, .date = clock_read(CLOCK_REALTIME)};
     inside->age = is_server ? 9 * DAY + roll(&dice, (size_t)20 * DAY) : DAY + roll(&dice, (size_t)5 * DAY);
+    inside->cpus = choice.cpus;
     inside->disk_gib = (is_server ? 120U : 238U) << roll(&dice, 3);
     fill(inside->name, sizeof inside->name,
          is_server ? PICK(&dice, server_names) : PICK(&dice, workstation_names), &dice);

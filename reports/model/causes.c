@@ -71,6 +71,21 @@ static const char *service_called(const char *name)
     return "other";
 }
 
+/* After a reboot, the services themselves are started while the guest is watched. */
+static const char *service_started(const struct event *exec, const char *inherited)
+{
+    const char *own = exec->pid == 1 ? "systemd" : service_called(path_name(exec->invoked));
+
+    return text_is(own, "other") ? inherited : own;
+}
+
+static bool is_shutdown_step(const struct causes *causes, const struct event *exec)
+{
+    return causes->has_rebooted &&
+           ((text_is(exec->exe, "/usr/sbin/swapoff") && text_is(list_text(exec->argv, 1), "/dev/vdb")) ||
+            (text_is(exec->exe, "/usr/bin/umount") && text_is(list_text(exec->argv, 2), "-c")));
+}
+
 static struct process *writer_of_any_part(const struct causes *causes, const struct event *exec)
 {
     struct process *writer = map_get(causes->writers, exec->exe) ?: map_get(causes->writers, exec->invoked);
@@ -96,6 +111,7 @@ static const char *excuse(const struct causes *causes, const char *service, cons
     bool by_kernel = text_is(service, "kernel") || text_is(service, "udev");
 
     if (!*service || strstr(exec->invoked, "-generators/") ||
+        (text_is(service, "systemd") && is_shutdown_step(causes, exec)) ||
         (by_kernel &&
          starts_with_any(exec->exe, (const char *[]){"/usr/bin/kmod", "/usr/lib/udev/", NULL})) ||
         (text_is(service, "cron") && is_stock_job(causes, list_text(exec->argv, 2))))
@@ -118,6 +134,8 @@ static struct cause judge_exec(struct causes *causes, const struct event *exec)
     if (!writer && (scheduled ? causes->analyst_scheduled && !causes->scheduler
                               : causes->analyst_asked && !causes->asker && !causes->has_left_start))
         lineage = OWN_WORK;
+    if (lineage && *lineage && exec->ours)
+        lineage = service_started(exec, lineage);
     if (lineage) {
         by_number_set(causes->arena, &causes->lineage, exec->instance, lineage);
         return (struct cause){0};

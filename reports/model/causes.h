@@ -16,6 +16,7 @@ struct causes {
     GHashTable *writers; /* by path: the sample's process that last changed it */
     GPtrArray *schedule; /* the lines of the image's cron tables */
     struct process *scheduler, *asker; /* the last to change a table of jobs, and to call on a service */
+    bool has_rebooted;                 /* is set from the start if the run has a reboot */
     bool analyst_scheduled, analyst_asked;
     bool has_left_start; /* the sample has changed a place from which something may be started */
 };

@@ -7,7 +7,7 @@ target_link_options(dropper-static PRIVATE -static)
 add_executable(needs-library needs-library.c)
 target_link_libraries(needs-library PRIVATE -Wl,--no-as-needed yara)
 
-foreach(name flood routes tricks waits)
+foreach(name choosy flood routes tricks waits)
     add_executable(${name} ${name}.c)
 endforeach()
 

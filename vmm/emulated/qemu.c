@@ -17,12 +17,15 @@
 #define INITRAMFS_PATH "/initramfs"
 #define MODERN ",disable-legacy=on,ioeventfd=off,indirect_desc=off,event_idx=off"
 
+/* QEMU maps RAM without reserving it only after it has read that the kernel allows that. */
 bool qemu_close_jail(const struct machine_arguments *arguments, struct error *error)
 {
-    static const struct root_file for_booting[] = {
-        {KERNEL_PATH, MACHINE_FD_KERNEL}, {INITRAMFS_PATH, MACHINE_FD_INITRAMFS}, {0}};
+    struct root_file files[] = {{"/proc/sys/vm/overcommit_memory", memory_file("0\n", 2, error)},
+                                {arguments->start == MACHINE_BOOT ? KERNEL_PATH : NULL, MACHINE_FD_KERNEL},
+                                {INITRAMFS_PATH, MACHINE_FD_INITRAMFS},
+                                {0}};
 
-    return jail_enter(ROLE_MACHINE_EMULATED, arguments->start == MACHINE_BOOT ? for_booting : NULL, error) &&
+    return files->fd >= 0 && jail_enter(ROLE_MACHINE_EMULATED, files, error) &&
            filter_apply(role_describe(ROLE_MACHINE_EMULATED), error);
 }
 
@@ -52,7 +55,8 @@ static void describe_board(struct strings *command, const struct machine_argumen
                 "pc,memory-backend=ram,vmport=off,i8042=off,smm=off,hpet=off,x-oem-id=" MACHINE_ACPI_OEM
                 ",x-oem-table-id=" MACHINE_ACPI_TABLE);
     strings_add(command, "-cpu");
-    strings_add(command, "max,-smap,-la57,-svm,tcg-cpuid=off,model-id=%s", texts[MACHINE_AMD_CPU]);
+    strings_add(command, "max,-smap,-la57,-svm,tcg-cpuid=off,xlevel=0x80000008,model-id=%s",
+                texts[MACHINE_AMD_CPU]);
     strings_add(command, "-smp");
     strings_add(command, "1,sockets=1,cores=%u,threads=1,maxcpus=%u", shape->cpus, shape->cpus);
     strings_add(command, "-smbios");

@@ -121,7 +121,7 @@ static void add_logs(const struct layer *layer)
         buffer_printf(&system, "CRON[%d]: (root) CMD (cd / && run-parts --report /etc/cron.hourly)\n",
                       pid + 1);
         FOR_EACH_WORD (step, "opened for user root(uid=0) by root(uid=0)", "closed for user root") {
-            start_line(&logins, layer, due, &seed);
+            start_line(&logins, layer, due++, &seed);
             buffer_printf(&logins, "CRON[%d]: pam_unix(cron:session): session %s\n", pid, step);
         }
         if (rand_r(&seed) % 20)

@@ -68,7 +68,8 @@ static char *rewrite(const char *path, unsigned cpu, unsigned cpus)
 {
     const char *name = basename(path);
 
-    if (text_fits_any(name, "online present cpulist core_siblings_list package_cpus_list die_cpus_list"))
+    if (text_fits_any(name,
+                      "online possible present cpulist core_siblings_list package_cpus_list die_cpus_list"))
         return xasprintf("0-%u\n", cpus - 1);
     if (text_fits_any(name, "cpumap core_siblings package_cpus die_cpus"))
         return write_mask(UINT64_MAX >> (64 - cpus), cpus);
@@ -132,11 +133,8 @@ static void cover_descriptions(unsigned cpus)
 
 struct view view_cover(const struct wire_machine *machine)
 {
-    char *possible = read_text(CPUS "/possible");
-    struct view view = {
-        strchr(possible, '-') ? (unsigned)strtoul(strchr(possible, '-') + 1, NULL, 10) + 1 : 1, -1, -1};
+    struct view view = {machine->cpus, -1, -1};
 
-    free(possible);
     mkdir(VIEW, 0755);
     /* df leaves out a file system that has no size. */
     mount("none", VIEW, "ramfs", MS_NOSUID | MS_NODEV | MS_NOEXEC, NULL);

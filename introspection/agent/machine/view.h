@@ -1,7 +1,6 @@
 /*
- * What /proc and /sys say of the processors and the disk. Only one processor is online, since the monitor
- * depends on that, so the files that would tell are covered with ones that list the kernel's empty places
- * too.
+ * What /proc and /sys say of the processors and the disk. There is only one processor, since the monitor
+ * depends on that, so the files that would tell are covered with ones that list more.
  */
 #pragma once
 

@@ -66,18 +66,13 @@ struct PACKED madt { /* section 5.2.12 */
     struct header header;
     uint32_t lapic_address, flags;
     struct PACKED {
+        uint8_t type, length, processor, id;
+        uint32_t enabled;
+    } lapic;
+    struct PACKED {
         uint8_t type, length, id, reserved;
         uint32_t address, first_interrupt;
     } ioapic;
-    struct PACKED lapic {
-        uint8_t type, length, processor, id;
-        uint32_t flags;
-    } lapics[MACHINE_MAX_CPUS];
-};
-
-enum {
-    LAPIC_ENABLED = 1,
-    LAPIC_ONLINE_CAPABLE = 2
 };
 
 struct PACKED xsdt { /* section 5.2.8 */
@@ -112,7 +107,7 @@ static struct io_register byte_port(uint16_t port)
     return (struct io_register){.space = 1, .bits = 8, .access_size = 1, .address = port};
 }
 
-void acpi_write_tables(const struct guest_memory *memory, const struct machine_shape *shape)
+void acpi_write_tables(const struct guest_memory *memory)
 {
     struct area area = {memory, LAYOUT_ACPI + 64};
     const struct fadt fadt = {
@@ -125,20 +120,17 @@ void acpi_write_tables(const struct guest_memory *memory, const struct machine_s
         .sleep_control = byte_port(PORT_SLEEP),
         .sleep_status = byte_port(PORT_SLEEP),
     };
-    struct madt madt = {
+    const struct madt madt = {
         .lapic_address = LAYOUT_LAPIC,
+        .lapic = {.type = 0, .length = sizeof madt.lapic, .enabled = 1},
         .ioapic = {.type = 1, .length = sizeof madt.ioapic, .address = LAYOUT_IOAPIC},
     };
     struct xsdt xsdt = {0};
     struct rsdp rsdp = {
         .signature = "RSD PTR ", .oem = MACHINE_ACPI_OEM, .revision = 2, .length = sizeof rsdp};
 
-    for (unsigned i = 0; i < shape->cpus; i++)
-        madt.lapics[i] = (struct lapic){0, sizeof(struct lapic), (uint8_t)i, (uint8_t)i,
-                                        i ? LAPIC_ONLINE_CAPABLE : LAPIC_ENABLED};
     xsdt.tables[0] = place(&area, "FACP", 6, &fadt, sizeof fadt);
-    xsdt.tables[1] =
-        place(&area, "APIC", 5, &madt, offsetof(struct madt, lapics) + shape->cpus * sizeof *madt.lapics);
+    xsdt.tables[1] = place(&area, "APIC", 5, &madt, sizeof madt);
     rsdp.xsdt = place(&area, "XSDT", 1, &xsdt, sizeof xsdt);
     rsdp.checksum = boot_checksum(&rsdp, offsetof(struct rsdp, length));
     rsdp.extended_checksum = boot_checksum(&rsdp, sizeof rsdp);

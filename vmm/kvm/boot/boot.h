@@ -12,7 +12,7 @@ bool boot_load(const struct guest_memory *memory, const struct machine_shape *sh
                struct cursor initramfs, uint32_t *entry, struct error *error);
 
 /* Both need the first MiB to be RAM. */
-void acpi_write_tables(const struct guest_memory *memory, const struct machine_shape *shape);
+void acpi_write_tables(const struct guest_memory *memory);
 void smbios_write_tables(const struct guest_memory *memory, const struct machine_shape *shape);
 
 /* The byte that makes these add up to zero. */

@@ -126,7 +126,7 @@ bool boot_load(const struct guest_memory *memory, const struct machine_shape *sh
         return false;
     memcpy(guest_memory_span(memory, room.size, initramfs.left), initramfs.data, initramfs.left);
     write_start_info(memory, room.size, initramfs.left);
-    acpi_write_tables(memory, shape);
+    acpi_write_tables(memory);
     smbios_write_tables(memory, shape);
     return true;
 }
