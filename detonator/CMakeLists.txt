@@ -28,7 +28,7 @@ library(detonator.run USES capture.internet images introspection vmm SYSTEM chro
 library(detonator.results USES detonator.run)
 library(detonator.batch USES detonator.results)
 library(detonator.settings USES capture common.parsing)
-library(detonator.live USES detonator.run)
+library(detonator.live USES detonator.run common.parsing)
 add_subdirectory(library)
 embed(mcp_tools mcp/tools.json)
 library(detonator.mcp USES detonator.library detonator.results detonator.settings SYSTEM mcp_tools)

@@ -86,7 +86,7 @@ interface LiveReport {
     id: number; parent: number | null; argv: string[]; t: number; exit: number | null; signal: string | null;
   }[];
   network: {
-    dns: { t: number; type: string; name: string }[];
+    dns: { t: number; type: string; query: string }[];
     http: { t: number; method: string; url: string; status: number | null }[];
     connections: { t: number; proto: string; dst: string; dport: number; service: string | null }[];
   };

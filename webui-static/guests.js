@@ -103,7 +103,7 @@ function drawActivity({ processes, network }) {
       make("span.faint.short", exit === null ? signal ?? "" : `exit ${exit}`)];
   });
   const requests = [
-    ...network.dns.map(({ t, type, name }) => ({ t, text: `DNS ${type} ${name.replaceAll(".", "[.]")}` })),
+    ...network.dns.map(({ t, type, query }) => ({ t, text: `DNS ${type} ${query.replaceAll(".", "[.]")}` })),
     ...network.http.map(({ t, method, url, status }) => ({ t, text: `${method} ${url} → ${status ?? "no answer"}` })),
     ...network.connections.filter(({ service }) => !["dns", "http"].includes(service ?? ""))
       .map(({ t, proto, dst, dport }) => ({ t, text: `${proto} ${dst} port ${dport}` })),

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("appliance", "rogue", "service")
-from appliance import DETONATOR, ROOT, SOURCES, Appliance, users_home  # noqa: E402
+pytest.register_assert_rewrite("appliance", "live", "rogue", "service")
+from appliance import BUILD, DETONATOR, ROOT, SOURCES, Appliance, users_home  # noqa: E402
 from rogue import Rogue, install  # noqa: E402
 from servers import MISSING, Postgres, Store, make_site  # noqa: E402
 from service import Receiver, Service  # noqa: E402
@@ -108,6 +108,13 @@ def rogue_home(request, tmp_path_factory):
 @pytest.fixture
 def rogue(request, rogue_home, tmp_path):
     return Rogue(rogue_home, request.config.getoption("engine"), tmp_path)
+
+
+@pytest.fixture(scope="session")
+def package(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("package")
+    subprocess.run(["cpack", "-B", folder], cwd=BUILD, check=True, capture_output=True)
+    return next(folder.glob("detonator_*_amd64.deb"))
 
 
 @pytest.fixture

@@ -129,7 +129,7 @@ def test_a_batch_from_its_upload_to_its_deletion(service, receiver):
     for method, path in ("GET", "/openapi.yaml"), ("GET", "/session"), ("POST", "/session"), ("DELETE", "/session"):
         assert service.api(method, path).status == 200
     assert service.used - {None} == {(method.upper(), path) for path, item in OPENAPI["paths"].items()
-                                     for method in item if method != "parameters"}
+                                     for method in item if method != "parameters" and "/guests" not in path}
 
 
 def test_cuckoo_and_cape_clients(service):

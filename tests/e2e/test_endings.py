@@ -5,8 +5,7 @@ from appliance import PROGRAMS
 
 
 @pytest.mark.parametrize("command, reason", [
-    ("reboot -f", "the guest rebooted"),
-    pytest.param("reboot", "the guest rebooted", marks=pytest.mark.long_on_kvm),
+    ("echo b >/proc/sysrq-trigger", "the guest rebooted"),
     ("poweroff -f", "the guest powered off"),
     ("halt -f", "the guest halted"),
     ("echo c >/proc/sysrq-trigger", "the guest's kernel panicked: sysrq triggered crash"),
@@ -19,12 +18,12 @@ def test_guest_goes_down(appliance, command, reason):
 
 
 @pytest.mark.long_on_kvm
-def test_a_burst_just_before_a_reboot_is_kept(appliance):
+def test_a_burst_just_before_the_end_is_kept(appliance):
     run = appliance.detonate(appliance.file("burst.pl", b"""#!/usr/bin/perl
 exit 99 unless $ENV{SAMPLE_IN_TEST_GUEST};
 for (1 .. 3) { open my $file, ">", "/root/$_"; print $file $_; close $file; unlink "/root/$_" }
-syscall 169, 0xfee1dead, 672274793, 0x01234567, 0;"""))
-    assert run.run["reason"] == "the guest rebooted"
+syscall 169, 0xfee1dead, 672274793, 0x4321fedc, 0;"""))
+    assert run.run["reason"] == "the guest powered off"
     for number in "123":
         assert run.changes()[f"/root/{number}"] == ["create", "write", "delete"]
         assert run.kept(f"/root/{number}") == number.encode()

@@ -128,14 +128,14 @@ cat /etc/absent; tftp; command -v wget; rm /proc/version; mkdir -p /var/tmp""")
 def test_versions_diffs_and_files_left_open(appliance):
     run = appliance.shell("""echo one >/tmp/v; echo two >/tmp/v; rm /tmp/v
 echo '192.0.2.1 bank.test' >>/etc/hosts
-sed -i s/app-01/owned/ /etc/hostname
+hostname; sed -i s/.*/owned/ /etc/hostname
 for n in $(seq 12); do echo $n >>/tmp/log; done
 exec 3>/tmp/open 4>/tmp/unlinked 5>>/etc/issue; echo held >&3; echo gone >&4; echo hello >&5; rm /tmp/unlinked
 sleep 999""", "--guest-time", "15")
     assert [run.content(file) for file in run.report["dropped"] if "/tmp/v" in file["paths"]] == [b"one\n", b"two\n"]
     assert run.files["/etc/hosts"]["diff"] == (
-        "@@ -2,2 +2,3 @@\n 127.0.1.1\tapp-01\n ::1\t\tlocalhost ip6-localhost ip6-loopback\n+192.0.2.1 bank.test\n")
-    assert run.files["/etc/hostname"]["diff"] == "@@ -1,1 +1,1 @@\n-app-01\n+owned\n"
+        f"@@ -2,2 +2,3 @@\n 127.0.1.1\t{run.stdout} ::1\t\tlocalhost ip6-localhost ip6-loopback\n+192.0.2.1 bank.test\n")
+    assert run.files["/etc/hostname"]["diff"] == f"@@ -1,1 +1,1 @@\n-{run.stdout}+owned\n"
     assert run.kept("/tmp/log").split() == [b"%d" % n for n in range(1, 13)]
     assert run.run["truncated"] == ["written files or versions not kept: 3"]
     assert (run.kept("/tmp/open"), run.kept("/tmp/unlinked")) == (b"held\n", b"gone\n")
@@ -145,11 +145,11 @@ sleep 999""", "--guest-time", "15")
 @pytest.mark.long_on_kvm
 def test_paths_of_every_length_and_files_of_whole_blocks(appliance):
     run = appliance.shell("""mkdir /etc/new; echo a >/etc/new/one; echo b >>/etc/hostname; echo c >/etc/new/two
-ls / >/dev/null; head -c 120000 /dev/zero >/etc/new/blocks
+hostname; ls / >/dev/null; head -c 120000 /dev/zero >/etc/new/blocks
 cd /tmp; for n in $(seq 20); do name=$(printf %0200d $n); mkdir $name; cd $name; done
 true <$name$(printf %040d 0)""")
     assert [run.kept(f"/etc/new/{name}") for name in ("one", "two", "blocks")] == [b"a\n", b"c\n", bytes(120000)]
-    assert run.files["/etc/hostname"]["diff"] == "@@ -1,1 +1,2 @@\n app-01\n+b\n"
+    assert run.files["/etc/hostname"]["diff"] == f"@@ -1,1 +1,2 @@\n {run.stdout}+b\n"
     opened = {event["path"]: event for event in map(json.loads, (run.folder / "events.jsonl").read_text().splitlines())
               if event["event"] == "open"}
     too_long = "/tmp" + "".join(f"/{n:0200}" for n in (*range(1, 21), 20)) + "0" * 40

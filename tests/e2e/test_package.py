@@ -38,13 +38,6 @@ def in_scratch_system(folder, commands):
     return result.stdout
 
 
-@pytest.fixture(scope="session")
-def package(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("package")
-    subprocess.run(["cpack", "-B", folder], cwd=BUILD, check=True, capture_output=True)
-    return next(folder.glob("detonator_*_amd64.deb"))
-
-
 # The tiny guest sends its input as the agent's frames. Any other has no use for it.
 TINY_RUN = f"--env {MARKER}=1 --env ACT=spin --stdin /var/lib/detonator/images/frames"
 
@@ -85,7 +78,8 @@ def test_the_package_names_what_it_needs_and_has_no_link_out(package):
     depends = subprocess.check_output(["dpkg-deb", "--field", package, "Depends"], text=True)
     assert {"libseccomp2", "libpq5", "qemu-system-x86", "erofs-utils"} <= set(re.findall(r"[\w.+-]+", depends))
     listing = subprocess.check_output(["dpkg-deb", "--contents", package], text=True)
-    assert " -> " not in listing and "root/root" in listing and "webui-static/parts.js" in listing
+    assert all(link.startswith("libdetonator.so") for link in re.findall(r" -> (.*)", listing))
+    assert "root/root" in listing and "webui-static/parts.js" in listing
 
 
 @pytest.mark.long

@@ -56,7 +56,7 @@ def test_the_guest_looks_lived_in_and_names_nobody(appliance):
 ps -eo args; env | grep -v ^SAMPLE; ls -A / /tmp /root /dev /dev/disk/by-id /run; ip link; mount
 cat /proc/cpuinfo /proc/cmdline /sys/class/dmi/id/*_* /sys/block/vda/serial 2>/dev/null""")
     name, uptime, history = run.stdout.split()[:3]
-    assert name == "app-01" and int(uptime) > 7 * 86400 and int(history) > 5
+    assert re.fullmatch(r"[a-z-]+\d+", name) and int(uptime) > 7 * 86400 and int(history) > 5
     assert re.findall(r"(?i).*(?:detonat|qemu|bochs|seabios|sandbox|agent|52:54:00).*", run.stdout) == []
 
 

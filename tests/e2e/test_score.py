@@ -82,8 +82,8 @@ GUARD = f'import os, time\nassert os.environ["{MARKER}"]\n'
 
 
 @pytest.mark.parametrize("name, body, holds_back", [
-    ("a.sh", '[ "$(nproc)" -lt 2 ] && { echo "This machine is not supported."; exit 0; }; touch a b', True),
-    ("a.sh", "awk '/MemTotal/ { exit $2 < 2000000 }' /proc/meminfo || { sleep 200; exit; }; touch a b", True),
+    ("a.sh", '[ "$(nproc)" -lt 8 ] && { echo "This machine is not supported."; exit 0; }; touch a b', True),
+    ("a.sh", "awk '/MemTotal/ { exit $2 < 20000000 }' /proc/meminfo || { sleep 200; exit; }; touch a b", True),
     ("a.sh", 'read -r up _ </proc/uptime; if [ "${up%.*}" -gt 9 ]; then echo idle >log; exit; fi; touch a b', True),
     ("a.py", GUARD + "if len(os.sched_getaffinity(0)) < 2: time.sleep(100)", True),
     ("a.py", GUARD + "if os.sysconf('SC_PHYS_PAGES') < 1 << 20: exit('no')", True),

@@ -234,8 +234,14 @@ def wine():
                    "<Arguments>c</Arguments><RegistrationTrigger><Delay>PT1M<".encode("utf-16"))
 
 
-for make in (agent, devices, documents, fields, intake, packets, report, run_folder, services, sigma, snapshot, unwrap,
-             wine):
+def live():
+    for name in b"pages", b"base/root", b"run/dropped/00":
+        yield struct.pack("<120sQ64x2Q4s16x192x", name, 4096, 8, 4, b"data")
+    yield "\033[1;31ma\033[?1049h\033]0;é\a\033(B\033P$q\033\\€".encode()
+
+
+for make in (agent, devices, documents, fields, intake, live, packets, report, run_folder, services, sigma, snapshot,
+             unwrap, wine):
     corpus = Path(sys.argv[2], make.__name__)
     corpus.mkdir(parents=True, exist_ok=True)
     for number, seed in enumerate(make()):
