@@ -50,7 +50,8 @@ function sender(messages, send) {
  * @param {HTMLElement} messages
  */
 export function drawTerminal({ session, signal }, id, messages) {
-  const frame = set(document.createElement("iframe"), { title: "Terminal", src: "static/terminal.html", class: "terminal" });
+  const frame = document.createElement("iframe");
+  set(frame, { title: "Terminal", src: "static/terminal.html", class: "terminal" });
   const path = `/guests/${id}/terminal`;
   let size = {};
   let from = 0;
@@ -83,7 +84,9 @@ function paint(canvas, file) {
   const [start, width, height, colours] = [0, 4, 5, 19].map((word) => header.getUint32(4 * word));
   if (width > MOST_SIDE || height > MOST_SIDE) return;
   const pixels = new Uint8ClampedArray(file, start + 12 * colours, 4 * width * height);
-  for (let at = 0; at < pixels.length; at += 4) [pixels[at], pixels[at + 2], pixels[at + 3]] = [pixels[at + 2], pixels[at], 255];
+  for (let at = 0; at < pixels.length; at += 4) {
+    [pixels[at], pixels[at + 2], pixels[at + 3]] = [pixels[at + 2], pixels[at], 255];
+  }
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   canvas.getContext("2d")?.putImageData(new window.ImageData(pixels, width, height), 0, 0);
 }
@@ -95,7 +98,7 @@ function paint(canvas, file) {
 function passInput(canvas, send) {
   /** @param {MouseEvent} event */
   const move = ({ offsetX, offsetY }) =>
-    `move ${Math.round(offsetX * canvas.width / canvas.clientWidth)} ${Math.round(offsetY * canvas.height / canvas.clientHeight)}`;
+    `move ${[offsetX, offsetY].map((offset) => Math.round(offset * canvas.width / canvas.clientWidth)).join(" ")}`;
   canvas.onmousedown = (event) => send(move(event), `button-down ${event.button + 1}`);
   canvas.onmouseup = (event) => send(move(event), `button-up ${event.button + 1}`);
   canvas.onmousemove = (event) => event.buttons && send(move(event));

@@ -26,7 +26,8 @@ function drawStart(session) {
   return form(
     "form.card.stack", start,
     make("div.grid", field("A file to run, if any", input({ type: "file", name: "file", accept: "*/*" })),
-      field("Pause", select("pause-at", MOMENTS)), field("Image", input({ name: "image", placeholder: "by the file's type" }))),
+      field("Pause", select("pause-at", MOMENTS)),
+      field("Image", input({ name: "image", placeholder: "by the file's type" }))),
     drawModes(session, "radio", session.net), make("div.row", make("button.primary", "Start a guest")),
   );
 }
@@ -41,7 +42,8 @@ export function showGuests(view) {
     ]))];
   view.root.append(
     heading("Live guests", "Look around in a guest while it is recorded, save a moment, and fork it."),
-    make("div.stack", view.session.read_only ? "" : drawStart(view.session), live(view, () => get("/guests"), draw, () => true)),
+    make("div.stack", view.session.read_only ? "" : drawStart(view.session),
+      live(view, () => get("/guests"), draw, () => true)),
   );
 }
 
@@ -84,7 +86,7 @@ function drawCheckpoints(view, id, messages) {
     box.value = "";
   };
   const saved = live(view, async () => (await get(`/guests/${id}`)).checkpoints, (/** @type {string[]} */ names) => [
-    names.length ? table([], names, (name) => [code(name), go("Restore", "restore", name), go("Fork", "fork", name)]) : "",
+    table([], names, (name) => [code(name), go("Restore", "restore", name), go("Fork", "fork", name)]),
   ], () => true);
   return make("section.card.stack", make("h2", "Checkpoints"),
     make("div.row", form("form.row", save, field("Name", box), make("button", "Save this moment")),
@@ -108,7 +110,8 @@ function drawActivity({ processes, network }) {
     ...network.connections.filter(({ service }) => !["dns", "http"].includes(service ?? ""))
       .map(({ t, proto, dst, dport }) => ({ t, text: `${proto} ${dst} port ${dport}` })),
   ].sort((one, other) => one.t - other.t);
-  const asked = table(["Time", "Request"], requests, ({ t, text }) => [make("span.faint.short", `${t.toFixed(2)} s`), code(text)]);
+  const asked = table(["Time", "Request"], requests,
+    ({ t, text }) => [make("span.faint.short", `${t.toFixed(2)} s`), code(text)]);
   return make("div.pair", make("section.card", make("h2", "The sample's processes"), tree),
     make("section.card", make("h2", "Its requests"), requests.length ? asked : make("p.faint", "None so far.")));
 }
@@ -122,7 +125,8 @@ export function showGuest(view) {
   /** @param {Guest} guest */
   const drawHead = (guest) => {
     if (!consoles.firstChild) {
-      consoles.append(guest.has_screen ? drawScreen(view, id, messages) : "", make("section.card", make("h2", "Terminal"),
+      consoles.append(guest.has_screen ? drawScreen(view, id, messages) : "", make(
+        "section.card", make("h2", "Terminal"),
         make("p.faint", isWriter ? "Press a key for a shell. What you do here is recorded, and kept out of the verdict."
           : "This token can watch, and cannot type."), drawTerminal(view, id, messages)));
     }
@@ -135,8 +139,11 @@ export function showGuest(view) {
       guest.stopped ? banner("note", `It has stopped: ${guest.stopped}.`) : ""];
   };
   /** @param {LiveReport} report */
-  const drawReport = (report) => [make("div.stack", make("p", badge({ verdict: report.verdict.label, score: report.verdict.score }),
-    ` ${report.signatures.slice(0, 3).map(({ title }) => title).join(" · ")}`), drawActivity(report))];
+  const drawReport = (report) => {
+    const findings = report.signatures.slice(0, 3).map(({ title }) => title).join(" · ");
+    const verdict = badge({ verdict: report.verdict.label, score: report.verdict.score });
+    return [make("div.stack", make("p", verdict, ` so far. ${findings}`), drawActivity(report))];
+  };
   view.root.append(
     live(view, () => get(`/guests/${id}`), drawHead, () => true), messages,
     make("div.stack", consoles, live(view, () => get(`/guests/${id}/report`), drawReport, () => true),

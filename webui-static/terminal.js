@@ -6,7 +6,7 @@ const CELL_PIXELS = 8.5;
 /** @param {any} Terminal xterm.js's */
 function showTerminal(Terminal) {
   const columns = () => Math.max(20, Math.floor((document.body.clientWidth - 30) / CELL_PIXELS));
-  const terminal = new Terminal({ rows: ROWS, cols: columns(), fontSize: 14, fontFamily: "monospace", scrollback: 5000 });
+  const terminal = new Terminal({ rows: ROWS, cols: columns(), fontSize: 14, fontFamily: "monospace" });
   /** @param {object} message */
   const tell = (message) => window.parent.postMessage({ rows: ROWS, columns: terminal.cols, ...message }, "*");
   // A guest may neither show a link nor have the terminal type an answer, which every watcher would send again.

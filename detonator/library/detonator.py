@@ -49,9 +49,14 @@ def _load() -> ctypes.CDLL:
 
 
 def _flags(options: dict[str, Option]) -> list[str]:
-    return [f"--{name.rstrip('_').replace('_', '-')}{'' if value is True else f'={value}'}"
-            for name, values in options.items() for value in (values if isinstance(values, list) else [values])
-            if value is not None and value is not False]
+    words = []
+    for name, given in options.items():
+        flag = f"--{name.rstrip('_').replace('_', '-')}"
+        if isinstance(given, list):
+            words += [f"{flag}={value}" for value in given]
+        elif given is not None and given is not False:
+            words.append(flag if given is True else f"{flag}={given}")
+    return words
 
 
 def _plain(name: Name) -> str:

@@ -73,8 +73,8 @@ static bool find(struct ram ram, struct mapping *mapping, struct error *error)
 static bool transfer(typeof(process_vm_readv) *call, const struct mapping *mapping, uint64_t offset,
                      struct cursor bytes)
 {
-    struct iovec theirs = {(void *)(mapping->start + offset),
-                           bytes.left}; /* NOLINT(performance-no-int-to-ptr) */
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    struct iovec theirs = {(void *)(mapping->start + offset), bytes.left};
 
     return call(mapping->process, &(struct iovec){(void *)bytes.data, bytes.left}, 1, &theirs, 1, 0) ==
            (ssize_t)bytes.left;

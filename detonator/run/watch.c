@@ -89,7 +89,7 @@ bool watch_is_over(const struct watch *watch)
 /* Each boot has the whole of --timeout. */
 static bool reboot(struct watch *watch, struct error *error)
 {
-    if (watch->is_stopping || watch->limit) {
+    if (watch->is_stopping) {
         guest_set_down(watch->guest, "the guest rebooted as its time ran out");
         return true;
     }

@@ -15,6 +15,7 @@ from appliance import ROOT
 
 HERE = Path(__file__).resolve().parent
 SYNC, ARGUMENT, START = 1, 4, 6
+MACHINE_MAGIC = 0x656e6968
 COMMAND_LINE = "".join(re.findall(r'"(.*)"', (ROOT / "vmm/machine.h").read_text().split("MACHINE_COMMAND_LINE")[1]))
 MODERN = "disable-legacy=on,ioeventfd=off"
 SHARED_MEMORY = {"capabilities": [{"capability": "x-ignore-shared", "state": True}]}
@@ -42,7 +43,7 @@ class Machine:
         return kind, self.frames.read(length)
 
     def greet(self):
-        self.channel.sendall(wire.frame(SYNC, struct.pack("<q64x2q2B6x", time.time_ns(), 2**50, 0, False, True)))
+        self.channel.sendall(wire.frame(SYNC, struct.pack("<q64x2q2B14x", time.time_ns(), 2**50, 0, False, True)))
         while self.take_frame()[0] != wire.HELLO:
             pass
 
@@ -50,7 +51,7 @@ class Machine:
         self.greet()
         self.channel.sendall(b"".join(wire.frame(ARGUMENT, word) for word in (b"/bin/sh", b"-c", text))
                              + wire.frame(START, b"root"))
-        while not ((frame := self.take_frame())[0] == wire.STATUS and frame[1][-3]):
+        while not ((frame := self.take_frame())[0] == wire.STATUS and frame[1][-11]):
             pass
 
     def close(self):
@@ -64,6 +65,11 @@ class Peer:
     def __init__(self, image, accelerator, folder):
         self.image, self.accelerator = image, accelerator
         self.folder = folder / f"peer-{accelerator}-{json.loads((image / 'manifest.json').read_text())['digest'][:12]}"
+        self.scratch = folder / "peer-scratch"
+        with open(self.scratch, "wb") as disk:
+            disk.write(struct.pack("<2Iq4I992s2I3054x10s", MACHINE_MAGIC, 1, time.time_ns(), 0, 1, 120, 0, b"peer",
+                                   1, 255, b"SWAPSPACE2"))
+            disk.truncate(2**20)
 
     def command(self, memory):
         return ["qemu-system-x86_64", "-nodefaults", "-no-user-config", "-display", "none", "-no-reboot",
@@ -74,6 +80,8 @@ class Peer:
                 "-device", f"virtio-net-pci,netdev=net,romfile=,{MODERN}",
                 "-blockdev", f"file,node-name=disk,filename={self.image}/root,read-only=on,locking=off",
                 "-device", f"virtio-blk-pci,drive=disk,{MODERN}", "-device", f"virtio-rng-pci,{MODERN}",
+                "-blockdev", f"file,node-name=scratch,filename={self.scratch},locking=off",
+                "-device", f"virtio-blk-pci,drive=scratch,{MODERN}",
                 "-device", f"virtio-serial-pci,max_ports=2,{MODERN}"]
 
     def booting(self, initramfs):

@@ -4,7 +4,7 @@ Each figure is a median, with the least and the most. docs/performance.md has th
 """
 import argparse
 import json
-
+import os
 import re
 import shutil
 import statistics
@@ -19,6 +19,7 @@ sys.path.insert(0, str(HERE.parent / "e2e"))
 import documents  # noqa: E402
 import packages  # noqa: E402
 from appliance import BUILD, Appliance, events_of, roles_of, users_home, wait_until  # noqa: E402
+from live import Guest  # noqa: E402
 from pairs import compare, spread  # noqa: E402
 from peer import Peer  # noqa: E402
 from service import Service, script  # noqa: E402
@@ -52,18 +53,51 @@ class Bench:
         shutil.rmtree(folder)
         return elapsed
 
-    def measure_restore(self):
-        def ours():
-            return float(subprocess.check_output(
-                [BUILD / "tests/first-reply", self.appliance.home, self.appliance.engine]))
+    def first_reply(self):
+        return float(subprocess.check_output([BUILD / "tests/first-reply", self.appliance.home, self.appliance.engine]))
 
+    def measure_restore(self):
         self.peer.first_reply()
-        compare("first reply, and QEMU's", ours, self.peer.first_reply, self.pairs)
+        compare("first reply, and QEMU's", self.first_reply, self.peer.first_reply, self.pairs)
 
     def measure_run(self):
         self.peer.first_reply()
         compare("a trivial run, and QEMU's first reply", lambda: self.run(self.trivial),
                 self.peer.first_reply, self.pairs)
+
+    def timed(self, *words):
+        """Also ends a guest that the command has made, once the clock has stopped."""
+        start = time.perf_counter()
+        result = self.appliance.call("guest", *words)
+        elapsed = time.perf_counter() - start
+        assert result.returncode == 0, result.stderr
+        if words[0] == "fork":
+            Guest(self.appliance, result).end()
+        return elapsed
+
+    def measure_live(self):
+        guest = Guest.start(self.appliance)
+        guest.do("checkpoint", "first")
+        compare("exec of true, and a trivial run", lambda: self.timed("exec", guest.id, "--", "true"),
+                lambda: self.run(self.trivial), self.pairs)
+        for words in ["checkpoint", guest.id, "last"], ["fork", guest.id]:
+            compare(f"a {words[0]} after a small change, and a restore",
+                    lambda: (guest.shell("date >>/root/a"), self.timed(*words))[1], self.first_reply, self.pairs)
+        guest.end()
+
+    def measure_release(self):
+        """RELEASE is that version's program, and RELEASE_HOME a state folder that has its image."""
+        if "RELEASE" not in os.environ:
+            return print("release: skipped, since RELEASE is not set")
+
+        def theirs():
+            start = time.perf_counter()
+            subprocess.run([os.environ["RELEASE"], "run", self.trivial], check=True, capture_output=True,
+                           env={**self.appliance.environment, "DETONATOR_HOME": os.environ["RELEASE_HOME"]})
+            return time.perf_counter() - start
+
+        theirs()
+        compare("a trivial run, and the release's", lambda: self.run(self.trivial), theirs, self.pairs)
 
     def measure_boot(self):
         compare("a trivial run, and a cold boot", lambda: self.run(self.trivial), self.peer.cold_boot, 2)

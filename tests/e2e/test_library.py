@@ -30,13 +30,12 @@ def installed(appliance, package):
     # Stripped, these two count as other versions, and each would cost the tests a new snapshot.
     for name in "agent", "machine-emulated":
         shutil.copy(BUILD / "libexec/detonator" / name, prefix / "libexec/detonator")
+    variables = {"PKG_CONFIG_PATH": prefix / "lib/pkgconfig", "PYTHONPATH": prefix / "lib/python3/dist-packages",
+                 "LD_LIBRARY_PATH": prefix / "lib", "EXAMPLES": prefix / "share/doc/detonator/examples"}
 
     def run(command):
         result = subprocess.run(command, shell=True, cwd=appliance.scratch, capture_output=True, text=True,
-                                timeout=PATIENCE, env={
-                                    **appliance.environment, "PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig",
-                                    "LD_LIBRARY_PATH": f"{prefix}/lib", "PYTHONPATH": f"{prefix}/lib/python3/dist-packages",
-                                    "EXAMPLES": f"{prefix}/share/doc/detonator/examples"})
+                                timeout=PATIENCE, env={**appliance.environment, **variables})
         assert result.returncode == 0, result.stderr
         return result.stdout
 
@@ -45,7 +44,8 @@ def installed(appliance, package):
 
 def test_the_examples_build_and_run_from_the_package(appliance, installed):
     appliance.script(FETCH)
-    listing = installed("cc -Wall -Werror $EXAMPLES/look.c $(pkg-config --cflags --libs detonator) -o look && ./look sample.sh")
+    installed("cc -Wall -Werror $EXAMPLES/look.c $(pkg-config --cflags --libs detonator) -o look")
+    listing = installed("./look sample.sh")
     assert "made\n" in listing and os.path.exists(listing.split()[-1] + "/report.html")
     lines = installed(f"{sys.executable} -B $EXAMPLES/two_networks.py sample.sh").splitlines()
     assert [(line.split()[0], line.split()[2]) for line in lines] == [
@@ -56,7 +56,7 @@ def test_the_library_has_only_its_own_names_and_cannot_exit_or_print():
     symbols = subprocess.check_output(["nm", "-D", BUILD / "lib/libdetonator.so.1"], text=True)
     declared = set(re.findall(r"\b(detonator_\w+)\(", (BUILD / "include/detonator.h").read_text()))
     assert set(re.findall(r" T (\S+)", symbols)) == {f"{name}@@DETONATOR_1" for name in declared}
-    assert not re.search(r" U _*(exit|abort|f?printf|f?puts|fwrite|write|signal|sigaction|sigprocmask)(_chk)?@", symbols)
+    assert not re.search(r" U _*(exit|abort|f?printf|f?puts|f?write|signal|sigaction|sigprocmask)(_chk)?@", symbols)
 
 
 def test_threads_share_a_handle_whatever_becomes_of_children(appliance):

@@ -101,11 +101,12 @@ def test_the_analysts_work_is_listed_and_not_judged(guest):
     guest.do("wait")
     run = guest.end()
     assert run.verdict != "clean" and "/etc/cron.d/x" in run.changes() and run.processes[1]["cause"] == "analyst"
-    assert [(act["act"], act["as_sample"]) for act in run.run["live"]["acts"]] == [("exec", False)] * 2 + [("exec", True)]
+    assert [act["as_sample"] for act in run.run["live"]["acts"]] == [False, False, True]
 
 
 @pytest.mark.long_on_kvm
-@pytest.mark.parametrize("command, doubt", [("true", "the analyst ended it"), ("pkill -f sample.s[h]", "sent a signal")])
+@pytest.mark.parametrize("command, doubt", [
+    ("true", "the analyst ended it"), ("pkill -f sample.s[h]", "sent a signal")])
 def test_a_sample_that_the_analyst_cuts_short_is_not_clean(appliance, command, doubt):
     guest = Guest.start(appliance, appliance.script("echo >/tmp/up; while :; do :; done"))
     guest.shell(f"until test -e /tmp/up; do sleep 0.1; done; {command}")

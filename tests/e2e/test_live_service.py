@@ -102,7 +102,8 @@ def test_the_page_has_a_terminal_that_the_guest_cannot_misuse(service):
         wait_until(lambda: tab.in_frame("!!document.querySelector('textarea')"))
         tab.evaluate("document.querySelector('iframe').focus()")
         tab.in_frame("document.querySelector('textarea').focus()")
-        tab.call("Input.insertText", text=r"printf '<script>x()</script>\033]0;owned\a\033[6n\033[c\033[32m%s\n' do''ne")
+        tab.call("Input.insertText",
+                 text=r"printf '<script>x()</script>\033]0;owned\a\033[6n\033[c\033[32m%s\n' do''ne")
         tab.press("Enter")
         wait_until(lambda: "<script>x()</script>done" in tab.in_frame("document.body.innerText"))
         tab.set("name", "looked")

@@ -5,13 +5,15 @@ import pytest
 
 from appliance import PROGRAMS, ROOT, SOURCES
 
-REMOVED = {"few-processors", "little-memory", "small-disk", "empty-logs", "short-uptime", "stock-name", "emulator-names"}
+REMOVED = {"few-processors", "little-memory", "small-disk", "empty-logs", "short-uptime", "stock-name",
+           "emulator-names"}
 IDENTITY = "hostname; cat /sys/class/dmi/id/product_serial /sys/class/net/eth0/address /sys/block/vda/serial"
 
 
 def test_the_tells_are_those_that_the_manual_lists(appliance):
     found = set(appliance.detonate(SOURCES / "tells.py").stdout.split())
-    listed = set(re.findall(r"(?m)^\| `([a-z]+(?:-[a-z]+)*)` \|", (ROOT / "docs/machine.md").read_text().split("## How a")[1]))
+    section = (ROOT / "docs/machine.md").read_text().split("## How a sample can tell")[1]
+    listed = set(re.findall(r"(?m)^\| `(.+?)` \|", section))
     assert not found & REMOVED and found == listed - ({"emulated-devices"} if appliance.engine == "kvm" else set())
 
 
@@ -38,7 +40,8 @@ def test_a_reboot_keeps_the_disk_and_goes_on_with_the_report(appliance):
     unit = r"[Service]\nExecStart=/root/check\n[Install]\nWantedBy=multi-user.target\n"
     state = "stat -c '%n %a %U %h %s %Y %N' kept twin link moved/*; cat kept moved/* | md5sum; ls /etc/issue /run/gone"
     run = appliance.shell(f"""cd /root; printf '{unit}' >/etc/systemd/system/a.service; systemctl -q enable a
-echo '@reboot root id' >/etc/cron.d/empty; mkdir -p /run/systemd/system; cp /etc/systemd/system/a.service /run/systemd/system/b.service
+echo '@reboot root id' >/etc/cron.d/empty
+mkdir -p /run/systemd/system; cp /etc/systemd/system/a.service /run/systemd/system/b.service
 head -c 200000 /dev/urandom >kept; truncate -s 90M hole; ln kept twin; ln -s kept link; chown user kept; chmod 4750 kept
 mv /etc/cron.daily moved; rm /etc/issue
 cat >check <<'END'

@@ -134,7 +134,8 @@ exec 3>/tmp/open 4>/tmp/unlinked 5>>/etc/issue; echo held >&3; echo gone >&4; ec
 sleep 999""", "--guest-time", "15")
     assert [run.content(file) for file in run.report["dropped"] if "/tmp/v" in file["paths"]] == [b"one\n", b"two\n"]
     assert run.files["/etc/hosts"]["diff"] == (
-        f"@@ -2,2 +2,3 @@\n 127.0.1.1\t{run.stdout} ::1\t\tlocalhost ip6-localhost ip6-loopback\n+192.0.2.1 bank.test\n")
+        f"@@ -2,2 +2,3 @@\n 127.0.1.1\t{run.stdout} ::1\t\tlocalhost ip6-localhost ip6-loopback\n"
+        "+192.0.2.1 bank.test\n")
     assert run.files["/etc/hostname"]["diff"] == f"@@ -1,1 +1,1 @@\n-{run.stdout}+owned\n"
     assert run.kept("/tmp/log").split() == [b"%d" % n for n in range(1, 13)]
     assert run.run["truncated"] == ["written files or versions not kept: 3"]

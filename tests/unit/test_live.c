@@ -14,7 +14,7 @@
 
 static void assert_same_files(int one, int other)
 {
-    struct cursor first, second;
+    struct cursor first = {0}, second = {0};
     struct error error;
 
     assert_true(map_file(one, &first, &error) && map_file(other, &second, &error));
@@ -30,7 +30,7 @@ static void packed_pages_come_back_whole_or_not_at_all(void **state)
 
     for (int round = 0; round < 100; round++) {
         int fds[] = {memfd_create("sparse", 0), memfd_create("packed", 0), memfd_create("back", 0)};
-        struct cursor packed, rest;
+        struct cursor packed = {0}, rest;
         struct error error;
 
         assert_true(ftruncate(fds[0], FILE_BYTES) == 0 && ftruncate(fds[2], FILE_BYTES) == 0);

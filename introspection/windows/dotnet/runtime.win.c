@@ -49,6 +49,10 @@ void runtime_run(const wchar_t *assembly, const wchar_t *folder, struct words ar
                             L"100000000"); /* Wine keeps a byte for each reserved page */
     SetEnvironmentVariableW(L"DOTNET_EnableWriteXorExecute", L"0");
     SetEnvironmentVariableW(L"DOTNET_TC_BackgroundWorkerTimeoutMs", L"0");
+    /* The other processors are only shown, so work in the background and spinning would be wasted. */
+    SetEnvironmentVariableW(L"DOTNET_MultiCoreJitMinNumCpus", L"ff");
+    SetEnvironmentVariableW(L"DOTNET_SpinLimitProcCap", L"1");
+    SetEnvironmentVariableW(L"DOTNET_ThreadPool_UnfairSemaphoreSpinLimit", L"0");
 
     HMODULE runtime = LoadLibraryW(POWERSHELL_FOLDER L"\\coreclr.dll");
 
