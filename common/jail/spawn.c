@@ -180,9 +180,25 @@ struct role *role_spawn(enum role_id id, char *const *arguments, const int *fds,
     return role_spawn_with_memory(id, (struct more_memory){0}, arguments, fds, fd_count, error);
 }
 
+static bool may_map(size_t bytes, struct error *error)
+{
+    struct rlimit data, all;
+
+    if (getrlimit(RLIMIT_DATA, &data) == 0 && getrlimit(RLIMIT_AS, &all) == 0 &&
+        (data.rlim_cur < bytes || all.rlim_max < bytes))
+        return error_set(error,
+                         "the guest's %zu MiB of memory is more than `ulimit -d` or `ulimit -v` allows; "
+                         "lift that limit, or give a smaller --memory",
+                         bytes / MIB);
+    return true;
+}
+
 struct role *role_spawn_with_memory(enum role_id id, struct more_memory more, char *const *arguments,
                                     const int *fds, size_t fd_count, struct error *error)
 {
+    if (!may_map(more.mapped, error))
+        return NULL;
+
     struct role *role = xcalloc(1, sizeof *role);
     struct strings command = {0};
 

@@ -15,5 +15,5 @@ install(FILES detonator.py DESTINATION lib/python3/dist-packages)
 install(DIRECTORY examples DESTINATION share/doc/detonator)
 
 # Only so that the linters know how to compile it.
-add_library(library-example OBJECT EXCLUDE_FROM_ALL examples/look.c)
+add_library(library-example OBJECT examples/look.c)
 target_include_directories(library-example PRIVATE .)

@@ -402,6 +402,7 @@ paths:
     parameters: *guestId
     get:
       summary: What the shared shell has printed since `from`; it waits up to 15 s for something
+      parameters: [{name: from, in: query, schema: {type: integer, default: 0}}]
       responses:
         "200":
           description: The output in Base64, and the next request's `from`

@@ -59,13 +59,16 @@ static bool ends_a_line(struct cursor text, const char *command)
     return false;
 }
 
-/* Cron hands a shell a line's end, without the backslash of each "\\%". systemd runs a line's first word. */
+/* Cron hands a shell a line's end, without the backslash of each "\\%". systemd runs a line's first word,
+ * which is not the first argument if it is a script. */
 static bool is_named_in(const struct process *process, struct cursor text)
 {
     bool by_cron = text_is(process->cause, "cron");
     char *command = text_unescaped(list_text(process->program.argv, by_cron ? 2 : 0));
     size_t plain = strcspn(command, "%");
+    const char *invoked = by_cron ? NULL : process->program.invoked;
     bool named =
+        (invoked && *invoked && memmem(text.data, text.left, invoked, strlen(invoked))) ||
         text_is(process->cause, "at") || text_is(process->cause, "udev") ||
         (plain && (by_cron && !command[plain] ? ends_a_line(text, command)
                                               : memmem(text.data, text.left, command, plain) != NULL));

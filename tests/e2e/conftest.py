@@ -118,9 +118,9 @@ def package(tmp_path_factory):
 
 
 @pytest.fixture
-def service(appliance):
-    """A service with a queue of its own, which the test starts."""
-    with Service(appliance) as made:
+def service(request):
+    """A service with a queue of its own, which the test starts. A parameter names its appliance's fixture."""
+    with Service(request.getfixturevalue(getattr(request, "param", "appliance"))) as made:
         yield made
 
 

@@ -178,6 +178,7 @@ def test_a_url_is_fetched_by_the_guest_alone(service):
     assert service.request("GET", f"/pcap/get/{number}").body[:4] in (b"\xd4\xc3\xb2\xa1", b"\x4d\x3c\xb2\xa1")
 
 
+@pytest.mark.parametrize("service", ["reader"], indirect=True)
 def test_running_what_a_url_gave_is_not_held_against_it(service):
     """The variable makes our script run the download, as it does in the lab's modes."""
     number = service.start().api("POST", "/tasks", {"url": "files.test/x86_64", "env": "RUN_DOWNLOAD=1"}).json["id"]

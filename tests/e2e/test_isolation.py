@@ -4,6 +4,7 @@ import itertools
 import json
 import os
 import signal
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -13,23 +14,25 @@ from appliance import SOURCES, descendants, events_of, wait_until
 KINDS = "net", "mnt", "pid", "user"
 
 
+def hash_of(path):
+    """It passes over holes, which are most of a snapshot's memory."""
+    digest, end = hashlib.sha256(), 0
+    with open(path, "rb", buffering=0) as file, suppress(OSError):
+        while True:
+            start = file.seek(end, os.SEEK_DATA)
+            end = min(file.seek(start, os.SEEK_HOLE), start + 2**24)
+            digest.update(b"%d " % start + os.pread(file.fileno(), end - start, start))
+    assert end
+    return digest.hexdigest()
+
+
 def stored_hashes(appliance):
-    hashes = {}
-    for folder in appliance.home / "images/server", appliance.snapshot:
-        for name in json.loads((folder / "manifest.json").read_text())["files"]:
-            with open(folder / name, "rb") as file:
-                hashes[folder / name] = hashlib.file_digest(file, "sha256").hexdigest()
-    return hashes
-
-
-def manifest_hashes(appliance):
-    return {folder / name: entry["sha256"]
-            for folder in (appliance.home / "images/server", appliance.snapshot)
-            for name, entry in json.loads((folder / "manifest.json").read_text())["files"].items()}
+    return {folder / name: hash_of(folder / name) for folder in (appliance.home / "images/server", appliance.snapshot)
+            for name in json.loads((folder / "manifest.json").read_text())["files"]}
 
 
 def test_every_change_is_reverted(appliance):
-    before = manifest_hashes(appliance)
+    before = stored_hashes(appliance)
     vandal = appliance.detonate(SOURCES / "vandal.sh")
     assert vandal.stdout.split() == [
         "/", "/etc", "/usr/bin", "/root", "/home/user", "/var/log", "/tmp", "/run", "/dev", "/dev/shm", "/boot",

@@ -2,12 +2,16 @@
 import gzip
 import hashlib
 import os
+import re
 import shutil
+import time
 import zipfile
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
-from appliance import SOURCES
+from appliance import SOURCES, roles_of
 
 MIB = 1 << 20
 
@@ -27,9 +31,16 @@ def zip_of(path):
 @pytest.mark.any_engine
 def test_a_padded_program_in_a_zip_runs_and_is_never_held(appliance):
     program = padded(appliance, appliance.scratch / shutil.copy("/usr/bin/stat", appliance.scratch), 600 * MIB)
-    # This limit counts a process's own memory, and not the files that it maps. The emulator needs the most.
-    appliance.prefix = ["prlimit", f"--data={1100 * MIB}"]
-    run = appliance.detonate(zip_of(program), "--", "-c", "%s", "/tmp/padded")
+    process, folder = appliance.start(zip_of(program), "--", "-c", "%s", "/tmp/padded")
+    held = {}
+    while process.poll() is None:
+        with suppress(OSError, TypeError):
+            for name, pid in {**roles_of(process.pid), "detonator": process.pid}.items():
+                own = re.search(r"RssAnon:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())
+                held[name] = max(held.get(name, 0), int(own[1]) * 1024)
+        time.sleep(0.02)
+    run = appliance.finish(process, folder)
+    assert len(held) > 3 and max(held.values()) < 500 * MIB, held
     assert (run.verdict, run.stdout) == ("clean", f"{600 * MIB}\n")
     assert run.report["static"]["elf"]["libraries"] and run.report["static"]["tlsh"] is None
     assert (run.folder / "input/entry").stat().st_blocks * 512 < MIB

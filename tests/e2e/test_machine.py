@@ -25,6 +25,14 @@ def test_a_sample_pays_only_for_what_it_touches(appliance):
     assert (run.stdout, run.run["outcome"]) == (f"{384 * 2**20}\n", "guest_down") and "memory-cap" in run.run["reason"]
 
 
+@pytest.mark.any_engine
+@pytest.mark.parametrize("limit", ["data", "as"])
+def test_a_limit_that_the_memory_does_not_fit_is_named(appliance, limit):
+    appliance.prefix = ["prlimit", f"--{limit}={4 * 2**30}"]
+    result = appliance.call("run", appliance.script("true"))
+    assert result.returncode == 1 and "lift that limit, or give a smaller --memory" in result.stderr
+
+
 @pytest.mark.long
 def test_a_profile_a_size_and_a_seed_give_the_same_machine_again(appliance):
     options = "--profile", "workstation", "--cpus", "2", "--memory", "1G", "--seed", "7"
