@@ -30,7 +30,7 @@ def test_a_sample_pays_only_for_what_it_touches(appliance):
 def test_a_limit_that_the_memory_does_not_fit_is_named(appliance, limit):
     appliance.prefix = ["prlimit", f"--{limit}={4 * 2**30}"]
     result = appliance.call("run", appliance.script("true"))
-    assert result.returncode == 1 and "lift that limit, or give a smaller --memory" in result.stderr
+    assert result.returncode == 3 and "lift that limit, or give a smaller --memory" in result.stderr
 
 
 @pytest.mark.long
@@ -38,7 +38,9 @@ def test_a_profile_a_size_and_a_seed_give_the_same_machine_again(appliance):
     options = "--profile", "workstation", "--cpus", "2", "--memory", "1G", "--seed", "7"
     run = appliance.shell(f"{IDENTITY}; echo; nproc; echo $LANG; readlink /etc/localtime; perl -e 1; free -m", *options)
     assert run.run["machine"] == {"profile": "workstation", "cpus": 2, "memory_mib": 1024, "seed": 7}
-    assert run.stdout.split()[:7] == [] and run.run["stderr"] == ""
+    assert run.stdout.split()[:7] == ["pc-fin-18", "PC2HXD55", "6c:4b:90:af:7d:8c", "S4EWNX0R3604007", "2",
+                                      "en_CA.UTF-8", "/usr/share/zoneinfo/America/Toronto"]
+    assert run.run["stderr"] == ""
     assert 1024 <= int(re.search(r"Mem: +(\d+)", run.stdout)[1]) < 1200
     assert appliance.detonate(PROGRAMS / "choosy", *options).changes() == {}
 
