@@ -120,6 +120,19 @@ static void sort_lines(struct model *model, struct buffer *stream)
     *stream = own;
 }
 
+/* Wine's programs pass over a file whose first line is not exactly as they expect, and say nothing. */
+static bool imported_nothing(const struct model *model, const struct process *process)
+{
+    const char *name = path_name(process->program.exe);
+    bool imports = text_fits(name, "reg.exe") && text_fits(list_text(process->program.argv, 1), "import");
+
+    FOR_EACH (const char, argument, text_fits(name, "regedit.exe") ? process->program.argv : NULL)
+        imports |= text_fits_any(argument, "/s -s");
+    FOR_EACH (const struct registry_change, change, imports ? model->registry.rows : NULL)
+        imports &= change->process != process;
+    return imports;
+}
+
 void obstacles_find(struct model *model)
 {
     bool is_old = text_is(model->windows.wine, OLD_WINE);
@@ -135,6 +148,9 @@ void obstacles_find(struct model *model)
         if (process->status.code == 1 && !process->has_children &&
             text_fits(process->program.exe, "C:\\windows\\*\\powershell.exe"))
             add_obstacle(model, "its PowerShell command failed, which it may not do on Windows");
+    FOR_EACH (const struct process, process, model->tree.listed)
+        if (imported_nothing(model, process))
+            add_obstacle(model, "Wine imported nothing from its registry file");
     if (strstr(buffer_text(&model->output[0]), START_HAS_FAILED))
         add_obstacle(model, "it used start on something that the guest lacks");
     FOR_EACH (const struct autostart, service, model->windows.services.rows)

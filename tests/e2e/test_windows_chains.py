@@ -192,6 +192,14 @@ def test_a_registry_file_is_imported(appliance):
     assert (registry(run), run.verdict) == ([("set", "HKCU\\Software", "A", "b", 1)], "clean")
 
 
+@pytest.mark.parametrize("name, text", [
+    ("a.reg", 'Windows Registry Editor Version 5.00 \n\n[HKEY_CURRENT_USER\\Software]\n"A"="b"\n'),
+    ("a.bat", "echo REGEDIT5>b.reg\r\nreg import b.reg\r\nexit 0\r\n")])
+def test_a_registry_file_that_wine_passes_over_is_not_clean(appliance, name, text):
+    run = appliance.detonate(appliance.file(name, text))
+    assert run.verdict == "inconclusive" and "Wine imported nothing from its registry file" in run.caveats()
+
+
 def test_a_screen_saver_is_told_to_show_itself(appliance):
     run = appliance.detonate(appliance.file("a.scr", (PROGRAMS / "idle-64.exe").read_bytes()))
     assert run.processes[0]["argv"] == [f"{HERE}a.scr", "/S"]
