@@ -142,7 +142,7 @@ static bool begin(struct live *live, struct error *error)
     live->guest.context = live;
     /* A checkpoint's agent may still speak of the sessions that were open then. */
     live->last_session = (uint32_t)(clock_read(CLOCK_REALTIME) / MILLISECOND) >> 1;
-    live->watch = watch_begin(&live->guest, live->terms.request, live->progress, live->record);
+    live->watch = watch_set_up(&live->guest, live->terms.request, live->progress, live->record);
     if (!await_first_word(live, error))
         return false;
     mark_live(live);

@@ -42,7 +42,7 @@ static bool run_guest(struct run *run, const struct prepared_image *prepared_ima
     if (request->task && !execution->member)
         progress_say(run->progress, "running in the guest");
     if (ok) {
-        struct watch watch = watch_begin(&guest, request, run->progress, record);
+        struct watch watch = watch_set_up(&guest, request, run->progress, record);
 
         while (ok && !watch_is_over(&watch))
             ok = watch_step(&watch, INT64_MAX, error);

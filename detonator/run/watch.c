@@ -9,8 +9,8 @@
 #include "detonator/run/reboot.h"
 #include "introspection/frames.h"
 
-struct watch watch_begin(struct guest *guest, const struct run_request *request,
-                         const struct progress *progress, json_object *record)
+struct watch watch_set_up(struct guest *guest, const struct run_request *request,
+                          const struct progress *progress, json_object *record)
 {
     if (!json_object_is_type(json_member(record, "clock_pairs"), json_type_array))
         json_set_array(record, "clock_pairs");

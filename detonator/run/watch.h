@@ -19,8 +19,8 @@ struct watch {
     bool may_pair_again;
 };
 
-struct watch watch_begin(struct guest *guest, const struct run_request *request,
-                         const struct progress *progress, json_object *record);
+struct watch watch_set_up(struct guest *guest, const struct run_request *request,
+                          const struct progress *progress, json_object *record);
 /* The job is over, the guest is down, or the agent is lost. */
 bool watch_is_over(const struct watch *watch);
 /* Waits for the next thing to happen, and no later than `deadline`. */
