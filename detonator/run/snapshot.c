@@ -66,10 +66,23 @@ static bool bring_to_rest(struct guest *guest, json_object *manifest, struct err
            guest_command(guest, MACHINE_SAVE, -1, error);
 }
 
+static bool blank_memory(const struct guest_plan *plan, struct error *error)
+{
+    int fd = plan->snapshot->fds[SNAPSHOT_MEMORY];
+
+    return (plan->snapshot->fds[SNAPSHOT_STATE] >= 0 && ftruncate(fd, 0) == 0 &&
+            ftruncate(fd, (off_t)(plan->profile.shape.memory_mib * MIB)) == 0) ||
+           error_system(error, "cannot make the guest's memory");
+}
+
 static bool boot_and_save(const struct build *build, json_object *manifest, struct error *error)
 {
     struct guest guest;
     struct error ignored;
+
+    if (!blank_memory(&build->plan, error))
+        return false;
+
     bool ok = guest_start(&guest, build->plan, error) && bring_to_rest(&guest, manifest, error);
 
     write_file(AT_FDCWD, build->log, guest.console.data, guest.console.length, &ignored);
@@ -134,12 +147,13 @@ static bool build_files(void *context, const char *path, json_object *manifest, 
     if (build->variants)
         remove_old_variants(build);
 
-    bool ok =
-        ((files.fds[SNAPSHOT_STATE] >= 0 &&
-          ftruncate(files.fds[SNAPSHOT_MEMORY], (off_t)(build->plan.profile.shape.memory_mib * MIB)) == 0) ||
-         error_system(error, "cannot make the guest's memory")) &&
-        boot_and_save(build, manifest, error);
+    bool ok = boot_and_save(build, manifest, error);
 
+    /* Under nested virtualisation, a sound image's kernel has been seen to do this. No sample has run yet. */
+    if (!ok && strstr(error->message, "Fatal exception")) {
+        progress_say(build->progress, "booting it once more, since %s", error->message);
+        ok = boot_and_save(build, manifest, error);
+    }
     for (size_t i = 0; snapshot_files[i]; i++) {
         ok = ok && pages_copy(files.fds[i], folder, snapshot_files[i], error);
         close_fd(&files.fds[i]);

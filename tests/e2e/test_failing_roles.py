@@ -119,7 +119,7 @@ def test_each_role_has_a_cgroup_where_one_is_delegated(rogue, delegated):
     limits = {name: [(group / setting).read_text().strip() for setting in ("memory.max", "pids.max", "cpu.max")]
               for name, group in groups.items()}
     assert limits["receiver"] == [str(256 << 20), "1", "100000 100000"]
-    assert limits[f"machine-{rogue.engine}"][0] == str((128 + (64 if rogue.engine == "kvm" else 1536)) << 20)
+    assert limits[f"machine-{rogue.engine}"][0] == str((2048 + (64 if rogue.engine == "kvm" else 1536)) << 20)
     (groups["receiver"] / "memory.max").write_text("0")
     check_failure(rogue, process, folder, "the agent's receiver ran out of memory")
     assert not list(delegated.glob("role-*"))

@@ -39,7 +39,7 @@ static void packed_pages_come_back_whole_or_not_at_all(void **state)
                              1);
         assert_true(pages_read(fds[0], pages_to_packed(&fds[1])) && pages_end_packed(fds[1]) &&
                     map_file(fds[1], &packed, &error));
-        rest = cursor_first(packed, roll(&dice, packed.left));
+        rest = cursor_first(packed, packed.left ? roll(&dice, packed.left) : 0);
         assert_false(pages_unpack(&rest, FILE_BYTES, pages_to_file(&fds[2])));
         assert_int_equal(errno, EBADMSG);
         rest = packed;
