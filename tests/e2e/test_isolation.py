@@ -15,13 +15,14 @@ KINDS = "net", "mnt", "pid", "user"
 
 
 def hash_of(path):
-    """It passes over holes, which are most of a snapshot's memory."""
-    digest, end = hashlib.sha256(), 0
+    """It passes over zeros, which are most of a snapshot's memory. On tmpfs, merely mapping a hole fills it."""
+    digest, end, zeros = hashlib.sha256(), 0, bytes(2**18)
     with open(path, "rb", buffering=0) as file, suppress(OSError):
         while True:
-            start = file.seek(end, os.SEEK_DATA)
-            end = min(file.seek(start, os.SEEK_HOLE), start + 2**24)
-            digest.update(b"%d " % start + os.pread(file.fileno(), end - start, start))
+            start = file.seek(end, os.SEEK_DATA) // len(zeros) * len(zeros)
+            end = start + len(zeros)
+            if (block := os.pread(file.fileno(), len(zeros), start)) != zeros:
+                digest.update(b"%d " % start + block)
     assert end
     return digest.hexdigest()
 
