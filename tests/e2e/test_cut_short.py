@@ -71,7 +71,7 @@ def test_an_answered_question_is_no_doubt(appliance):
     pytest.param("swapoff -a; python3 -c '[bytearray(b\"x\") * 50_000_000 for _ in range(40)]'", "memory",
                  marks=pytest.mark.long),
     ("fallocate -l 5G big 2>/dev/null", "disk"),
-    pytest.param("fallocate -l 3G big 2>/dev/null", "memory", marks=pytest.mark.long),
+    pytest.param("fallocate -l 3G big 2>/dev/null", "disk", marks=pytest.mark.long),
     pytest.param("dd if=/dev/zero of=big bs=1M 2>/dev/null; rm big", "disk", marks=pytest.mark.long)])
 def test_a_guest_that_runs_out(appliance, body, cause):
     run = appliance.shell(f"{body}; true", "--timeout", "3000", "--guest-time", "3000")
