@@ -23,15 +23,29 @@ bool is_all_zeros(const void *bytes, size_t length)
     return !length || (!*first && memcmp(first, first + 1, length - 1) == 0);
 }
 
+static bool starts_with_zeros(struct cursor bytes)
+{
+    return is_all_zeros(bytes.data, smaller(PAGE_BYTES, bytes.left));
+}
+
+struct cursor take_filled_pages(struct cursor *rest)
+{
+    while (rest->left && starts_with_zeros(*rest))
+        cursor_take(rest, smaller(PAGE_BYTES, rest->left));
+
+    struct cursor run = *rest;
+
+    while (rest->left && !starts_with_zeros(*rest))
+        cursor_take(rest, smaller(PAGE_BYTES, rest->left));
+    run.left -= rest->left;
+    return run;
+}
+
 static bool write_sparsely(int fd, size_t offset, const uint8_t *bytes, size_t length)
 {
-    for (size_t start = 0, end; start < length; start = end + PAGE_BYTES) {
-        for (end = start; end < length && !is_all_zeros(bytes + end, smaller(PAGE_BYTES, length - end));)
-            end += smaller(PAGE_BYTES, length - end);
-        if (end > start &&
-            (lseek(fd, (off_t)(offset + start), SEEK_SET) < 0 || !write_all(fd, bytes + start, end - start)))
+    for (struct cursor rest = {bytes, length}, run; (run = take_filled_pages(&rest)).left;)
+        if (lseek(fd, (off_t)offset + (run.data - bytes), SEEK_SET) < 0 || !write_all(fd, run.data, run.left))
             return false;
-    }
     return true;
 }
 

@@ -38,3 +38,5 @@ bool extent_copy(struct extent extent, int to);
 bool extent_store(struct extent extent, int folder, const char *name, struct error *error);
 
 bool is_all_zeros(const void *bytes, size_t length);
+/* Skips pages of zeros, and takes the other pages up to the next of those. Empty only at the end. */
+struct cursor take_filled_pages(struct cursor *rest);

@@ -41,13 +41,9 @@ bool pages_end_packed(int fd)
 
 static bool give_block(uint64_t offset, const uint8_t *block, size_t length, struct page_sink sink)
 {
-    for (size_t start = 0, end; start < length; start = end + PAGE_BYTES) {
-        for (end = start; end < length && !is_all_zeros(block + end, MIN(PAGE_BYTES, length - end));)
-            end += MIN(PAGE_BYTES, length - end);
-        if (end > start &&
-            !sink.take(sink.context, offset + start, (struct cursor){block + start, end - start}))
+    for (struct cursor rest = {block, length}, run; (run = take_filled_pages(&rest)).left;)
+        if (!sink.take(sink.context, offset + (uint64_t)(run.data - block), run))
             return false;
-    }
     return true;
 }
 
