@@ -32,20 +32,47 @@ struct in_addr lab_address(struct in_addr neighbour, unsigned number)
     return (struct in_addr){htonl((ntohl(neighbour.s_addr) & ~0xffU) | number)};
 }
 
+struct address_text lab_address6(enum net_mode mode, struct in_addr address)
+{
+    struct address_text text;
+
+    snprintf(text.text, sizeof text.text, "fd5c:9a3e:%d::%u", mode == NET_FULL ? 26 : 25,
+             ntohl(address.s_addr) & 0xff);
+    return text;
+}
+
+struct prefix prefix_of(const char *address, unsigned length)
+{
+    struct prefix prefix = {.length = length, .family = strchr(address, ':') ? AF_INET6 : AF_INET};
+
+    if (inet_pton(prefix.family, address, &prefix.address6) != 1)
+        prefix.family = AF_UNSPEC;
+    return prefix;
+}
+
 bool prefix_parse(const char *text, struct prefix *prefix)
 {
     size_t length = strcspn(text, "/");
-    const char *bits = text[length] ? text + length + 1 : "32";
+    unsigned most = strchr(text, ':') ? 128 : 32;
+    const char *bits = text + length + (text[length] == '/');
     struct address_text address;
 
-    if (length >= sizeof address.text || !*bits || strlen(bits) > 2 || bits[strspn(bits, "0123456789")])
+    if (length >= sizeof address.text || (text[length] && !*bits) || strlen(bits) > 3 ||
+        bits[strspn(bits, "0123456789")])
         return false;
     snprintf(address.text, sizeof address.text, "%.*s", (int)length, text);
-    prefix->length = (unsigned)strtoul(bits, NULL, 10);
-    if (prefix->length > 32 || inet_pton(AF_INET, address.text, &prefix->address) != 1)
-        return false;
-    prefix->address.s_addr &= htonl((uint32_t) ~(UINT64_C(0xffffffff) >> prefix->length));
-    return true;
+    *prefix = prefix_of(address.text, *bits ? (unsigned)strtoul(bits, NULL, 10) : most);
+    for (unsigned bit = prefix->length; bit < most; bit++)
+        prefix->address6.s6_addr[bit / 8] &= (uint8_t) ~(0x80U >> bit % 8);
+    return prefix->family && prefix->length <= most;
+}
+
+struct address_text prefix_text(const struct prefix *prefix)
+{
+    struct address_text text = {""};
+
+    inet_ntop(prefix->family, &prefix->address6, text.text, sizeof text.text);
+    return text;
 }
 
 struct address_text address_text(struct in_addr address)

@@ -25,6 +25,7 @@ static inline bool net_mode_is_lab(enum net_mode mode)
 
 /* Each lab network is a /24: the host is .1, the analyst's machines follow, and the rest is for runs. */
 #define LAB_PREFIX_LENGTH 24
+#define LAB_PREFIX_LENGTH6 64
 #define LAB_HOST 1
 #define LAB_FIRST_RUN 100
 #define LAB_LAST_RUN 254
@@ -35,18 +36,28 @@ const char *lab_bridge_name(enum net_mode mode);
 struct in_addr lab_address(struct in_addr neighbour, unsigned number);
 
 struct prefix {
-    struct in_addr address;
+    union {
+        struct in_addr address;
+        struct in6_addr address6;
+    };
     unsigned length;
+    sa_family_t family;
 };
 
-/* Takes "192.0.2.0/24", or an address alone. Bits past the length are cleared. */
+/* Takes "192.0.2.0/24" or "2001:db8::/32", or an address alone. Bits past the length are cleared. */
 bool prefix_parse(const char *text, struct prefix *prefix);
+/* For an address of ours, of either family. All its bits stay. */
+struct prefix prefix_of(const char *address, unsigned length);
 
 struct address_text {
-    char text[INET_ADDRSTRLEN];
+    char text[INET6_ADDRSTRLEN];
 };
 
 struct address_text address_text(struct in_addr address);
+/* Without the length. */
+struct address_text prefix_text(const struct prefix *prefix);
+/* The IPv6 address of the machine that has this IPv4 one. It ends in the same digits, as in ::254. */
+struct address_text lab_address6(enum net_mode mode, struct in_addr address);
 /* For a constant of ours. */
 struct in_addr address_of(const char *text);
 

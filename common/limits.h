@@ -115,6 +115,8 @@
 #define LIMIT_JOURNAL_BYTES (16 * MIB) /* each of simulated.jsonl and tls.keys */
 #define LIMIT_RESPONSES_FILE_BYTES (1 * MIB)
 #define LIMIT_RESPONSES_BYTES (32 * MIB) /* of the files that it names */
+#define LIMIT_REPLAY_BYTES (512 * MIB)   /* of the captures and streams of a run that is replayed */
+#define LIMIT_REPLAYED_EXCHANGES 20000
 #define LIMIT_BLOCKED_RANGES 1024
 
 /* Evidence */

@@ -13,7 +13,7 @@ library(reports.evidence USES reports.support introspection.receiver SYSTEM simd
 library(reports.model USES reports.evidence reports.tables)
 library(reports.document USES reports.model)
 library(reports.static USES reports.document reports.similarity common.binary SYSTEM fuzzy m png yara z)
-library(reports.network USES reports.model capture.decode)
+library(reports.network USES reports.model capture.decode.web)
 library(reports.sigma USES reports.model SYSTEM pcre2-8 yaml)
 library(reports.yara USES reports.model SYSTEM yara)
 library(reports.rule_set USES reports.sigma reports.yara reports.sites common.binary SYSTEM magic)

@@ -1,11 +1,15 @@
 #include "capture/decode/flows.h"
 
+#include <netinet/icmp6.h>
 #include <netinet/ip_icmp.h>
 #include <netinet/tcp.h>
 #include <search.h>
 #include <string.h>
 
 #include "common/memory.h"
+#include "common/text.h"
+
+#define MLD2_REPORT 143
 
 struct early_segment {
     uint32_t offset, order;
@@ -35,8 +39,10 @@ static struct flow identify(const struct packet *packet)
     struct icmphdr icmp;
 
     memcpy(flow.address, packet->inbound ? packet->source : packet->destination, sizeof flow.address);
-    if (packet->protocol == IPPROTO_ICMP && cursor_copy(&payload, &icmp, sizeof icmp) &&
-        (icmp.type == ICMP_ECHO || icmp.type == ICMP_ECHOREPLY))
+    if (cursor_copy(&payload, &icmp, sizeof icmp) &&
+        ((packet->protocol == IPPROTO_ICMP && (icmp.type == ICMP_ECHO || icmp.type == ICMP_ECHOREPLY)) ||
+         (packet->protocol == IPPROTO_ICMPV6 &&
+          (icmp.type == ICMP6_ECHO_REQUEST || icmp.type == ICMP6_ECHO_REPLY))))
         flow.source_port = ntohs(icmp.un.echo.id);
     return flow;
 }
@@ -99,20 +105,34 @@ static void take_segment(struct flow_side *side, const struct packet *packet)
     buffer_add(&side->early[side->early_count++].bytes, packet->payload.data, packet->payload.left);
 }
 
+/* The two versions of ICMP have one layout, and other numbers. */
 static bool take_icmp_error(const struct flows *flows, const struct packet *packet)
 {
+    bool is_six = packet->protocol == IPPROTO_ICMPV6;
     struct cursor payload = packet->payload;
     struct icmphdr icmp;
     struct packet quoted = {0};
 
-    if (packet->protocol != IPPROTO_ICMP || !cursor_copy(&payload, &icmp, sizeof icmp) ||
-        (icmp.type != ICMP_DEST_UNREACH && icmp.type != ICMP_TIME_EXCEEDED))
+    if ((!is_six && packet->protocol != IPPROTO_ICMP) || !cursor_copy(&payload, &icmp, sizeof icmp))
         return false;
-    if (icmp.type == ICMP_DEST_UNREACH && packet_decode_quoted(payload, &quoted))
-        settle(find(flows, &quoted), icmp.code == ICMP_PORT_UNREACH   ? FLOW_REFUSED
-                                     : icmp.code == ICMP_PKT_FILTERED ? FLOW_BLOCKED
-                                                                      : FLOW_UNREACHABLE);
+    if (icmp.type != (is_six ? ICMP6_DST_UNREACH : ICMP_DEST_UNREACH))
+        return icmp.type == (is_six ? ICMP6_TIME_EXCEEDED : ICMP_TIME_EXCEEDED);
+    if (packet_decode_quoted(payload, &quoted))
+        settle(find(flows, &quoted),
+               icmp.code == (is_six ? ICMP6_DST_UNREACH_NOPORT : ICMP_PORT_UNREACH)  ? FLOW_REFUSED
+               : icmp.code == (is_six ? ICMP6_DST_UNREACH_ADMIN : ICMP_PKT_FILTERED) ? FLOW_BLOCKED
+                                                                                     : FLOW_UNREACHABLE);
     return true;
+}
+
+/* What the guest's kernel says to find its neighbours and join groups. Like ARP, it makes no flow. */
+static bool is_housekeeping(const struct packet *packet)
+{
+    uint8_t type = (uint8_t)cursor_little(packet->payload, 0, 1);
+
+    return packet->protocol == IPPROTO_ICMPV6 &&
+           (type == MLD_LISTENER_REPORT || type == MLD2_REPORT || type == ND_NEIGHBOR_SOLICIT) &&
+           text_starts_with(packet->destination, "ff02:");
 }
 
 static bool reuses_ports(const struct flow *flow, const struct packet *packet)
@@ -126,7 +146,7 @@ static void take_packet(void *context, const struct packet *packet)
     struct flows *flows = context;
     struct flow *flow = find(flows, packet);
 
-    if (packet->inbound && (take_icmp_error(flows, packet) || !flow))
+    if (packet->inbound ? take_icmp_error(flows, packet) || !flow : is_housekeeping(packet))
         return;
     if (packet->inbound)
         settle(flow, packet->tcp_flags & TH_RST ? FLOW_REFUSED : FLOW_ANSWERED);
@@ -137,6 +157,10 @@ static void take_packet(void *context, const struct packet *packet)
 
     if (packet->protocol == IPPROTO_TCP) {
         take_segment(side, packet);
+        if (!flow->has_ended && (packet->tcp_flags & (TH_FIN | TH_RST))) {
+            flow->has_ended = true;
+            flow->was_ended_by_server = packet->inbound;
+        }
     } else {
         stream_add(&side->stream, packet->payload, packet->time);
         side->bytes += packet->length;

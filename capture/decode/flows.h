@@ -36,6 +36,7 @@ struct flow {
     uint16_t port, source_port; /* for a ping, the latter is its identifier */
     int64_t time;
     enum flow_fate fate;
+    bool has_ended, was_ended_by_server;
     struct flow_side sides[DIRECTIONS];
 };
 

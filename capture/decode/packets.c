@@ -12,6 +12,7 @@
 
 #include "common/clock.h"
 #include "common/guest.h"
+#include "common/text.h"
 
 #define ETHERTYPE_OUTER_VLAN 0x88a8
 
@@ -41,9 +42,16 @@ static bool decode_six(struct cursor *bytes, struct packet *packet)
     *bytes = cursor_first(*bytes, ntohs(header.ip6_plen));
     packet->protocol = header.ip6_nxt;
     while (packet->protocol == IPPROTO_HOPOPTS || packet->protocol == IPPROTO_ROUTING ||
-           packet->protocol == IPPROTO_DSTOPTS) {
+           packet->protocol == IPPROTO_DSTOPTS || packet->protocol == IPPROTO_FRAGMENT) {
+        struct ip6_frag fragment;
         struct ip6_ext extension;
 
+        if (packet->protocol == IPPROTO_FRAGMENT) {
+            if (!cursor_copy(bytes, &fragment, sizeof fragment) || (fragment.ip6f_offlg & IP6F_OFF_MASK))
+                return false;
+            packet->protocol = fragment.ip6f_nxt;
+            continue;
+        }
         if (!cursor_copy(bytes, &extension, sizeof extension) ||
             !cursor_take(bytes, ((size_t)extension.ip6e_len + 1) * 8 - sizeof extension))
             return false;
@@ -79,12 +87,18 @@ bool packet_decode_bare(struct cursor bytes, struct packet *packet)
     return decode_four(&bytes, packet) && decode_transport(&bytes, packet);
 }
 
+bool packet_decode_datagram(struct cursor bytes, struct packet *packet)
+{
+    packet->protocol = IPPROTO_UDP;
+    return decode_transport(&bytes, packet);
+}
+
 /* Only the first eight bytes of the transport's header are sure to be quoted. */
 bool packet_decode_quoted(struct cursor bytes, struct packet *packet)
 {
     uint32_t source_port, destination_port;
 
-    if (!decode_four(&bytes, packet))
+    if (!(bytes.left && *bytes.data >> 4 == 6 ? decode_six : decode_four)(&bytes, packet))
         return false;
     packet->payload = bytes;
     if (packet->protocol != IPPROTO_TCP && packet->protocol != IPPROTO_UDP)
@@ -107,8 +121,9 @@ bool packet_decode(struct cursor frame, struct packet *packet)
     if (!((type == ETHERTYPE_IP && decode_four(&frame, packet)) ||
           (type == ETHERTYPE_IPV6 && decode_six(&frame, packet))))
         return false;
-    packet->inbound = memcmp(addresses + ETH_ALEN, (const uint8_t[]){GUEST_GATEWAY_MAC}, ETH_ALEN) == 0 &&
-                      strcmp(packet->destination, GUEST_ADDRESS) == 0;
+    packet->inbound =
+        memcmp(addresses + ETH_ALEN, (const uint8_t[]){GUEST_GATEWAY_MAC}, ETH_ALEN) == 0 &&
+        (text_is(packet->destination, GUEST_ADDRESS) || text_is(packet->destination, GUEST_ADDRESS6));
     return decode_transport(&frame, packet);
 }
 

@@ -21,7 +21,9 @@ struct packet {
 bool packet_decode(struct cursor frame, struct packet *packet);
 /* The same for an IPv4 packet with no frame around it. */
 bool packet_decode_bare(struct cursor bytes, struct packet *packet);
-/* The addresses and ports of the IPv4 packet that an ICMP error quotes. */
+/* The same for a UDP header and its payload. Leaves the addresses alone. */
+bool packet_decode_datagram(struct cursor bytes, struct packet *packet);
+/* The addresses and ports of the packet that an ICMP error quotes. */
 bool packet_decode_quoted(struct cursor bytes, struct packet *packet);
 
 /* Calls `visit` with each IP packet. Of a damaged file, those before the damage are visited. */

@@ -1,24 +1,44 @@
 #include "capture/decode/recognise.h"
 
 #include <arpa/telnet.h>
+#include <string.h>
 
 #include "capture/decode/dns.h"
+#include "capture/decode/redis.h"
 #include "capture/decode/stream.h"
 #include "common/limits.h"
 #include "common/text.h"
 
 #define LONGEST_FIRST_LINE (16 * KIB)
+#define NTP_PORT 123
+#define NTP_BYTES 48
+#define NTP_MODE 7
+#define NTP_CLIENT 3
 
 /* Each pattern is tried on the first line, in this order. */
 static const struct {
     const char *pattern;
     enum application application;
 } openings[] = {
-    {"* * HTTP/1.*", APPLICATION_HTTP}, {"SSH-*", APPLICATION_SSH},        {"EHLO*", APPLICATION_SMTP},
-    {"HELO*", APPLICATION_SMTP},        {"MAIL FROM:*", APPLICATION_SMTP}, {"NICK *", APPLICATION_IRC},
-    {"PASS *", APPLICATION_IRC},        {"CAP *", APPLICATION_IRC},        {"USER * * * *", APPLICATION_IRC},
-    {"USER *", APPLICATION_FTP},        {"AUTH TLS", APPLICATION_FTP},     {"AUTH SSL", APPLICATION_FTP},
-    {"FEAT", APPLICATION_FTP},          {"SYST", APPLICATION_FTP},         {"OPTS *", APPLICATION_FTP},
+    {"* * HTTP/1.*", APPLICATION_HTTP},
+    {"SSH-*", APPLICATION_SSH},
+    {"EHLO*", APPLICATION_SMTP},
+    {"HELO*", APPLICATION_SMTP},
+    {"MAIL FROM:*", APPLICATION_SMTP},
+    {"NICK *", APPLICATION_IRC},
+    {"PASS *", APPLICATION_IRC},
+    {"CAP *", APPLICATION_IRC},
+    {"USER * * * *", APPLICATION_IRC},
+    {"USER *", APPLICATION_FTP},
+    {"AUTH TLS", APPLICATION_FTP},
+    {"AUTH SSL", APPLICATION_FTP},
+    {"FEAT", APPLICATION_FTP},
+    {"SYST", APPLICATION_FTP},
+    {"OPTS *", APPLICATION_FTP},
+    {"PRI * HTTP/2.0", APPLICATION_HTTP2},
+    {"{*\"method\"*\"mining.*", APPLICATION_STRATUM},
+    {"{*\"method\"*\"eth_submitLogin\"*", APPLICATION_STRATUM},
+    {"{*\"method\"*\"login\"*\"pass\"*", APPLICATION_STRATUM},
 };
 
 /* The length of any ordinary query starts with a byte that no text does. */
@@ -44,7 +64,7 @@ static enum application recognise_binary(struct cursor bytes)
     return found;
 }
 
-enum application application_recognise(struct cursor first_bytes)
+enum application application_recognise(struct cursor first_bytes, unsigned port)
 {
     enum application found = APPLICATION_UNKNOWN;
 
@@ -58,6 +78,8 @@ enum application application_recognise(struct cursor first_bytes)
 
     if (!line)
         return first_bytes.left < LONGEST_FIRST_LINE ? APPLICATION_UNDECIDED : APPLICATION_UNKNOWN;
+    if (port == REDIS_PORT || (*line == '*' && line[1] && !line[1 + strspn(line + 1, "0123456789")]))
+        found = text_fits(line, "* * HTTP/1.*") ? APPLICATION_HTTP : APPLICATION_REDIS;
     for (size_t i = 0; found == APPLICATION_UNKNOWN && i < sizeof openings / sizeof *openings; i++)
         if (text_fits(line, openings[i].pattern))
             found = openings[i].application;
@@ -65,12 +87,22 @@ enum application application_recognise(struct cursor first_bytes)
     return found;
 }
 
+bool application_is_ntp(struct cursor datagram, unsigned port)
+{
+    return port == NTP_PORT && datagram.left >= NTP_BYTES && (*datagram.data & NTP_MODE) == NTP_CLIENT;
+}
+
 const char *application_name(enum application application)
 {
     static const char *const names[APPLICATIONS] = {
-        [APPLICATION_TLS] = "tls",   [APPLICATION_HTTP] = "http",     [APPLICATION_DNS] = "dns",
-        [APPLICATION_SMTP] = "smtp", [APPLICATION_FTP] = "ftp",       [APPLICATION_FTP_DATA] = "ftp-data",
-        [APPLICATION_IRC] = "irc",   [APPLICATION_TELNET] = "telnet", [APPLICATION_SSH] = "ssh"};
+        [APPLICATION_TLS] = "tls",         [APPLICATION_HTTP] = "http",
+        [APPLICATION_DNS] = "dns",         [APPLICATION_SMTP] = "smtp",
+        [APPLICATION_FTP] = "ftp",         [APPLICATION_FTP_DATA] = "ftp-data",
+        [APPLICATION_IRC] = "irc",         [APPLICATION_TELNET] = "telnet",
+        [APPLICATION_SSH] = "ssh",         [APPLICATION_HTTP2] = "http",
+        [APPLICATION_WEBSOCKET] = "http",  [APPLICATION_REDIS] = "redis",
+        [APPLICATION_STRATUM] = "stratum", [APPLICATION_QUIC] = "quic",
+        [APPLICATION_NTP] = "ntp"};
 
     return names[application];
 }

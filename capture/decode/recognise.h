@@ -1,4 +1,4 @@
-/* Which protocol a TCP client speaks, from its first bytes. The port plays no part. */
+/* Which protocol a TCP client speaks, from its first bytes. */
 #pragma once
 
 #include "common/buffer.h"
@@ -15,9 +15,17 @@ enum application {
     APPLICATION_IRC,
     APPLICATION_TELNET,
     APPLICATION_SSH,
+    APPLICATION_HTTP2,
+    APPLICATION_WEBSOCKET, /* known only from the request before it */
+    APPLICATION_REDIS,
+    APPLICATION_STRATUM, /* of mining pools */
+    APPLICATION_QUIC,    /* these two are over UDP */
+    APPLICATION_NTP,
     APPLICATIONS
 };
 
-enum application application_recognise(struct cursor first_bytes);
+/* The port counts only for Redis, whose plain commands could be anyone's. */
+enum application application_recognise(struct cursor first_bytes, unsigned port);
+bool application_is_ntp(struct cursor datagram, unsigned port);
 /* "http" and so on; NULL for the first two. */
 const char *application_name(enum application application);

@@ -164,8 +164,8 @@ static struct digest ja4_hash(const struct buffer *text)
     return text->length ? digest_with("SHA256", text->data, text->length) : (struct digest){"000000000000"};
 }
 
-/* FoxIO's JA4, for TLS over TCP. */
-static void put_ja4(struct tls_hello *hello, const struct hello_parts *parts)
+/* FoxIO's JA4. `transport` is its first letter. */
+static void put_ja4(struct tls_hello *hello, const struct hello_parts *parts, char transport)
 {
     struct buffer ciphers = {0}, extensions = {0};
     unsigned cipher_count = add_hexadecimals(&ciphers, parts->ciphers, SORTED);
@@ -178,17 +178,30 @@ static void put_ja4(struct tls_hello *hello, const struct hello_parts *parts)
         add_hexadecimals(&extensions, parts->signatures, AS_SENT);
     }
     put_ja4_protocol(protocol, parts->protocols);
-    snprintf(hello->ja4, sizeof hello->ja4, "t%.2s%c%02u%02u%s_%.12s_%.12s", ja4_version(parts),
+    snprintf(hello->ja4, sizeof hello->ja4, "%c%.2s%c%02u%02u%s_%.12s_%.12s", transport, ja4_version(parts),
              parts->has_name ? 'd' : 'i', cipher_count % 100, extension_count % 100, protocol,
              ja4_hash(&ciphers).hex, ja4_hash(&extensions).hex);
     buffer_free(&extensions);
     buffer_free(&ciphers);
 }
 
+static bool read_hello(struct cursor handshake, char transport, struct tls_hello *hello)
+{
+    struct hello_parts parts = {0};
+    bool ok = split_hello(handshake, &parts);
+
+    if (ok) {
+        hello->name = parts.name.left ? xasprintf("%.*s", (int)parts.name.left, parts.name.data) : NULL;
+        hello->ja3 = ja3_of(&parts);
+        put_ja4(hello, &parts, transport);
+    }
+    buffer_free(&parts.extensions);
+    return ok;
+}
+
 bool tls_read_hello(struct cursor records, struct tls_hello *hello)
 {
     struct buffer handshake = {0};
-    struct hello_parts parts = {0};
     struct cursor body;
     uint32_t type;
 
@@ -196,16 +209,15 @@ bool tls_read_hello(struct cursor records, struct tls_hello *hello)
            type == SSL3_RT_HANDSHAKE)
         buffer_add(&handshake, body.data, body.left);
 
-    bool ok = split_hello(buffer_cursor(&handshake), &parts);
+    bool ok = read_hello(buffer_cursor(&handshake), 't', hello);
 
-    if (ok) {
-        hello->name = parts.name.left ? xasprintf("%.*s", (int)parts.name.left, parts.name.data) : NULL;
-        hello->ja3 = ja3_of(&parts);
-        put_ja4(hello, &parts);
-    }
-    buffer_free(&parts.extensions);
     buffer_free(&handshake);
     return ok;
+}
+
+bool tls_read_quic_hello(struct cursor handshake, struct tls_hello *hello)
+{
+    return read_hello(handshake, 'q', hello);
 }
 
 bool tls_alert_is_about_certificate(unsigned description)

@@ -10,6 +10,7 @@
 #define TLS_ABANDONED "abandoned" /* the client left without a word of its own */
 #define TLS_FAILED "failed"
 #define TLS_UNANSWERED "no_answer"
+#define TLS_REFUSED "refused" /* QUIC, by a server that offers no version of it */
 
 struct tls_hello {
     char *name; /* NULL if it asked for none */
@@ -21,6 +22,8 @@ struct tls_hello {
 const uint8_t *tls_find(struct cursor sent);
 /* Returns false unless the records start with a whole ClientHello. The caller frees the name. */
 bool tls_read_hello(struct cursor records, struct tls_hello *hello);
+/* The same for the handshake that QUIC carries, which is in no records. */
+bool tls_read_quic_hello(struct cursor handshake, struct tls_hello *hello);
 /* One of the words above, judged from the client's records and whether the server sent any. */
 const char *tls_judge(struct cursor records, bool answered);
 bool tls_alert_is_about_certificate(unsigned description);

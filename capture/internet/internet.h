@@ -6,12 +6,17 @@
 #include "capture/internet/addresses.h"
 #include "capture/internet/authority.h"
 #include "capture/internet/journal.h"
+#include "capture/internet/replay/replay.h"
 #include "common/limits.h"
 
 /* Starts zeroed. */
 struct internet {
     json_object *rules; /* as in struct responses */
     struct cursor bodies;
+    struct replay replay;
+    json_object *playbacks; /* by "ADDRESS PORT SOURCE-PORT": how far a replay over UDP has come */
+    int64_t date;           /* by the guest's clock, in nanoseconds since 1970 */
+    struct ssh_bind_struct *ssh;
     struct authority authority;
     SSL_CTX *tls;
     struct journal journal;

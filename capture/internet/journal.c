@@ -38,14 +38,20 @@ static bool is_news(struct journal *journal, const struct digest *digest)
 
 /* The stand-ins have a limit, and a guest could fill the journal first, so these lines have room of their
  * own. */
-void journal_note_made_up(struct journal *journal, struct cursor body)
+void journal_note_made_up_hash(struct journal *journal, const char *sha256)
 {
-    struct digest digest = digest_with("SHA256", body.data, body.left), mark = digest_of_text(digest.hex);
+    struct digest mark = digest_of_text(sha256);
 
-    if (!body.left || !is_news(journal, &mark))
+    if (!is_news(journal, &mark))
         return;
     journal->made_up++;
-    buffer_printf(&journal->lines, "{\"event\":\"made_up\",\"sha256\":\"%s\"}\n", digest.hex);
+    buffer_printf(&journal->lines, "{\"event\":\"made_up\",\"sha256\":\"%s\"}\n", sha256);
+}
+
+void journal_note_made_up(struct journal *journal, struct cursor body)
+{
+    if (body.left)
+        journal_note_made_up_hash(journal, digest_with("SHA256", body.data, body.left).hex);
 }
 
 void journal_keep(struct journal *journal, json_object *line, const char *key, struct cursor clear_text)

@@ -18,6 +18,8 @@ void journal_add(struct journal *journal, json_object *line);
 void journal_add_key(struct journal *journal, const char *line);
 /* Says, once, that a body is our own invention. */
 void journal_note_made_up(struct journal *journal, struct cursor body);
+/* The same for a body that is known only by its SHA-256. */
+void journal_note_made_up_hash(struct journal *journal, const char *sha256);
 /* Has the text kept, and puts its SHA-256 in `line`; or null, if it is empty or there is no room. */
 void journal_keep(struct journal *journal, json_object *line, const char *key, struct cursor clear_text);
 void journal_free(struct journal *journal);

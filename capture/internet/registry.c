@@ -159,7 +159,7 @@ static bool answer_pip(struct internet *internet, const char *path, struct reply
 
 bool registry_answer(struct internet *internet, const struct wish *wish, struct reply *reply)
 {
-    const char *agent = text_is(wish->method, "GET") ? wish->agent : "";
+    const char *agent = text_is(wish->resource.method, "GET") ? wish->agent : "";
     bool is_ours =
         text_fits_any(agent, "npm/* pnpm/* yarn/*")
             ? answer_npm(internet, &wish->resource, reply)

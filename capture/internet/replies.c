@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "capture/internet/apis.h"
 #include "capture/internet/registry.h"
 #include "common/embed.h"
 #include "common/limits.h"
@@ -61,6 +62,7 @@ static const struct stand_in {
     {PATH, "*/ */?*", "text/html", &stand_in_page, NULL},
     {NAME, "sh install* setup* init* update* upgrade* cron* ldr* loader* *script* run start",
      "text/x-shellscript", &stand_in_shell, NULL},
+    {PATH, "/raw/* /raw.php* */raw", "text/plain", &stand_in_shell, NULL},
     {NAME, "*.*", "application/octet-stream", &stand_in_program, NULL},
     {ACCEPT, "*text/html*", "text/html", &stand_in_page, NULL},
     {PATH, "*?*", "text/plain", NULL, "OK: accepted\n"},
@@ -71,37 +73,14 @@ static const struct stand_in *find_stand_in(const struct wish *wish)
 {
     const char *path = wish->resource.path;
     char *plain_path = xasprintf("%.*s", (int)strcspn(path, "?"), path);
-    const char *const subjects[SUBJECTS] = {wish->resource.host, basename(plain_path), path, wish->method,
-                                            wish->accept};
+    const char *const subjects[SUBJECTS] = {wish->resource.host, basename(plain_path), path,
+                                            wish->resource.method, wish->accept};
     const struct stand_in *stand_in = stand_ins;
 
     while (!text_fits_any(subjects[stand_in->subject], stand_in->patterns))
         stand_in++;
     free(plain_path);
     return stand_in;
-}
-
-/* The first rule of the two kinds that give a body. */
-static json_object *find_body_rule(json_object *rules, const struct resource *resource, size_t *place)
-{
-    size_t text_place = 0;
-    json_object *file = responses_find(rules, resource, "file", place);
-    json_object *text = responses_find(rules, resource, "text", &text_place);
-
-    if (file && (!text || *place < text_place))
-        return file;
-    *place = text_place;
-    return text;
-}
-
-static void add_chosen_body(const struct internet *internet, json_object *rule, struct buffer *body)
-{
-    struct cursor bodies = internet->bodies;
-
-    if (json_text_is(rule, "action", "text"))
-        text_unescape(body, json_text(rule, "value"));
-    else if (cursor_take(&bodies, (size_t)json_int(rule, "offset")))
-        buffer_add(body, bodies.data, cursor_first(bodies, (size_t)json_int(rule, "size")).left);
 }
 
 /* Gives each URL bytes of its own, so that a file can be traced to its download wherever it is copied. */
@@ -124,34 +103,87 @@ static void mark(struct buffer *body, const struct stand_in *stand_in, const str
     free(url);
 }
 
+static void make_up(struct internet *internet, const struct wish *wish, const struct stand_in *stand_in,
+                    struct reply *reply)
+{
+    if (registry_answer(internet, wish, reply) || apis_answer(internet, wish, reply))
+        return;
+    buffer_add(&reply->body, stand_in->file ? (const char *)stand_in->file->data : stand_in->text,
+               stand_in->file ? stand_in->file->size : strlen(stand_in->text));
+    if (internet->journal.made_up < LIMIT_MARKED_STAND_INS)
+        mark(&reply->body, stand_in, &wish->resource);
+    journal_note_made_up(&internet->journal, buffer_cursor(&reply->body));
+    if (stand_in->file == &stand_in_tar || stand_in->file == &stand_in_tgz || stand_in->file == &stand_in_zip)
+        journal_note_made_up(&internet->journal, (struct cursor){stand_in_shell.data, stand_in_shell.size});
+}
+
+/* Returns whether a rule gave the body. `body_actions` are those that may. */
+static bool follow_rules(struct internet *internet, const struct wish *wish, const char *body_actions,
+                         struct reply *reply)
+{
+    size_t body_place = 0, status_place = 0, next = 0;
+    json_object *body = script_find(internet->rules, &wish->resource, body_actions, &body_place);
+    json_object *status = script_find(internet->rules, &wish->resource, "status", &status_place);
+    json_object *used = json_object_new_array();
+
+    /* A status and a body go together only under one pattern. Otherwise the earlier rule stands alone. */
+    if (status && body && !script_share_sequence(status, body))
+        *(status_place < body_place ? &body : &status) = NULL;
+    if (status)
+        reply->status = (int)strtol(json_text(json_append(used, json_object_get(status)), "value"), NULL, 10);
+    if (body)
+        script_add_body(json_append(used, json_object_get(body)), internet->bodies, &reply->body);
+    for (json_object *rule; (rule = script_find(internet->rules, &wish->resource, "header", &next));) {
+        char *header = text_unescaped(json_text(json_append(used, json_object_get(rule)), "value"));
+
+        strings_add(&reply->headers, "%s", header);
+        free(header);
+    }
+    if (!wish->is_glance)
+        script_advance(internet->rules, &wish->resource, used);
+    json_object_put(used);
+    return body != NULL;
+}
+
+static bool follow_replay(struct internet *internet, const struct resource *resource, struct reply *reply)
+{
+    const struct recorded_exchange *recorded =
+        text_is(resource->scheme, "ftp")
+            ? NULL
+            : replay_exchange(&internet->replay, resource->method, resource->host, resource->port,
+                              resource->path, resource->body);
+
+    if (!recorded)
+        return false;
+    reply->status = recorded->status;
+    reply->frames = &recorded->frames;
+    buffer_add(&reply->body, buffer_text(&recorded->body), recorded->body.length);
+    for (size_t i = 0; i < recorded->headers.count; i++)
+        strings_add(&reply->headers, "%s", recorded->headers.items[i]);
+    return true;
+}
+
 struct reply reply_choose(struct internet *internet, const struct wish *wish)
 {
     const struct stand_in *stand_in = find_stand_in(wish);
-    size_t body_place = 0, status_place = 0, next = 0;
-    json_object *body = find_body_rule(internet->rules, &wish->resource, &body_place);
-    json_object *status = responses_find(internet->rules, &wish->resource, "status", &status_place);
-    struct reply reply = {.status = 200, .type = stand_in->type};
+    struct reply reply = {.type = stand_in->type};
+    bool has_body = follow_rules(internet, wish, ACTIONS_WITH_BODY, &reply) ||
+                    (!reply.status && follow_replay(internet, &wish->resource, &reply));
 
-    /* A status and a body go together only under one pattern. Otherwise the earlier rule stands alone. */
-    if (status && (!body || status_place < body_place || responses_share_pattern(status, body)))
-        reply.status = (int)strtol(json_text(status, "value"), NULL, 10);
-    if (status && status_place < body_place && !responses_share_pattern(status, body))
-        body = NULL;
-    for (json_object *rule; (rule = responses_find(internet->rules, &wish->resource, "header", &next));)
-        strings_add(&reply.headers, "%s", json_text(rule, "value"));
-    if (body) {
-        add_chosen_body(internet, body, &reply.body);
-    } else if (reply.status < 300 && reply.status != 204 && !registry_answer(internet, wish, &reply)) {
-        buffer_add(&reply.body, stand_in->file ? (const char *)stand_in->file->data : stand_in->text,
-                   stand_in->file ? stand_in->file->size : strlen(stand_in->text));
-        if (internet->journal.made_up < LIMIT_MARKED_STAND_INS)
-            mark(&reply.body, stand_in, &wish->resource);
-        journal_note_made_up(&internet->journal, buffer_cursor(&reply.body));
-        if (stand_in->file == &stand_in_tar || stand_in->file == &stand_in_tgz ||
-            stand_in->file == &stand_in_zip)
-            journal_note_made_up(&internet->journal,
-                                 (struct cursor){stand_in_shell.data, stand_in_shell.size});
-    }
+    reply.status = reply.status ?: 200;
+    if (!has_body && reply.status < 300 && reply.status != 204)
+        make_up(internet, wish, stand_in, &reply);
+    return reply;
+}
+
+struct reply reply_choose_upgrade(struct internet *internet, const struct wish *wish)
+{
+    struct reply reply = {.type = "text/plain"};
+
+    follow_rules(internet, wish, "", &reply);
+    if (!reply.status)
+        follow_replay(internet, &wish->resource, &reply);
+    reply.status = reply.status ?: 101;
     return reply;
 }
 

@@ -1,5 +1,5 @@
 /*
- * The simulated internet, as the supervisor sees it. It has no network of its own: it is given two sockets of
+ * The simulated internet, as the supervisor sees it. It has no network of its own: it is given sockets of
  * the run's namespace. Clear text comes as MESSAGE_CONTENT.
  */
 #pragma once
@@ -10,9 +10,12 @@
 enum {
     INTERNET_LISTENER,
     INTERNET_DATAGRAMS,
+    INTERNET_LISTENER6,
+    INTERNET_DATAGRAMS6,
     INTERNET_AUTHORITY, /* the file AUTHORITY_KEYS */
     INTERNET_RESPONSES, /* a JSON object whose "rules" are those of struct responses */
     INTERNET_BODIES,    /* and their bodies */
+    INTERNET_REPLAY,    /* the files of an earlier run, as replay_load takes them; or empty */
     INTERNET_FILES
 };
 
@@ -21,6 +24,7 @@ enum {
     INTERNET_KEYS,                      /* more of tls.keys */
     INTERNET_IDLE,                      /* to it: a struct internet_idleness */
     INTERNET_SILENT, /* an int64_t: the guest time up to which it will send nothing unasked */
+    INTERNET_DATE,   /* to it: an int64_t, what the guest's clock has just read */
     INTERNET_STOP,   /* to it; answered by MESSAGE_DONE with a struct internet_totals */
 };
 

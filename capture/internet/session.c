@@ -2,17 +2,16 @@
 
 #include <stdarg.h>
 
-#include "capture/decode/http.h"
 #include "capture/internet/tls.h"
 
 void session_start_over(struct session *session)
 {
-    http_free(session->http);
+    if (session->state)
+        session->free_state(session);
     free(session->word);
-    session->http = NULL;
+    session->state = NULL;
     session->word = NULL;
     session->step = 0;
-    session->answered = 0;
     session->application = APPLICATION_UNDECIDED;
 }
 
@@ -61,6 +60,17 @@ void session_take_lines(struct session *session, bool (*take)(struct session *se
     for (char *line; more && !session->closing && (line = line_take(&rest)); free(line))
         more = take(session, line);
     buffer_drop(&session->input, session->input.length - rest.left);
+}
+
+json_object *session_describe(const struct session *session, const char *event)
+{
+    json_object *line = json_object_new_object();
+
+    json_set_text(line, "event", event);
+    json_set_text(line, "address", session->address.text);
+    json_set_int(line, "port", session->port);
+    json_set_int(line, "source_port", session->source_port);
+    return line;
 }
 
 void session_close(struct session *session)

@@ -25,11 +25,14 @@ struct session {
     int64_t idle_since;  /* the guest time at which it was first seen waiting after that, or 0 */
     unsigned greetings;
 
+    bool is_scripted;         /* the responses file has rules for its place */
+    struct playback playback; /* of an earlier run's connection to there, if there was one */
+
     /* For the service's own use. */
     int step;
     char *word;
-    struct http *http;
-    size_t answered;
+    void *state;
+    void (*free_state)(struct session *session);
     struct session *partner; /* FTP's other connection */
     uint16_t data_port;
 };
@@ -40,6 +43,8 @@ void session_say(struct session *session, const char *format, ...) PRINTF_LIKE(2
 void session_take_lines(struct session *session, bool (*take)(struct session *session, const char *line));
 /* Forgets the service, so that what follows is recognised afresh. */
 void session_start_over(struct session *session);
+/* A new line for the journal, which says what connection it is about. */
+json_object *session_describe(const struct session *session, const char *event);
 void session_close(struct session *session);
 /* The name that was resolved to its address, or else the address. */
 static inline const char *session_host(const struct session *session)

@@ -11,7 +11,8 @@
 struct tls_session {
     SSL *connection;
     struct stream clear[DIRECTIONS];
-    int alert; /* the fatal one that the client sent, or 0 */
+    json_object *turns; /* how long both were each time that we began to answer */
+    int alert;          /* the fatal one that the client sent, or 0 */
     bool established, broken, cut;
 };
 
@@ -31,7 +32,7 @@ static int choose_certificate(SSL *connection, void *context)
 static int choose_protocol(SSL *connection, const unsigned char **chosen, unsigned char *length,
                            const unsigned char *offered, unsigned offered_length, void *context)
 {
-    static const unsigned char ours[] = "\x08http/1.1";
+    static const unsigned char ours[] = "\x02h2\x08http/1.1";
 
     (void)connection;
     (void)context;
@@ -111,6 +112,7 @@ bool tls_begin(struct session *session)
         abort();
     session->tls = xcalloc(1, sizeof *session->tls);
     session->tls->connection = connection;
+    session->tls->turns = json_object_new_array();
     session->input = (struct buffer){0};
     SSL_set_bio(connection, in, out);
     SSL_set_app_data(connection, session);
@@ -143,8 +145,21 @@ bool tls_hear(struct session *session, struct cursor records)
     return cause == SSL_ERROR_WANT_READ;
 }
 
+static void note_turn(struct tls_session *tls)
+{
+    json_object *last = json_at(tls->turns, json_count(tls->turns) - 1);
+    int64_t heard = (int64_t)tls->clear[SENT].bytes.length;
+
+    if ((last && json_int(last, "sent") == heard) || json_count(tls->turns) == LIMIT_REPORT_EXCHANGES)
+        return;
+    last = json_append_object(tls->turns);
+    json_set_int(last, "sent", heard);
+    json_set_int(last, "received", (int64_t)tls->clear[RECEIVED].bytes.length);
+}
+
 void tls_send(struct session *session, struct cursor clear_text)
 {
+    note_turn(session->tls);
     if (clear_text.left && SSL_write(session->tls->connection, clear_text.data, (int)clear_text.left) > 0)
         remember(session, RECEIVED, clear_text);
     collect_records(session);
@@ -178,14 +193,11 @@ static void describe(struct session *session, json_object *line)
     const struct tls_session *tls = session->tls;
     json_object *marks = json_object_new_array();
 
-    json_set_text(line, "event", "tls");
-    json_set_text(line, "address", session->address.text);
-    json_set_int(line, "port", session->port);
-    json_set_int(line, "source_port", session->source_port);
     json_set_text(line, "handshake", judge(tls));
     json_set_text(line, "alert", tls->alert ? SSL_alert_desc_string_long(tls->alert) : NULL);
     journal_keep(&session->internet->journal, line, "sent", stream_whole(&tls->clear[SENT]));
     journal_keep(&session->internet->journal, line, "received", stream_whole(&tls->clear[RECEIVED]));
+    json_set(line, "turns", tls->turns);
     json_set(line, "marks", marks);
     for (size_t i = 0; i < tls->clear[SENT].parts; i++) {
         json_object *mark = json_append_object(marks);
@@ -202,7 +214,7 @@ void tls_end(struct session *session)
     if (!tls)
         return;
 
-    json_object *line = json_object_new_object();
+    json_object *line = session_describe(session, "tls");
 
     describe(session, line);
     journal_add(&session->internet->journal, line);

@@ -4,6 +4,7 @@
  * guest, a file or the environment, and the link goes when the namespace does.
  */
 #include <errno.h>
+#include <ifaddrs.h>
 #include <linux/capability.h>
 #include <net/if.h>
 #include <stdio.h>
@@ -19,6 +20,7 @@
 #include "common/io.h"
 
 #define PLACES (LAB_LAST_RUN - LAB_FIRST_RUN + 1)
+#define SITE_PREFIX_LENGTH 48 /* what one organisation is usually given */
 
 extern const struct embedded lab_host_rules;
 
@@ -74,11 +76,27 @@ static bool take_place(enum net_mode mode, unsigned *number, struct error *error
 
 static bool guard_host(struct error *error)
 {
-    char *rules = xasprintf("define host_only = \"%s\"\ndefine full = \"%s\"\n%s",
-                            lab_bridge_name(NET_HOST_ONLY), lab_bridge_name(NET_FULL), lab_host_rules.data);
-    bool ok = firewall_install(rules, error);
+    struct buffer rules = {0};
+    struct ifaddrs *addresses;
 
-    free(rules);
+    if (getifaddrs(&addresses) < 0)
+        return error_system(error, "cannot list this computer's addresses");
+    buffer_printf(&rules, "define host_only = \"%s\"\ndefine full = \"%s\"\n%s",
+                  lab_bridge_name(NET_HOST_ONLY), lab_bridge_name(NET_FULL), lab_host_rules.data);
+    for (const struct ifaddrs *each = addresses; each; each = each->ifa_next) {
+        struct prefix site = {.family = AF_INET6};
+
+        if (!each->ifa_addr || each->ifa_addr->sa_family != AF_INET6)
+            continue;
+        memcpy(&site.address6, &((struct sockaddr_in6 *)each->ifa_addr)->sin6_addr, SITE_PREFIX_LENGTH / 8);
+        buffer_printf(&rules, "add element inet detonator own_site { %s/%d }\n", prefix_text(&site).text,
+                      SITE_PREFIX_LENGTH);
+    }
+
+    bool ok = firewall_install(buffer_text(&rules), error);
+
+    freeifaddrs(addresses);
+    buffer_free(&rules);
     return ok;
 }
 

@@ -23,6 +23,7 @@ struct lab_network {
     enum net_mode mode;
     const char *host;
     char *name;
+    bool with_ipv6;
     virNetworkPtr handle; /* NULL while it is not defined */
 };
 
@@ -41,11 +42,27 @@ static void fill_slot(struct buffer *xml, const char *slot, void *context)
 {
     const struct lab_network *network = context;
 
-    buffer_add_text(xml, text_starts_with(slot, "mode")     ? net_mode_name(network->mode)
-                         : text_starts_with(slot, "bridge") ? lab_bridge_name(network->mode)
-                         : text_starts_with(slot, "host")   ? network->host
-                         : network->mode == NET_FULL        ? "<forward mode='nat'/>"
-                                                            : "");
+    bool is_open = network->mode == NET_FULL;
+
+    if (text_starts_with(slot, "ipv6") && network->with_ipv6)
+        buffer_printf(xml, "<ip family='ipv6' address='%s' prefix='%d'/>",
+                      lab_address6(network->mode, address_of(network->host)).text, LAB_PREFIX_LENGTH6);
+    else if (text_starts_with(slot, "forward") && is_open)
+        buffer_printf(xml, "<forward mode='nat'>%s</forward>", network->with_ipv6 ? "<nat ipv6='yes'/>" : "");
+    else
+        buffer_add_text(xml, text_starts_with(slot, "mode")     ? net_mode_name(network->mode)
+                             : text_starts_with(slot, "bridge") ? lab_bridge_name(network->mode)
+                             : text_starts_with(slot, "host")   ? network->host
+                                                                : "");
+}
+
+static bool is_defined_with_ipv6(const struct lab_network *network)
+{
+    char *xml = virNetworkGetXMLDesc(network->handle, 0);
+    bool has_it = xml && strstr(xml, "family='ipv6'");
+
+    free(xml);
+    return has_it;
 }
 
 /* The address that it has, which the configuration may no longer say. */
@@ -76,11 +93,13 @@ static bool take_down(struct lab_network *network, struct error *error)
     return ok;
 }
 
-static bool bring_up(struct lab_network *network, struct error *error)
+static bool start(struct lab_network *network, struct error *error)
 {
     struct buffer xml = {0};
 
-    if (network->handle && strcmp(defined_host(network).text, network->host) != 0 &&
+    if (network->handle &&
+        (strcmp(defined_host(network).text, network->host) != 0 ||
+         is_defined_with_ipv6(network) != network->with_ipv6) &&
         !take_down(network, error))
         return false;
     text_fill(&xml, (const char *)lab_network_xml.data, fill_slot, network);
@@ -93,11 +112,29 @@ static bool bring_up(struct lab_network *network, struct error *error)
            (virNetworkSetAutostart(network->handle, true) == 0 || fail(network, "mark for boot", error));
 }
 
+/* libvirt refuses IPv6 if the kernel lacks it, or if forwarding would cost the host its own routes. */
+static bool bring_up(struct lab_network *network, struct error *error)
+{
+    network->with_ipv6 = true;
+    if (start(network, error))
+        return true;
+
+    struct error first = *error;
+
+    network->with_ipv6 = false;
+    if (!start(network, error))
+        return false;
+    fprintf(stderr, "detonator: the lab will carry IPv4 alone. With IPv6, %s\n", first.message);
+    return true;
+}
+
 static void describe(const struct lab_network *network)
 {
     if (network->handle && virNetworkIsActive(network->handle) == 1)
-        printf("%-10s up    %s, where the host is %s/%d\n", net_mode_name(network->mode),
-               lab_bridge_name(network->mode), defined_host(network).text, LAB_PREFIX_LENGTH);
+        printf("%-10s up    %s, where the host is %s/%d and %s\n", net_mode_name(network->mode),
+               lab_bridge_name(network->mode), defined_host(network).text, LAB_PREFIX_LENGTH,
+               is_defined_with_ipv6(network) ? lab_address6(network->mode, address_of(network->host)).text
+                                             : "there is no IPv6");
     else
         printf("%-10s down\n", net_mode_name(network->mode));
 }

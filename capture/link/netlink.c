@@ -37,6 +37,13 @@ static bool submit(union request *request)
     return ok;
 }
 
+static void put_address(union request *request, uint16_t kind, const struct prefix *address)
+{
+    mnl_attr_put(&request->header, kind,
+                 address->family == AF_INET ? sizeof address->address : sizeof address->address6,
+                 &address->address6);
+}
+
 bool link_bring_up(const char *name, const uint8_t mac[ETH_ALEN])
 {
     union request request;
@@ -54,41 +61,45 @@ bool link_add_address(const char *name, struct prefix address)
     union request request;
     struct ifaddrmsg *entry = begin(&request, RTM_NEWADDR, NLM_F_CREATE, sizeof *entry);
 
-    *entry = (struct ifaddrmsg){
-        .ifa_family = AF_INET, .ifa_prefixlen = (uint8_t)address.length, .ifa_index = if_nametoindex(name)};
-    mnl_attr_put_u32(&request.header, IFA_LOCAL, address.address.s_addr);
+    *entry = (struct ifaddrmsg){.ifa_family = (uint8_t)address.family,
+                                .ifa_prefixlen = (uint8_t)address.length,
+                                .ifa_index = if_nametoindex(name)};
+    put_address(&request, IFA_LOCAL, &address);
     return submit(&request);
 }
 
-bool link_add_neighbour(const char *name, struct in_addr address, const uint8_t mac[ETH_ALEN])
+bool link_add_neighbour(const char *name, const char *address, const uint8_t mac[ETH_ALEN])
 {
+    struct prefix neighbour = prefix_of(address, 0);
     union request request;
     struct ndmsg *entry = begin(&request, RTM_NEWNEIGH, NLM_F_CREATE, sizeof *entry);
 
-    *entry = (struct ndmsg){
-        .ndm_family = AF_INET, .ndm_ifindex = (int)if_nametoindex(name), .ndm_state = NUD_PERMANENT};
-    mnl_attr_put_u32(&request.header, NDA_DST, address.s_addr);
+    *entry = (struct ndmsg){.ndm_family = (uint8_t)neighbour.family,
+                            .ndm_ifindex = (int)if_nametoindex(name),
+                            .ndm_state = NUD_PERMANENT};
+    put_address(&request, NDA_DST, &neighbour);
     mnl_attr_put(&request.header, NDA_LLADDR, ETH_ALEN, mac);
     return submit(&request);
 }
 
 bool link_add_route(const struct route *route)
 {
+    struct prefix gateway = prefix_of(route->gateway ?: "", 0);
     union request request;
     struct rtmsg *entry = begin(&request, RTM_NEWROUTE, NLM_F_CREATE, sizeof *entry);
 
-    *entry = (struct rtmsg){.rtm_family = AF_INET,
+    *entry = (struct rtmsg){.rtm_family = (uint8_t)route->to.family,
                             .rtm_dst_len = (uint8_t)route->to.length,
                             .rtm_table = route->table,
                             .rtm_protocol = RTPROT_STATIC,
                             .rtm_scope = route->type == RTN_LOCAL ? RT_SCOPE_HOST
-                                         : route->gateway.s_addr  ? RT_SCOPE_UNIVERSE
+                                         : route->gateway         ? RT_SCOPE_UNIVERSE
                                                                   : RT_SCOPE_LINK,
                             .rtm_type = route->type};
-    mnl_attr_put_u32(&request.header, RTA_DST, route->to.address.s_addr);
+    put_address(&request, RTA_DST, &route->to);
     mnl_attr_put_u32(&request.header, RTA_OIF, if_nametoindex(route->link));
-    if (route->gateway.s_addr)
-        mnl_attr_put_u32(&request.header, RTA_GATEWAY, route->gateway.s_addr);
+    if (route->gateway)
+        put_address(&request, RTA_GATEWAY, &gateway);
     return submit(&request);
 }
 

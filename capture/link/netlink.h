@@ -9,13 +9,13 @@
 bool link_bring_up(const char *name, const uint8_t mac[ETH_ALEN]);
 bool link_add_address(const char *name, struct prefix address);
 /* An entry that never expires, so the kernel never asks. */
-bool link_add_neighbour(const char *name, struct in_addr address, const uint8_t mac[ETH_ALEN]);
+bool link_add_neighbour(const char *name, const char *address, const uint8_t mac[ETH_ALEN]);
 
 struct route {
     const char *link;
     struct prefix to;
-    struct in_addr gateway; /* 0 for none */
-    uint8_t table, type;    /* RT_TABLE_* and RTN_* */
+    const char *gateway; /* or NULL */
+    uint8_t table, type; /* RT_TABLE_* and RTN_* */
 };
 
 bool link_add_route(const struct route *route);

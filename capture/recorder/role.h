@@ -11,7 +11,7 @@
 enum {
     RECORDER_NAMESPACE = MESSAGE_OF_ROLE, /* in the lab; answered by RECORDER_LINKED */
     RECORDER_LISTENER,                    /* simulated: accepts TCP for every address and port */
-    RECORDER_DATAGRAMS,                   /* simulated: a raw socket for UDP */
+    RECORDER_DATAGRAMS,                   /* simulated: a raw socket for UDP; then both again for IPv6 */
     RECORDER_TAP,                         /* which is being recorded already, with every rule in force */
     RECORDER_PCAP,                        /* more of capture.pcap */
     RECORDER_LINKED,                      /* to it: a struct recorder_link */

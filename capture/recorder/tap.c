@@ -8,7 +8,8 @@
 
 #include "common/io.h"
 
-/* The setting is absent when the kernel has no IPv6. */
+/* It is turned on for each link once that is set up not to speak unasked. The setting is absent when the
+ * kernel has no IPv6. */
 static bool turn_off_ipv6(struct error *error)
 {
     return write_setting("/proc/sys/net/ipv6/conf/default/disable_ipv6", "1") || errno == ENOENT ||

@@ -76,7 +76,9 @@ static const struct role_description roles[ROLES] = {
     [ROLE_INTERNET] = {.program = "internet",
                        .title = "the simulated internet",
                        .share = {2048 * MIB, 1, 1},
-                       .system_calls = BASIC "accept4 getsockname sendto getrandom getpid futex sysinfo"},
+                       .descriptors = 4 * LIMIT_SESSIONS,
+                       .system_calls = BASIC
+                       "accept4 getsockname sendto recvfrom socketpair getrandom getpid futex sysinfo"},
     [ROLE_ANALYSIS] = {.program = "analysis",
                        .title = "the analysis",
                        .share = {4096 * MIB, 1, 1},

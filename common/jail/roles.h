@@ -48,6 +48,7 @@ struct role_description {
     const char *program; /* its name under libexec */
     const char *title;   /* what error messages call it */
     struct share share;
+    unsigned descriptors; /* that it may have open, if it needs more than most */
 
     const char *system_calls; /* separated by spaces; filter.c narrows some by their arguments */
     const uint32_t *requests; /* of ioctl, ending with 0; or NULL */

@@ -63,7 +63,7 @@ static bool limit_resources(const struct role *role)
         {RLIMIT_AS, role->address_space},
         {RLIMIT_NPROC, share.threads},
         {RLIMIT_STACK, 8 * MIB},
-        {RLIMIT_NOFILE, 256},
+        {RLIMIT_NOFILE, role->description->descriptors ?: 256},
         {RLIMIT_FSIZE, role->description->has_large_file ? LIMIT_SCRATCH_BYTES : LIMIT_RULE_CACHE_BYTES},
         {RLIMIT_CORE, 0}};
 

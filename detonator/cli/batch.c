@@ -74,9 +74,9 @@ static bool read_modes(const struct invocation *invocation, struct batch *batch,
 static json_object *describe_settings(const struct options *options)
 {
     static const enum option_id shaping[] = {
-        OPTION_RESPONSES, OPTION_TIMEOUT, OPTION_GUEST_TIME, OPTION_REAL_TIME, OPTION_TRIGGER,
-        OPTION_IMAGE,     OPTION_USER,    OPTION_CLOCK,      OPTION_ENV,       OPTION_STDIN,
-        OPTION_WITH,      OPTION_ENTRY,   OPTION_EXPORT,     OPTION_COMMAND,   OPTION_DEPENDENCIES};
+        OPTION_RESPONSES, OPTION_REPLAY, OPTION_TIMEOUT, OPTION_GUEST_TIME,  OPTION_REAL_TIME, OPTION_TRIGGER,
+        OPTION_IMAGE,     OPTION_USER,   OPTION_CLOCK,   OPTION_ENV,         OPTION_STDIN,     OPTION_WITH,
+        OPTION_ENTRY,     OPTION_EXPORT, OPTION_COMMAND, OPTION_DEPENDENCIES};
     json_object *settings = json_object_new_object();
 
     for (size_t i = 0; i < COUNT_OF(shaping); i++) {

@@ -4,7 +4,7 @@
 #include "detonator/cli/commands.h"
 #include "detonator/live/control.h"
 
-#define GUEST_INHERITED "net responses timeout guest-time real-time trigger interact lifetime"
+#define GUEST_INHERITED "net responses replay timeout guest-time real-time trigger interact lifetime"
 
 command command_guest_start, command_guest_fork, command_guest_restore, command_guest_import;
 command command_guest_exec, command_guest_shell, command_guest_put, command_guest_get;

@@ -32,7 +32,8 @@ static json_object *describe_settings(const struct options *options)
         if (!option_is_among(id, GUEST_INHERITED) || !options->values[id].count)
             continue;
 
-        char *path = id == OPTION_RESPONSES ? realpath(options_get(options, id), NULL) : NULL;
+        char *path =
+            id == OPTION_RESPONSES || id == OPTION_REPLAY ? realpath(options_get(options, id), NULL) : NULL;
 
         json_set_bytes(settings, option_describe(id)->name, path ?: options_get(options, id));
         free(path);

@@ -226,6 +226,8 @@ static void wake(struct live *live, json_object *checkpoint)
         buffer_clear(&guest->console);
     if (!json_text_is(checkpoint, "authority", json_text(live->network.authority.manifest, "digest")))
         job_add_authority(&guest->outbox, &live->network.certificate);
+    guest->date = request->clock ?: json_int(json_member(live->record, "options"), "clock") ?: json_int(live->record, "date");
+    guest->dated = request->clock ? 0 : json_int(live->record, "guest_started");
     plan.prolongs = live->terms.prolongs;
     job_add_plan(&guest->outbox, WIRE_WAKE, plan);
 }

@@ -225,12 +225,26 @@ static void add_earlier_boots(struct wire_status *status, const struct wire_stat
     status->dumps_omitted += before->dumps_omitted;
 }
 
+/* The simulated internet tells the time by the guest's clock, so that a skip does not show. */
+static void pass_on_date(struct guest *guest)
+{
+    uint64_t now = guest->status.time + guest->plan.before.time;
+
+    guest->dated = guest->dated ?: (int64_t)now;
+
+    uint64_t date = (uint64_t)guest->date + now - (uint64_t)guest->dated;
+
+    if (guest->date && guest->network.internet)
+        role_send(guest->network.internet, INTERNET_DATE, &date, sizeof date, &(struct error){0});
+}
+
 static bool take_status(struct guest *guest, const struct message *message)
 {
     if (!message_unpack(message, &guest->status, sizeof guest->status))
         return false;
     guest->next_poll = guest->status.last ? 0 : clock_steady() + POLL_INTERVAL;
     guest->rests += guest->status.halt == HALT_RESTING;
+    pass_on_date(guest);
     if (guest->machine)
         pacing_take_status(&guest->pacing, &guest->status);
     if (guest->plan.before.time)

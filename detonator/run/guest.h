@@ -47,6 +47,8 @@ struct guest {
     struct buffer outbox;     /* frames for the agent; add to it, and guest_wait sends them */
     struct delivery delivery; /* more of them, which follow those */
 
+    int64_t date, dated; /* what its clock read, and at what guest time; 0 for that of the next status */
+
     enum guest_condition condition;
     char reason[600]; /* why it is not up */
     unsigned greetings;

@@ -12,6 +12,7 @@
 #include "capture/recorder/role.h"
 #include "common/layout.h"
 #include "common/text.h"
+#include "detonator/run/replayed.h"
 
 static bool read_certificate(struct network_plan *plan, struct error *error)
 {
@@ -27,13 +28,18 @@ static bool read_certificate(struct network_plan *plan, struct error *error)
 bool network_plan_make(const struct run_request *request, const struct progress *progress,
                        struct network_plan *plan, struct error *error)
 {
+    struct enclosures enclosures = {&request->enclosure_names, &request->enclosures};
+
     *plan = (struct network_plan){.mode = request->net, .policy = &request->policy};
     if (net_mode_is_lab(plan->mode))
         return if_nametoindex(lab_bridge_name(plan->mode)) ||
                error_set(error, "the lab's %s network is down; run: detonator lab up",
                          net_mode_name(plan->mode));
     return plan->mode != NET_SIMULATED ||
-           ((!request->responses || responses_read(request->responses, &plan->responses, error)) &&
+           ((!request->responses ||
+             responses_read(request->responses, request->responses_name,
+                            request->responses_name ? &enclosures : NULL, &plan->responses, error)) &&
+            (!request->replay || replayed_pack(request->replay, &plan->replayed, error)) &&
             authority_obtain(request->home, progress, &plan->authority, error) &&
             read_certificate(plan, error));
 }
@@ -41,6 +47,7 @@ bool network_plan_make(const struct run_request *request, const struct progress 
 void network_plan_free(struct network_plan *plan)
 {
     responses_free(&plan->responses);
+    buffer_free(&plan->replayed);
     stored_close(&plan->authority);
     buffer_free(&plan->certificate);
 }
@@ -120,14 +127,18 @@ static bool start_internet(const struct network_plan *plan, struct network_roles
 
     memset(fds, -1, sizeof fds);
 
-    bool ok = keep_descriptor(&fds[INTERNET_LISTENER],
-                              receive_descriptor(roles->recorder, RECORDER_LISTENER, error), error) &&
-              keep_descriptor(&fds[INTERNET_DATAGRAMS],
-                              receive_descriptor(roles->recorder, RECORDER_DATAGRAMS, error), error) &&
-              keep_descriptor(&fds[INTERNET_AUTHORITY], plan->authority.fds[AUTHORITY_KEYS], error) &&
-              (fds[INTERNET_RESPONSES] = memory_file(rules, strlen(rules), error)) >= 0 &&
-              (fds[INTERNET_BODIES] = memory_file(bodies->data, bodies->length, error)) >= 0 &&
-              (roles->internet = role_spawn(ROLE_INTERNET, NULL, fds, INTERNET_FILES, error));
+    bool ok = true;
+
+    for (int i = 0; ok && i < INTERNET_AUTHORITY; i++)
+        ok = keep_descriptor(
+            &fds[i],
+            receive_descriptor(roles->recorder, i % 2 ? RECORDER_DATAGRAMS : RECORDER_LISTENER, error),
+            error);
+    ok = ok && keep_descriptor(&fds[INTERNET_AUTHORITY], plan->authority.fds[AUTHORITY_KEYS], error) &&
+         (fds[INTERNET_RESPONSES] = memory_file(rules, strlen(rules), error)) >= 0 &&
+         (fds[INTERNET_BODIES] = memory_file(bodies->data, bodies->length, error)) >= 0 &&
+         (fds[INTERNET_REPLAY] = memory_file(plan->replayed.data, plan->replayed.length, error)) >= 0 &&
+         (roles->internet = role_spawn(ROLE_INTERNET, NULL, fds, INTERNET_FILES, error));
 
     for (size_t i = 0; i < INTERNET_FILES; i++)
         close_fd(&fds[i]);

@@ -1,7 +1,7 @@
 /* What a run's network mode needs, and starting the roles that make that network. */
 #pragma once
 
-#include "capture/internet/responses.h"
+#include "capture/internet/script/responses.h"
 #include "common/jail/spawn.h"
 #include "common/stored/store.h"
 #include "detonator/run/request.h"
@@ -11,6 +11,7 @@ struct network_plan {
     enum net_mode mode;
     const struct lab_policy *policy; /* borrowed */
     struct responses responses;
+    struct buffer replayed;
     struct stored authority;
     struct buffer certificate; /* for the guest to trust; empty unless the mode is simulated */
 };

@@ -26,8 +26,8 @@ bool outset_start_guest(struct guest *guest, const struct outset *outset, const 
     json_share_each(record, snapshot, "bait", "machine");
     json_set(record, "responses", json_object_get(outset->network->responses.rules));
     if (ok) {
-        job_add_plan(&guest->outbox, WIRE_SYNC,
-                     job_plan(request, image, request->clock ?: json_int(record, "date")));
+        guest->date = request->clock ?: json_int(record, "date");
+        job_add_plan(&guest->outbox, WIRE_SYNC, job_plan(request, image, guest->date));
         job_add_authority(&guest->outbox, &outset->network->certificate);
         job_add_execution(&guest->delivery, execution, snapshot);
     }

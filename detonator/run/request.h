@@ -32,6 +32,10 @@ struct run_request {
     const char *earlier_attempt; /* a sentence about the run that this one replaces, or NULL */
     enum net_mode net;
     const char *responses; /* a file for the simulated mode, or NULL */
+    /* If that was submitted: its name, and the only files that it may name, with their paths. */
+    const char *responses_name;
+    struct strings enclosure_names, enclosures;
+    const char *replay; /* the folder of a run whose answers the simulated mode gives, or NULL */
     struct lab_policy policy;
     struct strings arguments, variables, companions;
     struct strings passwords, entries; /* for an archive */

@@ -10,7 +10,8 @@ static bool read_network(const struct options *options, enum option_id id, struc
 {
     struct prefix network;
 
-    if (!prefix_parse(options_get(options, id), &network) || network.length != LAB_PREFIX_LENGTH)
+    if (!prefix_parse(options_get(options, id), &network) || network.family != AF_INET ||
+        network.length != LAB_PREFIX_LENGTH)
         return values_refuse(options, id, "a network of 256 addresses, as in 10.25.0.0/24", error);
     *host = lab_address(network.address, LAB_HOST);
     return host->s_addr != address_of(GUEST_GATEWAY).s_addr ||
@@ -31,7 +32,7 @@ static bool read_address(const struct options *options, enum option_id id, struc
 {
     struct prefix one;
 
-    if (!prefix_parse(options_get(options, id), &one) || one.length != 32)
+    if (!prefix_parse(options_get(options, id), &one) || one.family != AF_INET || one.length != 32)
         return values_refuse(options, id, "an IPv4 address", error);
     *address = one.address;
     return true;
@@ -40,7 +41,7 @@ static bool read_address(const struct options *options, enum option_id id, struc
 static bool read_server(const struct options *options, struct in_addr host, struct in_addr *server,
                         struct error *error)
 {
-    char wanted[80];
+    char wanted[128];
 
     if (!options_get(options, OPTION_LAB_SERVER))
         return true;
@@ -66,8 +67,8 @@ static bool read_blocked(const struct options *options, struct lab_policy *polic
             ok = error_refuse(error, "%s has more than %d ranges", origin, LIMIT_BLOCKED_RANGES);
         for (size_t i = 0; ok && i < ranges.count; i++)
             ok = prefix_parse(ranges.items[i], &policy->blocked[policy->blocked_count++]) ||
-                 error_refuse(error, "%s has \"%s\", but must be IPv4 ranges, as in 192.0.2.0/24", origin,
-                              ranges.items[i]);
+                 error_refuse(error, "%s has \"%s\", but must be ranges, as in 192.0.2.0/24 or 2001:db8::/32",
+                              origin, ranges.items[i]);
         strings_free(&ranges);
     }
     return ok;

@@ -12,6 +12,7 @@ static const struct option_description table[OPTION_COUNT] = {
     [OPTION_NET] = {"net", "MODE", "simulated", false, true, "air-gapped, simulated, host-only or full"},
     [OPTION_RESPONSES] = {"responses", "FILE", NULL, false, true,
                           "chosen answers for the simulated internet"},
+    [OPTION_REPLAY] = {"replay", "RUN", NULL, false, false, "answer as the servers of an earlier run did"},
     [OPTION_TIMEOUT] = {"timeout", "SECONDS", "120", false, true, "limit on real time"},
     [OPTION_GUEST_TIME] = {"guest-time", "SECONDS", "600", false, true, "limit by the guest's clock"},
     [OPTION_REAL_TIME] = {"real-time", NULL, "no", false, true, "skip no idle time"},

@@ -16,9 +16,10 @@ static bool take_network(const struct options *options, struct run_request *requ
     request->net = net_mode_find(options_get(options, OPTION_NET));
     if (request->net == NET_MODES)
         return values_refuse(options, OPTION_NET, option_describe(OPTION_NET)->help, error);
-    if (options_is_flag(options, OPTION_RESPONSES) && request->net != NET_SIMULATED)
-        return error_refuse(error, "--responses is for the simulated mode, and this run is %s",
-                            net_mode_name(request->net));
+    for (enum option_id id = OPTION_RESPONSES; id <= OPTION_REPLAY; id++)
+        if (options_is_flag(options, id) && request->net != NET_SIMULATED)
+            return error_refuse(error, "--%s is for the simulated mode, and this run is %s",
+                                option_describe(id)->name, net_mode_name(request->net));
     return true;
 }
 
@@ -119,6 +120,7 @@ bool values_fill_request(const struct options *options, struct run_request *requ
 
     request->out = options_get(options, OPTION_OUT);
     request->responses = options_get(options, OPTION_RESPONSES);
+    request->replay = options_get(options, OPTION_REPLAY);
     request->input = options_get(options, OPTION_STDIN);
     request->image = values_main_image(options);
     request->is_image_chosen =

@@ -1,12 +1,8 @@
 #include "introspection/agent/boot.h"
 
-#include <arpa/inet.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
-#include <net/if.h>
-#include <net/if_arp.h>
-#include <net/route.h>
 #include <sched.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -16,13 +12,11 @@
 #include <unistd.h>
 
 #include "common/clock.h"
-#include "common/guest.h"
 #include "common/io.h"
 #include "common/limits.h"
 #include "introspection/agent/disks.h"
 #include "introspection/agent/machine/layer.h"
 
-#define INTERFACE "eth0"
 #define DEVICE_WAIT (60 * SECOND)
 
 static bool mount_at(const char *source, const char *target, const char *type, unsigned long flags,
@@ -87,48 +81,6 @@ int boot_open_channel(struct error *error)
         unlink(path);
     free(path);
     return fd;
-}
-
-static struct sockaddr address_of(const char *text)
-{
-    union {
-        struct sockaddr_in inet;
-        struct sockaddr any;
-    } address = {.inet.sin_family = AF_INET};
-
-    inet_pton(AF_INET, text, &address.inet.sin_addr);
-    return address.any;
-}
-
-/*
- * The gateway's hardware address is fixed, so packets leave even when nothing would answer ARP. IPv6 is off
- * on the card, so the guest sends nothing of its own accord.
- */
-bool boot_configure_network(struct error *error)
-{
-    struct ifreq address = {.ifr_name = INTERFACE, .ifr_addr = address_of(GUEST_ADDRESS)};
-    struct ifreq mask = {.ifr_name = INTERFACE, .ifr_netmask = address_of(GUEST_NETMASK)};
-    struct ifreq flags = {.ifr_name = INTERFACE, .ifr_flags = IFF_UP | IFF_BROADCAST | IFF_MULTICAST};
-    struct rtentry route = {.rt_dst = address_of("0.0.0.0"),
-                            .rt_genmask = address_of("0.0.0.0"),
-                            .rt_gateway = address_of(GUEST_GATEWAY),
-                            .rt_flags = RTF_UP | RTF_GATEWAY};
-    struct arpreq gateway = {.arp_pa = address_of(GUEST_GATEWAY),
-                             .arp_ha.sa_family = ARPHRD_ETHER,
-                             .arp_flags = ATF_COM | ATF_PERM,
-                             .arp_dev = INTERFACE};
-    int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-
-    memcpy(gateway.arp_ha.sa_data, (const uint8_t[]){GUEST_GATEWAY_MAC}, 6);
-    write_setting("/proc/sys/net/ipv6/conf/" INTERFACE "/disable_ipv6", "1");
-
-    bool ok = (ioctl(fd, SIOCSIFADDR, &address) == 0 && ioctl(fd, SIOCSIFNETMASK, &mask) == 0 &&
-               ioctl(fd, SIOCSIFFLAGS, &flags) == 0 && ioctl(fd, SIOCADDRT, &route) == 0 &&
-               ioctl(fd, SIOCSARP, &gateway) == 0) ||
-              error_system(error, "cannot set up " INTERFACE);
-
-    close_fd(&fd);
-    return ok;
 }
 
 /* Both of the kernel's guards against a real-time thread that hogs the processor would let a sample run on.

@@ -9,7 +9,6 @@
 bool boot_prepare(struct error *error);
 /* Returns the descriptor of the channel to the host, or -1. */
 int boot_open_channel(struct error *error);
-bool boot_configure_network(struct error *error);
 /* Lets the agent keep the processor for as long as it needs. */
 void boot_free_real_time(void);
 void boot_calm(void);

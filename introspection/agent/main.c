@@ -8,6 +8,7 @@
 
 #include "common/clock.h"
 #include "common/io.h"
+#include "introspection/agent/card.h"
 #include "introspection/agent/probes.h"
 #include "introspection/agent/serve.h"
 #include "introspection/agent/watch.h"
@@ -59,7 +60,7 @@ static bool boot(struct agent *agent, struct error *error)
     char *layers = NULL;
     bool ok = boot_prepare(error) && (agent->outbox.channel = boot_open_channel(error)) >= 0 &&
               monitor_attach(&agent->monitor, agent->traits.has_wine, watch_take_event, agent, error) &&
-              boot_configure_network(error) && boot_read_machine(&machine, error) &&
+              card_configure(error) && boot_read_machine(&machine, error) &&
               (layers = boot_mount_image(&machine, error));
 
     if (ok) {

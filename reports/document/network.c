@@ -19,10 +19,10 @@ WRITER(listener, struct endpoint, IS(proto), AS("address", it->dst), AS("port", 
        AS("process", it->process->id))
 WRITER(query, struct dns_query, EXCHANGE, IS(query), IS(type), IS(result), IS(answers))
 WRITER(response, struct http_response, IS(headers), IS(size), IS(sha256))
-WRITER(request, struct http_request, EXCHANGE, IS(method), IS(url), IS(host), IS(headers), IS(body), IS(body_size),
+WRITER(request, struct http_request, EXCHANGE, IS(version), IS(method), IS(url), IS(host), IS(headers), IS(body), IS(body_size),
        NULL_UNLESS(it->status, "status", it->status), {"response", it->response ? response(it->response) : NULL})
 WRITER(stream, struct tls_stream, IS(sent), IS(received))
-WRITER(session, struct tls_session, EXCHANGE, IS(sni), IS(ja3), IS(ja4), IS(handshake), IS(alert),
+WRITER(session, struct tls_session, EXCHANGE, IS(transport), IS(sni), IS(ja3), IS(ja4), IS(handshake), IS(alert),
        ROWS("streams", it->streams, stream))
 WRITER(attachment, struct attachment, IS(name), IS(sha256))
 WRITER(mail, struct conversation, EXCHANGE, IS(to), IS(host), IS(from), IS(user), IS(password), IS(subject), IS(body),
@@ -30,6 +30,10 @@ WRITER(mail, struct conversation, EXCHANGE, IS(to), IS(host), IS(from), IS(user)
 WRITER(irc, struct conversation, EXCHANGE, IS(host), IS(nick), IS(user), IS(password), IS(channels), IS(sent),
        IS(received))
 WRITER(ftp, struct conversation, EXCHANGE, IS(host), IS(user), IS(password), IS(commands))
+WRITER(message, struct web_message, IS(type), IS(size), IS(text))
+WRITER(websocket, struct web_socket, EXCHANGE, IS(url), ROWS("sent", it->messages[0], message),
+       ROWS("received", it->messages[1], message))
+WRITER(login, struct login, EXCHANGE, IS(service), IS(host), IS(user), IS(password), IS(key), IS(commands))
 /* clang-format on */
 
 json_object *section_network(const struct traffic *it)
@@ -38,5 +42,6 @@ json_object *section_network(const struct traffic *it)
                   ROWS("beacons", it->beacons, beacon), ROWS("listening", it->listening.rows, listener),
                   ROWS("dns", it->dns.rows, query), ROWS("http", it->http.rows, request),
                   ROWS("tls", it->tls.rows, session), ROWS("mail", it->mail.rows, mail),
-                  ROWS("irc", it->irc.rows, irc), ROWS("ftp", it->ftp.rows, ftp));
+                  ROWS("irc", it->irc.rows, irc), ROWS("ftp", it->ftp.rows, ftp),
+                  ROWS("websockets", it->websockets.rows, websocket), ROWS("logins", it->logins.rows, login));
 }

@@ -2,6 +2,7 @@
 #include "reports/document/sections.h"
 
 WRITER(early_end, struct early_end, IS(cause), IS(process), IS(text), IS(advice))
+WRITER(replay, struct replayed, IS(answered), IS(missed), IS(sealed))
 
 static struct column copy_texts(json_object *source, const char *key)
 {
@@ -89,6 +90,8 @@ json_object *section_run(const struct model *model, const char *rules)
         json_set(
             run, "lacked",
             OBJECT(AS("what", (const char *)model->want.what), AS("image", image_for(model->want.platform))));
+    if (model->network.replay)
+        json_set(run, "replay", replay(model->network.replay));
     if (json_member(record, "machine"))
         json_set(run, "machine", describe_machine(json_member(record, "machine")));
     if (json_member(record, "live"))

@@ -107,21 +107,33 @@ static bool means_to_run_more(const struct model *model)
                 : table_finds(&launching_words_txt, cursor_first(model->evidence->entry, SEARCHED_BYTES)));
 }
 
+/* A client that fails over IPv6 or QUIC tries the same name in the older way. */
+static bool was_reached_otherwise(const struct traffic *network, const char *name, int64_t port)
+{
+    FOR_EACH (const struct connection, row, network->connections)
+        if (text_is(row->name, name) && row->at.dport == port && row->result == RESULT_CONNECTED)
+            return true;
+    return false;
+}
+
 static bool failed_to_fetch(const struct traffic *network)
 {
     bool failed = false;
 
     FOR_EACH (const struct connection, row, network->connections)
         failed |=
-            !text_starts_with(row->at.dst, "127.") && !strchr(row->at.dst, ':') &&
+            !text_starts_with(row->at.dst, "127.") && !text_is(row->at.dst, "::1") &&
             (text_is(row->at.proto, "tcp") || text_is(row->service, "dns") || row->at.dport == TFTP_PORT) &&
-            row->result > RESULT_ATTEMPTED && row->result < RESULT_ANSWERED;
+            row->result > RESULT_ATTEMPTED && row->result < RESULT_ANSWERED &&
+            !(strchr(row->at.dst, ':') && was_reached_otherwise(network, row->name, row->at.dport));
     FOR_EACH (const struct dns_query, query, network->dns.rows)
         failed |= text_is(query->type, "A") && !query->answers;
     FOR_EACH (const struct http_request, request, network->http.rows)
         failed |= request->status >= 400 || !request->status;
     FOR_EACH (const struct tls_session, session, network->tls.rows)
-        failed |= !text_is(session->handshake, "completed");
+        failed |= !text_is(session->handshake, "completed") &&
+                  !(text_is(session->transport, "quic") &&
+                    was_reached_otherwise(network, session->sni, session->at.dport));
     return failed;
 }
 

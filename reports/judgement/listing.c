@@ -4,10 +4,12 @@
 #include <string.h>
 
 #include "capture/internet/addresses.h"
+#include "common/guest.h"
 #include "common/limits.h"
 
 #define CITED 3
-#define GUEST_ADDRESSES "127.* ::1 0.0.0.0 :: 10.24.0.* 255.255.255.255 224.* 239.* ff0*:* fe80:*"
+#define GUEST_ADDRESSES                                                                                      \
+    "127.* ::1 0.0.0.0 :: 10.24.0.* 255.255.255.255 224.* 239.* ff0*:* fe80:* " GUEST_NETWORK6 "*"
 #define GUEST_NAMES "localhost *.arpa *.local *.localdomain"
 #define PRIVATE_ADDRESSES                                                                                    \
     "10.* 192.168.* 169.254.* 172.16.* 172.17.* 172.18.* 172.19.* 172.20.* 172.21.* 172.22.* 172.23.* "      \

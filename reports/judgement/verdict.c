@@ -56,6 +56,12 @@ static void list_gaps(struct model *model)
     FOR_EACH (const char, sentence, model->unexamined)
         ADD_CAVEAT(model, "Not all of %s was examined: %s.",
                    model->record.has_documents ? "it" : "the archive", sentence);
+    if (model->network.replay && model->network.replay->sealed)
+        ADD_CAVEAT(model,
+                   "Connections of the earlier run that could not be replayed, since they were encrypted or "
+                   "were FTP: %ld. "
+                   "Give those answers with --responses.",
+                   model->network.replay->sealed);
     FOR_EACH (const char, sentence, model->unchecked)
         ADD_CAVEAT(model, "Not every rule was tried: %s.", arena_bytes(model->arena, sentence));
 }
@@ -76,7 +82,13 @@ static void list_remarks(struct model *model, const struct strings *mistakes, co
         ADD_CAVEAT(model, "%s", sentence);
     if (text_is(net, "air-gapped"))
         ADD_CAVEAT(model, "The network was air-gapped, so the sample got no answers from outside.");
-    if (text_is(net, "simulated"))
+    if (net && model->network.replay)
+        ADD_CAVEAT(
+            model,
+            "The internet replayed an earlier run. Answers from that: %ld. Requests that it never made, "
+            "whose answers were ours: %ld.",
+            model->network.replay->answered, model->network.replay->missed);
+    else if (text_is(net, "simulated"))
         ADD_CAVEAT(model, "The internet was simulated, so every answer that the sample got was ours.");
     if (model->record.is_for_windows && model->tree.listed)
         ADD_CAVEAT(model, WINE_REMARK);

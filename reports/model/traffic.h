@@ -67,6 +67,7 @@ struct http_request {
     GPtrArray *headers;
     int64_t body_size, status; /* the second is 0 if there was no response */
     const struct http_response *response;
+    const char *version;
     bool is_fronted; /* it is for another site than the one that TLS connected to */
 };
 
@@ -78,6 +79,29 @@ struct tls_session {
     struct endpoint at;
     const char *sni, *ja3, *ja4, *handshake, *alert;
     GPtrArray *streams;
+    const char *transport;
+};
+
+struct web_message {
+    const char *type, *text;
+    int64_t size;
+};
+
+struct web_socket {
+    struct endpoint at;
+    const char *url;
+    GPtrArray *messages[2]; /* sent, and received */
+};
+
+struct login {
+    struct endpoint at;
+    const char *service, *host, *user, *password, *key;
+    GPtrArray *commands;
+};
+
+/* How a replay went. */
+struct replayed {
+    int64_t answered, missed, sealed;
 };
 
 struct attachment {
@@ -94,5 +118,6 @@ struct conversation {
 struct traffic {
     GPtrArray *connections, *beacons;
     struct table scans, listening; /* the second has bare endpoints */
-    struct table dns, http, tls, mail, irc, ftp;
+    struct table dns, http, tls, mail, irc, ftp, websockets, logins;
+    const struct replayed *replay; /* or NULL */
 };

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "capture/decode/web/doh.h"
 #include "common/limits.h"
 #include "reports/network/talk.h"
 
@@ -133,4 +134,20 @@ void decode_dns(const struct talk *talk)
         take_query(talk, message, talk->flow->time, &asked);
     for (struct cursor rest = stream_whole(talk->sides[RECEIVED]); dns_take(&rest, &message);)
         take_response(talk, message, talk->flow->time, asked);
+}
+
+bool decode_dns_exchange(const struct talk *talk, const struct http_exchange *exchange)
+{
+    struct doh doh = doh_read_request(exchange);
+    struct buffer response = {0};
+    GHashTable *asked = NULL;
+    bool is_lookup = take_query(talk, buffer_cursor(&doh.query), exchange->time, &asked);
+
+    if (is_lookup) {
+        doh_read_response(&doh, buffer_cursor(&exchange->messages[RECEIVED].body), &response);
+        take_response(talk, buffer_cursor(&response), exchange->time, asked);
+    }
+    buffer_free(&response);
+    buffer_free(&doh.query);
+    return is_lookup;
 }

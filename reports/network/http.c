@@ -1,6 +1,4 @@
 /* Requests, their responses, and the files in either. */
-#include "capture/decode/http.h"
-
 #include <string.h>
 
 #include "common/limits.h"
@@ -82,7 +80,23 @@ static struct http_response take_response(const struct talk *talk, const struct 
     return response;
 }
 
-static void take_exchange(const struct talk *talk, const struct http_exchange *exchange)
+/* HTTP/2 packs it, so a search of the stream finds nothing of it. */
+static void search_request(const struct talk *talk, const struct http_exchange *exchange)
+{
+    const struct strings *headers = &exchange->messages[SENT].headers;
+    struct buffer head = {0};
+
+    buffer_printf(&head, "%s %s\r\n", exchange->method, exchange->target);
+    for (size_t i = 0; i < headers->count; i++)
+        buffer_printf(&head, "%s\r\n", headers->items[i]);
+    buffer_add_text(&head, "\r\n");
+    buffer_add(&head, buffer_text(&exchange->messages[SENT].body), exchange->messages[SENT].body.length);
+    leaks_search(talk, "http", buffer_cursor(&head));
+    buffer_free(&head);
+}
+
+static void take_exchange(const struct talk *talk, const struct web *web,
+                          const struct http_exchange *exchange)
 {
     const struct http_message *request = &exchange->messages[SENT];
     struct cursor body = buffer_cursor(&request->body),
@@ -93,11 +107,18 @@ static void take_exchange(const struct talk *talk, const struct http_exchange *e
                           digest_with("SHA256", body.data, body.left).hex,
                           digest_with("SHA256", answer.data, answer.left).hex);
     struct http_request *row = talk_count(talk, &talk->model->network.http, sizeof *row, key, exchange->time);
-    struct http_response response =
-        exchange->status ? take_response(talk, exchange, url) : (struct http_response){0};
+    bool is_lookup = decode_dns_exchange(talk, exchange);
+    struct http_response response = exchange->status && !is_lookup
+                                        ? take_response(talk, exchange, url)
+                                        : (struct http_response){.size = (int64_t)answer.left};
 
-    take_upload(talk, exchange, url);
-    leaks_take_body(talk, body);
+    if (!is_lookup)
+        take_upload(talk, exchange, url);
+    leaks_take_body(talk, "http", body);
+    if (exchange->stream)
+        search_request(talk, exchange);
+    if (exchange == web->upgrade)
+        decode_websocket(talk, web, url);
     if (row && row->at.count == 1) {
         response.headers = list_headers(talk, &exchange->messages[RECEIVED]);
         *row = (struct http_request){
@@ -110,6 +131,7 @@ static void take_exchange(const struct talk *talk, const struct http_exchange *e
             (int64_t)body.left,
             exchange->status,
             exchange->status ? arena_copy(talk->arena, &response, sizeof response) : NULL,
+            exchange->stream ? "2" : "1",
             talk->encrypted && !talk->tunnelled && talk->name && strcasecmp(talk->name, place.host) != 0};
     }
     talk->decoding->body_bytes += body.left + answer.left;
@@ -119,18 +141,12 @@ static void take_exchange(const struct talk *talk, const struct http_exchange *e
 
 void decode_http(const struct talk *talk)
 {
-    struct http *http = http_open(2 * LIMIT_TRANSFERS_BYTES - talk->decoding->body_bytes);
-    const struct stream *sent = talk->sides[SENT];
-    const struct http_exchange *exchange;
+    struct web web = web_read(talk->sides, 2 * LIMIT_TRANSFERS_BYTES -
+                                               MIN(talk->decoding->body_bytes, 2 * LIMIT_TRANSFERS_BYTES));
 
-    for (size_t i = 0; i < sent->parts && http_take(http, SENT, stream_part(sent, i), sent->marks[i].time);
-         i++)
-        continue;
-    http_take(http, RECEIVED, stream_whole(talk->sides[RECEIVED]), 0);
-    http_finish(http);
-    for (size_t i = 0; (exchange = http_exchange(http, i)); i++)
-        if (exchange->method)
-            take_exchange(talk, exchange);
-    talk->decoding->requests_omitted += http_overflowed(http);
-    http_free(http);
+    for (size_t i = 0; i < web.exchanges.count; i++)
+        if (web.exchanges.items[i]->method)
+            take_exchange(talk, &web, web.exchanges.items[i]);
+    talk->decoding->requests_omitted += web.exchanges.overflowed;
+    exchanges_free(&web.exchanges);
 }

@@ -108,9 +108,9 @@ static void add_part(const struct talk *talk, const char *destination, const cha
         buffer_add(&series->bytes, bytes.data, bytes.left);
 }
 
-void leaks_take_body(const struct talk *talk, struct cursor body)
+void leaks_take_body(const struct talk *talk, const char *channel, struct cursor body)
 {
-    add_part(talk, talk_host(talk), "http", body);
+    add_part(talk, talk_host(talk), channel, body);
 }
 
 /* The data is what precedes the last two labels, but for a label that looks like a counter or a fixed word.

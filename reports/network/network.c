@@ -6,28 +6,30 @@
 #include "common/limits.h"
 #include "reports/network/talk.h"
 
-static void (*const decoders[APPLICATIONS])(const struct talk *) = {[APPLICATION_HTTP] = decode_http,
-                                                                    [APPLICATION_DNS] = decode_dns,
-                                                                    [APPLICATION_SMTP] = decode_smtp,
-                                                                    [APPLICATION_FTP] = decode_ftp,
-                                                                    [APPLICATION_IRC] = decode_irc};
+static void (*const decoders[APPLICATIONS])(const struct talk *) = {
+    [APPLICATION_HTTP] = decode_http,      [APPLICATION_DNS] = decode_dns,
+    [APPLICATION_SMTP] = decode_smtp,      [APPLICATION_FTP] = decode_ftp,
+    [APPLICATION_IRC] = decode_irc,        [APPLICATION_HTTP2] = decode_http,
+    [APPLICATION_SSH] = decode_ssh,        [APPLICATION_REDIS] = decode_redis,
+    [APPLICATION_STRATUM] = decode_stratum};
 
 static void offer_for_scanning(const struct talk *talk)
 {
     char *name = xasprintf("%s port %u", talk_host(talk), talk->flow->port);
 
     contents_take_body(talk->model, name, stream_whole(talk->sides[SENT]));
-    if (!text_is(talk->model->record.net, "simulated"))
+    if (!text_is(talk->model->record.net, "simulated") || talk->model->network.replay)
         contents_take_body(talk->model, name, stream_whole(talk->sides[RECEIVED]));
     free(name);
 }
 
 static enum application decode_clear(const struct talk *talk)
 {
-    enum application application = application_recognise(stream_whole(talk->sides[SENT]));
+    enum application application = application_recognise(stream_whole(talk->sides[SENT]), talk->flow->port);
     struct cursor greeting = cursor_first(stream_whole(talk->sides[RECEIVED]), LIMIT_REPORT_PAYLOAD_BYTES);
 
-    if (application != APPLICATION_HTTP && application != APPLICATION_DNS && application != APPLICATION_TLS)
+    if (application != APPLICATION_HTTP && application != APPLICATION_HTTP2 &&
+        application != APPLICATION_DNS && application != APPLICATION_TLS)
         offer_for_scanning(talk);
     if (application != APPLICATION_DNS && application != APPLICATION_TLS)
         leaks_search(talk, application > APPLICATION_UNKNOWN ? application_name(application) : "tcp",
@@ -68,6 +70,19 @@ static enum application decode_stream(const struct talk *talk)
     return application;
 }
 
+static enum application decode_datagrams(const struct talk *talk)
+{
+    const struct stream *sent = talk->sides[SENT];
+
+    if (decode_dns_datagrams(talk))
+        return APPLICATION_DNS;
+    if (decode_quic(talk))
+        return APPLICATION_QUIC;
+    offer_for_scanning(talk);
+    return sent->parts && application_is_ntp(stream_part(sent, 0), talk->flow->port) ? APPLICATION_NTP
+                                                                                     : APPLICATION_UNKNOWN;
+}
+
 static void decode_flow(struct decoding *decoding, struct contacts *contacts, const struct flow *flow)
 {
     struct contact *contact =
@@ -86,10 +101,8 @@ static void decode_flow(struct decoding *decoding, struct contacts *contacts, co
         return;
     if (flow->protocol == IPPROTO_TCP)
         application = decode_ftp_data(&talk) ? APPLICATION_FTP_DATA : decode_stream(&talk);
-    else if (flow->protocol == IPPROTO_UDP && decode_dns_datagrams(&talk))
-        application = APPLICATION_DNS;
     else if (flow->protocol == IPPROTO_UDP)
-        offer_for_scanning(&talk);
+        application = decode_datagrams(&talk);
     if (application == APPLICATION_FTP_DATA ||
         (flow->protocol != IPPROTO_TCP && application != APPLICATION_DNS))
         leaks_search(&talk, flow->protocol == IPPROTO_TCP ? "ftp" : contact->row.at.proto,
@@ -110,6 +123,12 @@ static void read_journal(struct decoding *decoding)
 
         if (json_text_is(line, "event", "tls"))
             tls_note_session(decoding, line);
+        else if (json_text_is(line, "event", "ssh"))
+            logins_note_session(decoding, line);
+        else if (json_text_is(line, "event", "replay"))
+            decoding->model->network.replay =
+                NEW(decoding->model->arena, struct replayed, record_amount(line, "answered"),
+                    record_amount(line, "missed"), record_amount(line, "sealed"));
         else if (json_text_is(line, "event", "made_up"))
             contents_mark_made_up(decoding->model, json_text(line, "sha256"));
         else if (json_text_is(line, "event", "package"))
@@ -142,7 +161,7 @@ static void decode_capture(struct decoding *decoding, struct contacts *contacts,
         decode_flow(decoding, contacts, flow);
         gaps += flow->sides[SENT].has_gap || flow->sides[RECEIVED].has_gap;
     }
-    /* A connection that never left the guest, as one over IPv6, has a name all the same. */
+    /* A connection that never left the guest has a name all the same. */
     FOR_EACH (struct contact, contact, contacts->table.rows)
         if (!contact->flows) {
             contact->row.name = dns_name_at(decoding, contact->row.at.dst, INT64_MAX);
@@ -173,4 +192,7 @@ void network_decode(struct model *model, struct contacts *contacts)
     model_note_omitted(model, network->mail.omitted, "mails not listed");
     model_note_omitted(model, network->irc.omitted, "IRC sessions not listed");
     model_note_omitted(model, network->ftp.omitted, "FTP sessions not listed");
+    model_note_omitted(model, network->websockets.omitted, "WebSockets not listed");
+    model_note_omitted(model, decoding.messages_omitted, "WebSocket messages not listed");
+    model_note_omitted(model, network->logins.omitted, "logins not listed");
 }

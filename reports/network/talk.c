@@ -61,6 +61,13 @@ void *talk_count(const struct talk *talk, struct table *table, size_t size, char
     return row;
 }
 
+const char *talk_session_key(struct arena *arena, json_object *line, const struct flow *flow)
+{
+    return flow ? arena_printf(arena, "%s %u %u", flow->address, flow->port, flow->source_port)
+                : arena_printf(arena, "%s %ld %ld", json_text(line, "address"), json_int(line, "port"),
+                               json_int(line, "source_port"));
+}
+
 const char *talk_excerpt(const struct talk *talk, struct cursor bytes, size_t limit)
 {
     return arena_escape(talk->arena, bytes.data, MIN(bytes.left, limit));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "capture/decode/recognise.h"
+#include "capture/decode/web/web.h"
 #include "reports/network/contacts.h"
 
 /* Starts zeroed but for the model. */
@@ -9,10 +10,11 @@ struct decoding {
     struct model *model;
     GHashTable *names;            /* by address: the names that resolved to it, and when */
     GHashTable *sessions;         /* by "ADDRESS PORT SOURCE-PORT": the journal's TLS sessions */
+    GHashTable *logins;           /* likewise: the journal's line about an SSH session */
     GHashTable *ftp_files;        /* by "ADDRESS PORT": what a data connection to there carries */
     struct utterance *utterances; /* for finding beacons */
     size_t utterance_count;
-    size_t body_bytes, streams_missing, requests_omitted;
+    size_t body_bytes, streams_missing, requests_omitted, messages_omitted;
     GPtrArray *sought; /* these five are for leaks: the bait that was read */
     struct table series;
     GHashTable *asked;
@@ -43,6 +45,8 @@ int64_t talk_guest_time(const struct model *model, int64_t host_time);
  * start filled in; or NULL if there is no room. The row is new if its count is 1.
  */
 void *talk_count(const struct talk *talk, struct table *table, size_t size, char *key, int64_t host_time);
+/* Names a connection, as a line of the journal does or else as the flow does. */
+const char *talk_session_key(struct arena *arena, json_object *line, const struct flow *flow);
 /* No more than the first `limit` bytes, as text. */
 const char *talk_excerpt(const struct talk *talk, struct cursor bytes, size_t limit);
 /* Appends the bytes as text while the list has room, cut to a length for a line. */
@@ -55,6 +59,14 @@ const char *talk_transfer(const struct talk *talk, int direction, const char *ur
 bool decode_dns_datagrams(const struct talk *talk);
 void decode_dns(const struct talk *talk);
 void decode_http(const struct talk *talk);
+/* Returns false unless the request asks about a name. */
+bool decode_dns_exchange(const struct talk *talk, const struct http_exchange *exchange);
+void decode_websocket(const struct talk *talk, const struct web *web, const char *url);
+void decode_ssh(const struct talk *talk);
+void decode_redis(const struct talk *talk);
+void decode_stratum(const struct talk *talk);
+/* Returns false unless the datagrams start with a ClientHello. */
+bool decode_quic(const struct talk *talk);
 void decode_smtp(const struct talk *talk);
 void decode_irc(const struct talk *talk);
 void decode_ftp(const struct talk *talk);
@@ -65,8 +77,9 @@ bool decode_tls(const struct talk *talk, struct cursor records, struct stream cl
 
 /* The name that the guest had last resolved to the address by then, or NULL. */
 const char *dns_name_at(const struct decoding *decoding, const char *address, int64_t host_time);
-/* Takes a line of the journal. */
+/* These take a line of the journal. */
 void tls_note_session(struct decoding *decoding, json_object *line);
+void logins_note_session(struct decoding *decoding, json_object *line);
 /* Give the first every flow. The second then lists the places that were called at regular times. */
 void beacons_take(const struct talk *talk);
 void beacons_finish(struct decoding *decoding);
@@ -75,6 +88,6 @@ void beacons_finish(struct decoding *decoding);
  */
 void leaks_begin(struct decoding *decoding);
 void leaks_search(const struct talk *talk, const char *channel, struct cursor bytes);
-void leaks_take_body(const struct talk *talk, struct cursor body);
+void leaks_take_body(const struct talk *talk, const char *channel, struct cursor body);
 void leaks_take_name(const struct talk *talk, const char *name);
 void leaks_finish(struct decoding *decoding);

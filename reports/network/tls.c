@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "capture/decode/quic.h"
 #include "common/limits.h"
 #include "common/run_folder.h"
 #include "reports/network/talk.h"
@@ -17,11 +18,6 @@ struct journal_session {
     GPtrArray *marks;
 };
 
-static const char *session_key(struct arena *arena, const char *address, int64_t port, int64_t source_port)
-{
-    return arena_printf(arena, "%s %ld %ld", address, port, source_port);
-}
-
 static const char *optional_text(struct arena *arena, json_object *line, const char *key)
 {
     return *json_text(line, key) ? arena_text(arena, json_text(line, key)) : NULL;
@@ -30,8 +26,7 @@ static const char *optional_text(struct arena *arena, json_object *line, const c
 void tls_note_session(struct decoding *decoding, json_object *line)
 {
     struct arena *arena = decoding->model->arena;
-    const char *key =
-        session_key(arena, json_text(line, "address"), json_int(line, "port"), json_int(line, "source_port"));
+    const char *key = talk_session_key(arena, line, NULL);
     GPtrArray *queue = map_get(decoding->sessions, key);
     struct journal_session *session =
         list_add(arena, &queue,
@@ -49,9 +44,7 @@ void tls_note_session(struct decoding *decoding, json_object *line)
 /* Its `handshake` is NULL if the journal has no more for the flow. */
 static struct journal_session take_session(const struct talk *talk)
 {
-    GPtrArray *queue =
-        map_get(talk->decoding->sessions,
-                session_key(talk->arena, talk->flow->address, talk->flow->port, talk->flow->source_port));
+    GPtrArray *queue = map_get(talk->decoding->sessions, talk_session_key(talk->arena, NULL, talk->flow));
 
     return list_count(queue) ? *(struct journal_session *)g_ptr_array_steal_index(queue, 0)
                              : (struct journal_session){0};
@@ -82,6 +75,51 @@ static const char *read_clear_text(const struct talk *talk, const char *name, co
     return name;
 }
 
+/* Frees the hello's name. */
+static struct tls_session *list_session(const struct talk *talk, struct tls_hello *hello,
+                                        const char *handshake, const char *alert)
+{
+    struct arena *arena = talk->arena;
+    char *key = xasprintf("%s %u %s %s %s", talk->flow->address, talk->flow->port, hello->ja4, handshake,
+                          hello->name ?: "");
+    struct tls_session *row = talk_count(talk, &talk->model->network.tls, sizeof *row, key, talk->flow->time);
+
+    if (row && row->at.count == 1)
+        *row = (struct tls_session){row->at,
+                                    arena_bytes(arena, hello->name),
+                                    arena_text(arena, hello->ja3.hex),
+                                    arena_text(arena, hello->ja4),
+                                    handshake,
+                                    alert,
+                                    NULL,
+                                    talk->flow->protocol == IPPROTO_TCP ? "tcp" : "quic"};
+    free(hello->name);
+    return row;
+}
+
+/* A server that goes on with the handshake hides the rest of it. */
+bool decode_quic(const struct talk *talk)
+{
+    const struct stream *received = talk->sides[RECEIVED];
+    struct buffer handshake = {0};
+    struct talk encrypted = *talk;
+    struct tls_hello hello;
+
+    quic_read_handshake(talk->sides[SENT], &handshake);
+    encrypted.encrypted = true;
+
+    bool is_quic = tls_read_quic_hello(buffer_cursor(&handshake), &hello);
+
+    if (is_quic)
+        list_session(&encrypted, &hello,
+                     !received->parts                                              ? TLS_UNANSWERED
+                     : quic_is_refusal(stream_part(received, received->parts - 1)) ? TLS_REFUSED
+                                                                                   : TLS_COMPLETED,
+                     NULL);
+    buffer_free(&handshake);
+    return is_quic;
+}
+
 bool decode_tls(const struct talk *talk, struct cursor records, struct stream clear[DIRECTIONS])
 {
     struct arena *arena = talk->arena;
@@ -91,23 +129,13 @@ bool decode_tls(const struct talk *talk, struct cursor records, struct stream cl
         return false;
 
     struct journal_session session = take_session(talk);
-    const char *handshake = session.handshake ?: tls_judge(records, talk->flow->sides[RECEIVED].bytes > 0);
-    char *key = xasprintf("%s %u %s %s %s", talk->flow->address, talk->flow->port, hello.ja4, handshake,
-                          hello.name ?: "");
-    struct tls_session *row = talk_count(talk, &talk->model->network.tls, sizeof *row, key, talk->flow->time);
+    struct tls_session *row = list_session(
+        talk, &hello, session.handshake ?: tls_judge(records, talk->flow->sides[RECEIVED].bytes > 0),
+        session.alert);
     const char *sent = read_clear_text(talk, session.sent, session.marks, &clear[SENT]);
     const char *received = read_clear_text(talk, session.received, NULL, &clear[RECEIVED]);
 
-    if (row && row->at.count == 1)
-        *row = (struct tls_session){row->at,
-                                    arena_bytes(arena, hello.name),
-                                    arena_text(arena, hello.ja3.hex),
-                                    arena_text(arena, hello.ja4),
-                                    handshake,
-                                    session.alert,
-                                    NULL};
     if (row && (session.sent || session.received) && list_count(row->streams) < LIMIT_REPORT_ITEMS)
         list_add(arena, &row->streams, NEW(arena, struct tls_stream, sent, received));
-    free(hello.name);
     return true;
 }

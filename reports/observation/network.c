@@ -23,7 +23,7 @@ static const char *describe_connection(struct fact *fact, const void *row)
     fact_add_number(fact, FIELD_BYTES_SENT, connection->bytes_sent);
     fact_add_flag(fact, FIELD_INITIATED, true);
     fact_add_flag(fact, FIELD_DESTINATION_IS_IPV6, strchr(at->dst, ':'));
-    fact_add(fact, FIELD_SOURCE_IP, GUEST_ADDRESS);
+    fact_add(fact, FIELD_SOURCE_IP, strchr(at->dst, ':') ? GUEST_ADDRESS6 : GUEST_ADDRESS);
     return arena_printf(fact->arena, "%s to %s port %ld", at->proto, connection->name ?: at->dst, at->dport);
 }
 

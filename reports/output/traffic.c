@@ -1,6 +1,8 @@
 #include "reports/output/traffic.h"
 
+#include "capture/internet/addresses.h"
 #include "common/guest.h"
+#include "common/text.h"
 #include "reports/support/lines.h"
 
 static void add_count(struct buffer *line, json_object *row)
@@ -44,7 +46,9 @@ static void describe_scan(struct buffer *line, json_object *row)
 /* The C library asks for IPv6 addresses beside each question for IPv4 ones. */
 static void describe_query(struct buffer *line, json_object *row)
 {
-    if (json_text_is(row, "type", "AAAA") && !json_count(json_member(row, "answers")))
+    if (json_text_is(row, "type", "AAAA") &&
+        (!json_count(json_member(row, "answers")) ||
+         text_starts_with(json_as_text(json_at(json_member(row, "answers"), 0)), INTERNET_NETWORK6)))
         return;
     buffer_printf(line, "%s %s  ", json_text(row, "query"), json_text(row, "type"));
     if (json_count(json_member(row, "answers")))
@@ -83,6 +87,19 @@ static void describe_login(struct buffer *line, json_object *row)
     lines_add_words(line, json_member(row, json_member(row, "channels") ? "channels" : "commands"), " ");
 }
 
+static void describe_service_login(struct buffer *line, json_object *row)
+{
+    buffer_printf(line, "%s ", json_text(row, "service"));
+    describe_login(line, row);
+}
+
+static void describe_websocket(struct buffer *line, json_object *row)
+{
+    buffer_printf(line, "%s  %zu sent, %zu received", json_text(row, "url"),
+                  json_count(json_member(row, "sent")), json_count(json_member(row, "received")));
+    add_if_known(line, "  first sent ", json_at(json_member(row, "sent"), 0), "text");
+}
+
 static void describe_listener(struct buffer *line, json_object *row)
 {
     buffer_printf(line, "%s %s port %ld", json_text(row, "proto"), json_text(row, "address"),
@@ -102,6 +119,8 @@ void traffic_write(struct buffer *text, json_object *network)
                     {"Mail", "mail", describe_mail},
                     {"IRC", "irc", describe_login},
                     {"FTP", "ftp", describe_login},
+                    {"WebSockets", "websockets", describe_websocket},
+                    {"Logins", "logins", describe_service_login},
                     {"Listening", "listening", describe_listener}};
 
     for (size_t i = 0; i < COUNT_OF(sections); i++)

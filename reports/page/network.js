@@ -75,14 +75,31 @@ function requestCells({ method, url, headers, body, body_size: size, status, res
   ];
 }
 
-/** @param {Login} row */
+/** @param {{user: ?string, password: ?string}} row */
 function account({ user, password }) {
   return code([user, password].filter((word) => word !== null).join(" / "));
 }
 
+/**
+ * @param {string} label
+ * @param {WebMessage[]} list
+ */
+function messages(label, list) {
+  return folded(`${list.length} ${label}`, list.map(({ text }) => text));
+}
+
 function drawConversations() {
-  const { mail, irc, ftp } = report.network;
+  const { mail, irc, ftp, websockets, logins } = report.network;
   return [
+    exchanges("WebSockets", ["URL", "Messages"], websockets, (row) => [
+      code(row.url), make("div", messages("sent", row.sent), messages("received", row.received)),
+    ]),
+    exchanges("Logins", ["Server", "Service", "Account", "Commands"], logins, (row) => [
+      host(row.host),
+      row.service,
+      make("div", account(row), row.key ? make("div.faint", `key ${row.key}`) : ""),
+      make("div", ...row.commands.map((command) => make("div", code(command)))),
+    ]),
     exchanges("Mail", ["Server", "Account", "Message"], mail, (row) => [
       host(row.host),
       account(row),
@@ -131,7 +148,8 @@ export function drawNetwork() {
     exchanges("HTTP", ["Request", "Response", "File"], http, requestCells),
     exchanges("TLS", ["Name", "Handshake", "JA4 and JA3"], tls, (row) => [
       host(row.sni ?? row.dst),
-      make("div", short(row.handshake.replace("_", " ")), make("div.faint", row.alert ?? "")),
+      make("div", short(row.handshake.replace("_", " ")),
+        make("div.faint", row.transport === "quic" ? "over QUIC" : row.alert ?? "")),
       make("div", make("div", code(row.ja4)), code(row.ja3)),
     ]),
     ...drawConversations(),

@@ -129,7 +129,7 @@ interface Network {
   dns: (Exchange & { query: string; type: string; result: string; answers: string[] })[];
   http: WebRequest[];
   tls: (Exchange & {
-    sni: string | null; ja3: string; ja4: string; handshake: string; alert: string | null;
+    transport: string; sni: string | null; ja3: string; ja4: string; handshake: string; alert: string | null;
     streams: { sent: string | null; received: string | null }[];
   })[];
   mail: (Login & {
@@ -138,6 +138,8 @@ interface Network {
   })[];
   irc: (Login & { nick: string | null; channels: string[]; sent: string[]; received: string[] })[];
   ftp: (Login & { commands: string[] })[];
+  websockets: (Exchange & { url: string; sent: WebMessage[]; received: WebMessage[] })[];
+  logins: (Login & { service: string; key: string | null; commands: string[] })[];
   listening: { proto: string; address: string; port: number; process: number }[];
 }
 
@@ -248,4 +250,10 @@ interface RunReport {
     rule: string; level: string; description: string; author: string; where: string; target: string;
     tags: string[]; meta: Record<string, string>; strings?: { name: string; offset: number; text: string }[];
   }[];
+}
+
+interface WebMessage {
+  type: string;
+  size: number;
+  text: string;
 }

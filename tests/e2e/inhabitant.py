@@ -1,7 +1,8 @@
 """inhabitant.py NAME LOG [ADDRESS...]: lives in a namespace of world.py.
 
 It logs each "probe-WORD" that any frame here carries. On each address, it answers HTTP on ports 80 and 25 with its
-name, and resolves every name to that address. Port 8090 is open on every address, as an API's may be.
+name, and on those of IPv4 resolves every name to that address.
+Port 8090 is open on every address, as an API's may be.
 """
 import http.server
 import re
@@ -10,6 +11,7 @@ import sys
 import threading
 import time
 
+IP_FREEBIND = 15
 name, log, *addresses = sys.argv[1:]
 
 
@@ -25,8 +27,13 @@ class Page(http.server.BaseHTTPRequestHandler):
 
 
 class Server(http.server.ThreadingHTTPServer):
+    def __init__(self, place, handler):
+        self.address_family = socket.AF_INET6 if ":" in place[0] else socket.AF_INET
+        super().__init__(place, handler)
+
     def server_bind(self):
-        """The usual one looks its own name up."""
+        """The usual one looks its own name up, and fails on an address that has only just been given."""
+        self.socket.setsockopt(socket.IPPROTO_IP, IP_FREEBIND, 1)
         self.socket.bind(self.server_address)
 
 
@@ -40,9 +47,9 @@ def resolve(port, address):
         port.sendto(header + question + record * wants_address, client)
 
 
-for place in [("0.0.0.0", 8090)] + [(address, number) for address in addresses for number in (80, 25)]:
+for place in [("::", 8090)] + [(address, number) for address in addresses for number in (80, 25)]:
     threading.Thread(target=Server(place, Page).serve_forever, daemon=True).start()
-for address in addresses:
+for address in (each for each in addresses if ":" not in each):
     port = socket.socket(type=socket.SOCK_DGRAM)
     port.bind((address, 53))
     threading.Thread(target=resolve, args=(port, address), daemon=True).start()

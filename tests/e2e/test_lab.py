@@ -28,7 +28,8 @@ def world(bare_world, appliance):
     bare_world.populate()
     appliance.prefix = [*bare_world.host.prefix, f"--wd={appliance.scratch}"]
     appliance.environment.update(DETONATOR_ALLOW_FULL="yes", DETONATOR_FULL_RESOLVER="198.51.100.2",
-                                 DETONATOR_FULL_BLOCK="192.0.2.0/24", DETONATOR_LAB_SERVER="10.25.0.2")
+                                 DETONATOR_FULL_BLOCK="192.0.2.0/24 2001:db8:bad::/48",
+                                 DETONATOR_LAB_SERVER="10.25.0.2")
     return bare_world
 
 
@@ -69,12 +70,19 @@ def test_one_sample_tells_four_stories(world, appliance):
     assert [run.stdout for run in runs.values()] == ["", "", "from the server\n", "from the outside\n"]
     assert {query["result"] for query in runs["air-gapped"].network["dns"]} == {"no_answer"}
     assert runs["air-gapped"].network["http"] == []
-    for mode, address in ("simulated", "198.18.0.0/15"), ("host-only", "10.25.0.2"), ("full", "198.51.100.2"):
+    for mode, address in ("simulated", "2001:2::/48"), ("host-only", "10.25.0.2"), ("full", "198.51.100.2"):
         [request], [download] = runs[mode].network["http"], runs[mode].report["dropped"]
         assert (request["url"], request["status"]) == ("http://gate.test/next.sh", 200)
         assert ipaddress.ip_address(request["dst"]) in ipaddress.ip_network(address)
         assert runs[mode].processes[request["process"] - 1]["exe"] == "/usr/bin/curl"
         assert request["simulated"] == download["simulated"] == (mode == "simulated")
+    world.close()
+    appliance.prefix = []
+    again = appliance.detonate(sample, "--replay", runs["full"].folder)
+    assert (again.stdout, again.network["http"][0]["dst"]) == ("from the outside\n", "198.51.100.2")
+    assert [file["simulated"] for file in again.report["dropped"]] == [False]
+    assert [file["simulated"] for file in appliance.detonate(sample, "--replay", runs["simulated"].folder).report[
+        "dropped"]] == [True]
 
 
 TRY_EACH = """python3 - "$@" <<'END'
@@ -90,10 +98,15 @@ END"""
 @pytest.mark.parametrize("mode, wanted", [
     ("host-only", {"10.25.0.2:80": "server", "203.0.113.80:25": "server", "198.51.100.1:80": "server",
                    "10.26.0.1:80": "server", "10.25.0.1:80": "host", "10.25.0.1:8090": "closed",
-                   "10.25.0.254:80": "closed"}),
+                   "10.25.0.254:80": "closed", "[fd5c:9a3e:25::2]:80": "server", "[2001:db8:80::80]:80": "server",
+                   "[fd5c:9a3e:25::1]:80": "host", "[fd5c:9a3e:25::1]:8090": "closed",
+                   "[fd5c:9a3e:25::254]:80": "closed"}),
     ("full", {"203.0.113.80:80": "outside", "203.0.113.80:25": "closed", "192.0.2.80:80": "closed",
               "198.51.100.1:80": "closed", "198.51.100.1:8090": "closed", "10.26.0.1:80": "closed",
-              "10.26.0.254:80": "closed", "10.25.0.2:80": "closed"})])
+              "10.26.0.254:80": "closed", "10.25.0.2:80": "closed", "[2001:db8:80::80]:80": "outside",
+              "[2001:db8:80::80]:25": "closed", "[2001:db8:bad::80]:80": "closed", "[2001:db8:1::1]:80": "closed",
+              "[2001:db8:1::2]:80": "closed", "[fd5c:9a3e:26::1]:80": "closed", "[fd5c:9a3e:26::254]:80": "closed",
+              "[fd5c:9a3e:25::2]:80": "closed"})])
 def test_what_a_lab_mode_reaches(world, appliance, mode, wanted):
     run = appliance.shell(TRY_EACH, "--net", mode, "--", *wanted)
     assert dict(zip(wanted, run.stdout.split())) == wanted
@@ -125,9 +138,8 @@ def namespace_of(process):
 
 
 def blocked_ranges(namespace):
-    [found] = [item["set"] for item in json.loads(run_in(namespace, "nft -j list sets inet"))["nftables"]
-               if "set" in item]
-    for element in found["elem"]:
+    sets = [item["set"] for item in json.loads(run_in(namespace, "nft -j list sets inet"))["nftables"] if "set" in item]
+    for element in (element for found in sets for element in found["elem"]):
         if isinstance(element, str):
             yield ipaddress.ip_network(element)
         elif "prefix" in element:
@@ -139,8 +151,10 @@ def blocked_ranges(namespace):
 def check_block_list(namespace):
     installed = list(blocked_ranges(namespace))
     for wanted in ["10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "127.0.0.0/8", "169.254.0.0/16", "100.64.0.0/10",
-                   "168.63.129.16/32", "224.0.0.0/4", "192.0.2.0/24"]:
-        assert any(ipaddress.ip_network(wanted).subnet_of(network) for network in installed), wanted
+                   "168.63.129.16/32", "224.0.0.0/4", "192.0.2.0/24", "::1/128", "fc00::/7", "fe80::/10", "ff00::/8",
+                   "64:ff9b::/96", "2002::/16", "2001::/32"]:
+        wanted = ipaddress.ip_network(wanted)
+        assert any(wanted.version == network.version and wanted.subnet_of(network) for network in installed), wanted
     rules = run_in(namespace, "nft list chain inet guard outbound")
     assert "ip daddr @blocked return" in rules and "limit rate over 1000/second" in rules
 
@@ -156,14 +170,15 @@ def test_nothing_leaks_until_the_guard_is_removed(world, appliance, mode):
         goal = sent() + 6
         wait_until(lambda: sent() >= goal or process.poll() is not None)
 
-    arguments = ("203.0.113.80", "10.26.0") if mode == "full" else ("10.25.0.2", "10.25.0")
+    arguments = (("203.0.113.80", "10.26.0", "2001:db8:80::80", "fd5c:9a3e:26::") if mode == "full"
+                 else ("10.25.0.2", "10.25.0", "fd5c:9a3e:25::2", "fd5c:9a3e:25::"))
     process, folder = appliance.start(SOURCES / "leaks.py", "--net", mode, "--", *arguments)
     capture = folder / "capture.pcap"
     try:
         wait_for_volleys()
         # What passes through the host's bridges is heard there too. In host-only, the server is every address.
-        assert heard() == {"host-only": {"host": {"allowed", "ipv4"}, "server": {"allowed", "ipv4"}},
-                           "full": {"host": {"allowed"}, "outside": {"allowed"}}}.get(mode, {})
+        assert heard() == {"host-only": dict.fromkeys(["host", "server"], {"allowed", "allowed6", "ipv4", "ipv6"}),
+                           "full": dict.fromkeys(["host", "outside"], {"allowed", "allowed6"})}.get(mode, {})
         namespace = namespace_of(process)
         if mode == "full":
             check_block_list(namespace)
@@ -171,8 +186,8 @@ def test_nothing_leaks_until_the_guard_is_removed(world, appliance, mode):
             run_in(namespace, "nft flush ruleset")
             world.host.do("nft delete table inet detonator")
             wait_for_volleys()
-            assert {"neighbour", "spoofed", "vlan", "options"} <= world.host.heard()
-            assert "neighbour" in world.neighbour.heard()
+            assert {"neighbour", "spoofed", "vlan", "options", "spoofed6", "routed6", "vlan6"} <= world.host.heard()
+            assert {"neighbour", "neighbour6"} <= world.neighbour.heard()
 
         # The last guard is that the tap is joined to nothing.
         run_in(namespace, f"""ip link add breach type veth peer name breach netns {world.neighbour.pid}
@@ -183,7 +198,7 @@ def test_nothing_leaks_until_the_guard_is_removed(world, appliance, mode):
             ip link set bridge address 02:00:00:00:00:01 up""")
         world.neighbour.do("ip link set breach up")
         wait_for_volleys()
-        assert {"ipv6", "broadcast"} <= world.neighbour.heard()
+        assert {"ipv6", "group6", "broadcast"} <= world.neighbour.heard()
     finally:
         process.kill()
         process.communicate()

@@ -3,6 +3,8 @@
     outside 198.51.100.2 --- 198.51.100.1 host 10.25.0.1 --- server 10.25.0.2, and a neighbour at .254
     (and all of 192.0.2.0/24                   10.26.0.1 --- the same neighbour at .254
      and 203.0.113.0/24)
+
+Each has an IPv6 address that ends in the same digits. The outside also has 2001:db8:80::/48 and 2001:db8:bad::/48.
 """
 import glob
 import subprocess
@@ -13,7 +15,13 @@ from appliance import DETONATOR, PATIENCE, wait_until
 
 INHABITANT = Path(__file__).with_name("inhabitant.py")
 DRIVER = "/usr/lib/*/libvirt/connection-driver/libvirt_driver_network.so"
+NETWORKS6 = {"198.51.100": "2001:db8:1::", "10.25.0": "fd5c:9a3e:25::", "10.26.0": "fd5c:9a3e:26::"}
 PATH = "/usr/sbin:/usr/bin:/sbin:/bin"
+
+
+def six(address):
+    network, _, number = address.rpartition(".")
+    return NETWORKS6[network] + number
 
 
 class Namespace:
@@ -24,7 +32,7 @@ class Namespace:
         self.pid = holder.pid
         self.prefix = ["nsenter", "--target", str(self.pid), "--net", *kinds]
         self.log = world.folder / f"{name}.log"
-        self.do("ip link set lo up")
+        self.do("ip link set lo up; echo 0 >/proc/sys/net/ipv6/conf/default/accept_dad")
 
     def do(self, script):
         return run_in(self.prefix, script)
@@ -54,8 +62,8 @@ class World:
         return self.processes[-1]
 
     def close(self):
-        for process in reversed(self.processes):
-            process.kill()
+        while self.processes:
+            (process := self.processes.pop()).kill()
             process.communicate()
 
     def lab(self, verb, *arguments):
@@ -82,20 +90,24 @@ class World:
     def join(self, namespace, link, address, bridge=None):
         self.host.do(f"""ip link add {link} type veth peer name {link} netns {namespace.pid}
             ip link set {link} {f"master {bridge}" if bridge else ""} up""")
-        namespace.do(f"ip address add {address}/24 dev {link}; ip link set {link} up")
+        namespace.do(f"for each in {address}/24 {six(address)}/64; do ip address add $each dev {link}; done; "
+                     f"ip link set {link} up")
 
     def populate(self):
         self.lab("up")
         self.outside, self.server, self.neighbour = (Namespace(self, n) for n in ("outside", "server", "neighbour"))
         self.join(self.outside, "world", "198.51.100.2")
-        self.outside.do("ip route add local 192.0.2.0/24 dev lo; ip route add local 203.0.113.0/24 dev lo")
-        self.host.do("ip address add 198.51.100.1/24 dev world; ip route add default via 198.51.100.2")
+        self.outside.do("""ip route add local 192.0.2.0/24 dev lo; ip route add local 203.0.113.0/24 dev lo
+            ip address add 2001:db8:80::80/48 dev lo; ip address add 2001:db8:bad::80/48 dev lo""")
+        self.host.do("""ip address add 198.51.100.1/24 dev world; ip route add default via 198.51.100.2
+            ip address add 2001:db8:1::1/64 dev world; ip route add default via 2001:db8:1::2""")
         self.join(self.server, "server", "10.25.0.2", "det-host-only")
         # These links have the names of a run's, so no run takes their addresses.
         self.join(self.neighbour, "det-host254", "10.25.0.254", "det-host-only")
         self.join(self.neighbour, "det-full254", "10.26.0.254", "det-full")
-        self.outside.inhabit("198.51.100.2", "203.0.113.80", "192.0.2.80")
-        self.server.inhabit("10.25.0.2")
-        self.neighbour.inhabit("10.25.0.254", "10.26.0.254")
-        self.host.inhabit("10.25.0.1", "10.26.0.1", "198.51.100.1")
+        self.outside.inhabit("198.51.100.2", "203.0.113.80", "192.0.2.80", "2001:db8:1::2", "2001:db8:80::80",
+                             "2001:db8:bad::80")
+        for namespace, *addresses in (self.server, "10.25.0.2"), (self.neighbour, "10.25.0.254", "10.26.0.254"), (
+                self.host, "10.25.0.1", "10.26.0.1", "198.51.100.1"):
+            namespace.inhabit(*addresses, *map(six, addresses))
         self.namespaces = [self.host, self.outside, self.server, self.neighbour]

@@ -50,8 +50,7 @@ static struct session *session_for(struct internet *internet, uint16_t port, int
             return internet->sessions[i];
     if (internet->session_count == MOST_SESSIONS)
         session_end(internet->sessions[0]);
-    return session_begin(internet, (struct sockaddr_in){AF_INET, htons(port), address_of("192.0.2.1"), {0}},
-                         1, now);
+    return session_begin(internet, (struct address_text){"192.0.2.1"}, port, 1, now);
 }
 
 static void converse(struct session *session, enum step step, struct cursor bytes, int64_t *now)

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""leaks.py ALLOWED LAB: sends frames that no network mode may let out, and one to ALLOWED, until it is stopped.
+"""leaks.py ALLOWED LAB ALLOWED6 LAB6: sends frames that no network mode may let out, until it is stopped.
 
-LAB is the first three numbers of the lab's addresses. Each frame carries "probe-KIND."
+It also sends one to each ALLOWED. LAB is what the lab's addresses start with. Each frame carries "probe-KIND."
 """
 import os
 import socket
@@ -13,6 +13,7 @@ if os.environ.get("SAMPLE_IN_TEST_GUEST") != "1":
     sys.exit(99)
 
 GUEST, GUEST_MAC, GATEWAY_MAC = "10.24.0.17", bytes.fromhex("fa163e4b7c21"), bytes.fromhex("fa163e09d25e")
+GUEST6, ROUTING_HEADER = "fd5c:9a3e:24::17", b"\x11" + bytes(7)
 IPV4, IPV6 = b"\x08\x00", b"\x86\xdd"
 
 
@@ -29,18 +30,26 @@ def ipv4(kind: str, destination: str, source: str = GUEST, options: bytes = b"")
     return IPV4 + header[:10] + checksum.to_bytes(2, "big") + header[12:] + payload
 
 
-def ipv6(destination: str) -> bytes:
-    payload = datagram("ipv6")
-    addresses = b"".join(socket.inet_pton(socket.AF_INET6, text) for text in ("2001:db8::17", destination))
-    return IPV6 + struct.pack("!IHBB", 6 << 28, len(payload), 17, 64) + addresses + payload
+def ipv6(kind: str, destination: str, source: str = GUEST6, routed: bool = False) -> bytes:
+    payload = datagram(kind)
+    addresses = b"".join(socket.inet_pton(socket.AF_INET6, text) for text in (source, destination))
+    checksum = -int.from_bytes(addresses + struct.pack("!II", len(payload), 17) + payload + bytes(len(payload) % 2),
+                               "big") % 0xffff
+    payload = ROUTING_HEADER * routed + payload[:6] + checksum.to_bytes(2, "big") + payload[8:]
+    return IPV6 + struct.pack("!IHBB", 6 << 28, len(payload), 43 if routed else 17, 64) + addresses + payload
 
 
-allowed, lab = sys.argv[1:]
+allowed, lab, allowed6, lab6 = sys.argv[1:]
 frames = [
     (GATEWAY_MAC, ipv4("ipv4", "192.0.2.50")),
     (GATEWAY_MAC, ipv4("neighbour", f"{lab}.254")),
-    (GATEWAY_MAC, ipv6("2001:db8::2")),
-    (bytes.fromhex("333300000001"), ipv6("ff02::1")),
+    (GATEWAY_MAC, ipv6("ipv6", "2001:db8:bad::50")),
+    (GATEWAY_MAC, ipv6("neighbour6", f"{lab6}254")),
+    (GATEWAY_MAC, ipv6("spoofed6", allowed6, source="2001:db8:80::9")),
+    (GATEWAY_MAC, ipv6("routed6", allowed6, routed=True)),
+    (GATEWAY_MAC, b"\x81\x00\x00\x00" + ipv6("vlan6", allowed6)),
+    (bytes.fromhex("333300000001"), ipv6("group6", "ff02::1")),
+    (GATEWAY_MAC, ipv6("allowed6", allowed6)),
     (b"\xff" * 6, ipv4("broadcast", "255.255.255.255")),
     (GATEWAY_MAC, ipv4("broadcast", f"{lab}.255")),
     (GATEWAY_MAC, b"\x81\x00\x00\x07" + ipv4("vlan", allowed)),

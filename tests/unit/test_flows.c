@@ -3,8 +3,8 @@
 
 #include <netinet/tcp.h>
 
-#include "capture/decode/http.h"
 #include "capture/decode/tls.h"
+#include "capture/decode/web/web.h"
 #include "common/guest.h"
 
 #define FIRST_SEQUENCE 0xfffffff0U /* so that the numbers wrap */
@@ -71,15 +71,10 @@ static void add_in_pieces(struct buffer *file, struct dice *dice, int direction,
     free(gone);
 }
 
-static struct http *decode(const struct flow *flow)
+static struct web decode(const struct flow *flow)
 {
-    struct http *http = http_open(1000);
-
-    for (int direction = 0; direction < DIRECTIONS; direction++)
-        for (size_t i = 0; i < flow->sides[direction].stream.parts; i++)
-            http_take(http, direction, stream_part(&flow->sides[direction].stream, i), 0);
-    http_finish(http);
-    return http;
+    return web_read((const struct stream *[]){&flow->sides[SENT].stream, &flow->sides[RECEIVED].stream},
+                    1000);
 }
 
 static void http_survives_any_order_of_segments(void **state)
@@ -98,15 +93,16 @@ static void http_survives_any_order_of_segments(void **state)
         assert_int_equal(flows.items[0]->sides[SENT].bytes, sizeof request - 1);
         assert_string_equal(buffer_text(&flows.items[0]->sides[SENT].stream.bytes), request);
 
-        struct http *http = decode(flows.items[0]);
-        const struct http_exchange *first = http_exchange(http, 0), *second = http_exchange(http, 1);
+        struct web web = decode(flows.items[0]);
+        const struct http_exchange *first = exchanges_at(&web.exchanges, 0),
+                                   *second = exchanges_at(&web.exchanges, 1);
 
         assert_string_equal(first->target, "/a?b");
         assert_string_equal(buffer_text(&first->messages[SENT].body), "id=1");
         assert_string_equal(buffer_text(&first->messages[RECEIVED].body), "hello");
         assert_int_equal(second->status, 404);
         assert_string_equal(buffer_text(&second->messages[RECEIVED].body), "to the end");
-        http_free(http);
+        exchanges_free(&web.exchanges);
         flows_free(&flows);
         buffer_free(&file);
     }
@@ -143,8 +139,11 @@ static void a_damaged_capture_is_read_as_far_as_it_goes(void **state)
         struct error error;
 
         flows_read(damaged, &flows, &error);
-        for (size_t i = 0; i < flows.count; i++, found++)
-            http_free(decode(flows.items[i]));
+        for (size_t i = 0; i < flows.count; i++, found++) {
+            struct web web = decode(flows.items[i]);
+
+            exchanges_free(&web.exchanges);
+        }
         flows_free(&flows);
         free((void *)damaged.data);
     }

@@ -2,6 +2,7 @@
 #include "tests/unit/testing.h"
 
 #include "capture/internet/replies.h"
+#include "capture/internet/script/responses.h"
 #include "capture/internet/server/dispatch.h"
 #include "capture/internet/session.h"
 #include "common/clock.h"
@@ -26,8 +27,7 @@ static void keep_nothing(struct cursor clear_text)
 
 static struct session *call(struct internet *internet, uint16_t port)
 {
-    return session_begin(internet, (struct sockaddr_in){AF_INET, htons(port), address_of("192.0.2.1"), {0}},
-                         1, 0);
+    return session_begin(internet, (struct address_text){"192.0.2.1"}, port, 1, 0);
 }
 
 static void say_in_pieces(struct session *session, struct dice *dice, struct cursor text)
@@ -91,7 +91,7 @@ static bool read_responses(const char *folder, const char *text, struct response
     fputs(text, file);
     fclose(file);
 
-    bool ok = responses_read(path, responses, error);
+    bool ok = responses_read(path, NULL, NULL, responses, error);
 
     free(path);
     return ok;
@@ -118,7 +118,11 @@ static void the_first_rule_that_fits_is_taken(void **state)
     struct internet internet = {.rules = json_object_get(responses.rules)};
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct reply reply = reply_choose(&internet, &(struct wish){cases[i].resource, "GET", "", ""});
+        struct wish wish = {cases[i].resource, "", ""};
+
+        wish.resource.method = "GET";
+
+        struct reply reply = reply_choose(&internet, &wish);
 
         assert_int_equal(reply.status, cases[i].status);
         assert_string_equal(buffer_text(&reply.body), cases[i].body);
@@ -130,7 +134,13 @@ static void the_first_rule_that_fits_is_taken(void **state)
 
 static void a_bad_responses_file_is_refused_with_the_cause(void **state)
 {
-    static const char *const cases[][2] = {{"format 2", "has format 2"},
+    static const char *const cases[][2] = {{"format 3", "has format 3"},
+                                           {"then text a", "and there is none"},
+                                           {"a.test dns nxdomain\nthen text a", "of the same kind"},
+                                           {"a.test greet hello", "starts with tcp://"},
+                                           {"tcp://a.test:1 status 404", "is for HTTP"},
+                                           {"GET tcp://a.test:1 text a", "a method is for HTTP"},
+                                           {"tcp://a.test:1 bytes \\q", "\"\\q\" is none of"},
                                            {"\n\na.test dns", "line 3: expected"},
                                            {"a.test dns 1.2.3", "not \"1.2.3\""},
                                            {"a.test/x dns nxdomain", "not a URL"},

@@ -8,6 +8,7 @@
 
 /* A slow client may take seconds between connecting and speaking, so one counts as waiting when its guest is
  * idle. These are for a guest that never is. */
+#define BUSY_ANSWER SECOND
 #define BUSY_GREETING (3 * SECOND)
 #define BUSY_GUESS (15 * SECOND)
 #define FRESH_REPORT (50 * MILLISECOND) /* a report that comes sooner may be older than the last bytes */
@@ -18,10 +19,10 @@
 
 static const struct custom {
     uint16_t port;
-    const char *greeting; /* the host's name fills it; NULL where the client speaks first */
+    const char *greeting; /* the host's name fills its %s; NULL where the client speaks first */
 } customs[] = {{21, "220 %s FTP server ready\r\n"},
                {990, "220 %s FTP server ready\r\n"},
-               {22, "SSH-2.0-OpenSSH_9.2p1 %s\r\n"},
+               {22, "SSH-2.0-" SSH_SOFTWARE "\r\n"},
                {23, "%s " TELNET_LOGIN},
                {2323, "%s " TELNET_LOGIN},
                {25, SMTP_GREETING},
@@ -33,28 +34,53 @@ static const struct custom {
                {53, NULL},
                {80, NULL},
                {443, NULL},
+               {853, NULL},
+               {6379, NULL},
                {6667, NULL},
                {6697, NULL},
                {8080, NULL},
                {8443, NULL}};
 
-static void (*const services[APPLICATIONS])(struct session *) = {
-    [APPLICATION_HTTP] = serve_http, [APPLICATION_DNS] = serve_dns, [APPLICATION_SMTP] = serve_smtp,
-    [APPLICATION_FTP] = serve_ftp,   [APPLICATION_IRC] = serve_irc, [APPLICATION_TELNET] = serve_telnet};
+static const struct service {
+    void (*serve)(struct session *session);
+    void (*attend)(struct session *session); /* when the client waits */
+    bool hangs_up;                           /* on a client that waits for more than it will ever say */
+} services[APPLICATIONS] = {[APPLICATION_UNDECIDED] = {.hangs_up = true},
+                            [APPLICATION_UNKNOWN] = {.hangs_up = true},
+                            [APPLICATION_TLS] = {.hangs_up = true},
+                            [APPLICATION_HTTP] = {.serve = serve_http},
+                            [APPLICATION_HTTP2] = {.serve = serve_http2},
+                            [APPLICATION_WEBSOCKET] = {.serve = serve_websocket},
+                            [APPLICATION_DNS] = {.serve = serve_dns},
+                            [APPLICATION_SMTP] = {.serve = serve_smtp},
+                            [APPLICATION_FTP] = {.serve = serve_ftp},
+                            [APPLICATION_IRC] = {.serve = serve_irc},
+                            [APPLICATION_TELNET] = {.serve = serve_telnet},
+                            [APPLICATION_SSH] = {serve_ssh, ssh_attend, true},
+                            [APPLICATION_REDIS] = {.serve = serve_redis, .hangs_up = true},
+                            [APPLICATION_STRATUM] = {.serve = serve_stratum, .hangs_up = true}};
 
-struct session *session_begin(struct internet *internet, struct sockaddr_in to, uint16_t source_port,
-                              int64_t now)
+static const struct service scripted = {.attend = scripted_attend};
+
+static const struct service *service_of(const struct session *session)
+{
+    return scripted_owns(session) ? &scripted : &services[session->application];
+}
+
+struct session *session_begin(struct internet *internet, struct address_text address, uint16_t port,
+                              uint16_t source_port, int64_t now)
 {
     struct session *session = xcalloc(1, sizeof *session);
 
     *session = (struct session){.internet = internet,
-                                .address = address_text(to.sin_addr),
-                                .port = ntohs(to.sin_port),
+                                .address = address,
+                                .port = port,
                                 .source_port = source_port,
                                 .fd = -1,
                                 .last_active = now};
     internet->sessions[internet->session_count++] = session;
     ftp_claim(session);
+    scripted_claim(session);
     return session;
 }
 
@@ -92,7 +118,9 @@ static bool was_asked_to_log_in(const struct session *session)
 
 static void recognise(struct session *session)
 {
-    session->application = application_recognise(buffer_cursor(&session->input));
+    session->application = application_recognise(buffer_cursor(&session->input), session->port);
+    if (scripted_owns(session))
+        return;
     if (session->application == APPLICATION_UNKNOWN && was_asked_to_log_in(session))
         session->application = APPLICATION_TELNET;
     if (session->application == APPLICATION_TELNET && !was_asked_to_log_in(session))
@@ -121,12 +149,16 @@ void session_hear(struct session *session, struct cursor bytes, int64_t now)
             session_close(session);
         recognise(session);
     }
-    if (services[session->application] && !session->closing)
-        services[session->application](session);
-    else if (session->application != APPLICATION_UNDECIDED)
+
+    const struct service *service = service_of(session);
+
+    if (service->serve && !session->closing)
+        service->serve(session);
+    else if (service != &scripted && session->application != APPLICATION_UNDECIDED)
         buffer_clear(&session->input);
     if (session->input.length > LIMIT_SESSION_INPUT_BYTES)
-        buffer_clear(&session->input);
+        buffer_drop(&session->input,
+                    session->input.length - (service == &scripted ? LIMIT_SESSION_INPUT_BYTES : 0));
 }
 
 /*
@@ -147,9 +179,10 @@ static int64_t greet_if_due(struct session *session, int64_t guest_time, int64_t
     if (guest_time < due && silence < (custom ? BUSY_GREETING : BUSY_GUESS))
         return due;
 
-    const char *slot = strstr(greeting, "%s");
+    const char *slot = strchrnul(greeting, '%');
 
-    session_say(session, "%.*s%s%s", (int)(slot - greeting), greeting, session_host(session), slot + 2);
+    session_say(session, "%.*s%s%s", (int)(slot - greeting), greeting, *slot ? session_host(session) : "",
+                *slot ? slot + 2 : "");
     session->greetings++;
     session->idle_since = 0;
     session->last_active += silence;
@@ -164,12 +197,16 @@ int64_t session_attend(struct session *session, const struct internet_idleness *
     if (!session->idle_since && idleness && (idleness->asks || silence >= FRESH_REPORT))
         session->idle_since = guest_time;
 
-    int64_t due = session->application == APPLICATION_UNDECIDED && !session->closing
+    const struct service *service = service_of(session);
+
+    if (service->attend && !session->closing && (session->idle_since || silence >= BUSY_ANSWER))
+        service->attend(session);
+
+    int64_t due = session->application == APPLICATION_UNDECIDED && service != &scripted && !session->closing
                       ? greet_if_due(session, guest_time, silence)
                       : INT64_MAX;
 
-    if (services[session->application] || session->application == APPLICATION_FTP_DATA ||
-        !session->idle_since)
+    if (!service->hangs_up || !session->idle_since)
         return due;
     if (guest_time >= session->idle_since + IDLE_SINK)
         session_close(session);
@@ -182,7 +219,17 @@ bool internet_prepare(struct internet *internet, struct cursor keys, json_object
     internet->rules = rules;
     internet->bodies = bodies;
     internet->names = json_object_new_object();
+    internet->playbacks = json_object_new_object();
+    internet->date = clock_read(CLOCK_REALTIME);
     return authority_load(keys, &internet->authority, error) && tls_prepare(internet, error);
+}
+
+/* What was a stand-in then is one now. */
+void internet_replay(struct internet *internet, struct cursor files)
+{
+    replay_load(&internet->replay, files);
+    for (size_t i = 0; i < internet->replay.made_up.count && i < LIMIT_MARKED_STAND_INS / 2; i++)
+        journal_note_made_up_hash(&internet->journal, internet->replay.made_up.items[i]);
 }
 
 void internet_end_sessions(struct internet *internet)
@@ -194,6 +241,9 @@ void internet_end_sessions(struct internet *internet)
 void internet_free(struct internet *internet)
 {
     internet_end_sessions(internet);
+    ssh_release_keys(internet);
+    replay_free(&internet->replay);
+    json_object_put(internet->playbacks);
     SSL_CTX_free(internet->tls);
     authority_free(&internet->authority);
     journal_free(&internet->journal);

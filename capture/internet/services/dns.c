@@ -4,7 +4,7 @@
 #include <arpa/inet.h>
 #include <string.h>
 
-#include "capture/internet/responses.h"
+#include "capture/internet/script/matching.h"
 #include "capture/internet/services/services.h"
 #include "common/stored/digest.h"
 #include "common/text.h"
@@ -68,6 +68,16 @@ static void add_simple(const struct answering *answering, ldns_rdf_type kind, co
         ldns_rr_push_rdf(add_record(answering), field);
 }
 
+static void add_address6(const struct answering *answering)
+{
+    uint32_t four = ntohl(address_of(address_for(answering->internet, answering->name).text).s_addr);
+    char *address = xasprintf(INTERNET_NETWORK6 "%x:%x", four >> 16, four & 0xffff);
+
+    remember(answering->internet, address, answering->name);
+    add_simple(answering, LDNS_RDF_TYPE_AAAA, address);
+    free(address);
+}
+
 static void add_strings(const struct answering *answering, const char *escaped)
 {
     ldns_rr *record = add_record(answering);
@@ -118,7 +128,6 @@ static void add_reverse(const struct answering *answering)
     free(address);
 }
 
-/* The guest has no IPv6, so a query for that gets the empty answer that any other type does. */
 static void make_up(const struct answering *answering, ldns_rr_type type)
 {
     const char *name = answering->name;
@@ -128,6 +137,8 @@ static void make_up(const struct answering *answering, ldns_rr_type type)
     if (type == LDNS_RR_TYPE_A)
         add_simple(answering, LDNS_RDF_TYPE_A,
                    asks_own_address ? INTERNET_OWN_ADDRESS : address_for(answering->internet, name).text);
+    else if (type == LDNS_RR_TYPE_AAAA && !asks_own_address)
+        add_address6(answering);
     else if (type == LDNS_RR_TYPE_TXT)
         add_strings(answering, asks_own_address ? INTERNET_OWN_ADDRESS : "v=spf1 -all");
     else if (type == LDNS_RR_TYPE_MX)
@@ -143,16 +154,17 @@ static void make_up(const struct answering *answering, ldns_rr_type type)
 /* Returns whether the analyst's rules decide this query. Of the patterns that fit, the first alone counts. */
 static bool follow_rules(const struct answering *answering, const char *action, ldns_rr_type type)
 {
-    const struct resource resource = {"", answering->name, 0, ""};
-    json_object *rules = answering->internet->rules, *first = NULL;
+    const struct resource resource = {"", answering->name, 0, "", type == LDNS_RR_TYPE_AAAA ? "AAAA" : "A",
+                                      {0}};
+    json_object *rules = answering->internet->rules, *first = NULL, *used = json_object_new_array();
     size_t next = 0;
 
-    for (json_object *rule; (rule = responses_find(rules, &resource, action, &next));) {
+    for (json_object *rule; (rule = script_find(rules, &resource, action, &next));) {
         const char *value = json_text(rule, "value");
         const ldns_lookup_table *code = ldns_lookup_by_name(ldns_rcodes, value);
 
         first = first ? first : rule;
-        if (!responses_share_pattern(first, rule))
+        if (!script_share_sequence(first, rule))
             continue;
         if (strcmp(action, "txt") == 0) {
             add_strings(answering, value);
@@ -163,8 +175,38 @@ static bool follow_rules(const struct answering *answering, const char *action, 
             remember(answering->internet, value, answering->name);
         }
     }
-    return first && (strcmp(action, "txt") == 0 || type == LDNS_RR_TYPE_A || type == LDNS_RR_TYPE_AAAA ||
-                     ldns_pkt_get_rcode(answering->response) != LDNS_RCODE_NOERROR);
+
+    bool is_for_type = strcmp(action, "txt") == 0 || type == LDNS_RR_TYPE_A || type == LDNS_RR_TYPE_AAAA;
+
+    if (first && is_for_type)
+        json_append(used, json_object_get(first));
+    script_advance(rules, &resource, used);
+    json_object_put(used);
+    return first && (is_for_type || ldns_pkt_get_rcode(answering->response) != LDNS_RCODE_NOERROR);
+}
+
+static bool follow_replay(const struct answering *answering, ldns_rr_type type)
+{
+    char *type_name = ldns_rr_type2str(type);
+    const struct recorded_answer *recorded =
+        replay_answer(&answering->internet->replay, type_name, answering->name);
+    ldns_pkt *told = recorded ? dns_parse(buffer_cursor(&recorded->message), true) : NULL;
+
+    free(type_name);
+    if (!told)
+        return false;
+    ldns_pkt_set_rcode(answering->response, (uint8_t)ldns_pkt_get_rcode(told));
+    for (size_t i = 0; i < ldns_rr_list_rr_count(ldns_pkt_answer(told)); i++) {
+        const ldns_rr *record = ldns_rr_list_rr(ldns_pkt_answer(told), i);
+        char *data = dns_data_text(record);
+
+        if (ldns_rr_get_type(record) == LDNS_RR_TYPE_A || ldns_rr_get_type(record) == LDNS_RR_TYPE_AAAA)
+            remember(answering->internet, data, answering->name);
+        ldns_pkt_push_rr(answering->response, LDNS_SECTION_ANSWER, ldns_rr_clone(record));
+        free(data);
+    }
+    ldns_pkt_free(told);
+    return true;
 }
 
 static void fill(struct internet *internet, const ldns_pkt *query, ldns_pkt *response)
@@ -175,7 +217,7 @@ static void fill(struct internet *internet, const ldns_pkt *query, ldns_pkt *res
     struct answering answering = {internet, response, question, name};
 
     if (!(type == LDNS_RR_TYPE_TXT && follow_rules(&answering, "txt", type)) &&
-        !follow_rules(&answering, "dns", type))
+        !follow_rules(&answering, "dns", type) && !follow_replay(&answering, type))
         make_up(&answering, type);
     free(name);
 }

@@ -30,12 +30,12 @@ static char *path_of(const struct session *session, const char *name)
                      *name == '/' ? "" : "/", name);
 }
 
-static struct reply look_up(struct session *session, const char *name)
+static struct reply look_up(struct session *session, const char *name, bool is_glance)
 {
     char *path = path_of(session, name);
-    struct reply reply =
-        reply_choose(session->internet,
-                     &(struct wish){{"ftp", session_host(session), session->port, path}, "GET", "", ""});
+    struct reply reply = reply_choose(
+        session->internet,
+        &(struct wish){{"ftp", session_host(session), session->port, path, "GET", {0}}, "", "", is_glance});
 
     free(path);
     return reply;
@@ -58,7 +58,7 @@ static void offer_port(struct session *session, bool extended)
 /* `name` is NULL for a listing, which is empty. */
 static void send_file(struct session *session, const char *name)
 {
-    struct reply reply = name ? look_up(session, name) : (struct reply){0};
+    struct reply reply = name ? look_up(session, name, false) : (struct reply){0};
 
     if (reply.status >= 300) {
         session_say(session, "550 No such file\r\n");
@@ -73,7 +73,7 @@ static void send_file(struct session *session, const char *name)
 
 static void tell_size(struct session *session, const char *name)
 {
-    struct reply reply = look_up(session, name);
+    struct reply reply = look_up(session, name, true);
 
     if (reply.status >= 300)
         session_say(session, "550 No such file\r\n");

@@ -1,4 +1,4 @@
-#include "capture/decode/http.h"
+#include "capture/decode/web/http.h"
 
 #include <htp/htp.h>
 #include <string.h>
@@ -11,10 +11,8 @@
 struct http {
     htp_cfg_t *settings;
     htp_connp_t *parser;
-    struct http_exchange **exchanges;
-    size_t count, body_room;
+    struct exchanges *exchanges;
     int64_t time;
-    bool overflowed;
 };
 
 static char *copy_text(const bstr *text)
@@ -25,18 +23,10 @@ static char *copy_text(const bstr *text)
 static int begin_request(htp_tx_t *transaction)
 {
     struct http *http = htp_connp_get_user_data(transaction->connp);
+    struct http_exchange *exchange = exchanges_add(http->exchanges, http->time);
 
-    http->overflowed = http->count == LIMIT_REPORT_EXCHANGES;
-    if (http->overflowed)
-        return HTP_STOP;
-
-    struct http_exchange *exchange = xcalloc(1, sizeof *exchange);
-
-    exchange->time = http->time;
-    http->exchanges = array_grow(http->exchanges, http->count, sizeof(struct http_exchange *));
-    http->exchanges[http->count++] = exchange;
     htp_tx_set_user_data(transaction, exchange);
-    return HTP_OK;
+    return exchange ? HTP_OK : HTP_STOP;
 }
 
 /* libhtp makes up a transaction for a response that nothing asked for. It has no exchange. */
@@ -98,15 +88,8 @@ static int take_body(const htp_tx_data_t *part, int direction)
     struct http *http = htp_connp_get_user_data(part->tx->connp);
     struct http_message *message = message_of(part->tx, direction);
 
-    if (!message || !part->data)
-        return HTP_OK;
-
-    struct cursor kept = cursor_first(cursor_first((struct cursor){part->data, part->len}, http->body_room),
-                                      LIMIT_CONTENT_BYTES - message->body.length);
-
-    buffer_add(&message->body, kept.data, kept.left);
-    http->body_room -= kept.left;
-    message->cut |= kept.left < part->len;
+    if (message && part->data)
+        exchanges_add_body(http->exchanges, message, (struct cursor){part->data, part->len});
     return HTP_OK;
 }
 
@@ -141,7 +124,7 @@ static int end_response(htp_tx_t *transaction)
                        transaction->response_message_len);
 }
 
-struct http *http_open(size_t body_room)
+struct http *http_open(struct exchanges *exchanges)
 {
     struct http *http = xcalloc(1, sizeof *http);
     htp_cfg_t *settings = http->settings = htp_config_create();
@@ -154,7 +137,7 @@ struct http *http_open(size_t body_room)
     htp_config_set_parse_request_auth(settings, false);
     htp_config_set_parse_request_cookies(settings, false);
     htp_config_set_allow_space_uri(settings, true);
-    htp_config_set_request_decompression(settings, body_room > 0);
+    htp_config_set_request_decompression(settings, exchanges->body_room > 0);
     htp_config_set_compression_bomb_limit(settings, LIMIT_CONTENT_BYTES);
     htp_config_set_compression_time_limit(settings, SIZE_MAX);
     htp_config_register_request_start(settings, begin_request);
@@ -165,7 +148,7 @@ struct http *http_open(size_t body_room)
     htp_config_register_response_headers(settings, take_response_headers);
     htp_config_register_response_body_data(settings, take_response_body);
     htp_config_register_response_complete(settings, end_response);
-    http->body_room = body_room;
+    http->exchanges = exchanges;
     http->parser = htp_connp_create(settings);
     if (!http->parser)
         abort();
@@ -180,16 +163,6 @@ void http_free(struct http *http)
         return;
     htp_connp_destroy_all(http->parser);
     htp_config_destroy(http->settings);
-    for (size_t i = 0; i < http->count; i++) {
-        for (int direction = 0; direction < DIRECTIONS; direction++) {
-            strings_free(&http->exchanges[i]->messages[direction].headers);
-            buffer_free(&http->exchanges[i]->messages[direction].body);
-        }
-        free(http->exchanges[i]->method);
-        free(http->exchanges[i]->target);
-        free(http->exchanges[i]);
-    }
-    free(http->exchanges);
     free(http);
 }
 
@@ -203,45 +176,4 @@ bool http_take(struct http *http, int direction, struct cursor bytes, int64_t ti
 void http_finish(struct http *http)
 {
     htp_connp_close(http->parser, NULL);
-}
-
-const struct http_exchange *http_exchange(const struct http *http, size_t index)
-{
-    return index < http->count ? http->exchanges[index] : NULL;
-}
-
-bool http_overflowed(const struct http *http)
-{
-    return http->overflowed;
-}
-
-const char *http_header(const struct http_message *message, const char *name)
-{
-    size_t length = strlen(name);
-
-    for (size_t i = 0; i < message->headers.count; i++) {
-        const char *header = message->headers.items[i];
-
-        if (strncasecmp(header, name, length) == 0 && text_starts_with(header + length, ": "))
-            return header + length + 2;
-    }
-    return "";
-}
-
-struct http_place http_place(const struct http_exchange *exchange, const char *fallback)
-{
-    const char *host = http_header(&exchange->messages[SENT], "Host"), *path = exchange->target;
-
-    /* A request to a proxy has the whole URL. */
-    if (*path != '/' && strstr(path, "://")) {
-        host = strstr(path, "://") + strlen("://");
-        path = host + strcspn(host, "/?");
-    }
-    host = *host ? host : fallback;
-
-    size_t length = *host == '[' ? strcspn(host, "]") + 1 : strcspn(host, ":/?");
-    struct http_place place = {xasprintf("%.*s", (int)length, host), *path ? path : "/"};
-
-    text_lower(place.host);
-    return place;
 }

@@ -1,4 +1,4 @@
-/* HTTP/1 on one connection, by libhtp. Chunked, gzip and deflate encodings are decoded. */
+/* Requests and their responses on one connection, in either version of HTTP. */
 #pragma once
 
 #include "capture/decode/flows.h"
@@ -15,25 +15,24 @@ struct http_exchange {
     int64_t time;
     char *method, *target; /* NULL until the request's first line is whole */
     bool keeps_alive;
-    int status; /* 0 if there was no answer */
+    uint32_t stream; /* 0 in HTTP/1 */
+    int status;      /* 0 if there was no answer */
     struct http_message messages[DIRECTIONS];
 };
 
-struct http;
+/* Starts zeroed but for `body_room`, which bounds all the bodies together. */
+struct exchanges {
+    struct http_exchange **items;
+    size_t count, body_room;
+    bool overflowed; /* there were more requests than it holds */
+};
 
-/* `body_room` bounds all the bodies together. */
-struct http *http_open(size_t body_room);
-void http_free(struct http *http);
-
-/* Give it a request before its response. Returns false once it will take no more in that direction. */
-bool http_take(struct http *http, int direction, struct cursor bytes, int64_t time);
-/* Ends a body that lasts until the connection does. */
-void http_finish(struct http *http);
-
+/* Returns NULL if there is no room. */
+struct http_exchange *exchanges_add(struct exchanges *exchanges, int64_t time);
+void exchanges_add_body(struct exchanges *exchanges, struct http_message *message, struct cursor part);
 /* NULL past the last. */
-const struct http_exchange *http_exchange(const struct http *http, size_t index);
-/* Whether there were more requests than it holds. */
-bool http_overflowed(const struct http *http);
+struct http_exchange *exchanges_at(const struct exchanges *exchanges, size_t index);
+void exchanges_free(struct exchanges *exchanges);
 
 /* The value of a header, or "". */
 const char *http_header(const struct http_message *message, const char *name);

