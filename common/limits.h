@@ -149,7 +149,8 @@
 #define LIMIT_MEMORY_INDICATORS 100
 #define LIMIT_EXTRACTIONS 16
 #define LIMIT_CONFIG_BYTES (1 * MIB)
-#define LIMIT_LINKED_ACTS 200 /* of one rule, that a chain can be made of */
+#define LIMIT_ALERTS_BYTES (32 * MIB) /* of what Suricata writes */
+#define LIMIT_LINKED_ACTS 200         /* of one rule, that a chain can be made of */
 #define LIMIT_REPORT_CONNECTIONS 5000
 #define LIMIT_REPORT_NAMES 2000     /* for one address */
 #define LIMIT_REPORT_SCAN_ROWS 50   /* of one process's addresses on a port, or ports on an address */
@@ -206,6 +207,7 @@
 #define LIMIT_DOCUMENT_SECONDS 20 /* of the processor, for one document */
 #define LIMIT_READING_SECONDS 60  /* of intake's, after which no further document is read */
 #define LIMIT_EXTRACTOR_SECONDS 10
+#define LIMIT_DETECTOR_SECONDS 180
 #define LIMIT_RETRY_SECONDS 900 /* the longest --timeout that a retry gets */
 #define LIMIT_SCAN_SECONDS 30
 #define LIMIT_SCANS_SECONDS 120

@@ -100,6 +100,7 @@ json_object *report_make(const struct evidence *evidence, const struct rule_set 
     configs_extract(model, rule_set);
     inspect_changes(model);
     match_sigma(model, rule_set, explanation);
+    alerts_judge(model, rule_set);
     documents_list_doubts(model);
     package_list_doubts(model);
     verdict_decide(model, rule_set);

@@ -41,14 +41,17 @@ static bool drop_privileges(struct error *error)
     return true;
 }
 
-bool jail_enter(enum role_id id, const struct root_file *files, struct error *error)
+bool jail_enter_as(const struct role_description *role, const struct root_file *files, struct error *error)
 {
-    const struct role_description *role = role_describe(id);
-
     /* Started by hand, the mounts would change the caller's own namespace. */
     if (getpid() != 1)
         return error_set(error, "%s is started by detonator, not by hand", role->program);
     return root_enter(role, files, error) && drop_privileges(error);
+}
+
+bool jail_enter(enum role_id id, const struct root_file *files, struct error *error)
+{
+    return jail_enter_as(role_describe(id), files, error);
 }
 
 bool jail_close(enum role_id id, struct error *error)

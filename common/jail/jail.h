@@ -11,6 +11,8 @@
 bool jail_close(enum role_id id, struct error *error);
 /* All of that but filter_apply, with these files in the root. */
 bool jail_enter(enum role_id id, const struct root_file *files, struct error *error);
+/* The same for a role whose tool is found only as it starts. */
+bool jail_enter_as(const struct role_description *role, const struct root_file *files, struct error *error);
 
 /* These send as message.h does. If that fails they end the role, so that no part passes for the whole. */
 void jail_tell(uint32_t type, const void *data, size_t length);

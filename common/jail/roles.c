@@ -95,6 +95,14 @@ static const struct role_description roles[ROLES] = {
                         "getegid geteuid getgid gettid getuid rt_sigreturn",
                         .tool = ROLE_PYTHON,
                         .visible_paths = "/usr/lib /usr/local/lib"},
+    [ROLE_DETECTOR] = {.program = "detector",
+                       .title = "the intrusion detector",
+                       .share = {6144 * MIB, 16, 1},
+                       .system_calls = BASIC READING_FILES STARTING_A_PROGRAM
+                       "clock_nanosleep getegid geteuid getgid gettid getuid prctl rt_sigreturn sched_yield "
+                       "sigaltstack statx umask",
+                       .visible_paths = "/etc/suricata/classification.config /etc/suricata/reference.config",
+                       .has_scratch = true},
 };
 
 const struct role_description *role_describe(enum role_id id)

@@ -17,6 +17,7 @@ enum role_id {
     ROLE_ANALYSIS,
     ROLE_PRESENTER,
     ROLE_EXTRACTOR,
+    ROLE_DETECTOR,
     ROLES
 };
 

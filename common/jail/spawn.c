@@ -327,6 +327,21 @@ struct message *role_receive(struct role *role, int64_t deadline, struct error *
     return NULL;
 }
 
+bool role_collect(struct role *role, uint32_t type, size_t most, int seconds, struct buffer *answer,
+                  struct error *error)
+{
+    int64_t deadline = clock_steady() + seconds * SECOND;
+
+    for (const struct message *message; (message = role_receive(role, deadline, error));) {
+        if (message->type == MESSAGE_DONE)
+            return true;
+        if (message->type != type || answer->length + message->length > most)
+            return role_misbehaved(role, error);
+        buffer_add(answer, message->data, message->length);
+    }
+    return clock_steady() >= deadline && error_set(error, "it was stopped after %d s", seconds);
+}
+
 int64_t role_answer_deadline(void)
 {
     return clock_steady() + LIMIT_ROLE_SECONDS * SECOND;

@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include "common/buffer.h"
 #include "common/jail/message.h"
 #include "common/jail/roles.h"
 
@@ -39,6 +40,10 @@ bool role_send_fd(struct role *role, uint32_t type, int fd, struct error *error)
  * failed, died or stayed silent. The message, and a descriptor in it, last until the next call.
  */
 struct message *role_receive(struct role *role, int64_t deadline, struct error *error);
+
+/* Joins its messages of one type, up to its MESSAGE_DONE. Fails past `most` bytes or that many seconds. */
+bool role_collect(struct role *role, uint32_t type, size_t most, int seconds, struct buffer *answer,
+                  struct error *error);
 
 /* A deadline for an answer that needs no long work. */
 int64_t role_answer_deadline(void);

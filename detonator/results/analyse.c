@@ -13,6 +13,7 @@
 #include "common/limits.h"
 #include "common/run_folder.h"
 #include "common/text.h"
+#include "detonator/results/detection.h"
 #include "detonator/results/extraction.h"
 #include "detonator/results/rule_plan.h"
 #include "detonator/run/contents.h"
@@ -78,7 +79,8 @@ struct hearing {
     struct reports *reports;
     struct content_sink transfers;
     const struct buffer *plan;
-    size_t extractions;
+    size_t extractions, detections;
+    struct buffer capture; /* for Suricata */
 };
 
 static bool is_content_path(char *path)
@@ -93,6 +95,18 @@ static bool is_content_path(char *path)
 
     *slash = '/';
     return is_content;
+}
+
+/* Frees the answer. */
+static bool send_answer(const struct hearing *hearing, uint32_t type, struct buffer *answer,
+                        struct error *error)
+{
+    int fd = memory_file(buffer_text(answer), answer->length, error);
+    bool ok = fd >= 0 && role_send_fd(hearing->role, type, fd, error);
+
+    close_fd(&fd);
+    buffer_free(answer);
+    return ok;
 }
 
 static bool serve_extraction(struct hearing *hearing, struct message *message, struct error *error)
@@ -110,14 +124,22 @@ static bool serve_extraction(struct hearing *hearing, struct message *message, s
     if (file < 0)
         return error_system(error, "cannot read %s", path);
     extraction_run(extractor, file, &answer);
-
-    int fd = memory_file(buffer_text(&answer), answer.length, error);
-    bool ok = fd >= 0 && role_send_fd(hearing->role, ANALYSIS_EXTRACT, fd, error);
-
-    close_fd(&fd);
     close_fd(&file);
-    buffer_free(&answer);
-    return ok;
+    return send_answer(hearing, ANALYSIS_EXTRACT, &answer, error);
+}
+
+static bool serve_detection(struct hearing *hearing, const struct message *message, struct error *error)
+{
+    struct buffer lines = {0};
+
+    buffer_add(&hearing->capture, message->data, message->length);
+    if (hearing->detections || hearing->capture.length > 2 * (LIMIT_CAPTURE_BYTES + LIMIT_CLEAR_TEXT_BYTES))
+        return role_misbehaved(hearing->role, error);
+    if (message->type != ANALYSIS_DETECT)
+        return true;
+    hearing->detections++;
+    detection_run(hearing->plan, &hearing->capture, &lines);
+    return send_answer(hearing, ANALYSIS_DETECT, &lines, error);
 }
 
 static bool serve_fetch(const struct hearing *hearing, struct message *message, struct error *error)
@@ -148,6 +170,8 @@ static bool hear(struct hearing *hearing, struct message *message, struct error 
         return serve_fetch(hearing, message, error);
     if (message->type == ANALYSIS_EXTRACT)
         return serve_extraction(hearing, message, error);
+    if (message->type == ANALYSIS_CAPTURE_PART || message->type == ANALYSIS_DETECT)
+        return serve_detection(hearing, message, error);
     if (message->type == ANALYSIS_REFUSED)
         return error_refuse(error, "%s", message->data);
     if (message->type == ANALYSIS_MAY_MATCH)
@@ -211,7 +235,9 @@ static bool consult(const char *path, const struct buffer *plan, const char *sib
                               reports,
                               {folder, RUN_DROPPED, LIMIT_TRANSFERS, LIMIT_TRANSFERS_BYTES, {0}},
                               plan,
-                              0};
+                              0,
+                              0,
+                              {0}};
 
     reports->prepared = NULL;
     memset(fds, -1, sizeof fds);
@@ -226,6 +252,7 @@ static bool consult(const char *path, const struct buffer *plan, const char *sib
         reports->prepared = hearing.role;
     else
         role_end(hearing.role);
+    buffer_free(&hearing.capture);
     content_sink_free(&hearing.transfers);
     for (size_t i = 0; i < ANALYSIS_FILES; i++)
         close_fd(&fds[i]);

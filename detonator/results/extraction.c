@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "common/clock.h"
 #include "common/jail/spawn.h"
 #include "common/limits.h"
 #include "common/stored/json.h"
@@ -10,21 +9,6 @@
 #include "reports/extractor/role.h"
 
 #define OWN_WORDS "the extractor failed: " /* the report says that itself */
-
-static bool hear(struct role *role, struct buffer *answer, struct error *error)
-{
-    int64_t deadline = clock_steady() + LIMIT_EXTRACTOR_SECONDS * SECOND;
-
-    for (const struct message *message; (message = role_receive(role, deadline, error));) {
-        if (message->type == MESSAGE_DONE)
-            return true;
-        if (message->type != EXTRACTOR_ANSWER || answer->length + message->length > LIMIT_CONFIG_BYTES)
-            return role_misbehaved(role, error);
-        buffer_add(answer, message->data, message->length);
-    }
-    return clock_steady() >= deadline &&
-           error_set(error, "it was stopped after %d s", LIMIT_EXTRACTOR_SECONDS);
-}
 
 void extraction_run(const char *extractor, int file, struct buffer *answer)
 {
@@ -35,7 +19,8 @@ void extraction_run(const char *extractor, int file, struct buffer *answer)
 
     struct role *role = role_spawn(ROLE_EXTRACTOR, (char *[]){folder, name, NULL}, &file, 1, &error);
 
-    if (!role || !hear(role, answer, &error)) {
+    if (!role ||
+        !role_collect(role, EXTRACTOR_ANSWER, LIMIT_CONFIG_BYTES, LIMIT_EXTRACTOR_SECONDS, answer, &error)) {
         json_object *failure = json_object_new_object();
 
         json_set_bytes(failure, "error",

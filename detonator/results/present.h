@@ -11,7 +11,14 @@ void present_add_text(struct buffer *documents, const char *json);
 /* `different` may be NULL. */
 bool present(const char *task, const struct buffer *documents, struct buffer *result, bool *different,
              struct error *error);
-/* The same, for input that is a file already. */
+/* For the tasks of one report. `later` is the object that may follow that, or NULL. */
+bool present_run(const char *task, const char *folder, json_object *later, struct buffer *result,
+                 struct error *error);
+/* Whether that task reads more of a run than its report. */
+bool present_needs_files(const char *task);
+/* The path of the run's file with that hash, also if a member's run has it, as a new string; or NULL. */
+char *present_find_content(const char *folder, const char *sha256);
+/* The same as `present`, for input that is a file already. */
 bool present_file(const char *task, int fd, struct buffer *result, bool *different, struct error *error);
 /* Of the text of a report.json, or of a run's folder. Both return NULL with the reason. */
 json_object *present_index(const struct buffer *report, struct error *error);

@@ -52,20 +52,33 @@ bool rule_plan_has(const struct buffer *plan, enum plan_entry kind, const char *
     return has_entry(plan, plan->length, kind, value);
 }
 
+/* Beside its rules, SigmaHQ's repository has tests, retired rules and other YAML. */
+static bool is_root_of_sigma_hq(const char *path)
+{
+    char *rules = xasprintf("%s/rules", path), *more = xasprintf("%s/rules-emerging-threats", path);
+    bool is_root = access(rules, F_OK) == 0 && access(more, F_OK) == 0;
+
+    free(more);
+    free(rules);
+    return is_root;
+}
+
 /* A named file is taken whatever its extension. A folder may hold other things, such as .git. */
 bool rule_plan_add_files(struct buffer *plan, enum plan_entry kind, const char *path, bool may_be_empty,
                          struct error *error)
 {
+    const char *wanted = kind == PLAN_YARA           ? "*.yar *.yara"
+                         : kind == PLAN_SURICATA     ? "*.rules"
+                         : is_root_of_sigma_hq(path) ? "/rules/*.yml /rules-*/*.yml"
+                                                     : "*.yml *.yaml";
     struct strings found = {0};
     bool ok = list_files(path, &found, error), any = may_be_empty;
     size_t earlier = plan->length; /* one listing has no repeats */
 
     for (size_t i = 0; ok && i < found.count; i++) {
         const char *file = found.items[i], *below = file + strlen(path) - text_ends_with(path, "/");
-        bool fits = kind == PLAN_YARA ? rule_plan_is_yara(file)
-                                      : text_fits_any(strrchr(file, '.') ?: "", ".yml .yaml");
 
-        if (*below && (!fits || strstr(below, "/.")))
+        if (*below && (!text_fits_any(below, wanted) || strstr(below, "/.")))
             continue;
         any = true;
         if (!has_entry(plan, earlier, kind, file))
@@ -73,7 +86,9 @@ bool rule_plan_add_files(struct buffer *plan, enum plan_entry kind, const char *
     }
     strings_free(&found);
     return ok && (any || error_set(error, "%s holds no %s file", path,
-                                   kind == PLAN_YARA ? ".yar or .yara" : ".yml or .yaml"));
+                                   kind == PLAN_YARA    ? ".yar or .yara"
+                                   : kind == PLAN_SIGMA ? ".yml or .yaml"
+                                                        : ".rules"));
 }
 
 static bool add_chosen(struct buffer *plan, enum plan_entry kind, const struct strings *paths,
@@ -185,6 +200,24 @@ static bool add_plug_ins(const struct rule_choice *choice, struct buffer *plan, 
     return ok;
 }
 
+char *rule_plan_find_suricata(struct error *error)
+{
+    struct strings folders = {0};
+    char *found = NULL;
+
+    strings_split(&folders, getenv("PATH") ?: "/usr/bin", ":");
+    for (size_t i = 0; !found && i < folders.count; i++) {
+        char *path = xasprintf("%s/suricata", folders.items[i]);
+
+        found = access(path, X_OK) == 0 ? realpath(path, NULL) : NULL;
+        free(path);
+    }
+    strings_free(&folders);
+    if (!found)
+        error_refuse(error, "there are rules for Suricata, and it is not on the PATH; see docs/suricata.md");
+    return found;
+}
+
 bool rule_plan_make(const struct rule_choice *choice, struct buffer *plan, struct error *error)
 {
     char *built_in = layout_data("rules"), *cache = xasprintf("%s/cache", choice->home);
@@ -199,8 +232,12 @@ bool rule_plan_make(const struct rule_choice *choice, struct buffer *plan, struc
               (access(kept, F_OK) < 0 || add_folder(plan, kept, true, error)) &&
               add_chosen(plan, PLAN_YARA, choice->yara, choice->may_be_empty, error) &&
               add_chosen(plan, PLAN_SIGMA, choice->sigma, choice->may_be_empty, error) &&
+              add_chosen(plan, PLAN_SURICATA, choice->suricata, choice->may_be_empty, error) &&
               add_plug_ins(choice, plan, error);
+    char *suricata = NULL;
 
+    ok = ok && (!choice->suricata->count || (suricata = rule_plan_find_suricata(error)));
+    free(suricata);
     for (size_t i = 0; ok && i < choice->weights->count; i++)
         ok = add_weight(plan, choice->weights->items[i], error);
     for (size_t i = 0; ok && !choice->may_be_empty && i < choice->well_known->count; i++)

@@ -146,7 +146,7 @@ paths:
     parameters: *of_member
     get: {summary: Its report.html, responses: {"200": {description: The page, content: {text/html: {}}}, default: *error}}
   /tasks/{id}/export/{format}:
-    parameters: [*id, {name: format, in: path, required: true, schema: {enum: [stix, misp, csv, cuckoo, navigator, sarif]}}]
+    parameters: [*id, {name: format, in: path, required: true, schema: {enum: [stix, misp, csv, cuckoo, cape, navigator, sarif]}}]
     get:
       summary: The report for another tool
       responses: {"200": {description: The export, content: {application/json: {}, text/csv: {}}}, default: *error}

@@ -6,7 +6,7 @@
 
 #include "common/memory.h"
 
-#define OPTIONS_OF_RULES "yara sigma silence weight extractors well-known "
+#define OPTIONS_OF_RULES "yara sigma suricata silence weight extractors well-known "
 
 enum option_id {
     OPTION_OUT,
@@ -44,6 +44,7 @@ enum option_id {
     OPTION_INTERACT,
     OPTION_YARA,
     OPTION_SIGMA,
+    OPTION_SURICATA,
     OPTION_SILENCE,
     OPTION_WEIGHT,
     OPTION_EXTRACTORS,

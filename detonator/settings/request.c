@@ -175,5 +175,6 @@ struct rule_choice values_choose_rules(const struct options *options, const char
                                 &values[OPTION_WELL_KNOWN],
                                 &values[OPTION_WEIGHT],
                                 &values[OPTION_EXTRACTORS],
+                                &values[OPTION_SURICATA],
                                 false};
 }

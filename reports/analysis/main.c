@@ -54,6 +54,16 @@ static json_object *extract(const char *extractor, const char *file)
     return answer;
 }
 
+static struct cursor detect(struct cursor capture)
+{
+    struct cursor lines = {0};
+
+    jail_tell_stream(ANALYSIS_CAPTURE_PART, capture.data, capture.left);
+    jail_tell(ANALYSIS_DETECT, NULL, 0);
+    receive_file(&lines);
+    return lines;
+}
+
 static void keep(struct cursor bytes)
 {
     jail_tell_content(RUN_DROPPED, bytes.data, bytes.left);
@@ -152,8 +162,12 @@ static bool send_reports(const struct rule_set *rule_set, struct error *error)
     struct cursor files[ANALYSIS_FILES] = {0};
     struct strings lines = {0};
     struct buffer text = {0};
-    json_object *report =
-        map_evidence(&evidence, files, error) ? report_make(&evidence, rule_set, &lines, error) : NULL;
+
+    if (!map_evidence(&evidence, files, error))
+        return false;
+    evidence.detect = rule_set->suricata.count && !rule_set->explained ? detect : NULL;
+
+    json_object *report = report_make(&evidence, rule_set, &lines, error);
 
     if (!report)
         return false;

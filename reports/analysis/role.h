@@ -36,6 +36,9 @@ enum {
     ANALYSIS_MAY_MATCH, /* with PLAN_SEARCH, before the MESSAGE_DONE that ends each run */
     ANALYSIS_EXTRACT, /* a file of the run, a newline and a PLAN_EXTRACTOR; answered with a descriptor of JSON
                        */
+    ANALYSIS_CAPTURE_PART, /* more of a capture */
+    ANALYSIS_DETECT,       /* of that capture; answered with a descriptor of lines of JSON, or of one with an
+                              `error` */
 };
 
 /* For finding the worst of an archive's members: by `label`, then `score`, then `activity`. */

@@ -28,6 +28,20 @@ void attack_list_ids(const char *technique, struct strings *ids)
     free(current);
 }
 
+struct technique attack_find(const char *id)
+{
+    char *current = current_id(id), *entry = table_look_up(&techniques_txt, current), *name = entry;
+    struct technique technique;
+
+    strsep(&name, " ");
+    strsep(&name, " ");
+    snprintf(technique.id, sizeof technique.id, "%s", current);
+    snprintf(technique.name, sizeof technique.name, "%s", name ?: "");
+    free(entry);
+    free(current);
+    return technique;
+}
+
 /* Those of the rule's tactics that the technique belongs to. One that is not known stands under them all. */
 static void add_tactics(json_object *tactics, const char *known, json_object *tagged)
 {

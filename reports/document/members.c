@@ -165,7 +165,7 @@ json_object *members_extract_findings(json_object *report)
     share_rows(findings, "configs", report, LIMIT_MEMBER_ROWS);
     share_rows(findings, "iocs", report, LIMIT_REPORT_INDICATORS);
     share_rows(findings, "dropped", report, LIMIT_MEMBER_ROWS);
-    FOR_EACH_WORD (key, "connections", "dns", "http", "tls")
+    FOR_EACH_WORD (key, "connections", "dns", "http", "tls", "alerts")
         share_rows(network, key, json_member(report, "network"), LIMIT_MEMBER_ROWS);
     json_share(findings, "imphash", json_member(json_member(report, "static"), "pe"));
     return findings;

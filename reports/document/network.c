@@ -7,7 +7,7 @@
 #define EXCHANGE AS("dst", it->at.dst), AS("dport", it->at.dport), WHO_AND_WHEN, AS("encrypted", it->at.encrypted), \
     AS("simulated", it->at.simulated), AS("count", it->at.count)
 
-WRITER(connection, struct connection, PLACE, AS("dport", it->at.dport), IS(name), IS(service),
+WRITER(connection, struct connection, PLACE, AS("dport", it->at.dport), IS(sport), IS(name), IS(service),
        AS("process", it->at.process), AS("result", connection_result_name(it->result)),
        AS("simulated", it->at.simulated), IS(scan), AS("count", it->at.count), IS(bytes_sent), IS(sent),
        IS(bytes_received), IS(received), TIME("t", it->at.time), TIME("t_last", it->at.last_time))
@@ -34,6 +34,7 @@ WRITER(message, struct web_message, IS(type), IS(size), IS(text))
 WRITER(websocket, struct web_socket, EXCHANGE, IS(url), ROWS("sent", it->messages[0], message),
        ROWS("received", it->messages[1], message))
 WRITER(login, struct login, EXCHANGE, IS(service), IS(host), IS(user), IS(password), IS(key), IS(commands))
+WRITER(alert, struct alert, AS("proto", it->at.proto), EXCHANGE, IS(sid), IS(rev), IS(signature), IS(category), IS(severity))
 /* clang-format on */
 
 json_object *section_network(const struct traffic *it)
@@ -43,5 +44,6 @@ json_object *section_network(const struct traffic *it)
                   ROWS("dns", it->dns.rows, query), ROWS("http", it->http.rows, request),
                   ROWS("tls", it->tls.rows, session), ROWS("mail", it->mail.rows, mail),
                   ROWS("irc", it->irc.rows, irc), ROWS("ftp", it->ftp.rows, ftp),
-                  ROWS("websockets", it->websockets.rows, websocket), ROWS("logins", it->logins.rows, login));
+                  ROWS("websockets", it->websockets.rows, websocket), ROWS("logins", it->logins.rows, login),
+                  ROWS("alerts", it->alerts.rows, alert));
 }

@@ -22,6 +22,9 @@ struct evidence {
     void (*keep)(struct cursor bytes);
     /* Runs an extractor on a file of the run's folder. Returns its answer as JSON; may be NULL itself. */
     json_object *(*extract)(const char *extractor, const char *file);
+    /* Has Suricata read a capture. Gives its lines, for `release`. NULL itself unless the user gave it rules.
+     */
+    struct cursor (*detect)(struct cursor capture);
 };
 
 /* The sample, or a member of it. */

@@ -5,7 +5,10 @@
 
 typedef void exporter(struct buffer *text, json_object *report);
 
-exporter export_stix, export_misp, export_csv, export_cuckoo, export_navigator, export_sarif;
+exporter export_stix, export_misp, export_csv, export_navigator, export_sarif;
+
+/* Makes the report say what an analyst ruled: {verdict, score, by, reason, time}. Does nothing with NULL. */
+void export_overrule(json_object *report, json_object *ruling);
 
 struct uuid {
     char text[37];

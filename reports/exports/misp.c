@@ -1,6 +1,7 @@
 /* A MISP event, unpublished and for the importing organisation alone. */
 #include <time.h>
 
+#include "reports/document/attack.h"
 #include "reports/document/columns.h"
 #include "reports/document/reading.h"
 #include "reports/exports/exports.h"
@@ -58,8 +59,13 @@ static void add_finding(json_object *event, json_object *report, json_object *si
     add_attribute(event, report, (const char *[]){"text", "External analysis"}, value, comment, false);
     FOR_EACH_ROW (technique, techniques) {
         char *tag = xasprintf("detonator:attack=\"%s\"", json_as_text(technique));
+        struct technique known = attack_find(json_as_text(technique));
+        char *galaxy = xasprintf("misp-galaxy:mitre-attack-pattern=\"%s - %s\"", known.name, known.id);
 
         json_include_text(tags, tag);
+        if (*known.name && !json_flag(signature, "incidental"))
+            json_include_text(tags, galaxy);
+        free(galaxy);
         free(tag);
     }
     free(comment);

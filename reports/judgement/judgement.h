@@ -17,3 +17,5 @@ void verdict_decide(struct model *model, const struct rule_set *rule_set);
 /* `list_first` adds the indicators of another part of the analysis. */
 void indicators_list(struct model *model, json_object *well_known,
                      void (*list_first)(struct listing *listing));
+/* After the Sigma rules, whose findings it joins. */
+void alerts_judge(struct model *model, const struct rule_set *rule_set);

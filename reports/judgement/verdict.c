@@ -78,6 +78,9 @@ static void list_remarks(struct model *model, const struct strings *mistakes, co
     if (skipped->count > NAMED_FILES)
         ADD_CAVEAT(model, "`detonator rules list` names %zu more that were skipped.",
                    skipped->count - NAMED_FILES);
+    for (size_t i = 0; i < list_count(model->network.refused_rules) && i < NAMED_FILES; i++)
+        ADD_CAVEAT(model, "Not every rule was loaded: Suricata had an %s.",
+                   list_text(model->network.refused_rules, i));
     FOR_EACH (const char, sentence, model->failed_extractions)
         ADD_CAVEAT(model, "%s", sentence);
     if (text_is(net, "air-gapped"))

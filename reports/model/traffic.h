@@ -30,7 +30,7 @@ struct connection {
     struct endpoint at;
     const char *name, *service, *sent, *received;
     enum connection_result result;
-    int64_t bytes_sent, bytes_received;
+    int64_t bytes_sent, bytes_received, sport;
     bool scan;
 };
 
@@ -99,6 +99,15 @@ struct login {
     GPtrArray *commands;
 };
 
+/* What one rule of Suricata's found in the traffic with one place. */
+struct alert {
+    struct endpoint at;
+    int64_t sid, rev, severity;
+    const char *signature, *category;
+    const char *rating; /* the rule's own signature_severity, or "" */
+    GPtrArray *attack;
+};
+
 /* How a replay went. */
 struct replayed {
     int64_t answered, missed, sealed;
@@ -118,6 +127,7 @@ struct conversation {
 struct traffic {
     GPtrArray *connections, *beacons;
     struct table scans, listening; /* the second has bare endpoints */
-    struct table dns, http, tls, mail, irc, ftp, websockets, logins;
+    struct table dns, http, tls, mail, irc, ftp, websockets, logins, alerts;
+    GPtrArray *refused_rules;      /* what Suricata said of those that it could not load */
     const struct replayed *replay; /* or NULL */
 };

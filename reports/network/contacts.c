@@ -191,7 +191,7 @@ struct contact *contacts_take_flow(struct contacts *contacts, struct model *mode
 
     struct contact *contact = obtain(contacts, model->arena, &to);
 
-    contact->flows++;
+    contact->row.sport = contact->flows++ ? contact->row.sport : flow->source_port;
     contact->answered_outside |= flow->fate == FLOW_ANSWERED;
     contact->row.result = MAX(contact->row.result, results[flow->fate]);
     contact->row.bytes_sent += (int64_t)flow->sides[SENT].bytes;

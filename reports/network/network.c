@@ -64,6 +64,7 @@ static enum application decode_stream(const struct talk *talk)
 
     inside.tunnelled = application == APPLICATION_HTTP;
     decode_clear(&inside);
+    alerts_add_clear_text(&inside);
     stream_free(&opening);
     stream_free(&clear[SENT]);
     stream_free(&clear[RECEIVED]);
@@ -182,6 +183,7 @@ void network_decode(struct model *model, struct contacts *contacts)
     leaks_finish(&decoding);
     connections_list(contacts, model);
     beacons_finish(&decoding);
+    alerts_finish(&decoding);
     flows_free(&flows);
     model_note_omitted(model, network->listening.omitted, "listening ports not listed");
     model_note_omitted(model, decoding.requests_omitted, "connections with more requests than were decoded");

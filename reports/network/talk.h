@@ -20,6 +20,8 @@ struct decoding {
     GHashTable *asked;
     size_t unwrapping_budget;
     bool is_search_cut;
+    struct buffer clear_capture; /* these two are for Suricata: what lay inside TLS, and its flows */
+    GPtrArray *clear_flows;
 };
 
 struct talk {
@@ -91,3 +93,8 @@ void leaks_search(const struct talk *talk, const char *channel, struct cursor by
 void leaks_take_body(const struct talk *talk, const char *channel, struct cursor body);
 void leaks_take_name(const struct talk *talk, const char *name);
 void leaks_finish(struct decoding *decoding);
+
+/* Give the first what lay inside each TLS session. The second lists Suricata's alerts, after the connections.
+ */
+void alerts_add_clear_text(const struct talk *talk);
+void alerts_finish(struct decoding *decoding);

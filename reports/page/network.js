@@ -123,13 +123,18 @@ function drawConversations() {
 }
 
 export function drawNetwork() {
-  const { beacons, connections, scans, dns, http, tls, listening } = report.network;
+  const { alerts, beacons, connections, scans, dns, http, tls, listening } = report.network;
   const listeners = table(["Address", "Port", "Protocol", "By"], listening, (row) => [
     code(row.address), `${row.port}`, row.proto, processLink(row.process),
   ]);
   return section(
     "Network",
     connections.length ? "" : make("p.faint", "No connection was tried."),
+    exchanges("Suricata's alerts", ["Rule", "Destination", "Port"], alerts, (row) => [
+      make("div", row.signature, make("div.faint", [`sid ${row.sid}`, row.category].filter(Boolean).join(", "))),
+      make("div", host(row.dst), row.encrypted ? make("span.tag", "inside TLS") : ""),
+      `${row.dport || ""}`,
+    ]),
     exchanges("Scans", ["Targets", "Protocol", "Answered"], scans, ({ dst, dport, targets, proto, answered }) => [
       dst ? `${targets} ports of ${dst}` : `${targets} addresses${dport ? ` on port ${dport}` : ""}`,
       proto,

@@ -138,6 +138,7 @@ interface Network {
   })[];
   irc: (Login & { nick: string | null; channels: string[]; sent: string[]; received: string[] })[];
   ftp: (Login & { commands: string[] })[];
+  alerts: (Exchange & { sid: number; signature: string; category: string })[];
   websockets: (Exchange & { url: string; sent: WebMessage[]; received: WebMessage[] })[];
   logins: (Login & { service: string; key: string | null; commands: string[] })[];
   listening: { proto: string; address: string; port: number; process: number }[];

@@ -4,7 +4,7 @@
 #include "common/jail/jail.h"
 #include "reports/comparison/compare.h"
 #include "reports/document/document.h"
-#include "reports/exports/exports.h"
+#include "reports/exports/sandbox/sandbox.h"
 #include "reports/output/excerpts.h"
 #include "reports/output/index.h"
 #include "reports/output/live.h"
@@ -27,6 +27,40 @@ static json_object *take_first(json_object *documents)
 
     json_object_array_del_idx(documents, 0, 1);
     return first;
+}
+
+/* MISP takes a change only with a later date. */
+static json_object *take_judged(json_object *documents)
+{
+    json_object *report = take_first(documents), *later = json_at(documents, 0),
+                *run = json_member(report, "run");
+
+    export_overrule(report, json_member(later, "ruling"));
+    if (json_object_is_type(run, json_type_object) &&
+        strcmp(json_text(later, "changed"), json_text(run, "revised")) > 0)
+        json_set_text(run, "revised", json_text(later, "changed"));
+    return report;
+}
+
+static bool fetch(const char *sha256, struct cursor *bytes)
+{
+    static struct message answer;
+
+    jail_tell(PRESENTER_FETCH, sha256, strnlen(sha256, sizeof(struct digest)));
+
+    bool ok = message_receive(ROLE_CONTROL_FD, &answer, true, 0) && answer.fd >= 0 &&
+              map_file(answer.fd, bytes, &(struct error){0});
+
+    close_fd(&answer.fd);
+    return ok;
+}
+
+static json_object *take_hashed(json_object *documents)
+{
+    json_object *report = take_judged(documents);
+
+    sandbox_add_hashes(report, fetch);
+    return report;
 }
 
 static json_object *complete_sample(json_object *documents)
@@ -69,6 +103,7 @@ static void write_compactly(struct buffer *text, json_object *made)
 }
 
 enum input {
+    REPORT, /* and any other documents */
     REPORTS,
     DOCUMENTS,
     EVENTS
@@ -79,12 +114,16 @@ static const struct task {
     enum input input;
     json_object *(*make)(json_object *documents);
     void (*write)(struct buffer *text, json_object *made);
-} tasks[] = {{"stix", REPORTS, take_first, export_stix},
-             {"misp", REPORTS, take_first, export_misp},
-             {"csv", REPORTS, take_first, export_csv},
-             {"cuckoo", REPORTS, take_first, export_cuckoo},
-             {"navigator", REPORTS, take_first, export_navigator},
-             {"sarif", REPORTS, take_first, export_sarif},
+} tasks[] = {{"stix", REPORT, take_judged, export_stix},
+             {"misp", REPORT, take_judged, export_misp},
+             {"csv", REPORT, take_judged, export_csv},
+             {"cuckoo", REPORT, take_hashed, export_cuckoo},
+             {"cape", REPORT, take_hashed, export_cape},
+             {"navigator", REPORT, take_judged, export_navigator},
+             {"sarif", REPORT, take_judged, export_sarif},
+             {PRESENTER_CUCKOO_ARCHIVE, REPORT, take_hashed, export_cuckoo_archive},
+             {PRESENTER_CAPE_ARCHIVE, REPORT, take_hashed, export_cape_archive},
+             {PRESENTER_CAPE_INDICATORS, REPORT, take_hashed, export_cape_indicators},
              {PRESENTER_INDEX, REPORTS, take_first, index_write},
              {PRESENTER_LIVE, EVENTS, take_first, json_add_pretty},
              {PRESENTER_PAGE, DOCUMENTS, excerpts_page, write_compactly},
@@ -108,11 +147,12 @@ static bool read_documents(const struct task *task, json_object *documents, stru
         length = strnlen((const char *)rest.data, rest.left);
 
         json_object *document = json_append(documents, json_parse_object(rest.data, length));
+        bool is_report = task->input == REPORTS || (task->input == REPORT && json_count(documents) == 1);
 
-        if (task->input == REPORTS && json_int(document, "schema_version") > REPORT_SCHEMA_VERSION)
+        if (is_report && json_int(document, "schema_version") > REPORT_SCHEMA_VERSION)
             return error_refuse(error, "it has schema version %ld, and this version reads %d",
                                 json_int(document, "schema_version"), REPORT_SCHEMA_VERSION);
-        if (task->input == REPORTS && !json_member(document, "behaviour"))
+        if (is_report && !json_member(document, "behaviour"))
             return error_refuse(error, "report.json is damaged; detonator analyse makes it again");
     }
     return true;

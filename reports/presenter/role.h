@@ -6,9 +6,14 @@
 
 #include "common/jail/message.h"
 
-#define PRESENTER_FORMATS                                                                                    \
-    "stix", "misp", "csv", "cuckoo", "navigator", "sarif" /* each is a task, of one report */
-#define PRESENTER_DIFF "diff"                             /* these two: of two reports */
+/* These are tasks of one report, which an object may follow: an analyst's `ruling`, and when that last
+ * `changed`. */
+#define PRESENTER_FORMATS "stix", "misp", "csv", "cuckoo", "cape", "navigator", "sarif"
+#define PRESENTER_FORMATS_IN_WORDS "stix, misp, csv, cuckoo, cape, navigator or sarif"
+#define PRESENTER_CUCKOO_ARCHIVE "cuckoo-archive" /* these three: see exports/sandbox/sandbox.h */
+#define PRESENTER_CAPE_ARCHIVE "cape-archive"
+#define PRESENTER_CAPE_INDICATORS "cape-indicators"
+#define PRESENTER_DIFF "diff" /* these two: of two reports */
 #define PRESENTER_DIFF_JSON "diff-json"
 #define PRESENTER_SAMPLE "sample" /* of a batch's sample, and then the report of each of its runs */
 #define PRESENTER_BATCH_JSON                                                                                 \
@@ -24,4 +29,5 @@ enum {
     PRESENTER_TEXT = MESSAGE_OF_ROLE, /* more of the result */
     PRESENTER_DIFFERENT,              /* the two reports differ */
     PRESENTER_REFUSED,                /* a sentence about why a report cannot be read */
+    PRESENTER_FETCH, /* a SHA-256; answered by the same type, with that file's descriptor if the run has it */
 };

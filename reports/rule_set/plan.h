@@ -2,7 +2,8 @@
 #pragma once
 
 enum plan_entry {
-    PLAN_YARA = 'y', /* these three: a file */
+    PLAN_YARA = 'y', /* these four: a file */
+    PLAN_SURICATA = 'n',
     PLAN_SIGMA = 's',
     PLAN_WELL_KNOWN = 'w',
     PLAN_SILENCE = 'q',   /* a rule's id, name or title */

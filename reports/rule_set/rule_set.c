@@ -16,6 +16,7 @@ struct loading {
 static void take_entry(struct loading *loading, enum plan_entry kind, const char *value)
 {
     struct rule_set *rule_set = loading->rule_set;
+    struct digest digest;
 
     switch (kind) {
     case PLAN_YARA:
@@ -23,6 +24,10 @@ static void take_entry(struct loading *loading, enum plan_entry kind, const char
         break;
     case PLAN_SIGMA:
         list_add(rule_set->arena, &loading->sigma_files, value);
+        break;
+    case PLAN_SURICATA:
+        strings_add(&rule_set->suricata, "%s",
+                    digest_of_file(value, &digest, &(struct error){0}) ? digest.hex : "");
         break;
     case PLAN_SILENCE:
         strings_add(&rule_set->silenced, "%s", value);
@@ -155,6 +160,7 @@ void rule_set_free(struct rule_set *rule_set)
     strings_free(&rule_set->silenced);
     strings_free(&rule_set->weights);
     strings_free(&rule_set->extractors);
+    strings_free(&rule_set->suricata);
     strings_free(&rule_set->skipped);
     strings_free(&rule_set->mistakes);
     strings_free(&rule_set->errors);
@@ -176,6 +182,18 @@ int rule_set_weigh(const struct rule_set *rule_set, const struct finding *match)
     return weight < 0 ? FULL_WEIGHT : weight;
 }
 
+int rule_set_weigh_alert(const struct rule_set *rule_set, const char *number, const char *message)
+{
+    int weight = -1;
+
+    FOR_EACH_WORD (name, number, message, "suricata") {
+        if (rule_set_silences(rule_set, name))
+            return -1;
+        weight = weight < 0 ? find_weight(rule_set, "", NULL, name) : weight;
+    }
+    return weight < 0 ? FULL_WEIGHT : weight;
+}
+
 struct digest rule_set_digest(const struct rule_set *rule_set)
 {
     struct buffer all = {0};
@@ -188,6 +206,8 @@ struct digest rule_set_digest(const struct rule_set *rule_set)
         buffer_printf(&all, "\n%s", rule_set->weights.items[i]);
     for (size_t i = 0; i < rule_set->extractors.count; i++)
         buffer_printf(&all, "\n%s", basename(rule_set->extractors.items[i]));
+    for (size_t i = 0; i < rule_set->suricata.count; i++)
+        buffer_printf(&all, "\n%s", rule_set->suricata.items[i]);
 
     struct digest digest = digest_of_text(buffer_text(&all));
 

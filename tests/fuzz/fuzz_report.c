@@ -1,6 +1,6 @@
 /* Everything that reads a run's report.json. An input is one report, or two with a NUL between them. */
 #include "reports/comparison/compare.h"
-#include "reports/exports/exports.h"
+#include "reports/exports/sandbox/sandbox.h"
 #include "reports/output/index.h"
 #include "tests/fuzz/fuzzing.h"
 
@@ -21,7 +21,10 @@ static void compare(json_object *reports)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static exporter *const writers[] = {export_stix, export_misp, export_csv, export_cuckoo, index_write};
+    static exporter *const writers[] = {export_stix,         export_misp,
+                                        export_csv,          export_cuckoo_archive,
+                                        export_cape_archive, export_cape_indicators,
+                                        index_write};
     struct cursor input = {data, size}, first = take_text(&input);
     json_object *reports = json_object_new_array();
     json_object *report = json_append(reports, json_parse_object(first.data, first.left));
