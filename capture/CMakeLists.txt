@@ -14,6 +14,7 @@ helper_program(recorder SOURCES recorder/main.c USES capture.recorder)
 
 add_subdirectory(internet/stand-ins)
 library(capture.internet.script USES common.stored)
+helper_program(responses SOURCES internet/script/main.c USES capture.internet.script common.jail)
 library(capture.internet.replay USES capture.decode.web)
 embed(service_apis internet/apis.txt)
 library(capture.internet USES capture capture.internet.replay capture.internet.script

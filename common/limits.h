@@ -115,7 +115,8 @@
 #define LIMIT_JOURNAL_BYTES (16 * MIB) /* each of simulated.jsonl and tls.keys */
 #define LIMIT_RESPONSES_FILE_BYTES (1 * MIB)
 #define LIMIT_RESPONSES_BYTES (32 * MIB) /* of the files that it names */
-#define LIMIT_REPLAY_BYTES (512 * MIB)   /* of the captures and streams of a run that is replayed */
+#define LIMIT_SENT_RESPONSES_BYTES (LIMIT_RESPONSES_FILE_BYTES + LIMIT_RESPONSES_BYTES)
+#define LIMIT_REPLAY_BYTES (512 * MIB) /* of the captures and streams of a run that is replayed */
 #define LIMIT_REPLAYED_EXCHANGES 20000
 #define LIMIT_BLOCKED_RANGES 1024
 
@@ -174,6 +175,7 @@
 
 /* The service */
 #define LIMIT_CONNECTIONS 256
+#define LIMIT_CALLERS (2 * LIMIT_CONNECTIONS) /* with those that have been cut, and take a moment to go */
 #define LIMIT_HEADER_BYTES (32 * KIB)
 #define LIMIT_FIELD_BYTES (256 * KIB) /* all of a request but its files; also a NAME.detonate.json */
 #define LIMIT_FIELD_VALUES 1000
@@ -183,6 +185,9 @@
 #define LIMIT_TAGS 32
 #define LIMIT_LABEL_BYTES 255 /* a file's name, a tag or a token's name */
 #define LIMIT_REFERENCE_BYTES 4096
+#define LIMIT_COMMENT_BYTES 4096       /* also of the reason for overruling */
+#define LIMIT_COMMENTS 1000            /* and rulings, on one task */
+#define LIMIT_PROVIDER_BYTES (1 * MIB) /* of an answer from the OpenID provider */
 #define LIMIT_PAGE_ROWS 1000
 #define LIMIT_INDEX_TERMS 4000 /* of one report */
 #define LIMIT_INDEX_ROWS 100   /* of each list of behaviour that gives terms */

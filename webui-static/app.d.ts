@@ -2,7 +2,7 @@
 
 interface Session {
   name: string; read_only: boolean; signed_in: boolean; version: string; net: string; allow_full: boolean;
-  max_upload: number;
+  max_upload: number; role: string;
 }
 
 interface Judged {
@@ -19,9 +19,12 @@ interface Task extends Judged {
   parent: number | null; batch: number | null; created: string; stage: string | null; reason: string | null;
   waiting_for: string | null; summary: string | null; expired: boolean; distance?: number | null;
   same_behaviour?: boolean; matched?: string[]; retry?: Retry | null; retry_of?: Retry | null;
+  files: { role: string; name: string }[]; ruling: (Judged & { by: string; time: string; reason: string }) | null;
   history: {
     time: string; event: string; by: string | null;
-    detail: Partial<Judged> & { reason?: string; before?: Judged; after?: Judged; hunt?: number; rules?: string[] };
+    detail: Partial<Judged> & {
+      reason?: string; text?: string; before?: Judged; after?: Judged; hunt?: number; rules?: string[];
+    };
   }[];
 }
 

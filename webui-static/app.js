@@ -31,6 +31,13 @@ const PAGES = [
   [/^\/rules$/, showRules, "rules"],
 ];
 
+const SIGN_IN_PROBLEMS = new Map([
+  ["group", "Your account is in none of the groups that may use this service. Ask its administrator."],
+  ["refused", "The provider did not sign you in."],
+  ["expired", "That sign-in took too long, or began in another browser. Try again."],
+  ["provider", "The service could not complete the sign-in with the provider. Its log says why."],
+]);
+
 const app = /** @type {HTMLElement} */ (document.getElementById("app"));
 /** @type {?Session} */
 let session = null;
@@ -45,7 +52,7 @@ function brand() {
  * @param {string | undefined} section
  * @param {string} text what the search box holds
  */
-function drawBar({ name, read_only: readOnly, signed_in: hasToken }, section, text) {
+function drawBar({ name, role, read_only: readOnly, signed_in: hasToken }, section, text) {
   const sections = {
     tasks: "Queue", ...(readOnly ? {} : { submit: "Submit" }), batches: "Batches", guests: "Live", hunts: "Hunts",
     rules: "Rules",
@@ -64,7 +71,8 @@ function drawBar({ name, read_only: readOnly, signed_in: hasToken }, section, te
     });
     location.reload();
   }));
-  const user = hasToken ? make("div.user", make("span", name, readOnly ? " (read-only)" : ""), signOut) : "";
+  const who = make("span", name, role === "administrator" ? "" : ` (${role})`);
+  const user = hasToken ? make("div.user", who, signOut) : "";
   return make("header", brand(), make("nav", ...links), set(search, { role: "search" }), user, messages);
 }
 
@@ -84,6 +92,29 @@ function route() {
   returnToPlace();
 }
 
+/** The address of the page is kept meanwhile, since the provider leads back to the front one. */
+function drawProviderButton() {
+  const area = make("div.stack");
+  area.hidden = true;
+  get("/oidc").then(({ login }) => {
+    if (!login) return;
+    const door = link("a.button.primary", login, "Sign in with your organisation's account");
+    door.addEventListener("click", () => window.sessionStorage.setItem("place", location.hash));
+    area.append(door, make("p.faint", "Or with a token:"));
+    area.hidden = false;
+  }, () => null);
+  return area;
+}
+
+/** Returns what the service says went wrong at the provider, if anything. */
+function returnFromProvider() {
+  const problem = SIGN_IN_PROBLEMS.get(new URLSearchParams(location.search).get("problem") ?? "");
+  const place = window.sessionStorage.getItem("place");
+  window.sessionStorage.removeItem("place");
+  if (problem || place) window.history.replaceState(null, "", location.pathname + (location.hash || place || ""));
+  return problem ? banner("problem", problem) : "";
+}
+
 /** @param {Content} notice */
 function showSignIn(notice) {
   const token = input({ type: "password", name: "token", required: "", autocomplete: "current-password" });
@@ -95,7 +126,7 @@ function showSignIn(notice) {
   leaving.abort();
   document.title = "Sign in · Detonator";
   app.replaceChildren(make("main.door", form(
-    "form.card", signIn, brand(), make("h1", "Sign in"), notice, field("Token", token),
+    "form.card", signIn, brand(), make("h1", "Sign in"), notice, drawProviderButton(), field("Token", token),
     make("button.primary", "Sign in"),
     make("p.faint", "The service showed one at its first start. To make another, run ",
       code("detonator token create NAME"), " on its computer."),
@@ -104,11 +135,12 @@ function showSignIn(notice) {
 }
 
 async function start() {
+  const problem = returnFromProvider();
   try {
     session = await get("/session");
     route();
   } catch (error) {
-    if (error instanceof ApiError && error.status === 401) showSignIn("");
+    if (error instanceof ApiError && error.status === 401) showSignIn(problem);
     else app.replaceChildren(make("main", banner("problem", explain(error), button("button", "Try again", start))));
   }
 }

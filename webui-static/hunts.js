@@ -112,6 +112,7 @@ export function showHunt(view) {
   const path = `/hunts/${view.parts[0]}`;
   const messages = messageArea();
   const mayWrite = !view.session.read_only;
+  const mayApply = view.session.role === "administrator";
   const apply = guarded(messages, async () => {
     if (!window.confirm("Update these reports, and judge every later run by this rule too?")) return;
     location.hash = `#/hunts/${(await call("POST", `${path}/apply`)).id}`;
@@ -130,7 +131,7 @@ export function showHunt(view) {
       `Hunt ${hunt.id}`, make("span.about", make(`span.badge.${hunt.status}`, hunt.status), when(hunt.created)),
       mayWrite && isGoing(hunt) ? button("button", "Cancel", cancel) : "",
       mayWrite && files?.length === 1 ? link("a.button", `#/hunts?from=${hunt.id}`, "Change the rule") : "",
-      mayWrite && hunt.status === "done" && !hunt.apply ? button("button.primary", "Apply", apply) : "",
+      mayApply && hunt.status === "done" && !hunt.apply ? button("button.primary", "Apply", apply) : "",
     ),
     messages,
     ...[hunt.reason ?? [], hunt.warnings].flat().map((sentence) => banner("problem", sentence)),

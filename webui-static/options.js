@@ -99,3 +99,42 @@ export function readOptions(details) {
   }
   return changes.priority === "" ? { ...changes, priority: USUAL_PRIORITY } : changes;
 }
+
+/**
+ * A form cannot hold an empty list, but an empty value takes an inherited one away too.
+ * @param {Record<string, string | FormDataEntryValue[]>} fields
+ */
+export function formOf(fields) {
+  const body = new FormData();
+  for (const [name, values] of Object.entries(fields)) {
+    if (name === "args" && !values.length) throw new Error("Take the arguments away in a re-run of its own.");
+    for (const value of values.length || name === "url" || name === "net" ? [values].flat() : [""]) {
+      body.append(name, value);
+    }
+  }
+  return body;
+}
+
+/**
+ * The choosers of a responses file and of the files that it names.
+ * @param {Task} [task]
+ */
+export function drawResponses(task) {
+  const inherited = task?.files.find(({ role }) => role === "responses");
+  const [own, named] = [input({ type: "file", accept: "" }), input({ type: "file", accept: "", multiple: "" })];
+  const element = make("details", make("summary", "Answers of the simulated internet"), make(
+    "div.grid", field(inherited ? `A responses file, in place of ${inherited.name}` : "A responses file", own),
+    field("The files that it names", named),
+  ));
+  /** @param {FormData} body */
+  const addTo = (body) => {
+    for (const file of own.files ?? []) body.append("responses", file, file.name);
+    for (const file of named.files ?? []) body.append("enclosed", file, file.name);
+    return body;
+  };
+  own.addEventListener("change", () => {
+    const simulated = own.form?.querySelector("input[name=net][value=simulated]");
+    if (simulated instanceof HTMLInputElement) simulated.checked = true;
+  });
+  return { element, addTo, isChosen: () => Boolean(own.files?.length || named.files?.length) };
+}

@@ -1,31 +1,25 @@
 // Running one task again, and acting on many at once.
 import { call, newKey } from "./api.js";
-import { drawModes, drawOptions, isAllowed, readOptions } from "./options.js";
+import { drawModes, drawOptions, drawResponses, formOf, isAllowed, readOptions } from "./options.js";
 import { make } from "./parts.js";
-import { banner, button, field, form, guarded, messageArea, MODES, select } from "./widgets.js";
+import { ask, banner, button, field, guarded, messageArea, MODES, select } from "./widgets.js";
 
 /**
  * @param {View} view
  * @param {Task} task
  */
 export function askToRerun({ session, root }, task) {
-  const dialog = document.createElement("dialog");
   const options = drawOptions(task);
+  const responses = drawResponses(task);
   /** @param {FormData} data @param {string} key */
   const rerun = async (data, key) => {
-    const body = { net: data.get("net"), ...readOptions(options) };
+    const fields = { net: `${data.get("net")}`, ...readOptions(options) };
+    const body = responses.isChosen() ? responses.addTo(formOf(fields)) : fields;
     const { id } = await call("POST", `/tasks/${task.id}/rerun`, { body, key });
     location.hash = task.status === "reported" ? `#/diff/${task.id}/${id}` : `#/tasks/${id}`;
   };
-  dialog.append(form(
-    "form.stack", rerun, make("h2", "Run it again"),
-    drawModes(session, "radio", task.net === "simulated" ? "air-gapped" : "simulated"), options,
-    make("div.row", make("button.primary", task.status === "reported" ? "Run and compare" : "Run"),
-      button("button", "Close", () => dialog.close())),
-  ));
-  dialog.addEventListener("close", () => dialog.remove());
-  root.append(dialog);
-  dialog.showModal();
+  ask(root, "Run it again", task.status === "reported" ? "Run and compare" : "Run", rerun,
+    drawModes(session, "radio", task.net === "simulated" ? "air-gapped" : "simulated"), responses.element, options);
 }
 
 /**
@@ -54,6 +48,7 @@ export function drawBulkActions(session, filters, subject) {
     "div.row.bulk", field("All of these, with the network", net),
     button("button", "Run again", guarded(messages, rerun)),
     button("button", "Cancel", act("POST", "/tasks/cancel", "Cancel")),
-    button("button.danger", "Delete", act("DELETE", "/tasks", "Delete")), messages,
+    session.role === "administrator" ? button("button.danger", "Delete", act("DELETE", "/tasks", "Delete")) : "",
+    messages,
   );
 }

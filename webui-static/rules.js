@@ -29,7 +29,7 @@ export function showRules(view) {
         rule.author && `written by ${rule.author} · `,
         link("a", searchPath(`rule:${rule.rule}`), `matches ${count(rule.matches, "task", "tasks")}`),
       )),
-      view.session.read_only ? "" : button("button.danger", "Withdraw", withdraw(rule))),
+      view.session.role === "administrator" ? button("button.danger", "Withdraw", withdraw(rule)) : ""),
     drawVersions(rule), make("details", make("summary", "Its text"), source(rule.text)),
   );
   view.root.append(

@@ -1,7 +1,7 @@
 // Choosing files, modes and options.
 import { call } from "./api.js";
 import { checkReadable, choose, chosen, passedOver } from "./chosen.js";
-import { drawModes, drawOptions, readOptions } from "./options.js";
+import { drawModes, drawOptions, drawResponses, formOf, readOptions } from "./options.js";
 import { count, make } from "./parts.js";
 import { button, empty, field, form, heading, input, meter, set, size } from "./widgets.js";
 
@@ -60,12 +60,11 @@ function drawForm(session) {
   const status = set(make("span.faint"), { role: "status" });
   const { element, drawChosen } = drawDropZone(session);
   const options = drawOptions();
+  const responses = drawResponses();
   const url = input({ name: "url", autocomplete: "off", "data-label": "The URL" });
   /** @param {FormData} data @param {string} key */
   const submit = (data, key) => {
-    const body = new FormData();
-    const fields = { url: data.getAll("url"), net: data.getAll("net"), ...readOptions(options) };
-    for (const [name, values] of Object.entries(fields)) for (const value of [values].flat()) body.append(name, value);
+    const body = responses.addTo(formOf({ url: data.getAll("url"), net: data.getAll("net"), ...readOptions(options) }));
     return send(session, body, key, status);
   };
   return {
@@ -73,7 +72,7 @@ function drawForm(session) {
     form: form(
       "form.card.stack", submit, element,
       field("Or a URL, which is opened inside a guest", url),
-      drawModes(session, "checkbox", session.net), options,
+      drawModes(session, "checkbox", session.net), responses.element, options,
       make("div.row", make("button.primary", "Detonate"), status),
     ),
   };
@@ -82,7 +81,7 @@ function drawForm(session) {
 /** @param {View} view */
 export function showSubmit({ root, session }) {
   root.append(heading("Submit", "Each file runs in a clean guest, once for each mode that you choose."));
-  if (session.read_only) return root.append(empty("This token is read-only"));
+  if (session.read_only) return root.append(empty("You may only read"));
   if (!draft) (draft = drawForm(session)).drawChosen();
   draft.form.querySelector(".messages")?.replaceChildren();
   root.append(draft.form);

@@ -4,6 +4,7 @@ import { noteOf, tagLinks } from "./lists.js";
 import { live } from "./live.js";
 import { code, definitions, make, table } from "./parts.js";
 import { currentPlace } from "./places.js";
+import { drawRemark, drawRemarkButtons, drawRemarks } from "./remarks.js";
 import { askToRerun } from "./rerun.js";
 import {
   badge, banner, button, empty, guarded, heading, link, messageArea, searchPath, set, size, when,
@@ -86,7 +87,7 @@ function drawFiles(view, { id }) {
   const load = () => Promise.all([get(`/tasks/${id}/evidence`), get(`/tasks/${id}/report`)]);
   return live(view, load, ([{ files }, { dropped }]) => [
     make("div.row", linkToFile(id, "sample", "Sample"), linkToFile(id, "evidence.zip", "All evidence"),
-      ...["STIX", "MISP", "CSV", "Cuckoo", "Navigator"].map((name) =>
+      ...["STIX", "MISP", "CSV", "Cuckoo", "CAPE", "Navigator"].map((name) =>
         linkToFile(id, `export/${name.toLowerCase()}`, name))),
     make("p.faint", "Whatever may be a program comes in a zip with the password ", code("infected"), "."),
     make("div.card.flush", table(["File", "In the guest", "Size", ""], files, (file) => [
@@ -100,11 +101,11 @@ function drawFiles(view, { id }) {
 /**
  * @param {Judged} before
  * @param {Judged} after
- * @param {{hunt?: ?number, rules?: string[]}} cause
+ * @param {{hunt?: ?number, rules?: string[], reason?: ?string}} cause
  */
-function drawRevision(before, after, { hunt, rules = [] }) {
+function drawRevision(before, after, { hunt, rules = [], reason }) {
   return make("div", badge(before), " → ", badge(after), hunt ? link("a.chip", `#/hunts/${hunt}`, `hunt ${hunt}`) : "",
-    make("div.faint", rules.join("; ")));
+    reason ? make("div", drawRemark(reason)) : make("div.faint", rules.join("; ")));
 }
 
 /** @param {Task} task */
@@ -113,11 +114,14 @@ function drawHistory(task) {
   const facts = definitions({
     "SHA-256": task.sha256 && code(task.sha256), Size: size(task.size), Priority: `${task.priority}`,
     Reference: task.reference, Options: options.length ? code(options.join("; ")) : "the defaults",
+    Responses: task.files.filter(({ role }) => role === "responses" || role === "enclosed").map(({ name }) => name)
+      .join(", "),
   });
   const rows = table(["When", "What", "By", "Detail"], task.history, ({ time, event, by, detail }) => [
     when(time), event.replace("_", " "), by ?? "",
     detail.before && detail.after ? drawRevision(detail.before, detail.after, detail)
-      : detail.verdict ? badge({ verdict: detail.verdict, score: detail.score ?? 0 }) : detail.reason ?? "",
+      : detail.verdict ? badge({ verdict: detail.verdict, score: detail.score ?? 0 })
+        : detail.text ? drawRemark(detail.text) : detail.reason ?? "",
   ]);
   return make("div.stack", make("div.card", facts), make("div.card.flush", rows));
 }
@@ -141,7 +145,8 @@ function drawActions(view, { task, comparable }, messages) {
   const cancel = () => call("POST", `/tasks/${task.id}/cancel`);
   if (isActive(task)) return [button("button", "Cancel", guarded(messages, cancel))];
   return [
-    ...looks, button("button.danger", "Delete", guarded(messages, remove)),
+    ...looks, ...drawRemarkButtons(view, task),
+    view.session.role === "administrator" ? button("button.danger", "Delete", guarded(messages, remove)) : "",
     task.size && !task.expired ? button("button.primary", "Run again…", () => askToRerun(view, task)) : "",
   ];
 }
@@ -195,7 +200,7 @@ export function showTask(view) {
       set(link("a", `#/tasks/${id}${path && "/"}${path}`, label), path === shown ? { "aria-current": "page" } : {}));
     return [heading(task.name, about, ...drawActions(view, progress, messages)), messages,
       drawRetry("This is a retry of", task.retry_of), drawRetry("This was retried as", task.retry),
-      make("nav.tabs", ...tabs), drawBody(view, progress)];
+      ...drawRemarks(task), make("nav.tabs", ...tabs), drawBody(view, progress)];
   };
   view.root.append(live(view, load, draw, ({ task }) => isActive(task) || Boolean(task.retry && isActive(task.retry))));
 }

@@ -219,3 +219,20 @@ export function source(text) {
   element.textContent = unescaped(text);
   return element;
 }
+
+/**
+ * Shows a form in a dialog.
+ * @param {HTMLElement} root
+ * @param {string} title
+ * @param {string} verb
+ * @param {(data: FormData, key: string) => unknown} action
+ * @param {...Content} contents
+ */
+export function ask(root, title, verb, action, ...contents) {
+  const dialog = document.createElement("dialog");
+  dialog.append(form("form.stack", action, make("h2", title), ...contents,
+    make("div.row", make("button.primary", verb), button("button", "Close", () => dialog.close()))));
+  dialog.addEventListener("close", () => dialog.remove());
+  root.append(dialog);
+  dialog.showModal();
+}

@@ -23,6 +23,10 @@ static const struct {
     bool free_for_tools;
 } conditions[] = {
     {SCMP_SYS(mmap), 2, PROT_EXEC, 0, true},
+    {SCMP_SYS(mprotect), 2, PROT_EXEC, 0, true},
+    /* With this flag, a send connects a socket, and the HTTP server's are of the host's network. */
+    {SCMP_SYS(sendto), 3, MSG_FASTOPEN, 0, false},
+    {SCMP_SYS(sendmsg), 2, MSG_FASTOPEN, 0, false},
     {SCMP_SYS(clone), 0, ROLE_NAMESPACES, 0, false},
     {SCMP_SYS(socketpair), 0, EVERY_BIT, AF_UNIX, false},
     {SCMP_SYS(fcntl), 1, EVERY_BIT, F_GETFD, false},

@@ -103,6 +103,18 @@ static const struct role_description roles[ROLES] = {
                        "sigaltstack statx umask",
                        .visible_paths = "/etc/suricata/classification.config /etc/suricata/reference.config",
                        .has_scratch = true},
+    [ROLE_HTTP] = {.program = "http",
+                   .title = "the HTTP server",
+                   .share = {2048 * MIB, LIMIT_CALLERS + 16, 2},
+                   .descriptors = 4 * LIMIT_CALLERS,
+                   .system_calls =
+                       BASIC "accept4 clock_nanosleep clone eventfd2 exit fcntl futex getpid getrandom "
+                             "getsockname getsockopt mprotect recvfrom rseq rt_sigaction rt_sigprocmask "
+                             "sendto set_robust_list setsockopt shutdown socketpair writev"},
+    [ROLE_RESPONSES] = {.program = "responses",
+                        .title = "the reader of responses files",
+                        .share = {1024 * MIB, 1, 1},
+                        .system_calls = BASIC READING_FILES "getrandom futex"},
 };
 
 const struct role_description *role_describe(enum role_id id)

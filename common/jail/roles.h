@@ -18,6 +18,8 @@ enum role_id {
     ROLE_PRESENTER,
     ROLE_EXTRACTOR,
     ROLE_DETECTOR,
+    ROLE_HTTP,
+    ROLE_RESPONSES,
     ROLES
 };
 

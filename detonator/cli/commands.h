@@ -37,6 +37,8 @@ bool command_tasks(struct invocation *invocation, struct error *error);
 bool command_rerun(struct invocation *invocation, struct error *error);
 bool command_cancel(struct invocation *invocation, struct error *error);
 bool command_delete(struct invocation *invocation, struct error *error);
+bool command_comment(struct invocation *invocation, struct error *error);
+bool command_overrule(struct invocation *invocation, struct error *error);
 bool command_search(struct invocation *invocation, struct error *error);
 bool command_hunt(struct invocation *invocation, struct error *error);
 bool command_token_create(struct invocation *invocation, struct error *error);

@@ -44,6 +44,8 @@ FORWARDED(command_tasks);
 FORWARDED(command_rerun);
 FORWARDED(command_cancel);
 FORWARDED(command_delete);
+FORWARDED(command_comment);
+FORWARDED(command_overrule);
 FORWARDED(command_search);
 FORWARDED(command_hunt);
 FORWARDED(command_rules_applied);

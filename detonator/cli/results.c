@@ -10,7 +10,7 @@
 #include "detonator/results/present.h"
 #include "detonator/results/rule_plan.h"
 #include "detonator/service/queue/database/date.h"
-#include "detonator/service/queue/queue.h"
+#include "detonator/service/queue/rulings.h"
 #include "detonator/service/storage/storage.h"
 #include "detonator/settings/values.h"
 
@@ -64,11 +64,11 @@ char *command_find_run(const struct invocation *invocation, const char *word, in
     return folder;
 }
 
-static bool print_presented(struct invocation *invocation, const char *task, struct error *error)
+bool command_diff(struct invocation *invocation, struct error *error)
 {
     const struct strings *runs = &invocation->options.operands;
+    bool as_json = options_get(&invocation->options, OPTION_JSON), ok = true;
     struct buffer documents = {0}, result = {0};
-    bool ok = true;
 
     for (size_t i = 0; ok && i < runs->count; i++) {
         char *folder = command_find_run(invocation, runs->items[i], NULL, error);
@@ -76,32 +76,45 @@ static bool print_presented(struct invocation *invocation, const char *task, str
         ok = folder && present_add_report(&documents, folder, error);
         free(folder);
     }
-    ok = ok && present(task, &documents, &result, &invocation->has_found, error);
-    if (ok && strcmp(task, PRESENTER_DIFF) == 0)
-        terminal_lines(stdout, buffer_text(&result));
-    else if (ok)
+    ok = ok && present(as_json ? PRESENTER_DIFF_JSON : PRESENTER_DIFF, &documents, &result,
+                       &invocation->has_found, error);
+    if (ok && as_json)
         fwrite(buffer_text(&result), 1, result.length, stdout);
+    else if (ok)
+        terminal_lines(stdout, buffer_text(&result));
     buffer_free(&result);
     buffer_free(&documents);
     return ok;
 }
 
-bool command_diff(struct invocation *invocation, struct error *error)
+static bool print_export(const struct invocation *invocation, const char *format, struct error *error)
 {
-    return print_presented(
-        invocation, options_get(&invocation->options, OPTION_JSON) ? PRESENTER_DIFF_JSON : PRESENTER_DIFF,
-        error);
+    int64_t id;
+    char *folder = command_find_run(invocation, invocation->options.operands.items[0], &id, error);
+    struct queue *queue = folder && id ? command_open_queue(invocation, error) : NULL;
+    json_object *task = queue ? queue_task(queue, id, error) : NULL, *later = task_describe_later(task);
+    struct buffer result = {0};
+    bool ok = folder && (task || !id) && present_run(format, folder, later, &result, error);
+
+    if (ok)
+        fwrite(buffer_text(&result), 1, result.length, stdout);
+    buffer_free(&result);
+    json_object_put(later);
+    json_object_put(task);
+    queue_close(queue);
+    free(folder);
+    return ok;
 }
 
 bool command_export(struct invocation *invocation, struct error *error)
 {
-    const char *wanted = "stix, misp, csv, cuckoo, navigator or sarif", *format;
+    const char *format;
 
     if (!options_get(&invocation->options, OPTION_FORMAT))
-        return error_refuse(error, "export needs --format: %s", wanted);
+        return error_refuse(error, "export needs --format: " PRESENTER_FORMATS_IN_WORDS);
     return values_choose(&invocation->options, OPTION_FORMAT, (const char *[]){PRESENTER_FORMATS, NULL},
-                         wanted, &format, error) &&
-           print_presented(invocation, format, error);
+                         PRESENTER_FORMATS_IN_WORDS, &format, error) &&
+           print_export(invocation, format, error);
 }
 
 /* `folder` is NULL for a question that needs no run. */

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "capture/internet/script/responses.h"
 #include "common/text.h"
 #include "detonator/cli/client.h"
 #include "detonator/cli/task_table.h"
@@ -78,12 +79,42 @@ static bool check_files(const struct strings *paths, struct error *error)
     return true;
 }
 
+/* With the files that it names. Only a flag counts, since the service has its own settings. */
+static bool add_responses(struct call *call, const struct options *options, struct error *error)
+{
+    if (!options_is_flag(options, OPTION_RESPONSES))
+        return true;
+
+    const char *file = options_get(options, OPTION_RESPONSES);
+    json_object *named = json_object_new_array();
+    struct responses responses = {0};
+    bool ok = responses_read(file, &responses, error);
+
+    FOR_EACH_ROW (rule, ok ? responses.rules : NULL)
+        if (json_text_is(rule, "action", "file"))
+            json_include_text(named, json_text(rule, "value"));
+    FOR_EACH_ROW (each, named) {
+        char *name = text_unescaped(json_as_text(each)), *path = path_beside(file, name);
+
+        call_add_file(call, "enclosed", path);
+        free(path);
+        free(name);
+    }
+    if (ok)
+        call_add_file(call, "responses", file);
+    responses_free(&responses);
+    json_object_put(named);
+    return ok;
+}
+
 static bool submit_files(const struct invocation *invocation, char **paths, size_t count, bool batch,
                          json_object *tasks, struct error *error)
 {
     const struct options *options = &invocation->options;
     struct call call = {.method = "POST", .path = batch ? "/batches" : "/tasks"};
 
+    if (!add_responses(&call, options, error))
+        return false;
     call_add_flags(&call, options, ORDER_FIELDS " repeat");
     if (batch && !options_is_flag(options, OPTION_NET))
         call_add(&call, "net", options_get(options, OPTION_NET));
@@ -165,8 +196,10 @@ static bool act(const struct invocation *invocation, const char *method, const c
                                operands->count ? operands->items[i] : "", verb);
         struct call call = {.method = method, .path = path};
 
-        call_add_flags(&call, &invocation->options, flags);
-        ok = gather(invocation, &call, replies, error);
+        ok = add_responses(&call, &invocation->options, error);
+        if (ok)
+            call_add_flags(&call, &invocation->options, flags);
+        ok = ok && gather(invocation, &call, replies, error);
         free(path);
     }
     return ok;
@@ -176,7 +209,10 @@ bool command_rerun(struct invocation *invocation, struct error *error)
 {
     json_object *tasks = json_object_new_array();
     struct error later;
-    bool ok = act(invocation, "POST", "/rerun", ORDER_FIELDS, tasks, error);
+    bool ok =
+        (invocation->options.operands.count || !options_is_flag(&invocation->options, OPTION_RESPONSES) ||
+         error_refuse(error, "--responses is for tasks that are named by their numbers")) &&
+        act(invocation, "POST", "/rerun", ORDER_FIELDS, tasks, error);
 
     ok = json_count(tasks) && conclude(invocation, tasks, ok ? error : &later) && ok;
     json_object_put(tasks);

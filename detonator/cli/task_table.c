@@ -20,9 +20,10 @@ static void print_task(json_object *task)
                          ? xasprintf("[distance %ld] ", json_int(task, "distance"))
                          : xstrdup(json_flag(task, "same_behaviour") ? "[same behaviour] " : "");
 
-    terminal_line(stdout, "%6ld  %-14s  %-10s  %-24s  %s%s%s%s", json_int(task, "id"), state,
+    terminal_line(stdout, "%6ld  %-14s  %-10s  %-24s  %s%s%s%s%s", json_int(task, "id"), state,
                   json_text(task, "net"), json_text(task, "name"), likeness,
                   json_flag(task, "expired") ? "[expired] " : "",
+                  json_member(task, "ruling") ? "[overruled] " : "",
                   json_member(task, "waiting_for") ? "waiting for " : "", task_table_note(task));
     FOR_EACH_WORD (key, "retry", "retry_of") {
         json_object *other = json_member(task, key);
@@ -55,10 +56,14 @@ void task_table_print_history(json_object *history)
     FOR_EACH_ROW (entry, history) {
         json_object *detail = json_member(entry, "detail");
         const char *before = json_text(json_member(detail, "before"), "verdict");
+        const char *words = json_text(detail, json_member(detail, "text") ? "text" : "reason");
+        char *outcome =
+            *before ? xasprintf("%s, then %s%s", before, json_text(json_member(detail, "after"), "verdict"),
+                                *words ? ": " : "")
+                    : xstrdup(json_text(detail, "verdict"));
 
-        terminal_line(stdout, "%s  %s%s%s  %s%s%s%s%s", json_text(entry, "time"), json_text(entry, "event"),
-                      json_member(entry, "by") ? " by " : "", json_text(entry, "by"),
-                      json_text(detail, "reason"), json_text(detail, "verdict"), before,
-                      *before ? ", then " : "", json_text(json_member(detail, "after"), "verdict"));
+        terminal_line(stdout, "%s  %s%s%s  %s%s", json_text(entry, "time"), json_text(entry, "event"),
+                      json_member(entry, "by") ? " by " : "", json_text(entry, "by"), outcome, words);
+        free(outcome);
     }
 }

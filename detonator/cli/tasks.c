@@ -1,5 +1,6 @@
-/* The commands that list and search the service's tasks. */
+/* The commands that list, search and annotate the service's tasks. */
 #include "common/limits.h"
+#include "common/text.h"
 #include "detonator/cli/client.h"
 #include "detonator/cli/task_table.h"
 #include "detonator/cli/terminal.h"
@@ -39,16 +40,9 @@ static bool list(const struct invocation *invocation, const char *search, struct
     return ok;
 }
 
-bool command_tasks(struct invocation *invocation, struct error *error)
+/* Takes over the task, and fails for NULL. */
+static bool show(const struct invocation *invocation, json_object *task)
 {
-    if (!invocation->options.operands.count)
-        return list(invocation, NULL, error);
-
-    json_object *task =
-        command_check_task(invocation->options.operands.items[0], error)
-            ? client_get(invocation, error, "/tasks/%s", invocation->options.operands.items[0])
-            : NULL;
-
     if (!task)
         return false;
 
@@ -62,15 +56,69 @@ bool command_tasks(struct invocation *invocation, struct error *error)
     return true;
 }
 
-bool command_search(struct invocation *invocation, struct error *error)
+bool command_tasks(struct invocation *invocation, struct error *error)
+{
+    char **operands = invocation->options.operands.items;
+
+    if (!operands)
+        return list(invocation, NULL, error);
+    return command_check_task(operands[0], error) &&
+           show(invocation, client_get(invocation, error, "/tasks/%s", operands[0]));
+}
+
+static char *join_words(char **words)
 {
     struct buffer text = {0};
 
-    for (char **word = invocation->options.operands.items; *word; word++)
-        buffer_printf(&text, "%s%s", text.length ? " " : "", *word);
+    for (; *words; words++)
+        buffer_printf(&text, "%s%s", text.length ? " " : "", *words);
+    return buffer_release(&text);
+}
 
-    bool ok = list(invocation, buffer_text(&text), error);
+bool command_search(struct invocation *invocation, struct error *error)
+{
+    char *text = join_words(invocation->options.operands.items);
+    bool ok = list(invocation, text, error);
 
-    buffer_free(&text);
+    free(text);
     return ok;
+}
+
+/* Sends the call to that part of the task that the first operand names, with the words as `field`. */
+static bool annotate(const struct invocation *invocation, struct call call, const char *field, char **words,
+                     struct error *error)
+{
+    char *text = join_words(words),
+         *path = xasprintf("/tasks/%s/%s", invocation->options.operands.items[0], call.path);
+
+    call.path = path;
+    call_add(&call, field, text);
+
+    bool ok = show(invocation, client_call(invocation, &call, error));
+
+    free(path);
+    free(text);
+    return ok;
+}
+
+bool command_comment(struct invocation *invocation, struct error *error)
+{
+    char **operands = invocation->options.operands.items;
+
+    return command_check_task(operands[0], error) &&
+           annotate(invocation, (struct call){.method = "POST", .path = "comments"}, "text", operands + 1,
+                    error);
+}
+
+bool command_overrule(struct invocation *invocation, struct error *error)
+{
+    char **operands = invocation->options.operands.items;
+    bool restores = text_fits(operands[1], "none");
+    struct call call = {.method = restores ? "DELETE" : "POST", .path = "overrule"};
+
+    if (!command_check_task(operands[0], error))
+        return false;
+    if (!restores)
+        call_add(&call, "verdict", operands[1]);
+    return annotate(invocation, call, "reason", operands + 2, error);
 }

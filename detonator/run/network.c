@@ -13,6 +13,7 @@
 #include "common/layout.h"
 #include "common/text.h"
 #include "detonator/run/replayed.h"
+#include "detonator/run/sent_responses.h"
 
 static bool read_certificate(struct network_plan *plan, struct error *error)
 {
@@ -25,20 +26,25 @@ static bool read_certificate(struct network_plan *plan, struct error *error)
     return true;
 }
 
+/* A submitter's file takes the place of the operator's. */
+static bool read_responses(const struct run_request *request, struct responses *responses,
+                           struct error *error)
+{
+    if (request->sent_responses.count)
+        return sent_responses_read(&request->sent_response_names, &request->sent_responses, responses, error);
+    return !request->responses || responses_read(request->responses, responses, error);
+}
+
 bool network_plan_make(const struct run_request *request, const struct progress *progress,
                        struct network_plan *plan, struct error *error)
 {
-    struct enclosures enclosures = {&request->enclosure_names, &request->enclosures};
-
     *plan = (struct network_plan){.mode = request->net, .policy = &request->policy};
     if (net_mode_is_lab(plan->mode))
         return if_nametoindex(lab_bridge_name(plan->mode)) ||
                error_set(error, "the lab's %s network is down; run: detonator lab up",
                          net_mode_name(plan->mode));
     return plan->mode != NET_SIMULATED ||
-           ((!request->responses ||
-             responses_read(request->responses, request->responses_name,
-                            request->responses_name ? &enclosures : NULL, &plan->responses, error)) &&
+           (read_responses(request, &plan->responses, error) &&
             (!request->replay || replayed_pack(request->replay, &plan->replayed, error)) &&
             authority_obtain(request->home, progress, &plan->authority, error) &&
             read_certificate(plan, error));

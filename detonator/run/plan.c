@@ -73,7 +73,8 @@ static const char *why_not_follow(const struct plan *plan, const struct strings 
     const struct run_request *request = plan->image_cache.request;
 
     if (!wanted->count && (request->net == NET_AIR_GAPPED ||
-                           (request->net == NET_SIMULATED && !request->responses && !request->replay) ||
+                           (request->net == NET_SIMULATED && !request->responses &&
+                            !request->sent_responses.count && !request->replay) ||
                            !request_interacts(request)))
         return "network";
     return can_open(plan) ? NULL : "image";

@@ -31,10 +31,8 @@ struct run_request {
     const char *dependencies;    /* a folder of packages, or NULL */
     const char *earlier_attempt; /* a sentence about the run that this one replaces, or NULL */
     enum net_mode net;
-    const char *responses; /* a file for the simulated mode, or NULL */
-    /* If that was submitted: its name, and the only files that it may name, with their paths. */
-    const char *responses_name;
-    struct strings enclosure_names, enclosures;
+    const char *responses;                              /* a file for the simulated mode, or NULL */
+    struct strings sent_response_names, sent_responses; /* a submitter's, as sent_responses_read takes them */
     const char *replay; /* the folder of a run whose answers the simulated mode gives, or NULL */
     struct lab_policy policy;
     struct strings arguments, variables, companions;

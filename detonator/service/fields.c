@@ -63,6 +63,11 @@ bool fields_add(json_object *fields, const char *name, const void *bytes, size_t
     return values && json_append(values, json_bytes(bytes, length));
 }
 
+bool fields_add_none(json_object *fields, const char *name, struct error *error)
+{
+    return values_of(fields, name, error);
+}
+
 static bool add_scalar(json_object *fields, const char *name, const char *key, json_object *value,
                        struct error *error)
 {
@@ -96,7 +101,7 @@ static bool add_member(json_object *fields, const char *name, json_object *value
     }
     if (!json_object_is_type(value, json_type_array))
         return !value || add_scalar(fields, name, NULL, value, error);
-    ok = values_of(fields, name, error);
+    ok = fields_add_none(fields, name, error);
     for (size_t i = 0; ok && i < json_count(value); i++)
         ok = add_scalar(fields, name, NULL, json_at(value, i), error);
     return ok;

@@ -7,6 +7,8 @@
 #include "common/stored/json.h"
 
 bool fields_add(json_object *fields, const char *name, const void *bytes, size_t length, struct error *error);
+/* Notes that the field was given as an empty list. */
+bool fields_add_none(json_object *fields, const char *name, struct error *error);
 /* Adds a JSON object's members, and those of its `options`. It may have been saved with a BOM, or as UTF-16.
  */
 bool fields_add_json(json_object *fields, struct buffer *text, struct error *error);

@@ -43,6 +43,20 @@ paths:
     delete:
       summary: End the cookie's session
       responses: {"200": {description: It has ended, content: {application/json: {schema: {type: object}}}}, default: *error}
+  /oidc:
+    get:
+      summary: Where a browser begins to sign in through the OpenID provider; `login` is null if there is none
+      security: []
+      responses:
+        "200": {description: The address, content: {application/json: {schema: {required: [login]}}}}
+        default: *error
+  /oidc/login:
+    get:
+      summary: Lead a browser to the provider
+      security: []
+      responses: &led {"303": {description: See Location, content: {text/plain: {}}}, default: *error}
+  /oidc/callback:
+    get: {summary: "Take a browser back from the provider, and give it its cookie", security: [], responses: *led}
 
   /tasks:
     post:
@@ -117,7 +131,35 @@ paths:
     post: {summary: Cancel a task that has not ended, responses: {"200": *task, default: *error}}
   /tasks/{id}/rerun:
     parameters: *numbered
-    post: {summary: Make a new task from this one, parameters: [*key], requestBody: *changes, responses: *made}
+    post:
+      summary: Make a new task from this one
+      description: A form may also have the files `responses` and `enclosed`, which replace the task's own.
+      parameters: [*key]
+      requestBody: *changes
+      responses: *made
+  /tasks/{id}/comments:
+    parameters: *numbered
+    post:
+      summary: Add a comment to a task's history
+      requestBody:
+        content:
+          application/json: {schema: {required: [text], properties: {text: &words {type: string, maxLength: 4096}}}}
+      responses: {"200": *task, default: *error}
+  /tasks/{id}/overrule:
+    parameters: *numbered
+    post:
+      summary: Give a reported task a verdict in place of the analysis's
+      requestBody:
+        content:
+          application/json:
+            schema:
+              required: [verdict, reason]
+              properties: {verdict: {$ref: "#/components/schemas/Verdict"}, reason: *words}
+      responses: {"200": *task, default: *error}
+    delete:
+      summary: Give it the analysis's verdict again
+      parameters: [{name: reason, in: query, schema: *words}]
+      responses: {"200": *task, default: *error}
   /tasks/{id}/progress:
     parameters: *numbered
     get:
@@ -475,6 +517,8 @@ components:
         file: &file {contentMediaType: application/octet-stream}
         with: *files
         stdin: *file
+        responses: {<<: *file, description: Chosen answers of the simulated internet}
+        enclosed: {type: array, items: *file, description: The files that `responses` names}
         name: {type: string, description: In place of the file's own}
         url: {type: string, description: In place of a file; it is fetched inside the guest}
     Task:
@@ -512,6 +556,10 @@ components:
         summary: *maybe
         tlsh: *maybe
         expired: {type: boolean, description: Retention has removed its sample and its run}
+        ruling:
+          type: [object, "null"]
+          description: Set while an analyst has overruled the analysis; `verdict` and `score` are then the analyst's
+          required: [verdict, score, reason, by, time, before]
         rules: &rules {type: array, items: {required: [rule, title, level]}}
         retry: &retry
           type: [object, "null"]
@@ -524,7 +572,7 @@ components:
             required: [time, event, by, detail]
             properties:
               event: {enum: [submitted, started, interrupted, attempt_failed, reported, failed, refused, cancelled,
-                             revised, expired, retried, retry]}
+                             revised, expired, retried, retry, commented, overruled, restored]}
         matched: {type: array, description: "In a search: the kinds of term that led to it"}
         distance: {type: [integer, "null"], description: "In a search for similar samples: the TLSH distance"}
         same_behaviour: &flag {type: boolean}
@@ -589,4 +637,4 @@ components:
           description: The computers that work on a shared queue; empty with SQLite
           items: {required: [name, slots, running, offers, version, seen, up], properties: {offers: *list, up: *flag}}
     Session:
-      required: [name, read_only, signed_in, version, net, allow_full, max_upload]
+      required: [name, read_only, role, signed_in, version, net, allow_full, max_upload]

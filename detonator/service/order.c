@@ -159,6 +159,11 @@ bool order_add_file(json_object *order, const char *role, const char *name, json
            error_refuse(error, "a run's files may have %lu MiB in all", LIMIT_SAMPLE_BYTES / MIB);
 }
 
+bool order_is_response(json_object *file)
+{
+    return text_fits_any(json_text(file, "role"), "responses enclosed");
+}
+
 static bool stage_script(const struct service *service, json_object *order, char *url, struct error *error)
 {
     struct buffer script = {0};

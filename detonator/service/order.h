@@ -22,9 +22,12 @@ json_object *order_begin_again(json_object *task);
 /* Checks the ORDER_FIELDS among the fields, and puts them in place of the order's own. Tags are added. */
 bool order_take_fields(const struct service *service, json_object *order, json_object *fields,
                        struct error *error);
-/* `role` is sample, with or stdin. `file` is from staging_finish. `name` is bytes, and loses its folders. */
+/* `role` is sample, with, stdin, or responses and after it enclosed. `file` is from staging_finish. `name` is
+ * bytes, and loses its folders. */
 bool order_add_file(json_object *order, const char *role, const char *name, json_object *file,
                     struct error *error);
+/* Whether that file of an order is its responses file, or came with that. */
+bool order_is_response(json_object *file);
 /* Stages the script that fetches the URL in the guest, and makes it the sample. The order's owner removes it.
  */
 bool order_add_url(const struct service *service, json_object *order, const char *url, struct error *error);

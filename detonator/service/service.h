@@ -41,6 +41,8 @@ bool service_leave_root(const char *home, struct error *error);
 bool service_configure(struct service *service, const char *home, const struct options *options,
                        bool only_works, struct error *error);
 void service_free(struct service *service);
+/* Whether nobody on the way can read or change what is sent there: it has TLS, or is on this computer. */
+bool service_trusts_url(const char *url);
 
 /* Tells every process that the queue has changed. */
 void service_ring(const struct service *service);

@@ -85,6 +85,20 @@ static bool take_sizes(struct service *service, struct error *error)
             values_refuse(options, OPTION_MAX_UPLOAD, "above 0 and up to 1G", error));
 }
 
+bool service_trusts_url(const char *url)
+{
+    CURLU *parsed = curl_url();
+    char *host = NULL;
+    bool ok = curl_url_set(parsed, CURLUPART_URL, url, 0) == CURLUE_OK &&
+              curl_url_get(parsed, CURLUPART_HOST, &host, 0) == CURLUE_OK &&
+              (text_fits(url, "https://*") ||
+               (text_fits(url, "http://*") && text_fits_any(host, "localhost 127.0.0.1 [::1]")));
+
+    curl_free(host);
+    curl_url_cleanup(parsed);
+    return ok;
+}
+
 static bool check_webhooks(const struct options *options, struct error *error)
 {
     const struct strings *urls = &options->values[OPTION_WEBHOOK];
@@ -105,6 +119,42 @@ static bool check_webhooks(const struct options *options, struct error *error)
     return ok && (!urls->count || options_get(options, OPTION_WEBHOOK_SECRET) ||
                   error_refuse(error, "%s needs a webhook-secret to sign with",
                                options->origins[OPTION_WEBHOOK].items[0]));
+}
+
+static bool check_public_url(const struct options *options, struct error *error)
+{
+    const char *url = options_get(options, OPTION_PUBLIC_URL);
+
+    return !url || (text_fits_any(url, "http://* https://*") && !strpbrk(url, "?# ")) ||
+           values_refuse(options, OPTION_PUBLIC_URL,
+                         "the address of the web interface, as in https://detonator.example/", error);
+}
+
+static bool check_provider(const struct service *service, struct error *error)
+{
+    const struct options *options = service->options;
+    const char *issuer = options_get(options, OPTION_OIDC_ISSUER);
+    size_t groups = 0;
+
+    for (enum option_id id = OPTION_OIDC_CLIENT_ID; id <= OPTION_OIDC_ADMINISTRATOR_GROUP; id++) {
+        if (!issuer && options->values[id].count)
+            return error_refuse(error, "%s needs an oidc-issuer too", options->origins[id].items[0]);
+        groups += id >= OPTION_OIDC_READ_ONLY_GROUP ? options->values[id].count : 0;
+    }
+    if (!issuer)
+        return true;
+
+    const char *origin = options->origins[OPTION_OIDC_ISSUER].items[0];
+
+    return (!service->no_auth || error_refuse(error, "%s cannot be used with no-auth", origin)) &&
+           (service_trusts_url(issuer) ||
+            values_refuse(options, OPTION_OIDC_ISSUER, "an https URL", error)) &&
+           (options_get(options, OPTION_OIDC_CLIENT_ID) ||
+            error_refuse(error, "%s needs an oidc-client-id too", origin)) &&
+           (groups || error_refuse(error,
+                                   "%s needs an oidc-analyst-group, oidc-administrator-group or "
+                                   "oidc-read-only-group, or nobody could sign in",
+                                   origin));
 }
 
 static bool take_pem(const struct options *options, enum option_id id, enum option_id partner,
@@ -159,6 +209,7 @@ bool service_configure(struct service *service, const char *home, const struct o
             values_take_workers(options, &service->workers, error)) &&
            values_take_switch(options, OPTION_NO_AUTH, &service->no_auth, error) &&
            take_days(service, error) && take_sizes(service, error) && check_webhooks(options, error) &&
+           check_public_url(options, error) && check_provider(service, error) &&
            take_pem(options, OPTION_TLS_CERTIFICATE, OPTION_TLS_KEY, &service->certificate, error) &&
            take_pem(options, OPTION_TLS_KEY, OPTION_TLS_CERTIFICATE, &service->key, error) &&
            take_folders(service, error);

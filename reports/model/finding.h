@@ -2,10 +2,8 @@
 #pragma once
 
 #include "reports/model/processes.h"
+#include "reports/scores.h"
 
-#define SCORE_SUSPICIOUS 4
-#define SCORE_MALICIOUS 7
-#define SCORE_MOST 10
 #define FULL_WEIGHT 100
 
 /* Sigma's levels, which YARA rules have too. */

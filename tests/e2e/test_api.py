@@ -31,7 +31,7 @@ def unzip(reply):
 
 
 def test_the_routes_and_their_fields_are_those_of_openapi():
-    source = (ROOT / "detonator/service/api/routes.c").read_text()
+    source = (ROOT / "detonator/service/api/server/routes.c").read_text()
     rows = re.findall(r'{"(\w+)", "/api/v1([^"]+)", \w+, ACCESS_(\w+), ([^,]+),', source)
     described = {(method.upper(), re.sub("{.*?}", "*", path)): operation for path, item in OPENAPI["paths"].items()
                  for method, operation in item.items() if method != "parameters"}

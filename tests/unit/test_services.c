@@ -91,7 +91,7 @@ static bool read_responses(const char *folder, const char *text, struct response
     fputs(text, file);
     fclose(file);
 
-    bool ok = responses_read(path, NULL, NULL, responses, error);
+    bool ok = responses_read(path, responses, error);
 
     free(path);
     return ok;

@@ -17,7 +17,7 @@
 
 struct reading {
     const char *path;
-    const struct enclosures *enclosures;
+    const struct cursor *enclosed; /* NULL for the operator's own file */
     struct responses *responses;
     json_object *rule, *previous;
     json_object *sequences; /* by their conditions: the first rule of each */
@@ -125,25 +125,34 @@ static bool check_header(const struct reading *reading, const char *value)
                                   error_set(reading->error, "header takes NAME: VALUE, not \"%s\"", value));
 }
 
-/* Returns a new path, or NULL with the reason. An upload has lost its folders. */
-static char *locate(const struct reading *reading, const char *name)
+static const char *take_packed(struct cursor *packed, struct cursor *contents)
 {
-    const struct enclosures *enclosures = reading->enclosures;
+    const char *name =
+        (const char *)cursor_take(packed, strnlen((const char *)packed->data, packed->left) + 1);
 
-    if (!enclosures)
-        return path_beside(reading->path, name);
-    for (size_t i = 0; i < enclosures->names->count; i++)
-        if (text_is(enclosures->names->items[i], basename(name)))
-            return xstrdup(enclosures->paths->items[i]);
-    error_set(reading->error, "the file \"%s\" was not sent with it", name);
-    return NULL;
+    return name && cursor_take_counted(packed, 4, contents) ? name : NULL;
+}
+
+/* An upload has lost its folders. */
+static bool read_enclosed(struct cursor rest, const char *wanted, struct buffer *body, struct error *error)
+{
+    struct cursor contents;
+
+    for (const char *name; (name = take_packed(&rest, &contents));) {
+        if (text_is(name, basename(wanted))) {
+            buffer_add(body, contents.data, contents.left);
+            return true;
+        }
+    }
+    return error_set(error, "the file \"%s\" was not sent with it", wanted);
 }
 
 static bool load_file(const struct reading *reading, const char *value)
 {
     struct buffer *bodies = &reading->responses->bodies, body = {0};
-    char *path = locate(reading, value);
-    bool ok = path && read_file(AT_FDCWD, path, LIMIT_RESPONSES_BYTES, &body, reading->error) &&
+    char *path = path_beside(reading->path, value);
+    bool ok = (reading->enclosed ? read_enclosed(*reading->enclosed, value, &body, reading->error)
+                                 : read_file(AT_FDCWD, path, LIMIT_RESPONSES_BYTES, &body, reading->error)) &&
               (body.length <= LIMIT_RESPONSES_BYTES - bodies->length ||
                error_set(reading->error, "the files may have %lu MiB in all", LIMIT_RESPONSES_BYTES / MIB));
 
@@ -346,26 +355,51 @@ static bool take_line(struct reading *reading, char *line)
     return take_action(reading, action, text_fits(word, "then"), line);
 }
 
-bool responses_read(const char *path, const char *title, const struct enclosures *enclosures,
-                    struct responses *responses, struct error *error)
+static bool take_lines(struct reading reading, struct buffer *text)
 {
-    struct reading reading = {path, enclosures, responses, NULL, NULL, json_object_new_object(), error};
-    struct buffer text = {0};
-    bool ok = read_text_file(path, LIMIT_RESPONSES_FILE_BYTES, &text, error) ||
-              (enclosures && error_set(error, "%s must be a text of up to %lu MiB", title,
-                                       LIMIT_RESPONSES_FILE_BYTES / MIB));
+    bool ok = true;
     size_t number = 0;
 
-    responses->rules = json_object_new_array();
-    text_tidy_typed(&text);
-    for (char *rest = (char *)text.data; ok && rest;) {
+    reading.sequences = json_object_new_object();
+    reading.responses->rules = json_object_new_array();
+    text_tidy_typed(text);
+    for (char *rest = (char *)text->data; ok && rest;) {
         number++;
         ok = take_line(&reading, strsep(&rest, "\n")) ||
-             error_prefix(error, "%s, line %zu", enclosures ? title : path, number);
+             error_prefix(reading.error, "%s, line %zu", reading.path, number);
     }
+    json_object_put(reading.sequences);
+    return ok;
+}
+
+bool responses_read(const char *path, struct responses *responses, struct error *error)
+{
+    struct buffer text = {0};
+    bool ok = read_text_file(path, LIMIT_RESPONSES_FILE_BYTES, &text, error) &&
+              take_lines((struct reading){.path = path, .responses = responses, .error = error}, &text);
+
     if (!ok)
         error->code = ERROR_REFUSED;
-    json_object_put(reading.sequences);
+    buffer_free(&text);
+    return ok;
+}
+
+bool responses_unpack(struct cursor packed, struct responses *responses, struct error *error)
+{
+    struct cursor contents = cursor_of_text("");
+    const char *name = take_packed(&packed, &contents) ?: "responses";
+    struct buffer text = {0};
+
+    buffer_add(&text, contents.data, contents.left);
+    text_convert_utf16(&text);
+
+    bool ok =
+        text.length <= LIMIT_RESPONSES_FILE_BYTES && strlen(buffer_text(&text)) == text.length
+            ? take_lines(
+                  (struct reading){.path = name, .enclosed = &packed, .responses = responses, .error = error},
+                  &text)
+            : error_set(error, "%s must be a text of up to %lu MiB", name, LIMIT_RESPONSES_FILE_BYTES / MIB);
+
     buffer_free(&text);
     return ok;
 }

@@ -16,13 +16,11 @@ struct responses {
     struct buffer bodies; /* the files, end to end */
 };
 
-/* The files that a submitter sent with it, by name. */
-struct enclosures {
-    const struct strings *names, *paths;
-};
-
-/* Refuses a bad file, naming the line. With `enclosures`, it can name no other file, and is called `title`.
+/* The operator's own file, which may name any other. Refuses a bad one, naming the line. */
+bool responses_read(const char *path, struct responses *responses, struct error *error);
+/*
+ * The same for a submitter's, which can name only the files that came with it. `packed` has it first and then
+ * those, each as its name, a NUL, its size in four big-endian bytes, and its contents.
  */
-bool responses_read(const char *path, const char *title, const struct enclosures *enclosures,
-                    struct responses *responses, struct error *error);
+bool responses_unpack(struct cursor packed, struct responses *responses, struct error *error);
 void responses_free(struct responses *responses);

@@ -6,6 +6,7 @@
 
 handler api_submit, api_submit_batch, api_rerun, api_rerun_tag;
 handler api_list, api_search, api_task, api_progress, api_cancel, api_cancel_tag, api_delete, api_delete_tag;
+handler api_comment, api_overrule, api_restore_verdict;
 handler api_report, api_page, api_member_report, api_member_page, api_export, api_diff, api_evidence,
     api_evidence_file, api_sample, api_archive;
 handler api_batches, api_batch, api_matrix;
@@ -16,10 +17,9 @@ handler api_guests, api_guest_start, api_guest, api_guest_delete, api_guest_stee
     api_guest_archive;
 handler api_terminal_read, api_terminal_type, api_screen_read, api_screen_touch;
 handler api_health, api_status, api_metrics, api_description, api_static;
-handler cuckoo_create, cuckoo_view, cuckoo_list, cuckoo_report, cuckoo_delete, cuckoo_status, cuckoo_capture,
-    cuckoo_file;
-handler cape_status, cape_search;
 
+/* Answers 404 unless there is such a task. */
+bool api_check_task(struct exchange *exchange, int64_t id, struct error *error);
 /* These return NULL with the reason and its status. */
 json_object *api_find_task(struct exchange *exchange, int64_t id, struct error *error);
 /* As queue_fetch_run. */
@@ -35,9 +35,11 @@ json_object *api_submit_one(struct exchange *exchange, json_object *fields, stru
 json_object *api_describe_service(struct exchange *exchange, struct error *error);
 
 bool api_remove(struct exchange *exchange, int64_t id, struct error *error);
-/* Has the presenter do `task` with the report of the exchange's task, and of `other` unless that is 0. */
-bool api_present(struct exchange *exchange, const char *task, int64_t other, struct buffer *result,
-                 struct error *error);
+/* Has the presenter do `task` with the report of the exchange's task, as any ruling has left it. */
+bool api_present(struct exchange *exchange, const char *task, struct buffer *result, struct error *error);
+
+/* Replies with that file of the run of the exchange's task. */
+bool api_reply_from_run(struct exchange *exchange, const char *name, const char *type, struct error *error);
 
 /* Opens the live guest that the path names, or answers 404. Call place_close in any case. */
 bool api_open_guest(struct exchange *exchange, struct place *place, struct error *error);

@@ -355,14 +355,14 @@ bool api_guest_get(struct exchange *exchange, struct error *error)
     struct packing_list list = {0};
     int fd = memfd_create("file", MFD_CLOEXEC);
     bool ok = copy(exchange, SESSION_GET, NULL, -1, fd, error) && lseek(fd, 0, SEEK_SET) == 0 &&
-              (read_all(fd, SIZE_MAX, &list.text) || error_system(error, "cannot read the file"));
+              (read_all(fd, SIZE_MAX, packing_add_bytes(&list, "file")) ||
+               error_system(error, "cannot read the file"));
 
     close_fd(&fd);
     if (!ok) {
-        buffer_free(&list.text);
+        packing_free(&list);
         return false;
     }
-    packing_add(&list, "file", "");
     return reply_archive(exchange, PACKING_LOCKED_ZIP, &list, error) &&
            reply_name(exchange, "guest-%s-file.zip", exchange->word);
 }

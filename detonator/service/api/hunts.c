@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "detonator/service/api/api.h"
+#include "detonator/service/http/access.h"
 #include "detonator/service/hunt/applied.h"
 #include "detonator/service/hunt/hunt.h"
 #include "detonator/service/log.h"
@@ -67,6 +68,10 @@ static bool check_rules(const struct service *service, json_object *rules, struc
 
 static bool start(struct exchange *exchange, json_object *request, json_object *rules, struct error *error)
 {
+    if ((json_flag(request, "apply") || json_count(json_member(request, "withdraw"))) &&
+        !access_check_administrator(exchange, error))
+        return false;
+
     json_object *progress = hunt_begin_progress();
     json_object *hunt =
         !json_count(rules) || check_rules(exchange->service, rules, error)
@@ -77,7 +82,7 @@ static bool start(struct exchange *exchange, json_object *request, json_object *
     if (hunt) {
         exchange->status = MHD_HTTP_CREATED;
         LOG("hunt_started", {"hunt", NUMBER(exchange->numbers[0])}, {"by", TEXT(exchange_who(exchange))},
-            {"from", TEXT(exchange->address)}, {"apply", NUMBER(json_flag(request, "apply"))});
+            {"from", TEXT(exchange->head[HEAD_ADDRESS])}, {"apply", NUMBER(json_flag(request, "apply"))});
     }
     json_object_put(hunt);
     json_object_put(progress);
@@ -178,6 +183,6 @@ bool api_hunt_cancel(struct exchange *exchange, struct error *error)
                        error))
         return exchange_refused_as(exchange, MHD_HTTP_CONFLICT, error);
     LOG("hunt_cancelled", {"hunt", NUMBER(exchange->numbers[0])}, {"by", TEXT(exchange_who(exchange))},
-        {"from", TEXT(exchange->address)});
+        {"from", TEXT(exchange->head[HEAD_ADDRESS])});
     return api_hunt(exchange, error);
 }

@@ -7,6 +7,7 @@
 #include "detonator/results/present.h"
 #include "detonator/service/api/api.h"
 #include "detonator/service/http/packer.h"
+#include "detonator/service/queue/rulings.h"
 #include "detonator/service/storage/storage.h"
 
 #define PLAIN_FILES                                                                                          \
@@ -58,7 +59,7 @@ static bool log_download(const struct exchange *exchange, const char *what)
     return true;
 }
 
-static bool reply_from_run(struct exchange *exchange, const char *name, const char *type, struct error *error)
+bool api_reply_from_run(struct exchange *exchange, const char *name, const char *type, struct error *error)
 {
     char *run = api_find_run(exchange, exchange->numbers[0], name, error),
          *path = run ? xasprintf("%s/%s", run, name) : NULL;
@@ -71,7 +72,7 @@ static bool reply_from_run(struct exchange *exchange, const char *name, const ch
 
 bool api_report(struct exchange *exchange, struct error *error)
 {
-    return reply_from_run(exchange, RUN_REPORT, TYPE_JSON, error);
+    return api_reply_from_run(exchange, RUN_REPORT, TYPE_JSON, error);
 }
 
 bool api_confine_page(struct exchange *exchange)
@@ -82,7 +83,7 @@ bool api_confine_page(struct exchange *exchange)
 
 bool api_page(struct exchange *exchange, struct error *error)
 {
-    return reply_from_run(exchange, RUN_PAGE, TYPE_HTML, error) && api_confine_page(exchange);
+    return api_reply_from_run(exchange, RUN_PAGE, TYPE_HTML, error) && api_confine_page(exchange);
 }
 
 /* The path has the task's number and then the member's. */
@@ -90,7 +91,7 @@ static bool reply_from_member(struct exchange *exchange, const char *name, const
                               struct error *error)
 {
     char *path = xasprintf(RUN_MEMBERS "/%ld/%s", exchange->numbers[1], name);
-    bool ok = reply_from_run(exchange, path, type, error);
+    bool ok = api_reply_from_run(exchange, path, type, error);
 
     free(path);
     return ok;
@@ -106,12 +107,6 @@ bool api_member_page(struct exchange *exchange, struct error *error)
     return reply_from_member(exchange, RUN_PAGE, TYPE_HTML, error) && api_confine_page(exchange);
 }
 
-bool cuckoo_capture(struct exchange *exchange, struct error *error)
-{
-    return reply_from_run(exchange, RUN_CAPTURE, "application/vnd.tcpdump.pcap", error) &&
-           reply_name(exchange, "task-%ld.pcap", exchange->numbers[0]);
-}
-
 static bool add_report(struct exchange *exchange, int64_t id, struct buffer *documents, struct error *error)
 {
     char *run = api_find_run(exchange, id, RUN_REPORT, error);
@@ -121,16 +116,16 @@ static bool add_report(struct exchange *exchange, int64_t id, struct buffer *doc
     return ok;
 }
 
-bool api_present(struct exchange *exchange, const char *task, int64_t other, struct buffer *result,
-                 struct error *error)
+bool api_present(struct exchange *exchange, const char *task, struct buffer *result, struct error *error)
 {
-    struct buffer documents = {0};
-    bool different, ok = add_report(exchange, exchange->numbers[0], &documents, error) &&
-                         (!other || add_report(exchange, other, &documents, error)) &&
-                         present(task, &documents, result, &different, error) &&
-                         (other || log_download(exchange, task));
+    int64_t id = exchange->numbers[0];
+    char *run = api_find_run(exchange, id, present_needs_files(task) ? NULL : RUN_REPORT, error);
+    json_object *found = run ? api_find_task(exchange, id, error) : NULL, *later = task_describe_later(found);
+    bool ok = found && present_run(task, run, later, result, error) && log_download(exchange, task);
 
-    buffer_free(&documents);
+    json_object_put(later);
+    json_object_put(found);
+    free(run);
     return ok;
 }
 
@@ -142,10 +137,10 @@ bool api_export(struct exchange *exchange, struct error *error)
     while (*format && strcmp(*format, exchange->word) != 0)
         format++;
     if (!*format)
-        return error_refuse(error, "the format must be stix, misp, csv, cuckoo, navigator or sarif");
+        return error_refuse(error, "the format must be " PRESENTER_FORMATS_IN_WORDS);
 
     bool csv = strcmp(*format, "csv") == 0;
-    bool ok = api_present(exchange, *format, 0, &text, error) &&
+    bool ok = api_present(exchange, *format, &text, error) &&
               reply_bytes(exchange, csv ? "text/csv; charset=utf-8" : TYPE_JSON, &text) &&
               reply_name(exchange, "task-%ld.%s%s", exchange->numbers[0], *format, csv ? "" : ".json");
 
@@ -155,12 +150,15 @@ bool api_export(struct exchange *exchange, struct error *error)
 
 bool api_diff(struct exchange *exchange, struct error *error)
 {
-    struct buffer text = {0};
-    bool ok =
-        (exchange->numbers[1] || exchange_fail(exchange, MHD_HTTP_NOT_FOUND, error, "there is no task 0")) &&
-        api_present(exchange, PRESENTER_DIFF_JSON, exchange->numbers[1], &text, error) &&
-        reply_bytes(exchange, TYPE_JSON, &text);
+    struct buffer documents = {0}, text = {0};
+    bool different, ok = (exchange->numbers[1] ||
+                          exchange_fail(exchange, MHD_HTTP_NOT_FOUND, error, "there is no task 0")) &&
+                         add_report(exchange, exchange->numbers[0], &documents, error) &&
+                         add_report(exchange, exchange->numbers[1], &documents, error) &&
+                         present(PRESENTER_DIFF_JSON, &documents, &text, &different, error) &&
+                         reply_bytes(exchange, TYPE_JSON, &text);
 
+    buffer_free(&documents);
     buffer_free(&text);
     return ok;
 }
@@ -201,7 +199,7 @@ bool api_evidence_file(struct exchange *exchange, struct error *error)
     if (name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-./")] || strstr(name, ".."))
         return exchange_fail(exchange, MHD_HTTP_NOT_FOUND, error, "a run has no such file");
     if (!is_zipped(name))
-        return reply_from_run(exchange, name, TYPE_BYTES, error) &&
+        return api_reply_from_run(exchange, name, TYPE_BYTES, error) &&
                reply_name(exchange, "task-%ld-%s", exchange->numbers[0], basename(name));
 
     char *run = api_find_run(exchange, exchange->numbers[0], name, error),

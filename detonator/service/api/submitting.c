@@ -4,6 +4,7 @@
 #include "common/text.h"
 #include "detonator/batch/batch.h"
 #include "detonator/service/api/api.h"
+#include "detonator/service/api/uploads.h"
 #include "detonator/service/log.h"
 #include "detonator/service/order.h"
 
@@ -13,13 +14,13 @@
 static json_object *submit(struct exchange *exchange, json_object *orders, const char *batch,
                            struct error *error)
 {
-    const char *key = exchange_header(exchange, "Idempotency-Key");
+    const char *key = exchange->head[HEAD_IDEMPOTENCY_KEY];
 
     if (key && (!*key || strlen(key) > KEY_BYTES)) {
         error_refuse(error, "an Idempotency-Key has 1 to %d bytes", KEY_BYTES);
         return NULL;
     }
-    if (!exchange_check_accepting(exchange, 0, error))
+    if (!exchange_check_accepting(exchange, 0, error) || !uploads_check_responses(exchange, orders, error))
         return NULL;
 
     json_object *receipt = queue_submit(
@@ -32,7 +33,7 @@ static json_object *submit(struct exchange *exchange, json_object *orders, const
     exchange->status = exchange->dialect == DIALECT_OWN ? MHD_HTTP_CREATED : MHD_HTTP_OK;
     FOR_EACH_ROW (order, orders) {
         LOG("submitted", {"task", NUMBER(json_int(order, "id"))}, {"by", TEXT(exchange_who(exchange))},
-            {"from", TEXT(exchange->address)}, {"name", TEXT(json_text(order, "name"))},
+            {"from", TEXT(exchange->head[HEAD_ADDRESS])}, {"name", TEXT(json_text(order, "name"))},
             {"sha256", TEXT(json_text(json_at(json_member(order, "files"), 0), "sha256"))},
             {"net", TEXT(json_text(order, "net"))});
     }
@@ -53,56 +54,19 @@ static json_object *submit_order(struct exchange *exchange, json_object *order, 
     return task;
 }
 
-static bool add_upload(json_object *order, const char *role, json_object *file, const char *name,
-                       struct error *error)
-{
-    char *bytes = text_unescaped(name ? name : json_text(file, "name"));
-    bool ok = order_add_file(order, role, bytes, file, error);
-
-    free(bytes);
-    return ok;
-}
-
-static bool add_companions(const struct exchange *exchange, json_object *order, struct error *error)
-{
-    bool ok = true;
-
-    for (size_t i = 0; ok && i < json_count(exchange->files); i++) {
-        json_object *file = json_at(exchange->files, i);
-        const char *field = json_text(file, "field");
-
-        if (json_text_is(file, "field", "with") ||
-            (json_text_is(file, "field", "stdin") && file == json_find(exchange->files, "field", "stdin")))
-            ok = add_upload(order, field, file, NULL, error);
-        else if (!json_text_is(file, "field", "file"))
-            ok = error_refuse(
-                error, "a file belongs in the field file, with or (only one) stdin, not in \"%.64s\"", field);
-    }
-    return ok;
-}
-
-static size_t count_samples(const struct exchange *exchange)
-{
-    size_t count = 0;
-
-    FOR_EACH_ROW (file, exchange->files)
-        count += json_text_is(file, "field", "file");
-    return count;
-}
-
 json_object *api_submit_one(struct exchange *exchange, json_object *fields, struct error *error)
 {
     const char *url = fields_text(fields, "url");
     json_object *order = order_begin(exchange->service), *task = NULL;
 
-    if (count_samples(exchange) + (url != NULL) != 1)
+    if (uploads_count(exchange, "file") + (url != NULL) != 1)
         error_refuse(error, "a task needs one file, in the field file or as an " TYPE_BYTES
                             " body, or else a url; several files are a batch");
     else if (order_take_fields(exchange->service, order, fields, error) &&
              (url ? order_add_url(exchange->service, order, url, error)
-                  : add_upload(order, "sample", json_find(exchange->files, "field", "file"),
-                               fields_text(fields, "name"), error)) &&
-             add_companions(exchange, order, error))
+                  : uploads_add(order, "sample", json_find(exchange->files, "field", "file"),
+                                fields_text(fields, "name"), error)) &&
+             uploads_add_others(exchange, order, error))
         task = submit_order(exchange, order, error);
     order_free(order);
     return task;
@@ -127,7 +91,11 @@ bool api_rerun(struct exchange *exchange, struct error *error)
     json_object *task = api_find_task(exchange, exchange->numbers[0], error),
                 *order = task ? order_begin_again(task) : NULL;
     bool ok = task && check_stored(exchange, task, error) &&
+              (json_count(exchange->files) ==
+                   uploads_count(exchange, "responses") + uploads_count(exchange, "enclosed") ||
+               error_refuse(error, "a re-run takes no file but responses and enclosed")) &&
               order_take_fields(exchange->service, order, exchange->fields, error) &&
+              uploads_add_others(exchange, order, error) &&
               reply_json(exchange, submit_order(exchange, order, error));
 
     json_object_put(order);
@@ -166,7 +134,7 @@ static bool order_sample(struct exchange *exchange, json_object *file, json_obje
         json_append(json_set_array(exchange->fields, "net"),
                     json_object_get(json_at(modes, i / (size_t)repeat)));
         ok = order_take_fields(exchange->service, order, exchange->fields, error) &&
-             add_upload(order, "sample", file, NULL, error) && add_companions(exchange, order, error) &&
+             uploads_add(order, "sample", file, NULL, error) && uploads_add_others(exchange, order, error) &&
              add_order(orders, order, error);
         json_object_put(order);
     }
@@ -189,9 +157,9 @@ bool api_submit_batch(struct exchange *exchange, struct error *error)
     json_object *modes = json_object_new_array(), *orders = json_object_new_array();
     int64_t repeat = 1;
     json_object *seen = json_object_new_object();
-    bool ok =
-        (count_samples(exchange) || error_refuse(error, "a batch needs files, each in the field file")) &&
-        fields_number(exchange->fields, "repeat", 1, BATCH_MOST_REPEATS, &repeat, error);
+    bool ok = (uploads_count(exchange, "file") ||
+               error_refuse(error, "a batch needs files, each in the field file")) &&
+              fields_number(exchange->fields, "repeat", 1, BATCH_MOST_REPEATS, &repeat, error);
 
     fields_list(exchange->fields, "net", modes);
     if (!json_count(modes)) {

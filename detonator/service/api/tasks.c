@@ -122,7 +122,7 @@ bool api_progress(struct exchange *exchange, struct error *error)
     return reply_json(exchange, progress);
 }
 
-static bool check_exists(struct exchange *exchange, int64_t id, struct error *error)
+bool api_check_task(struct exchange *exchange, int64_t id, struct error *error)
 {
     json_object *task = api_find_task(exchange, id, error);
     bool exists = task != NULL;
@@ -143,7 +143,7 @@ bool api_cancel(struct exchange *exchange, struct error *error)
 {
     int64_t id = exchange->numbers[0];
 
-    return check_exists(exchange, id, error) &&
+    return api_check_task(exchange, id, error) &&
            (cancel(exchange, id, error) || exchange_refused_as(exchange, MHD_HTTP_CONFLICT, error)) &&
            api_task(exchange, error);
 }

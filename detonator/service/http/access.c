@@ -7,8 +7,6 @@
 #include "detonator/service/queue/tokens.h"
 #include "detonator/settings/lab.h"
 
-#define COOKIE "detonator_session"
-
 /* A name other than localhost could be an attacker's, pointed at this computer after its page has loaded. */
 static bool is_loopback_host(const char *host)
 {
@@ -27,10 +25,8 @@ static bool is_loopback_host(const char *host)
  * too. */
 static bool check_own_page(struct exchange *exchange, struct error *error)
 {
-    const char *origin = exchange_header(exchange, "Origin"),
-               *site = exchange_header(exchange, "Sec-Fetch-Site");
-    const char *host = exchange_header(exchange, "Host"),
-               *after_scheme = origin ? strstr(origin, "://") : NULL;
+    const char *origin = exchange->head[HEAD_ORIGIN], *site = exchange->head[HEAD_FETCH_SITE];
+    const char *host = exchange->head[HEAD_HOST], *after_scheme = origin ? strstr(origin, "://") : NULL;
     bool own_origin = !origin || (host && after_scheme && strcasecmp(after_scheme + 3, host) == 0);
     bool own_site =
         !site || exchange->route->access == ACCESS_PUBLIC || text_fits_any(site, "same-origin none");
@@ -39,26 +35,21 @@ static bool check_own_page(struct exchange *exchange, struct error *error)
                                                      "a page of another site may not use this service");
 }
 
-static const char *secret_of(const struct exchange *exchange)
-{
-    const char *header = exchange_header(exchange, "Authorization");
-
-    if (!header || (!text_fits(header, "Bearer *") && !text_fits(header, "Token *")))
-        return NULL;
-    header += strcspn(header, " ");
-    return header + strspn(header, " ");
-}
-
 static const char *session_of(const struct exchange *exchange)
 {
-    return exchange->dialect == DIALECT_OWN
-               ? MHD_lookup_connection_value(exchange->connection, MHD_COOKIE_KIND, COOKIE)
-               : NULL;
+    return exchange->dialect == DIALECT_OWN ? exchange->head[HEAD_SESSION] : NULL;
+}
+
+bool access_check_administrator(struct exchange *exchange, struct error *error)
+{
+    return json_text_is(exchange->token, "role", USER_ADMINISTRATOR) ||
+           exchange_fail(exchange, MHD_HTTP_FORBIDDEN, error,
+                         "only an administrator may delete tasks, or apply and withdraw rules");
 }
 
 static bool check_token(struct exchange *exchange, struct error *error)
 {
-    const char *secret = secret_of(exchange), *session = session_of(exchange);
+    const char *secret = exchange->head[HEAD_TOKEN], *session = session_of(exchange);
 
     if (!secret && !session)
         return exchange_fail(exchange, MHD_HTTP_UNAUTHORIZED, error,
@@ -69,20 +60,24 @@ static bool check_token(struct exchange *exchange, struct error *error)
         return !*error->message && exchange_fail(exchange, MHD_HTTP_UNAUTHORIZED, error,
                                                  secret ? "the token is wrong, or has been revoked"
                                                         : "the session has ended; sign in again");
-    if (exchange->route->access == ACCESS_WRITE && json_flag(exchange->token, "read_only"))
-        return exchange_fail(exchange, MHD_HTTP_FORBIDDEN, error, "the token %s is read-only",
-                             exchange_who(exchange));
-    return secret || check_own_page(exchange, error);
+    if (exchange->route->access >= ACCESS_WRITE && json_flag(exchange->token, "read_only"))
+        return exchange_fail(exchange, MHD_HTTP_FORBIDDEN, error, "%s%s is read-only",
+                             secret ? "the token " : "", exchange_who(exchange));
+    if (exchange->route->access == ACCESS_ADMIN && !access_check_administrator(exchange, error))
+        return false;
+    /* A browser adds a cookie or a password by itself, whichever page asks. */
+    return text_is(exchange->head[HEAD_SCHEME], "Bearer") || check_own_page(exchange, error);
 }
 
 bool access_check(struct exchange *exchange, struct error *error)
 {
-    const char *host = exchange_header(exchange, "Host");
+    const char *host = exchange->head[HEAD_HOST];
 
     if (!exchange->service->no_auth)
         return exchange->route->access == ACCESS_PUBLIC || check_token(exchange, error);
     exchange->token = wrapped("name", json_object_new_string("anonymous"));
     json_set_flag(exchange->token, "read_only", false);
+    json_set_text(exchange->token, "role", USER_ADMINISTRATOR);
     if (host && !is_loopback_host(host))
         return exchange_fail(exchange, MHD_HTTP_FORBIDDEN, error,
                              "with --no-auth, the service answers only to localhost and loopback addresses");
@@ -104,13 +99,25 @@ bool access_describe(struct exchange *exchange, struct error *error)
     return reply_json(exchange, session);
 }
 
-static bool set_cookie(struct exchange *exchange, const char *value, int seconds)
+char *access_public_url(const struct service *service)
 {
-    char *header = xasprintf(COOKIE "=%s; Max-Age=%d; Path=/api/v1; HttpOnly; SameSite=Strict%s", value,
-                             seconds, exchange->service->key.length ? "; Secure" : "");
+    const char *url = options_get(service->options, OPTION_PUBLIC_URL) ?: service->url;
+
+    return xasprintf("%.*s", (int)(strlen(url) - text_ends_with(url, "/")), url);
+}
+
+bool access_set_cookie(struct exchange *exchange, const char *name, const char *value, int seconds)
+{
+    char *url = access_public_url(exchange->service);
+    /* The provider's page leads back to us, and a browser would leave a strict cookie out of that. */
+    char *header = xasprintf("%s=%s; Max-Age=%d; Path=%s/api/v1; HttpOnly; SameSite=%s%s", name, value,
+                             seconds, strchrnul(strstr(url, "://") + strlen("://"), '/'),
+                             text_is(name, LOGIN_COOKIE) ? "Lax" : "Strict",
+                             exchange->service->key.length || text_fits(url, "https:*") ? "; Secure" : "");
 
     reply_header(exchange, MHD_HTTP_HEADER_SET_COOKIE, header);
     free(header);
+    free(url);
     return true;
 }
 
@@ -118,13 +125,14 @@ bool access_sign_in(struct exchange *exchange, struct error *error)
 {
     if (exchange->service->no_auth)
         return access_describe(exchange, error);
-    if (!secret_of(exchange))
+    if (!exchange->head[HEAD_TOKEN])
         return exchange_fail(exchange, MHD_HTTP_UNAUTHORIZED, error,
                              "a session begins with a token, not with another session");
 
     char *session = tokens_make_secret();
-    bool ok = tokens_begin_session(exchange->queue, session, secret_of(exchange), error) &&
-              access_describe(exchange, error) && set_cookie(exchange, session, SESSION_SECONDS);
+    bool ok = tokens_begin_session(exchange->queue, session, exchange->head[HEAD_TOKEN], error) &&
+              access_describe(exchange, error) &&
+              access_set_cookie(exchange, SESSION_COOKIE, session, SESSION_SECONDS);
 
     if (ok)
         exchange_log(exchange, "signed_in", 0, NULL);
@@ -135,5 +143,6 @@ bool access_sign_in(struct exchange *exchange, struct error *error)
 bool access_sign_out(struct exchange *exchange, struct error *error)
 {
     return (!session_of(exchange) || tokens_end_session(exchange->queue, session_of(exchange), error)) &&
-           reply_json(exchange, json_object_new_object()) && set_cookie(exchange, "", 0);
+           reply_json(exchange, json_object_new_object()) &&
+           access_set_cookie(exchange, SESSION_COOKIE, "", 0);
 }

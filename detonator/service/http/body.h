@@ -1,29 +1,13 @@
-/* Reads a request's query and body into its fields and files. Files go to the disk as they arrive. */
+/* Takes a request's head, fields and files from the HTTP server. Files go to the disk as they arrive. */
 #pragma once
 
 #include "detonator/service/http/exchange.h"
-#include "detonator/service/storage/staging.h"
-#include "detonator/service/storage/storage.h"
 
-/* Starts zeroed. */
-struct body {
-    struct exchange *exchange;
-    enum {
-        BODY_JSON,
-        BODY_FORM,
-        BODY_FILE
-    } kind;
-    struct MHD_PostProcessor *form;
-    char *field, *file_name; /* of the part that is arriving */
-    struct buffer text;
-    struct staging staging;
-    int64_t received, text_bytes;
-    struct error *error;
-    bool failed;
-};
+/* These two read from the request's channel. The server is jailed for being exposed, so it is not trusted. */
+bool body_receive_head(struct exchange *exchange, int channel);
+bool body_receive(struct exchange *exchange, int channel, struct error *error);
 
-bool body_begin(struct body *body, struct exchange *exchange, struct error *error);
-bool body_add(struct body *body, const char *bytes, size_t length, struct error *error);
-bool body_finish(struct body *body, struct error *error);
-/* Also removes the staged files that the store has not taken. */
-void body_free(struct body *body);
+/* Whether the length that the request announces may be sent now. */
+bool body_check_announced(struct exchange *exchange, struct error *error);
+/* The most that the route's body may have. */
+int64_t body_limit(const struct exchange *exchange);

@@ -4,6 +4,7 @@
 #include <microhttpd.h>
 
 #include "detonator/service/fields.h"
+#include "detonator/service/front/role.h"
 #include "detonator/service/service.h"
 
 struct exchange;
@@ -15,7 +16,8 @@ typedef bool handler(struct exchange *exchange, struct error *error);
 enum access {
     ACCESS_PUBLIC,
     ACCESS_READ,
-    ACCESS_WRITE
+    ACCESS_WRITE,
+    ACCESS_ADMIN
 };
 
 struct route {
@@ -25,7 +27,7 @@ struct route {
     enum access access;
     const char *fields; /* the names that it takes, or NULL to ignore those that it does not know */
     unsigned uploads;   /* its files may have this many times max-upload in all */
-    bool heavy;         /* it starts a role, so only a few such run at once */
+    bool heavy;         /* it starts a role or waits for a server, so only a few such run at once */
 };
 
 enum dialect {
@@ -34,26 +36,39 @@ enum dialect {
     DIALECT_CAPE
 };
 
+/* Where a reply's body comes from. */
+struct source {
+    /* Appends its next bytes, or none at its end. Returns false if it cannot go on. */
+    bool (*give)(void *state, struct buffer *bytes);
+    void (*release)(void *state);
+    void *state;
+    int64_t size; /* or -1 if it is not known */
+};
+
 struct exchange {
     const struct service *service;
     struct queue *queue;
-    struct MHD_Connection *connection;
+    char *head[HEAD_TEXTS]; /* NULL for what the request lacks */
     const struct route *route;
     enum dialect dialect;
-    int64_t numbers[2]; /* from the path, or 0 */
+    int64_t numbers[3]; /* from the path, or 0 */
     char *word;         /* likewise, or NULL */
     json_object *fields;
     json_object *files; /* {field, name, staged, sha256, size} for each */
-    json_object *token; /* {name, read_only} */
-    char address[64];
+    json_object *token; /* {name, read_only, role} */
     unsigned status;
-    struct MHD_Response *response;
+    struct buffer headers; /* of the reply, as in FRONT_REPLY */
+    bool has_policy;
+    struct source source;
 };
 
 /* Sets `route`, `dialect`, `numbers` and `word`. */
 bool routes_find(struct exchange *exchange, const char *method, const char *path, struct error *error);
 
-const char *exchange_header(const struct exchange *exchange, const char *name);
+/* Removes its staged files that the store has not taken. */
+void exchange_drop_files(struct exchange *exchange);
+void exchange_free(struct exchange *exchange);
+
 const char *exchange_who(const struct exchange *exchange);
 /* Logs what the caller did to a task. `detail` may be NULL. */
 void exchange_log(const struct exchange *exchange, const char *event, int64_t task, const char *detail);
@@ -69,12 +84,16 @@ bool exchange_refused_as(struct exchange *exchange, unsigned status, const struc
  * fails for NULL. */
 bool reply_json(struct exchange *exchange, json_object *value);
 bool reply_bytes(struct exchange *exchange, const char *type, const struct buffer *bytes);
+bool reply_source(struct exchange *exchange, const char *type, struct source source);
 /* Answers 404 if there is no such regular file. */
 bool reply_file(struct exchange *exchange, const char *type, const char *path, struct error *error);
 /* Makes the reply a download. `name` must need no quoting. */
 bool reply_name(struct exchange *exchange, const char *format, ...) PRINTF_LIKE(2);
 void reply_header(struct exchange *exchange, const char *name, const char *value);
 void reply_error(struct exchange *exchange, const struct error *error);
+bool reply_redirect(struct exchange *exchange, const char *format, ...) PRINTF_LIKE(2);
+/* Hands the reply to the HTTP server, for as long as that takes it. */
+void reply_send(struct exchange *exchange, int channel);
 
 /* {key: value}, which takes over the value. NULL if that is. */
 json_object *wrapped(const char *key, json_object *value);

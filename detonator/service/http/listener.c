@@ -1,7 +1,9 @@
+#include <errno.h>
 #include <microhttpd.h>
 #include <netdb.h>
 #include <string.h>
 
+#include "common/clock.h"
 #include "common/text.h"
 #include "detonator/service/http/listener.h"
 #include "detonator/service/log.h"
@@ -74,13 +76,22 @@ static bool check_certificate(const struct service *service, struct error *error
     return true;
 }
 
+/* The jailed server of a service that was killed holds the port for a moment longer than its lock. */
+static bool bind_patiently(int fd, const struct addrinfo *address)
+{
+    for (int64_t deadline = clock_steady() + SECOND; bind(fd, address->ai_addr, address->ai_addrlen) < 0;
+         usleep(10000))
+        if (errno != EADDRINUSE || clock_steady() > deadline)
+            return false;
+    return true;
+}
+
 static bool bind_to(struct service *service, const struct addrinfo *address, struct error *error)
 {
     service->listener = socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     return (service->listener >= 0 &&
             setsockopt(service->listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
-            bind(service->listener, address->ai_addr, address->ai_addrlen) == 0 &&
-            listen(service->listener, SOMAXCONN) == 0) ||
+            bind_patiently(service->listener, address) && listen(service->listener, SOMAXCONN) == 0) ||
            error_system(error, "cannot listen on %s", options_get(service->options, OPTION_LISTEN));
 }
 

@@ -18,20 +18,43 @@ struct packer {
     bool closed;
 };
 
+struct buffer *packing_add_bytes(struct packing_list *list, const char *name)
+{
+    list->entries = array_grow(list->entries, list->count, sizeof *list->entries);
+    list->entries[list->count].name = xstrdup(name);
+    return &list->entries[list->count++].bytes;
+}
+
 void packing_add(struct packing_list *list, const char *name, const char *path)
 {
-    strings_add(&list->names, "%s", name);
-    strings_add(&list->paths, "%s", path);
+    packing_add_bytes(list, name);
+    list->entries[list->count - 1].path = xstrdup(path);
 }
 
 void packing_add_folder(struct packing_list *list, const char *prefix, const char *folder)
 {
-    size_t first = list->paths.count;
+    struct strings paths = {0};
     struct error ignored;
 
-    list_files(folder, &list->paths, &ignored);
-    for (size_t i = first; i < list->paths.count; i++)
-        strings_add(&list->names, "%s%s", prefix, list->paths.items[i] + strlen(folder) + 1);
+    list_files(folder, &paths, &ignored);
+    for (size_t i = 0; i < paths.count; i++) {
+        char *name = xasprintf("%s%s", prefix, paths.items[i] + strlen(folder) + 1);
+
+        packing_add(list, name, paths.items[i]);
+        free(name);
+    }
+    strings_free(&paths);
+}
+
+void packing_free(struct packing_list *list)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        buffer_free(&list->entries[i].bytes);
+        free(list->entries[i].path);
+        free(list->entries[i].name);
+    }
+    free(list->entries);
+    *list = (struct packing_list){0};
 }
 
 static la_ssize_t collect(struct archive *archive, void *context, const void *bytes, size_t length)
@@ -43,18 +66,18 @@ static la_ssize_t collect(struct archive *archive, void *context, const void *by
 
 static bool begin_entry(struct packer *packer)
 {
-    const char *path = packer->list.paths.items[packer->next];
+    const struct packed *packed = &packer->list.entries[packer->next++];
     struct error ignored;
     struct stat status;
 
-    packer->fd = *path ? open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW)
-                       : memory_file(packer->list.text.data, packer->list.text.length, &ignored);
+    packer->fd = packed->path ? open(packed->path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW)
+                              : memory_file(packed->bytes.data, packed->bytes.length, &ignored);
     if (packer->fd < 0 || fstat(packer->fd, &status) < 0)
         return false;
 
     struct archive_entry *entry = archive_entry_new();
 
-    archive_entry_set_pathname(entry, packer->list.names.items[packer->next++]);
+    archive_entry_set_pathname(entry, packed->name);
     archive_entry_set_mode(entry, AE_IFREG | 0644);
     archive_entry_set_size(entry, status.st_size);
     archive_entry_set_mtime(entry, status.st_mtime, 0);
@@ -70,7 +93,7 @@ static bool advance(struct packer *packer)
     char block[BLOCK_BYTES];
 
     if (packer->fd < 0) {
-        packer->closed = packer->next == packer->list.paths.count;
+        packer->closed = packer->next == packer->list.count;
         return packer->closed ? archive_write_close(packer->archive) == ARCHIVE_OK : begin_entry(packer);
     }
 
@@ -81,22 +104,16 @@ static bool advance(struct packer *packer)
     return count == 0 || (count > 0 && archive_write_data(packer->archive, block, (size_t)count) >= 0);
 }
 
-static ssize_t give(void *context, uint64_t position, char *bytes, size_t room)
+static bool give(void *context, struct buffer *bytes)
 {
     struct packer *packer = context;
 
-    (void)position;
     while (!packer->made.length && !packer->closed)
         if (!advance(packer))
-            return MHD_CONTENT_READER_END_WITH_ERROR;
-
-    size_t length = packer->made.length < room ? packer->made.length : room;
-
-    if (!length)
-        return MHD_CONTENT_READER_END_OF_STREAM;
-    memcpy(bytes, packer->made.data, length);
-    buffer_drop(&packer->made, length);
-    return (ssize_t)length;
+            return false;
+    buffer_add(bytes, buffer_text(&packer->made), packer->made.length);
+    buffer_clear(&packer->made);
+    return true;
 }
 
 static void release(void *context)
@@ -106,9 +123,7 @@ static void release(void *context)
     archive_write_free(packer->archive);
     close_fd(&packer->fd);
     buffer_free(&packer->made);
-    buffer_free(&packer->list.text);
-    strings_free(&packer->list.paths);
-    strings_free(&packer->list.names);
+    packing_free(&packer->list);
     free(packer);
 }
 
@@ -120,8 +135,9 @@ static bool choose_format(struct archive *archive, enum packing packing)
         return archive_write_set_format_pax_restricted(archive) == ARCHIVE_OK &&
                archive_write_add_filter_bzip2(archive) == ARCHIVE_OK;
     return archive_write_set_format_zip(archive) == ARCHIVE_OK &&
-           archive_write_set_options(archive, "zip:encryption=zipcrypt") == ARCHIVE_OK &&
-           archive_write_set_passphrase(archive, ZIP_PASSWORD) == ARCHIVE_OK;
+           (packing == PACKING_ZIP ||
+            (archive_write_set_options(archive, "zip:encryption=zipcrypt") == ARCHIVE_OK &&
+             archive_write_set_passphrase(archive, ZIP_PASSWORD) == ARCHIVE_OK));
 }
 
 bool reply_archive(struct exchange *exchange, enum packing packing, struct packing_list *list,
@@ -130,15 +146,13 @@ bool reply_archive(struct exchange *exchange, enum packing packing, struct packi
     struct packer *packer = xcalloc(1, sizeof *packer);
 
     *packer = (struct packer){.archive = archive_write_new(), .list = *list, .fd = -1};
+    *list = (struct packing_list){0};
     if (!choose_format(packer->archive, packing) ||
         archive_write_set_bytes_in_last_block(packer->archive, 1) != ARCHIVE_OK ||
-        archive_write_open(packer->archive, &packer->made, NULL, collect, NULL) != ARCHIVE_OK ||
-        !(exchange->response =
-              MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, BLOCK_BYTES, give, packer, release))) {
+        archive_write_open(packer->archive, &packer->made, NULL, collect, NULL) != ARCHIVE_OK) {
         release(packer);
         return error_set(error, "cannot make an archive");
     }
-    reply_header(exchange, MHD_HTTP_HEADER_CONTENT_TYPE,
-                 packing == PACKING_TAR_BZ2 ? "application/x-bzip2" : "application/zip");
-    return true;
+    return reply_source(exchange, packing == PACKING_TAR_BZ2 ? "application/x-bzip2" : "application/zip",
+                        (struct source){give, release, packer, -1});
 }

@@ -24,7 +24,8 @@ static json_object *list_members(json_object *rules)
     return members;
 }
 
-void task_announce(struct queue *queue, int64_t id, const char *event, json_object *previous)
+void task_announce(struct queue *queue, int64_t id, const char *event, json_object *previous,
+                   json_object *comment)
 {
     json_object *notice = json_object_new_object(), *task = ROW(queue->database, "task", NUMBER(id));
     struct digest name = digest_random();
@@ -39,6 +40,8 @@ void task_announce(struct queue *queue, int64_t id, const char *event, json_obje
     json_set(notice, "members",
              list_members(json_member(ROW(queue->database, "task state", NUMBER(id)), "rules")));
     json_set(notice, "previous", json_object_get(previous));
+    if (comment)
+        json_set(notice, "comment", json_object_get(comment));
     ROWS(queue->database, "add deliveries", TEXT(json_compact(notice)),
          NUMBER(database_now(queue->database)));
     json_object_put(notice);
@@ -59,7 +62,7 @@ static void end_input(struct queue *queue, int64_t id)
     json_object_put(result);
 }
 
-static json_object *verdict_of(json_object *source)
+json_object *verdict_of(json_object *source)
 {
     json_object *verdict = json_object_new_object();
 
@@ -77,7 +80,7 @@ void task_end(struct queue *queue, int64_t id, const char *status, const char *r
     ROWS(queue->database, "end task", NUMBER(id), TEXT(status), member(detail, "reason"),
          NUMBER(database_now(queue->database)));
     task_note(queue, id, status, by, detail);
-    task_announce(queue, id, "task.ended", NULL);
+    task_announce(queue, id, "task.ended", NULL, NULL);
     end_input(queue, id);
 }
 
@@ -150,16 +153,31 @@ json_object *queue_revise(struct queue *queue, int64_t id, json_object *index, b
         ROWS(queue->database, "lock task", NUMBER(id));
 
     json_object *state = ROW(queue->database, "task state", NUMBER(id)),
-                *change = verdict_change(state, index);
+                *ruling = json_member(state, "ruling");
+    json_object *in_force = verdict_of(state);
+
+    /* A ruling stands, so the change is that of the analysis's own verdict. */
+    if (ruling) {
+        json_object *analysed = task_analysed_verdict(queue, id);
+
+        json_share_each(state, analysed, "verdict", "score");
+        json_object_put(analysed);
+    }
+
+    json_object *change = verdict_change(state, index);
 
     if (!json_text_is(state, "status", "reported"))
         queue_refuse(queue, "task %ld has no report", id);
     if (keep)
         task_judge(queue, id, index, 0);
+    if (keep && ruling)
+        ROWS(queue->database, "set verdict", NUMBER(id), member(ruling, "verdict"),
+             NUMBER(json_int(ruling, "score")));
     if (keep && json_flag(change, "changed")) {
         task_note(queue, id, "revised", by, describe_revision(change, state, index));
-        task_announce(queue, id, "task.revised", json_member(change, "before"));
+        task_announce(queue, id, "task.revised", in_force, NULL);
     }
+    json_object_put(in_force);
 
     json_object *result = queue_hand_over(queue, change, error);
 

@@ -47,8 +47,13 @@ json_object *history_find(json_object *history, const char *event);
 void task_end(struct queue *queue, int64_t id, const char *status, const char *reason, const char *by);
 /* Stores the verdict, and replaces the terms that came from the report. */
 void task_judge(struct queue *queue, int64_t id, json_object *index, int64_t bytes);
-/* `previous` is the verdict before a change, or NULL. */
-void task_announce(struct queue *queue, int64_t id, const char *event, json_object *previous);
+/* `previous` is the verdict before a change, or NULL; `comment` may be NULL too. */
+void task_announce(struct queue *queue, int64_t id, const char *event, json_object *previous,
+                   json_object *comment);
+
+/* These give a new {verdict, score}: the source's, and the analysis's own, whoever has overruled it. */
+json_object *verdict_of(json_object *source);
+json_object *task_analysed_verdict(struct queue *queue, int64_t id);
 
 /* What a task is found by: from its order, and from the index of its report. */
 void terms_add_submitted(struct queue *queue, int64_t id, json_object *order);

@@ -82,7 +82,8 @@ json_object *queue_tallies(struct queue *queue, struct error *error);
 void queue_add_ability(json_object *list, const char *kind, const char *name);
 /*
  * Also puts back the tasks whose leases have run out. `worker` is {name, offers}, or NULL to take any task. A
- * task needs "net:MODE", "image:NAME", and "engine:NAME" if it names one.
+ * task needs "net:MODE", "image:NAME", "engine:NAME" if it names one, and "feature:responses" if it has
+ * such a file, which older workers would put in the guest.
  */
 json_object *queue_claim(struct queue *queue, json_object *worker, struct error *error);
 /* Ends the leases of the worker with this name, or with NULL all, for a service that knows that their jobs

@@ -44,6 +44,8 @@ static json_object *list_needs(json_object *order)
     queue_add_ability(needs, "image", *image ? image : IMAGE_AUTO);
     if (*engine && !text_fits(engine, "auto"))
         queue_add_ability(needs, "engine", engine);
+    if (json_find(json_member(order, "files"), "role", "responses"))
+        queue_add_ability(needs, "feature", "responses");
     return needs;
 }
 

@@ -48,9 +48,15 @@ static json_object *find(struct queue *queue, const char *statement, const char 
     struct digest digest = digest_of_text(secret);
 
     database_begin(queue->database, DATABASE_READ);
-    return queue_hand_over(
-        queue, ROW(queue->database, statement, TEXT(digest.hex), NUMBER(database_now(queue->database))),
-        error);
+
+    struct value now = NUMBER(database_now(queue->database));
+    json_object *found = ROW(queue->database, statement, TEXT(digest.hex), now);
+
+    if (found)
+        json_set_text(found, "role", json_flag(found, "read_only") ? USER_READ_ONLY : USER_ADMINISTRATOR);
+    else if (strcmp(statement, "session") == 0)
+        found = json_member(ROW(queue->database, "person", TEXT(digest.hex), now), "person");
+    return queue_hand_over(queue, found, error);
 }
 
 json_object *tokens_find(struct queue *queue, const char *secret, struct error *error)
@@ -63,15 +69,25 @@ json_object *tokens_find_session(struct queue *queue, const char *session, struc
     return find(queue, "session", session, error);
 }
 
-bool tokens_begin_session(struct queue *queue, const char *session, const char *secret, struct error *error)
+static bool begin_session(struct queue *queue, const char *session, const char *owner, struct error *error)
 {
-    struct digest own = digest_of_text(session), token = digest_of_text(secret);
+    struct digest own = digest_of_text(session);
 
     database_begin(queue->database, DATABASE_WRITE);
     ROWS(queue->database, "drop sessions", TEXT(NULL), NUMBER(database_now(queue->database)));
-    ROWS(queue->database, "add session", TEXT(own.hex), TEXT(token.hex),
+    ROWS(queue->database, "add session", TEXT(own.hex), TEXT(owner),
          NUMBER(database_now(queue->database) + SESSION_SECONDS * SECOND));
     return database_end(queue->database, error);
+}
+
+bool tokens_begin_session(struct queue *queue, const char *session, const char *secret, struct error *error)
+{
+    return begin_session(queue, session, digest_of_text(secret).hex, error);
+}
+
+bool tokens_begin_person(struct queue *queue, const char *session, json_object *person, struct error *error)
+{
+    return begin_session(queue, session, json_compact(person), error);
 }
 
 bool tokens_end_session(struct queue *queue, const char *session, struct error *error)

@@ -67,6 +67,9 @@ static bool take_files(struct attempt *attempt, struct run_request *request, str
         } else if (json_text_is(file, "role", "stdin")) {
             request->input = path;
             request->input_name = name;
+        } else if (order_is_response(file)) {
+            strings_add(&request->sent_responses, "%s", path);
+            strings_add(&request->sent_response_names, "%s", name);
         } else {
             strings_add(&request->companions, "%s", path);
             strings_add(&request->companion_names, "%s", name);

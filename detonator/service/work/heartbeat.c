@@ -85,6 +85,7 @@ json_object *service_describe_worker(const struct service *service)
     if (json_count(offers)) {
         offer_networks(service, offers);
         offer_images(service, offers);
+        queue_add_ability(offers, "feature", "responses");
     }
     return worker;
 }

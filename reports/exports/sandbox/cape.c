@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "reports/exports/sandbox/inside.h"
+#include "reports/presenter/role.h"
 
 #define MEMORY_DUMP "Changed memory of a process"
 #define PAYLOAD "Program that was held in memory"
@@ -27,6 +28,8 @@ static void rewrite_info(json_object *info)
                        : text_is(route, "full")     ? "internet"
                                                     : "inetsim"),
            AS("custom", ""), {"tlp", NULL}, {"options", json_object_new_object()});
+    json_set_text(json_member(info, "machine"), "name",
+                  json_text_is(info, "platform", "windows") ? CAPE_MACHINE_WINDOWS : CAPE_MACHINE_LINUX);
 }
 
 static json_object *complete_file(json_object *file)

@@ -1,11 +1,15 @@
 -- The queue's statements, in SQL that both databases take. Each follows its name, and may include another by that
 -- name in double braces. The rest are in sqlite.sql and postgres.sql.
 
+-- name: ruling
+(SELECT CASE WHEN event = 'overruled' THEN detail END FROM history
+ WHERE history.task = tasks.id AND event IN ('overruled', 'restored') ORDER BY history.rowid DESC LIMIT 1)
+
 -- name: task columns
 tasks.id, status, name, sha256, size, url, type, net, options AS "options:json", files AS "files:json",
 tags AS "tags:json", priority, reference, submitter, parent, batch,
 created AS "created:date", started AS "started:date", ended AS "ended:date", attempts, stage, reason,
-verdict, score, outcome, summary, tlsh, expired AS "expired:flag",
+verdict, score, outcome, summary, tlsh, expired AS "expired:flag", {{ruling}} AS "ruling:json",
 CASE WHEN status = 'pending' AND due > {{now}} THEN due END AS "retry_at:date", {{unmet}} AS "unmet:json",
 CASE WHEN status = 'pending' THEN (
     SELECT count(*) FROM (
@@ -22,7 +26,7 @@ SELECT {{task columns}} FROM tasks WHERE id = ?1;
 
 -- name: task state
 SELECT status, attempts, failures, verdict, score, sha256, behaviour, tlsh, rules AS "rules:json", edition,
-       needs AS "needs:json"
+       needs AS "needs:json", {{ruling}} AS "ruling:json"
 FROM tasks WHERE id = ?1;
 
 -- name: history
@@ -63,6 +67,9 @@ UPDATE tasks SET status = ?2, reason = ?3, ended = ?4, stage = NULL WHERE id = ?
 UPDATE tasks SET verdict = ?2, score = ?3, outcome = ?4, type = ?5, summary = ?6, tlsh = nullif(?7, ''),
                  behaviour = nullif(?8, ''), rules = ?9, bytes = bytes + ?10, edition = coalesce(?11, edition)
 WHERE id = ?1;
+
+-- name: set verdict
+UPDATE tasks SET verdict = ?2, score = ?3 WHERE id = ?1;
 
 -- Leases
 
@@ -268,6 +275,10 @@ SELECT name, read_only AS "read_only:flag" FROM tokens WHERE digest = ?1 AND rev
 -- name: session
 SELECT name, read_only AS "read_only:flag" FROM sessions JOIN tokens ON tokens.digest = token
 WHERE sessions.digest = ?1 AND ends > ?2 AND revoked IS NULL;
+
+-- A person's session has {name, read_only, role} where another has its token's digest.
+-- name: person
+SELECT token AS "person:json" FROM sessions WHERE digest = ?1 AND ends > ?2 AND token LIKE '{%';
 
 -- name: add session
 INSERT INTO sessions VALUES (?1, ?2, ?3);

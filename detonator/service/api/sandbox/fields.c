@@ -1,11 +1,10 @@
-#include "detonator/service/api/cuckoo_fields.h"
-
+/* What the fields of their forms mean here. */
 #include <string.h>
 #include <time.h>
 
 #include "capture/modes.h"
 #include "common/text.h"
-#include "detonator/service/fields.h"
+#include "detonator/service/api/sandbox/sandbox.h"
 
 static void set_field(json_object *fields, const char *name, const char *text)
 {
@@ -14,21 +13,23 @@ static void set_field(json_object *fields, const char *name, const char *text)
                          text);
 }
 
+/* Those who ask for Tor or a VPN must not be seen, and the simulated mode shows nobody anything. */
 static bool take_route(json_object *fields, const char *route, struct error *error)
 {
-    enum net_mode net = text_fits_any(route, "none drop false") ? NET_AIR_GAPPED
-                        : text_fits(route, "inetsim")           ? NET_SIMULATED
-                        : text_fits(route, "internet")          ? NET_FULL
-                                                                : net_mode_find(route);
+    enum net_mode net = text_fits_any(route, "none drop false")    ? NET_AIR_GAPPED
+                        : text_fits_any(route, "inetsim tor vpn*") ? NET_SIMULATED
+                        : text_fits(route, "internet")             ? NET_FULL
+                                                                   : net_mode_find(route);
 
     if (net == NET_MODES)
-        return error_refuse(error, "route is \"%.64s\", but must be none, drop, inetsim or internet", route);
+        return error_refuse(
+            error, "route is \"%.64s\", but must be none, drop, inetsim, tor, vpn or internet", route);
     set_field(fields, "net", net_mode_name(net));
     return true;
 }
 
 /* Options for Cuckoo's Windows monitor mean nothing here, and are ignored. */
-static bool take_option(json_object *fields, const char *pair, struct error *error)
+static bool take_option(json_object *fields, const char *pair, bool has_many_passwords, struct error *error)
 {
     const char *value = strchr(pair, '=');
     char *key = xasprintf("%.*s", (int)strcspn(pair, "= "), pair);
@@ -39,9 +40,14 @@ static bool take_option(json_object *fields, const char *pair, struct error *err
     for (size_t i = 0; i < words.count; i++)
         set_field(fields, "args", words.items[i]);
     text_lower(key);
-    if (text_fits_any(key, "password env user image"))
+    strings_free(&words);
+    strings_split(&words, text_is(key, "password") ? value : "", has_many_passwords ? ":" : "");
+    for (size_t i = 0; i < words.count; i++)
+        set_field(fields, key, words.items[i]);
+    if (text_fits_any(key, "env user image"))
         set_field(fields, key, value);
-    if (text_fits(key, "function"))
+    /* Without a name, a library's exports are all called. */
+    if (text_fits(key, "function") && !strchr(value, ':'))
         set_field(fields, "export", value);
 
     bool ok = !text_fits(key, "route") || !*value || take_route(fields, value, error);
@@ -76,8 +82,13 @@ bool cuckoo_translate(json_object *given, json_object *fields, struct error *err
         free(tag);
     }
     fields_list(given, "options", options);
+
+    bool has_many_passwords = false;
+
+    FOR_EACH_ROW (option, options)
+        has_many_passwords |= text_fits(json_as_text(option), "enable_multi_password=*");
     for (size_t i = 0; ok && i < json_count(options); i++)
-        ok = take_option(fields, json_as_text(json_at(options, i)), error);
+        ok = take_option(fields, json_as_text(json_at(options, i)), has_many_passwords, error);
     json_object_put(options);
     return ok;
 }

@@ -2,8 +2,9 @@
 #include <string.h>
 
 #include "common/text.h"
-#include "detonator/service/api/api.h"
+#include "detonator/service/api/sandbox/sandbox.h"
 #include "detonator/service/http/access.h"
+#include "detonator/service/http/oidc.h"
 #include "detonator/service/order.h"
 
 #define PAGE "before limit"
@@ -20,15 +21,21 @@ static const struct route routes[] = {
     {"GET", "/api/v1/session", access_describe, ACCESS_READ, "", 0, false},
     {"POST", "/api/v1/session", access_sign_in, ACCESS_READ, "", 0, false},
     {"DELETE", "/api/v1/session", access_sign_out, ACCESS_READ, "", 0, false},
+    {"GET", "/api/v1/oidc", oidc_describe, ACCESS_PUBLIC, NULL, 0, false},
+    {"GET", "/api/v1/oidc/login", oidc_begin, ACCESS_PUBLIC, NULL, 0, true},
+    {"GET", "/api/v1/oidc/callback", oidc_finish, ACCESS_PUBLIC, NULL, 0, true},
     {"POST", "/api/v1/tasks", api_submit, ACCESS_WRITE, ORDER_FIELDS " name url", 1, false},
     {"GET", "/api/v1/tasks", api_list, ACCESS_READ, PAGE " status verdict tag batch since", 0, false},
-    {"DELETE", "/api/v1/tasks", api_delete_tag, ACCESS_WRITE, "tag " FILTERS, 0, false},
+    {"DELETE", "/api/v1/tasks", api_delete_tag, ACCESS_ADMIN, "tag " FILTERS, 0, false},
     {"POST", "/api/v1/tasks/cancel", api_cancel_tag, ACCESS_WRITE, "tag " FILTERS, 0, false},
     {"POST", "/api/v1/tasks/rerun", api_rerun_tag, ACCESS_WRITE, ORDER_FIELDS " " FILTERS, 0, false},
     {"GET", "/api/v1/tasks/{number}", api_task, ACCESS_READ, "", 0, false},
-    {"DELETE", "/api/v1/tasks/{number}", api_delete, ACCESS_WRITE, "", 0, false},
+    {"DELETE", "/api/v1/tasks/{number}", api_delete, ACCESS_ADMIN, "", 0, false},
     {"POST", "/api/v1/tasks/{number}/cancel", api_cancel, ACCESS_WRITE, "", 0, false},
-    {"POST", "/api/v1/tasks/{number}/rerun", api_rerun, ACCESS_WRITE, ORDER_FIELDS, 0, false},
+    {"POST", "/api/v1/tasks/{number}/rerun", api_rerun, ACCESS_WRITE, ORDER_FIELDS, 1, false},
+    {"POST", "/api/v1/tasks/{number}/comments", api_comment, ACCESS_WRITE, "text", 0, false},
+    {"POST", "/api/v1/tasks/{number}/overrule", api_overrule, ACCESS_WRITE, "verdict reason", 0, false},
+    {"DELETE", "/api/v1/tasks/{number}/overrule", api_restore_verdict, ACCESS_WRITE, "reason", 0, false},
     {"GET", "/api/v1/tasks/{number}/progress", api_progress, ACCESS_READ, "", 0, true},
     {"GET", "/api/v1/tasks/{number}/report", api_report, ACCESS_READ, "", 0, false},
     {"GET", "/api/v1/tasks/{number}/report.html", api_page, ACCESS_READ, "", 0, false},
@@ -51,7 +58,7 @@ static const struct route routes[] = {
     {"GET", "/api/v1/hunts/{number}", api_hunt, ACCESS_READ, PAGE, 0, false},
     {"POST", "/api/v1/hunts/{number}/cancel", api_hunt_cancel, ACCESS_WRITE, "", 0, false},
     {"GET", "/api/v1/hunts/{number}/rules", api_hunt_rules, ACCESS_READ, "", 0, false},
-    {"POST", "/api/v1/hunts/{number}/apply", api_hunt_apply, ACCESS_WRITE, "", 0, true},
+    {"POST", "/api/v1/hunts/{number}/apply", api_hunt_apply, ACCESS_ADMIN, "", 0, true},
     {"GET", "/api/v1/rules", api_applied_rules, ACCESS_READ, "", 0, true},
 
     {"GET", "/api/v1/guests", api_guests, ACCESS_READ, "", 0, false},
@@ -85,7 +92,8 @@ static const struct route routes[] = {
     {"GET", "/tasks/list/{number}/{number}", cuckoo_list, ACCESS_READ, NULL, 0, false},
     {"GET", "/tasks/report/{number}", cuckoo_report, ACCESS_READ, NULL, 0, true},
     {"GET", "/tasks/report/{number}/{word}", cuckoo_report, ACCESS_READ, NULL, 0, true},
-    {"GET", "/tasks/delete/{number}", cuckoo_delete, ACCESS_WRITE, NULL, 0, false},
+    {"GET", "/tasks/summary/{number}", cuckoo_report, ACCESS_READ, NULL, 0, true},
+    {"GET", "/tasks/delete/{number}", cuckoo_delete, ACCESS_ADMIN, NULL, 0, false},
     {"GET", "/cuckoo/status", cuckoo_status, ACCESS_READ, NULL, 0, false},
     {"GET", "/pcap/get/{number}", cuckoo_capture, ACCESS_READ, NULL, 0, false},
     {"GET", "/files/view/sha256/{word}", cuckoo_file, ACCESS_READ, NULL, 0, false},
@@ -97,10 +105,35 @@ static const struct route routes[] = {
     {"GET", "/apiv2/tasks/view/{number}", cuckoo_view, ACCESS_READ, NULL, 0, false},
     {"GET", "/apiv2/tasks/get/report/{number}", cuckoo_report, ACCESS_READ, NULL, 0, true},
     {"GET", "/apiv2/tasks/get/report/{number}/{word}", cuckoo_report, ACCESS_READ, NULL, 0, true},
+    {"GET", "/apiv2/tasks/get/report/{number}/{word}/zip", cape_report_zip, ACCESS_READ, NULL, 0, true},
+    {"GET", "/apiv2/tasks/get/iocs/{number}", cape_indicators, ACCESS_READ, NULL, 0, true},
+    {"GET", "/apiv2/tasks/get/iocs/{number}/detailed", cape_indicators, ACCESS_READ, NULL, 0, true},
+    {"GET", "/apiv2/tasks/get/pcap/{number}", cuckoo_capture, ACCESS_READ, NULL, 0, false},
+    {"GET", "/apiv2/tasks/get/dropped/{number}", cape_dropped, ACCESS_READ, NULL, 0, true},
+    {"GET", "/apiv2/tasks/get/procdumpfiles/{number}", cape_dumps, ACCESS_READ, NULL, 0, true},
+    {"GET", "/apiv2/tasks/get/payloadfiles/{number}", cape_payloads, ACCESS_READ, NULL, 0, true},
+    {"GET", "/apiv2/tasks/get/procmemory/{number}", cape_memory, ACCESS_READ, NULL, 0, true},
+    {"GET", "/apiv2/tasks/get/procmemory/{number}/{number}", cape_memory, ACCESS_READ, NULL, 0, true},
+    {"GET", "/apiv2/tasks/get/screenshot/{number}", cape_screenshots, ACCESS_READ, NULL, 0, true},
+    {"GET", "/apiv2/tasks/get/screenshot/{number}/{number}", cape_screenshot, ACCESS_READ, NULL, 0, true},
+    {"GET", "/apiv2/tasks/get/config/{number}", cape_configs, ACCESS_READ, NULL, 0, true},
+    {"GET", "/apiv2/tasks/list", cape_list, ACCESS_READ, NULL, 0, false},
+    {"GET", "/apiv2/tasks/list/{number}", cape_list, ACCESS_READ, NULL, 0, false},
+    {"GET", "/apiv2/tasks/list/{number}/{number}", cape_list, ACCESS_READ, NULL, 0, false},
+    {"GET", "/apiv2/tasks/list/{number}/{number}/{number}", cape_list, ACCESS_READ, NULL, 0, false},
+    {"GET", "/apiv2/tasks/delete/{number}", cape_delete, ACCESS_ADMIN, NULL, 0, false},
+    {"GET", "/apiv2/machines/list", cape_machines, ACCESS_READ, NULL, 0, false},
+    {"GET", "/apiv2/machines/view/{word}", cape_machine, ACCESS_READ, NULL, 0, false},
     {"GET", "/apiv2/tasks/search/md5/{word}", cape_search, ACCESS_READ, NULL, 0, false},
     {"GET", "/apiv2/tasks/search/sha1/{word}", cape_search, ACCESS_READ, NULL, 0, false},
     {"GET", "/apiv2/tasks/search/sha256/{word}", cape_search, ACCESS_READ, NULL, 0, false},
     {"GET", "/apiv2/cuckoo/status", cuckoo_status, ACCESS_READ, NULL, 0, false},
+
+    {"GET", "/submit/status/{number}", sandbox_lead_to_task, ACCESS_PUBLIC, NULL, 0, false},
+    {"GET", "/analysis/{number}", sandbox_lead_to_task, ACCESS_PUBLIC, NULL, 0, false},
+    {"GET", "/analysis/{number}/summary", sandbox_lead_to_task, ACCESS_PUBLIC, NULL, 0, false},
+    {"GET", "/apiv2/analysis/{number}", sandbox_lead_to_task, ACCESS_PUBLIC, NULL, 0, false},
+    {"GET", "/apiv2/filereport/{number}/{word}", sandbox_lead_to_task, ACCESS_PUBLIC, NULL, 0, false},
 
     {"GET", "/metrics", api_metrics, ACCESS_READ, NULL, 0, false},
     {"GET", "/", api_static, ACCESS_PUBLIC, NULL, 0, false},
@@ -145,11 +178,11 @@ bool routes_find(struct exchange *exchange, const char *method, const char *path
     for (const struct route *route = routes; route < routes + COUNT_OF(routes); route++) {
         free(exchange->word);
         exchange->word = NULL;
-        exchange->numbers[0] = exchange->numbers[1] = 0;
+        memset(exchange->numbers, 0, sizeof exchange->numbers);
         if (!fits(route->path, path, exchange))
             continue;
         other = route->method;
-        if (strcmp(route->method, route->access == ACCESS_WRITE ? method : wanted) == 0) {
+        if (strcmp(route->method, route->access >= ACCESS_WRITE ? method : wanted) == 0) {
             exchange->route = route;
             return true;
         }

@@ -1,14 +1,15 @@
-/* The routes of Cuckoo 2 and of CAPE, which differ mostly in how they wrap a reply. */
+/* Making, finding and deleting tasks. */
 #include <string.h>
 
+#include "common/guest.h"
 #include "common/run_folder.h"
 #include "common/text.h"
-#include "detonator/service/api/api.h"
-#include "detonator/service/api/cuckoo_fields.h"
-#include "detonator/service/http/packer.h"
+#include "detonator/service/api/sandbox/sandbox.h"
+#include "detonator/service/http/access.h"
+#include "detonator/service/queue/database/date.h"
+#include "reports/presenter/role.h"
 
-/* Takes over the value. Cuckoo has it under `key`, or bare. */
-static bool reply_as(struct exchange *exchange, const char *key, json_object *value)
+bool sandbox_reply(struct exchange *exchange, const char *key, json_object *value)
 {
     bool cape = exchange->dialect == DIALECT_CAPE;
     json_object *reply = cape || key ? wrapped(cape ? "data" : key, value) : value;
@@ -64,7 +65,7 @@ bool cuckoo_create(struct exchange *exchange, struct error *error)
     }
     json_object_put(task);
     json_object_put(fields);
-    return reply_as(exchange, NULL, reply);
+    return sandbox_reply(exchange, NULL, reply);
 }
 
 static const char *status_of(json_object *task)
@@ -104,6 +105,11 @@ static json_object *describe_task(json_object *task)
     json_set_text(view, "route", json_text(task, "net"));
     json_set_text(view, "custom", json_text(task, "reference"));
     json_set_text(view, "owner", "");
+    FOR_EACH_WORD (key, "package", "options", "machine")
+        json_set_text(view, key, "");
+    json_set_flag(view, "memory", false);
+    json_set_flag(view, "enforce_timeout", false);
+    put_date(view, "clock", json_text(task, "created"));
     FOR_EACH_ROW (tag, tags)
         if (text_starts_with(json_as_text(tag), "owner:"))
             json_set_text(view, "owner", json_as_text(tag) + strlen("owner:"));
@@ -132,7 +138,7 @@ bool cuckoo_view(struct exchange *exchange, struct error *error)
                 *view = task ? describe_task(task) : NULL;
 
     json_object_put(task);
-    return reply_as(exchange, "task", view);
+    return sandbox_reply(exchange, "task", view);
 }
 
 bool cape_status(struct exchange *exchange, struct error *error)
@@ -141,7 +147,15 @@ bool cape_status(struct exchange *exchange, struct error *error)
                 *status = task ? json_object_new_string(status_of(task)) : NULL;
 
     json_object_put(task);
-    return reply_as(exchange, NULL, status);
+    return sandbox_reply(exchange, NULL, status);
+}
+
+static int by_number(const void *one, const void *other)
+{
+    int64_t first = json_int(*(json_object *const *)one, "id"),
+            second = json_int(*(json_object *const *)other, "id");
+
+    return (first > second) - (first < second);
 }
 
 bool cuckoo_list(struct exchange *exchange, struct error *error)
@@ -149,14 +163,38 @@ bool cuckoo_list(struct exchange *exchange, struct error *error)
     int64_t limit = exchange->numbers[0];
     struct selection selection = {.limit = limit && limit < LIMIT_PAGE_ROWS ? limit : LIMIT_PAGE_ROWS,
                                   .offset = exchange->numbers[1]};
+    json_object *tasks = describe_tasks(api_select(exchange, &selection, error));
 
-    return reply_as(exchange, "tasks", describe_tasks(api_select(exchange, &selection, error)));
+    /* Importers read the whole list, and remember only the number of the last task that they took. */
+    if (tasks && !limit)
+        json_object_array_sort(tasks, by_number);
+    return sandbox_reply(exchange, "tasks", tasks);
+}
+
+/* The path may have a limit, an offset, and a window in minutes within which the tasks have ended. */
+bool cape_list(struct exchange *exchange, struct error *error)
+{
+    int64_t limit = exchange->numbers[0], minutes = exchange->numbers[2], after = 0;
+    const char *status = fields_text(exchange->fields, "status");
+    struct selection selection = {.limit = limit && limit < LIMIT_PAGE_ROWS ? limit : LIMIT_PAGE_ROWS,
+                                  .offset = exchange->numbers[1],
+                                  .status = status && text_fits(status, "failed*") ? "failed" : status};
+
+    if (minutes && minutes < date_now() / (60 * SECOND))
+        after = date_now() - minutes * 60 * SECOND;
+
+    json_object *tasks = api_select(exchange, &selection, error);
+
+    for (size_t i = json_count(tasks); after && i-- > 0;)
+        if (strcmp(json_text(json_at(tasks, i), "ended"), date_text(after).text) < 0)
+            json_object_array_del_idx(tasks, i, 1);
+    return sandbox_reply(exchange, NULL, describe_tasks(tasks));
 }
 
 bool cape_search(struct exchange *exchange, struct error *error)
 {
     text_lower(exchange->word);
-    return reply_as(exchange, NULL, describe_tasks(find_by_hash(exchange, exchange->word, error)));
+    return sandbox_reply(exchange, NULL, describe_tasks(find_by_hash(exchange, exchange->word, error)));
 }
 
 bool cuckoo_file(struct exchange *exchange, struct error *error)
@@ -169,13 +207,25 @@ bool cuckoo_file(struct exchange *exchange, struct error *error)
     if (tasks && !sample)
         exchange_fail(exchange, MHD_HTTP_NOT_FOUND, error, "File not found");
     json_object_put(tasks);
-    return reply_as(exchange, "sample", sample);
+    return sandbox_reply(exchange, "sample", sample);
 }
 
 bool cuckoo_delete(struct exchange *exchange, struct error *error)
 {
     return api_remove(exchange, exchange->numbers[0], error) &&
-           reply_as(exchange, "status", json_object_new_string("OK"));
+           sandbox_reply(exchange, "status", json_object_new_string("OK"));
+}
+
+/* Assemblyline asks again for ever after any status but 200, so a task that has gone gets that too. */
+bool cape_delete(struct exchange *exchange, struct error *error)
+{
+    if (api_remove(exchange, exchange->numbers[0], error))
+        return sandbox_reply(exchange, NULL, json_object_new_string("The task has been deleted"));
+    if (exchange->status != MHD_HTTP_NOT_FOUND)
+        return false;
+    reply_error(exchange, error);
+    exchange->status = MHD_HTTP_OK;
+    return true;
 }
 
 bool cuckoo_status(struct exchange *exchange, struct error *error)
@@ -199,53 +249,55 @@ bool cuckoo_status(struct exchange *exchange, struct error *error)
     json_set_int(machines, "total", json_int(own, "workers"));
     json_set_int(machines, "available", idle > 0 ? idle : 0);
     json_object_put(own);
-    return reply_as(exchange, NULL, status);
+    return sandbox_reply(exchange, NULL, status);
 }
 
-/* These two are what Cuckoo's clients expect, so they have no password. */
-static bool reply_tar(struct exchange *exchange, bool all, struct error *error)
+/* A machine is a kind of guest. The file's type chooses the image, whichever machine is asked for. */
+static json_object *list_machines(void)
 {
-    struct packing_list list = {0};
-    char *run = api_find_run(exchange, exchange->numbers[0], NULL, error);
+    json_object *machines = json_object_new_array();
 
-    if (!run || (all && !api_present(exchange, "cuckoo", 0, &list.text, error))) {
-        buffer_free(&list.text);
-        free(run);
-        return false;
+    FOR_EACH_WORD (name, CAPE_MACHINE_LINUX, "ubx86", CAPE_MACHINE_WINDOWS, "winx86") {
+        json_object *machine = json_append_object(machines);
+
+        json_set_int(machine, "id", (int64_t)json_count(machines));
+        json_set_text(machine, "name", name);
+        json_set_text(machine, "label", name);
+        json_set_text(machine, "platform", text_starts_with(name, "win") ? "windows" : "linux");
+        json_set_text(machine, "arch", strchr(name, 'x'));
+        json_set_text(machine, "ip", GUEST_ADDRESS);
+        json_set_text(machine, "status", "poweroff");
+        json_set_flag(machine, "locked", false);
+        json_append_text(json_set_array(machine, "tags"), name);
     }
-
-    char *dropped = xasprintf("%s/" RUN_DROPPED, run), *sample = xasprintf("%s/" RUN_SAMPLE, run),
-         *capture = xasprintf("%s/" RUN_CAPTURE, run);
-
-    if (all) {
-        packing_add(&list, "reports/report.json", "");
-        packing_add(&list, "binary", sample);
-        packing_add(&list, "dump.pcap", capture);
-    }
-    packing_add_folder(&list, "files/", dropped);
-    exchange_log(exchange, "downloaded", exchange->numbers[0], all ? "all evidence" : "dropped files");
-    free(capture);
-    free(sample);
-    free(dropped);
-    free(run);
-    return reply_archive(exchange, PACKING_TAR_BZ2, &list, error) &&
-           reply_name(exchange, "task-%ld.tar.bz2", exchange->numbers[0]);
+    return machines;
 }
 
-bool cuckoo_report(struct exchange *exchange, struct error *error)
+bool cape_machines(struct exchange *exchange, struct error *error)
 {
-    const char *format = exchange->word ? exchange->word : "json";
-    struct buffer text = {0};
+    (void)error;
+    return sandbox_reply(exchange, NULL, list_machines());
+}
 
-    if (text_fits(format, "html"))
-        return api_page(exchange, error);
-    if (text_fits_any(format, "all dropped"))
-        return reply_tar(exchange, text_fits(format, "all"), error);
+bool cape_machine(struct exchange *exchange, struct error *error)
+{
+    json_object *machines = list_machines(),
+                *machine = json_object_get(json_find(machines, "name", exchange->word));
 
-    bool ok = (text_fits_any(format, "json lite litereport") ||
-               error_refuse(error, "the report's format must be json, html, all or dropped")) &&
-              api_present(exchange, "cuckoo", 0, &text, error) && reply_bytes(exchange, TYPE_JSON, &text);
+    json_object_put(machines);
+    return machine ? sandbox_reply(exchange, NULL, machine)
+                   : exchange_fail(exchange, MHD_HTTP_NOT_FOUND, error, "there is no such machine");
+}
 
-    buffer_free(&text);
-    return ok;
+bool sandbox_lead_to_task(struct exchange *exchange, struct error *error)
+{
+    char *url = options_get(exchange->service->options, OPTION_PUBLIC_URL)
+                    ? access_public_url(exchange->service)
+                    : xstrdup("");
+
+    (void)error;
+    reply_redirect(exchange, "%s/#/tasks/%ld%s", url, exchange->numbers[0],
+                   text_is(exchange->word, "json") ? "/files" : "");
+    free(url);
+    return true;
 }

@@ -1,4 +1,4 @@
-#include "detonator/service/http/gate.h"
+#include "detonator/service/front/gate.h"
 
 #include <sys/socket.h>
 
@@ -26,7 +26,7 @@ struct caller *gate_enter(struct gate *gate, int fd)
     unsigned count = 0;
 
     pthread_mutex_lock(&gate->lock);
-    for (struct caller *caller = gate->callers; caller < gate->callers + GATE_PLACES; caller++) {
+    for (struct caller *caller = gate->callers; caller < gate->callers + LIMIT_CALLERS; caller++) {
         if (!caller->present) {
             place = caller;
         } else if (!caller->cut) {
@@ -87,7 +87,7 @@ void gate_cut_late(struct gate *gate)
     int64_t now = clock_steady();
 
     pthread_mutex_lock(&gate->lock);
-    for (struct caller *caller = gate->callers; caller < gate->callers + GATE_PLACES; caller++)
+    for (struct caller *caller = gate->callers; caller < gate->callers + LIMIT_CALLERS; caller++)
         if (caller->present && !caller->cut && caller->deadline < now)
             cut(caller);
     pthread_mutex_unlock(&gate->lock);

@@ -12,8 +12,6 @@
 
 #include "common/limits.h"
 
-#define GATE_PLACES (2 * LIMIT_CONNECTIONS) /* those that have been cut take a moment to go */
-
 struct caller {
     int fd;
     bool present, cut, accepted;
@@ -22,7 +20,7 @@ struct caller {
 
 struct gate {
     pthread_mutex_t lock;
-    struct caller callers[GATE_PLACES];
+    struct caller callers[LIMIT_CALLERS];
 };
 
 /* Returns NULL, and cuts the connection, if there is no place. The other functions accept that. */
