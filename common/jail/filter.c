@@ -46,6 +46,8 @@ static bool allow(scmp_filter_ctx filter, const struct role_description *role, i
 {
     bool ok = true, narrowed = false;
 
+    if (call == SCMP_SYS(clone) && role->has_only_threads)
+        return allow_if(filter, call, 0, ROLE_NAMESPACES | CLONE_THREAD, CLONE_THREAD);
     for (size_t i = 0; ok && i < COUNT_OF(conditions); i++) {
         if (conditions[i].call != call || (conditions[i].free_for_tools && role->tool))
             continue;

@@ -95,18 +95,20 @@ static const struct role_description roles[ROLES] = {
                         "getegid geteuid getgid gettid getuid rt_sigreturn",
                         .tool = ROLE_PYTHON,
                         .visible_paths = "/usr/lib /usr/local/lib"},
-    [ROLE_DETECTOR] = {.program = "detector",
-                       .title = "the intrusion detector",
-                       .share = {6144 * MIB, 16, 1},
-                       .system_calls = BASIC READING_FILES STARTING_A_PROGRAM
-                       "clock_nanosleep getegid geteuid getgid gettid getuid prctl rt_sigreturn sched_yield "
-                       "sigaltstack statx umask",
-                       .visible_paths = "/etc/suricata/classification.config /etc/suricata/reference.config",
-                       .has_scratch = true},
+    [ROLE_DETECTOR] =
+        {.program = "detector",
+         .title = "the intrusion detector",
+         .share = {4096 * MIB, 16, 1},
+         .system_calls = BASIC READING_FILES STARTING_A_PROGRAM
+         "clock_nanosleep getegid geteuid getgid gettid getuid mkdir prctl rt_sigreturn sched_yield "
+         "sigaltstack statx umask",
+         .visible_paths = "/etc/suricata/classification.config /etc/suricata/reference.config",
+         .has_scratch = true},
     [ROLE_HTTP] = {.program = "http",
                    .title = "the HTTP server",
                    .share = {2048 * MIB, LIMIT_CALLERS + 16, 2},
                    .descriptors = 4 * LIMIT_CALLERS,
+                   .has_only_threads = true,
                    .system_calls =
                        BASIC "accept4 clock_nanosleep clone eventfd2 exit fcntl futex getpid getrandom "
                              "getsockname getsockopt mprotect recvfrom rseq rt_sigaction rt_sigprocmask "

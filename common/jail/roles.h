@@ -58,6 +58,7 @@ struct role_description {
 
     const char *tool;          /* another program that it runs, which its root has with its libraries */
     const char *visible_paths; /* what else that needs, separated by spaces */
+    bool has_only_threads;     /* its clone makes no process */
     bool has_scratch;
     bool has_large_file; /* it writes up to LIMIT_SCRATCH_BYTES to a file that it is given */
 

@@ -9,7 +9,8 @@ from pathlib import Path
 from appliance import PATIENCE, wait_until
 
 QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-         "--disable-component-update", "--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+         "--disable-component-update", "--disable-sync",
+         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
          "--no-proxy-server", "--disable-features=IsolateSandboxedIframes"]
 
 
@@ -136,6 +137,12 @@ class Tab:
         for kind in "dragEnter", "dragOver", "drop":
             self.call("Input.dispatchDragEvent", type=kind, x=640, y=100,
                       data={"items": [], "files": [str(path) for path in paths], "dragOperationsMask": 1})
+
+    def choose(self, label, path):
+        """Gives a file to the chooser whose label starts with this text."""
+        found = self.call("Runtime.evaluate", expression="[...document.querySelectorAll('label')]"
+                          f".find((each) => each.textContent.startsWith({json.dumps(label)})).control")
+        self.call("DOM.setFileInputFiles", files=[str(path)], objectId=found["result"]["objectId"])
 
     def look(self, name, *texts):
         """Waits for the texts. With SCREENSHOTS set to a folder, also saves the page wide, narrow and printed."""

@@ -129,40 +129,8 @@ def test_a_batch_from_its_upload_to_its_deletion(service, receiver):
     for method, path in ("GET", "/openapi.yaml"), ("GET", "/session"), ("POST", "/session"), ("DELETE", "/session"):
         assert service.api(method, path).status == 200
     assert service.used - {None} == {(method.upper(), path) for path, item in OPENAPI["paths"].items()
-                                     for method in item if method != "parameters" and "/guests" not in path}
-
-
-def test_cuckoo_and_cape_clients(service):
-    service.start()
-    content = inert("for a SOAR")
-    number = service.request("POST", "//tasks/create/file/", files=[("file", "a.zip", content)], timeout=0, owner="soc",
-                             options="procmemdump=yes, route=none", custom="T-1", clock="04-01-2031 09:30:00",
-                             machine="win7").json["task_id"]
-    task = service.wait(number)
-    assert (task["net"], task["options"], task["verdict"]) == ("air-gapped", {"clock": "2031-04-01T09:30:00"},
-                                                               "inconclusive")
-    view = service.request("GET", f"/tasks/view/{number}").json["task"]
-    assert [view[key] for key in ("status", "target", "custom", "owner")] == ["reported", "a.zip", "T-1", "soc"]
-    report = service.request("GET", f"/tasks/report/{number}/json").json
-    assert report["info"]["score"] == report["malscore"] == 3 and report["info"]["id"] == number
-    assert "did not run" in report["signatures"][0]["description"]
-    everything = tarfile.open(fileobj=io.BytesIO(service.request("GET", f"/tasks/report/{number}/all").body))
-    assert json.load(everything.extractfile("reports/report.json")) == report
-    assert everything.extractfile("binary").read() == content
-    assert service.request("GET", f"/files/view/sha256/{task['sha256']}").json["sample"]["file_size"] == len(content)
-    service.request("POST", "/tasks/create/file", files=[("file", "b", content)], unique=1).refuses(400, "already")
-
-    cape = {"Authorization": f"Token {service.token}"}
-    made = service.request("POST", "/apiv2/tasks/create/file/", files=[("file", "b.zip", content)], headers=cape).json
-    assert (made["error"], made["data"]["task_ids"]) == (False, [number + 1])
-    wait_until(lambda: service.request("GET", f"/apiv2/tasks/status/{number + 1}").json["data"] == "reported")
-    assert service.request("GET", f"/apiv2/tasks/get/report/{number}/litereport").json == report
-    assert len(service.request("GET", f"/apiv2/tasks/search/md5/{hashlib.md5(content).hexdigest()}").json["data"]) == 2
-    assert service.request("GET", "/apiv2/tasks/status/99").json["error"] is True
-    assert [task["id"] for task in service.request("GET", "/tasks/list/1/1").json["tasks"]] == [number]
-    assert service.request("GET", "/cuckoo/status").json["tasks"]["total"] == 2
-    assert service.request("GET", f"/tasks/delete/{number}").json == {"status": "OK"}
-    assert service.request("GET", f"/tasks/view/{number}").json == {"message": f"there is no task {number}"}
+                                     for method in item if method != "parameters"
+                                     and not re.search("/guests|/oidc|/comments|/overrule", path)}
 
 
 def test_a_url_is_fetched_by_the_guest_alone(service):

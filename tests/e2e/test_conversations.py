@@ -1,12 +1,15 @@
 """The newer protocols of the simulated internet, chosen conversations, and replay."""
 import json
+import os
+import shutil
 import subprocess
 from datetime import datetime, timezone
 from email.utils import parsedate_to_datetime
 
 import pytest
 
-from appliance import PATIENCE, SOURCES, Appliance
+from appliance import BUILD, PATIENCE, SOURCES, Appliance, wait_until
+from browser import Tab
 
 OBEYED = ["waiting", "waiting", "thanks", r"b'\x5cxffwelcome\n'", r"b'\x5cx01hi'", "b'first'", "b'second'", "closed", "who?",
           "go", "bye"]
@@ -124,3 +127,71 @@ def test_what_cannot_be_replayed_is_refused(appliance):
             ["--replay", ".", "--net", "air-gapped"], "--replay is for the simulated mode"):
         result = appliance.call("run", "/bin/true", *arguments)
         assert result.returncode == 2 and words in result.stderr
+
+
+def test_the_service_takes_a_responses_file_with_a_task(service):
+    (service.scratch / "stages").mkdir()
+    service.commands.file("stages/two.txt", "the second stage")
+    answers = service.commands.file("answers.txt", "\ufeffgate.test/next  file stages/two.txt\r\n")
+    sample = service.commands.script("curl -s http://gate.test/next; ls *.txt")
+    assert service.start().call("submit", sample, "--responses", answers, "--wait").returncode == 0
+    assert service.get("/tasks/1/report")["run"]["stdout"] == "the second stage"
+
+    def roles(task):
+        return [(file["role"], file["name"]) for file in task["files"][1:]]
+    service.kill()
+    service.start(workers=0)
+    assert roles(service.api("POST", "/tasks/1/rerun").json) == [("responses", "answers.txt"), ("enclosed", "two.txt")]
+    file, plain = ("file", "a.sh", b"true"), ("responses", "b.txt", b"* text b")
+    batch = service.api("POST", "/batches", files=[file, plain]).json
+    assert {task["net"]: roles(task) for task in batch["tasks"]} == {"air-gapped": [], "simulated": [plain[:2]]}
+    for files, fields, words in [
+            ([("responses", "b.txt", b"\n* file /etc/passwd")], {}, 'b.txt, line 2: the file \\"/etc/passwd\\" was not sent'),
+            ([("responses", "b.txt", b"\0")], {}, "must be a text"), ([plain], {"net": "air-gapped"}, "simulated mode"),
+            ([("enclosed", "c", b"c")], {}, "there is none"), ([plain, *[("enclosed", "c", b"c")] * 2], {}, "two of")]:
+        service.api("POST", "/tasks", files=[file, *files], **fields).refuses(400, words)
+
+    tab = Tab(service.url, service.scratch / "profile")
+    try:
+        tab.sign_in(service.token)
+        for page, opener, verb, number in ("/submit", "Answers of", "Detonate", 5), ("/tasks/1", "Run again", "Run and", 6):
+            tab.go(page, opener)
+            tab.click(opener)
+            if page == "/submit":
+                tab.drop(sample)
+                tab.see("sample.sh")
+            else:
+                tab.click("Answers of")
+            tab.choose("A responses file", service.commands.file("other.txt", "* text other"))
+            tab.look(f"responses-{number}")
+            tab.click(verb)
+            wait_until(lambda: service.api("GET", f"/tasks/{number}").status == 200)
+            assert roles(service.get(f"/tasks/{number}")) == [("responses", "other.txt")]
+    finally:
+        tab.close()
+
+
+RULES = r"""
+alert http $HOME_NET any -> $EXTERNAL_NET any (msg:"Upload"; http.uri; content:"/up"; priority:3; sid:1;)
+alert http any any -> any any (msg:"Bot message"; flow:to_server; http.uri; content:"/sendMessage"; priority:1; \
+    metadata:mitre_technique_id T1102; sid:2;)
+alert tls any any -> any any (msg:"Its name"; tls.sni; content:"two.test"; priority:2; sid:3;)
+alert dns any any -> any any (msg:"Never"; dns.query; content:"absent.test"; sid:4;)
+alert tcp any any -> any any (msg:"Broken"; no_such_keyword; sid:5;)
+"""
+
+
+def test_suricatas_alerts_become_findings(appliance, modern):
+    copy = shutil.copytree(modern.folder, appliance.scratch / "copy")
+    rules = appliance.file("own.rules", "\ufeff" + RULES.lstrip().replace("\n", "\r\n"))
+    result = appliance.call("analyse", copy, "--suricata", rules, PATH="/nowhere")
+    assert result.returncode == 2 and "it is not on the PATH" in result.stderr
+    if not (program := shutil.which("suricata", path=f"{BUILD}/suricata/usr/bin:{os.environ['PATH']}")):
+        pytest.skip("Suricata is not installed; tests/unpack-suricata.sh build/suricata gets it")
+    appliance.environment["PATH"] = f"{os.path.dirname(program)}:{os.environ['PATH']}"
+    run = appliance.analyse(copy, "--suricata", rules, "--silence", "suricata:1")
+    assert {(row["sid"], row["encrypted"]) for row in run.network["alerts"] if row["process"]} == {
+        (1, False), (2, True), (3, False)}
+    assert {each["name"]: (each["level"], each["attack"]) for each in run.report["signatures"]
+            if "suricata" in each["name"]} == {"suricata_2": ("high", ["T1102"]), "suricata_3": ("medium", [])}
+    assert "no_such_keyword" in run.caveats()

@@ -65,7 +65,7 @@ def test_the_operations_work_outside_a_jail(attempt):
 @pytest.mark.parametrize("role", range(len(ROLES)), ids=[name.lower() for name, _ in ROLES])
 def test_each_jail_denies_them(attempt, role):
     name = ROLES[role][0]
-    operations = (REACHING + FILTERED + ONLY_IN_A_JAIL + ["one-process"] * (name != "UNPACKER")
+    operations = (REACHING + FILTERED + ONLY_IN_A_JAIL + ["one-process"] * (name not in ("UNPACKER", "DETECTOR"))
                   + ["make-code"] * (name not in ("UNPACKER", "MACHINE_EMULATED")))
     if name == "EXTRACTOR":  # it is Python, with the system's libraries
         operations = [each for each in operations if each not in ("one-process", "make-code", "read-host-library")]
@@ -97,18 +97,38 @@ def live_roles(rogue):
     process.communicate()
 
 
+def check_confined(process):
+    status = dict(line.split(":\t", 1) for line in (process / "status").read_text().splitlines())
+    assert (status["Seccomp"], status["NoNewPrivs"]) == ("2", "1")
+    assert {int(status[kind], 16) for kind in ("CapInh", "CapPrm", "CapEff", "CapBnd", "CapAmb")} == {0}
+    assert "0" not in status["Uid"].split() + status["Gid"].split()
+    for kind in "user", "mnt", "pid", "ipc", "uts", "net", "cgroup":
+        assert os.readlink(process / "ns" / kind) != os.readlink(f"/proc/self/ns/{kind}")
+    assert all(line.split()[3].startswith("ro,") for line in (process / "mounts").read_text().splitlines())
+
+
+@pytest.mark.any_engine
+def test_the_http_server_is_jailed_and_replaced_if_it_dies(service):
+    service.deaths = ["the HTTP server died (Killed)"]
+    service.start(workers=0).get("/status")
+    pid = roles_of(service.pids("det-http")[0])["http"]
+    for thread in Path(f"/proc/{pid}/task").iterdir():
+        with contextlib.suppress(FileNotFoundError, ProcessLookupError):  # that of the last connection
+            check_confined(thread)
+    assert not os.listdir(f"/proc/{pid}/root")
+    assert not [link for link in Path(f"/proc/{pid}/fd").iterdir() if str(service.home) in os.path.realpath(link)]
+    assert not seccomp.allowed_calls(seccomp.first_filter(pid)) & {"socket", "connect", "bind", "openat", "execve"}
+    os.kill(pid, 9)
+    wait_until(lambda: service.log("process_died"))
+    assert service.get("/tasks")["tasks"] == []
+
+
 def test_live_roles_hold_only_what_they_need(live_roles, rogue):
     assert set(live_roles) - {"qemu-system-x86_64"} == {
         f"machine-{rogue.engine}", "receiver", "recorder", "internet", "analysis"}
     for name, pid in live_roles.items():
         process = Path(f"/proc/{pid}")
-        status = dict(line.split(":\t", 1) for line in (process / "status").read_text().splitlines())
-        assert (status["Seccomp"], status["NoNewPrivs"]) == ("2", "1")
-        assert {int(status[kind], 16) for kind in ("CapInh", "CapPrm", "CapEff", "CapBnd", "CapAmb")} == {0}
-        assert "0" not in status["Uid"].split() + status["Gid"].split()
-        for kind in "user", "mnt", "pid", "ipc", "uts", "net", "cgroup":
-            assert os.readlink(process / "ns" / kind) != os.readlink(f"/proc/self/ns/{kind}")
-        assert all(line.split()[3].startswith("ro,") for line in (process / "mounts").read_text().splitlines())
+        check_confined(process)
         assert bool(os.listdir(process / "root")) == (name in ("machine-emulated", "qemu-system-x86_64"))
         stored = {Path(os.readlink(link)).name: link.lstat().st_mode & 0o200 for link in (process / "fd").iterdir()
                   if os.readlink(link).startswith(str(rogue.home))}

@@ -91,6 +91,24 @@ static void rewrite_signature(json_object *signature, json_object *given, json_o
     }
 }
 
+/* Assemblyline reads no score, and adds up severities: 4 makes a file suspicious there, and 6 malicious. */
+static void add_verdict(json_object *signatures, json_object *verdict)
+{
+    int64_t score = json_int(verdict, "score");
+
+    if (score < SCORE_SUSPICIOUS)
+        return;
+
+    json_object *signature =
+        OBJECT(AS("name", "verdict"), AS("severity", (int64_t)(score < SCORE_MALICIOUS ? 4 : 6)),
+               FORMAT("description", "The verdict is %s", json_text(verdict, "label")),
+               {"ttp", json_object_new_object()});
+
+    FOR_EACH_WORD (key, "marks", "families", "references")
+        json_set_array(signature, key);
+    rewrite_signature(json_append(signatures, signature), NULL, NULL);
+}
+
 /* Ours are the last of Cuckoo's, which may have a remark before them. */
 static void rewrite_signatures(json_object *document, json_object *report)
 {
@@ -100,6 +118,7 @@ static void rewrite_signatures(json_object *document, json_object *report)
     for (size_t i = 0; i < json_count(theirs); i++)
         rewrite_signature(json_at(theirs, i), json_at(ours, i - (json_count(theirs) - json_count(ours))),
                           ttps);
+    add_verdict(theirs, json_member(report, "verdict"));
 }
 
 static void rewrite_call(json_object *call, size_t index)
