@@ -8,7 +8,7 @@ _detonator() {
     case ${COMP_WORDS[COMP_CWORD - 1]} in
     --net) choices='air-gapped simulated host-only full' ;;
     --engine) choices='auto kvm emulated' ;;
-    --format) choices='stix misp csv cuckoo navigator sarif' ;;
+    --format) choices='stix misp csv cuckoo cape navigator sarif' ;;
     --fail-on) choices='inconclusive suspicious malicious' ;;
     --trigger) choices='boot login boot,login reboot none' ;;
     --profile) choices='server workstation' ;;

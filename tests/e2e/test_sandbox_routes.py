@@ -1,4 +1,4 @@
-"""Cuckoo's and CAPE's routes, and what real clients need of them. test_real_clients.py runs the clients themselves."""
+"""Cuckoo's and CAPE's routes, and what real clients need of them. tests/clients/run runs the clients themselves."""
 import base64
 import hashlib
 import io

@@ -1,4 +1,5 @@
 /* The simulated services. An input is a list of steps, each a byte, a port, and counted bytes. */
+#include "capture/internet/script/responses.h"
 #include "capture/internet/server/dispatch.h"
 #include "capture/internet/services/services.h"
 #include "common/clock.h"
@@ -6,8 +7,8 @@
 
 #define MOST_SESSIONS 8
 #define RULES                                                                                                \
-    "{\"rules\":[{\"scheme\":\"\",\"host\":\"gone.test\",\"path\":\"\",\"action\":\"dns\",\"value\":"        \
-    "\"nxdomain\"}]}"
+    "gone.test dns nxdomain\ntcp://*:4444 greet hi\ntcp://*:4444 body a text b\nthen close\n"                \
+    "ws://*/live greet hi\nws://*/live text a\nudp://*:4444 text a\n"
 
 enum step {
     STEP_SAY,
@@ -24,22 +25,30 @@ static void keep_nothing(struct cursor clear_text)
 {
 }
 
+static void send_nowhere(void *context, struct cursor bytes)
+{
+}
+
 int LLVMFuzzerInitialize(int *argc, char ***argv)
 {
     char home[] = "/tmp/detonator-fuzz-XXXXXX";
-    json_object *responses = json_parse_object(RULES, strlen(RULES));
+    struct buffer packed = {0};
+    struct responses responses = {0};
     struct stored authority = {0};
     struct cursor keys;
     struct error error = {0};
 
-    require(mkdtemp(home) && authority_obtain(home, &(struct progress){0}, &authority, &error) &&
+    buffer_add(&packed, (uint8_t[]){0, 0, 0, 0, sizeof RULES - 1}, 5);
+    buffer_add_text(&packed, RULES);
+    require(responses_unpack(buffer_cursor(&packed), &responses, &error) && mkdtemp(home) && authority_obtain(home, &(struct progress){0}, &authority, &error) &&
                 map_file(authority.fds[AUTHORITY_KEYS], &keys, &error) &&
-                internet_prepare(&prepared, keys, json_object_get(json_member(responses, "rules")),
+                internet_prepare(&prepared, keys, json_object_get(responses.rules),
                                  (struct cursor){0}, &error) &&
                 remove_tree(home, &error),
             error.message);
     stored_close(&authority);
-    json_object_put(responses);
+    responses_free(&responses);
+    buffer_free(&packed);
     return 0;
 }
 
@@ -76,7 +85,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
            cursor_take_counted(&input, 2, &bytes)) {
         bytes = copy_exactly(bytes);
         buffer_clear(&response);
-        if (step % STEPS == STEP_DATAGRAM)
+        if (step % STEPS == STEP_DATAGRAM && port != 53)
+            datagram_answer(&prepared, &(struct packet){.destination = "192.0.2.1", .protocol = IPPROTO_UDP,
+                            .destination_port = (uint16_t)port, .payload = bytes, .length = bytes.left}, send_nowhere, NULL);
+        else if (step % STEPS == STEP_DATAGRAM)
             dns_respond(&prepared, bytes, 512, &response);
         else
             converse(session_for(&prepared, (uint16_t)port, now), step % STEPS, bytes, &now);

@@ -96,6 +96,32 @@ def intake():
 def packets():
     yield from map(traffic.record, traffic.conversations())
     yield traffic.oddities()
+    yield traffic.capture([traffic.datagram(traffic.QUIC, port=443)])
+    alert = {"src_ip": "10.24.0.17", "dest_ip": "2001:db8:0::1", "dest_port": 80, "proto": "TCP", "alert": {
+        "signature_id": 1, "severity": 1, "metadata": {"mitre_technique_id": ["T1102"], "signature_severity": ["Major"]}}}
+    yield traffic.oddities() + b'\n%s\n{"engine":{"message":"error parsing signature"}}\n' % json.dumps(alert).encode()
+
+
+def answers():
+    def pack(name, content, ending=b""):
+        return (name + ending if ending else struct.pack(">I", len(name)) + name) + struct.pack(">I", len(content)) + content
+
+    text = (ROOT / "tests/samples-benign/obedient-responses.txt").read_bytes()
+    yield b"\0" + pack(b"a", b"[::1]:80/a file b\n* dns ::1\n* status 404\n" + text, b"\0") + pack(b"b", b"c", b"\0")
+    for capture in packets():
+        yield b"\1" + pack(b"simulated.jsonl", TLS_LINE) + pack(b"a" * 64, b"a") + pack(b"capture.pcap", capture)
+
+
+def requests():
+    form = (b'--b\r\nContent-Disposition: form-data; name="tag"\r\n\r\na\r\n--b\r\nContent-Disposition: form-data; '
+            b'name="file"; filename="C:\\a%22"\r\n\r\nbytes\r\n--b--\r\n')
+    for kind, body in [(b"multipart/form-data; boundary=b", form), (b"application/x-www-form-urlencoded", b"a=%41&b"),
+                       (b"application/json", next(fields())), (b"application/json", b'{"args": []}'), (b"a/b", b"a")]:
+        yield (b"\0POST /a?b=c HTTP/1.1\r\nAuthorization: Basic YTpi\r\nCookie: detonator_session=a\r\n"
+               b"Content-Type: %s\r\nContent-Length: %d\r\n\r\n%s" % (kind, len(body), body))
+    yield b"\0GET / HTTP/1.1\r\nAuthorization: Bearer a\r\nTransfer-Encoding: chunked\r\n\r\n1\r\n{\r\n0\r\n\r\n"
+    yield b"\1" + b"".join(bytes([kind, len(text)]) + text for kind, text in [
+        (6, b"+POST\0+/\0+::1\0+5\0"), (8, b"a\0b"), (9, b"a"), (12, b"b"), (10, b"c"), (11, b"file\0a"), (12, b"b"), (13, b"")])
 
 
 def run_record(outcome, platform="linux"):
@@ -160,6 +186,8 @@ def services():
     for client, path in (b"npm", b"/@a%2fb"), (b"npm", b"/a.tgz"), (b"pip", b"/simple/a/a-1.0.0-py3-none-any.whl"):
         request = b"GET %s HTTP/1.1\r\nHost: npm.test\r\nUser-Agent: %s/1\r\n\r\n" % (path, client)
         yield struct.pack(">BH", 0, 80) + traffic.counted(request)
+    for port, datagram in (443, traffic.QUIC), (123, b"\x23" + bytes(47)), (4444, b"a"):
+        yield struct.pack(">BH", 3, port) + traffic.counted(datagram)
     for kind in 1, 12, 15, 16, 28:
         yield b"\3\0\x35" + traffic.counted(traffic.dns(kind))
 
@@ -240,8 +268,8 @@ def live():
     yield "\033[1;31ma\033[?1049h\033]0;é\a\033(B\033P$q\033\\€".encode()
 
 
-for make in (agent, devices, documents, fields, intake, live, packets, report, run_folder, services, sigma, snapshot,
-             unwrap, wine):
+for make in (agent, answers, devices, documents, fields, intake, live, packets, report, requests, run_folder, services,
+             sigma, snapshot, unwrap, wine):
     corpus = Path(sys.argv[2], make.__name__)
     corpus.mkdir(parents=True, exist_ok=True)
     for number, seed in enumerate(make()):

@@ -1,8 +1,11 @@
 """Conversations in each protocol that is simulated and decoded, and captures of them."""
+import base64
 import gzip
 import socket
 import ssl
 import struct
+import zlib
+from pathlib import Path
 
 GUEST, SERVER = socket.inet_aton("10.24.0.17"), socket.inet_aton("192.0.2.1")
 GUEST_MAC, GATEWAY_MAC = bytes.fromhex("fa163e4b7c21"), bytes.fromhex("fa163e09d25e")
@@ -11,6 +14,7 @@ MAIL = (b'From: a@a.test\r\nSubject: s\r\nMIME-Version: 1.0\r\nContent-Type: mul
         b'--b\r\n\r\ntext\r\n--b\r\nContent-Disposition: attachment; filename="a.sh"\r\n'
         b'Content-Transfer-Encoding: base64\r\n\r\naWQK\r\n--b\r\nContent-Type: message/rfc822\r\n\r\n'
         b'Subject: inner\r\n\r\nx\r\n--b--\r\n')
+QUIC = (Path(__file__).parent / "seeds/quic-initial").read_bytes()  # of curl's, for three.test
 
 
 def client_hello():
@@ -34,6 +38,11 @@ def counted(data):
     return struct.pack(">H", len(data)) + data
 
 
+def frame(kind, flags, stream, payload):
+    """Of HTTP/2."""
+    return len(payload).to_bytes(3, "big") + struct.pack(">BBI", kind, flags, stream) + payload
+
+
 def conversations():
     """Each is a list of (port, what the guest says, what it hears)."""
     packed = gzip.compress(b"#!/bin/sh\n", mtime=0)
@@ -54,6 +63,26 @@ def conversations():
     yield [(6667, b"PASS p\r\nNICK a\r\nUSER a 0 * :a\r\nJOIN #a,#b\r\nPING :x\r\nPRIVMSG #a :b\r\n", b":s 001 a\r\n")]
     yield [(23, b"", b"login: "), (23, b"\xff\xfd\1root\r\npw\r\nbusybox ECHO\r\nexit\r\n", b"# ")]
     yield [(22, b"SSH-2.0-x\r\n", b"SSH-2.0-y\r\n")]
+    yield [(22, b"SSH-2.0-x\r\n" + struct.pack(">IBB16x", 244, 7, 20) + b"".join(
+        struct.pack(">I", len(name)) + name for name in [b"curve25519-sha256", b"ssh-ed25519", *[b"aes128-ctr"] * 2,
+                                                         *[b"hmac-sha2-256"] * 2, *[b"none"] * 2]).ljust(226, b"\0"), b"")]
+    yield [(80, b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + frame(4, 0, 0, b"") + frame(1, 0, 1, b"\x83\x86\x84")
+            + frame(9, 4, 1, b"\x41\6a.test") + frame(0, 9, 1, b"\1body\0") + frame(6, 0, 0, bytes(8)),
+            frame(4, 0, 0, b"") + frame(1, 0x24, 1, bytes(5) + b"\x88") + frame(0, 1, 1, b"ok") + frame(3, 0, 1, bytes(4)))]
+    packed = zlib.compress(b"hello", wbits=-15)
+    yield [(80, b"GET /live HTTP/1.1\r\nHost: a.test\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+                b"Sec-WebSocket-Key: YQ==\r\n\r\n", b"HTTP/1.1 101 OK\r\nUpgrade: websocket\r\n\r\n\x82\x7e\0\1a"),
+           (80, b"\1\x81abcdx\x89\0\x80\1y" + bytes([0xc1, len(packed)]) + packed + b"\x88\0", b"\x88\0")]
+    answer = b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%s"
+    told = b'{"Status":0,"Answer":[{"name":"a.test.","type":1,"TTL":1,"data":"192.0.2.1"}]}'
+    yield [(80, b"GET /dns-query?dns=%s HTTP/1.1\r\nHost: a\r\n\r\n" % base64.urlsafe_b64encode(dns()).rstrip(b"="),
+            answer % (len(dns(answer=True)), dns(answer=True))),
+           (80, b"GET /resolve?name=a.test&type=A HTTP/1.1\r\nHost: a\r\n\r\n", answer % (len(told), told)),
+           (80, b"POST /bot1/sendMessage HTTP/1.1\r\nHost: api.telegram.org\r\n\r\n", b"")]
+    yield [(6379, b"*2\r\n$4\r\nAUTH\r\n$1\r\na\r\nconfig get dir\r\ninfo\r\n", b"+OK\r\n")]
+    yield [(3333, b'{"id":1,"method":"login","params":{"login":"a","pass":"b"}}\n'
+                  b'{"id":2,"method":"mining.authorize","params":["a","b"]}\n', b"{}\n")]
+    yield [(4444, b"", b"hi"), (4444, b"a", b"b"), (4444, b"a", b"")]
 
 
 def packet(protocol, body, inbound=False):
@@ -67,8 +96,9 @@ def segment(port, inbound, sequence, flags, data=b""):
     return packet(6, struct.pack(">HHIIBBHI", *ports, sequence, 0, 0x50, flags, 1000, 0) + data, inbound)
 
 
-def datagram(data, inbound=False):
-    return packet(17, struct.pack(">4H", *((53, 40000) if inbound else (40000, 53)), 8 + len(data), 0) + data, inbound)
+def datagram(data, inbound=False, port=53):
+    ports = (port, 40000) if inbound else (40000, port)
+    return packet(17, struct.pack(">4H", *ports, 8 + len(data), 0) + data, inbound)
 
 
 def capture(frames):
