@@ -43,7 +43,8 @@ add_library(detonator.cli OBJECT
 share(self-test)
 set(commands detonator.cli detonator.live detonator.mcp detonator.batch detonator.service.work detonator.service.transfer common.allocator)
 helper_program(detonator-service
-    SOURCES cli/applied.c cli/backup.c cli/client.c cli/hunt.c cli/serve.c cli/submit.c cli/task_table.c cli/tasks.c
+    SOURCES cli/applied.c cli/backup.c cli/client.c cli/hunt.c cli/serve.c cli/shared_images.c cli/submit.c
+            cli/task_table.c cli/tasks.c
     USES ${commands})
 set_target_properties(detonator-service PROPERTIES OUTPUT_NAME detonator)
 

@@ -11,7 +11,7 @@
 #define MANIFEST "detonator-image.json"
 
 struct arrival {
-    const char *name, *source;
+    const char *name, *source, *digest;
     char *path, *log;
     struct store_builder builder;
 };
@@ -112,7 +112,9 @@ static bool unpack(void *context, const char *path, json_object *manifest, const
     struct arrival *arrival = context;
     int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     json_object *carried = extract(arrival, path, error) ? json_read(folder, MANIFEST, error) : NULL;
-    bool ok = carried && check_files(folder, carried, error);
+    bool ok = carried && check_files(folder, carried, error) &&
+              (!arrival->digest || json_text_is(carried, "digest", arrival->digest) ||
+               error_refuse(error, "it has another digest than its name says"));
 
     (void)why;
     if (ok) {
@@ -130,11 +132,12 @@ static bool unpack(void *context, const char *path, json_object *manifest, const
     return ok;
 }
 
-bool transfer_read(const char *home, const char *name, const char *path, const struct progress *progress,
-                   struct stored *image, struct error *error)
+bool transfer_read_exactly(const char *home, const char *name, const char *path, const char *digest,
+                           const struct progress *progress, struct stored *image, struct error *error)
 {
     struct arrival arrival = {name,
                               path,
+                              digest,
                               xasprintf("%s/images/%s", home, name),
                               xasprintf("%s/images/%s.log", home, name),
                               {unpack, &arrival, true, progress, NULL}};
@@ -149,4 +152,10 @@ bool transfer_read(const char *home, const char *name, const char *path, const s
     free(arrival.log);
     free(arrival.path);
     return ok;
+}
+
+bool transfer_read(const char *home, const char *name, const char *path, const struct progress *progress,
+                   struct stored *image, struct error *error)
+{
+    return transfer_read_exactly(home, name, path, NULL, progress, image, error);
 }

@@ -11,3 +11,6 @@ bool transfer_recognise(const char *path);
 /* Makes it the image of that name, if every file fits the digest. An image that it replaces is kept. */
 bool transfer_read(const char *home, const char *name, const char *path, const struct progress *progress,
                    struct stored *image, struct error *error);
+/* The same, but refuses an image that has another digest than this, unless that is NULL. */
+bool transfer_read_exactly(const char *home, const char *name, const char *path, const char *digest,
+                           const struct progress *progress, struct stored *image, struct error *error);

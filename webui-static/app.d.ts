@@ -23,7 +23,7 @@ interface Task extends Judged {
   history: {
     time: string; event: string; by: string | null;
     detail: Partial<Judged> & {
-      reason?: string; text?: string; before?: Judged; after?: Judged; hunt?: number; rules?: string[];
+      reason?: string; text?: string; task?: number; before?: Judged; after?: Judged; hunt?: number; rules?: string[];
     };
   }[];
 }

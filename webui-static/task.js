@@ -121,7 +121,8 @@ function drawHistory(task) {
     when(time), event.replace("_", " "), by ?? "",
     detail.before && detail.after ? drawRevision(detail.before, detail.after, detail)
       : detail.verdict ? badge({ verdict: detail.verdict, score: detail.score ?? 0 })
-        : detail.text ? drawRemark(detail.text) : detail.reason ?? "",
+        : detail.task ? link("a", `#/tasks/${detail.task}`, `task ${detail.task}`)
+          : detail.text ? drawRemark(detail.text) : detail.reason ?? "",
   ]);
   return make("div.stack", make("div.card", facts), make("div.card.flush", rows));
 }

@@ -56,6 +56,22 @@ bool link_bring_up(const char *name, const uint8_t mac[ETH_ALEN])
     return submit(&request);
 }
 
+bool link_forgo_own_address6(const char *name)
+{
+    union request request;
+
+    begin(&request, RTM_SETLINK, 0, sizeof(struct ifinfomsg));
+    mnl_attr_put_strz(&request.header, IFLA_IFNAME, name);
+
+    struct nlattr *families = mnl_attr_nest_start(&request.header, IFLA_AF_SPEC),
+                  *six = mnl_attr_nest_start(&request.header, AF_INET6);
+
+    mnl_attr_put_u8(&request.header, IFLA_INET6_ADDR_GEN_MODE, IN6_ADDR_GEN_MODE_NONE);
+    mnl_attr_nest_end(&request.header, six);
+    mnl_attr_nest_end(&request.header, families);
+    return submit(&request) || errno == EAFNOSUPPORT;
+}
+
 bool link_add_address(const char *name, struct prefix address)
 {
     union request request;

@@ -7,6 +7,8 @@
 
 /* `mac` may be NULL. */
 bool link_bring_up(const char *name, const uint8_t mac[ETH_ALEN]);
+/* Keeps the kernel from giving it an IPv6 address, and so from speaking on it unasked. */
+bool link_forgo_own_address6(const char *name);
 bool link_add_address(const char *name, struct prefix address);
 /* An entry that never expires, so the kernel never asks. */
 bool link_add_neighbour(const char *name, const char *address, const uint8_t mac[ETH_ALEN]);

@@ -1,5 +1,6 @@
 #include "capture/recorder/wiring.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <linux/rtnetlink.h>
 #include <netinet/udp.h>
@@ -16,7 +17,6 @@
 
 #define SERVICES_PORT 1
 #define SETTINGS6 "/proc/sys/net/ipv6/conf/"
-#define NO_OWN_ADDRESS "1" /* for addr_gen_mode */
 #define DATAGRAM_BUFFER_BYTES (1 << 20)
 
 extern const struct embedded simulated_rules, simulated6_rules, lab_rules, host_only_rules, full_rules;
@@ -43,11 +43,15 @@ static bool has_ipv6(void)
     return access(SETTINGS6, F_OK) == 0;
 }
 
-/* The tap has no IPv6 address, so the kernel says nothing on it unasked. */
+/* Where the settings are read-only, it was never turned off. */
+static bool turn_on_ipv6(const char *setting)
+{
+    return write_setting(setting, "0") || errno == EROFS;
+}
+
 static bool route_to_guest6(const uint8_t *mac, uint8_t table)
 {
-    return write_setting(SETTINGS6 TAP_NAME "/addr_gen_mode", NO_OWN_ADDRESS) &&
-           write_setting(SETTINGS6 TAP_NAME "/disable_ipv6", "0") &&
+    return turn_on_ipv6(SETTINGS6 TAP_NAME "/disable_ipv6") &&
            link_add_neighbour(TAP_NAME, GUEST_ADDRESS6, mac) &&
            link_add_route(
                &(struct route){TAP_NAME, prefix_of(GUEST_ADDRESS6, 128), NULL, table, RTN_UNICAST});
@@ -123,7 +127,7 @@ static bool simulate(const uint8_t *mac, struct error *error)
                             simulated_rules.data, has_ipv6() ? (const char *)simulated6_rules.data : "");
     bool ok = become_gateway(mac, RT_TABLE_LOCAL, error) &&
               ((link_bring_up("lo", NULL) && claim("0.0.0.0") && link_add_route(&guest) &&
-                (!has_ipv6() || (write_setting(SETTINGS6 "lo/disable_ipv6", "0") && claim("::")))) ||
+                (!has_ipv6() || (turn_on_ipv6(SETTINGS6 "lo/disable_ipv6") && claim("::")))) ||
                error_system(error, "cannot claim every address")) &&
               firewall_install(rules, error) && hand_over_sockets(AF_INET, error) &&
               hand_over_sockets(AF_INET6, error);

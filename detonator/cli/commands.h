@@ -47,6 +47,8 @@ bool command_token_revoke(struct invocation *invocation, struct error *error);
 bool command_image_build(struct invocation *invocation, struct error *error);
 bool command_image_import(struct invocation *invocation, struct error *error);
 bool command_image_export(struct invocation *invocation, struct error *error);
+bool command_image_publish(struct invocation *invocation, struct error *error);
+bool command_image_fetch(struct invocation *invocation, struct error *error);
 bool command_image_list(struct invocation *invocation, struct error *error);
 bool command_image_remove(struct invocation *invocation, struct error *error);
 bool command_mcp(struct invocation *invocation, struct error *error);

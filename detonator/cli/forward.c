@@ -48,5 +48,7 @@ FORWARDED(command_comment);
 FORWARDED(command_overrule);
 FORWARDED(command_search);
 FORWARDED(command_hunt);
+FORWARDED(command_image_publish);
+FORWARDED(command_image_fetch);
 FORWARDED(command_rules_applied);
 FORWARDED(command_rules_withdraw);

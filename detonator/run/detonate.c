@@ -9,6 +9,7 @@
 #include "detonator/run/outset.h"
 #include "detonator/run/plan.h"
 #include "detonator/run/record.h"
+#include "detonator/run/spare.h"
 #include "detonator/run/watch.h"
 
 struct run {
@@ -35,27 +36,30 @@ static bool run_guest(struct run *run, const struct prepared_image *prepared_ima
     const struct run_request *request = run->request;
     struct outset outset = {run->plan.image_cache.engine, prepared_image, &run->network, folder};
     int64_t start = clock_steady();
-    struct guest guest;
+    struct guest_plan plan = outset_plan_guest(&outset, request);
+    struct guest fresh, *guest = spare_take(request->spare, &plan) ?: &fresh;
     struct error ignored;
-    bool ok = outset_start_guest(&guest, &outset, execution, record, error);
+    bool ok = guest != &fresh || outset_start_guest(guest, &outset, execution, record, error);
 
+    if (guest != &fresh)
+        outset_give_job(guest, execution, record);
     if (request->task && !execution->member)
         progress_say(run->progress, "running in the guest");
     if (ok) {
-        struct watch watch = watch_set_up(&guest, request, run->progress, record);
+        struct watch watch = watch_set_up(guest, request, run->progress, record);
 
         while (ok && !watch_is_over(&watch))
             ok = watch_step(&watch, INT64_MAX, error);
         ok = watch_end(&watch, ok, error);
     }
     json_set_int(record, "wall_time", clock_steady() - start);
-    ok = write_file(folder->fd, RUN_CONSOLE, guest.console.data, guest.console.length,
+    ok = write_file(folder->fd, RUN_CONSOLE, guest->console.data, guest->console.length,
                     ok ? error : &ignored) &&
          ok;
-    *failed_at_once = ok && has_failed_at_once(&guest);
-    buffer_add(&run->obtained, buffer_text(&guest.obtained),
-               execution->examination->opener ? guest.obtained.length : 0);
-    guest_close(&guest);
+    *failed_at_once = ok && has_failed_at_once(guest);
+    buffer_add(&run->obtained, buffer_text(&guest->obtained),
+               execution->examination->opener ? guest->obtained.length : 0);
+    guest_close(guest);
     return ok;
 }
 

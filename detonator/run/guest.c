@@ -126,6 +126,14 @@ bool guest_start(struct guest *guest, struct guest_plan plan, struct error *erro
            start_machine(guest, error);
 }
 
+bool guest_adopt(struct guest *guest, struct guest_plan plan, struct error *error)
+{
+    guest->plan = plan;
+    guest->contents.run_folder = guest->streams.run_folder = plan.folder->fd;
+    guest->last_sign = clock_steady();
+    return guest_command(guest, MACHINE_RESUME, -1, error);
+}
+
 /* The roles keep to the limits themselves. One that does not has been taken over. */
 static bool keep_evidence(struct guest *guest, enum evidence_file file, const struct message *message,
                           struct error *error)

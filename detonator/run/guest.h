@@ -90,6 +90,8 @@ struct guest {
 
 /* Returns with the guest running and its network recorded. Call guest_close whether or not it fails. */
 bool guest_start(struct guest *guest, struct guest_plan plan, struct error *error);
+/* Lets a held guest that had no folder go on, under a plan that has one and is otherwise the same. */
+bool guest_adopt(struct guest *guest, struct guest_plan plan, struct error *error);
 /*
  * Handles what happens next, waiting no later than `deadline`, a time of clock_steady. A guest that is down
  * or lost is no failure: these fail only when the appliance does.

@@ -12,6 +12,9 @@ struct outset {
     const struct run_folder *folder;
 };
 
-/* Adds to `record` what the guest was. Call guest_close whether or not it fails. */
+struct guest_plan outset_plan_guest(const struct outset *outset, const struct run_request *request);
+/* For a guest that has started by that plan. Adds to `record` what the guest is. */
+void outset_give_job(struct guest *guest, const struct execution *execution, json_object *record);
+/* Both, with guest_start between them. Call guest_close whether or not it fails. */
 bool outset_start_guest(struct guest *guest, const struct outset *outset, const struct execution *execution,
                         json_object *record, struct error *error);

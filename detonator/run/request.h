@@ -47,7 +47,8 @@ struct run_request {
     bool may_interact;           /* with the real internet */
     bool real_time, trigger_boot, trigger_login, trigger_reboot;
     struct machine_choice machine;
-    int64_t memory_cap; /* bytes of its RAM that the guest may touch, or 0 for the usual */
+    int64_t memory_cap;  /* bytes of its RAM that the guest may touch, or 0 for the usual */
+    struct spare *spare; /* a guest that is waiting, or NULL */
     bool is_live;
     enum wire_pause pauses;
     int64_t clock; /* nanoseconds since 1970, or 0 for the host's date */

@@ -18,6 +18,11 @@ paths:
         "200": &health {description: Its state, content: {application/json: {schema: {$ref: "#/components/schemas/Health"}}}}
         "503": *health
         default: &error {$ref: "#/components/responses/Error"}
+  /alive:
+    get:
+      summary: Answers as long as the service runs, even without its database; for a liveness probe
+      security: []
+      responses: {"200": {description: It runs, content: {application/json: {schema: {type: object}}}}}
   /openapi.yaml:
     get:
       summary: This file
@@ -572,7 +577,7 @@ components:
             required: [time, event, by, detail]
             properties:
               event: {enum: [submitted, started, interrupted, attempt_failed, reported, failed, refused, cancelled,
-                             revised, expired, retried, retry, commented, overruled, restored]}
+                             revised, expired, retried, retry, commented, overruled, restored, reused]}
         matched: {type: array, description: "In a search: the kinds of term that led to it"}
         distance: {type: [integer, "null"], description: "In a search for similar samples: the TLSH distance"}
         same_behaviour: &flag {type: boolean}
@@ -632,6 +637,7 @@ components:
       properties:
         workers: {type: integer, description: How many tasks can run at once}
         queue_depth: {type: integer, description: Tasks that are waiting or running}
+        queue_depth_by_image: {type: object, description: "The same by image, of the first 20,000; `auto` is not known yet"}
         hosts:
           type: array
           description: The computers that work on a shared queue; empty with SQLite

@@ -20,9 +20,10 @@ struct service {
     struct rule_choice rules;
     unsigned workers, retries;
     char *watch, *outbox; /* absolute, or NULL */
-    int64_t settle, keep_time;
+    int64_t settle, keep_time, history_time;
+    int64_t reuse_time; /* 0 if no task is answered from another */
     int64_t keep_bytes, min_free, max_upload;
-    bool no_auth;
+    bool no_auth, keeps_warm;
     struct buffer certificate, key; /* empty without TLS */
     int listener;
     char *url;

@@ -14,6 +14,8 @@
 #define MOST_DAYS 36500
 #define MOST_WEBHOOKS 16
 #define MOST_RETRIES 3
+#define LEAST_TOKEN_BYTES 24
+#define TOKEN_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 #define NO_LIMIT "none never forever unlimited off"
 
 /* Its mode is the umask's, since others are meant to use it. */
@@ -48,17 +50,21 @@ static bool take_folders(struct service *service, struct error *error)
     return ok;
 }
 
-static bool take_days(struct service *service, struct error *error)
+static bool take_days(const struct service *service, enum option_id id, int64_t *duration,
+                      struct error *error)
 {
-    const char *text = options_get(service->options, OPTION_KEEP_DAYS);
+    const char *text = options_get(service->options, id);
+
+    if (!text || (id == OPTION_REUSE_DAYS && text_fits_any(text, "0 none never off")))
+        return true;
+
     bool unlimited = text_fits_any(text, NO_LIMIT);
     char *end;
     double given = strtod(text, &end), days = unlimited ? MOST_DAYS : given;
 
     if (!unlimited && (text[strspn(text, "0123456789.")] || *end || days <= 0 || days > MOST_DAYS))
-        return values_refuse(service->options, OPTION_KEEP_DAYS, "a number of days above 0, or forever",
-                             error);
-    service->keep_time = (int64_t)(days * (double)DAY);
+        return values_refuse(service->options, id, "a number of days above 0, or forever", error);
+    *duration = (int64_t)(days * (double)DAY);
     return true;
 }
 
@@ -119,6 +125,29 @@ static bool check_webhooks(const struct options *options, struct error *error)
     return ok && (!urls->count || options_get(options, OPTION_WEBHOOK_SECRET) ||
                   error_refuse(error, "%s needs a webhook-secret to sign with",
                                options->origins[OPTION_WEBHOOK].items[0]));
+}
+
+static bool check_allowances(const struct options *options, enum option_id id, struct error *error)
+{
+    for (size_t i = 0; i < options->values[id].count; i++) {
+        const char *text = options->values[id].items[i], *mark = strrchr(text, '=');
+        char *end;
+        long number = strtol(mark ? mark + 1 : text, &end, 10);
+
+        if (*end || number < 1 || number > INT32_MAX || mark == text)
+            return values_refuse_one(options, id, i, "a number above 0, or NAME=NUMBER", error);
+    }
+    return true;
+}
+
+/* It is a secret, so no error repeats it. */
+static bool check_first_token(const struct options *options, struct error *error)
+{
+    const char *token = options_get(options, OPTION_FIRST_TOKEN);
+
+    return !token || (strlen(token) >= LEAST_TOKEN_BYTES && !token[strspn(token, TOKEN_LETTERS)]) ||
+           error_refuse(error, "%s must have at least %d letters, digits, _ or -",
+                        options->origins[OPTION_FIRST_TOKEN].items[0], LEAST_TOKEN_BYTES);
 }
 
 static bool check_public_url(const struct options *options, struct error *error)
@@ -197,7 +226,9 @@ bool service_configure(struct service *service, const char *home, const struct o
 
     *service = (struct service){.home = home, .options = options, .listener = -1, .only_works = only_works};
     if (!site_configure(&service->site, home, options, error) || !make_folders(home, error) ||
-        !check_runs(service, error))
+        !check_runs(service, error) || !check_allowances(options, OPTION_SHARE, error) ||
+        !values_take_switch(options, OPTION_KEEP_WARM, &service->keeps_warm, error) ||
+        !take_days(service, OPTION_REUSE_DAYS, &service->reuse_time, error))
         return false;
     if (only_works)
         return ((service->site.queue_url && service->site.store_url) ||
@@ -208,8 +239,11 @@ bool service_configure(struct service *service, const char *home, const struct o
     return ((workers && strcmp(workers, "0") == 0) ||
             values_take_workers(options, &service->workers, error)) &&
            values_take_switch(options, OPTION_NO_AUTH, &service->no_auth, error) &&
-           take_days(service, error) && take_sizes(service, error) && check_webhooks(options, error) &&
-           check_public_url(options, error) && check_provider(service, error) &&
+           take_days(service, OPTION_KEEP_DAYS, &service->keep_time, error) &&
+           take_days(service, OPTION_KEEP_HISTORY_DAYS, &service->history_time, error) &&
+           check_first_token(options, error) && check_allowances(options, OPTION_QUOTA, error) &&
+           take_sizes(service, error) && check_webhooks(options, error) && check_public_url(options, error) &&
+           check_provider(service, error) &&
            take_pem(options, OPTION_TLS_CERTIFICATE, OPTION_TLS_KEY, &service->certificate, error) &&
            take_pem(options, OPTION_TLS_KEY, OPTION_TLS_CERTIFICATE, &service->key, error) &&
            take_folders(service, error);

@@ -12,6 +12,7 @@ bool site_configure(struct site *site, const char *home, const struct options *o
     site->queue_url = options_get(options, OPTION_QUEUE);
     site->store_url = options_get(options, OPTION_STORE);
     site->endpoint = options_get(options, OPTION_S3_ENDPOINT);
+    site->shares = &options->values[OPTION_SHARE];
     if (site->queue_url)
         site->database = &postgres_driver;
     if (site->store_url)

@@ -92,6 +92,8 @@ json_object *section_run(const struct model *model, const char *rules)
             OBJECT(AS("what", (const char *)model->want.what), AS("image", image_for(model->want.platform))));
     if (model->network.replay)
         json_set(run, "replay", replay(model->network.replay));
+    if (it->reused_from)
+        json_set_int(run, "reused_from", it->reused_from);
     if (json_member(record, "machine"))
         json_set(run, "machine", describe_machine(json_member(record, "machine")));
     if (json_member(record, "live"))

@@ -49,6 +49,7 @@ struct record {
     const char *outcome, *reason, *limit, *net, *engine, *user, *command;
     struct submitted sample, entry; /* the second is the file that ran, which may be the first */
     const char *unfollowed;
+    int64_t reused_from; /* the task whose evidence this is, or 0 */
     bool has_documents, lacks_desktop, is_for_desktop;
     bool has_emulators, has_runtimes; /* its image has */
     bool is_only_read;                /* it needed no guest */

@@ -61,6 +61,7 @@ struct record record_read(struct arena *arena, json_object *json)
                             .reason = json_text(json, "reason"),
                             .limit = json_text(json, "limit"),
                             .net = json_text(options, "net"),
+                            .reused_from = json_int(json, "reused_from"),
                             .engine = json_text(json, "engine"),
                             .user = json_text(options, "user"),
                             .command = json_text(options, "command"),

@@ -85,6 +85,12 @@ static void list_remarks(struct model *model, const struct strings *mistakes, co
         ADD_CAVEAT(model, "%s", sentence);
     if (text_is(net, "air-gapped"))
         ADD_CAVEAT(model, "The network was air-gapped, so the sample got no answers from outside.");
+    if (model->record.reused_from)
+        ADD_CAVEAT(model,
+                   "It was not run again. This is the evidence of task %ld, which ran the same file in the "
+                   "same way, "
+                   "judged by today's rules.",
+                   model->record.reused_from);
     if (net && model->network.replay)
         ADD_CAVEAT(
             model,

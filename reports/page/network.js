@@ -44,7 +44,7 @@ function outcomeOf(result, simulated) {
 /** @param {Connection} row */
 function connectionCells(row) {
   const bytes = row.bytes_sent || row.bytes_received ? `${row.bytes_sent} / ${row.bytes_received}` : "";
-  const unread = !row.service || ["telnet", "ssh"].includes(row.service);
+  const unread = !row.service || ["telnet", "ssh", "stratum", "redis"].includes(row.service);
   return [
     make(
       "div",

@@ -116,7 +116,7 @@ int main(int argc, char **argv)
     }
 
     struct queue *queue = argc >= 4 ? queue_open(&site, &error) : NULL;
-    bool ok = queue != NULL, filling = ok && text_fits_any(argv[2], "fill queue");
+    bool ok = queue && queue_add_indexes(queue, &error), filling = ok && text_fits_any(argv[2], "fill queue");
 
     if (site.queue_url && !filling)
         getchar();

@@ -3,6 +3,8 @@
 Each figure is a median, with the least and the most. docs/performance.md has the method and the results.
 """
 import argparse
+import collections
+import contextlib
 import json
 import os
 import re
@@ -12,13 +14,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from datetime import datetime
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent / "e2e"))
 import documents  # noqa: E402
 import packages  # noqa: E402
-from appliance import BUILD, Appliance, events_of, roles_of, users_home, wait_until  # noqa: E402
+from appliance import BUILD, Appliance, descendants, events_of, roles_of, users_home, wait_until  # noqa: E402
 from live import Guest  # noqa: E402
 from pairs import compare, spread  # noqa: E402
 from peer import Peer  # noqa: E402
@@ -186,9 +189,8 @@ class Bench:
               f" each adds {(totals[1] - totals[0]) / 31 / MIB:.1f} MiB of its 512")
 
     def measure_workers(self):
-        def rate(workers, samples=12):
-            with tempfile.TemporaryDirectory() as name, Service(
-                    Appliance(self.appliance.home, self.appliance.engine, Path(name))) as service:
+        def rate(workers, samples=12, release=False):
+            with self.serve(release) as service:
                 service.start(workers=workers).wait(service.submit(script()))
                 start = time.perf_counter()
                 for number in range(samples):
@@ -197,6 +199,48 @@ class Bench:
                 return 60 * samples / (time.perf_counter() - start)
 
         compare("two workers, and one", lambda: rate(2), lambda: rate(1), 3, "a minute")
+        if "RELEASE" in os.environ:
+            compare("one worker, and the release's", lambda: rate(1), lambda: rate(1, release=True), 3, "a minute")
+
+    @contextlib.contextmanager
+    def serve(self, release=False):
+        with tempfile.TemporaryDirectory() as name, Service(Appliance(
+                Path(os.environ["RELEASE_HOME"]) if release else self.appliance.home, self.appliance.engine,
+                Path(name))) as service:
+            service.program = os.environ["RELEASE"] if release else service.program
+            yield service
+
+    def measure_warm(self):
+        """From before the request to the log's line for the verdict."""
+        def submit(service, is_warm):
+            time.sleep(self.rest)
+            assert not is_warm or service.spares()
+            start = time.time()
+            number = service.submit(script("true"))
+            wait_until(lambda: service.log("reported")[-1:] and service.log("reported")[-1]["task"] == number)
+            return datetime.fromisoformat(service.log("reported")[-1]["time"]).timestamp() - start
+
+        self.rest = 2 * self.run(self.trivial)
+        with self.serve() as warm, self.serve() as cold:
+            warm.start(keep_warm="yes"), cold.start()
+            self.peer.first_reply()
+            compare("to the verdict with a guest waiting, and QEMU's first reply", lambda: submit(warm, True),
+                    lambda: (time.sleep(self.rest), self.peer.first_reply())[1], self.pairs)
+            compare("the same, and with none waiting", lambda: submit(warm, True), lambda: submit(cold, False), self.pairs)
+
+    def measure_waiting(self):
+        totals = []
+        for count in 1, 16:
+            with self.serve() as service:
+                service.start(workers=count, keep_warm="yes")
+                wait_until(lambda: len(service.spares()) == count)
+                time.sleep(5)
+                totals.append(collections.Counter())
+                for pid in descendants(service.process.pid):
+                    totals[-1][Path(f"/proc/{pid}/comm").read_text().strip()] += sum(pss for *_, pss in memory_of(pid))
+        each = {name: (total - totals[0][name]) / 15 / MIB for name, total in totals[1].most_common()}
+        print(f"each waiting guest adds {sum(each.values()):.1f} MiB:",
+              ", ".join(f"{name} {share:.1f}" for name, share in each.items() if share > 0.1))
 
 
 def main():

@@ -33,7 +33,9 @@ def wait_until(condition):
 
 
 def descendants(pid):
-    children = [int(child) for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+    children = []
+    with suppress(FileNotFoundError, ProcessLookupError):
+        children = [int(child) for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
     return children + [later for child in children for later in descendants(child)]
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import jsonschema
 import yaml
 
-from appliance import DETONATOR, MARKER, PATIENCE, ROOT, Appliance, wait_until
+from appliance import DETONATOR, MARKER, PATIENCE, ROOT, Appliance, descendants, wait_until
 
 OPENAPI = yaml.safe_load((ROOT / "detonator/service/openapi.yaml").read_text())
 API = "/api/v1"
@@ -32,6 +32,13 @@ def check_against_openapi(method, path, reply):
                 jsonschema.Draft202012Validator({**schema, "components": OPENAPI["components"]}).validate(reply.json)
             return method, pattern
     assert reply.status >= 400 or not path.startswith(API), f"openapi.yaml lacks {method} {path}"
+
+
+def name_of(pid):
+    try:
+        return Path(f"/proc/{pid}/comm").read_text().strip()
+    except OSError:
+        return None
 
 
 def multipart(files, fields):
@@ -74,7 +81,7 @@ class Service:
         self.home, self.scratch = home or appliance.scratch / "state", appliance.scratch
         self.home.mkdir(exist_ok=True)
         for name in "images", "snapshots", "authority":
-            if (appliance.home / name).exists():
+            if (appliance.home / name).exists() and not (self.home / name).exists():
                 (self.home / name).symlink_to(appliance.home / name)
         self.commands = Appliance(self.home, appliance.engine, self.scratch)
         self.inbox = self.scratch / "inbox"
@@ -94,7 +101,7 @@ class Service:
 
     def launch(self, arguments, settings):
         """Settings are given as variables."""
-        settings = {"watch_settle": 0.3, "min_free": "1M", **settings}
+        settings = {"watch_settle": 0.3, "min_free": "1M", "keep_warm": "no", **settings}
         variables = {f"DETONATOR_{name.upper()}": str(value) for name, value in settings.items()}
         starts = len(self.log("started"))
         with open(self.scratch / "log", "ab") as log, open(self.scratch / "output", "ab") as output:
@@ -132,6 +139,10 @@ class Service:
     def pids(self, name):
         children = Path(f"/proc/{self.process.pid}/task/{self.process.pid}/children").read_text().split()
         return [int(pid) for pid in children if Path(f"/proc/{pid}/comm").read_text().startswith(name)]
+
+    def spares(self):
+        """The pids of the jobs that have a guest waiting."""
+        return [pid for pid in descendants(self.process.pid) if name_of(pid) == "det-spare"]
 
     def request(self, method, path, body=None, files=None, headers=None, **fields):
         headers = {"Authorization": f"Bearer {self.token}", **(headers or {})}

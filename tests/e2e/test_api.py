@@ -126,7 +126,8 @@ def test_a_batch_from_its_upload_to_its_deletion(service, receiver):
 
     for name in "report", "report.html":
         assert service.api("GET", f"/tasks/{endless}/members/1/{name}").status == 409
-    for method, path in ("GET", "/openapi.yaml"), ("GET", "/session"), ("POST", "/session"), ("DELETE", "/session"):
+    for method, path in [("GET", "/openapi.yaml"), ("GET", "/alive"), ("GET", "/session"), ("POST", "/session"),
+                         ("DELETE", "/session")]:
         assert service.api(method, path).status == 200
     assert service.used - {None} == {(method.upper(), path) for path, item in OPENAPI["paths"].items()
                                      for method in item if method != "parameters"

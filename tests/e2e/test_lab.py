@@ -198,7 +198,7 @@ def test_nothing_leaks_until_the_guard_is_removed(world, appliance, mode):
             ip link set bridge address 02:00:00:00:00:01 up""")
         world.neighbour.do("ip link set breach up")
         wait_for_volleys()
-        assert {"ipv6", "group6", "broadcast"} <= world.neighbour.heard()
+        assert {"group6", "broadcast"} <= world.neighbour.heard()
     finally:
         process.kill()
         process.communicate()

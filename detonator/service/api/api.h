@@ -16,6 +16,7 @@ handler api_guests, api_guest_start, api_guest, api_guest_delete, api_guest_stee
     api_guest_fork, api_guest_exec, api_guest_put, api_guest_get, api_guest_report, api_guest_page,
     api_guest_archive;
 handler api_terminal_read, api_terminal_type, api_screen_read, api_screen_touch;
+handler api_alive; /* it is given no queue */
 handler api_health, api_status, api_metrics, api_description, api_static;
 
 /* Answers 404 unless there is such a task. */

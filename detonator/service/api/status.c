@@ -77,6 +77,12 @@ bool api_health(struct exchange *exchange, struct error *error)
     return reply_json(exchange, health);
 }
 
+bool api_alive(struct exchange *exchange, struct error *error)
+{
+    (void)error;
+    return reply_json(exchange, json_object_new_object());
+}
+
 static void put_counts(json_object *status, const char *key, json_object *tallies, const char *const *names)
 {
     json_object *counts = json_set_object(status, key);
@@ -108,6 +114,16 @@ json_object *api_describe_service(struct exchange *exchange, struct error *error
     json_set_int(status, "queue_depth",
                  json_int(json_member(tallies, "status"), "pending") +
                      json_int(json_member(tallies, "status"), "running"));
+
+    json_object *by_image =
+        json_set(status, "queue_depth_by_image", json_object_get(json_member(tallies, "image")));
+
+    /* An autoscaler takes a missing figure for a fault, and not for 0. */
+    for (enum platform platform = 0; platform <= PLATFORMS; platform++) {
+        const char *image = platform < PLATFORMS ? image_for(platform) : IMAGE_AUTO;
+
+        json_set_int(by_image, image, json_int(by_image, image));
+    }
     json_set_int(status, "stored_bytes", json_int(total, "bytes"));
     json_set_int(status, "free_bytes", service_free_bytes(exchange->service));
     json_set_int(status, "webhooks_owed", json_int(total, "deliveries"));
@@ -132,6 +148,8 @@ static const struct metric {
     {"longest_wait_seconds", "longest_wait_seconds", NULL, "Age of the oldest pending task."},
     {"workers", "workers", NULL, "Tasks that can run at once."},
     {"queue_depth", "queue_depth", NULL, "Tasks that are waiting or running."},
+    {"image_queue_depth", "queue_depth_by_image", "image",
+     "The same, by the image that they are known to need."},
     {"accepting", "accepting", NULL, "1 unless the disk is nearly full or the service is stopping."},
     {"stored_bytes", "stored_bytes", NULL, "Size of the samples and the runs that are kept."},
     {"disk_free_bytes", "free_bytes", NULL, "Free space on the state folder's disk."},

@@ -23,9 +23,18 @@ static json_object *submit(struct exchange *exchange, json_object *orders, const
     if (!exchange_check_accepting(exchange, 0, error) || !uploads_check_responses(exchange, orders, error))
         return NULL;
 
+    int64_t quota =
+        queue_allowance(&exchange->service->options->values[OPTION_QUOTA], exchange_who(exchange), 0);
     json_object *receipt = queue_submit(
-        exchange->queue, &(struct submitting){orders, exchange_who(exchange), batch, key}, error);
+        exchange->queue, &(struct submitting){orders, exchange_who(exchange), batch, key, quota}, error);
 
+    if (json_flag(receipt, "over_quota")) {
+        exchange_fail(exchange, MHD_HTTP_TOO_MANY_REQUESTS, error,
+                      "%s may have %ld tasks waiting, and this would be more; try again when some have run",
+                      exchange_who(exchange), quota);
+        json_object_put(receipt);
+        return NULL;
+    }
     if (!receipt)
         exchange_refused_as(exchange, MHD_HTTP_CONFLICT, error);
     if (!receipt || json_flag(receipt, "repeated"))

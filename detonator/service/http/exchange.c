@@ -194,7 +194,7 @@ void reply_error(struct exchange *exchange, const struct error *error)
     reply_json(exchange, body);
     if (exchange->status == MHD_HTTP_UNAUTHORIZED)
         reply_header(exchange, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer");
-    if (exchange->status > MHD_HTTP_INTERNAL_SERVER_ERROR)
+    if (exchange->status > MHD_HTTP_INTERNAL_SERVER_ERROR || exchange->status == MHD_HTTP_TOO_MANY_REQUESTS)
         reply_header(exchange, MHD_HTTP_HEADER_RETRY_AFTER, "30");
 }
 

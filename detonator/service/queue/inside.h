@@ -26,6 +26,9 @@ void queue_lock_sample(struct queue *queue, const char *sha256, bool to_remove);
 /* New rows of the table then get higher numbers than this. */
 void queue_raise_numbers(struct queue *queue, const char *table, int64_t number);
 
+/* Locks the task that a worker with these offers, which may be NULL, is to run next. Returns it, or 0. */
+int64_t shares_choose_task(struct queue *queue, const char *offers);
+
 /* Within a transaction. Returns the new task's number. */
 int64_t task_add(struct queue *queue, json_object *order, const char *submitter, const char *key,
                  int64_t batch);

@@ -55,9 +55,7 @@ json_object *queue_claim(struct queue *queue, json_object *worker, struct error 
 
     put_back_each(queue, ROWS(queue->database, "lapsed", now), "its worker fell silent");
 
-    int64_t id = json_int(ROW(queue->database, "next in line", now,
-                              TEXT(worker ? json_compact(json_member(worker, "offers")) : NULL)),
-                          "id");
+    int64_t id = shares_choose_task(queue, worker ? json_compact(json_member(worker, "offers")) : NULL);
 
     if (id) {
         ROWS(queue->database, "claim", NUMBER(id), now, lease_end(queue), member(worker, "name"));
@@ -80,12 +78,34 @@ bool queue_renew(struct queue *queue, json_object *lease, const char *stage, boo
     return database_end(queue->database, error);
 }
 
+/* The key is kept as a term of the task's own, so a hunt leaves it. */
+static void note_reuse(struct queue *queue, int64_t id, json_object *index)
+{
+    if (*json_text(index, "reusable"))
+        ROWS(queue->database, "add reusable", member(index, "reusable"), NUMBER(id));
+    if (json_int(index, "reused")) {
+        json_object *detail = json_object_new_object();
+
+        json_set_int(detail, "task", json_int(index, "reused"));
+        task_note(queue, id, "reused", NULL, detail);
+    }
+}
+
+json_object *queue_find_reusable(struct queue *queue, const char *key, int64_t age, struct error *error)
+{
+    database_begin(queue->database, DATABASE_READ);
+    return queue_hand_over(
+        queue, ROW(queue->database, "reusable", TEXT(key), NUMBER(database_now(queue->database) - age)),
+        error);
+}
+
 bool queue_report(struct queue *queue, json_object *lease, json_object *index, int64_t bytes,
                   unsigned retries, bool *held, struct error *error)
 {
     *held = begin_with_lease(queue, lease, NULL);
     if (*held) {
         task_judge(queue, json_int(lease, "id"), index, bytes);
+        note_reuse(queue, json_int(lease, "id"), index);
         task_retry(queue, json_int(lease, "id"), json_member(index, "retry"), retries);
         task_end(queue, json_int(lease, "id"), "reported", NULL, NULL);
     }

@@ -4,6 +4,7 @@
 #include "common/limits.h"
 #include "common/text.h"
 #include "detonator/service/queue/inside.h"
+#include "images/names.h"
 
 #define SIMILAR "similar:"
 
@@ -237,11 +238,26 @@ json_object *queue_batches(struct queue *queue, int64_t before, int64_t limit, s
         queue, ROWS(queue->database, "batches", NUMBER(before ? before : INT64_MAX), NUMBER(limit)), error);
 }
 
+/* A task that was handed back has the image that it lacked last among its needs. */
+static void count_by_image(json_object *counts, json_object *rows)
+{
+    FOR_EACH_ROW (row, rows) {
+        const char *image = "";
+
+        FOR_EACH_ROW (need, json_member(row, "needs"))
+            if (text_starts_with(json_as_text(need), "image:"))
+                image = json_as_text(need) + strlen("image:");
+        if (image_is_label(image))
+            json_set_int(counts, image, json_int(counts, image) + json_int(row, "total"));
+    }
+}
+
 json_object *queue_tallies(struct queue *queue, struct error *error)
 {
     database_begin(queue->database, DATABASE_READ);
 
-    json_object *rows = ROWS(queue->database, "tallies", TEXT(NULL));
+    json_object *rows = ROWS(queue->database, "tallies", TEXT(NULL)),
+                *active = ROWS(queue->database, "needs of the waiting", TEXT(NULL));
 
     if (!database_end(queue->database, error))
         return NULL;
@@ -255,5 +271,6 @@ json_object *queue_tallies(struct queue *queue, struct error *error)
             json_set_object(tallies, kind);
         json_set_int(json_member(tallies, kind), json_text(row, "name"), json_int(row, "value"));
     }
+    count_by_image(json_set_object(tallies, "image"), active);
     return tallies;
 }

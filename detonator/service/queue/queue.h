@@ -19,6 +19,8 @@ struct site site_local(const char *home);
 /* Refuses a site whose store is not the one that the queue has used so far. */
 struct queue *queue_open(const struct site *site, struct error *error);
 void queue_close(struct queue *queue);
+/* Makes the indexes that a queue of an earlier version lacks. Without them it is only slower. */
+bool queue_add_indexes(struct queue *queue, struct error *error);
 struct storage *queue_storage(const struct queue *queue);
 /* Whether the last call failed for want of the database's server. */
 bool queue_is_out_of_reach(const struct queue *queue);
@@ -35,9 +37,14 @@ struct submitting {
     const char *submitter;
     const char *batch; /* a name, if the tasks are to be a batch */
     const char *key;   /* if set, a second request with this key gives the first one's answer */
+    int64_t quota;     /* if set, the most tasks that the submitter may have waiting */
 };
 
-/* Gives {task, batch, repeated}, with the first task's number, once the tasks and their files are on disk. */
+/* The number of the first setting, "PATTERN=NUMBER" or "NUMBER", that fits the submitter. */
+int64_t queue_allowance(const struct strings *settings, const char *submitter, int64_t fallback);
+
+/* Gives {task, batch, repeated}, with the first task's number, once the tasks and their files are on disk. If
+ * they would exceed the quota, it gives {over_quota} and takes none. */
 json_object *queue_submit(struct queue *queue, const struct submitting *submitting, struct error *error);
 
 /* Reading */
@@ -73,7 +80,8 @@ int64_t queue_count(struct queue *queue, const struct selection *selection, stru
 /* How many tasks a rule matches. Returns -1 with the reason. */
 int64_t queue_count_matches(struct queue *queue, const char *rule, struct error *error);
 json_object *queue_batches(struct queue *queue, int64_t before, int64_t limit, struct error *error);
-/* {status{}, verdict{}, ended{}, total{bytes, milliseconds, deliveries, oldest_pending}} */
+/* {status{}, verdict{}, ended{}, total{bytes, milliseconds, deliveries, oldest_pending}, and the active tasks
+ * by image{}} */
 json_object *queue_tallies(struct queue *queue, struct error *error);
 
 /* Working. A lease is a task's `id` and `attempts`, as queue_claim gave them. */
@@ -97,6 +105,12 @@ bool queue_renew(struct queue *queue, json_object *lease, const char *stage, boo
 /* `index` is the presenter's, and `bytes` the size of the task's folder. It may have up to `retries`. */
 bool queue_report(struct queue *queue, json_object *lease, json_object *index, int64_t bytes,
                   unsigned retries, bool *held, struct error *error);
+/*
+ * The newest task, as {id, edition}, whose index was `reusable` by this key, that ended within that time with
+ * a verdict that is not inconclusive, and that still has its files. An index that names one as `reused` says
+ * so in the history.
+ */
+json_object *queue_find_reusable(struct queue *queue, const char *key, int64_t age, struct error *error);
 /* A refusal ends the task. Anything else is tried again, and less often if it is the task's `own_fault`. */
 bool queue_fail(struct queue *queue, json_object *lease, const struct error *cause, bool own_fault,
                 bool *held, struct error *error);
@@ -116,5 +130,8 @@ bool queue_delete(struct queue *queue, int64_t id, const char *by, struct error 
 /* Gives up the files of the oldest task, if it ended before `date` or all together exceed `bytes`. Sets `id`
  * to it, or 0. */
 bool queue_expire(struct queue *queue, int64_t date, int64_t bytes, int64_t *id, struct error *error);
+/* Removes one expired task or one hunt from before `date`, if it has `found` any; also old tokens and
+ * sessions. */
+bool queue_prune(struct queue *queue, int64_t date, bool *found, struct error *error);
 /* Removes from the disk what those two have given up. */
 bool queue_sweep(struct queue *queue, struct error *error);

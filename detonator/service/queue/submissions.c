@@ -113,6 +113,16 @@ static void add_tasks(struct queue *queue, const struct submitting *submitting, 
     }
 }
 
+static bool exceeds_quota(struct queue *queue, const struct submitting *submitting)
+{
+    if (!submitting->quota)
+        return false;
+    ROWS(queue->database, "lock", TEXT(submitting->submitter));
+    return json_int(ROW(queue->database, "count waiting", TEXT(submitting->submitter)), "total") +
+               (int64_t)json_count(submitting->orders) >
+           submitting->quota;
+}
+
 static json_object *submit(struct queue *queue, const struct submitting *submitting, struct error *error)
 {
     json_object *receipt = json_object_new_object();
@@ -126,7 +136,9 @@ static json_object *submit(struct queue *queue, const struct submitting *submitt
         ROW(queue->database, "earlier request", TEXT(submitting->key), TEXT(submitting->submitter));
 
     json_set_flag(receipt, "repeated", earlier != NULL);
-    if (!earlier) {
+    if (!earlier && exceeds_quota(queue, submitting)) {
+        json_set_flag(receipt, "over_quota", true);
+    } else if (!earlier) {
         add_tasks(queue, submitting, receipt);
     } else if (json_text_is(earlier, "sha256", json_text(sample, "sha256")) &&
                !json_member(earlier, "batch") == !submitting->batch) {
@@ -163,7 +175,8 @@ json_object *queue_submit(struct queue *queue, const struct submitting *submitti
     json_object *receipt =
         send_ahead(queue, submitting->orders, error) ? submit(queue, submitting, error) : NULL;
 
-    if ((!receipt || json_flag(receipt, "repeated")) && !queue_is_out_of_reach(queue))
+    if ((!receipt || json_flag(receipt, "repeated") || json_flag(receipt, "over_quota")) &&
+        !queue_is_out_of_reach(queue))
         disown_files(queue, submitting->orders);
     return receipt;
 }

@@ -9,6 +9,7 @@ struct site {
     const char *queue_url;            /* NULL for SQLite */
     const char *store_url, *endpoint; /* NULL for local files, and for Amazon's */
     int64_t lease;                    /* nanoseconds */
+    const struct strings *shares;     /* as queue_allowance takes them, or NULL */
 
     /* So that a program with only the local ones does not load the others' libraries. */
     const struct database_driver *database;

@@ -1,10 +1,12 @@
 #include "detonator/service/work/attempt.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/jail/roles.h"
@@ -13,9 +15,11 @@
 #include "detonator/results/ranking.h"
 #include "detonator/results/rerun.h"
 #include "detonator/run/detonate.h"
+#include "detonator/run/spare.h"
 #include "detonator/service/order.h"
 #include "detonator/service/storage/storage.h"
 #include "detonator/service/storage/trees.h"
+#include "detonator/service/work/reuse.h"
 
 /* The process ends with the attempt, so what these functions allocate is left to that. */
 
@@ -30,6 +34,9 @@ struct attempt {
     struct storage *storage;
     struct strings lacking;
     bool gave_up;
+    struct spare spare;
+    struct reports reports;
+    struct digest prepared_for; /* the rules that its analysis has loaded */
 };
 
 /* Takes a failure of the storage, and says whether to try again. It waits as long as the worker keeps the
@@ -91,6 +98,50 @@ static bool plan_rules(struct attempt *attempt, struct buffer *plan, struct erro
     return ok;
 }
 
+/* Of the plan, and of when each of its files last changed. */
+static struct digest digest_dates(const struct buffer *plan)
+{
+    struct buffer all = {0};
+    struct stat file;
+
+    for (const char *entry = NULL; (entry = rule_plan_next(plan, entry));) {
+        buffer_add_text(&all, entry);
+        if (stat(entry + 1, &file) == 0 && S_ISREG(file.st_mode))
+            buffer_printf(&all, " %lu %ld %ld ", file.st_ino, file.st_ctim.tv_sec, file.st_ctim.tv_nsec);
+    }
+    return digest_of_text(buffer_text(&all));
+}
+
+static void prepare_analysis(struct attempt *attempt, const struct buffer *plan)
+{
+    struct digest wanted = digest_dates(plan);
+
+    if (attempt->reports.prepared && text_is(wanted.hex, attempt->prepared_for.hex) &&
+        poll(&(struct pollfd){role_fd(attempt->reports.prepared), 0, 0}, 1, 0) == 0)
+        return;
+    reports_free(&attempt->reports);
+    attempt->reports = (struct reports){0};
+    attempt->prepared_for = wanted;
+    analyse_prepare(plan, &attempt->reports);
+}
+
+/* The guest outlives this function, and so must its request. */
+static void warm_up(struct attempt *attempt)
+{
+    struct run_request *usual = xcalloc(1, sizeof *usual);
+    struct buffer plan = {0};
+    struct error ignored;
+
+    usual->home = attempt->service->home;
+    if (rule_plan_make(&attempt->service->rules, &plan, &ignored))
+        prepare_analysis(attempt, &plan);
+    if (values_make_request(attempt->service->options, usual, &ignored)) {
+        usual->builds_image = false;
+        spare_prepare(&attempt->spare, usual);
+    }
+    prctl(PR_SET_NAME, attempt->spare.is_ready ? "det-spare" : "det-job");
+}
+
 /* Of the plan, and of what the applied files hold. */
 static struct digest digest_plan(const struct attempt *attempt, const struct buffer *plan)
 {
@@ -139,7 +190,6 @@ static bool run(struct attempt *attempt, const char *folder, struct error *error
     const struct service *service = attempt->service;
     struct options options = {0};
     struct run_request request = {.home = service->home, .task = json_int(attempt->task, "id")};
-    struct reports reports = {0};
     struct buffer plan = {0};
 
     order_read_options(service, attempt->task, &options);
@@ -147,15 +197,18 @@ static bool run(struct attempt *attempt, const char *folder, struct error *error
         !take_files(attempt, &request, error))
         return false;
     request.out = folder;
+    request.spare = &attempt->spare;
     request.lacking = service->site.queue_url ? &attempt->lacking : NULL;
     request.url = json_member(attempt->task, "url") ? text_unescaped(json_text(attempt->task, "url")) : NULL;
 
     struct digest used = digest_plan(attempt, &plan);
 
-    analyse_prepare(&plan, &reports);
-    if (!make_folders(request.out, error) || !detonate(&request, &(struct progress){say_stage}, error))
+    prepare_analysis(attempt, &plan);
+    if (reuse_copy(attempt->storage, attempt->task, folder))
+        message_send(ROLE_CONTROL_FD, ATTEMPT_REUSED, NULL, 0);
+    else if (!make_folders(request.out, error) || !detonate(&request, &(struct progress){say_stage}, error))
         return false;
-    return judge(attempt, &request, &plan, used, &reports, error);
+    return judge(attempt, &request, &plan, used, &attempt->reports, error);
 }
 
 /* A folder that is in place already is that of an attempt that died before it could say so. */
@@ -185,9 +238,20 @@ static bool perform(struct attempt *attempt, struct error *error)
            message_send(ROLE_CONTROL_FD, MESSAGE_DONE, &bytes, sizeof bytes);
 }
 
-static _Noreturn void become_job(const struct service *service, json_object *task, int socket, pid_t worker)
+static json_object *await_task(void)
 {
-    struct attempt attempt = {.service = service, .task = task};
+    struct message *message = xcalloc(1, sizeof *message);
+    struct cursor text;
+
+    return message_receive(ROLE_CONTROL_FD, message, true, 0) &&
+                   map_file(message->fd, &text, &(struct error){0})
+               ? json_parse_object(text.data, text.left)
+               : NULL;
+}
+
+static _Noreturn void become_job(const struct service *service, bool warm, int socket, pid_t worker)
+{
+    struct attempt attempt = {.service = service};
     struct error error = {0};
     sigset_t none;
 
@@ -195,6 +259,10 @@ static _Noreturn void become_job(const struct service *service, json_object *tas
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != worker || setsid() < 0 ||
         dup2(socket, ROLE_CONTROL_FD) < 0 || close_range(ROLE_FIRST_FD, ~0U, 0) < 0 ||
         sigprocmask(SIG_SETMASK, &none, NULL) < 0)
+        _exit(EXIT_FAILURE);
+    if (warm)
+        warm_up(&attempt);
+    if (!(attempt.task = await_task()))
         _exit(EXIT_FAILURE);
     prctl(PR_SET_NAME, "det-job");
     if (perform(&attempt, &error))
@@ -211,17 +279,27 @@ static _Noreturn void become_job(const struct service *service, json_object *tas
     _exit(EXIT_SUCCESS);
 }
 
-pid_t attempt_start(const struct service *service, json_object *task, int *socket, struct error *error)
+pid_t attempt_start(const struct service *service, bool warm, int *socket, struct error *error)
 {
     int pair[2] = {-1, -1};
     pid_t worker = getpid(),
           attempt = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair) < 0 ? -1 : fork();
 
     if (attempt == 0)
-        become_job(service, task, pair[1], worker);
+        become_job(service, warm, pair[1], worker);
     if (attempt < 0)
         error_system(error, "cannot start a process");
     close_fd(&pair[1]);
     *socket = pair[0];
     return attempt;
+}
+
+bool attempt_give(int socket, json_object *task, struct error *error)
+{
+    int fd = memory_file(json_compact(task), strlen(json_compact(task)), error);
+    bool ok = fd >= 0 &&
+              (message_send_fd(socket, ATTEMPT_TASK, fd) || error_system(error, "cannot reach its process"));
+
+    close_fd(&fd);
+    return ok;
 }

@@ -4,6 +4,7 @@
 #include <net/if.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/limits.h"
@@ -90,6 +91,17 @@ json_object *service_describe_worker(const struct service *service)
     return worker;
 }
 
+/* A worker has no port, so an orchestrator's probes look at the dates of these files. */
+static void mark(const struct service *service, const char *name, bool holds)
+{
+    char *path = xasprintf("%s/%s", service->home, name);
+    int fd = holds ? open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600) : -1;
+
+    holds ? futimens(fd, NULL) : unlink(path);
+    close_fd(&fd);
+    free(path);
+}
+
 void heartbeat_main(const struct service *service, struct queue *queue, unsigned number)
 {
     struct error error, last = {0};
@@ -101,9 +113,17 @@ void heartbeat_main(const struct service *service, struct queue *queue, unsigned
         int64_t due = clock_steady() + service->site.lease / HEARTBEATS;
 
         ending = service->shared->phase == PHASE_ENDING;
-        if (!(ending ? queue_remove_worker(queue, json_text(self, "name"), &error)
-                     : queue_heartbeat(queue, self, &error)))
+
+        bool heard_of = ending ? queue_remove_worker(queue, json_text(self, "name"), &error)
+                               : queue_heartbeat(queue, self, &error);
+
+        if (!heard_of)
             log_trouble("error", &error, &last);
+        mark(service, "worker.alive", true);
+        mark(service, "worker.ready",
+             heard_of && service->shared->phase == PHASE_SERVING &&
+                 json_has_text(json_member(self, "offers"), "image:" IMAGE_AUTO) &&
+                 service_has_room_to_run(service));
         json_object_put(self);
         while (service->shared->phase != PHASE_ENDING && clock_steady() < due)
             service_wait(service, &heard, SECOND / 2);

@@ -87,15 +87,15 @@ static _Noreturn void run_child(const struct service *service, const struct chil
     _exit(EXIT_SUCCESS);
 }
 
-/* Returns whether any child whose last phase is this one is still running. */
-static bool keep_children(const struct service *service, const struct children *children, enum phase phase)
+/* As a container's first process, it also inherits the jailed programs of each job that was ended. */
+static void reap(const struct children *children)
 {
-    pid_t self = getpid();
-    bool held = false;
     int status;
 
-    for (struct child *child = children->all; child < children->all + children->count; child++) {
-        if (child->pid > 0 && waitpid(child->pid, &status, WNOHANG) == child->pid) {
+    for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+        for (struct child *child = children->all; child < children->all + children->count; child++) {
+            if (child->pid != pid)
+                continue;
             child->pid = 0;
             if (status)
                 LOG("process_died", {"duty", TEXT(child->name)},
@@ -103,6 +103,17 @@ static bool keep_children(const struct service *service, const struct children *
                                     : WEXITSTATUS(status) == MEMORY_EXIT_STATUS ? "out of memory"
                                                                                 : "it failed")});
         }
+    }
+}
+
+/* Returns whether any child whose last phase is this one is still running. */
+static bool keep_children(const struct service *service, const struct children *children, enum phase phase)
+{
+    pid_t self = getpid();
+    bool held = false;
+
+    reap(children);
+    for (struct child *child = children->all; child < children->all + children->count; child++) {
         if (child->pid <= 0 && service->shared->phase <= child->last_phase &&
             clock_steady() - child->started >= SECOND) {
             child->started = clock_steady();
@@ -163,11 +174,11 @@ bool service_lock_home(const char *home, struct error *error)
 }
 
 /* It is shown before it is stored, so no crash leaves a token that nobody has seen. */
-static bool make_first_token(struct queue *queue, struct error *error)
+static bool make_first_token(struct queue *queue, const char *given, struct error *error)
 {
     json_object *tokens = tokens_list(queue, error);
-    char *secret = tokens && !json_count(tokens) ? tokens_make_secret() : NULL;
-    bool ok = tokens != NULL;
+    char *secret = tokens && !json_count(tokens) && !given ? tokens_make_secret() : NULL;
+    bool ok = tokens && (json_count(tokens) || !given || tokens_add(queue, given, FIRST_TOKEN, false, error));
 
     if (secret) {
         printf("The first token is called " FIRST_TOKEN
@@ -192,13 +203,16 @@ static bool prepare_queue(const struct service *service, struct error *error)
 
     struct queue *queue = queue_open(&service->site, error);
     json_object *worker = service_describe_worker(service);
-    bool ok =
-        queue && queue_recover(queue, service->site.queue_url ? json_text(worker, "name") : NULL, error) &&
-        queue_storage(queue)->fetch_rules(queue_storage(queue), error) &&
-        (service->only_works ||
-         (queue_set_webhooks(queue, &service->options->values[OPTION_WEBHOOK], error) &&
-          (service->no_auth || !queue_lead(queue, "first token", "") || make_first_token(queue, error))));
+    bool ok = queue &&
+              queue_recover(queue, service->site.queue_url ? json_text(worker, "name") : NULL, error) &&
+              queue_storage(queue)->fetch_rules(queue_storage(queue), error) &&
+              (service->only_works ||
+               (queue_set_webhooks(queue, &service->options->values[OPTION_WEBHOOK], error) &&
+                (service->no_auth || !queue_lead(queue, "first token", "") ||
+                 make_first_token(queue, options_get(service->options, OPTION_FIRST_TOKEN), error))));
 
+    if (ok && !queue_add_indexes(queue, &ignored))
+        LOG("warning", {"reason", TEXT(ignored.message)});
     json_object_put(worker);
     queue_close(queue);
     return ok;

@@ -12,19 +12,27 @@
 #include "detonator/service/log.h"
 #include "detonator/service/storage/storage.h"
 #include "detonator/service/work/attempt.h"
+#include "detonator/service/work/reuse.h"
 
 #define TICK_MILLISECONDS 200
 #define RENEWALS 12 /* within a lease */
 #define NO_ENDING ATTEMPT_STAGE
 #define OFFERS_LAST (2 * SECOND)
 
+/* The process of the next attempt or of this one. Its pid is 0 if there is none. */
+struct job {
+    pid_t pid;
+    int socket;
+};
+
 /* An attempt as its worker sees it, from outside the attempt's own process. */
 struct held_task {
     const struct service *service;
     struct queue *queue;
     json_object *task;
-    bool held;
-    uint32_t ending; /* the type of the attempt's last message, or NO_ENDING */
+    bool held, was_reused;
+    struct digest likeness; /* from reuse_key */
+    uint32_t ending;        /* the type of the attempt's last message, or NO_ENDING */
     struct buffer index;
     int64_t bytes, renewed;
     uint32_t heard;
@@ -47,6 +55,8 @@ static void hear(struct held_task *attempt, const struct message *message)
 {
     if (message->type == ATTEMPT_STAGE) {
         renew(attempt, message->data);
+    } else if (message->type == ATTEMPT_REUSED) {
+        attempt->was_reused = true;
     } else if (message->type == ATTEMPT_INDEX) {
         buffer_add(&attempt->index, message->data, message->length);
     } else if (message->type == MESSAGE_DONE &&
@@ -78,22 +88,39 @@ static void follow_child(struct held_task *attempt, int socket)
     free(message);
 }
 
-static void run_child(struct held_task *attempt)
+/* Returns its wait status. */
+static int end_job(struct job *job)
 {
-    int socket, status = 0;
-    pid_t child = attempt_start(attempt->service, attempt->task, &socket, &attempt->cause);
+    int status = 0;
 
-    if (child > 0) {
-        follow_child(attempt, socket);
-        kill(child, SIGKILL);
-        TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
-        if (attempt->ending == NO_ENDING)
-            error_set(&attempt->cause, "its process died (%s)",
-                      WIFSIGNALED(status)                         ? strsignal(WTERMSIG(status))
-                      : WEXITSTATUS(status) == MEMORY_EXIT_STATUS ? "out of memory"
-                                                                  : "it could not start");
+    if (job->pid > 0) {
+        kill(job->pid, SIGKILL);
+        TEMP_FAILURE_RETRY(waitpid(job->pid, &status, 0));
     }
-    close_fd(&socket);
+    close_fd(&job->socket);
+    job->pid = 0;
+    return status;
+}
+
+static void run_child(struct held_task *attempt, struct job *job)
+{
+    bool ok = job->pid > 0 && attempt_give(job->socket, attempt->task, &attempt->cause);
+
+    if (!ok) {
+        end_job(job);
+        job->pid = attempt_start(attempt->service, false, &job->socket, &attempt->cause);
+        ok = job->pid > 0 && attempt_give(job->socket, attempt->task, &attempt->cause);
+    }
+    if (ok)
+        follow_child(attempt, job->socket);
+
+    int status = end_job(job);
+
+    if (ok && attempt->ending == NO_ENDING)
+        error_set(&attempt->cause, "its process died (%s)",
+                  WIFSIGNALED(status)                         ? strsignal(WTERMSIG(status))
+                  : WEXITSTATUS(status) == MEMORY_EXIT_STATUS ? "out of memory"
+                                                              : "it could not start");
 }
 
 static bool try_to_record(struct held_task *attempt, json_object *index, bool own_fault, struct error *error)
@@ -114,6 +141,11 @@ static void record(struct held_task *attempt, bool own_fault)
                              : NULL;
     struct error error, last = {0};
 
+    if (index) {
+        json_set_text(index, "reusable", attempt->was_reused ? NULL : attempt->likeness.hex);
+        json_set_int(index, "reused",
+                     attempt->was_reused ? json_int(json_member(attempt->task, "reuse"), "id") : 0);
+    }
     while (attempt->held && !try_to_record(attempt, index, own_fault, &error)) {
         log_trouble("error", &error, &last);
         if (attempt->service->shared->phase != PHASE_SERVING)
@@ -155,7 +187,8 @@ static void keep_evidence(struct held_task *attempt, const char *scratch)
     free(record);
 }
 
-static void attempt_task(const struct service *service, struct queue *queue, json_object *task)
+static void attempt_task(const struct service *service, struct queue *queue, json_object *task,
+                         struct job *job)
 {
     struct held_task attempt = {
         .service = service, .queue = queue, .task = task, .held = true, .ending = NO_ENDING};
@@ -163,7 +196,9 @@ static void attempt_task(const struct service *service, struct queue *queue, jso
     struct error ignored;
 
     LOG("running", {"task", NUMBER(json_int(task, "id"))}, {"attempt", NUMBER(json_int(task, "attempts"))});
-    run_child(&attempt);
+    attempt.likeness = reuse_key(service, task);
+    json_set(task, "reuse", reuse_find(service, queue, task, attempt.likeness));
+    run_child(&attempt, job);
 
     bool own_fault = attempt.ending != ATTEMPT_LACKS && attempt.ending != ATTEMPT_GAVE_UP &&
                      service_has_room_to_run(service);
@@ -183,6 +218,7 @@ void worker_main(const struct service *service, struct queue *queue, unsigned nu
     struct error error = {0}, last = {0};
     uint32_t heard = service->shared->rings;
     json_object *self = NULL;
+    struct job next = {0, -1};
     int64_t stale = 0;
 
     (void)number;
@@ -196,12 +232,16 @@ void worker_main(const struct service *service, struct queue *queue, unsigned nu
         json_object *task = service_has_room_to_run(service) ? queue_claim(queue, self, &error) : NULL;
 
         if (task)
-            attempt_task(service, queue, task);
+            attempt_task(service, queue, task, &next);
         else if (*error.message)
             log_trouble("error", &error, &last);
+        /* Only an idle worker warms up, since under a steady queue that would gain nothing. */
+        if (!task && !next.pid && service->keeps_warm && service_has_room_to_run(service))
+            next.pid = attempt_start(service, true, &next.socket, &(struct error){0});
         if (!task)
             service_wait(service, &heard, SECOND);
         json_object_put(task);
     }
+    end_job(&next);
     json_object_put(self);
 }

@@ -15,6 +15,7 @@
 /* clang-format off */
 static const struct route routes[] = {
     {"GET", "/api/v1/health", api_health, ACCESS_PUBLIC, NULL, 0, false},
+    {"GET", "/api/v1/alive", api_alive, ACCESS_PUBLIC, NULL, 0, false},
     {"GET", "/api/v1/openapi.yaml", api_description, ACCESS_PUBLIC, NULL, 0, false},
     {"GET", "/api/v1/status", api_status, ACCESS_READ, "", 0, false},
     {"GET", "/api/v1/metrics", api_metrics, ACCESS_READ, NULL, 0, false},

@@ -13,6 +13,7 @@
 
 #include "common/clock.h"
 #include "common/jail/spawn.h"
+#include "detonator/service/api/api.h"
 #include "detonator/service/http/access.h"
 #include "detonator/service/http/body.h"
 #include "detonator/service/log.h"
@@ -37,6 +38,8 @@ struct request {
 
 static bool with_queue(struct server *server, handler *handle, struct exchange *exchange, struct error *error)
 {
+    if (exchange->route->handle == api_alive)
+        return handle(exchange, error);
     pthread_mutex_lock(&server->lock);
     exchange->queue = server->spare_count ? server->spare[--server->spare_count] : NULL;
     pthread_mutex_unlock(&server->lock);

@@ -79,9 +79,45 @@ SELECT id FROM tasks WHERE status = 'running' AND due <= ?1 {{unclaimed}};
 -- name: held
 SELECT id FROM tasks WHERE status = 'running' AND (?1 IS NULL OR worker = ?1) {{unclaimed}};
 
+-- They change no table, and every version works with or without them, so they need no new format.
+-- name: index by submitter
+CREATE INDEX IF NOT EXISTS tasks_by_submitter ON tasks (submitter, priority DESC, id) WHERE status = 'pending';
+
+-- name: index of expired
+CREATE INDEX IF NOT EXISTS tasks_expired ON tasks (ended) WHERE expired = 1;
+
+-- It steps from one name to the next, so its time does not follow the number of tasks.
+-- name: waiting submitters
+WITH RECURSIVE waiting (who) AS (
+    SELECT min(submitter) FROM tasks WHERE status = 'pending'
+    UNION ALL
+    SELECT (SELECT min(submitter) FROM tasks WHERE status = 'pending' AND submitter > who) FROM waiting
+    WHERE who IS NOT NULL)
+SELECT who AS submitter, (SELECT max(priority) FROM tasks WHERE status = 'pending' AND submitter = who) AS top
+FROM waiting WHERE who IS NOT NULL;
+
+-- In milliseconds. A task that has only just started counts for a second, so that two workers choose differently.
+-- name: recent use
+SELECT submitter, CAST(sum(used) / 1000000 AS bigint) AS used FROM (
+    SELECT submitter, ?1 - started + 1000000000 AS used FROM tasks INDEXED BY tasks_by_status WHERE status = 'running'
+    UNION ALL
+    SELECT * FROM (SELECT submitter, ended - coalesce(started, ended) + 1000000 FROM tasks INDEXED BY tasks_by_age
+                   WHERE ended IS NOT NULL AND expired = 0 ORDER BY ended DESC LIMIT 100) AS latest) AS each_use
+GROUP BY submitter;
+
 -- name: next in line
-SELECT id FROM tasks INDEXED BY tasks_in_line WHERE status = 'pending' AND due <= ?1 AND (?2 IS NULL OR {{is offered}})
+SELECT id FROM tasks WHERE status = 'pending' AND submitter = ?3 AND due <= ?1 AND (?2 IS NULL OR {{is offered}})
 ORDER BY priority DESC, id LIMIT 1 {{unclaimed}};
+
+-- name: count waiting
+SELECT count(*) AS total FROM tasks WHERE status = 'pending' AND submitter = ?1;
+
+-- name: add reusable
+INSERT INTO terms VALUES (?1, ?2, 'reuse', 0) ON CONFLICT DO NOTHING;
+
+-- name: reusable
+SELECT id, edition FROM {{terms and tasks}}
+WHERE term = ?1 AND kind = 'reuse' AND ended >= ?2 AND expired = 0 AND verdict <> 'inconclusive' ORDER BY task DESC LIMIT 1;
 
 -- name: claim
 UPDATE tasks SET status = 'running', attempts = attempts + 1, started = ?2, due = ?3, stage = 'starting', reason = NULL,
@@ -193,6 +229,32 @@ ORDER BY ended LIMIT 1 {{unclaimed}};
 
 -- name: expire
 UPDATE tasks SET expired = 1, bytes = 0 WHERE id = ?1;
+
+-- name: oldest expired
+SELECT id FROM tasks WHERE expired = 1 AND ended < ?1 ORDER BY ended LIMIT 1;
+
+-- Applied hunts say where each rule came from, so as many are kept as are listed.
+-- name: oldest hunt
+SELECT id FROM hunts WHERE created < ?1 AND status NOT IN ('pending', 'running')
+  AND id NOT IN (SELECT id FROM hunts WHERE request LIKE '%"apply":true%' ORDER BY id DESC LIMIT ?2)
+ORDER BY id LIMIT 1;
+
+-- name: drop matches
+DELETE FROM hunted WHERE hunt = ?1;
+
+-- name: drop hunt
+DELETE FROM hunts WHERE id = ?1;
+
+-- With no token at all, the next start would make a first one.
+-- name: drop old tokens
+DELETE FROM tokens WHERE revoked < ?1 AND created < (SELECT max(created) FROM tokens);
+
+-- name: needs of the waiting
+SELECT needs AS "needs:json", count(*) AS total FROM (
+    SELECT needs FROM tasks INDEXED BY tasks_by_status WHERE status = 'running'
+    UNION ALL
+    SELECT * FROM (SELECT needs FROM tasks INDEXED BY tasks_in_line WHERE status = 'pending' LIMIT 20000) AS some_waiting) AS active
+GROUP BY needs ORDER BY total DESC LIMIT 100;
 
 -- name: litter
 SELECT id, sha256, task FROM litter ORDER BY id LIMIT 100;

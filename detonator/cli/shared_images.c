@@ -1,0 +1,159 @@
+/*
+ * The commands that pass guest images through the bucket. There, images/DIGEST.tar is an exported image, and
+ * images/NAME.json says which was last published under that name.
+ */
+#include <fcntl.h>
+#include <string.h>
+
+#include "common/run_folder.h"
+#include "common/text.h"
+#include "detonator/cli/commands.h"
+#include "detonator/cli/terminal.h"
+#include "detonator/service/storage/bucket.h"
+#include "detonator/service/storage/storage.h"
+#include "detonator/service/storage/trees.h"
+#include "images/image.h"
+#include "images/image_store.h"
+#include "images/transfer.h"
+
+#define POINTER_FORMAT 1
+
+struct passage {
+    const char *home;
+    struct bucket *bucket;
+    char *file; /* for what is on its way */
+};
+
+static bool put_file(const struct passage *passage, const char *name, const char *ending, struct error *error)
+{
+    char *key = xasprintf("images/%s.%s", name, ending);
+    struct digest hash;
+    bool ok = digest_of_file(passage->file, &hash, error) &&
+              bucket_put(passage->bucket, key, passage->file, hash.hex, error);
+
+    free(key);
+    return ok;
+}
+
+static bool get_file(const struct passage *passage, const char *name, const char *ending, struct error *error)
+{
+    char *key = xasprintf("images/%s.%s", name, ending);
+    bool ok = bucket_get(passage->bucket, key, passage->file, NULL, error);
+
+    free(key);
+    return ok;
+}
+
+/* The name comes last, so it never leads to an image that is not there yet. */
+static bool publish(const struct passage *passage, const char *given, struct error *error)
+{
+    char *name = image_store_find(passage->home, given);
+    json_object *pointer = json_object_new_object();
+    struct stored image = {0};
+    bool ok =
+        (name || error_refuse(error, "there is no built image \"%s\"; see detonator image list", given)) &&
+        image_verify(passage->home, name, &image, error) &&
+        transfer_write(passage->home, &image, passage->file, error);
+    const char *digest = json_text(image.manifest, "digest");
+
+    json_set_int(pointer, "format", POINTER_FORMAT);
+    json_set_text(pointer, "digest", digest);
+    if (ok)
+        name[strcspn(name, "@")] = '\0';
+    ok = ok && put_file(passage, digest, "tar", error) &&
+         json_write(AT_FDCWD, passage->file, pointer, error) && put_file(passage, name, "json", error);
+    if (ok)
+        terminal_line(stdout, "%s@%s", name, digest);
+    json_object_put(pointer);
+    stored_close(&image);
+    free(name);
+    return ok;
+}
+
+/* Returns a new string, or NULL with the reason. */
+static char *find_latest(const struct passage *passage, const char *name, struct error *error)
+{
+    json_object *pointer =
+        get_file(passage, name, "json", error) ? json_read(AT_FDCWD, passage->file, error) : NULL;
+    bool ok = pointer && (json_int(pointer, "format") == POINTER_FORMAT ||
+                          error_refuse(error, "it was published in format %ld, and this version reads %d",
+                                       json_int(pointer, "format"), POINTER_FORMAT));
+    char *digest = ok ? xstrdup(json_text(pointer, "digest")) : NULL;
+
+    json_object_put(pointer);
+    return digest;
+}
+
+/* The image that it replaces can be fetched again, so it is not kept. */
+static bool install(const struct passage *passage, const char *name, const char *digest, struct error *error)
+{
+    char *former = NULL;
+    struct stored image = {0};
+    json_object *before = image_store_list(passage->home);
+    const char *old = json_text(json_find(before, "name", name), "digest");
+    bool ok = get_file(passage, digest, "tar", error) &&
+              transfer_read_exactly(passage->home, name, passage->file, digest,
+                                    &(struct progress){terminal_say}, &image, error);
+
+    if (ok && *old) {
+        former = xasprintf("%s@%.*s", name, IMAGE_SHORT_DIGEST, old);
+        image_store_remove(passage->home, former, &(struct error){0});
+    }
+    stored_close(&image);
+    json_object_put(before);
+    free(former);
+    return ok;
+}
+
+static bool fetch(const struct passage *passage, const char *given, struct error *error)
+{
+    char *name = xasprintf("%.*s", (int)strcspn(given, "@"), given);
+    char *digest = !image_check_name(name, error) ? NULL
+                   : strchr(given, '@')           ? xstrdup(strchr(given, '@') + 1)
+                                                  : find_latest(passage, name, error);
+    char *present = digest ? image_store_find(passage->home, digest) : NULL;
+    bool ok = digest &&
+              (run_is_content_name(digest) || error_refuse(error, "a digest has all its 64 digits here")) &&
+              (text_is(present, name) || install(passage, name, digest, error));
+
+    if (ok)
+        terminal_line(stdout, "%s@%s", name, digest);
+    else
+        error_prefix(error, "cannot fetch the image %s", given);
+    free(present);
+    free(digest);
+    free(name);
+    return ok;
+}
+
+static bool pass_each(const struct invocation *invocation,
+                      bool (*pass)(const struct passage *, const char *, struct error *), struct error *error)
+{
+    const struct options *options = &invocation->options;
+    const char *store = options_get(options, OPTION_STORE);
+
+    if (!store || !bucket_takes(store))
+        return error_refuse(error, "this needs --store s3://BUCKET or s3://BUCKET/PREFIX");
+
+    struct passage passage = {invocation->home,
+                              bucket_open(store, options_get(options, OPTION_S3_ENDPOINT), error),
+                              storage_scratch_name(invocation->home, "image")};
+    bool ok = passage.bucket && tree_make_place(passage.file, error);
+
+    for (size_t i = 0; ok && i < options->operands.count; i++)
+        ok = pass(&passage, options->operands.items[i], error);
+    unlink(passage.file);
+    free(passage.file);
+    bucket_close(passage.bucket);
+    return ok;
+}
+
+bool command_image_publish(struct invocation *invocation, struct error *error)
+{
+    return pass_each(invocation, publish, error);
+}
+
+bool command_image_fetch(struct invocation *invocation, struct error *error)
+{
+    return pass_each(invocation, fetch, error);
+}
