@@ -70,6 +70,8 @@ deviceGroups: []  # the number of the nodes' group kvm, unless everyone may open
 
 # packaging/container/seccomp.json, below the kubelet's seccomp folder on every node.
 seccompProfile: detonator.json
+# The runtimes' own AppArmor profile forbids mounts, even in a jail. Set this to null if the nodes have no AppArmor.
+appArmorProfile: {type: Unconfined}
 
 networkPolicy:
   enabled: true

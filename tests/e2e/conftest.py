@@ -1,3 +1,4 @@
+import hashlib
 import os
 import subprocess
 from pathlib import Path
@@ -16,12 +17,32 @@ def pytest_addoption(parser):
     parser.addoption("--long", action="store_true", help="also run the slow tests")
     parser.addoption("--home", type=Path, help="keep the snapshot in this folder, to save a boot next time")
     parser.addoption("--behaviours", type=Path, help="where the tests of each engine leave what the other's compare")
+    parser.addoption("--passed", type=Path, help="note each test that passes here, and leave out those that have")
     parser.addoption("--update-reports", action="store_true", help="rewrite the expected reports of recorded runs")
+
+
+def note_of(item):
+    folder = item.config.getoption("passed")
+    return folder and folder / hashlib.sha256(f"{item.config.getoption('engine')} {item.nodeid}".encode()).hexdigest()
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item):
+    report = (yield).get_result()
+    item.has_passed = getattr(item, "has_passed", True) and report.passed
+    if report.when == "teardown" and item.has_passed and note_of(item):
+        note_of(item).touch()
+
+
+def pytest_sessionfinish(session):
+    if session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED and session.config.getoption("passed"):
+        session.exitstatus = pytest.ExitCode.OK
 
 
 def pytest_collection_modifyitems(config, items):
     kvm = config.getoption("engine") == "kvm"
-    elsewhere = [item for item in items if kvm and item.get_closest_marker("any_engine")]
+    elsewhere = [item for item in items if kvm and item.get_closest_marker("any_engine")
+                 or note_of(item) and note_of(item).exists()]
     config.hook.pytest_deselected(items=elsewhere)
     items[:] = [item for item in items if item not in elsewhere]
     for item in items:

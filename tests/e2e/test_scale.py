@@ -13,6 +13,7 @@ from browser import Tab
 from service import Service, inert, script
 
 pytestmark = pytest.mark.any_engine
+RELEASE = BUILD / "release"
 CONTRACT = re.findall(r"TEST_WITH_SCRATCH\((\w+)\)", (ROOT / "tests/unit/test_queue.c").read_text())
 
 
@@ -29,9 +30,9 @@ def test_the_queues_contract_holds_on_the_servers(site, name):
 def computer(appliance, site):
     """Makes one more, with a state folder of its own."""
     with ExitStack() as stack:
-        def make(name, has_images=True):
+        def make(name, has_images=True, home=None):
             (appliance.scratch / name).mkdir()
-            made = Service(Appliance(appliance.home if has_images else appliance.scratch, "emulated",
+            made = Service(Appliance(home or (appliance.home if has_images else appliance.scratch), "emulated",
                                      appliance.scratch / name))
             made.commands.environment.update(site)
             return stack.enter_context(made)
@@ -51,7 +52,7 @@ def test_every_task_is_reported_exactly_once_whatever_fails(computer, postgres, 
     wait_until(lambda: all(list(worker.home.glob("scratch/task-*/events.jsonl")) for worker in (killed, frozen)))
     freeze(frozen, signal.SIGSTOP)
     killed.kill()
-    steady = computer("steady").work(lease=6)
+    steady = computer("steady").work(lease=6, keep_warm="yes")
     quick = [(first, second)[number % 2].submit(inert(number), "notes.zip") for number in range(20)]
 
     try:
@@ -78,6 +79,48 @@ def test_every_task_is_reported_exactly_once_whatever_fails(computer, postgres, 
     wait_until(lambda: first.get("/status")["webhooks_owed"] == 0)
     notices = {notice["id"]: notice["task"]["id"] for notice in receiver.notices("task.ended")}
     assert collections.Counter(notices.values()) == collections.Counter(slow + quick)
+
+
+@pytest.mark.long
+@pytest.mark.skipif(not (RELEASE / "home/images/server").exists(), reason="tests/prepare-fleet.sh builds the release")
+def test_a_rolling_upgrade_from_the_release_loses_no_task(computer, receiver):
+    def old(name):
+        made = computer(name, home=RELEASE / "home")
+        made.program = RELEASE / "build/bin/detonator"
+        return made
+
+    def submit_some(front, count=6):
+        return [front.submit(script(f"echo {len(numbers)}.{each}")) for each in range(count)]
+    subprocess.run([RELEASE / "build/bin/detonator", "run", "--engine=emulated", "/bin/true"], check=True,
+                   env={"DETONATOR_HOME": RELEASE / "home"}, capture_output=True)
+    numbers, old_front = [], old("old front").start(workers=0, **receiver.settings)
+    drained, killed = old("drained").work(lease=6), old("killed").work(lease=6)
+    numbers += submit_some(old_front, 12)
+    wait_until(lambda: drained.log("reported") and killed.log("reported"))
+    drained.process.terminate()
+    new_worker = computer("new worker").work(lease=6, keep_warm="yes")
+    new_front = computer("new front", False).start(workers=0, **receiver.settings)
+    new_front.token = old_front.token
+    scripted = new_front.api("POST", "/tasks", files=[("file", "a.sh", script("curl -s http://a.test")),
+                                                      ("responses", "b.txt", b"* text chosen")]).json["id"]
+    numbers += [scripted, *submit_some(new_front), *submit_some(old_front)]
+    assert drained.process.wait() == 0 and new_front.wait(numbers[-1])["status"] == "reported"
+    assert {line["task"] for line in killed.log("reported")} & set(numbers[13:19])
+    assert new_front.api("POST", "/tasks/1/overrule", {"verdict": "malicious", "reason": "a"}).status == 200
+    assert old_front.request("GET", "/tasks/view/1").status == 200
+    assert new_front.wait(scripted) and scripted in [line["task"] for line in new_worker.log("reported")]
+    for number in numbers:
+        new_front.wait(number)
+        assert old_front.request("GET", f"/tasks/report/{number}").json["info"]["id"] == number
+    numbers += submit_some(old_front)
+    wait_until(lambda: list(killed.home.glob("scratch/task-*/events.jsonl")))
+    killed.kill()
+    old_front.process.terminate()
+
+    for number in numbers:
+        history = [line["event"] for line in new_front.wait(number)["history"]]
+        assert history.count("reported") == 1 and new_front.get(f"/tasks/{number}/report")["run"]["stdout"]
+    wait_until(lambda: {notice["task"]["id"] for notice in receiver.notices("task.ended")} == set(numbers))
 
 
 def test_a_worker_takes_only_what_it_can_serve(computer, appliance, tmp_path):

@@ -44,8 +44,9 @@ securityContext:
   fsGroup: 10001
   supplementalGroups: {{ toJson .root.Values.deviceGroups }}
   seccompProfile: {type: Localhost, localhostProfile: {{ .root.Values.seccompProfile | quote }}}
-  # The runtimes' own profile forbids mounts, even in a jail's private namespace.
-  appArmorProfile: {type: Unconfined}
+  {{- with .root.Values.appArmorProfile }}
+  appArmorProfile: {{ toJson . }}
+  {{- end }}
 volumes:
   - {name: state, emptyDir: {sizeLimit: {{ .own.scratch | quote }}}}
   - {name: tmp, emptyDir: {sizeLimit: 1Gi}}
