@@ -141,9 +141,8 @@ static struct cursor unprotect(const struct version *version, struct cursor dest
 
 static bool skip_acknowledgement(struct cursor *frames, bool has_counts)
 {
-    uint64_t ranges, ignored;
-    bool ok =
-        take_varying(frames, &ignored) && take_varying(frames, &ignored) && take_varying(frames, &ranges);
+    uint64_t largest, delay, ranges, ignored;
+    bool ok = take_varying(frames, &largest) && take_varying(frames, &delay) && take_varying(frames, &ranges);
 
     for (uint64_t i = 0; ok && i < 1 + 2 * ranges + 3 * has_counts; i++)
         ok = take_varying(frames, &ignored);

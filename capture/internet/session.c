@@ -62,17 +62,6 @@ void session_take_lines(struct session *session, bool (*take)(struct session *se
     buffer_drop(&session->input, session->input.length - rest.left);
 }
 
-json_object *session_describe(const struct session *session, const char *event)
-{
-    json_object *line = json_object_new_object();
-
-    json_set_text(line, "event", event);
-    json_set_text(line, "address", session->address.text);
-    json_set_int(line, "port", session->port);
-    json_set_int(line, "source_port", session->source_port);
-    return line;
-}
-
 void session_close(struct session *session)
 {
     if (session->tls && !session->closing)

@@ -44,7 +44,17 @@ void session_take_lines(struct session *session, bool (*take)(struct session *se
 /* Forgets the service, so that what follows is recognised afresh. */
 void session_start_over(struct session *session);
 /* A new line for the journal, which says what connection it is about. */
-json_object *session_describe(const struct session *session, const char *event);
+static inline json_object *session_describe(const struct session *session, const char *event)
+{
+    json_object *line = json_object_new_object();
+
+    json_set_text(line, "event", event);
+    json_set_text(line, "address", session->address.text);
+    json_set_int(line, "port", session->port);
+    json_set_int(line, "source_port", session->source_port);
+    return line;
+}
+
 void session_close(struct session *session);
 /* The name that was resolved to its address, or else the address. */
 static inline const char *session_host(const struct session *session)

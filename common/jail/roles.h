@@ -51,13 +51,13 @@ struct role_description {
     const char *program; /* its name under libexec */
     const char *title;   /* what error messages call it */
     struct share share;
-    unsigned descriptors; /* that it may have open, if it needs more than most */
 
     const char *system_calls; /* separated by spaces; filter.c narrows some by their arguments */
     const uint32_t *requests; /* of ioctl, ending with 0; or NULL */
 
     const char *tool;          /* another program that it runs, which its root has with its libraries */
     const char *visible_paths; /* what else that needs, separated by spaces */
+    unsigned descriptors;      /* that it may have open, if it needs more than most */
     bool has_only_threads;     /* its clone makes no process */
     bool has_scratch;
     bool has_large_file; /* it writes up to LIMIT_SCRATCH_BYTES to a file that it is given */

@@ -48,18 +48,19 @@ static bool get_file(const struct passage *passage, const char *name, const char
 static bool publish(const struct passage *passage, const char *given, struct error *error)
 {
     char *name = image_store_find(passage->home, given);
+
+    if (!name)
+        return error_refuse(error, "there is no built image \"%s\"; see detonator image list", given);
+
     json_object *pointer = json_object_new_object();
     struct stored image = {0};
-    bool ok =
-        (name || error_refuse(error, "there is no built image \"%s\"; see detonator image list", given)) &&
-        image_verify(passage->home, name, &image, error) &&
-        transfer_write(passage->home, &image, passage->file, error);
+    bool ok = image_verify(passage->home, name, &image, error) &&
+              transfer_write(passage->home, &image, passage->file, error);
     const char *digest = json_text(image.manifest, "digest");
 
     json_set_int(pointer, "format", POINTER_FORMAT);
     json_set_text(pointer, "digest", digest);
-    if (ok)
-        name[strcspn(name, "@")] = '\0';
+    name[strcspn(name, "@")] = '\0';
     ok = ok && put_file(passage, digest, "tar", error) &&
          json_write(AT_FDCWD, passage->file, pointer, error) && put_file(passage, name, "json", error);
     if (ok)

@@ -67,15 +67,15 @@ static bool fits(const struct guest_plan *own, const struct guest_plan *wanted)
            is_plain(wanted->network) && is_same(&own->network->authority, &wanted->network->authority);
 }
 
+static bool is_lost(const struct role *role)
+{
+    return role && poll(&(struct pollfd){role_fd(role), 0, 0}, 1, 0) != 0;
+}
+
 static bool has_lost_a_role(const struct guest *guest)
 {
-    const struct role *roles[] = {guest->machine, guest->receiver, guest->network.recorder,
-                                  guest->network.internet};
-
-    for (size_t i = 0; i < COUNT_OF(roles); i++)
-        if (roles[i] && poll(&(struct pollfd){role_fd(roles[i]), 0, 0}, 1, 0) != 0)
-            return true;
-    return false;
+    return is_lost(guest->machine) || is_lost(guest->receiver) || is_lost(guest->network.recorder) ||
+           is_lost(guest->network.internet);
 }
 
 struct guest *spare_take(struct spare *spare, const struct guest_plan *plan)

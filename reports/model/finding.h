@@ -1,8 +1,8 @@
 /* A rule's match, its level, and what each level is worth. */
 #pragma once
 
+#include "common/scores.h"
 #include "reports/model/processes.h"
-#include "reports/scores.h"
 
 #define FULL_WEIGHT 100
 

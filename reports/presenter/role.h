@@ -13,9 +13,6 @@
 #define PRESENTER_CUCKOO_ARCHIVE "cuckoo-archive" /* these three: see exports/sandbox/sandbox.h */
 #define PRESENTER_CAPE_ARCHIVE "cape-archive"
 #define PRESENTER_CAPE_INDICATORS "cape-indicators"
-/* CAPE's clients tell a machine's system and processor from such names. */
-#define CAPE_MACHINE_LINUX "ubx64"
-#define CAPE_MACHINE_WINDOWS "winx64"
 #define PRESENTER_DIFF "diff" /* these two: of two reports */
 #define PRESENTER_DIFF_JSON "diff-json"
 #define PRESENTER_SAMPLE "sample" /* of a batch's sample, and then the report of each of its runs */

@@ -226,7 +226,8 @@ class Bench:
             self.peer.first_reply()
             compare("to the verdict with a guest waiting, and QEMU's first reply", lambda: submit(warm, True),
                     lambda: (time.sleep(self.rest), self.peer.first_reply())[1], self.pairs)
-            compare("the same, and with none waiting", lambda: submit(warm, True), lambda: submit(cold, False), self.pairs)
+            compare("the same, and with none waiting", lambda: submit(warm, True), lambda: submit(cold, False),
+                    self.pairs)
 
     def measure_waiting(self):
         totals = []

@@ -53,7 +53,8 @@ def assemblyline():
     use("assemblyline-service-cape", "assemblyline-v4-service", "assemblyline-base", "assemblyline-service-utilities",
         "Multidecoder/src")
     stand_in("SetSimilaritySearch", "plyara", "plyara.utils", "lief", "cart", "msoffcrypto", "baseconv", "elasticapm",
-             "hauntedhouse", "pytesseract", "assemblyline_toolbox", "assemblyline.filestore", "assemblyline.cachestore", "magika", "assemblyline_v4_service.updater.client")
+             "hauntedhouse", "pytesseract", "assemblyline_toolbox", "assemblyline.filestore", "assemblyline.cachestore",
+             "magika", "assemblyline_v4_service.updater.client")
     os.environ["SERVICE_MANIFEST_PATH"] = str(CHECKOUTS / "assemblyline-service-cape/service_manifest.yml")
     os.environ["SERVICE_TAG"] = "4.6.0.stable0"
     from assemblyline.odm.messages.task import Task
@@ -100,24 +101,28 @@ def opencti(folder, script, section, **settings):
     helper.api.fetch_opencti_file.return_value = SAMPLE.read_bytes()
     observable = {"id": "1", "standard_id": f"file--{uuid.uuid4()}"}
     helper.api.stix_cyber_observable.update_field.return_value = observable
-    helper.api.stix_cyber_observable.upload_artifact.return_value = {**observable, "standard_id": f"artifact--{uuid.uuid4()}"}
+    helper.api.stix_cyber_observable.upload_artifact.return_value = {**observable,
+                                                                     "standard_id": f"artifact--{uuid.uuid4()}"}
     module = load(f"{folder}/src/{script}")
     module.OpenCTIConnectorHelper = mock.Mock(return_value=helper)
     return module, bundles
 
 
 def opencti_enrichment():
-    module, bundles = opencti("connectors/internal-enrichment/cape-sandbox", "cape-sandbox.py", "cape_sandbox", url=f"{URL}/apiv2",
+    module, bundles = opencti("connectors/internal-enrichment/cape-sandbox", "cape-sandbox.py", "cape_sandbox",
+                              url=f"{URL}/apiv2",
                               token=TOKEN)
     connector = module.CapeSandboxConnector()
     connector._cooldown_time = 1
-    connector._process_message({"enrichment_entity": {"id": "1", "entity_type": "StixFile", "objectMarking": [], "observable_value": "",
+    connector._process_message({"enrichment_entity": {"id": "1", "entity_type": "StixFile", "objectMarking": [],
+                                                      "observable_value": "",
                                                       "importFiles": [{"id": "1", "name": SAMPLE.name}]}})
     return bundles
 
 
 def opencti_importer(checkout, kind, api):
-    module, bundles = opencti(f"{checkout}/external-import/{kind}", "main.py", kind, base_url=URL, api_url=WITH_PASSWORD + api)
+    module, bundles = opencti(f"{checkout}/external-import/{kind}", "main.py", kind, base_url=URL,
+                              api_url=WITH_PASSWORD + api)
     with contextlib.suppress(SystemExit):
         next(each for name, each in vars(module).items() if name.lower() == f"{kind}connector")().run()
     return bundles
@@ -145,7 +150,8 @@ def misp_submit():
 def intelowl(script, kind, migration, url):
     """Its defaults are in the migration that makes it."""
     folder = CHECKOUTS / "IntelOwl/api_app/analyzers_manager"
-    stand_in("api_app.analyzers_manager.exceptions", "tests.mock_utils", "django.db", "django.db.models.fields.related_descriptors")
+    stand_in("api_app.analyzers_manager.exceptions", "tests.mock_utils", "django.db",
+             "django.db.models.fields.related_descriptors")
     sys.modules["api_app.analyzers_manager.classes"] = SimpleNamespace(
         FileAnalyzer=type("FileAnalyzer", (), {"config": lambda *_: None}))
     analyzer = getattr(load(folder / "file_analyzers" / script), kind)()

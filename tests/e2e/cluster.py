@@ -14,7 +14,8 @@ from servers import Server, free_ports
 TOOLS = BUILD / "kubernetes/bin"
 CHART = ROOT / "packaging/chart"
 VALUES = ["--values", Path(__file__).with_name("chart-values.yaml")]
-needs_tools = pytest.mark.skipif(not (TOOLS / "helm").exists(), reason="Kubernetes is not installed; see docs/testing.md")
+needs_tools = pytest.mark.skipif(not (TOOLS / "helm").exists(),
+                                 reason="Kubernetes is not installed; see docs/testing.md")
 
 
 def render(*arguments):
@@ -59,7 +60,8 @@ class ApiServer(Daemon):
                         "--service-account-signing-key-file=key", "--service-cluster-ip-range=198.51.100.0/24"]
 
     def call(self, program, *arguments, **more):
-        return subprocess.run([TOOLS / program, *arguments], env={"KUBECONFIG": self.configuration, "HOME": self.folder},
+        return subprocess.run([TOOLS / program, *arguments],
+                              env={"KUBECONFIG": self.configuration, "HOME": self.folder},
                               capture_output=True, text=True, timeout=PATIENCE, **more)
 
     def get(self, *what):

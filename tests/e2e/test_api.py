@@ -3,7 +3,6 @@ import hashlib
 import io
 import json
 import re
-import tarfile
 import zipfile
 
 import pytest

@@ -28,8 +28,10 @@ def test_the_chart_installs_upgrades_and_guards_its_pods(cluster):
 
     def evict(pod):
         name = pod["metadata"]["name"]
-        return cluster.call("kubectl", "create", f"--raw=/api/v1/namespaces/default/pods/{name}/eviction", "--filename=-",
-                            input=json.dumps({"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": name}}))
+        return cluster.call("kubectl", "create", f"--raw=/api/v1/namespaces/default/pods/{name}/eviction",
+                            "--filename=-",
+                            input=json.dumps({"apiVersion": "policy/v1", "kind": "Eviction",
+                                              "metadata": {"name": name}}))
 
     succeed("kubectl", "label", "namespace", "default", *(f"pod-security.kubernetes.io/{mode}=restricted"
                                                           for mode in ("enforce", "warn")))
@@ -39,7 +41,8 @@ def test_the_chart_installs_upgrades_and_guards_its_pods(cluster):
     for pod in pods("worker"):
         [container] = pod["spec"]["containers"]
         assert container["resources"]["requests"]["devices.kubevirt.io/kvm"] == "1"
-        assert {each["name"] for each in container["env"]} == {"DETONATOR_QUEUE", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"}
+        assert {each["name"] for each in container["env"]} == {"DETONATOR_QUEUE", "AWS_ACCESS_KEY_ID",
+                                                               "AWS_SECRET_ACCESS_KEY"}
     [policy] = cluster.get("networkpolicies")["items"]
     chosen = ",".join(f"{key}={value}" for key, value in policy["spec"]["podSelector"]["matchLabels"].items())
     assert cluster.get("pods", f"--selector={chosen}")["items"] == pods("worker") and "ingress" not in policy["spec"]

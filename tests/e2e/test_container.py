@@ -22,7 +22,8 @@ def podman(tmp_path):
     subprocess.run(["mount", "-t", "tmpfs", "containers", tmp_path], check=True)
 
     def call(*words, **more):
-        return subprocess.run(["podman", f"--root={tmp_path}/root", f"--runroot={tmp_path}/run", f"--tmpdir={tmp_path}/tmp",
+        return subprocess.run(["podman", f"--root={tmp_path}/root", f"--runroot={tmp_path}/run",
+                               f"--tmpdir={tmp_path}/tmp",
                                "--storage-driver=overlay", f"--storage-opt=overlay.additionalimagestore={IMAGES}",
                                "--cgroup-manager=cgroupfs", "--events-backend=none", *words],
                               capture_output=True, text=True, timeout=4 * PATIENCE, **more)
@@ -39,7 +40,8 @@ def options_of(pod, engine, profile=ROOT / "packaging/container/seccomp.json"):
                                             "capabilities": {"drop": ["ALL"]}}
     assert own["seccompProfile"]["type"] == "Localhost" and own["appArmorProfile"] == {"type": "Unconfined"}
     devices = {"devices.kubevirt.io/tun": "/dev/net/tun", "devices.kubevirt.io/kvm": "/dev/kvm" * (engine == "kvm")}
-    return [f"--user={own['runAsUser']}:{own['runAsGroup']}", "--cap-drop=ALL", "--read-only", "--read-only-tmpfs=false",
+    return [f"--user={own['runAsUser']}:{own['runAsGroup']}", "--cap-drop=ALL", "--read-only",
+            "--read-only-tmpfs=false",
             "--tmpfs=/tmp", "--security-opt=no-new-privileges", f"--security-opt=seccomp={profile}",
             "--security-opt=apparmor=unconfined", "--network=none", "--pull=never",
             *(f"--device={devices[name]}" for name in container["resources"]["limits"] if devices.get(name))]
@@ -55,8 +57,10 @@ def test_it_detonates_with_the_charts_own_security_settings(request, podman, tmp
     (state / "endless.sh").write_bytes(script("while :; do date; done >/dev/null"))
     subprocess.run(["chown", "-R", "10001:10001", state], check=True)
     image = podman("images", "--quiet").stdout.strip()
-    given = [f"--volume={state}:/var/lib/detonator", f"--env=DETONATOR_ENGINE={engine}", f"--env=DETONATOR_ENV={MARKER}=1",
-             "--env=DETONATOR_TIMEOUT=600", f"--env=DETONATOR_FIRST_TOKEN={TOKEN}", f"--env=DETONATOR_TOKEN={TOKEN}", image]
+    given = [f"--volume={state}:/var/lib/detonator", f"--env=DETONATOR_ENGINE={engine}",
+             f"--env=DETONATOR_ENV={MARKER}=1",
+             "--env=DETONATOR_TIMEOUT=600", f"--env=DETONATOR_FIRST_TOKEN={TOKEN}", f"--env=DETONATOR_TOKEN={TOKEN}",
+             image]
 
     usual = json.loads((ROOT / "packaging/container/seccomp.json").read_text())
     usual["syscalls"][-1]["names"].remove("pivot_root")

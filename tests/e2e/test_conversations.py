@@ -11,7 +11,8 @@ import pytest
 from appliance import BUILD, PATIENCE, SOURCES, Appliance, wait_until
 from browser import Tab
 
-OBEYED = ["waiting", "waiting", "thanks", r"b'\x5cxffwelcome\n'", r"b'\x5cx01hi'", "b'first'", "b'second'", "closed", "who?",
+OBEYED = ["waiting", "waiting", "thanks", r"b'\x5cxffwelcome\n'", r"b'\x5cx01hi'", "b'first'", "b'second'", "closed",
+          "who?",
           "go", "bye"]
 pytestmark = pytest.mark.any_engine
 
@@ -64,7 +65,8 @@ def test_real_clients_are_answered(modern):
 
 
 def test_ipv6_is_reported_with_its_process(modern):
-    rows = {(row["proto"], row["name"] or row["dst"]): row for row in modern.network["connections"] if ":" in row["dst"]}
+    rows = {(row["proto"],
+             row["name"] or row["dst"]): row for row in modern.network["connections"] if ":" in row["dst"]}
     for key, result in (("tcp", "six.test"), "connected"), (("icmpv6", "2001:db8::7"), "answered"), (
             ("udp", "2001:db8::123"), "answered"):
         assert rows[key]["result"] == result and rows[key]["process"]
@@ -146,7 +148,8 @@ def test_the_service_takes_a_responses_file_with_a_task(service):
     batch = service.api("POST", "/batches", files=[file, plain]).json
     assert {task["net"]: roles(task) for task in batch["tasks"]} == {"air-gapped": [], "simulated": [plain[:2]]}
     for files, fields, words in [
-            ([("responses", "b.txt", b"\n* file /etc/passwd")], {}, 'b.txt, line 2: the file \\"/etc/passwd\\" was not sent'),
+            ([("responses", "b.txt", b"\n* file /etc/passwd")], {},
+             'b.txt, line 2: the file \\"/etc/passwd\\" was not sent'),
             ([("responses", "b.txt", b"\0")], {}, "must be a text"), ([plain], {"net": "air-gapped"}, "simulated mode"),
             ([("enclosed", "c", b"c")], {}, "there is none"), ([plain, *[("enclosed", "c", b"c")] * 2], {}, "two of")]:
         service.api("POST", "/tasks", files=[file, *files], **fields).refuses(400, words)
@@ -154,7 +157,8 @@ def test_the_service_takes_a_responses_file_with_a_task(service):
     tab = Tab(service.url, service.scratch / "profile")
     try:
         tab.sign_in(service.token)
-        for page, opener, verb, number in ("/submit", "Answers of", "Detonate", 5), ("/tasks/1", "Run again", "Run and", 6):
+        for page, opener, verb, number in ("/submit", "Answers of", "Detonate", 5), ("/tasks/1", "Run again", "Run and",
+                                                                                     6):
             tab.go(page, opener)
             tab.click(opener)
             if page == "/submit":

@@ -120,7 +120,8 @@ def test_a_worker_fetches_its_image_by_digest(appliance, site, store):
     (home / "images").mkdir()
     with Service(appliance, home) as worker:
         worker.commands.environment |= site
-        for wanted, words in ("office", "cannot fetch the image office"), (f"server@{digest[:12]}", "all its 64 digits"):
+        for wanted, words in ("office", "cannot fetch the image office"), (f"server@{digest[:12]}",
+                                                                           "all its 64 digits"):
             assert words in worker.call("image", "fetch", wanted).stderr
         fetched = worker.call("image", "fetch", f"{name}@{digest}")
         assert (fetched.returncode, fetched.stdout) == (0, published.stdout), fetched.stderr

@@ -37,7 +37,8 @@ def travel(service, sample, name, endless, **fields):
 @pytest.mark.long
 def test_through_the_api_on_each_engine(request, service):
     report = travel(service.start(keep_warm="yes"), MAKER, "a.sh", ENDLESS)
-    assert report["run"]["engine"] == request.config.getoption("engine") and report["dropped"][0]["paths"] == ["/tmp/made"]
+    assert report["run"]["engine"] == request.config.getoption("engine")
+    assert report["dropped"][0]["paths"] == ["/tmp/made"]
 
 
 @pytest.mark.long

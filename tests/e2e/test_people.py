@@ -147,7 +147,8 @@ def test_what_each_role_may_do(service, forger):
         assert service.api("GET", "/session", headers=browser).json["role"] == role
         assert [service.api(*call, headers=browser).status for call in [
             ("GET", task), ("POST", f"{task}/comments", {"text": "a"}), ("POST", "/hunts", rule),
-            ("POST", "/hunts", {**rule, "apply": True}), ("DELETE", task), ("DELETE", f"/tasks?tag={role}")]] == statuses
+            ("POST", "/hunts", {**rule, "apply": True}), ("DELETE", task),
+            ("DELETE", f"/tasks?tag={role}")]] == statuses
 
 
 @pytest.mark.parametrize("settings, words", [

@@ -114,7 +114,8 @@ def test_what_opencti_needs(served):
     dumps = entries(get(served, "/apiv2/tasks/get/procdumpfiles/1/"), b"infected")
     assert {name: hashlib.sha256(content).hexdigest() for name, content in dumps.items()} == {
         dump["sha256"]: dump["sha256"] for dump in report["procdump"] if dump["cape_type"] and dump["module_path"]}
-    assert get(served, "/tasks/summary/1").json["info"].keys() >= {"id", "added", "started", "ended", "machine", "score"}
+    assert get(served, "/tasks/summary/1").json["info"].keys() >= {"id", "added", "started", "ended", "machine",
+                                                                   "score"}
 
 
 def test_what_misp_needs(served):

@@ -98,13 +98,15 @@ def packets():
     yield traffic.oddities()
     yield traffic.capture([traffic.datagram(traffic.QUIC, port=443)])
     alert = {"src_ip": "10.24.0.17", "dest_ip": "2001:db8:0::1", "dest_port": 80, "proto": "TCP", "alert": {
-        "signature_id": 1, "severity": 1, "metadata": {"mitre_technique_id": ["T1102"], "signature_severity": ["Major"]}}}
+        "signature_id": 1, "severity": 1,
+        "metadata": {"mitre_technique_id": ["T1102"], "signature_severity": ["Major"]}}}
     yield traffic.oddities() + b'\n%s\n{"engine":{"message":"error parsing signature"}}\n' % json.dumps(alert).encode()
 
 
 def answers():
     def pack(name, content, ending=b""):
-        return (name + ending if ending else struct.pack(">I", len(name)) + name) + struct.pack(">I", len(content)) + content
+        return (name + ending if ending else struct.pack(">I", len(name)) + name) + struct.pack(">I",
+                                                                                                len(content)) + content
 
     text = (ROOT / "tests/samples-benign/obedient-responses.txt").read_bytes()
     yield b"\0" + pack(b"a", b"[::1]:80/a file b\n* dns ::1\n* status 404\n" + text, b"\0") + pack(b"b", b"c", b"\0")
@@ -121,7 +123,8 @@ def requests():
                b"Content-Type: %s\r\nContent-Length: %d\r\n\r\n%s" % (kind, len(body), body))
     yield b"\0GET / HTTP/1.1\r\nAuthorization: Bearer a\r\nTransfer-Encoding: chunked\r\n\r\n1\r\n{\r\n0\r\n\r\n"
     yield b"\1" + b"".join(bytes([kind, len(text)]) + text for kind, text in [
-        (6, b"+POST\0+/\0+::1\0+5\0"), (8, b"a\0b"), (9, b"a"), (12, b"b"), (10, b"c"), (11, b"file\0a"), (12, b"b"), (13, b"")])
+        (6, b"+POST\0+/\0+::1\0+5\0"), (8, b"a\0b"), (9, b"a"), (12, b"b"), (10, b"c"), (11, b"file\0a"), (12, b"b"),
+        (13, b"")])
 
 
 def run_record(outcome, platform="linux"):

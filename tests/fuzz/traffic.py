@@ -65,10 +65,12 @@ def conversations():
     yield [(22, b"SSH-2.0-x\r\n", b"SSH-2.0-y\r\n")]
     yield [(22, b"SSH-2.0-x\r\n" + struct.pack(">IBB16x", 244, 7, 20) + b"".join(
         struct.pack(">I", len(name)) + name for name in [b"curve25519-sha256", b"ssh-ed25519", *[b"aes128-ctr"] * 2,
-                                                         *[b"hmac-sha2-256"] * 2, *[b"none"] * 2]).ljust(226, b"\0"), b"")]
+                                                         *[b"hmac-sha2-256"] * 2, *[b"none"] * 2]).ljust(226, b"\0"),
+            b"")]
     yield [(80, b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + frame(4, 0, 0, b"") + frame(1, 0, 1, b"\x83\x86\x84")
             + frame(9, 4, 1, b"\x41\6a.test") + frame(0, 9, 1, b"\1body\0") + frame(6, 0, 0, bytes(8)),
-            frame(4, 0, 0, b"") + frame(1, 0x24, 1, bytes(5) + b"\x88") + frame(0, 1, 1, b"ok") + frame(3, 0, 1, bytes(4)))]
+            frame(4, 0, 0, b"") + frame(1, 0x24, 1, bytes(5) + b"\x88") + frame(0, 1, 1, b"ok") + frame(3, 0, 1,
+                                                                                                        bytes(4)))]
     packed = zlib.compress(b"hello", wbits=-15)
     yield [(80, b"GET /live HTTP/1.1\r\nHost: a.test\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
                 b"Sec-WebSocket-Key: YQ==\r\n\r\n", b"HTTP/1.1 101 OK\r\nUpgrade: websocket\r\n\r\n\x82\x7e\0\1a"),

@@ -43,7 +43,8 @@ def talk_on_websocket() -> None:
         for word in b"", b"ready", b"done":
             if word:
                 mask = os.urandom(4)
-                line.sendall(bytes([0x81, 0x80 | len(word)]) + mask + bytes(b ^ mask[i % 4] for i, b in enumerate(word)))
+                line.sendall(bytes([0x81, 0x80 | len(word)]) + mask + bytes(b ^ mask[i % 4] for i,
+                                                                            b in enumerate(word)))
             print(incoming.read(incoming.read(2)[1]).decode())
 
 

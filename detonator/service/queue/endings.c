@@ -62,14 +62,6 @@ static void end_input(struct queue *queue, int64_t id)
     json_object_put(result);
 }
 
-json_object *verdict_of(json_object *source)
-{
-    json_object *verdict = json_object_new_object();
-
-    json_share_each(verdict, source, "verdict", "score");
-    return verdict;
-}
-
 void task_end(struct queue *queue, int64_t id, const char *status, const char *reason, const char *by)
 {
     json_object *detail =

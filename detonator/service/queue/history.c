@@ -32,3 +32,24 @@ void task_add_retries(struct queue *queue, json_object *task)
     json_set(task, "retry", describe_other(queue, history_find(history, NOTE_RETRIED)));
     json_set(task, "retry_of", describe_other(queue, history_find(history, NOTE_RETRY)));
 }
+
+json_object *verdict_of(json_object *source)
+{
+    json_object *verdict = json_object_new_object();
+
+    json_share_each(verdict, source, "verdict", "score");
+    return verdict;
+}
+
+json_object *task_analysed_verdict(struct queue *queue, int64_t id)
+{
+    json_object *history = ROWS(queue->database, "history", NUMBER(id)), *latest = NULL;
+
+    FOR_EACH_ROW (entry, history) {
+        if (json_text_is(entry, "event", "reported"))
+            latest = json_member(entry, "detail");
+        if (json_text_is(entry, "event", "revised"))
+            latest = json_member(json_member(entry, "detail"), "after");
+    }
+    return verdict_of(latest);
+}

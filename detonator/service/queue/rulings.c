@@ -2,24 +2,11 @@
 #include "detonator/service/queue/rulings.h"
 
 #include "common/limits.h"
+#include "common/scores.h"
 #include "common/text.h"
 #include "detonator/service/queue/inside.h"
-#include "reports/scores.h"
 
 #define RULINGS "overruled restored"
-
-json_object *task_analysed_verdict(struct queue *queue, int64_t id)
-{
-    json_object *history = ROWS(queue->database, "history", NUMBER(id)), *latest = NULL;
-
-    FOR_EACH_ROW (entry, history) {
-        if (json_text_is(entry, "event", "reported"))
-            latest = json_member(entry, "detail");
-        if (json_text_is(entry, "event", "revised"))
-            latest = json_member(json_member(entry, "detail"), "after");
-    }
-    return verdict_of(latest);
-}
 
 /* Locks the task, and gives its state. */
 static json_object *begin_remark(struct queue *queue, int64_t id)

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "reports/exports/sandbox/inside.h"
-#include "reports/presenter/role.h"
+#include "reports/exports/sandbox/machines.h"
 
 #define MEMORY_DUMP "Changed memory of a process"
 #define PAYLOAD "Program that was held in memory"

@@ -7,6 +7,7 @@
 #include "detonator/service/api/sandbox/sandbox.h"
 #include "detonator/service/http/access.h"
 #include "detonator/service/queue/database/date.h"
+#include "reports/exports/sandbox/machines.h"
 #include "reports/presenter/role.h"
 
 bool sandbox_reply(struct exchange *exchange, const char *key, json_object *value)
