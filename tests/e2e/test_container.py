@@ -3,6 +3,7 @@ import json
 import os
 import shutil
 import subprocess
+import tempfile
 
 import pytest
 
@@ -20,10 +21,10 @@ pytestmark = [pytest.mark.long, needs_tools,
 def podman(tmp_path):
     """Its containers are in memory, since an overlay cannot be written to the rig's own overlay."""
     subprocess.run(["mount", "-t", "tmpfs", "containers", tmp_path], check=True)
+    short = tempfile.mkdtemp(dir="/run")
 
     def call(*words, **more):
-        return subprocess.run(["podman", f"--root={tmp_path}/root", f"--runroot={tmp_path}/run",
-                               f"--tmpdir={tmp_path}/tmp",
+        return subprocess.run(["podman", f"--root={tmp_path}/root", f"--runroot={short}", f"--tmpdir={short}/tmp",
                                "--storage-driver=overlay", f"--storage-opt=overlay.additionalimagestore={IMAGES}",
                                "--cgroup-manager=cgroupfs", "--events-backend=none", *words],
                               capture_output=True, text=True, timeout=4 * PATIENCE, **more)
@@ -31,6 +32,7 @@ def podman(tmp_path):
     print(call("logs", "detonator").stderr)
     call("rm", "--all", "--force", "--time=0")
     subprocess.run(["umount", "--lazy", "--recursive", tmp_path], check=True)
+    shutil.rmtree(short)
 
 
 def options_of(pod, engine, profile=ROOT / "packaging/container/seccomp.json"):
@@ -44,6 +46,7 @@ def options_of(pod, engine, profile=ROOT / "packaging/container/seccomp.json"):
             "--read-only-tmpfs=false",
             "--tmpfs=/tmp", "--security-opt=no-new-privileges", f"--security-opt=seccomp={profile}",
             "--security-opt=apparmor=unconfined", "--network=none", "--pull=never",
+            "--ulimit=nofile=4096", "--ulimit=nproc=1024",
             *(f"--device={devices[name]}" for name in container["resources"]["limits"] if devices.get(name))]
 
 
