@@ -14,7 +14,9 @@ from service import script
 IMAGES = BUILD / "container-images"
 TOKEN = "a" * 24
 pytestmark = [pytest.mark.long, needs_tools,
-              pytest.mark.skipif(not IMAGES.exists() or os.geteuid(), reason="it needs root, and the container loaded")]
+              pytest.mark.skipif(not IMAGES.exists() or os.geteuid(), reason="it needs root, and the container loaded"),
+              pytest.mark.skipif(not os.path.exists("/sys/fs/cgroup/cgroup.controllers"),
+                                 reason="crun needs control groups of version 2 alone, as the rig has")]
 
 
 @pytest.fixture
