@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -125,7 +126,8 @@ const char *image_store_root_digest(json_object *manifest)
     return json_text(json_member(json_member(manifest, "files"), "root"), "sha256");
 }
 
-/* The file gains a byte for each run, so its size and its date say it all, and it needs no lock. */
+/* The file gains a byte for each run, so its size and its date say it all. It is one hole, and takes no room.
+ */
 static char *path_of_uses(const char *home, json_object *manifest)
 {
     return xasprintf("%s/images/%.*s.uses", home, IMAGE_SHORT_DIGEST, image_store_root_digest(manifest));
@@ -134,9 +136,10 @@ static char *path_of_uses(const char *home, json_object *manifest)
 void image_store_count_use(const char *home, json_object *manifest)
 {
     char *path = path_of_uses(home, manifest);
-    int fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0644);
+    int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0644);
 
-    write_all(fd, ".", 1);
+    if (fd >= 0 && flock(fd, LOCK_EX) == 0)
+        (void)!ftruncate(fd, lseek(fd, 0, SEEK_END) + 1);
     close_fd(&fd);
     free(path);
 }

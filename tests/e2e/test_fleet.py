@@ -1,6 +1,7 @@
 """What a large service needs: guests that wait, fair shares, reuse, pruning, and images from the bucket."""
 import os
 import signal
+from pathlib import Path
 
 import pytest
 
@@ -39,6 +40,7 @@ def test_a_waiting_guest_serves_one_task_as_a_new_one_would(service):
     for pid in spare_of(service)[1:]:
         if name_of(pid) in ("recorder", "analysis"):
             os.kill(pid, signal.SIGKILL)
+            wait_until(lambda: ") Z " in Path(f"/proc/{pid}/stat").read_text())
     assert talk()["network"]["http"]
     spare_of(service)
     assert not talk(net="air-gapped")["network"]["http"]

@@ -72,6 +72,6 @@ def test_in_the_browser_on_postgresql_and_s3(service, site):
         wait_until(lambda: tab.evaluate("window.got"))
         assert files_in(base64.b64decode(tab.evaluate("window.got"))) == [b"made\n"]
         submit("endless.sh", ENDLESS)
-        tab.see("running in the guest")
+        tab.see("└ date")
         tab.click("Cancel")
         tab.see("This task was cancelled")

@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 from appliance import SOURCES, descendants, wait_until
+from service import script
+from test_journeys import ENDLESS, travel
 from world import World, run_in
 
 pytestmark = [pytest.mark.any_engine, pytest.mark.skipif(os.geteuid() != 0, reason="the test's libvirtd needs root")]
@@ -60,6 +62,17 @@ def test_no_run_starts_if_the_rules_cannot_be_installed(world, appliance):
     result = appliance.call("run", "--net", "full", "--out", appliance.scratch / "out", "/bin/true")
     assert result.returncode == 3 and "cannot join the lab" in result.stderr
     assert not (appliance.scratch / "out/run.json").exists()
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("mode, said", [("host-only", "from the server\n"), ("full", "from the outside\n")])
+def test_through_the_api(world, appliance, service, mode, said):
+    service.commands.prefix = appliance.prefix
+    service.commands.environment |= {**appliance.environment, "DETONATOR_HOME": str(service.home)}
+    with world.host.entered():
+        report = travel(service.start(keep_warm="yes"), script("curl -sS --max-time 20 http://gate.test/next.sh | sh"),
+                        "a.sh", ENDLESS, net=mode)
+    assert (report["run"]["net"], report["run"]["stdout"]) == (mode, said)
 
 
 def test_one_sample_tells_four_stories(world, appliance):

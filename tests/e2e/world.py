@@ -6,6 +6,8 @@
 
 Each has an IPv6 address that ends in the same digits. The outside also has 2001:db8:80::/48 and 2001:db8:bad::/48.
 """
+import contextlib
+import ctypes
 import glob
 import subprocess
 import sys
@@ -36,6 +38,16 @@ class Namespace:
 
     def do(self, script):
         return run_in(self.prefix, script)
+
+    @contextlib.contextmanager
+    def entered(self):
+        """The calling thread's connections are made in it."""
+        with open("/proc/thread-self/ns/net") as before, open(f"/proc/{self.pid}/ns/net") as inside:
+            assert ctypes.CDLL(None).setns(inside.fileno(), 0) == 0
+            try:
+                yield
+            finally:
+                assert ctypes.CDLL(None).setns(before.fileno(), 0) == 0
 
     def inhabit(self, *addresses):
         """Starts the listener, and servers on the addresses."""
