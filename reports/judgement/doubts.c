@@ -137,6 +137,26 @@ static bool failed_to_fetch(const struct traffic *network)
     return failed;
 }
 
+static bool is_left_waiting(const struct endpoint *end)
+{
+    return end->simulated && end->process->id && !end->process->status.has_ended;
+}
+
+/* In these the server speaks when it likes, and the simulated one has no orders to give. */
+static const char *find_silent_server(const struct model *model)
+{
+    if (!text_is(model->record.limit, "guest-time"))
+        return NULL;
+    FOR_EACH (const struct web_socket, socket, model->network.websockets.rows)
+        if (is_left_waiting(&socket->at))
+            return socket->url;
+    FOR_EACH (const struct connection, row, model->network.connections)
+        if (is_left_waiting(&row->at) && row->result == RESULT_CONNECTED && !row->scan &&
+            (!row->service || text_fits_any(row->service, "irc stratum")))
+            return arena_printf(model->arena, "port %ld of %s", row->at.dport, row->name ?: row->at.dst);
+    return NULL;
+}
+
 void doubts_list(struct model *model)
 {
     const char *net = model->record.net, *stand_in = find_stand_in_that_ran(model);
@@ -162,6 +182,11 @@ void doubts_list(struct model *model)
                    "Only the first stage may have been seen: it failed to fetch something, and is made to "
                    "run more. %s",
                    advice);
+    else if (find_silent_server(model))
+        ADD_CAVEAT(model,
+                   "It may have been waiting for orders from %s, and the simulated internet had none. "
+                   "Re-run with --net full, or give them with --responses.",
+                   find_silent_server(model));
     if (list_count(model->verdict.caveats) > before && text_fits(net, "air-gapped"))
         model_suggest_retry(model, "net", "simulated");
 }

@@ -12,8 +12,7 @@ from appliance import BUILD, PATIENCE, SOURCES, Appliance, wait_until
 from browser import Tab
 
 OBEYED = ["waiting", "waiting", "thanks", r"b'\x5cxffwelcome\n'", r"b'\x5cx01hi'", "b'first'", "b'second'", "closed",
-          "who?",
-          "go", "bye"]
+          "who?", "go", "bye"]
 pytestmark = pytest.mark.any_engine
 
 MODERN = r"""curl -sS -6 -w ' %{remote_ip}\n' http://six.test/ip; ping -6 -qc1 2001:db8::7 >/dev/null && echo pong
@@ -199,3 +198,14 @@ def test_suricatas_alerts_become_findings(appliance, modern):
     assert {each["name"]: (each["level"], each["attack"]) for each in run.report["signatures"]
             if "suricata" in each["name"]} == {"suricata_2": ("high", ["T1102"]), "suricata_3": ("medium", [])}
     assert "no_such_keyword" in run.caveats()
+
+
+@pytest.mark.parametrize("port, said, place", [
+    (80, r"GET /live HTTP/1.1\r\nHost: c2.test\r\nUpgrade: websocket\r\nSec-WebSocket-Key: a\r\n\r\n",
+     "ws://c2.test/live"),
+    (7001, r"\1ready", "port 7001 of c2.test")], ids=["websocket", "raw"])
+def test_a_sample_that_waits_for_orders_is_not_clean(appliance, port, said, place):
+    run = appliance.shell(f"""exec python3 -c 'import socket; line = socket.create_connection(("c2.test", {port}))
+line.sendall(b"{said}"); line.makefile("rb").read()'""")
+    assert run.report["verdict"]["label"] == "inconclusive"
+    assert f"waiting for orders from {place}," in run.report["verdict"]["caveats"][0]

@@ -117,6 +117,14 @@ def test_an_image_matches_as_invoked_and_as_resolved(appliance, stored):
     assert "(by A. Uthor)" in run.summary and run.verdict == "malicious"
 
 
+def test_only_the_rules_of_a_sigmahq_checkout_are_taken(appliance):
+    for folder in "rules", "rules-emerging-threats", "deprecated", "tests":
+        (appliance.scratch / "hq" / folder).mkdir(parents=True)
+        appliance.file(f"hq/{folder}/a.yml", RULE.format(title=folder, image="/nc", word="5555"))
+    rules = listed(appliance, "--sigma", appliance.scratch / "hq")["sigma"]
+    assert {rule["id"] for rule in rules if "/hq/" in rule["file"]} == {"rules", "rules-emerging-threats"}
+
+
 def test_the_samples_folder_is_not_held_against_it(appliance, stored):
     cases = {"any": ("/tmp/*.sh", "/bin/sh"), "named": ("/tmp/dropper.sh", "/bin/sh"), "dropped": ("/tmp/*", "payload")}
     rules = appliance.file("mine.yml", "---\n".join(RULE.format(title=title, image=image, word=word)
