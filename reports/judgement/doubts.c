@@ -137,22 +137,30 @@ static bool failed_to_fetch(const struct traffic *network)
     return failed;
 }
 
-static bool is_left_waiting(const struct endpoint *end)
+static bool is_left_waiting(const struct model *model, const struct endpoint *end)
 {
-    return end->simulated && end->process->id && !end->process->status.has_ended;
+    return end->simulated && text_is(model->record.limit, "guest-time") && end->process->id &&
+           !end->process->status.has_ended;
+}
+
+/* The simulated internet hangs up on a protocol that it does not know, so the sample may have ended. */
+static bool was_ignored(const struct connection *row)
+{
+    return row->at.simulated && !row->service && !row->bytes_received;
 }
 
 /* In these the server speaks when it likes, and the simulated one has no orders to give. */
 static const char *find_silent_server(const struct model *model)
 {
-    if (!text_is(model->record.limit, "guest-time"))
-        return NULL;
+    bool obeys = model->network.connections && means_to_run_more(model);
+
     FOR_EACH (const struct web_socket, socket, model->network.websockets.rows)
-        if (is_left_waiting(&socket->at))
+        if (is_left_waiting(model, &socket->at))
             return socket->url;
     FOR_EACH (const struct connection, row, model->network.connections)
-        if (is_left_waiting(&row->at) && row->result == RESULT_CONNECTED && !row->scan &&
-            (!row->service || text_fits_any(row->service, "irc stratum")))
+        if (row->result == RESULT_CONNECTED && !row->scan &&
+            ((obeys && was_ignored(row)) || (is_left_waiting(model, &row->at) &&
+                                             (!row->service || text_fits_any(row->service, "irc stratum")))))
             return arena_printf(model->arena, "port %ld of %s", row->at.dport, row->name ?: row->at.dst);
     return NULL;
 }
