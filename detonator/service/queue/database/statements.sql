@@ -81,7 +81,7 @@ SELECT id FROM tasks WHERE status = 'running' AND (?1 IS NULL OR worker = ?1) {{
 
 -- They change no table, and every version works with or without them, so they need no new format.
 -- name: index by submitter
-CREATE INDEX IF NOT EXISTS tasks_by_submitter ON tasks (submitter, priority DESC, id) WHERE status = 'pending';
+CREATE INDEX IF NOT EXISTS tasks_by_submitter ON tasks (status, submitter, priority DESC, id) WHERE status = 'pending';
 
 -- name: index of expired
 CREATE INDEX IF NOT EXISTS tasks_expired ON tasks (ended) WHERE expired = 1;
