@@ -1,4 +1,5 @@
-/* Where chosen answers come from. An input is a byte, and a packed responses file if that is even, or else a capture to replay. */
+/* Where chosen answers come from. An input is a byte, and a packed responses file if that is even, or else a
+ * capture to replay. */
 #include "capture/internet/replay/replay.h"
 #include "capture/internet/script/matching.h"
 #include "capture/internet/script/responses.h"
@@ -14,14 +15,16 @@ static void try_responses(struct cursor packed)
 
     for (int turn = 0; ok && turn < TURNS; turn++) {
         FOR_EACH_WORD (scheme, "http", "tcp", "ws") {
-            struct resource resource = {scheme, "gate.test", 4444, "/api", "POST", cursor_of_text("op=register")};
+            struct resource resource = {scheme, "gate.test", 4444,
+                                        "/api", "POST",      cursor_of_text("op=register")};
             json_object *used = json_object_new_array();
             json_object *rule = script_find(responses.rules, &resource, ACTIONS_WITH_BODY, &(size_t){0});
             struct buffer body = {0};
 
             if (rule) {
                 require_valid_json(rule);
-                script_add_body(json_append(used, json_object_get(rule)), buffer_cursor(&responses.bodies), &body);
+                script_add_body(json_append(used, json_object_get(rule)), buffer_cursor(&responses.bodies),
+                                &body);
             }
             script_advance(responses.rules, &resource, used);
             buffer_free(&body);

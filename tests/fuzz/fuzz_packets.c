@@ -1,4 +1,5 @@
-/* Packet decoding, from frames to the report's `network`. An input is a pcap file, which also stands for what Suricata wrote. */
+/* Packet decoding, from frames to the report's `network`. An input is a pcap file, which also stands for what
+ * Suricata wrote. */
 #include "common/parsing/mime.h"
 #include "reports/document/sections.h"
 #include "reports/reading.h"
@@ -40,7 +41,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                                 .capture = {data, size},
                                 .fetch = fetch_nothing,
                                 .release = ignore,
-                                .keep = ignore, .detect = echo};
+                                .keep = ignore,
+                                .detect = echo};
     json_object *network = section_network(&reading_make_model(arena, &evidence)->network);
 
     require_valid_json(network);

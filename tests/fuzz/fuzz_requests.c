@@ -1,6 +1,7 @@
 /*
- * The HTTP server and the service's side of its channel. An input is a byte, and then a caller's bytes if that is even.
- * Otherwise it is what a server that was taken over might send: messages, each a type and counted bytes.
+ * The HTTP server and the service's side of its channel. An input is a byte, and then a caller's bytes if
+ * that is even. Otherwise it is what a server that was taken over might send: messages, each a type and
+ * counted bytes.
  */
 #include <netinet/in.h>
 #include <poll.h>
@@ -35,8 +36,10 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 
     char *scratch = storage_scratch(home);
 
-    require(service.home && make_folders(scratch, &(struct error){0}) && socketpair(AF_UNIX, SOCK_SEQPACKET, 0, pair) == 0 &&
-                bind(listener, &(struct sockaddr){AF_UNIX}, sizeof(sa_family_t)) == 0 && listen(listener, 1) == 0,
+    require(service.home && make_folders(scratch, &(struct error){0}) &&
+                socketpair(AF_UNIX, SOCK_SEQPACKET, 0, pair) == 0 &&
+                bind(listener, &(struct sockaddr){AF_UNIX}, sizeof(sa_family_t)) == 0 &&
+                listen(listener, 1) == 0,
             "it has a folder and sockets");
     free(scratch);
     atexit(remove_home);
@@ -49,12 +52,15 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 static void answer(int channel)
 {
     static const struct route route = {.access = ACCESS_WRITE, .uploads = 1};
-    struct exchange exchange = {.service = &service, .route = &route, .fields = json_object_new_object(),
+    struct exchange exchange = {.service = &service,
+                                .route = &route,
+                                .fields = json_object_new_object(),
                                 .files = json_object_new_array()};
     struct error error = {0};
 
     if (body_receive_head(&exchange, channel)) {
-        struct terms terms = {body_limit(&exchange), .refused = !body_check_announced(&exchange, &error), .takes_file = true};
+        struct terms terms = {body_limit(&exchange), .refused = !body_check_announced(&exchange, &error),
+                              .takes_file = true};
 
         message_send(channel, FRONT_TERMS, &terms, sizeof terms);
         if (!terms.refused && body_receive(&exchange, channel, &error))
@@ -63,7 +69,8 @@ static void answer(int channel)
             reply_error(&exchange, &error);
         require_valid_json(exchange.fields);
         FOR_EACH_ROW (file, exchange.files)
-            require(text_starts_with(json_text(file, "staged"), service.home) && json_int(file, "size") <= service.max_upload,
+            require(text_starts_with(json_text(file, "staged"), service.home) &&
+                        json_int(file, "size") <= service.max_upload,
                     "a file is in the scratch folder, and within its limit");
         shutdown(channel, SHUT_RD);
         reply_send(&exchange, channel);
@@ -98,7 +105,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     int pair[2];
 
     require(socketpair(AF_UNIX, is_forged ? SOCK_SEQPACKET : SOCK_STREAM, 0, pair) == 0, "it has sockets");
-    for (int i = 0; is_forged && i < MOST_MESSAGES && cursor_take_number(&input, 1, &type) && cursor_take_counted(&input, 1, &bytes); i++)
+    for (int i = 0; is_forged && i < MOST_MESSAGES && cursor_take_number(&input, 1, &type) &&
+                    cursor_take_counted(&input, 1, &bytes);
+         i++)
         message_send(pair[0], type, bytes.data, bytes.left);
     if (is_forged && shutdown(pair[0], SHUT_WR) == 0)
         answer(pair[1]);

@@ -40,12 +40,13 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 
     buffer_add(&packed, (uint8_t[]){0, 0, 0, 0, sizeof RULES - 1}, 5);
     buffer_add_text(&packed, RULES);
-    require(responses_unpack(buffer_cursor(&packed), &responses, &error) && mkdtemp(home) && authority_obtain(home, &(struct progress){0}, &authority, &error) &&
-                map_file(authority.fds[AUTHORITY_KEYS], &keys, &error) &&
-                internet_prepare(&prepared, keys, json_object_get(responses.rules),
-                                 (struct cursor){0}, &error) &&
-                remove_tree(home, &error),
-            error.message);
+    require(
+        responses_unpack(buffer_cursor(&packed), &responses, &error) && mkdtemp(home) &&
+            authority_obtain(home, &(struct progress){0}, &authority, &error) &&
+            map_file(authority.fds[AUTHORITY_KEYS], &keys, &error) &&
+            internet_prepare(&prepared, keys, json_object_get(responses.rules), (struct cursor){0}, &error) &&
+            remove_tree(home, &error),
+        error.message);
     stored_close(&authority);
     responses_free(&responses);
     buffer_free(&packed);
@@ -86,8 +87,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         bytes = copy_exactly(bytes);
         buffer_clear(&response);
         if (step % STEPS == STEP_DATAGRAM && port != 53)
-            datagram_answer(&prepared, &(struct packet){.destination = "192.0.2.1", .protocol = IPPROTO_UDP,
-                            .destination_port = (uint16_t)port, .payload = bytes, .length = bytes.left}, send_nowhere, NULL);
+            datagram_answer(&prepared,
+                            &(struct packet){.destination = "192.0.2.1",
+                                             .protocol = IPPROTO_UDP,
+                                             .destination_port = (uint16_t)port,
+                                             .payload = bytes,
+                                             .length = bytes.left},
+                            send_nowhere, NULL);
         else if (step % STEPS == STEP_DATAGRAM)
             dns_respond(&prepared, bytes, 512, &response);
         else

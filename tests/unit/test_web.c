@@ -64,8 +64,11 @@ static void masked_split_and_compressed_messages_are_read(void **state)
     for (int round = 0; round < ROUNDS; round++) {
         struct buffer heard = {0};
 
-        hear_frames(&dice, BYTES("\x81\x85\x37\xfa\x21\x3d\x7f\x9f\x4d\x51\x58" "\x01\x03Hel\x89\x01?\x80\x02lo"
-                                 "\xc1\x07\xf2\x48\xcd\xc9\xc9\x07\x00\xc1\x05\xf2\x00\x11\x00\x00"), MIB, &heard);
+        hear_frames(&dice,
+                    BYTES("\x81\x85\x37\xfa\x21\x3d\x7f\x9f\x4d\x51\x58"
+                          "\x01\x03Hel\x89\x01?\x80\x02lo"
+                          "\xc1\x07\xf2\x48\xcd\xc9\xc9\x07\x00\xc1\x05\xf2\x00\x11\x00\x00"),
+                    MIB, &heard);
         assert_string_equal(buffer_text(&heard), "1:Hello9:?1:Hello1:Hello1:Hello");
         buffer_free(&heard);
     }
@@ -75,9 +78,13 @@ static void masked_split_and_compressed_messages_are_read(void **state)
 static void an_http2_exchange_is_read(void **state)
 {
     const struct cursor sides[] = {
-        BYTES("PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" "\0\0\5\1\0\0\0\0\1\x82\x86\x84\x41\x8c"
-              "\0\0\x0c\x09\4\0\0\0\1\xf1\xe3\xc2\xe5\xf2\x3a\x6b\xa0\xab\x90\xf4\xff" "\0\0\5\0\x09\0\0\0\1\2up\0\0"),
-        BYTES("\0\0\0\4\0\0\0\0\0" "\0\0\1\1\4\0\0\0\1\x8d" "\0\0\2\0\1\0\0\0\1no")};
+        BYTES("PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"
+              "\0\0\5\1\0\0\0\0\1\x82\x86\x84\x41\x8c"
+              "\0\0\x0c\x09\4\0\0\0\1\xf1\xe3\xc2\xe5\xf2\x3a\x6b\xa0\xab\x90\xf4\xff"
+              "\0\0\5\0\x09\0\0\0\1\2up\0\0"),
+        BYTES("\0\0\0\4\0\0\0\0\0"
+              "\0\0\1\1\4\0\0\0\1\x8d"
+              "\0\0\2\0\1\0\0\0\1no")};
     struct dice dice = dice_make();
 
     for (int round = 0; round < ROUNDS; round++) {
@@ -150,11 +157,12 @@ static void a_redis_command_is_taken_only_when_it_is_whole(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_websocket_message_of_any_length_comes_back),
-                                       cmocka_unit_test(masked_split_and_compressed_messages_are_read),
-                                       cmocka_unit_test(an_http2_exchange_is_read),
-                                       cmocka_unit_test(quic_is_read_only_if_it_is_sound_and_a_refusal_gets_no_answer),
-                                       cmocka_unit_test(a_redis_command_is_taken_only_when_it_is_whole)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_websocket_message_of_any_length_comes_back),
+        cmocka_unit_test(masked_split_and_compressed_messages_are_read),
+        cmocka_unit_test(an_http2_exchange_is_read),
+        cmocka_unit_test(quic_is_read_only_if_it_is_sound_and_a_refusal_gets_no_answer),
+        cmocka_unit_test(a_redis_command_is_taken_only_when_it_is_whole)};
 
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
