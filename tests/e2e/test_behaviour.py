@@ -112,6 +112,6 @@ socket.socket().connect_ex(("127.0.0.1", 5001))'""", "--env", "RES_OPTIONS=timeo
 def test_the_guest_is_a_working_server(appliance):
     run = appliance.shell("""systemctl is-active cron ssh
 for tool in sudo bash python3 perl curl wget nc ps ip /lib/ld-linux.so.2; do command -v $tool >/dev/null || exit 1; done
-ip -brief address show eth0; ip route show default; id -un 1000; cat /sys/class/dmi/id/sys_vendor""")
+ip -4 -brief address show eth0; ip route show default; id -un 1000; cat /sys/class/dmi/id/sys_vendor""")
     assert run.stdout.split() == ["active", "active", "eth0", "UP", "10.24.0.17/24",
                                   "default", "via", "10.24.0.1", "dev", "eth0", "user", "OpenStack", "Foundation"]

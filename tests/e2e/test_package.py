@@ -107,7 +107,7 @@ def test_the_manual_page_has_every_command():
 
 
 @pytest.mark.parametrize("line, choices", [
-    ("re", "rerun restore"), ("image ", "build import export list remove"), ("lab d", "down"),
+    ("re", "rerun restore"), ("image ", "build import export publish fetch list remove"), ("lab d", "down"),
     ("run a --gu", "--guest-time"),
     ("worker --s3", "--s3-endpoint"), ("token create --r", "--read-only"), ("run --net a", "air-gapped"), ("run ", "")])
 def test_the_shell_completes_commands_options_and_values(line, choices):
