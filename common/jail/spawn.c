@@ -255,6 +255,11 @@ int role_fd(const struct role *role)
     return role->control;
 }
 
+bool role_is_lost(const struct role *role)
+{
+    return role && poll(&(struct pollfd){role->control, 0, 0}, 1, 0) != 0;
+}
+
 pid_t role_pid(const struct role *role)
 {
     return role->pid;

@@ -30,6 +30,8 @@ void role_end(struct role *role);
 /* For poll. */
 int role_fd(const struct role *role);
 pid_t role_pid(const struct role *role);
+/* Whether it has hung up. Accepts NULL, which has not. */
+bool role_is_lost(const struct role *role);
 
 /* Neither blocks, so a stuck role cannot hold up the supervisor. */
 bool role_send(struct role *role, uint32_t type, const void *data, size_t length, struct error *error);

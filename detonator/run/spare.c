@@ -1,7 +1,5 @@
 #include "detonator/run/spare.h"
 
-#include <poll.h>
-
 #include "common/clock.h"
 #include "common/limits.h"
 #include "detonator/run/job.h"
@@ -67,15 +65,10 @@ static bool fits(const struct guest_plan *own, const struct guest_plan *wanted)
            is_plain(wanted->network) && is_same(&own->network->authority, &wanted->network->authority);
 }
 
-static bool is_lost(const struct role *role)
-{
-    return role && poll(&(struct pollfd){role_fd(role), 0, 0}, 1, 0) != 0;
-}
-
 static bool has_lost_a_role(const struct guest *guest)
 {
-    return is_lost(guest->machine) || is_lost(guest->receiver) || is_lost(guest->network.recorder) ||
-           is_lost(guest->network.internet);
+    return role_is_lost(guest->machine) || role_is_lost(guest->receiver) ||
+           role_is_lost(guest->network.recorder) || role_is_lost(guest->network.internet);
 }
 
 struct guest *spare_take(struct spare *spare, const struct guest_plan *plan)

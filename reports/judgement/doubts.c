@@ -167,7 +167,7 @@ static const char *find_silent_server(const struct model *model)
 
 void doubts_list(struct model *model)
 {
-    const char *net = model->record.net, *stand_in = find_stand_in_that_ran(model);
+    const char *net = model->record.net, *stand_in = find_stand_in_that_ran(model), *server;
     size_t before = list_count(model->verdict.caveats);
     const char *advice =
         text_fits(net, "air-gapped")
@@ -190,11 +190,11 @@ void doubts_list(struct model *model)
                    "Only the first stage may have been seen: it failed to fetch something, and is made to "
                    "run more. %s",
                    advice);
-    else if (find_silent_server(model))
+    else if ((server = find_silent_server(model)))
         ADD_CAVEAT(model,
                    "It may have been waiting for orders from %s, and the simulated internet had none. "
                    "Re-run with --net full, or give them with --responses.",
-                   find_silent_server(model));
+                   server);
     if (list_count(model->verdict.caveats) > before && text_fits(net, "air-gapped"))
         model_suggest_retry(model, "net", "simulated");
 }

@@ -1,4 +1,4 @@
-/* Reads the analyst's responses file, which docs/network.md describes. */
+/* Reads the analyst's responses file, which docs/responses.md describes. */
 #pragma once
 
 #include "common/stored/json.h"

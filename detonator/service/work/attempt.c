@@ -1,7 +1,6 @@
 #include "detonator/service/work/attempt.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -112,16 +111,14 @@ static struct digest digest_dates(const struct buffer *plan)
     return digest_of_text(buffer_text(&all));
 }
 
+/* One that was prepared while the worker was idle serves, unless the rules have changed since. */
 static void prepare_analysis(struct attempt *attempt, const struct buffer *plan)
 {
-    struct digest wanted = digest_dates(plan);
-
-    if (attempt->reports.prepared && text_is(wanted.hex, attempt->prepared_for.hex) &&
-        poll(&(struct pollfd){role_fd(attempt->reports.prepared), 0, 0}, 1, 0) == 0)
+    if (attempt->reports.prepared && !role_is_lost(attempt->reports.prepared) &&
+        text_is(digest_dates(plan).hex, attempt->prepared_for.hex))
         return;
     reports_free(&attempt->reports);
     attempt->reports = (struct reports){0};
-    attempt->prepared_for = wanted;
     analyse_prepare(plan, &attempt->reports);
 }
 
@@ -133,8 +130,10 @@ static void warm_up(struct attempt *attempt)
     struct error ignored;
 
     usual->home = attempt->service->home;
-    if (rule_plan_make(&attempt->service->rules, &plan, &ignored))
-        prepare_analysis(attempt, &plan);
+    if (rule_plan_make(&attempt->service->rules, &plan, &ignored)) {
+        attempt->prepared_for = digest_dates(&plan);
+        analyse_prepare(&plan, &attempt->reports);
+    }
     if (values_make_request(attempt->service->options, usual, &ignored)) {
         usual->builds_image = false;
         spare_prepare(&attempt->spare, usual);
