@@ -403,7 +403,7 @@ static const struct command_row {
      1,
      SIZE_MAX,
      false,
-     "store s3-endpoint",
+     "store s3-endpoint keep-images",
      command_image_publish,
      "put built images in the bucket, and print their digests"},
     {{"image", "fetch"},

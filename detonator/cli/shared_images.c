@@ -1,6 +1,6 @@
 /*
  * The commands that pass guest images through the bucket. There, images/DIGEST.tar is an exported image, and
- * images/NAME.json says which was last published under that name.
+ * images/NAME.json says which was last published under that name, and which earlier ones are still kept.
  */
 #include <fcntl.h>
 #include <string.h>
@@ -12,16 +12,19 @@
 #include "detonator/service/storage/bucket.h"
 #include "detonator/service/storage/storage.h"
 #include "detonator/service/storage/trees.h"
+#include "detonator/settings/values.h"
 #include "images/image.h"
 #include "images/image_store.h"
 #include "images/transfer.h"
 
 #define POINTER_FORMAT 1
+#define MOST_KEPT 1000
 
 struct passage {
     const char *home;
     struct bucket *bucket;
-    char *file; /* for what is on its way */
+    char *file;    /* for what is on its way */
+    unsigned kept; /* versions of a name */
 };
 
 static bool put_file(const struct passage *passage, const char *name, const char *ending, struct error *error)
@@ -44,6 +47,112 @@ static bool get_file(const struct passage *passage, const char *name, const char
     return ok;
 }
 
+/* Returns NULL with the reason. */
+static json_object *get_pointer(const struct passage *passage, const char *name, struct error *error)
+{
+    json_object *pointer =
+        get_file(passage, name, "json", error) ? json_read(AT_FDCWD, passage->file, error) : NULL;
+
+    if (!pointer || json_int(pointer, "format") == POINTER_FORMAT)
+        return pointer;
+    error_refuse(error, "it was published in format %ld, and this version reads %d",
+                 json_int(pointer, "format"), POINTER_FORMAT);
+    json_object_put(pointer);
+    return NULL;
+}
+
+/* Adds to `digests` each that has the name, the latest first. */
+static bool add_versions(const struct passage *passage, const char *name, json_object *digests,
+                         struct error *error)
+{
+    json_object *pointer = get_pointer(passage, name, error);
+
+    if (!pointer)
+        return false;
+    json_include_text(digests, json_text(pointer, "digest"));
+    FOR_EACH_ROW (earlier, json_member(pointer, "earlier"))
+        json_include_text(digests, json_as_text(earlier));
+    json_object_put(pointer);
+    return true;
+}
+
+/* The first of `versions` becomes the latest. */
+static bool put_pointer(const struct passage *passage, const char *name, json_object *versions,
+                        struct error *error)
+{
+    json_object *pointer = json_object_new_object();
+
+    json_set_int(pointer, "format", POINTER_FORMAT);
+    json_set_text(pointer, "digest", json_as_text(json_at(versions, 0)));
+
+    json_object *earlier = json_set_array(pointer, "earlier");
+
+    for (size_t i = 1; i < json_count(versions) && i < passage->kept; i++)
+        json_append_text(earlier, json_as_text(json_at(versions, i)));
+
+    bool ok = json_write(AT_FDCWD, passage->file, pointer, error) && put_file(passage, name, "json", error);
+
+    json_object_put(pointer);
+    return ok;
+}
+
+static bool add_all_versions(const struct passage *passage, json_object *digests, struct error *error)
+{
+    json_object *objects = bucket_list(passage->bucket, "images/", false, error);
+    bool ok = true;
+
+    if (!objects)
+        return false;
+    json_object_object_foreach (objects, key, tag) {
+        char *name = xasprintf("%.*s", (int)(strlen(key) - strlen(".json")), key);
+
+        (void)tag;
+        ok = ok && (!text_ends_with(key, ".json") || add_versions(passage, name, digests, error));
+        free(name);
+    }
+    json_object_put(objects);
+    return ok;
+}
+
+/* Of `versions`, it removes each that no name has any longer. */
+static bool remove_unnamed(const struct passage *passage, json_object *versions, struct error *error)
+{
+    json_object *named = json_object_new_array();
+    bool ok = add_all_versions(passage, named, error);
+
+    FOR_EACH_ROW (version, versions) {
+        const char *digest = json_as_text(version);
+        char *key = xasprintf("images/%s.tar", digest);
+
+        if (ok && run_is_content_name(digest) && !json_has_text(named, digest) &&
+            (ok = bucket_remove(passage->bucket, key, error)))
+            progress_say(&(struct progress){terminal_say},
+                         "removed %s from the bucket, since keep-images is %u", digest, passage->kept);
+        free(key);
+    }
+    json_object_put(named);
+    return ok;
+}
+
+static bool name_version(const struct passage *passage, const char *name, const char *digest,
+                         struct error *error)
+{
+    char *key = xasprintf("images/%s.json", name);
+    json_object *versions = json_object_new_array();
+    bool is_known;
+
+    json_append_text(versions, digest);
+
+    bool ok = bucket_has(passage->bucket, key, &is_known, error) &&
+              (!is_known || add_versions(passage, name, versions, error)) &&
+              put_pointer(passage, name, versions, error) &&
+              (json_count(versions) <= passage->kept || remove_unnamed(passage, versions, error));
+
+    json_object_put(versions);
+    free(key);
+    return ok;
+}
+
 /* The name comes last, so it never leads to an image that is not there yet. */
 static bool publish(const struct passage *passage, const char *given, struct error *error)
 {
@@ -52,20 +161,15 @@ static bool publish(const struct passage *passage, const char *given, struct err
     if (!name)
         return error_refuse(error, "there is no built image \"%s\"; see detonator image list", given);
 
-    json_object *pointer = json_object_new_object();
     struct stored image = {0};
     bool ok = image_verify(passage->home, name, &image, error) &&
               transfer_write(passage->home, &image, passage->file, error);
     const char *digest = json_text(image.manifest, "digest");
 
-    json_set_int(pointer, "format", POINTER_FORMAT);
-    json_set_text(pointer, "digest", digest);
     name[strcspn(name, "@")] = '\0';
-    ok = ok && put_file(passage, digest, "tar", error) &&
-         json_write(AT_FDCWD, passage->file, pointer, error) && put_file(passage, name, "json", error);
+    ok = ok && put_file(passage, digest, "tar", error) && name_version(passage, name, digest, error);
     if (ok)
         terminal_line(stdout, "%s@%s", name, digest);
-    json_object_put(pointer);
     stored_close(&image);
     free(name);
     return ok;
@@ -74,12 +178,8 @@ static bool publish(const struct passage *passage, const char *given, struct err
 /* Returns a new string, or NULL with the reason. */
 static char *find_latest(const struct passage *passage, const char *name, struct error *error)
 {
-    json_object *pointer =
-        get_file(passage, name, "json", error) ? json_read(AT_FDCWD, passage->file, error) : NULL;
-    bool ok = pointer && (json_int(pointer, "format") == POINTER_FORMAT ||
-                          error_refuse(error, "it was published in format %ld, and this version reads %d",
-                                       json_int(pointer, "format"), POINTER_FORMAT));
-    char *digest = ok ? xstrdup(json_text(pointer, "digest")) : NULL;
+    json_object *pointer = get_pointer(passage, name, error);
+    char *digest = pointer ? xstrdup(json_text(pointer, "digest")) : NULL;
 
     json_object_put(pointer);
     return digest;
@@ -136,16 +236,19 @@ static bool pass_each(const struct invocation *invocation,
     if (!store || !bucket_takes(store))
         return error_refuse(error, "this needs --store s3://BUCKET or s3://BUCKET/PREFIX");
 
-    struct passage passage = {invocation->home,
-                              bucket_open(store, options_get(options, OPTION_S3_ENDPOINT), error),
-                              storage_scratch_name(invocation->home, "image")};
-    bool ok = passage.bucket && tree_make_place(passage.file, error);
+    struct passage passage = {.home = invocation->home,
+                              .bucket = bucket_open(store, options_get(options, OPTION_S3_ENDPOINT), error),
+                              .file = storage_scratch_name(invocation->home, "image")};
+    bool ok = passage.bucket &&
+              values_take_count(options, OPTION_KEEP_IMAGES, MOST_KEPT, &passage.kept, error) &&
+              tree_make_place(passage.file, error);
 
     for (size_t i = 0; ok && i < options->operands.count; i++)
         ok = pass(&passage, options->operands.items[i], error);
     unlink(passage.file);
     free(passage.file);
-    bucket_close(passage.bucket);
+    if (passage.bucket)
+        bucket_close(passage.bucket);
     return ok;
 }
 

@@ -122,6 +122,8 @@ static const struct option_description table[OPTION_COUNT] = {
     [OPTION_WEBHOOK_SECRET] = {"webhook-secret", "TEXT", NULL, false, true, NULL},
     [OPTION_KEEP_DAYS] = {"keep-days", "DAYS", "90", false, true, NULL},
     [OPTION_KEEP_HISTORY_DAYS] = {"keep-history-days", "DAYS", "365", false, true, NULL},
+    [OPTION_KEEP_IMAGES] = {"keep-images", "N", "10", false, true,
+                            "how many versions of each the bucket keeps"},
     [OPTION_KEEP_WARM] = {"keep-warm", NULL, "yes", false, true, NULL},
     [OPTION_REUSE_DAYS] = {"reuse-days", "DAYS", NULL, false, true, NULL},
     [OPTION_SHARE] = {"share", "NAME=N", NULL, true, true, NULL},

@@ -1,11 +1,14 @@
 """What a large service needs: guests that wait, fair shares, reuse, pruning, and images from the bucket."""
+import hashlib
+import json
 import os
+import shutil
 import signal
 from pathlib import Path
 
 import pytest
 
-from appliance import SOURCES, descendants, wait_until
+from appliance import SOURCES, Appliance, descendants, wait_until
 from service import Service, inert, name_of, script
 
 
@@ -133,3 +136,38 @@ def test_a_worker_fetches_its_image_by_digest(appliance, site, store):
         assert worker.wait(worker.submit(script("true")))["verdict"] == "clean"
         assert worker.get("/tasks/1/report")["run"]["image"]["digest"] == digest
         assert (home / "worker.ready").exists() and (home / "worker.alive").exists()
+
+
+@pytest.mark.any_engine
+def test_the_bucket_keeps_the_latest_images_of_each_name(tmp_path, site, store):
+    def publish(name, version):
+        folder = own.home / "images" / name
+        folder.mkdir(parents=True, exist_ok=True)
+        files = {}
+        for file in "kernel", "root", "modules", "ready", "initramfs":
+            (folder / file).write_text(version)
+            files[file] = {"size": len(version), "sha256": hashlib.sha256(version.encode()).hexdigest()}
+        digest = hashlib.sha256(json.dumps(files, separators=",:").encode()).hexdigest()
+        (folder / "manifest.json").write_text(json.dumps({"format": 1, "name": name, "digest": digest, "files": files}))
+        versions[f"images/{digest}.tar"] = version
+        result = own.call("image", "publish", name, "--keep-images", "2", **site)
+        assert result.returncode == 0, result.stderr
+        kept = sorted(versions[key] for key in store.keys(site["DETONATOR_STORE"]) if key.endswith(".tar"))
+        return "".join(kept), result.stderr.count("removed")
+
+    own, versions = Appliance(tmp_path / "home", "emulated", tmp_path), {}
+    assert [publish("shop", version) for version in "abbcbd"] == [
+        ("a", 0), ("ab", 0), ("ab", 0), ("bc", 1), ("bc", 0), ("bd", 1)]
+    assert [publish("bank", "b"), publish("shop", "e")] == [("bd", 0), ("bde", 0)]
+    assert "a whole number from 1 to" in own.call("image", "publish", "shop", "--keep-images", "0", **site).stderr
+
+
+@pytest.mark.any_engine
+@pytest.mark.long
+def test_an_image_of_over_a_gibibyte_is_fetched(appliance, site, desktop_image):
+    published = appliance.call("image", "publish", "desktop", **site)
+    fresh = Appliance(appliance.scratch / "fresh", "emulated", appliance.scratch)
+    fetched = fresh.call("image", "fetch", "desktop", **site)
+    assert (fetched.returncode, fetched.stdout) == (0, published.stdout), published.stderr + fetched.stderr
+    assert (fresh.home / "images/desktop/root").stat().st_size > 2**30
+    shutil.rmtree(fresh.home)

@@ -22,7 +22,7 @@
 #define FIRST_PAUSE_MICROSECONDS 250000
 #define SILENT_SECONDS 30L
 #define ANSWER_BYTES (8 * MIB)
-#define OBJECT_BYTES (1024 * MIB)
+#define OBJECT_BYTES (5120 * MIB) /* the most that S3 takes in one request */
 #define NOT_FOUND 404
 
 struct bucket {
@@ -278,9 +278,11 @@ bool bucket_put(struct bucket *bucket, const char *key, const char *path, const 
                 struct error *error)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
-    bool ok = fd >= 0
-                  ? perform_only(bucket, (struct request){"PUT", key, .sha256 = sha256, .sent = fd}, error)
-                  : error_system(error, "cannot read %s", path);
+    bool ok =
+        (fd >= 0 || error_system(error, "cannot read %s", path)) &&
+        (lseek(fd, 0, SEEK_END) <= (off_t)OBJECT_BYTES ||
+         error_refuse(error, "%s%s would be over 5 GiB, the most that a bucket takes", bucket->name, key)) &&
+        perform_only(bucket, (struct request){"PUT", key, .sha256 = sha256, .sent = fd}, error);
 
     close_fd(&fd);
     return ok;
