@@ -9,6 +9,12 @@ if [[ ! -x build/kubernetes/bin/helm ]] && command -v micromamba >/dev/null; the
         kubernetes-server=1.34.3 kubernetes-client=1.34.3 kubernetes-helm etcd prometheus
 fi
 
+# Installing containerd would start a daemon.
+if [[ ! -e build/containerd ]]; then
+    (cd build && apt-get -qq -o APT::Sandbox::User= download containerd && dpkg --extract containerd_*.deb containerd)
+    rm build/containerd_*.deb
+fi
+
 if [[ ! -e build/release/home/images/server ]] && git cat-file -e $release 2>/dev/null; then
     mkdir -p build/release
     git archive $release | tar -x -C build/release

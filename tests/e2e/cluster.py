@@ -1,6 +1,9 @@
-"""A real Kubernetes control plane on loopback, with no node; Helm; and Prometheus."""
+"""A real Kubernetes control plane on loopback; a node in the rig; Helm; and Prometheus."""
+import hashlib
 import json
+import os
 import subprocess
+import time
 import urllib.parse
 import urllib.request
 from pathlib import Path
@@ -8,6 +11,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+import oci
 from appliance import BUILD, PATIENCE, ROOT
 from servers import Server, free_ports
 
@@ -43,7 +47,7 @@ class Etcd(Daemon):
 class ApiServer(Daemon):
     def __init__(self, etcd):
         super().__init__()
-        [port] = free_ports(1)
+        [self.port] = [port] = free_ports(1)
         subprocess.run(["openssl", "genrsa", "-out", self.folder / "key"], check=True, capture_output=True)
         (self.folder / "tokens").write_text("secret,tests,tests,system:masters\n")
         self.configuration = self.folder / "configuration"
@@ -57,7 +61,9 @@ class ApiServer(Daemon):
                         f"--secure-port={port}", "--advertise-address=192.0.2.1", "--endpoint-reconciler-type=none",
                         "--cert-dir=.", "--token-auth-file=tokens", "--authorization-mode=RBAC",
                         "--service-account-issuer=https://cluster.test", "--service-account-key-file=key",
-                        "--service-account-signing-key-file=key", "--service-cluster-ip-range=198.51.100.0/24"]
+                        "--service-account-signing-key-file=key", "--service-cluster-ip-range=198.51.100.0/24",
+                        "--kubelet-preferred-address-types=Hostname",
+                        "--disable-admission-plugins=TaintNodesByCondition"]
 
     def call(self, program, *arguments, **more):
         return subprocess.run([TOOLS / program, *arguments],
@@ -79,6 +85,43 @@ class Controllers(Daemon):
 
     def answers(self):
         return True
+
+
+class Scheduler(Controllers):
+    def __init__(self, api):
+        super().__init__(api)
+        self.command = [TOOLS / "kube-scheduler", *self.command[1:-1]]
+
+
+class Node(Server):
+    """Its pods find the given ports of this computer's loopback at OUTSIDE."""
+    OUTSIDE = "192.0.2.10"
+
+    def __init__(self, api, *ports):
+        super().__init__()
+        self.api, [own] = api, free_ports(1)
+        (self.folder / "kubeconfig").write_text(api.configuration.read_text().replace("127.0.0.1", self.OUTSIDE))
+        layer = oci.tar(oci.busybox_root())
+        (self.folder / "pause.tar").write_bytes(oci.tar({
+            "layer.tar": layer,
+            "config.json": json.dumps({
+                "architecture": "amd64", "os": "linux", "config": {"Entrypoint": ["/bin/sleep", "999999"]},
+                "rootfs": {"type": "layers", "diff_ids": [f"sha256:{hashlib.sha256(layer).hexdigest()}"]}}).encode(),
+            "manifest.json": b'[{"Config": "config.json", "RepoTags": ["localhost/pause:1"], "Layers": ["layer.tar"]}]'}))
+        self.command = ["env", f"HOME={os.environ['HOME']}", ROOT / "tests/rig/rig", "--rw", self.folder, "--offer",
+                        str(own), *(word for port in (api.port, *ports) for word in ("--reach", str(port))),
+                        ROOT / "tests/rig/node/run", self.folder, str(own)]
+
+    def answers(self):
+        time.sleep(2)
+        return any(node["status"]["allocatable"].get("devices.kubevirt.io/tun") == "4"
+                   for node in self.api.get("nodes")["items"])
+
+    def stop(self):
+        (self.folder / "stop").touch()
+        self.process.wait()
+        for log in self.folder.glob("*log"):
+            print(f"== {log.name}\n{log.read_text()[-4000:]}")
 
 
 class Prometheus(Daemon):
