@@ -52,19 +52,22 @@ struct {
 /* Tells the agent that this file is worth keeping once it is closed. */
 static __noinline void mark_written(struct file *file, bool mapped)
 {
-    struct process *process = current_process();
-
     if (magic_of(file) == OVERLAYFS_SUPER_MAGIC)
-        file = BPF_CORE_READ(file, private_data);
+        file = AS(file, file)->private_data;
 
     __u64 magic = magic_of(file);
+    struct process *process = type_of(file) == S_IFREG && (magic == TMPFS_MAGIC || magic == RAMFS_MAGIC ||
+                                                           magic == EXT4_SUPER_MAGIC)
+                                  ? current_process()
+                                  : NULL;
+
+    if (!process || !process->of_job)
+        return;
+
     struct inode *inode = AS(file, file)->f_inode;
     struct file_identity identity = {inode->i_sb->s_dev, inode->i_ino};
     struct file_writer *known = bpf_map_lookup_elem(&written, &identity);
 
-    if (!process || !process->of_job || type_of(file) != S_IFREG ||
-        (magic != TMPFS_MAGIC && magic != RAMFS_MAGIC && magic != EXT4_SUPER_MAGIC))
-        return;
     if (known)
         *known = (struct file_writer){process->instance, mapped || known->mapped};
     else
@@ -162,8 +165,7 @@ int after_ioctl(void *context)
 SEC("fentry/mnt_want_write")
 int on_want_write(void *context)
 {
-    struct mount *mount = mount_of(POINTER(context, 0));
-    struct process *process = is_error((__u64)BPF_CORE_READ(mount, mnt_ns)) ? NULL : current_process();
+    struct process *process = is_internal(POINTER(context, 0)) ? NULL : current_process();
 
     if (process)
         process->mount_to_write = argument(context, 0);

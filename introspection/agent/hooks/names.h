@@ -9,6 +9,8 @@
 
 struct pending {
     char paths[2][LIMIT_PATH_BYTES + 1];
+    __u32 lengths[2];
+    bool is_under_way;
 };
 
 struct {
@@ -24,26 +26,45 @@ static __always_inline struct pending *get_pending(void)
                                 BPF_LOCAL_STORAGE_GET_F_CREATE);
 }
 
-static __noinline void keep(bool second, const char *text)
+/* `path` is the last that was made. */
+static __noinline void keep_path(bool second, const char *path)
 {
     struct pending *pending = get_pending();
+    __u64 length = walk.length;
+
+    if (!pending)
+        return;
+    pending->is_under_way = true;
+    pending->lengths[second ? 1 : 0] = length;
+    bpf_probe_read_kernel(second ? pending->paths[1] : pending->paths[0],
+                          length < LIMIT_PATH_BYTES ? length : LIMIT_PATH_BYTES, path);
+}
+
+static __noinline void keep_target(struct filename *target)
+{
+    struct pending *pending = get_pending();
+    long size = pending ? bpf_probe_read_kernel_str(pending->paths[1], sizeof *pending->paths,
+                                                    AS(filename, target)->name)
+                        : 0;
 
     if (pending)
-        bpf_probe_read_kernel_str(second ? pending->paths[1] : pending->paths[0], sizeof *pending->paths,
-                                  text);
+        pending->lengths[1] = size > 0 ? size - 1 : 0;
 }
 
 /* The arguments at `index` are a folder's descriptor and a name. */
 static __noinline void keep_named(bool second, void *context, __u32 index)
 {
-    keep(second, path_as_named((int)argument(context, index), POINTER(context, index + 1)));
+    keep_path(second, path_as_named((int)argument(context, index), POINTER(context, index + 1)));
 }
 
+/* Opening a new file comes by the hook for mknod too, but is no such call. */
 static __noinline void keep_resolved(bool second, void *context, __u32 folder_index, __u32 entry_index)
 {
-    struct path *folder = POINTER(context, folder_index);
+    struct pending *pending = bpf_task_storage_get(&pending_names, bpf_get_current_task_btf(), NULL, 0);
 
-    keep(second, path_of(BPF_CORE_READ(folder, mnt), POINTER(context, entry_index), NULL));
+    if (pending && pending->is_under_way)
+        keep_path(second, path_of(AS(path, POINTER(context, folder_index))->mnt,
+                                  POINTER(context, entry_index), NULL));
 }
 
 static __noinline void report_names(void *context, enum wire_kind kind, bool two, __u32 number)
@@ -51,6 +72,8 @@ static __noinline void report_names(void *context, enum wire_kind kind, bool two
     struct pending *pending = get_pending();
     struct hooks_shared *state = get_shared();
 
+    if (pending)
+        pending->is_under_way = false;
     if (!begin_event(kind, (int)returned(context), false) || !state)
         return;
     if (!pending) {
@@ -58,9 +81,9 @@ static __noinline void report_names(void *context, enum wire_kind kind, bool two
         return;
     }
     record.event.numbers[0] = number;
-    add_text(0, pending->paths[0]);
+    add_measured_text(0, pending->paths[0], pending->lengths[0]);
     if (two)
-        add_text(1, pending->paths[1]);
+        add_measured_text(1, pending->paths[1], pending->lengths[1]);
     submit_event(kind != KIND_DELETE || record.event.time >= state->flushed + BURST_NANOSECONDS);
 }
 
@@ -89,7 +112,6 @@ HOOK("fentry/do_linkat", before_link, keep_named(0, context, 2), keep_named(1, c
 HOOK("lsm/path_link", on_link, keep_resolved(0, context, 1, 2), keep_resolved(1, context, 1, 0))
 HOOK("fexit/do_linkat", after_link, report_names(context, KIND_LINK, true, 0))
 
-HOOK("fentry/do_symlinkat", before_symlink, struct filename *text = POINTER(context, 0);
-     keep_named(0, context, 1), keep(1, BPF_CORE_READ(text, name)))
+HOOK("fentry/do_symlinkat", before_symlink, keep_named(0, context, 1), keep_target(POINTER(context, 0)))
 HOOK("lsm/path_symlink", on_symlink, keep_resolved(0, context, 0, 1))
 HOOK("fexit/do_symlinkat", after_symlink, report_names(context, KIND_SYMLINK, true, 0))

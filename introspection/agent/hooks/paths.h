@@ -19,6 +19,11 @@ static __always_inline struct mount *mount_of(struct vfsmount *visible)
     return (void *)visible - bpf_core_field_offset(struct mount, mnt);
 }
 
+static __always_inline bool is_internal(struct vfsmount *mount)
+{
+    return is_error((__u64)AS(mount, mount_of(mount))->mnt_ns);
+}
+
 static long walk_up(__u32 step, void *unused)
 {
     struct dentry *dentry = AS(dentry, walk.dentry);
@@ -89,9 +94,7 @@ static __always_inline bool is_memfd(struct file *file)
 /* overlayfs does its work on files of its own, in a mount that is in no namespace. So is a memfd. */
 static __noinline bool is_behind_overlay(struct file *file)
 {
-    struct mount *mount = mount_of(BPF_CORE_READ(file, f_path.mnt));
-
-    return is_error((__u64)BPF_CORE_READ(mount, mnt_ns)) && !is_memfd(file);
+    return is_internal(AS(file, file)->f_path.mnt) && !is_memfd(file);
 }
 
 static __always_inline const char *path_of_file(struct file *file)
@@ -109,17 +112,17 @@ static __noinline const char *path_of_mapped(struct file *file)
 /* For a name that the kernel could not resolve: where the search began, and then the name as it was given. */
 static __noinline const char *path_as_named(int folder, struct filename *filename)
 {
-    struct task_struct *task = (void *)bpf_get_current_task();
-    struct fs_struct *fs = BPF_CORE_READ(task, fs);
-    struct fdtable *table = BPF_CORE_READ(task, files, fdt);
-    const char *name = BPF_CORE_READ(filename, name);
+    struct task_struct *task = AS(task_struct, bpf_get_current_task_btf());
+    struct fs_struct *fs = task->fs;
+    struct fdtable *table = task->files->fdt;
+    const char *name = AS(filename, filename)->name;
     struct file *file = NULL;
     char first = '\0';
 
     bpf_probe_read_kernel(&first, sizeof first, name);
     if (first == '/')
         return path_text(&fs->root, name + 1);
-    if (folder >= 0 && (unsigned)folder < BPF_CORE_READ(table, max_fds))
-        bpf_probe_read_kernel(&file, sizeof(void *), BPF_CORE_READ(table, fd) + folder);
+    if (folder >= 0 && (unsigned)folder < table->max_fds)
+        bpf_probe_read_kernel(&file, sizeof(void *), table->fd + folder);
     return path_text(file ? &file->f_path : &fs->pwd, name);
 }
