@@ -107,7 +107,8 @@ class Node(Server):
             "config.json": json.dumps({
                 "architecture": "amd64", "os": "linux", "config": {"Entrypoint": ["/bin/sleep", "999999"]},
                 "rootfs": {"type": "layers", "diff_ids": [f"sha256:{hashlib.sha256(layer).hexdigest()}"]}}).encode(),
-            "manifest.json": b'[{"Config": "config.json", "RepoTags": ["localhost/pause:1"], "Layers": ["layer.tar"]}]'}))
+            "manifest.json": json.dumps([
+                {"Config": "config.json", "RepoTags": ["localhost/pause:1"], "Layers": ["layer.tar"]}]).encode()}))
         self.command = ["env", f"HOME={os.environ['HOME']}", ROOT / "tests/rig/rig", "--rw", self.folder, "--offer",
                         str(own), *(word for port in (api.port, *ports) for word in ("--reach", str(port))),
                         ROOT / "tests/rig/node/run", self.folder, str(own)]

@@ -10,7 +10,7 @@ from servers import KEYS
 from service import Service, script
 
 pytestmark = [pytest.mark.any_engine, pytest.mark.long, needs_tools,
-              pytest.mark.skipif(not (BUILD / "containerd").exists() or not (BUILD / "detonator-container.tar").exists(),
+              pytest.mark.skipif(not all((BUILD / name).exists() for name in ("containerd", "detonator-container.tar")),
                                  reason="it needs containerd and the container; see docs/testing.md")]
 TOKEN = "a" * 24
 
