@@ -56,7 +56,8 @@ def test_a_harmless_package_is_clean_and_diff_shows_what_its_next_version_adds(a
     assert (old.verdict, old.findings(), old.report["dropped"], old.network["dns"]) == ("clean", set(), [], [])
     assert old.stdout.endswith("usage\n")
     before, after = ({item["what"] for item in run.report["behaviour"]} for run in (old, new))
-    assert (before - after, after - before) == (set(), {"new.test"})
+    # To sort an IPv4 and an IPv6 answer, the C library asks the kernel for its own addresses.
+    assert (before - after, after - before) == (set(), {"new.test", "socket netlink raw socket, protocol 0"})
     assert "new.test" in appliance.call("diff", old.folder, new.folder).stdout
 
 
