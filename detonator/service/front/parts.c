@@ -1,6 +1,8 @@
 #include "detonator/service/front/parts.h"
 
+#include <errno.h>
 #include <string.h>
+#include <sys/socket.h>
 
 #include "common/limits.h"
 #include "common/text.h"
@@ -9,14 +11,25 @@
 #define FORM_BLOCK_BYTES 65536
 #define NAME_BYTES 8192
 
+/* A service that has stopped listening has a reply. After any other failure, each would wait for the other.
+ */
+static void check_sent(struct parts *parts, bool was_sent)
+{
+    parts->stopped = !was_sent;
+    if (!was_sent && errno != EPIPE && errno != ECONNRESET)
+        shutdown(parts->channel, SHUT_RDWR);
+}
+
 static void tell(struct parts *parts, uint32_t type, const void *bytes, size_t length)
 {
-    parts->stopped = parts->stopped || !message_send(parts->channel, type, bytes, length);
+    if (!parts->stopped)
+        check_sent(parts, message_send(parts->channel, type, bytes, length));
 }
 
 static void tell_bytes(struct parts *parts, const void *bytes, size_t length)
 {
-    parts->stopped = parts->stopped || !message_send_stream(parts->channel, FRONT_BYTES, bytes, length);
+    if (!parts->stopped)
+        check_sent(parts, message_send_stream(parts->channel, FRONT_BYTES, bytes, length));
 }
 
 static void stop(struct parts *parts, uint32_t type, const char *sentence)

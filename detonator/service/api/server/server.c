@@ -77,7 +77,8 @@ static bool admit(struct server *server, struct exchange *exchange, int channel,
     terms.is_public = ok && exchange->route->access == ACCESS_PUBLIC;
     /* A route that names a task has its sample already. */
     terms.takes_file = ok && exchange->route->uploads && !exchange->numbers[0];
-    message_send(channel, FRONT_TERMS, &terms, sizeof terms);
+    if (!message_send(channel, FRONT_TERMS, &terms, sizeof terms) && ok)
+        return error_system(error, "cannot reach the HTTP server");
     return ok;
 }
 
