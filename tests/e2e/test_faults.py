@@ -95,7 +95,8 @@ def test_the_queue(service, kind, trials):
     service.start()
     before = faults.count
     assert service.wait(service.submit(inert("first"), "first.zip"))["status"] == "reported"
-    for label, number in enumerate(spread(faults.count - before, trials)):
+    # A request's first writes are its messages between the HTTP server and the service.
+    for label, number in enumerate([*range(1, 9 if kind == "write" else 1), *spread(faults.count - before, trials)]):
         faults.arm(number, 1 + label % 3)
         accepted[try_submitting(service, label)] = label
         # More work is given until the fault has struck, or the one before has ended the service.

@@ -1,5 +1,6 @@
 /* The unpacker: opens a container, and those inside it, in a jail. */
 #include <locale.h>
+#include <unistd.h>
 
 #include "common/io.h"
 #include "common/jail/jail.h"
@@ -7,16 +8,21 @@
 #include "detonator/intake/documents/formats.h"
 #include "detonator/intake/role.h"
 
-static void tell(void *context, uint32_t type, const void *bytes, size_t length)
+/* Once the spool has failed, members read as empty, so nothing more is told of them. */
+static void tell(void *spool, uint32_t type, const void *bytes, size_t length)
 {
-    (void)context;
+    struct error error;
+
+    if (!spool_check(spool, &error))
+        _exit(jail_fail(&error));
     type == UNPACKER_CONTENT || type == UNPACKER_FACTS ? jail_tell_stream(type, bytes, length)
                                                        : jail_tell(type, bytes, length);
 }
 
 int main(int argc, char **argv)
 {
-    struct unpacking unpacking = {.listen = tell, .has_7zip = true, .spool.fd = ROLE_FIRST_FD + 1};
+    struct unpacking unpacking = {
+        .listen = tell, .context = &unpacking.spool, .has_7zip = true, .spool.fd = ROLE_FIRST_FD + 1};
     struct strings passwords = {0};
     struct error error;
     struct cursor file;
@@ -32,8 +38,6 @@ int main(int argc, char **argv)
     for (int i = 5; i < argc; i++)
         strings_add(&passwords, "%s", argv[i]);
     unpack_all(&unpacking, file, argc > 1 ? argv[1] : "", &passwords);
-    if (!spool_check(&unpacking.spool, &error))
-        return jail_fail(&error);
-    jail_tell(MESSAGE_DONE, NULL, 0);
+    tell(&unpacking.spool, MESSAGE_DONE, NULL, 0);
     return EXIT_SUCCESS;
 }

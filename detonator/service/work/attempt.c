@@ -231,10 +231,10 @@ static bool perform(struct attempt *attempt, struct error *error)
            !attempt->storage->keep_run(attempt->storage, id, folder, false, index, error))
         if (!outwait(attempt, error))
             return false;
-    return index &&
-           message_send_stream(ROLE_CONTROL_FD, ATTEMPT_INDEX, json_compact(index),
-                               strlen(json_compact(index))) &&
-           message_send(ROLE_CONTROL_FD, MESSAGE_DONE, &bytes, sizeof bytes);
+    return index && ((message_send_stream(ROLE_CONTROL_FD, ATTEMPT_INDEX, json_compact(index),
+                                          strlen(json_compact(index))) &&
+                      message_send(ROLE_CONTROL_FD, MESSAGE_DONE, &bytes, sizeof bytes)) ||
+                     error_system(error, "cannot send its result"));
 }
 
 static json_object *await_task(void)
@@ -266,16 +266,15 @@ static _Noreturn void become_job(const struct service *service, bool warm, int s
     prctl(PR_SET_NAME, "det-job");
     if (perform(&attempt, &error))
         _exit(EXIT_SUCCESS);
-    if (attempt.lacking.count)
-        message_send(ROLE_CONTROL_FD, ATTEMPT_LACKS, attempt.lacking.items[0],
-                     strlen(attempt.lacking.items[0]));
-    else
-        message_send(ROLE_CONTROL_FD,
-                     attempt.gave_up || error.cause == ENOSPC || error.cause == EDQUOT ? ATTEMPT_GAVE_UP
-                     : error.code == ERROR_REFUSED                                     ? ATTEMPT_REFUSED
-                                                                                       : MESSAGE_FAILED,
-                     error.message, strlen(error.message));
-    _exit(EXIT_SUCCESS);
+
+    const char *words = attempt.lacking.count ? attempt.lacking.items[0] : error.message;
+    uint32_t ending = attempt.lacking.count                                               ? ATTEMPT_LACKS
+                      : attempt.gave_up || error.cause == ENOSPC || error.cause == EDQUOT ? ATTEMPT_GAVE_UP
+                      : error.code == ERROR_REFUSED                                       ? ATTEMPT_REFUSED
+                                                                                          : MESSAGE_FAILED;
+
+    _exit(message_send(ROLE_CONTROL_FD, ending, words, strlen(words)) ? EXIT_SUCCESS
+                                                                      : ATTEMPT_UNHEARD_STATUS + errno);
 }
 
 pid_t attempt_start(const struct service *service, bool warm, int *socket, struct error *error)

@@ -14,6 +14,9 @@ enum {
     ATTEMPT_TASK,                    /* to the attempt: a descriptor that has its task */
 };
 
+/* The process exits with this plus the errno, if it cannot send how it ended. */
+#define ATTEMPT_UNHEARD_STATUS 100
+
 /*
  * Starts the process, which then waits for its task; if it is to be `warm`, with a guest and an analysis at
  * the ready. Returns its pid, or -1 with the reason. It sends messages to `socket`, and stores the task's

@@ -116,7 +116,11 @@ static void run_child(struct held_task *attempt, struct job *job)
 
     int status = end_job(job);
 
-    if (ok && attempt->ending == NO_ENDING)
+    if (ok && attempt->ending == NO_ENDING && WIFEXITED(status) &&
+        WEXITSTATUS(status) > ATTEMPT_UNHEARD_STATUS)
+        error_set(&attempt->cause, "its process could not say how it ended: %s",
+                  strerror(WEXITSTATUS(status) - ATTEMPT_UNHEARD_STATUS));
+    else if (ok && attempt->ending == NO_ENDING)
         error_set(&attempt->cause, "its process died (%s)",
                   WIFSIGNALED(status)                         ? strsignal(WTERMSIG(status))
                   : WEXITSTATUS(status) == MEMORY_EXIT_STATUS ? "out of memory"
