@@ -56,6 +56,11 @@ bool message_send_stream(int socket, uint32_t type, const void *data, size_t len
     return true;
 }
 
+bool message_peer_has_gone(void)
+{
+    return errno == EPIPE || errno == ECONNRESET;
+}
+
 bool message_receive(int socket, struct message *message, bool want_fd, int flags)
 {
     struct iovec parts[] = {{&message->type, sizeof message->type}, {message->data, MESSAGE_MAX_BYTES}};

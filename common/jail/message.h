@@ -30,6 +30,9 @@ bool message_send_plain(int socket, const void *data, size_t length, int fd);
 /* Sends any amount, as that many messages of one type. */
 bool message_send_stream(int socket, uint32_t type, const void *data, size_t length);
 
+/* After a send has failed: whether errno says that the other side has gone. */
+bool message_peer_has_gone(void);
+
 /*
  * Returns false with errno EPIPE when the other side has gone, EBADMSG for a malformed message, and
  * EAGAIN when `flags` has MSG_DONTWAIT and none is waiting. A descriptor is taken only if `want_fd`.

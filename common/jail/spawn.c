@@ -293,7 +293,7 @@ static void explain_death(struct role *role, struct error *error)
 /* A role that has gone is no failure to send: role_receive has its last words. */
 static bool check_sent(struct role *role, bool sent, struct error *error)
 {
-    return sent || errno == EPIPE || errno == ECONNRESET ||
+    return sent || message_peer_has_gone() ||
            error_system(error, "cannot reach %s", role->description->title);
 }
 

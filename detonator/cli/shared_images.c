@@ -27,9 +27,14 @@ struct passage {
     unsigned kept; /* versions of a name */
 };
 
+static char *key_of(const char *name, const char *ending)
+{
+    return xasprintf("images/%s.%s", name, ending);
+}
+
 static bool put_file(const struct passage *passage, const char *name, const char *ending, struct error *error)
 {
-    char *key = xasprintf("images/%s.%s", name, ending);
+    char *key = key_of(name, ending);
     struct digest hash;
     bool ok = digest_of_file(passage->file, &hash, error) &&
               bucket_put(passage->bucket, key, passage->file, hash.hex, error);
@@ -40,7 +45,7 @@ static bool put_file(const struct passage *passage, const char *name, const char
 
 static bool get_file(const struct passage *passage, const char *name, const char *ending, struct error *error)
 {
-    char *key = xasprintf("images/%s.%s", name, ending);
+    char *key = key_of(name, ending);
     bool ok = bucket_get(passage->bucket, key, passage->file, NULL, error);
 
     free(key);
@@ -122,7 +127,7 @@ static bool remove_unnamed(const struct passage *passage, json_object *versions,
 
     FOR_EACH_ROW (version, versions) {
         const char *digest = json_as_text(version);
-        char *key = xasprintf("images/%s.tar", digest);
+        char *key = key_of(digest, "tar");
 
         if (ok && run_is_content_name(digest) && !json_has_text(named, digest) &&
             (ok = bucket_remove(passage->bucket, key, error)))
@@ -137,7 +142,7 @@ static bool remove_unnamed(const struct passage *passage, json_object *versions,
 static bool name_version(const struct passage *passage, const char *name, const char *digest,
                          struct error *error)
 {
-    char *key = xasprintf("images/%s.json", name);
+    char *key = key_of(name, "json");
     json_object *versions = json_object_new_array();
     bool is_known;
 
@@ -247,8 +252,7 @@ static bool pass_each(const struct invocation *invocation,
         ok = pass(&passage, options->operands.items[i], error);
     unlink(passage.file);
     free(passage.file);
-    if (passage.bucket)
-        bucket_close(passage.bucket);
+    bucket_close(passage.bucket);
     return ok;
 }
 

@@ -1,6 +1,5 @@
 #include "detonator/service/front/parts.h"
 
-#include <errno.h>
 #include <string.h>
 #include <sys/socket.h>
 
@@ -16,7 +15,7 @@
 static void check_sent(struct parts *parts, bool was_sent)
 {
     parts->stopped = !was_sent;
-    if (!was_sent && errno != EPIPE && errno != ECONNRESET)
+    if (!was_sent && !message_peer_has_gone())
         shutdown(parts->channel, SHUT_RDWR);
 }
 

@@ -113,6 +113,8 @@ struct bucket *bucket_open(const char *url, const char *endpoint, struct error *
 
 void bucket_close(struct bucket *bucket)
 {
+    if (!bucket)
+        return;
     curl_easy_cleanup(bucket->curl);
     free(bucket->token_header);
     free(bucket->signing);

@@ -102,6 +102,19 @@ static int end_job(struct job *job)
     return status;
 }
 
+/* Why an attempt's process ended, with this wait status, and sent no ending. */
+static void explain_silence(int status, struct error *cause)
+{
+    if (WIFEXITED(status) && WEXITSTATUS(status) > ATTEMPT_UNHEARD_STATUS)
+        error_set(cause, "its process could not say how it ended: %s",
+                  strerror(WEXITSTATUS(status) - ATTEMPT_UNHEARD_STATUS));
+    else
+        error_set(cause, "its process died (%s)",
+                  WIFSIGNALED(status)                         ? strsignal(WTERMSIG(status))
+                  : WEXITSTATUS(status) == MEMORY_EXIT_STATUS ? "out of memory"
+                                                              : "it could not start");
+}
+
 static void run_child(struct held_task *attempt, struct job *job)
 {
     bool ok = job->pid > 0 && attempt_give(job->socket, attempt->task, &attempt->cause);
@@ -116,15 +129,8 @@ static void run_child(struct held_task *attempt, struct job *job)
 
     int status = end_job(job);
 
-    if (ok && attempt->ending == NO_ENDING && WIFEXITED(status) &&
-        WEXITSTATUS(status) > ATTEMPT_UNHEARD_STATUS)
-        error_set(&attempt->cause, "its process could not say how it ended: %s",
-                  strerror(WEXITSTATUS(status) - ATTEMPT_UNHEARD_STATUS));
-    else if (ok && attempt->ending == NO_ENDING)
-        error_set(&attempt->cause, "its process died (%s)",
-                  WIFSIGNALED(status)                         ? strsignal(WTERMSIG(status))
-                  : WEXITSTATUS(status) == MEMORY_EXIT_STATUS ? "out of memory"
-                                                              : "it could not start");
+    if (ok && attempt->ending == NO_ENDING)
+        explain_silence(status, &attempt->cause);
 }
 
 static bool try_to_record(struct held_task *attempt, json_object *index, bool own_fault, struct error *error)
