@@ -232,7 +232,7 @@ static bool fetch(const struct passage *passage, const char *given, struct error
     return ok;
 }
 
-static bool pass_each(const struct invocation *invocation,
+static bool pass_each(const struct invocation *invocation, unsigned kept,
                       bool (*pass)(const struct passage *, const char *, struct error *), struct error *error)
 {
     const struct options *options = &invocation->options;
@@ -243,10 +243,9 @@ static bool pass_each(const struct invocation *invocation,
 
     struct passage passage = {.home = invocation->home,
                               .bucket = bucket_open(store, options_get(options, OPTION_S3_ENDPOINT), error),
-                              .file = storage_scratch_name(invocation->home, "image")};
-    bool ok = passage.bucket &&
-              values_take_count(options, OPTION_KEEP_IMAGES, MOST_KEPT, &passage.kept, error) &&
-              tree_make_place(passage.file, error);
+                              .file = storage_scratch_name(invocation->home, "image"),
+                              .kept = kept};
+    bool ok = passage.bucket && tree_make_place(passage.file, error);
 
     for (size_t i = 0; ok && i < options->operands.count; i++)
         ok = pass(&passage, options->operands.items[i], error);
@@ -258,10 +257,13 @@ static bool pass_each(const struct invocation *invocation,
 
 bool command_image_publish(struct invocation *invocation, struct error *error)
 {
-    return pass_each(invocation, publish, error);
+    unsigned kept;
+
+    return values_take_count(&invocation->options, OPTION_KEEP_IMAGES, MOST_KEPT, &kept, error) &&
+           pass_each(invocation, kept, publish, error);
 }
 
 bool command_image_fetch(struct invocation *invocation, struct error *error)
 {
-    return pass_each(invocation, fetch, error);
+    return pass_each(invocation, 0, fetch, error);
 }

@@ -70,6 +70,11 @@ class ApiServer(Daemon):
                               env={"KUBECONFIG": self.configuration, "HOME": self.folder},
                               capture_output=True, text=True, timeout=PATIENCE, **more)
 
+    def succeed(self, *words, **more):
+        """A warning, such as Pod Security's, counts as a failure."""
+        result = self.call(*words, **more)
+        assert result.returncode == 0 and "Warning" not in result.stderr, result.stdout + result.stderr
+
     def get(self, *what):
         return json.loads(self.call("kubectl", "get", *what, "--output=json").stdout)
 
@@ -77,20 +82,23 @@ class ApiServer(Daemon):
         return self.call("kubectl", "get", "--raw=/readyz").stdout == "ok"
 
 
-class Controllers(Daemon):
-    def __init__(self, api):
+class Component(Daemon):
+    """A part of the control plane that is only a client of the API server."""
+    def __init__(self, api, program, *options):
         super().__init__()
-        self.command = [TOOLS / "kube-controller-manager", f"--kubeconfig={api.configuration}", "--secure-port=0",
-                        "--leader-elect=false", "--controllers=deployment,replicaset,disruption,serviceaccount"]
+        self.command = [TOOLS / program, f"--kubeconfig={api.configuration}", "--secure-port=0",
+                        "--leader-elect=false", *options]
 
     def answers(self):
         return True
 
 
-class Scheduler(Controllers):
-    def __init__(self, api):
-        super().__init__(api)
-        self.command = [TOOLS / "kube-scheduler", *self.command[1:-1]]
+def controllers(api):
+    return Component(api, "kube-controller-manager", "--controllers=deployment,replicaset,disruption,serviceaccount")
+
+
+def scheduler(api):
+    return Component(api, "kube-scheduler")
 
 
 class Node(Server):

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from appliance import wait_until
-from cluster import CHART, VALUES, ApiServer, Controllers, Etcd, Prometheus, needs_tools, render
+from cluster import CHART, VALUES, ApiServer, Etcd, Prometheus, controllers, needs_tools, render
 from service import inert
 
 pytestmark = [pytest.mark.any_engine, pytest.mark.long, needs_tools]
@@ -14,15 +14,11 @@ pytestmark = [pytest.mark.any_engine, pytest.mark.long, needs_tools]
 
 @pytest.fixture
 def cluster():
-    with Etcd() as etcd, ApiServer(etcd) as api, Controllers(api):
+    with Etcd() as etcd, ApiServer(etcd) as api, controllers(api):
         yield api
 
 
 def test_the_chart_installs_upgrades_and_guards_its_pods(cluster):
-    def succeed(*words, **more):
-        result = cluster.call(*words, **more)
-        assert result.returncode == 0 and "Warning" not in result.stderr, result.stderr
-
     def pods(component):
         return cluster.get("pods", f"--selector=app.kubernetes.io/component={component}")["items"]
 
@@ -33,10 +29,10 @@ def test_the_chart_installs_upgrades_and_guards_its_pods(cluster):
                             input=json.dumps({"apiVersion": "policy/v1", "kind": "Eviction",
                                               "metadata": {"name": name}}))
 
-    succeed("kubectl", "label", "namespace", "default", *(f"pod-security.kubernetes.io/{mode}=restricted"
-                                                          for mode in ("enforce", "warn")))
+    cluster.succeed("kubectl", "label", "namespace", "default",
+                    *(f"pod-security.kubernetes.io/{mode}=restricted" for mode in ("enforce", "warn")))
     install = ["upgrade", "--install", "detonator", CHART, *VALUES, "--set=appArmorProfile=null"]
-    succeed("helm", *install)
+    cluster.succeed("helm", *install)
     wait_until(lambda: (len(pods("front")), len(pods("worker"))) == (2, 2))
     for pod in pods("worker"):
         [container] = pod["spec"]["containers"]
@@ -49,16 +45,16 @@ def test_the_chart_installs_upgrades_and_guards_its_pods(cluster):
     assert [rule["ports"][0]["port"] for rule in policy["spec"]["egress"]] == [443, 5432, 53]
     assert len(cluster.get("horizontalpodautoscalers")["items"]) == 2
 
+    ready = json.dumps({"status": {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}})
     for pod in pods("front"):
-        succeed("kubectl", "patch", "pod", pod["metadata"]["name"], "--subresource=status", "--patch",
-                json.dumps({"status": {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}}))
+        cluster.succeed("kubectl", "patch", "pod", pod["metadata"]["name"], "--subresource=status", "--patch", ready)
     wait_until(lambda: cluster.get("poddisruptionbudget", "detonator-front")["status"]["disruptionsAllowed"] == 1)
     first, second = pods("front")
     assert evict(first).returncode == 0 and "disruption budget" in evict(second).stderr
 
-    succeed("helm", *install, "--set=settings.timeout=30", "--set=front.tlsSecret=certificate")
+    cluster.succeed("helm", *install, "--set=settings.timeout=30", "--set=front.tlsSecret=certificate")
     wait_until(lambda: len(cluster.get("replicasets")["items"]) == 6)
-    succeed("helm", "uninstall", "detonator")
+    cluster.succeed("helm", "uninstall", "detonator")
 
 
 @pytest.mark.parametrize("change, words", [("store=", "must name the bucket"), ("secrets.queue=", "secrets.queue or"),

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from appliance import BUILD, MARKER, wait_until
-from cluster import CHART, ApiServer, Controllers, Etcd, Node, Scheduler, needs_tools
+from cluster import CHART, ApiServer, Etcd, Node, controllers, needs_tools, scheduler
 from servers import KEYS
 from service import Service, script
 
@@ -16,11 +16,6 @@ TOKEN = "a" * 24
 
 
 def test_the_pods_run_detonate_and_drain(appliance, site, postgres, store):
-    def succeed(*words, **more):
-        result = api.call(*words, **more)
-        assert result.returncode == 0, result.stdout + result.stderr
-        return result.stdout
-
     def status_of(component):
         time.sleep(2)
         pods = api.get("pods", f"--selector=app.kubernetes.io/component={component}")["items"]
@@ -43,17 +38,17 @@ def test_the_pods_run_detonate_and_drain(appliance, site, postgres, store):
         "pools": {"server": {"images": [image], "slots": 1, "resources": small}},
         "networkPolicy": {"enabled": False}}))
 
-    with (Etcd() as etcd, ApiServer(etcd) as api, Controllers(api), Scheduler(api),
+    with (Etcd() as etcd, ApiServer(etcd) as api, controllers(api), scheduler(api),
           Node(api, postgres.port, int(store.endpoint.rpartition(":")[2])), Service(appliance) as outside):
-        succeed("helm", "install", "detonator", CHART, "--values", values)
+        api.succeed("helm", "install", "detonator", CHART, "--values", values)
         wait_until(lambda: status_of("front")["ready"])
         wait_until(lambda: status_of("worker")["ready"])
         outside.commands.environment |= site
         outside.start(workers=0).token = TOKEN
 
-        succeed("kubectl", "exec", "--stdin", "deployment/detonator-front", "--", "sh", "-c",
-                f"cat >/tmp/a.sh && DETONATOR_TOKEN={TOKEN} detonator submit /tmp/a.sh",
-                input=script("curl -s https://a.test/ip; echo 'vandal:x:0:0::/:/bin/sh' >>/etc/passwd").decode())
+        api.succeed("kubectl", "exec", "--stdin", "deployment/detonator-front", "--", "sh", "-c",
+                    f"cat >/tmp/a.sh && DETONATOR_TOKEN={TOKEN} detonator submit /tmp/a.sh",
+                    input=script("curl -s https://a.test/ip; echo 'vandal:x:0:0::/:/bin/sh' >>/etc/passwd").decode())
         task = outside.wait(1)
         assert task["status"] == "reported", task
         report = outside.get("/tasks/1/report")
@@ -63,7 +58,7 @@ def test_the_pods_run_detonate_and_drain(appliance, site, postgres, store):
         slow = outside.submit(script("sleep 40; echo done"), real_time="yes")
         wait_until(lambda: outside.get(f"/tasks/{slow}")["stage"] == "running in the guest")
         assert status_of("worker")["ready"]
-        succeed("kubectl", "scale", "deployment/detonator-server", "--replicas=0")
+        api.succeed("kubectl", "scale", "deployment/detonator-server", "--replicas=0")
         assert outside.wait(slow)["attempts"] == 1 and outside.get(f"/tasks/{slow}/report")["run"]["stdout"] == "done\n"
         wait_until(lambda: not api.get("pods", "--selector=app.kubernetes.io/component=worker")["items"])
 
