@@ -10,8 +10,13 @@ for module in /modules/*; do insmod "$module" 2>/dev/null || true; done
 
 nine_p=trans=virtio,version=9p2000.L,msize=512000
 mkdir -p /host /changes /new
+mount -t devtmpfs dev /dev
 mount -t 9p -o "$nine_p,ro,cache=loose" root /host
-mount -t tmpfs -o size=70% changes /changes
+if [ -b /dev/vda ]; then
+    mount -t ext4 -o noinit_itable /dev/vda /changes
+else
+    mount -t tmpfs -o size=70% changes /changes
+fi
 mkdir /changes/upper /changes/work
 mount -t overlay -o lowerdir=/host,upperdir=/changes/upper,workdir=/changes/work root /new
 mount -t proc proc /new/proc
