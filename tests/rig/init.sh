@@ -24,7 +24,8 @@ mount -t sysfs sys /new/sys
 mount -t cgroup2 cgroup /new/sys/fs/cgroup
 echo +cpu +memory +pids >/new/sys/fs/cgroup/cgroup.subtree_control
 mount -t devtmpfs dev /new/dev
-mkdir -p /new/dev/shm
+mkdir -p /new/dev/shm /new/dev/pts
+mount -t devpts pts /new/dev/pts
 mount -t tmpfs shm /new/dev/shm
 mount -t tmpfs run /new/run
 # The kernel loads what netfilter and the lab's links need from here.
