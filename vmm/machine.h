@@ -46,6 +46,9 @@ enum machine_slot {
     MACHINE_SLOT_SCRATCH
 };
 
+/* Why either engine stops when a write to the scratch disk fails with ENOSPC. */
+#define MACHINE_NO_ROOM "the state folder had no room for the guest's scratch disk"
+
 /* The agent's channel is this port of the virtio console. Port 0 would be a terminal, which drops bytes. */
 #define MACHINE_CHANNEL_PORT 1
 

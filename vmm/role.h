@@ -32,7 +32,7 @@ enum {
     MACHINE_ALIVE,
     MACHINE_CONSOLE, /* from the engine: bytes of the serial port */
     MACHINE_DOWN,    /* from the engine: a uint32_t of enum machine_down */
-    MACHINE_FAULT,   /* from the engine: a sentence about how the guest broke the machine's rules */
+    MACHINE_FAULT,   /* from the engine: a sentence about why the machine cannot run on */
 
     MACHINE_CHECKPOINT, /* as MACHINE_SAVE, for a live guest, to the file that comes with it */
     MACHINE_MAPPED,     /* from the engine, first: the supervisor may now write a checkpoint's pages */

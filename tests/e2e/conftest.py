@@ -2,6 +2,7 @@ import hashlib
 import os
 import subprocess
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -143,6 +144,22 @@ def service(request):
     """A service with a queue of its own, which the test starts. A parameter names its appliance's fixture."""
     with Service(request.getfixturevalue(getattr(request, "param", "appliance"))) as made:
         yield made
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    """A file system of 24 MiB in a mount namespace: its path inside and outside, and a command that goes in."""
+    folder = tmp_path / "small"
+    folder.mkdir()
+    holder = subprocess.Popen(
+        ["unshare", "--mount", "sh", "-c", 'mount -t tmpfs -o size=24m small "$0" && echo && read -r _', folder],
+        stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    if not holder.stdout.readline():
+        holder.communicate()
+        pytest.skip("it needs root, to mount a small file system in a namespace")
+    yield SimpleNamespace(inside=folder, outside=Path(f"/proc/{holder.pid}/root{folder}"),
+                          prefix=["nsenter", "--mount", "--target", str(holder.pid)])
+    holder.communicate()
 
 
 @pytest.fixture

@@ -7,10 +7,8 @@ import json
 import os
 import random
 import signal
-import subprocess
 import threading
 import time
-from pathlib import Path
 
 import pytest
 
@@ -101,21 +99,11 @@ def test_a_task_that_keeps_failing_blocks_no_other(service):
 
 
 @pytest.fixture
-def small_service(appliance):
-    """Its state folder is a file system of 24 MiB, in a mount namespace of its own."""
-    home = appliance.scratch / "small"
-    home.mkdir()
-    holder = subprocess.Popen(
-        ["unshare", "--mount", "sh", "-c", 'mount -t tmpfs -o size=24m small "$0" && echo && read -r _', home],
-        stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-    if not holder.stdout.readline():
-        holder.communicate()
-        pytest.skip("it needs root, to mount a small file system in a namespace")
-    with Service(appliance, Path(f"/proc/{holder.pid}/root{home}")) as service:
-        service.commands.environment["DETONATOR_HOME"] = str(home)
-        service.commands.prefix = ["nsenter", "--mount", "--target", str(holder.pid)]
+def small_service(appliance, small_disk):
+    with Service(appliance, small_disk.outside) as service:
+        service.commands.environment["DETONATOR_HOME"] = str(small_disk.inside)
+        service.commands.prefix = small_disk.prefix
         yield service
-    holder.communicate()
 
 
 @any_engine

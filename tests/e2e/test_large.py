@@ -81,3 +81,15 @@ def test_a_sample_writes_more_than_its_ram_and_is_judged(appliance, blocks):
     assert not any(path.name.startswith(".") for path in set(appliance.home.iterdir()) - before)
     after = appliance.shell("ls /tmp/big; tail -c +4097 /dev/vdb | head -c 8M | tr -d '\\0' | wc -c")
     assert after.stdout == "0\n"
+
+
+@pytest.mark.long_on_kvm
+def test_a_host_with_no_room_for_the_scratch_disk_says_so(appliance, small_disk):
+    for name in "images", "snapshots", "cache":
+        (small_disk.outside / name).symlink_to(appliance.home / name)
+    appliance.environment |= {"DETONATOR_HOME": str(small_disk.inside), "DETONATOR_MEMORY_CAP": "512M"}
+    appliance.prefix = small_disk.prefix
+    run = appliance.shell("echo >/root/before; yes $(seq 999) | head -c 480M >/tmp/big")
+    assert (run.verdict, run.run["outcome"], run.run["reason"]) == (
+        "inconclusive", "guest_down", "the state folder had no room for the guest's scratch disk")
+    assert "/root/before" in run.changes()

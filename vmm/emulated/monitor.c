@@ -66,6 +66,8 @@ static bool take_event(struct monitor *monitor, json_object *event, struct error
     } else if (json_text_is(event, "event", "SUSPEND")) {
         monitor->down = true;
         monitor->cause = MACHINE_HALT;
+    } else if (json_text_is(event, "event", "BLOCK_IO_ERROR") && json_text_is(data, "action", "stop")) {
+        jail_tell(MACHINE_FAULT, MACHINE_NO_ROOM, strlen(MACHINE_NO_ROOM));
     } else if (json_text_is(event, "event", "MIGRATION")) {
         monitor->migrated = json_text_is(data, "status", "completed");
         if (json_text_is(data, "status", "failed"))

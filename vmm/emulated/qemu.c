@@ -106,7 +106,7 @@ static void describe_devices(struct strings *command, const struct machine_shape
                           "cache.no-flush=on ");
     buffer_printf(&words,
                   "-device virtio-blk-pci,addr=%d,drive=scratch,serial=%s" MODERN
-                  ",werror=report,discard=off,write-zeroes=off ",
+                  ",werror=enospc,discard=off,write-zeroes=off ",
                   MACHINE_SLOT_SCRATCH, shape->texts[MACHINE_SCRATCH_SERIAL]);
     buffer_printf(&words, "-device virtio-serial-pci,addr=%d,max_ports=%d" MODERN " ", MACHINE_SLOT_CHANNEL,
                   MACHINE_CHANNEL_PORT + 1);

@@ -1,4 +1,5 @@
 /* The virtio disks (virtio 1.2, section 5.2): the read-only root, and the scratch disk. */
+#include <errno.h>
 #include <linux/virtio_blk.h>
 #include <linux/virtio_ids.h>
 
@@ -18,13 +19,35 @@ static void describe(struct disk disk, void *config)
     fields->seg_max = VIRTQUEUE_MAX_SIZE - 2;
 }
 
-static bool transfer(typeof(preadv) *call, struct disk disk, uint64_t sector, const struct pieces *data)
+static bool fits(struct disk disk, uint64_t sector, const struct pieces *data)
 {
     uint64_t sectors = disk.bytes / SECTOR_BYTES;
 
     return sector <= sectors && data->bytes % SECTOR_BYTES == 0 &&
-           data->bytes / SECTOR_BYTES <= sectors - sector &&
-           call(disk.fd, data->parts, data->count, (off_t)(sector * SECTOR_BYTES)) == (ssize_t)data->bytes;
+           data->bytes / SECTOR_BYTES <= sectors - sector;
+}
+
+static bool read_disk(struct disk disk, uint64_t sector, const struct pieces *data)
+{
+    return fits(disk, sector, data) &&
+           preadv(disk.fd, data->parts, data->count, (off_t)(sector * SECTOR_BYTES)) == (ssize_t)data->bytes;
+}
+
+/* A host that has no room stops the machine, or the sample would be blamed for what follows. */
+static bool write_scratch(struct wiring *wiring, uint64_t sector, const struct pieces *data)
+{
+    if (!fits(wiring->scratch, sector, data))
+        return false;
+
+    ssize_t count = pwritev(wiring->scratch.fd, data->parts, data->count, (off_t)(sector * SECTOR_BYTES));
+
+    if (count == (ssize_t)data->bytes)
+        return true;
+    if (count >= 0 || errno == ENOSPC) {
+        error_set(&wiring->fault, MACHINE_NO_ROOM);
+        wiring->broken = true;
+    }
+    return false;
 }
 
 static int64_t serve_request(struct virtio *device, struct chain *chain)
@@ -38,14 +61,14 @@ static int64_t serve_request(struct virtio *device, struct chain *chain)
     if (!status || pieces_read(&chain->readable, &request, sizeof request) != sizeof request)
         return virtio_fault(device, "a request with no header or no status");
     *status = VIRTIO_BLK_S_OK;
-    if (request.type == VIRTIO_BLK_T_IN && transfer(preadv, disk, request.sector, &chain->writable))
+    if (request.type == VIRTIO_BLK_T_IN && read_disk(disk, request.sector, &chain->writable))
         written = chain->writable.bytes;
     else if (request.type == VIRTIO_BLK_T_GET_ID)
         written = pieces_write(&chain->writable, disk.serial, VIRTIO_BLK_ID_BYTES);
     else if (request.type > VIRTIO_BLK_T_OUT)
         *status = VIRTIO_BLK_S_UNSUPP;
     else if (request.type == VIRTIO_BLK_T_IN || !is_scratch ||
-             !transfer(pwritev, disk, request.sector, &chain->readable))
+             !write_scratch(device->wiring, request.sector, &chain->readable))
         *status = VIRTIO_BLK_S_IOERR;
     return (int64_t)written + 1;
 }

@@ -24,7 +24,7 @@ struct wiring {
     void (*pulse_irq)(void *context, uint32_t line);
     void (*print)(void *context, const uint8_t *bytes, size_t length);
 
-    /* Set when the guest broke a device's rules. The machine must not run on. */
+    /* Set when the guest broke a device's rules, or the host's disk is full. The machine must not run on. */
     bool broken;
     struct error fault;
 };
